@@ -1,0 +1,21 @@
+/** Input past one of these is refused with a `LimitError`. Each is far above what real scenes need. */
+export const LIMITS = {
+  /** Bytes in one XML file. */
+  xmlBytes: 32 * 2 ** 20,
+  /** Bytes in one mesh or image file. */
+  fileBytes: 2 ** 30,
+  /** Elements inside elements, across includes. */
+  nesting: 100,
+  /** Includes that one scene reads, counting repeats. */
+  includes: 10_000,
+  triangles: 10_000_000,
+  texels: 32_000_000,
+  tiles: 4_000_000,
+  /** Tiles for the dense `direct` solver, whose time is cubic. */
+  directSolverTiles: 2000,
+  lights: 100_000,
+  lightGroups: 32,
+  sensors: 100_000,
+  /** Pixels in one texture, sky image or preview. */
+  imagePixels: 16_384 * 8192,
+} as const;

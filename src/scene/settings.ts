@@ -1,0 +1,43 @@
+export const QUALITIES = ['draft', 'medium', 'high'] as const;
+export type Quality = (typeof QUALITIES)[number];
+
+export const SOLVERS = ['cg', 'jacobi', 'gauss-seidel', 'direct'] as const;
+export type SolverName = (typeof SOLVERS)[number];
+
+/** Everything but the scene that decides a bake's result. */
+export interface Settings {
+  /** The width of a texel, in metres. By default it is fitted to the scene's area and detail. */
+  texelSize: number;
+  /** The width of a tile, in metres, rounded to whole texels. By default it is fitted to the scene and quality. */
+  tileSize?: number;
+  quality: Quality;
+  solver: SolverName;
+  /** The relative residual at which the solve stops. */
+  tolerance: number;
+  maxIterations: number;
+  /** A whole number from 0 to 2³² - 1. */
+  seed: number;
+  /** The greatest width and height of an atlas, in texels: from 16 to 16,384. */
+  atlasSize: number;
+  /** If false, the bake holds direct light alone. */
+  indirect: boolean;
+}
+
+export const SETTINGS_DEFAULTS: Readonly<Omit<Settings, 'texelSize'>> = {
+  quality: 'medium',
+  solver: 'cg',
+  tolerance: 1e-6,
+  maxIterations: 2000,
+  seed: 0,
+  atlasSize: 4096,
+  indirect: true,
+};
+
+/**
+ * A texel size, in metres and to two digits, for a scene of this area (m², weighted by texel scale squared).
+ * Detail earns texels: about 50,000 for one quad, 400,000 for 2,000 triangles, and never more than 2 million.
+ */
+export function fitTexelSize(area: number, triangles: number): number {
+  const texels = Math.min(2e6, 40_000 * triangles ** 0.3);
+  return Number(Math.sqrt(area / texels).toPrecision(2));
+}
