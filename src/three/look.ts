@@ -1,0 +1,54 @@
+import {
+  CustomToneMapping,
+  LinearSRGBColorSpace,
+  LinearToneMapping,
+  PerspectiveCamera,
+  ShaderChunk,
+  type Sphere,
+  SRGBColorSpace,
+  Vector3,
+  type WebGLRenderer,
+} from 'three';
+import { exposureGain, SHOULDER_START } from '../preview/tone-map.js';
+import type { Camera } from '../scene/scene.js';
+
+/** `gentleCurve` as a GLSL function of exposed RGB. */
+export const GENTLE_CURVE_GLSL = `vec3 gentleCurve(vec3 exposed) {
+  const float start = ${SHOULDER_START.toFixed(6)};
+  const float room = 1.0 - start;
+  return min(exposed, start) + room - room * room / (max(exposed - start, 0.0) + room);
+}`;
+
+/** Sets a renderer's exposure, tone curve and output colour space to those of a camera's preview. */
+export function applyLook(
+  renderer: WebGLRenderer,
+  bakeExposure: number,
+  camera: Pick<Camera, 'exposure' | 'toneMap'>,
+): void {
+  const raw = camera.toneMap === 'raw';
+  // This function is the slot that three.js leaves open for an application's own curve.
+  ShaderChunk.tonemapping_pars_fragment = ShaderChunk.tonemapping_pars_fragment.replace(
+    /vec3 CustomToneMapping\( vec3 color \) \{ return color; \}/,
+    `${GENTLE_CURVE_GLSL}\nvec3 CustomToneMapping(vec3 color) { return gentleCurve(toneMappingExposure * color); }`,
+  );
+  renderer.toneMapping = raw ? LinearToneMapping : CustomToneMapping;
+  renderer.toneMappingExposure = exposureGain(bakeExposure, camera);
+  renderer.outputColorSpace = raw ? LinearSRGBColorSpace : SRGBColorSpace;
+}
+
+/** A preview's camera, with clipping planes that suit a scene inside `bounds`. */
+export function createCamera(
+  { id, position, lookAt, up, fov, width, height }: Camera,
+  bounds: Sphere,
+): PerspectiveCamera {
+  const camera = new PerspectiveCamera(fov, width / height);
+  camera.name = id ?? '';
+  camera.position.set(...position);
+  camera.up.fromArray(up);
+  camera.lookAt(new Vector3(...lookAt));
+  const reach = bounds.radius + camera.position.distanceTo(bounds.center);
+  camera.near = reach / 1000;
+  camera.far = reach * 20;
+  camera.updateProjectionMatrix();
+  return camera;
+}

@@ -1,0 +1,48 @@
+import { Color, type Material, MeshLambertMaterial, MeshPhongMaterial, type MeshStandardMaterial } from 'three';
+import type { MaterialExtras } from '../export/glb-extras.js';
+import { isBlack, type Rgb } from '../geometry/color.js';
+
+export type LitMaterial = MeshLambertMaterial | MeshPhongMaterial | MeshStandardMaterial;
+
+/** Below this, the glow of clear glass could not be kept by dividing by its opacity. */
+const LEAST_OPACITY = 0.01;
+
+/**
+ * The material that the bake assumed: it reflects `color * irradiance / pi`. The one from the file would not, since
+ * a metal has no diffuse part, and a dielectric gives some of it to a reflection that nothing lights.
+ */
+export function toDiffuse(source: MeshStandardMaterial): LitMaterial {
+  const { kiln } = source.userData as MaterialExtras;
+  const opacity = Math.max(LEAST_OPACITY, 1 - kiln.transmission);
+  const transparent = kiln.transmission > 0 || (kiln.alphaBlend && kiln.alphaCutoff === undefined);
+  const parameters = {
+    name: source.name,
+    userData: source.userData,
+    color: new Color(...kiln.color),
+    map: source.map,
+    vertexColors: source.vertexColors,
+    emissive: new Color(...kiln.emission),
+    emissiveIntensity: 1 / opacity,
+    emissiveMap: source.emissiveMap ?? null,
+    ...(source.normalMap && { normalMap: source.normalMap, normalScale: source.normalScale }),
+    opacity,
+    transparent,
+    depthWrite: !transparent,
+    alphaTest: (kiln.alphaCutoff ?? 0) * opacity,
+  };
+  const material = isBlack(kiln.specular)
+    ? new MeshLambertMaterial(parameters)
+    : new MeshPhongMaterial({ ...parameters, specular: new Color(...kiln.specular), shininess: kiln.shininess });
+  if (!isBlack(kiln.flat)) addFlatColor(material, kiln.flat);
+  return material;
+}
+
+/** `flat` is a display colour, so it goes in after exposure and the tone curve. */
+function addFlatColor(material: Material, flat: Rgb): void {
+  material.onBeforeCompile = (shader): void => {
+    const toneMapping = '#include <tonemapping_fragment>';
+    const body = shader.fragmentShader.replace(toneMapping, `${toneMapping}\ngl_FragColor.rgb += flatColor;`);
+    shader.uniforms.flatColor = { value: new Color(...flat) };
+    shader.fragmentShader = `uniform vec3 flatColor;\n${body}`;
+  };
+}
