@@ -8,6 +8,8 @@ export const LIMITS = {
   nesting: 100,
   /** Includes that one scene reads, counting repeats. */
   includes: 10_000,
+  /** Shapes, groups, lights and the like in one scene, counting repeats. */
+  elements: 500_000,
   triangles: 10_000_000,
   texels: 32_000_000,
   tiles: 4_000_000,

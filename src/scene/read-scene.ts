@@ -1,0 +1,67 @@
+import { basename } from 'node:path';
+import { isBlack, light } from '../geometry/color.js';
+import { X_AXIS, Y_AXIS, Z_AXIS } from '../geometry/vector.js';
+import { buildScene } from './build-scene.js';
+import { checkSettings } from './check-settings.js';
+import { placeModel } from './place-model.js';
+import { isModelFile, readModel } from './read-model.js';
+import { Reading } from './reading.js';
+import type { Scene, Sky } from './scene.js';
+import type { SceneDraft } from './scene-graph.js';
+import type { Settings } from './settings.js';
+
+export interface ReadOptions extends Partial<Settings> {
+  /** Values for a Mitsuba scene's `$name` parameters. They win over its `<default>` elements. */
+  defines?: Record<string, string>;
+  /** Stops the reading, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+const DEFAULT_SKY: Sky = {
+  kind: 'sky',
+  radiance: light(1000),
+  model: 'uniform',
+  axes: [X_AXIS, Y_AXIS, Z_AXIS],
+  shadows: true,
+  direct: true,
+};
+
+/**
+ * Reads and checks a scene: Kiln or Mitsuba XML, or an OBJ, glTF, GLB or PLY file alone.
+ * Settings among the options override the file's.
+ *
+ * @throws `InputError` with every problem found, `LimitError` past a limit, or `OptionError` for a bad option.
+ * @example
+ * const scene = await readScene('study.xml', { texelSize: 0.02 });
+ */
+export async function readScene(file: string, options: ReadOptions = {}): Promise<Scene> {
+  const overrides = checkSettings(options);
+  const reading = new Reading(options.signal);
+  await reading.pause();
+  const draft = await (isModelFile(file) ? readBareModel(file, reading) : readXmlScene(file, reading)).catch(
+    reading.problems.note,
+  );
+  reading.problems.throwIfAny();
+  return buildScene(draft as SceneDraft, overrides, reading);
+}
+
+async function readXmlScene(file: string, reading: Reading): Promise<SceneDraft> {
+  const [{ readXml }, { readKiln }] = await Promise.all([import('./xml/read-xml.js'), import('./kiln/read-kiln.js')]);
+  return readKiln(await readXml(file, { file }, reading), reading);
+}
+
+async function readBareModel(file: string, reading: Reading): Promise<SceneDraft> {
+  const model = await readModel(file, { file }, reading, true);
+  const emits = model.parts.some(
+    ({ material }) => material !== undefined && !isBlack(model.materials[material].emission),
+  );
+  const dark = model.lights.length === 0 && !emits;
+  if (dark) {
+    reading.warnings.add(
+      `${basename(file)} has no lights or emitters, so it is lit by a default sky of ${DEFAULT_SKY.radiance[0]} cd/m². ` +
+        'To light it yourself, put it in a scene file as a <mesh>.',
+    );
+  }
+  const root = placeModel({ ...model, lights: dark ? [DEFAULT_SKY] : model.lights }, { file, place: { file } });
+  return { settings: {}, materials: [], root };
+}
