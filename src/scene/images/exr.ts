@@ -21,5 +21,5 @@ export async function decodeExr(bytes: Uint8Array): Promise<FloatImage> {
     import('three/addons/loaders/EXRLoader.js'),
   ]);
   const decoded = new EXRLoader().setDataType(FloatType).parse(new Uint8Array(bytes).buffer);
-  return toFloatImage(decoded, { bottomUp: true, gain: 1 });
+  return toFloatImage(decoded);
 }
