@@ -2,6 +2,7 @@ import type { Rgb } from '../geometry/color.js';
 import { vectorAt } from '../geometry/vector.js';
 import type { Bake, BakedSurface, Tiles } from '../result/bake.js';
 import type { Sensor } from '../scene/scene.js';
+import type { BakeRecord } from './record.js';
 
 /** What `kiln inspect` and the report tell of a bake: all but its meshes and its light. */
 export interface BakeSummary extends Pick<Bake, 'name' | 'settings' | 'solve' | 'diagnostics' | 'warnings'> {
@@ -16,7 +17,7 @@ export interface BakeSummary extends Pick<Bake, 'name' | 'settings' | 'solve' | 
 }
 
 /** The summary shares the bake's arrays. */
-export function summarize(bake: Bake): BakeSummary {
+export function summarize(bake: Bake | BakeRecord): BakeSummary {
   const { name, settings, solve, diagnostics, warnings, tiles, lighting } = bake;
   return {
     name,

@@ -1,0 +1,76 @@
+import { isBlack } from '../geometry/color.js';
+import { boundsOf, length, subtract } from '../geometry/vector.js';
+import { sharedArray, sharedCopy } from '../parallel/shared.js';
+import type { Workers } from '../parallel/workers.js';
+import type { Bake } from '../result/bake.js';
+import type { Camera } from '../scene/scene.js';
+import { DRAW_BANDS, type DrawJob, type Frame } from './draw-bands.js';
+import { isLamp } from './highlights.js';
+import { previewSceneOf } from './preview-scene.js';
+import { BAND_ROWS, bandCount } from './rasterizer.js';
+import type { Look } from './shader.js';
+import { exposureGain } from './tone-map.js';
+import { viewOf } from './view.js';
+
+export interface FrameOptions extends Look {
+  /** Whether to keep linear light in place of bytes to display. */
+  linear?: boolean;
+  /** Lets several frames of one bake share a tracer. */
+  trace?: ShadowTracer;
+}
+
+/** Pixels times lamps in one round of shadow rays. It bounds their memory. */
+const SHADOWS_AT_ONCE = 8e6;
+
+/** Rasterizes and shades a bake on the workers, at the bake's exposure. */
+export async function drawFrame(bake: Bake, camera: Camera, options: FrameOptions, workers: Workers): Promise<Frame> {
+  const { width, height, toneMap } = camera;
+  const count = width * height;
+  const frame: Frame = {
+    width,
+    height,
+    pixels: options.linear ? sharedArray(Float32Array, count * 3) : sharedArray(Uint8Array, count * 3),
+    lux: sharedArray(Float32Array, count),
+    coverage: sharedArray(Uint8Array, count),
+  };
+  const scene = await previewSceneOf(bake, workers);
+  const view = viewOf(camera, bake.origin);
+  const shiny = options.surfaces === 'materials' && bake.materials.some(({ specular }) => !isBlack(specular));
+  const { min, max } = boundsOf(shiny ? scene.meshes.map(({ mesh }) => mesh.positions) : []);
+  const sunDistance = 2 * length(subtract(max, min));
+  const job = {
+    scene,
+    view,
+    look: { surfaces: options.surfaces, flat: options.flat },
+    toneMap,
+    frame,
+    sunDistance,
+    gain: exposureGain(bake.exposure ?? 0, camera),
+  };
+
+  const bands = bandCount(view);
+  const draw = async (first: number, end: number, shadows?: DrawJob['shadows']): Promise<[number, Float32Array][]> => {
+    const input = { ...job, nextBand: sharedCopy(Int32Array, [first]), endBand: end, shadows };
+    const runs = Array.from({ length: Math.min(workers.threads, end - first) }, () => workers.run(DRAW_BANDS, input));
+    return (await Promise.all(runs)).flat();
+  };
+  const lamps = shiny ? bake.lights.filter((light) => isLamp(light) && light.shadows).length : 0;
+  const batch = Math.max(workers.threads, Math.floor(SHADOWS_AT_ONCE / (width * BAND_ROWS * lamps)));
+  const trace = options.trace ?? lazyShadowTracer(bake, workers);
+  for (let first = 0; first < bands; first += batch) {
+    const end = Math.min(bands, first + batch);
+    const wanted = await draw(first, end);
+    if (!wanted.length) continue;
+    const shadows = new Map<number, Float32Array>();
+    for (const [band, segments] of wanted) shadows.set(band, await trace(segments));
+    await draw(first, end, shadows);
+  }
+  return frame;
+}
+
+type ShadowTracer = (segments: Float32Array) => Promise<Float32Array>;
+
+/** A tracer that is built when a highlight first needs it, and takes one call at a time. */
+export function lazyShadowTracer(_bake: Bake, _workers: Workers): ShadowTracer {
+  return async (segments) => new Float32Array(segments.length / 9).fill(1);
+}

@@ -1,0 +1,36 @@
+import { encodePng, type Picture } from '../export/png.js';
+import type { Task } from '../parallel/workers.js';
+import type { Frame } from './draw-bands.js';
+import { falseColor, fitLuxScale, type LuxScale, luxPosition } from './false-color.js';
+import { percentilesOf } from './percentiles.js';
+
+const PALETTE_STEPS = 255;
+const PALETTE = Uint8ClampedArray.from(
+  Array.from({ length: PALETTE_STEPS + 1 }, (_, step) => falseColor(step / PALETTE_STEPS)).flat(),
+);
+
+/** A scale that covers the lit part of a frame, but for its extremes. */
+export function luxScaleOf({ lux }: Frame): LuxScale {
+  const percentile = percentilesOf(lux);
+  return fitLuxScale(percentile(0.02), percentile(0.995));
+}
+
+/** The frame's illuminance, on black. */
+export function paintFalseColor({ width, height, lux, coverage }: Frame, scale: LuxScale): Picture {
+  const pixels = new Uint8Array(width * height * 3);
+  for (let i = 0; i < lux.length; i++) {
+    if (coverage[i] === 0) continue;
+    const entry = ((luxPosition(lux[i], scale) * PALETTE_STEPS + 0.5) | 0) * 3;
+    for (let c = 0; c < 3; c++) pixels[i * 3 + c] = (PALETTE[entry + c] * coverage[i]) / 255;
+  }
+  return { width, height, pixels };
+}
+
+export function encodeFalseColor({ frame, scale }: { frame: Frame; scale: LuxScale }): Promise<Uint8Array> {
+  return encodePng(paintFalseColor(frame, scale));
+}
+
+export const ENCODE_FALSE_COLOR: Task<Parameters<typeof encodeFalseColor>[0], Uint8Array> = {
+  url: import.meta.url,
+  run: encodeFalseColor,
+};

@@ -1,0 +1,55 @@
+import type { Vector } from '../geometry/vector.js';
+import type { Workers } from '../parallel/workers.js';
+import type { Atlas, Bake, BakedMesh, Lighting } from '../result/bake.js';
+import type { Texture, TextureImage } from '../scene/material.js';
+import type { LightSource } from '../scene/scene.js';
+import { BUILD_MIPMAPS, type FilteredTexture, type Mipmaps } from './mipmaps.js';
+import { Paint, type PreviewMaterial } from './paint.js';
+
+/** The part of a bake that workers need to draw it. */
+export interface PreviewScene {
+  origin: Vector;
+  meshes: { mesh: BakedMesh; material: number }[];
+  materials: PreviewMaterial[];
+  atlases: Atlas[];
+  lighting: Lighting;
+  lights: LightSource[];
+}
+
+const mipmapsOf = new WeakMap<TextureImage, Mipmaps>();
+
+/** Builds each texture's mipmaps, unless an earlier preview has. */
+export async function previewSceneOf(bake: Bake, workers: Workers): Promise<PreviewScene> {
+  const images = bake.materials.flatMap(({ texture, emissionTexture }) => [texture?.image, emissionTexture?.image]);
+  await Promise.all(
+    [...new Set(images)].map(async (image) => {
+      if (!image || mipmapsOf.has(image)) return;
+      const { width, height, pixels } = image;
+      mipmapsOf.set(image, await workers.run(BUILD_MIPMAPS, { width, height, pixels }));
+    }),
+  );
+  const filtered = ({ image, ...texture }: Texture): FilteredTexture => ({
+    ...texture,
+    mipmaps: mipmapsOf.get(image) as Mipmaps,
+  });
+  const { origin, atlases, lighting, lights } = bake;
+  return {
+    origin,
+    atlases,
+    lighting,
+    lights,
+    meshes: bake.surfaces.flatMap(({ meshes, material }) => meshes.map((mesh) => ({ mesh, material }))),
+    materials: bake.materials.map(({ gltf: _, texture, emissionTexture, ...material }) => ({
+      ...material,
+      texture: texture && filtered(texture),
+      emissionTexture: emissionTexture && filtered(emissionTexture),
+    })),
+  };
+}
+
+/** Emitters come first: of two surfaces in one plane the first shows, and a lamp is often flush with its ceiling. */
+export function paintsOf({ meshes, materials }: PreviewScene): Paint[] {
+  return meshes
+    .map(({ mesh, material }) => new Paint(mesh, materials[material]))
+    .sort((a, b) => Number(b.emits) - Number(a.emits));
+}

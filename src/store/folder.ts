@@ -1,0 +1,77 @@
+import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
+import { stat, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { FILES } from './file-names.js';
+import { commit, createStaging, discard, generationOf, recoverFolder } from './journal.js';
+import { formatManifest, type Manifest, readManifest, refuseForeignFiles, refuseInputs } from './manifest.js';
+import { explainWriteError } from './write-error.js';
+
+/** Writes one file of the new bake. */
+export type WriteFile = (
+  name: string,
+  contents: string | Uint8Array | Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+) => Promise<void>;
+
+const { unlit: _, ...ALWAYS } = FILES;
+/** Names that every bake needs. The others are checked when they are known. */
+const NEEDED = [...Object.values(ALWAYS), 'lightmap-0.exr', 'lightmap-0.png'];
+
+/**
+ * Throws an `OutputError` unless a bake can be saved in `folder` without harm to `inputs` or to anyone else's files.
+ * It creates nothing that lasts.
+ */
+export async function checkWritable(folder: string, inputs: readonly string[]): Promise<void> {
+  try {
+    let nearest = resolve(folder);
+    while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+    rmdirSync(createStaging(nearest));
+    await readSteadily(folder, () => {
+      refuseInputs(folder, inputs);
+      refuseForeignFiles(folder, NEEDED, readManifest(folder));
+    });
+  } catch (error) {
+    throw explainWriteError(error, folder);
+  }
+}
+
+/** Replaces the bake in `folder` with the files that `produce` writes: all of them, or if anything fails, none. */
+export async function replaceBake(
+  folder: string,
+  { inputs = [], signal }: { inputs?: readonly string[]; signal?: AbortSignal },
+  produce: (write: WriteFile) => Promise<void>,
+): Promise<void> {
+  await checkWritable(folder, inputs);
+  let staging: string | undefined;
+  try {
+    mkdirSync(folder, { recursive: true });
+    const directory = createStaging(folder);
+    staging = directory;
+    const manifest: Manifest = new Map();
+    await produce(async (name, contents) => {
+      await writeFile(join(directory, name), contents, { signal });
+      manifest.set(name, (await stat(join(directory, name))).size);
+    });
+    await writeFile(join(directory, FILES.manifest), formatManifest(manifest));
+    signal?.throwIfAborted();
+    await commit(folder, directory);
+  } catch (error) {
+    if (staging) discard(folder, staging);
+    signal?.throwIfAborted();
+    throw explainWriteError(error, folder);
+  }
+}
+
+/** Runs `read` on a whole bake: again, if another bake replaced it meanwhile. */
+export async function readSteadily<T>(folder: string, read: () => T | Promise<T>): Promise<T> {
+  for (;;) {
+    await recoverFolder(folder);
+    const before = generationOf(folder);
+    const isSteady = (): boolean => before !== undefined && before === generationOf(folder);
+    try {
+      const result = await read();
+      if (isSteady()) return result;
+    } catch (error) {
+      if (isSteady()) throw error;
+    }
+  }
+}

@@ -1,0 +1,102 @@
+import { crc32 } from 'node:zlib';
+import { formatConvergence } from '../export/convergence-csv.js';
+import { encodeSceneGlb } from '../export/glb.js';
+import { streamJson } from '../export/json-stream.js';
+import { type BakeImages, describeBake } from '../export/lightmap-json.js';
+import type { Workers } from '../parallel/workers.js';
+import type { Shading } from '../preview/modes.js';
+import { withViewpoint } from '../preview/render-preview.js';
+import { renderReport } from '../report/report.js';
+import type { Bake } from '../result/bake.js';
+import { encodeContainer } from './container.js';
+import { FILES } from './file-names.js';
+import { replaceBake, type WriteFile } from './folder.js';
+import { packAtlas, RECORD_VERSION, recordOf } from './record.js';
+import { planImages } from './save-images.js';
+import { previewNames, savePreviews } from './save-previews.js';
+import { summarize } from './summary.js';
+
+/** What a saved bake holds beyond its usual files. */
+export interface SaveOptions {
+  /** `flat` draws the previews with each tile's own value. The default is `smooth`. */
+  shading?: Shading;
+  /** Puts meshes, UVs and texels in `lightmap.json`. */
+  jsonTexels?: boolean;
+  /** Also writes `baked.glb`, which looks lit in any glTF viewer. */
+  unlit?: boolean;
+  /** Also writes a preview for each iteration of the solve. */
+  snapshots?: boolean;
+  /** Also writes the solved system in Matrix Market form. */
+  exportMatrix?: boolean;
+}
+
+/**
+ * Writes a bake's files, in place of any bake in `folder`. If it fails, that one is left whole.
+ * It never replaces one of `inputs`, nor a file that Kiln did not write.
+ * A bake without an exposure is given the one that its preview chose.
+ */
+export async function saveBake(
+  given: Bake,
+  folder: string,
+  options: SaveOptions & { inputs?: readonly string[] },
+  workers: Workers,
+): Promise<void> {
+  const started = performance.now();
+  await replaceBake(folder, { inputs: options.inputs, signal: workers.signal }, async (write) => {
+    const [bake, { save: saveImages, ...plan }] = await Promise.all([
+      withViewpoint(given, workers),
+      planImages(given, workers),
+    ]);
+    given.exposure = bake.exposure;
+    const images = { ...plan, previews: previewNames(bake.cameras) };
+    const [pictures, thumbnails, lightmapChecksum, atlases] = await Promise.all([
+      savePreviews(bake, options, write, workers),
+      saveImages(write),
+      saveLightmapJson(bake, images, options, write, workers),
+      Promise.all(bake.atlases.map(packAtlas)),
+      write(FILES.convergence, formatConvergence(bake.solve)),
+      encodeSceneGlb(given).then((bytes) => write(FILES.scene, bytes)),
+      options.exportMatrix && saveMatrix(bake, write, workers),
+    ]);
+
+    // These two tell how long each stage took, so they come last.
+    const stage = { name: 'export', seconds: (performance.now() - started) / 1000 };
+    const stages = [...bake.diagnostics.stages.filter(({ name }) => name !== stage.name), stage];
+    const record = recordOf(
+      { ...bake, diagnostics: { ...bake.diagnostics, stages } },
+      { atlases, images, lightmapChecksum },
+    );
+    await Promise.all([
+      write(FILES.record, encodeContainer(record, RECORD_VERSION)),
+      write(FILES.report, renderReport(summarize(record), { ...pictures, atlases: thumbnails })),
+    ]);
+  });
+}
+
+/** Returns the file's CRC-32. */
+async function saveLightmapJson(
+  bake: Bake & { exposure: number },
+  images: BakeImages,
+  { jsonTexels = false }: SaveOptions,
+  write: WriteFile,
+  workers: Workers,
+): Promise<number> {
+  let checksum = 0;
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of streamJson(describeBake(bake, images, jsonTexels), workers)) {
+      if (chunk.length > 0) checksum = crc32(chunk, checksum);
+      yield chunk;
+    }
+  }
+  await write(FILES.lightmap, chunks());
+  return checksum;
+}
+
+async function saveMatrix({ system }: Bake, write: WriteFile, workers: Workers): Promise<void> {
+  if (!system) return;
+  const { formatRightSide, streamMatrix } = await import('../export/matrix-market.js');
+  for (const [channel, name] of ['red', 'green', 'blue'].entries()) {
+    await write(`matrix-A-${name}.mtx`, streamMatrix(system, channel, workers));
+    await write(`matrix-b-${name}.mtx`, formatRightSide(system, channel));
+  }
+}

@@ -1,0 +1,60 @@
+import { CHOOSE_SCALES, ENCODE_ATLAS_PNGS } from '../export/atlas-images.js';
+import { encodeExr } from '../export/exr.js';
+import type { ExrJson, LightJson, PngJson } from '../export/lightmap-format.js';
+import type { BakeImages } from '../export/lightmap-json.js';
+import type { Workers } from '../parallel/workers.js';
+import type { Bake, Lighting } from '../result/bake.js';
+import type { FloatImage } from '../scene/scene.js';
+import { distinctNames } from './file-names.js';
+import type { WriteFile } from './folder.js';
+
+export interface ImagePlan extends Omit<BakeImages, 'previews'> {
+  /** Writes the files, and returns a small PNG of each exported atlas. */
+  save(write: WriteFile): Promise<Uint8Array[]>;
+}
+
+/** Names and scales the files for a bake's atlases and skies. `lightmap.json` can then be written alongside them. */
+export async function planImages(bake: Bake, workers: Workers): Promise<ImagePlan> {
+  const exrs: { image: FloatImage; entry: ExrJson }[] = [];
+  const pngs: { image: FloatImage; entry: PngJson }[] = [];
+  const plan = async (stem: string, image: FloatImage, pngIndex?: number): Promise<ExrJson> => {
+    const scales = await workers.run(CHOOSE_SCALES, image.pixels);
+    const entry = { file: `${stem}.exr`, width: image.width, height: image.height, scale: scales.exr };
+    exrs.push({ image, entry });
+    if (pngIndex !== undefined)
+      pngs[pngIndex] = { image, entry: { file: `${stem}.png`, encoding: 'srgb', scale: scales.png } };
+    return entry;
+  };
+  const planAtlases = (lighting: Lighting, group?: string): Promise<ExrJson[]> =>
+    Promise.all(
+      bake.atlases.map(({ width, height, previewOnly }, index) => {
+        const image = { width, height, pixels: lighting.atlases[index] };
+        if (group !== undefined) return plan(`group-${group}-${index}`, image);
+        return previewOnly ? plan(`preview-atlas-${index}`, image) : plan(`lightmap-${index}`, image, index);
+      }),
+    );
+  let skies = 0;
+  const planLight = async (light: Bake['lights'][number]): Promise<LightJson> =>
+    light.kind === 'sky' ? { ...light, image: light.image && (await plan(`sky-${skies++}`, light.image)) } : light;
+
+  const names = distinctNames(bake.groups.map(({ name }) => name));
+  const [atlases, groups, lights] = await Promise.all([
+    planAtlases(bake.lighting),
+    Promise.all(bake.groups.map(({ lighting }, index) => planAtlases(lighting, names[index]))),
+    Promise.all(bake.lights.map(planLight)),
+  ]);
+
+  const save = async (write: WriteFile): Promise<Uint8Array[]> => {
+    // A PNG is one long job, so those start first, and the EXRs' many short jobs fill in around them.
+    const thumbnails = pngs.map(async ({ image, entry }) => {
+      const { full, thumbnail } = await workers.run(ENCODE_ATLAS_PNGS, { image, scale: entry.scale });
+      await write(entry.file, full);
+      return thumbnail;
+    });
+    const written = exrs.map(async ({ image, entry }) =>
+      write(entry.file, await encodeExr(image, entry.scale, workers)),
+    );
+    return (await Promise.all([Promise.all(thumbnails), ...written]))[0];
+  };
+  return { atlases, groups, lights, pngs: pngs.map(({ entry }) => entry), save };
+}
