@@ -22,9 +22,7 @@ const NEEDED = [...Object.values(ALWAYS), 'lightmap-0.exr', 'lightmap-0.png'];
  */
 export async function checkWritable(folder: string, inputs: readonly string[]): Promise<void> {
   try {
-    let nearest = resolve(folder);
-    while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
-    rmdirSync(createStaging(nearest));
+    checkCreatable(folder);
     await readSteadily(folder, () => {
       refuseInputs(folder, inputs);
       refuseForeignFiles(folder, NEEDED, readManifest(folder));
@@ -32,6 +30,13 @@ export async function checkWritable(folder: string, inputs: readonly string[]): 
   } catch (error) {
     throw explainWriteError(error, folder);
   }
+}
+
+/** Throws the system's error unless files can be made in `folder`, or it can be made. It leaves nothing behind. */
+export function checkCreatable(folder: string): void {
+  let nearest = resolve(folder);
+  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+  rmdirSync(createStaging(nearest));
 }
 
 /** Replaces the bake in `folder` with the files that `produce` writes: all of them, or if anything fails, none. */

@@ -1,0 +1,46 @@
+import { luminance } from '../geometry/color.js';
+import { formatAmount, formatNumber, formatResidual, formatSeconds } from '../inspect/format.js';
+import type { Bake } from '../result/bake.js';
+import { summarize } from '../store/summary.js';
+
+const LISTED_SENSORS = 8;
+
+/** A few lines on a finished bake. */
+export function describeOutcome(bake: Bake, folder: string, seconds: number): string {
+  const { name, settings, solve, diagnostics, tiles, atlases, sensors, groups } = summarize(bake);
+  const sizes =
+    atlases.length > 4 ? `${atlases.length} atlases` : atlases.map((a) => `${a.width} × ${a.height}`).join(', ');
+  const verdict = solve.converged ? 'converged in' : 'NOT converged after';
+  const rows = [
+    ['scene', `${formatAmount(diagnostics.triangles, 'triangle')}, ${formatAmount(tiles.count, 'tile')}`],
+    [
+      'lightmap',
+      `${formatAmount(diagnostics.texels, 'texel')} of ${formatNumber(settings.texelSize)} m${sizes && `, in ${sizes}`}`,
+    ],
+    [
+      'solve',
+      settings.indirect
+        ? `${solve.solver} ${verdict} ${formatAmount(solve.iterations, 'iteration')}, residual ${formatResidual(solve.residual)}`
+        : 'none: direct light alone',
+    ],
+    ...(groups.length ? [['groups', groups.join(', ')]] : []),
+    ...sensors
+      .slice(0, LISTED_SENSORS)
+      .map(({ id, irradiance }) => ['sensor', `${id}: ${formatNumber(luminance(...irradiance))} lux`]),
+    ...(sensors.length > LISTED_SENSORS ? [['', `and ${sensors.length - LISTED_SENSORS} more in lightmap.json`]] : []),
+    ['written to', folder],
+  ];
+  return formatRows(`Baked ${name} in ${formatSeconds(seconds)}`, rows);
+}
+
+/** What to tell of a solve that stopped short of its tolerance. */
+export function describeNonConvergence({ solve, settings }: Bake): string {
+  const cure =
+    solve.solver === 'cg' ? 'Raise --max-iterations or --tolerance' : 'Raise --max-iterations, or use --solver cg';
+  const state = `the residual is ${formatResidual(solve.residual)} after ${formatAmount(solve.iterations, 'iteration')}`;
+  return `The solve did not converge: ${state}, and the tolerance is ${formatResidual(settings.tolerance)}. ${cure}.`;
+}
+
+export function formatRows(title: string, rows: string[][]): string {
+  return [title, ...rows.map(([label, value]) => `  ${label.padEnd(11)} ${value}`)].join('\n');
+}

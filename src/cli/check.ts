@@ -1,0 +1,42 @@
+import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
+import { print, printWarnings } from './console.js';
+import { SCENE_ARGUMENT, SCENE_FLAGS } from './flags.js';
+
+type CheckArguments = InferredOptionTypes<typeof SCENE_FLAGS> & { scene: string };
+
+export const checkCommand: CommandModule<object, CheckArguments> = {
+  command: 'check <scene>',
+  describe: "List a scene's problems, and estimate its tiles, texels and memory",
+  builder: (yargs) => yargs.positional('scene', SCENE_ARGUMENT).options(SCENE_FLAGS),
+  handler: runCheck,
+};
+
+async function runCheck({ scene: file, define, ...settings }: ArgumentsCamelCase<CheckArguments>): Promise<void> {
+  const [{ readScene }, { estimateBake }, { formatAmount, formatCount, formatNumber }, { formatRows }] =
+    await Promise.all([
+      import('../scene/read-scene.js'),
+      import(`${'../estimate.js'}`),
+      import('../inspect/format.js'),
+      import('./bake-summary.js'),
+    ]);
+  const scene = await readScene(file, { ...settings, defines: define });
+  printWarnings(scene.warnings);
+  const { triangles, texels, tiles, bytes } = estimateBake(scene);
+  const { surfaces, materials, lights, cameras, sensors } = scene;
+  const contents = Object.entries({
+    surface: surfaces,
+    material: materials,
+    light: lights,
+    camera: cameras,
+    sensor: sensors,
+  });
+  print(
+    formatRows(`${file} is ready to bake`, [
+      ['scene', contents.map(([noun, list]) => formatAmount(list.length, noun)).join(', ')],
+      ['triangles', formatCount(triangles)],
+      ['texels', `about ${formatCount(texels)}, of ${formatNumber(scene.settings.texelSize)} m`],
+      ['tiles', `about ${formatCount(tiles)}`],
+      ['memory', `about ${formatCount(bytes / 1e6)} MB`],
+    ]),
+  );
+}

@@ -1,0 +1,48 @@
+import { OptionError } from '../errors.js';
+import { SHADINGS } from '../preview/modes.js';
+import { QUALITIES, SETTINGS_DEFAULTS, SOLVERS } from '../scene/settings.js';
+import { choiceFor, flag, numberFor, pairsFlag } from './arguments.js';
+
+/** Each thread costs memory, so a slip of the keyboard should not start thousands. */
+const MAX_THREADS = 256;
+
+const { quality, solver, tolerance, maxIterations, atlasSize } = SETTINGS_DEFAULTS;
+
+export const SCENE_ARGUMENT = {
+  type: 'string',
+  demandOption: true,
+  describe: 'Kiln or Mitsuba XML, or an OBJ, glTF, GLB or PLY file',
+} as const;
+
+export const FOLDER_ARGUMENT = { type: 'string', demandOption: true, describe: 'The folder of a bake' } as const;
+
+/** These override the scene file. They have no defaults here, or they would always do so. */
+export const SCENE_FLAGS = {
+  quality: flag(`${QUALITIES.join(', ')} (default: ${quality})`, choiceFor('quality', QUALITIES)),
+  'texel-size': flag("A texel's width in metres (default: fitted to the scene)", numberFor('texel-size')),
+  'tile-size': flag("A tile's width in metres (default: fitted to the scene)", numberFor('tile-size')),
+  'atlas-size': flag(`The longest side of an atlas, in texels (default: ${atlasSize})`, numberFor('atlas-size')),
+  indirect: { type: 'boolean', describe: 'Bake bounced light; --no-indirect bakes direct light alone' },
+  solver: flag(`${SOLVERS.join(', ')} (default: ${solver})`, choiceFor('solver', SOLVERS)),
+  tolerance: flag(`The relative residual to stop at (default: ${tolerance.toExponential()})`, numberFor('tolerance')),
+  'max-iterations': flag(`Give up after this many (default: ${maxIterations})`, numberFor('max-iterations')),
+  seed: flag('Another seed gives other rays (default: 0)', numberFor('seed')),
+  define: { ...pairsFlag("name=value, for a Mitsuba scene's $name", 'name=value', String), alias: 'D' },
+} as const;
+
+export const SHADING_FLAG = flag("smooth, or flat to draw each tile's own value", choiceFor('shading', SHADINGS));
+
+export const SAVE_FLAGS = {
+  shading: SHADING_FLAG,
+  'json-texels': { type: 'boolean', describe: 'Put meshes, UVs and texels in lightmap.json' },
+  unlit: { type: 'boolean', describe: 'Also write baked.glb, which looks lit in any glTF viewer' },
+} as const;
+
+export const RUN_FLAGS = {
+  threads: flag('Worker threads (default: one for each core)', (text) => {
+    const threads = numberFor('threads')(text);
+    if (Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS) return threads;
+    throw new OptionError(`--threads must be a whole number from 1 to ${MAX_THREADS}, not "${text}"`);
+  }),
+  quiet: { type: 'boolean', alias: 'q', describe: 'Print only warnings and errors' },
+} as const;

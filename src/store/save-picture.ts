@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { OutputError } from '../errors.js';
+import { checkCreatable } from './folder.js';
+import { isFileOfBake } from './manifest.js';
+import { explainWriteError } from './write-error.js';
+
+/**
+ * Writes a picture of the bake in `folder` to `file`, or else to the first free `view-N.png` in that folder.
+ * Of a bake's own files it may replace only a preview. Returns the path.
+ */
+export async function savePicture(bytes: Uint8Array, folder: string, file = firstFreeName(folder)): Promise<string> {
+  const partial = join(dirname(file), `.kiln-picture-${process.pid}`);
+  try {
+    checkCreatable(dirname(file));
+    const isStored = [folder, dirname(file)].some((place) => isFileOfBake(place)(file));
+    if (isStored && !/^preview.*\.png$/.test(basename(file))) {
+      throw new OutputError(`${file}: this file is part of a bake; choose another name`);
+    }
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(partial, bytes);
+    await rename(partial, file);
+    return file;
+  } catch (error) {
+    if (existsSync(partial)) await rm(partial);
+    throw explainWriteError(error, file);
+  }
+}
+
+function firstFreeName(folder: string): string {
+  let number = 1;
+  while (existsSync(join(folder, `view-${number}.png`))) number++;
+  return join(folder, `view-${number}.png`);
+}
