@@ -7,9 +7,11 @@ import type { Reading } from './reading.js';
 type ModelReader = (file: string, reading: Reading, withMaterials: boolean) => Promise<Model>;
 
 const readObj: ModelReader = async (...args) => (await import('./obj/read-obj.js')).readObj(...args);
+const readPly: ModelReader = async (file, reading) => (await import('./ply/read-ply.js')).readPly(file, reading);
+const readGltf: ModelReader = async (file, reading) => (await import('./gltf/read-gltf.js')).readGltf(file, reading);
 
 /** By file extension. Each reader is loaded when a scene first needs it. */
-const READERS: Record<string, ModelReader> = { obj: readObj };
+const READERS: Record<string, ModelReader> = { obj: readObj, ply: readPly, gltf: readGltf, glb: readGltf };
 
 export function isModelFile(file: string): boolean {
   return Object.hasOwn(READERS, formatOf(file));

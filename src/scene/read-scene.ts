@@ -38,16 +38,22 @@ export async function readScene(file: string, options: ReadOptions = {}): Promis
   const overrides = checkSettings(options);
   const reading = new Reading(options.signal);
   await reading.pause();
-  const draft = await (isModelFile(file) ? readBareModel(file, reading) : readXmlScene(file, reading)).catch(
-    reading.problems.note,
-  );
+  const draft = await (isModelFile(file)
+    ? readBareModel(file, reading)
+    : readXmlScene(file, options.defines ?? {}, reading)
+  ).catch(reading.problems.note);
   reading.problems.throwIfAny();
   return buildScene(draft as SceneDraft, overrides, reading);
 }
 
-async function readXmlScene(file: string, reading: Reading): Promise<SceneDraft> {
-  const [{ readXml }, { readKiln }] = await Promise.all([import('./xml/read-xml.js'), import('./kiln/read-kiln.js')]);
-  return readKiln(await readXml(file, { file }, reading), reading);
+/** Mitsuba's root has a `version`, and Kiln's has none. Only the reader that is needed gets loaded. */
+async function readXmlScene(file: string, defines: Record<string, string>, reading: Reading): Promise<SceneDraft> {
+  const { readXml } = await import('./xml/read-xml.js');
+  const root = await readXml(file, { file }, reading);
+  if ('version' in root.attributes)
+    return (await import('./mitsuba/read-mitsuba.js')).readMitsuba(root, defines, reading);
+  if (Object.keys(defines).length > 0) reading.warnings.add('-D has no effect: only Mitsuba scenes have parameters.');
+  return (await import('./kiln/read-kiln.js')).readKiln(root, reading);
 }
 
 async function readBareModel(file: string, reading: Reading): Promise<SceneDraft> {

@@ -2,6 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Place } from '../errors.js';
+import { once } from '../once.js';
 import { findFile, pathFrom } from './find-file.js';
 import { fail, Problems, quote } from './problems.js';
 import { checkFile } from './read-bytes.js';
@@ -37,8 +38,7 @@ export class Reading {
 
   /** Does `work` once for each `key`, so that a file named many times is read once. */
   once<T>(key: string, work: () => Promise<T>): Promise<T> {
-    if (!this.#results.has(key)) this.#results.set(key, work());
-    return this.#results.get(key) as Promise<T>;
+    return once(this.#results, key, work) as Promise<T>;
   }
 
   /** The path of the file that is named at `place`, if there is one. */

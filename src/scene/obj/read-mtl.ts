@@ -6,10 +6,10 @@ import { MATERIAL_DEFAULTS, type Material, type Texture } from '../material.js';
 import { fail } from '../problems.js';
 import { maskTexture, readTexture } from '../read-texture.js';
 import type { Reading } from '../reading.js';
+import { scanLines } from '../scan-lines.js';
 import { CLEAR_GLASS } from '../stock-materials.js';
 import { MAX_MAGNITUDE } from '../values.js';
 import { readName } from './parse-obj.js';
-import { scanLines } from './scan-lines.js';
 
 /** The statements of one `newmtl` that matter to a bake. */
 export interface MtlEntry {

@@ -5,11 +5,11 @@ import { MATERIAL_DEFAULTS, type Material } from '../material.js';
 import type { Model, ModelPart } from '../model.js';
 import { quote } from '../problems.js';
 import type { Reading } from '../reading.js';
+import { scanLines } from '../scan-lines.js';
 import { VERTEX_COLOR_MATERIAL } from '../stock-materials.js';
 import { ObjMeshBuilder } from './build-obj-mesh.js';
 import { ObjParser } from './parse-obj.js';
 import { type MtlEntry, parseMtl, toMaterial } from './read-mtl.js';
-import { scanLines } from './scan-lines.js';
 
 /** Reads a Wavefront OBJ file and, if `withMaterials`, its MTL files. Files and warnings go to `reading`. */
 export async function readObj(file: string, reading: Reading, withMaterials: boolean): Promise<Model> {

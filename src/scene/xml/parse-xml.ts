@@ -111,7 +111,12 @@ function placeAt({ file, lineStarts }: XmlSource, offset: number): Place {
 }
 
 /** An attribute's value, or nothing if it is absent. A bad value is an `InputError` at the attribute. */
-export function readAttribute<T>(element: XmlElement, name: string, type: ValueType<T>, label = name): T | undefined {
+export function readAttribute<T>(
+  element: XmlElement,
+  name: string,
+  type: Pick<ValueType<T>, 'parse'>,
+  label = name,
+): T | undefined {
   const text = element.attributes[name];
   try {
     return text === undefined ? undefined : type.parse(text);

@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { DecodeStream } from 'encoding-sniffer';
-import { LineScanner } from '../line-scanner.js';
-import { fail } from '../problems.js';
-import type { Reading } from '../reading.js';
+import { LineScanner } from './line-scanner.js';
+import { fail } from './problems.js';
+import type { Reading } from './reading.js';
 
 const PIECE_BYTES = 2 ** 20;
 const MAX_LINE_LENGTH = 16 * 2 ** 20;
