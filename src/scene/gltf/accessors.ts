@@ -1,48 +1,39 @@
-import { Accessor, type GLTF, Logger, NodeIO } from '@gltf-transform/core';
+import type { GLTF } from '@gltf-transform/core';
 import { checkDecodedSize } from './buffers.js';
-import { extensionOf, type GltfFile } from './gltf-file.js';
+import type { GltfFile } from './gltf-file.js';
 
-export const DRACO = 'KHR_draco_mesh_compression';
+type Values = Int8Array | Uint8Array | Int16Array | Uint16Array | Uint32Array | Float32Array;
 
-const COMPONENT_BYTES: Record<number, number | undefined> = { 5120: 1, 5121: 1, 5122: 2, 5123: 2, 5125: 4, 5126: 4 };
-const SIZES: Record<string, number | undefined> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT2: 4, MAT3: 9, MAT4: 16 };
-/** What a normalized integer of each component type is divided by. */
-const NORMALIZERS: Record<number, number | undefined> = { 5120: 127, 5121: 255, 5122: 32_767, 5123: 65_535 };
+interface ComponentType {
+  List: { BYTES_PER_ELEMENT: number; new (buffer: ArrayBuffer): Values };
+  /** What a normalized integer is divided by. */
+  one?: number;
+}
 
-/** A file's accessors, decoded: interleaved, sparse, quantized or compressed, they all read alike. */
+const COMPONENT_TYPES: Record<number, ComponentType | undefined> = {
+  5120: { List: Int8Array, one: 127 },
+  5121: { List: Uint8Array, one: 255 },
+  5122: { List: Int16Array, one: 32_767 },
+  5123: { List: Uint16Array, one: 65_535 },
+  5125: { List: Uint32Array },
+  5126: { List: Float32Array },
+};
+const SIZES: Record<string, number | undefined> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
+
+/**
+ * Reads a file's accessors on demand: interleaved, sparse, quantized or compressed, they all read alike.
+ * glTF-Transform's reader checks no ranges, and takes seconds to build its graph for a file of many small meshes.
+ */
 export class Accessors {
   readonly #file: GltfFile;
-  readonly #decoded: Accessor[];
+  readonly #views: Uint8Array[];
+  readonly #unpacked: Map<number, ArrayLike<number>>;
 
-  private constructor(file: GltfFile, decoded: Accessor[]) {
+  /** `unpacked` has the values of the accessors that Draco fills. */
+  constructor(file: GltfFile, views: Uint8Array[], unpacked: Map<number, ArrayLike<number>>) {
     this.#file = file;
-    this.#decoded = decoded;
-  }
-
-  static async decode(file: GltfFile, views: Uint8Array[]): Promise<Accessors> {
-    const { accessors = [] } = file.json;
-    // The library checks no ranges. The indices of a sparse accessor are decoded on their own too, to check those.
-    const sparseIndices = accessors.flatMap((accessor, index) => {
-      const path = `accessors[${index}]`;
-      checkRange(file, accessor, views, path);
-      if (!accessor.sparse) return [];
-      const { count, indices, values } = accessor.sparse;
-      const list = { ...indices, count, type: Accessor.Type.SCALAR };
-      checkRange(file, list, views, `${path}.sparse.indices`);
-      checkRange(file, { ...accessor, byteOffset: 0, ...values, count }, views, `${path}.sparse.values`);
-      return [{ list, path, limit: accessor.count }];
-    });
-    const decoded = await decodeAll(file, [...accessors, ...sparseIndices.map(({ list }) => list)], views);
-    const lists = decoded.splice(accessors.length);
-    sparseIndices.forEach(({ path, limit }, i) => {
-      checkIndices(file, lists[i].getArray() as Uint32Array, limit, `${path}.sparse.indices`);
-    });
-    return new Accessors(file, decoded);
-  }
-
-  /** The number of components in each element. */
-  sizeOf(index: number, path: string): number {
-    return this.#file.pick(this.#decoded, 'accessors', index, path).getElementSize();
+    this.#views = views;
+    this.#unpacked = unpacked;
   }
 
   /** A new array of an accessor's values. It must have `size` components an element, and `count` elements if given. */
@@ -53,16 +44,68 @@ export class Accessors {
     size: number,
     count?: number,
   ): List {
-    const accessor = this.#file.pick(this.#decoded, 'accessors', index, path);
-    const values = new List(accessor.getArray() ?? []);
-    if (accessor.getElementSize() !== size)
-      this.#file.fail(path, `its accessor cannot be ${accessor.getType()}; export the file again`);
+    const file = this.#file;
+    const accessor = file.get('accessors', index, path);
+    if (SIZES[accessor.type] !== size)
+      file.fail(path, `its accessor cannot be ${accessor.type}; export the file again`);
+    const values = new List(this.#unpacked.get(index as number) ?? this.#decode(accessor, size, `accessors[${index}]`));
     if (count !== undefined && values.length !== count * size) {
-      this.#file.fail(path, `it has ${values.length / size} elements, and needs ${count}; export the file again`);
+      file.fail(path, `it has ${values.length / size} elements, and needs ${count}; export the file again`);
     }
-    const divisor = accessor.getNormalized() && NORMALIZERS[accessor.getComponentType()];
-    if (divisor) for (let i = 0; i < values.length; i++) values[i] = Math.max(-1, values[i] / divisor);
+    const one = accessor.normalized && COMPONENT_TYPES[accessor.componentType]?.one;
+    if (one) for (let i = 0; i < values.length; i++) values[i] = Math.max(-1, values[i] / one);
     return values;
+  }
+
+  #decode(accessor: GLTF.IAccessor, size: number, path: string): Values {
+    const values = this.#gather(accessor, size, path);
+    if (!accessor.sparse) return values;
+    const { count, indices, values: source } = accessor.sparse;
+    const places = this.#gather({ ...indices, count }, 1, `${path}.sparse.indices`);
+    const changes = this.#gather(
+      { ...source, count, componentType: accessor.componentType },
+      size,
+      `${path}.sparse.values`,
+    );
+    checkIndices(this.#file, places, accessor.count, `${path}.sparse.indices`);
+    for (let i = 0; i < changes.length; i++) values[places[Math.floor(i / size)] * size + (i % size)] = changes[i];
+    return values;
+  }
+
+  /** Copies elements out of a buffer view. Without one, they are zeros. */
+  #gather(
+    { bufferView, byteOffset, componentType, count }: Omit<GLTF.IAccessor, 'type'>,
+    size: number,
+    path: string,
+  ): Values {
+    const file = this.#file;
+    const { List } =
+      COMPONENT_TYPES[componentType] ??
+      file.fail(path, `component type ${componentType} is unknown; export the file again`);
+    const elementBytes = size * List.BYTES_PER_ELEMENT;
+    checkDecodedSize(file, file.number(count, undefined, `${path}.count`) * elementBytes, path);
+    const bytes = new Uint8Array(count * elementBytes);
+    if (bufferView === undefined) return new List(bytes.buffer);
+
+    const { byteStride } = file.get('bufferViews', bufferView, `${path}.bufferView`);
+    const view = this.#views[bufferView];
+    const stride = file.number(
+      byteStride || undefined,
+      elementBytes,
+      `bufferViews[${bufferView}].byteStride`,
+      elementBytes,
+    );
+    const start = file.number(byteOffset, 0, `${path}.byteOffset`);
+    const end = start + (count - 1) * stride + elementBytes;
+    if (end > view.length)
+      file.fail(path, `it ends at byte ${end}, but its buffer view has ${view.length}; export the file again`);
+    if (stride === elementBytes) bytes.set(view.subarray(start, end));
+    else {
+      for (let from = start, to = 0; to < bytes.length; from += stride) {
+        for (let i = 0; i < elementBytes; i++) bytes[to++] = view[from + i];
+      }
+    }
+    return new List(bytes.buffer);
   }
 }
 
@@ -71,51 +114,4 @@ export function checkIndices(file: GltfFile, indices: ArrayLike<number>, count: 
     if (indices[i] >= 0 && indices[i] < count) continue;
     file.fail(path, `entry ${i} is ${indices[i]}, but there are only ${count} to choose from; export the file again`);
   }
-}
-
-function checkRange(file: GltfFile, accessor: GLTF.IAccessor, views: Uint8Array[], path: string): void {
-  const elementBytes = (SIZES[accessor.type] ?? 0) * (COMPONENT_BYTES[accessor.componentType] ?? 0);
-  if (!elementBytes)
-    file.fail(path, `type ${accessor.type} of ${accessor.componentType} is unknown; export the file again`);
-  const count = file.number(accessor.count, undefined, `${path}.count`);
-  checkDecodedSize(file, count * elementBytes, path);
-  if (accessor.bufferView === undefined) return;
-  const { byteStride } = file.get('bufferViews', accessor.bufferView, `${path}.bufferView`);
-  const stride = file.number(byteStride, elementBytes, `bufferViews[${accessor.bufferView}].byteStride`, 1);
-  const end = file.number(accessor.byteOffset, 0, `${path}.byteOffset`) + (count - 1) * stride + elementBytes;
-  const { length } = views[accessor.bufferView];
-  if (end > length) file.fail(path, `it ends at byte ${end}, but its buffer view has ${length}; export the file again`);
-}
-
-/** Hands the library a file of nothing but the accessors and the Draco primitives that fill some of them. */
-async function decodeAll(file: GltfFile, accessors: GLTF.IAccessor[], views: Uint8Array[]): Promise<Accessor[]> {
-  const packed = (file.json.meshes ?? [])
-    .flatMap(({ primitives }) => primitives)
-    .filter((primitive) => extensionOf(primitive, DRACO));
-  const io = new NodeIO().setLogger(new Logger(Logger.Verbosity.SILENT));
-  if (packed.length > 0) {
-    const [{ KHRDracoMeshCompression }, { default: draco }] = await Promise.all([
-      import('@gltf-transform/extensions'),
-      import('draco3dgltf'),
-    ]);
-    io.registerExtensions([KHRDracoMeshCompression]).registerDependencies({
-      'draco3d.decoder': await draco.createDecoderModule(),
-    });
-  }
-  const json: GLTF.IGLTF = {
-    asset: { version: '2.0' },
-    extensionsUsed: [DRACO],
-    accessors,
-    buffers: views.map(({ length }, index) => ({ uri: `view${index}`, byteLength: length })),
-    bufferViews: views.map(({ length }, index) => ({
-      buffer: index,
-      byteLength: length,
-      byteStride: file.json.bufferViews?.[index].byteStride,
-    })),
-    meshes: [
-      { primitives: packed.map(({ attributes, indices, extensions }) => ({ attributes, indices, extensions })) },
-    ],
-  };
-  const resources = Object.fromEntries(views.map((view, index) => [`view${index}`, view as Uint8Array<ArrayBuffer>]));
-  return (await io.readJSON({ json, resources })).getRoot().listAccessors();
 }

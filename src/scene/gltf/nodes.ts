@@ -66,7 +66,7 @@ export function readInstances(
   const [first] = Object.values(attributes);
   if (first === undefined) return { count: 1, transformOf: () => IDENTITY };
   const at = `${path}.extensions.EXT_mesh_gpu_instancing`;
-  const { count } = file.get('accessors', first, at);
+  const count = file.number(file.get('accessors', first, at).count, undefined, `accessors[${first}].count`);
   const column = <Value extends readonly number[]>(name: string, fallback: Value): ((instance: number) => Value) => {
     if (attributes[name] === undefined) return () => fallback;
     const size = fallback.length;

@@ -61,7 +61,7 @@ export function readPrimitive(
       tangents && normalizeAll(tangents, 4).map((value, i) => (i % 4 < 3 ? value : Math.sign(value) || 1));
   }
   if ('COLOR_0' in attributes) {
-    const size = accessors.sizeOf(attributes.COLOR_0, `${path}.attributes.COLOR_0`) === 3 ? 3 : 4;
+    const size = file.get('accessors', attributes.COLOR_0, `${path}.attributes.COLOR_0`).type === 'VEC3' ? 3 : 4;
     mesh.colors = toRgba(read('COLOR_0', size) as Float32Array, size);
   }
   return mesh;

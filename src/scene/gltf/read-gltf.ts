@@ -1,9 +1,10 @@
 import type { Model } from '../model.js';
 import { readBytes } from '../read-bytes.js';
 import { Reading } from '../reading.js';
-import { Accessors, DRACO } from './accessors.js';
+import { Accessors } from './accessors.js';
 import { MESHOPT_EXTENSIONS, readBufferViews } from './buffers.js';
 import { parseContainer } from './container.js';
+import { DRACO, unpackDraco } from './draco.js';
 import { GltfFile } from './gltf-file.js';
 import { PUNCTUAL, readCamera, readLight } from './lights-and-cameras.js';
 import { MATERIAL_EXTENSION } from './materials.js';
@@ -34,7 +35,7 @@ export async function readGltf(path: string, reading = new Reading()): Promise<M
     }
     const nodes = placeNodes(file);
     const views = await readBufferViews(file);
-    const accessors = await Accessors.decode(file, views);
+    const accessors = new Accessors(file, views, await unpackDraco(file, views));
     const { parts, materials } = await readParts(file, accessors, new Textures(file, views), nodes);
     const shown = nodes.filter((node) => node.shown);
     const lights = shown.flatMap((node) => readLight(file, node) ?? []);

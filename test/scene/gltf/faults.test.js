@@ -51,6 +51,11 @@ describe('a faulty glTF file', () => {
       /primitives\[0\].material: this index is 4, but there are 1 materials/,
       ({ primitive }) => (primitive.material = 4),
     ],
+    [
+      /primitives\[0\]: its Draco data is damaged/,
+      ({ primitive }) =>
+        (primitive.extensions = { KHR_draco_mesh_compression: { bufferView: 0, attributes: { POSITION: 0 } } }),
+    ],
     [/nodes\[0\].mesh: this index is 1/, ({ json }) => (json.nodes[0].mesh = 1)],
     [/nodes\[0\]: its ancestors form a loop/, ({ json }) => (json.nodes = [{ children: [1] }, { children: [0] }])],
     [/nodes\[0\].scale: expected a number/, ({ json }) => (json.nodes[0].scale = [1, null, 1])],
@@ -90,7 +95,8 @@ describe('a faulty glTF file', () => {
     const index = json.accessors.push({ type: 'SCALAR', componentType: 5121, count: 50_000_000 }) - 1;
     json.nodes[0].extensions = { EXT_mesh_gpu_instancing: { attributes: { _ID: index } } };
     expect(await faultOf(json)).toBeInstanceOf(LimitError);
-    json.accessors[index].count = 1e12;
+    delete json.nodes[0].extensions;
+    json.accessors[0].count = 1e12;
     expect(await faultOf(json)).toBeInstanceOf(LimitError);
   });
 

@@ -104,6 +104,16 @@ describe('glTF primitives', () => {
     expect(warnings).toEqual([expect.stringContaining('points and lines')]);
   });
 
+  it('reads interleaved attributes', async () => {
+    const { json, primitive } = triangleFile();
+    const bufferView = addView(json, Float32Array.of(0, 0, 0, 1, 2, 1, 0, 0, 3, 4, 0, 5, 0, 5, 6));
+    json.bufferViews[bufferView].byteStride = 20;
+    json.accessors[0].bufferView = bufferView;
+    primitive.attributes.TEXCOORD_0 = json.accessors.push({ ...json.accessors[0], type: 'VEC2', byteOffset: 12 }) - 1;
+    const [mesh] = (await read(json)).meshes;
+    expect([meshArea(mesh), ...mesh.uvSets[0]]).toEqual([2.5, 1, 2, 3, 4, 5, 6]);
+  });
+
   it('reads sparse and quantized accessors', async () => {
     const { json, set } = triangleFile();
     const indices = { bufferView: addView(json, Uint8Array.of(2)), componentType: 5121 };
