@@ -6,7 +6,11 @@ import type { Material, Texture } from '../scene/material.js';
 export const PREVIEW_UV_ATTRIBUTE = '_PREVIEW_UV';
 
 /** The `extras` of a surface's node in `scene.glb`. */
-export type NodeExtras = { kiln: Pick<BakedSurface, 'id' | 'names' | 'material' | 'lightmap'> };
+export type NodeExtras = {
+  /** Each primitive's `atlas` again, for engines that import no extras of primitives. */
+  atlases?: number[];
+  kiln: Pick<BakedSurface, 'id' | 'names' | 'material' | 'lightmap'>;
+};
 
 /** The `extras` of a primitive in `scene.glb`. */
 export type PrimitiveExtras = {

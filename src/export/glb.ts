@@ -25,7 +25,8 @@ export async function encodeSceneGlb(bake: Bake): Promise<Uint8Array> {
           : surface.material,
     }));
     const { id, names, lightmap } = surface;
-    const extras: NodeExtras = { kiln: { id, names, material: surface.material, lightmap } };
+    const atlases = lightmap ? surface.meshes.map(({ atlas }) => atlas) : undefined;
+    const extras: NodeExtras = { atlases, kiln: { id, names, material: surface.material, lightmap } };
     return addSurface(glb, surface, primitives, extras);
   });
   const children = [...surfaces, ...addCameras(glb, bake), ...addLiveLights(glb, bake)];

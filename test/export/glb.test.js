@@ -49,6 +49,7 @@ describe('scene.glb', () => {
     const { root, primitives } = await write(bake);
     const wall = root.listNodes().find((node) => node.getName() === 'Wall');
     expect(wall.getWorldTranslation()).toEqual(bake.origin);
+    expect(wall.getExtras().atlases).toEqual([2]);
     expect(wall.getMesh().getName()).toBe('Plane.001');
     expect(primitives.map((primitive) => primitive.getExtras().atlas)).toEqual([0, 2, 0, 0, 0]);
     expect(primitives[1].getAttribute('TEXCOORD_1').getArray()).toEqual(bake.surfaces[1].meshes[0].lightmapUvs);
