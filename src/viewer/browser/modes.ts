@@ -1,0 +1,113 @@
+import { DataTexture, FloatType, IntType, RedIntegerFormat, RGBAFormat, Vector2 } from 'three';
+import { luminance } from '../../geometry/color.js';
+import { FALSE_COLORS, type LuxScale } from '../../preview/false-color.js';
+import { PREVIEW_MODES, type PreviewMode } from '../../preview/modes.js';
+import type { LitMaterial, LoadedBake } from '../../three/index.js';
+import type { Layer, Mix } from './mixer.js';
+
+/** Tiles lie in rows of this many in the texture of their light. Every WebGL 2 device allows it. */
+const TILE_ROW = 2048;
+
+const FUNCTIONS = `
+uniform int mode;
+uniform vec2 logLuxRange;
+uniform highp isampler2D tileMap;
+uniform sampler2D tileLight;
+
+vec3 falseColor(vec3 irradiance) {
+  const int last = ${FALSE_COLORS.length - 1};
+  vec3 stops[last + 1] = vec3[](${FALSE_COLORS.map((color) => `vec3(${color})`)});
+  float lux = dot(irradiance, vec3(${[luminance(1, 0, 0), luminance(0, 1, 0), luminance(0, 0, 1)]}));
+  float at = saturate((log(max(lux, 1e-30)) - logLuxRange.x) / (logLuxRange.y - logLuxRange.x)) * float(last);
+  int below = min(int(at), last - 1);
+  return mix(stops[below], stops[below + 1], at - float(below)) / 255.0;
+}
+
+vec3 tintedTile(vec2 uv) {
+  ivec2 size = textureSize(tileMap, 0);
+  int tile = texelFetch(tileMap, clamp(ivec2(uv * vec2(size)), ivec2(0), size - 1), 0).r;
+  if (tile < 0) return vec3(0.0);
+  uint hash = uint(tile) * 747796405u + 2891336453u;
+  hash = (hash ^ (hash >> 16)) * 277803737u;
+  vec3 tint = 0.35 + 0.65 * vec3(uvec3(hash >> 8, hash >> 16, hash >> 24) & 255u) / 255.0;
+  return tint * texelFetch(tileLight, ivec2(tile % ${TILE_ROW}, tile / ${TILE_ROW}), 0).rgb;
+}
+
+vec3 onWhite(vec3 irradiance) {
+  return linearToOutputTexel(vec4(toneMapping(irradiance * RECIPROCAL_PI), 1.0)).rgb;
+}
+`;
+
+/** It runs last, over the lit colour, so cut-outs and glass keep their shape in every mode. */
+const OVERRIDE = `
+vec3 baked = texture2D(lightMap, vLightMapUv).rgb * lightMapIntensity;
+if (mode == ${PREVIEW_MODES.indexOf('light')}) gl_FragColor.rgb = onWhite(baked);
+if (mode == ${PREVIEW_MODES.indexOf('false-color')}) gl_FragColor.rgb = falseColor(baked);
+if (mode == ${PREVIEW_MODES.indexOf('tiles')}) gl_FragColor.rgb = onWhite(tintedTile(vLightMapUv));
+`;
+
+/** Teaches a bake's materials the view modes. A change of mode then sets a uniform, and compiles nothing. */
+export class Modes {
+  readonly #mode = { value: 0 };
+  readonly #logLuxRange = { value: new Vector2() };
+  readonly #tileLight: DataTexture;
+  readonly #tileMaps: DataTexture[];
+  readonly #layers: Layer[];
+
+  /** `tileMaps` holds the tile of each texel, for each atlas. */
+  constructor({ json, meshes, lightmaps }: LoadedBake, layers: Layer[], tileMaps: Int32Array[]) {
+    const rows = Math.floor(json.solve.tiles / TILE_ROW) + 1;
+    this.#layers = layers;
+    this.#tileLight = new DataTexture(new Float32Array(rows * TILE_ROW * 4), TILE_ROW, rows, RGBAFormat, FloatType);
+    this.#tileMaps = lightmaps.map(({ texture: { image } }, atlas) => {
+      const map = new DataTexture(tileMaps[atlas], image.width, image.height, RedIntegerFormat, IntType);
+      map.needsUpdate = true;
+      return map;
+    });
+    for (const [material, atlas] of new Map(meshes.map(({ mesh, atlas }) => [mesh.material, atlas]))) {
+      this.#extend(material, atlas);
+    }
+  }
+
+  show(mode: PreviewMode, { min, max }: LuxScale, mix: Mix): void {
+    this.#mode.value = PREVIEW_MODES.indexOf(mode);
+    this.#logLuxRange.value.set(Math.log(min), Math.log(max));
+    if (mode === 'tiles') this.#mixTiles(mix);
+  }
+
+  dispose(): void {
+    for (const texture of [this.#tileLight, ...this.#tileMaps]) texture.dispose();
+  }
+
+  #extend(material: LitMaterial, atlas: number): void {
+    const { onBeforeCompile } = material;
+    const key = material.customProgramCacheKey();
+    material.customProgramCacheKey = (): string => `${key} with modes`;
+    material.onBeforeCompile = (shader, renderer): void => {
+      onBeforeCompile.call(material, shader, renderer);
+      Object.assign(shader.uniforms, {
+        mode: this.#mode,
+        logLuxRange: this.#logLuxRange,
+        tileLight: { value: this.#tileLight },
+        tileMap: { value: this.#tileMaps[atlas] },
+      });
+      shader.fragmentShader = shader.fragmentShader
+        .replace('void main()', `${FUNCTIONS}$&`)
+        .replace('#include <colorspace_fragment>', `$&${OVERRIDE}`);
+    };
+  }
+
+  #mixTiles(mix: Mix): void {
+    const rgba = (this.#tileLight.image.data as Float32Array).fill(0);
+    for (const { name, tiles } of this.#layers) {
+      const factor = mix(name);
+      let at = 0;
+      for (const rgb of tiles) {
+        for (let i = 0; i < rgb.length; i += 3, at += 4) {
+          for (let c = 0; c < 3; c++) rgba[at + c] += factor[c] * rgb[i + c];
+        }
+      }
+    }
+    this.#tileLight.needsUpdate = true;
+  }
+}

@@ -1,0 +1,127 @@
+import { Color } from 'three';
+import type { LightmapJson } from '../../export/lightmap-format.js';
+import { luminance, type Rgb } from '../../geometry/color.js';
+import { formatAmount, formatNumber, formatPoint, formatShare } from '../../inspect/format.js';
+import type { LuxScale } from '../../preview/false-color.js';
+import type { PreviewMode } from '../../preview/modes.js';
+import { html, type Markup } from '../../report/html.js';
+import { renderLegend } from '../../report/legend.js';
+import { DEFAULT_GROUP } from '../../result/bake.js';
+import type { Spot } from './probe.js';
+import type { Look } from './stage.js';
+
+/** An element of the page in `page.ts`. */
+export function element<T extends HTMLElement = HTMLElement>(id: string): T {
+  return document.getElementById(id) as T;
+}
+
+/** The controls. They hold the whole state of the look, so it survives a new bake. */
+export const form = element<HTMLFormElement>('controls');
+
+function field(name: string): string {
+  return (form.elements.namedItem(name) as HTMLInputElement | RadioNodeList).value;
+}
+
+function fill(id: string, content: Markup | Markup[]): void {
+  element(id).innerHTML = html`${content}`.source;
+}
+
+/** The controls of each light group that has been seen, by its name. */
+const groupRows = new Map<string, HTMLElement>();
+
+export function isWalking(): boolean {
+  return field('move') === 'walk';
+}
+
+export function readLook(): Look {
+  const factors = readFactors();
+  return {
+    mode: field('mode') as PreviewMode,
+    exposure: Number(field('exposure')),
+    camera: Number(field('camera')),
+    mix: (group = DEFAULT_GROUP) => factors.get(group) ?? [1, 1, 1],
+  };
+}
+
+function readFactors(): Map<string, Rgb> {
+  const shown = [...groupRows].filter(([, row]) => row.isConnected);
+  return new Map(
+    shown.map(([name, row]) => {
+      const [picker, slider] = row.querySelectorAll('input');
+      const { r, g, b } = new Color(picker.value).multiplyScalar(slider.valueAsNumber);
+      return [name, [r, g, b]];
+    }),
+  );
+}
+
+/** Fits the controls to a bake. A group or camera that the last bake had too keeps its setting. */
+export function showBake({ scene, solve, cameras, groups }: LightmapJson): void {
+  document.title = `${scene} · Kiln viewer`;
+  element('name').textContent = scene;
+  const outcome = solve.converged ? formatAmount(solve.iterations, 'iteration') : 'not converged';
+  element('facts').textContent = `${formatAmount(solve.tiles, 'tile')} · ${outcome}`;
+
+  const chosen = Number(field('camera'));
+  fill(
+    'camera',
+    cameras.map(
+      ({ id }, i) => html`<option value="${i}" ${i === chosen && 'selected'}>${id ?? `Camera ${i + 1}`}</option>`,
+    ),
+  );
+  element('camera').hidden = cameras.length === 1;
+
+  for (const { name } of groups) if (!groupRows.has(name)) groupRows.set(name, createGroupRow(name));
+  element('groups').replaceChildren(...groups.map(({ name }) => groupRows.get(name) as HTMLElement));
+  element('lights').hidden = groups.length === 0;
+  form.hidden = false;
+}
+
+function createGroupRow(name: string): HTMLElement {
+  const row = document.createElement('div');
+  row.className = 'group';
+  row.innerHTML = html`<input type="color" value="#ffffff" aria-label="Colour of ${name}">
+    <span>${name}</span><output></output>
+    <input type="range" min="0" max="3" step="0.01" value="1" aria-label="Brightness of ${name}">`.source;
+  return row;
+}
+
+/** Brings the labels, the legend and the flags for `kiln relight` into line with the controls. */
+export function showLook({ mode, exposure }: Look, scale: LuxScale): void {
+  element('stops').textContent = `${exposure > 0 ? '+' : ''}${exposure.toFixed(1)} stops`;
+  element('key').hidden = mode !== 'false-color';
+  fill('legend', renderLegend(scale));
+  for (const row of groupRows.values()) {
+    (row.querySelector('output') as HTMLElement).textContent = formatShare(
+      row.querySelectorAll('input')[1].valueAsNumber,
+    );
+  }
+  const flags = [...readFactors()].flatMap(([name, factor]) => {
+    const numbers = factor.map((value) => Number(value.toPrecision(3)));
+    const value = new Set(numbers).size === 1 ? String(numbers[0]) : numbers.join();
+    return value === '1' ? [] : `--set ${quoteForShell(`${name}=${value}`)}`;
+  });
+  element('relight').hidden = flags.length === 0;
+  fill(
+    'flags',
+    flags.map((text) => html`<span>${text}</span> `),
+  );
+}
+
+function quoteForShell(word: string): string {
+  return /^[\w=.,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function showReading({ surface, point }: Spot, irradiance: Rgb): void {
+  fill(
+    'reading',
+    html`<strong>${formatNumber(luminance(...irradiance))} lux</strong>
+      <span>${surface}</span>
+      <small>RGB ${irradiance.map(formatNumber).join(' · ')}</small>
+      <small>at ${formatPoint(point.toArray())}</small>`,
+  );
+}
+
+/** An empty text hides the status. */
+export function showStatus(text: string): void {
+  element('status').textContent = text;
+}

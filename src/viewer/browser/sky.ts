@@ -1,0 +1,106 @@
+import {
+  DataTexture,
+  DataUtils,
+  Group,
+  HalfFloatType,
+  LinearFilter,
+  Mesh,
+  MeshBasicMaterial,
+  PlaneGeometry,
+  RGBAFormat,
+} from 'three';
+import type { ExrJson, LightmapJson } from '../../export/lightmap-format.js';
+import { light } from '../../geometry/color.js';
+import { ORIGIN, scale, X_AXIS, Y_AXIS, Z_AXIS } from '../../geometry/vector.js';
+import { Background } from '../../preview/background.js';
+import { type View, viewOf } from '../../preview/view.js';
+import { CAMERA_DEFAULTS, type FloatImage, type Sky } from '../../scene/scene.js';
+import { loadLightmaps } from '../../three/lightmaps.js';
+import type { Mix } from './mixer.js';
+
+const MAX_HALF = 65_504;
+
+/** The bake's skies, with their images. */
+export function loadSkies(folder: string, { lights }: LightmapJson): Promise<Sky[]> {
+  const skies = lights.filter((source) => source.kind === 'sky');
+  return Promise.all(skies.map(async (sky) => ({ ...sky, image: sky.image && (await loadImage(folder, sky.image)) })));
+}
+
+async function loadImage(folder: string, exr: ExrJson): Promise<FloatImage> {
+  const { width, height } = exr;
+  const [{ texture }] = await loadLightmaps(folder, { atlases: [exr], previewAtlases: [] });
+  const halves = texture.image.data as Uint16Array;
+  const pixels = new Float32Array(width * height * 3);
+  for (let i = 0; i < width * height; i++) {
+    const from = ((height - 1 - Math.floor(i / width)) * width + (i % width)) * 4;
+    for (let c = 0; c < 3; c++) pixels[i * 3 + c] = exr.scale * DataUtils.fromHalfFloat(halves[from + c]);
+  }
+  return { width, height, pixels };
+}
+
+/** In texels. A face of the cube spans a quarter of an image's width; an overcast sky needs them for its horizon. */
+function faceSizeFor({ image, model }: Sky): number {
+  if (image) return Math.min(512, Math.max(128, Math.ceil(image.width / 4)));
+  return model === 'overcast' ? 256 : 1;
+}
+
+/** A cube of side 2 to keep around the camera, painted by the same code as the preview's background. */
+export class SkyBox {
+  readonly object = new Group();
+  readonly #skies: Sky[];
+  /** Texels hold radiance times this, which brings what can be seen within the range of half floats. */
+  readonly #gain: number;
+  readonly #faces: {
+    texture: DataTexture;
+    view: View;
+    mesh: Mesh<PlaneGeometry, MeshBasicMaterial>;
+  }[];
+  #painted = '';
+
+  constructor(skies: Sky[], gain: number) {
+    const size = Math.max(1, ...skies.map(faceSizeFor));
+    this.#skies = skies;
+    this.#gain = gain;
+    this.#faces = [X_AXIS, Y_AXIS, Z_AXIS].flatMap((axis) =>
+      [axis, scale(axis, -1)].map((lookAt) => {
+        const up = axis === Y_AXIS ? Z_AXIS : Y_AXIS;
+        const camera = { ...CAMERA_DEFAULTS, position: ORIGIN, lookAt, up, fov: 90, width: size, height: size };
+        const texture = new DataTexture(new Uint16Array(size * size * 4), size, size, RGBAFormat, HalfFloatType);
+        Object.assign(texture, { flipY: true, magFilter: LinearFilter, minFilter: LinearFilter });
+        const mesh = new Mesh(new PlaneGeometry(2, 2), new MeshBasicMaterial({ map: texture, depthTest: false }));
+        mesh.material.color.setScalar(1 / gain);
+        mesh.renderOrder = -1;
+        mesh.position.set(...lookAt);
+        mesh.up.fromArray(up);
+        mesh.lookAt(...ORIGIN);
+        this.object.add(mesh);
+        return { texture, view: viewOf(camera, ORIGIN), mesh };
+      }),
+    );
+  }
+
+  paint(mix: Mix): void {
+    const skies = this.#skies.map((sky) => {
+      const [red, green, blue] = mix(sky.group).map((factor, c) => factor * sky.radiance[c] * this.#gain);
+      return { ...sky, radiance: light(red, green, blue) };
+    });
+    const radiances = skies.map(({ radiance }) => radiance).join();
+    if (radiances === this.#painted) return;
+    this.#painted = radiances;
+    for (const { texture, view } of this.#faces) {
+      const background = new Background(skies, view);
+      const halves = texture.image.data as Uint16Array;
+      for (let i = 0; i < view.width * view.height; i++) {
+        background.read((i % view.width) + 0.5, Math.floor(i / view.width) + 0.5);
+        for (let c = 0; c < 3; c++) halves[i * 4 + c] = DataUtils.toHalfFloat(Math.min(MAX_HALF, background.light[c]));
+      }
+      texture.needsUpdate = true;
+    }
+  }
+
+  dispose(): void {
+    for (const { texture, mesh } of this.#faces) {
+      for (const resource of [texture, mesh.geometry, mesh.material]) resource.dispose();
+    }
+  }
+}
