@@ -6,8 +6,10 @@ import { normalizeArguments } from './arguments.js';
 import { bakeCommand } from './bake.js';
 import { checkCommand } from './check.js';
 import { EXIT, Interruption, printError } from './console.js';
+import { inspectCommand } from './inspect.js';
 import { previewCommand } from './preview.js';
 import { relightCommand } from './relight.js';
+import { viewCommand } from './view.js';
 
 declare module 'yargs' {
   /** The published types are for an older yargs, which lacked this. */
@@ -29,8 +31,10 @@ try {
     .usage('Kiln bakes radiosity lightmaps.\n\nUsage: $0 <command> [options]')
     .command(bakeCommand)
     .command(checkCommand)
+    .command(inspectCommand)
     .command(previewCommand)
     .command(relightCommand)
+    .command(viewCommand)
     .demandCommand(1, 'name a command, as in "kiln bake scene.xml"')
     .recommendCommands()
     .strict()

@@ -22,6 +22,11 @@ export class Background {
     }
   }
 
+  /** Whether one pixel may see other light than the next. */
+  get varies(): boolean {
+    return this.#varying.length > 0;
+  }
+
   read(pixelX: number, pixelY: number): void {
     const { light } = this;
     for (let c = 0; c < 3; c++) light[c] = this.#uniform[c];

@@ -63,8 +63,10 @@ class BandPainter {
   readonly #shader: Shader;
   readonly #background: Background;
   readonly #frame: Frame;
-  readonly #gain: number;
-  readonly #output: Camera['toneMap'] | 'linear';
+  readonly #gain: number = 0.5;
+  /** Added before a value is stored: a half for bytes, which are cut off, and 0 for linear light. */
+  readonly #rounding: number = 0.5;
+  readonly #gentle: boolean;
   /** The fragment in hand: its light, then its display colour. */
   readonly #fragment = new Float64Array(6);
   /** The pixel in hand: its RGB, its lux and its coverage, each summed over its samples. */
@@ -81,7 +83,9 @@ class BandPainter {
     this.#background = new Background(scene.lights, view);
     this.#frame = frame;
     this.#gain = gain;
-    this.#output = frame.pixels instanceof Float32Array ? 'linear' : toneMap;
+    const linear = frame.pixels instanceof Float32Array;
+    if (linear) this.#rounding = 0;
+    this.#gentle = !linear && toneMap === 'gentle';
   }
 
   paint(band: number): void {
@@ -93,28 +97,61 @@ class BandPainter {
   }
 
   #paintRow(y: number, rowInBand: number): void {
-    const { width, pixels, lux, coverage } = this.#frame;
+    const { width } = this.#frame;
     const ids = this.#rasterizer.layers[0];
-    const sum = this.#sum;
-    const rounding = this.#output === 'linear' ? 0 : 0.5;
-    for (let x = 0; x < width; x++) {
-      const at = (rowInBand * width + x) * SAMPLES;
-      sum[0] = sum[1] = sum[2] = sum[3] = sum[4] = 0;
-      let same = 1;
-      while (same < SAMPLES && ids[at + same] === ids[at]) same++;
-      if (same === SAMPLES && this.#layerCount === 1) this.#addFragment(at, x + 0.5, y + 0.5, SAMPLES);
-      else this.#addFragments(at, x, y);
-      const pixel = y * width + x;
-      pixels[pixel * 3] = sum[0] / SAMPLES + rounding;
-      pixels[pixel * 3 + 1] = sum[1] / SAMPLES + rounding;
-      pixels[pixel * 3 + 2] = sum[2] / SAMPLES + rounding;
-      lux[pixel] = sum[4] > 0 ? sum[3] / sum[4] : 0;
-      coverage[pixel] = (255 * sum[4]) / SAMPLES;
+    const start = rowInBand * width * SAMPLES;
+    for (let x = 0; x < width; ) {
+      const at = start + x * SAMPLES;
+      const id = ids[at];
+      let end = at + 1;
+      if (this.#layerCount === 1) for (const stop = start + width * SAMPLES; end < stop && ids[end] === id; ) end++;
+      const run = ((end - at) / SAMPLES) | 0;
+      if (run === 0) this.#paintMixed(at, x, y);
+      else if (id >= 0) this.#paintSurface(id, x, y, run);
+      else this.#paintBackground(x, y, run);
+      x += run || 1;
     }
   }
 
-  #addFragments(at: number, x: number, y: number): void {
+  /** A run of pixels that see one triangle and nothing else. */
+  #paintSurface(id: number, left: number, y: number, count: number): void {
+    const { width, pixels, lux, coverage } = this.#frame;
+    const shader = this.#load(id);
+    const { light, flat } = shader;
+    const rounding = this.#rounding;
+    shader.y = y + 0.5;
+    for (let x = left, pixel = y * width + left; x < left + count; x++, pixel++) {
+      shader.x = x + 0.5;
+      shader.shade();
+      pixels[pixel * 3] = this.#develop(light[0], flat[0]) + rounding;
+      pixels[pixel * 3 + 1] = this.#develop(light[1], flat[1]) + rounding;
+      pixels[pixel * 3 + 2] = this.#develop(light[2], flat[2]) + rounding;
+      lux[pixel] = shader.lux;
+      coverage[pixel] = 255;
+    }
+  }
+
+  #paintBackground(left: number, y: number, count: number): void {
+    const { width, pixels } = this.#frame;
+    const background = this.#background;
+    const shown = this.#sum;
+    for (let x = left, at = (y * width + left) * 3; x < left + count; x++) {
+      if (x === left || background.varies) {
+        background.read(x + 0.5, y + 0.5);
+        for (let c = 0; c < 3; c++) shown[c] = this.#develop(background.light[c], 0) + this.#rounding;
+      }
+      pixels[at++] = shown[0];
+      pixels[at++] = shown[1];
+      pixels[at++] = shown[2];
+    }
+  }
+
+  /** A pixel on an edge or behind glass, whose first sample is at `at`. */
+  #paintMixed(at: number, x: number, y: number): void {
+    const { width, pixels, lux, coverage } = this.#frame;
     const { layers } = this.#rasterizer;
+    const sum = this.#sum;
+    sum[0] = sum[1] = sum[2] = sum[3] = sum[4] = 0;
     let done = 0;
     for (let first = 0; first < SAMPLES; first++) {
       if (done & (1 << first)) continue;
@@ -130,11 +167,18 @@ class BandPainter {
         sumX += SAMPLE_X[sample];
         sumY += (sample + 0.5) / SAMPLES;
       }
-      this.#addFragment(at + first, x + sumX / count, y + sumY / count, count);
+      this.#shader.x = x + sumX / count;
+      this.#shader.y = y + sumY / count;
+      this.#addFragment(at + first, count);
     }
+    const pixel = y * width + x;
+    for (let c = 0; c < 3; c++) pixels[pixel * 3 + c] = sum[c] / SAMPLES + this.#rounding;
+    lux[pixel] = sum[4] > 0 ? sum[3] / sum[4] : 0;
+    coverage[pixel] = (255 * sum[4]) / SAMPLES;
   }
 
-  #addFragment(sample: number, x: number, y: number, count: number): void {
+  /** Adds `count` times what `sample` sees, shaded where the shader stands. */
+  #addFragment(sample: number, count: number): void {
     const { layers } = this.#rasterizer;
     const shader = this.#shader;
     const fragment = this.#fragment;
@@ -144,9 +188,7 @@ class BandPainter {
     for (let step = 0; step < this.#layerCount; step++) {
       const id = layers[step && this.#layerCount - step][sample];
       if (id >= 0) {
-        if (id !== this.#loaded) shader.load(this.#paints[this.#list[id]], this.#list[id + 1]);
-        this.#loaded = id;
-        shader.shade(x, y);
+        this.#load(id).shade();
         const { light, flat, opacity } = shader;
         for (let c = 0; c < 3; c++) {
           fragment[c] = fragment[c] * (1 - opacity) + light[c];
@@ -156,16 +198,22 @@ class BandPainter {
         sum[3] += shader.lux * count;
         sum[4] += count;
       } else if (step === 0) {
-        this.#background.read(x, y);
+        this.#background.read(shader.x, shader.y);
         for (let c = 0; c < 3; c++) fragment[c] = this.#background.light[c];
       }
     }
-    const gain = this.#gain;
-    const output = this.#output;
-    for (let c = 0; c < 3; c++) {
-      if (output === 'gentle') sum[c] += count * srgbLevel(gentleCurve(fragment[c] * gain) + fragment[c + 3]);
-      else if (output === 'raw') sum[c] += count * 255 * Math.min(1, fragment[c] * gain + fragment[c + 3]);
-      else sum[c] += count * (fragment[c] + fragment[c + 3] / gain);
-    }
+    for (let c = 0; c < 3; c++) sum[c] += count * this.#develop(fragment[c], fragment[c + 3]);
+  }
+
+  #load(id: number): Shader {
+    if (id !== this.#loaded) this.#shader.load(this.#paints[this.#list[id]], this.#list[id + 1]);
+    this.#loaded = id;
+    return this.#shader;
+  }
+
+  /** One channel of light (cd/m²) and of display colour, as the frame holds them. */
+  #develop(light: number, flat: number): number {
+    if (this.#gentle) return srgbLevel(gentleCurve(light * this.#gain) + flat);
+    return this.#rounding ? 255 * Math.min(1, light * this.#gain + flat) : light + flat / this.#gain;
   }
 }

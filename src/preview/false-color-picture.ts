@@ -18,10 +18,18 @@ export function luxScaleOf({ lux }: Frame): LuxScale {
 /** The frame's illuminance, on black. */
 export function paintFalseColor({ width, height, lux, coverage }: Frame, scale: LuxScale): Picture {
   const pixels = new Uint8Array(width * height * 3);
+  // The top 16 bits of a float place it to within 1%, so they index a table of palette entries, filled as it is needed.
+  const bits = new Uint32Array(lux.buffer, lux.byteOffset, lux.length);
+  const entries = new Int16Array(2 ** 16).fill(-1);
   for (let i = 0; i < lux.length; i++) {
     if (coverage[i] === 0) continue;
-    const entry = ((luxPosition(lux[i], scale) * PALETTE_STEPS + 0.5) | 0) * 3;
-    for (let c = 0; c < 3; c++) pixels[i * 3 + c] = (PALETTE[entry + c] * coverage[i]) / 255;
+    const key = bits[i] >>> 16;
+    if (entries[key] < 0) entries[key] = Math.round(luxPosition(lux[i], scale) * PALETTE_STEPS) * 3;
+    const entry = entries[key];
+    const weight = coverage[i] + 1;
+    pixels[i * 3] = (PALETTE[entry] * weight) >> 8;
+    pixels[i * 3 + 1] = (PALETTE[entry + 1] * weight) >> 8;
+    pixels[i * 3 + 2] = (PALETTE[entry + 2] * weight) >> 8;
   }
   return { width, height, pixels };
 }

@@ -1,5 +1,5 @@
 /** Enough values to place a percentile well, and few enough to sort at once. */
-const SAMPLE_LIMIT = 10_000;
+const SAMPLE_LIMIT = 4096;
 
 /**
  * A function that gives the value below which a share, from 0 to 1, of the positive `values` lie.
@@ -8,10 +8,12 @@ const SAMPLE_LIMIT = 10_000;
 export function percentilesOf(values: Float32Array): (share: number) => number {
   const count = Math.min(values.length, SAMPLE_LIMIT);
   const sample = new Float32Array(count);
+  let positive = 0;
   // Steps of the golden ratio fall in with no row length and no channel.
   for (let i = 0; i < count; i++) {
-    sample[i] = values[count === values.length ? i : Math.floor(((i * 0.6180339887498949) % 1) * values.length)];
+    const value = values[count === values.length ? i : Math.floor(((i * 0.6180339887498949) % 1) * values.length)];
+    if (value > 0) sample[positive++] = value;
   }
-  const sorted = sample.filter((value) => value > 0).sort();
+  const sorted = sample.subarray(0, positive).sort();
   return (share) => sorted[Math.round(share * (sorted.length - 1))] ?? 0;
 }

@@ -17,6 +17,9 @@ const NONE = new Float64Array(3);
 
 /** Finds the light that leaves a point of a triangle toward the camera. */
 export class Shader {
+  /** Where in the picture to shade. As arguments, these would each be boxed on the heap for every pixel. */
+  x = 0.5;
+  y = 0.5;
   /** After `shade`: RGB in cd/m², which allows for `opacity`, and the display colour to add to it. */
   readonly light = new Float64Array(3);
   flat: Float64Array = NONE;
@@ -69,10 +72,10 @@ export class Shader {
     }
   }
 
-  /** Shades the loaded triangle at a position in the picture. */
-  shade(x: number, y: number): void {
+  /** Shades the loaded triangle at `x`, `y`. */
+  shade(): void {
     const { edges } = this.#triangle;
-    const { light } = this;
+    const { light, x, y } = this;
     const paint = this.#paint as Paint;
     const texels = this.#texels;
     const w0 = edges[0] * x + edges[1] * y + edges[2];
@@ -120,11 +123,16 @@ export class Shader {
     const a = (top * width + left) * 3;
     const b = across > 0 ? a + 3 : a;
     const below = down > 0 ? width * 3 : 0;
-    for (let c = 0; c < 3; c++) {
-      const upper = atlas[a + c] + across * (atlas[b + c] - atlas[a + c]);
-      const lower = atlas[a + below + c] + across * (atlas[b + below + c] - atlas[a + below + c]);
-      this.light[c] = upper + down * (lower - upper);
-    }
+    const c = a + below;
+    const d = b + below;
+    const wd = across * down;
+    const wc = down - wd;
+    const wb = across - wd;
+    const wa = (1 - across) * (1 - down);
+    const { light } = this;
+    light[0] = wa * atlas[a] + wb * atlas[b] + wc * atlas[c] + wd * atlas[d];
+    light[1] = wa * atlas[a + 1] + wb * atlas[b + 1] + wc * atlas[c + 1] + wd * atlas[d + 1];
+    light[2] = wa * atlas[a + 2] + wb * atlas[b + 2] + wc * atlas[c + 2] + wd * atlas[d + 2];
   }
 
   /** Sets `light` to the irradiance of the tile at a position in texels, and returns that tile. */

@@ -28,10 +28,11 @@ export function readManifest(folder: string): Manifest {
 
 /** Throws if something that Kiln did not write already has one of `names` in the folder. */
 export function refuseForeignFiles(folder: string, names: Iterable<string>, manifest: Manifest): void {
-  const own = new Set([...manifest.keys()].map((name) => identityOf(entryAt(join(folder, name)))));
+  // On a disk that ignores case, a listed file may answer to another name.
+  const own = identitiesOf(folder, manifest);
   const foreign = [...names].filter((name) => {
     const entry = entryAt(join(folder, name));
-    return entry && (entry.isDirectory() || !(manifest.has(name) || (entry.nlink === 1 && own.has(identityOf(entry)))));
+    return entry && (entry.isDirectory() || !(manifest.has(name) || own.has(identityOf(entry))));
   });
   if (!foreign.length) return;
   const them = foreign.length > 1 ? 'them' : 'it';
@@ -49,14 +50,17 @@ export function refuseInputs(folder: string, inputs: readonly string[]): void {
 
 /** Tells whether a path leads, by any link or spelling, to a file of the bake in `folder`. */
 export function isFileOfBake(folder: string): (path: string) => boolean {
-  const own = new Set([...readManifest(folder).keys()].map((name) => identityOf(entryAt(join(folder, name)))));
-  own.delete(undefined);
+  const own = identitiesOf(folder, readManifest(folder));
   return (path) => own.has(identityOf(statSync(path, { throwIfNoEntry: false })));
 }
 
 /** What is at a path, without following a link. */
 export function entryAt(path: string): Stats | undefined {
   return lstatSync(path, { throwIfNoEntry: false });
+}
+
+function identitiesOf(folder: string, manifest: Manifest): Set<string | undefined> {
+  return new Set([...manifest.keys()].flatMap((name) => identityOf(entryAt(join(folder, name))) ?? []));
 }
 
 function identityOf(entry: Stats | undefined): string | undefined {

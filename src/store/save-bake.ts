@@ -56,6 +56,7 @@ export async function saveBake(
       Promise.all(bake.atlases.map(packAtlas)),
       write(FILES.convergence, formatConvergence(bake.solve)),
       encodeSceneGlb(given).then((bytes) => write(FILES.scene, bytes)),
+      options.unlit && saveUnlit(bake, write, workers),
       options.exportMatrix && saveMatrix(bake, write, workers),
     ]);
 
@@ -90,6 +91,11 @@ async function saveLightmapJson(
   }
   await write(FILES.lightmap, chunks());
   return checksum;
+}
+
+async function saveUnlit(bake: Bake, write: WriteFile, workers: Workers): Promise<void> {
+  const { encodeBakedGlb } = await import('../export/baked-glb.js');
+  await write(FILES.unlit, await encodeBakedGlb(bake, workers));
 }
 
 async function saveMatrix({ system }: Bake, write: WriteFile, workers: Workers): Promise<void> {

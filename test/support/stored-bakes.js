@@ -1,0 +1,34 @@
+// Folders and workers for tests that save bakes. Both are cleared away when the test file ends.
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+import { Workers } from '../../dist/parallel/workers.js';
+import { saveBake } from '../../dist/store/save-bake.js';
+
+export function useStore() {
+  const root = mkdtempSync(join(tmpdir(), 'kiln-store-'));
+  const workers = new Workers({ threads: 2 });
+  afterAll(async () => {
+    await workers.close();
+    rmSync(root, { recursive: true });
+  });
+  const newFolder = () => mkdtempSync(join(root, 'out-'));
+  const save = async (bake, options = {}, folder = newFolder()) => {
+    await saveBake(bake, folder, options, workers);
+    return folder;
+  };
+  return { workers, newFolder, save };
+}
+
+export function readLightmap(folder) {
+  return JSON.parse(readFileSync(join(folder, 'lightmap.json'), 'utf8'));
+}
+
+/** Every entry of a folder, with the bytes of its files as text. */
+export function contentsOf(folder) {
+  const entries = readdirSync(folder, { withFileTypes: true });
+  return Object.fromEntries(
+    entries.map((entry) => [entry.name, entry.isFile() ? readFileSync(join(folder, entry.name), 'latin1') : 'folder']),
+  );
+}
