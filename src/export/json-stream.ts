@@ -29,7 +29,7 @@ type Piece = string | Column;
 const JOB_NUMBERS = 3 * 2 ** 16;
 const COMMA = 0x2c;
 
-/** The JSON text of `value`, in chunks that the workers format. No string holds more than a small part of it. */
+/** The JSON text of `value`, in chunks that the workers format. No string ever holds a column. */
 export function streamJson(value: unknown, workers: Workers): AsyncIterable<Uint8Array> {
   return runInOrder(FORMAT_PIECES, jobsOf(piecesOf(value)), workers);
 }
@@ -42,7 +42,7 @@ function* piecesOf(value: unknown): Generator<Piece> {
       yield new Column(value.values.subarray(start, start + JOB_NUMBERS), value.rounding);
     }
     yield ']';
-  } else if (typeof value === 'object' && value !== null) {
+  } else if (holdsColumn(value)) {
     const isArray = Array.isArray(value);
     yield isArray ? '[' : '{';
     let separator = '';
@@ -54,6 +54,11 @@ function* piecesOf(value: unknown): Generator<Piece> {
     }
     yield isArray ? ']' : '}';
   } else yield JSON.stringify(value);
+}
+
+function holdsColumn(value: unknown): value is object {
+  if (typeof value !== 'object' || value === null) return false;
+  return value instanceof Column || Object.values(value).some(holdsColumn);
 }
 
 function* jobsOf(pieces: Iterable<Piece>): Generator<Piece[]> {

@@ -1,6 +1,7 @@
 import type { Vector } from '../geometry/vector.js';
+import type { ArrayType } from '../parallel/shared.js';
 import type { Workers } from '../parallel/workers.js';
-import type { Atlas, Bake, BakedMesh, Lighting } from '../result/bake.js';
+import type { Atlas, Bake, BakedMesh, BakedSurface, Lighting } from '../result/bake.js';
 import type { Texture, TextureImage } from '../scene/material.js';
 import type { LightSource } from '../scene/scene.js';
 import { BUILD_MIPMAPS, type FilteredTexture, type Mipmaps } from './mipmaps.js';
@@ -15,6 +16,8 @@ export interface PreviewScene {
   lighting: Lighting;
   lights: LightSource[];
 }
+
+const PACK_BYTES = 2 ** 20;
 
 const mipmapsOf = new WeakMap<TextureImage, Mipmaps>();
 
@@ -38,13 +41,42 @@ export async function previewSceneOf(bake: Bake, workers: Workers): Promise<Prev
     atlases,
     lighting,
     lights,
-    meshes: bake.surfaces.flatMap(({ meshes, material }) => meshes.map((mesh) => ({ mesh, material }))),
+    meshes: packMeshes(bake.surfaces),
     materials: bake.materials.map(({ gltf: _, texture, emissionTexture, ...material }) => ({
       ...material,
       texture: texture && filtered(texture),
       emissionTexture: emissionTexture && filtered(emissionTexture),
     })),
   };
+}
+
+/** The time to send shared buffers to a worker grows with the square of their count, so small arrays share a few. */
+function packMeshes(surfaces: readonly BakedSurface[]): PreviewScene['meshes'] {
+  let buffer = new SharedArrayBuffer(0);
+  let used = 0;
+  const pack = <T extends Float32Array | Uint32Array>(values: T): T => {
+    if (values.byteLength > PACK_BYTES / 8) return values;
+    if (used + values.byteLength > buffer.byteLength) [buffer, used] = [new SharedArrayBuffer(PACK_BYTES), 0];
+    const copy = new (values.constructor as ArrayType<T>)(buffer, used, values.length);
+    copy.set(values);
+    used += values.byteLength;
+    return copy;
+  };
+  return surfaces.flatMap(({ meshes, material }) =>
+    meshes.map(({ atlas, back, positions, normals, lightmapUvs, indices, uvSets, colors }) => ({
+      material,
+      mesh: {
+        atlas,
+        back,
+        positions: pack(positions),
+        normals: pack(normals),
+        lightmapUvs: pack(lightmapUvs),
+        indices: pack(indices),
+        uvSets: uvSets.map(pack),
+        colors: colors && pack(colors),
+      },
+    })),
+  );
 }
 
 /** Emitters come first: of two surfaces in one plane the first shows, and a lamp is often flush with its ceiling. */
