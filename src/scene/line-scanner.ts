@@ -1,6 +1,6 @@
 import type { Place } from '../errors.js';
 import { fail, quote } from './problems.js';
-import { DECIMAL_COMMA, MAX_MAGNITUDE } from './values.js';
+import { DECIMAL_COMMA, MAX_MAGNITUDE, NUMBER } from './values.js';
 
 const [TAB, LF, CR, SPACE, HASH, PLUS, MINUS, DOT, ZERO, BACKSLASH] = Buffer.from('\t\n\r #+-.0\\');
 const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, i) => Number(`1e${i}`));
@@ -121,7 +121,8 @@ export class LineScanner {
       return negative ? -value : value;
     }
     while (!this.atWordEnd()) this.at++;
-    return digits > 0 ? Number(bytes.toString('latin1', start, this.at)) : Number.NaN;
+    const word = bytes.toString('latin1', start, this.at);
+    return NUMBER.test(word) ? Number(word) : Number.NaN;
   }
 
   /** The whole number that begins here, or NaN. What follows it is left unread. */

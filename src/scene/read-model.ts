@@ -13,8 +13,9 @@ const readGltf: ModelReader = async (file, reading) => (await import('./gltf/rea
 /** By file extension. Each reader is loaded when a scene first needs it. */
 const READERS: Record<string, ModelReader> = { obj: readObj, ply: readPly, gltf: readGltf, glb: readGltf };
 
+/** Whether the file is named as a mesh, even one that Kiln cannot read. */
 export function isModelFile(file: string): boolean {
-  return Object.hasOwn(READERS, formatOf(file));
+  return Object.hasOwn(READERS, formatOf(file)) || /^(3ds|blend|dae|fbx|max|skp|stl|usd[acz]?)$/.test(formatOf(file));
 }
 
 /**

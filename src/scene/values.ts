@@ -14,7 +14,7 @@ export interface ValueType<T> {
 /** No length or light comes near this, and the product of two still fits a 32-bit float. */
 export const MAX_MAGNITUDE = 1e15;
 
-const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+export const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 export const DECIMAL_COMMA = 'looks like it has a decimal comma; write 0.5 for 0,5 and 1000 for 1,000';
 
 /** Numbers between spaces or commas. `counts` are the lengths that the list may have. */
@@ -68,6 +68,7 @@ function parseTriple(text: string, counts: readonly number[]): Vector {
 }
 
 function parseRgb(text: string): Vector {
+  if (/^\s*(?!nan|inf)[a-z]+\s*$/i.test(text)) fail('is a name; write one number, three, or sRGB as #rrggbb');
   if (text.includes('#')) {
     const pairs =
       /^#([\da-f]{2})([\da-f]{2})([\da-f]{2})$/i.exec(text.trim()) ?? fail('must be #rrggbb, with six hex digits');

@@ -34,7 +34,7 @@ export async function readKiln(xml: XmlElement, reading: Reading): Promise<Scene
   }
   return {
     name: root.values.name,
-    settings: readSettings(elements),
+    settings: readSettings(elements, reading),
     materials: [...materials.values()],
     root: nodes.get(root) as SceneNode,
   };
@@ -86,9 +86,13 @@ function checkIds(elements: KilnElement[], { problems }: Reading): void {
 }
 
 /** A file's settings win over those of the files that it includes. */
-function readSettings(elements: KilnElement[]): Partial<Settings> {
-  const bakes = elements.flatMap(({ children }) => children.filter(({ name }) => name === 'bake'));
-  const values = Object.assign({}, ...bakes.map(({ values }) => values));
+function readSettings(elements: KilnElement[], { problems }: Reading): Partial<Settings> {
+  const values: Record<string, unknown> = {};
+  for (const { children } of elements.filter(({ name }) => name === 'scene')) {
+    const [bake, second] = children.filter(({ name }) => name === 'bake');
+    if (second) problems.add('this is a second <bake>; move its attributes to the first', placeOf(second.xml));
+    Object.assign(values, bake?.values);
+  }
   return Object.fromEntries(Object.keys(SETTING_TYPES).map((key) => [key, values[hyphenate(key)]]));
 }
 

@@ -33,6 +33,7 @@ async function readLight(plugin: Plugin): Promise<LightSource> {
         intensity: await readPower(plugin, 'intensity'),
       };
     case 'spot':
+      if (plugin.parameter('texture')) fail('Kiln cannot project a texture from a spot; remove it', plugin.place);
       return {
         ...lamp,
         kind: 'spot',

@@ -19,6 +19,8 @@ const MATRIX: Pick<ValueType<Transform>, 'parse'> = {
   },
 };
 
+const VECTOR_ATTRIBUTES = ['value', 'x', 'y', 'z', 'name', 'id', 'angle'];
+
 const STEPS: Record<string, (xml: XmlElement) => Transform> = {
   translate: (xml) => translation(readVector(xml, 0)),
   scale: (xml) => scaling(readVector(xml, 1)),
@@ -53,6 +55,9 @@ export function readTransform(xml: XmlElement): Transform {
 
 /** From `value`, or from `x`, `y` and `z`, each of which is `fallback` if absent. */
 export function readVector(xml: XmlElement, fallback: number): Vector {
+  for (const name of Object.keys(xml.attributes).filter((other) => !VECTOR_ATTRIBUTES.includes(other))) {
+    fail(`<${xml.name}> has no attribute ${quote(name)}; ${suggest(name, VECTOR_ATTRIBUTES)}`, placeOf(xml, name));
+  }
   const [x, y, z] = ['x', 'y', 'z'].map((axis) => readAttribute(xml, axis, ANY_NUMBER) ?? fallback);
   return readAttribute(xml, 'value', VECTOR) ?? [x, y, z];
 }

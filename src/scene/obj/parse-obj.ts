@@ -69,6 +69,8 @@ export class ObjParser {
     else if (keyword === 'g') this.#rename({ group: readName(scanner) });
     else if (keyword === 'usemtl') this.#rename({ material: readName(scanner) });
     else if (IGNORED.has(keyword)) while (scanner.word());
+    else if (keyword === 'version' && scanner.word().includes('git-lfs'))
+      fail('this is only a Git LFS pointer; run git lfs pull', place);
     else if (keyword === 'surf') fail('Kiln does not read free-form surfaces; export the model as polygons', place);
     else fail(`${quote(word)} is not an OBJ statement; put # before the line, or export the file again`, place);
   }

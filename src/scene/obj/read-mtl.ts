@@ -103,7 +103,14 @@ async function readMap({ words, place }: MtlMap, reading: Reading): Promise<Text
   }
   const wrap = options.get('-clamp')?.[0] === 'on' ? 'clamp' : 'repeat';
   return {
-    ...(await readTexture(words.slice(at).join(' '), place, reading)),
+    ...(await readTexture(
+      words
+        .slice(at)
+        .join(' ')
+        .replace(/^"(.*)"$/, '$1'),
+      place,
+      reading,
+    )),
     // The options count v from the image's bottom, and a mesh's UVs from its top.
     transform: [scaleU, 0, 0, scaleV, offsetU, 1 - scaleV - offsetV],
     wrapU: wrap,

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, parse } from 'node:path';
 import type { Place } from '../../errors.js';
 import type { Mesh } from '../../geometry/mesh.js';
 import { MATERIAL_DEFAULTS, type Material } from '../material.js';
@@ -74,18 +74,26 @@ async function readMaterials(
     );
   } else if (undefinedNames.length > 0) {
     reading.warnings.add(
-      `In ${basename(file)}, ${listSome(undefinedNames)} is grey, because no MTL file defines it. ${cure}`,
+      `Some of ${basename(file)} is grey, because no MTL file defines ${listSome(undefinedNames)}. ${cure}`,
     );
   }
   return materials;
 }
 
-/** The words of an `mtllib` are one name with spaces in it, or several names. */
+/**
+ * The words of an `mtllib` are one name with spaces in it, or several names.
+ * If neither is there, the model was most likely renamed along with its MTL file.
+ */
 async function findLibraries(words: string[], place: Place, reading: Reading): Promise<string[]> {
-  if (words.length === 0) return [];
-  const whole = await reading.find(words.join(' '), place);
-  if (whole) return [whole];
-  return (await Promise.all(words.map((word) => reading.find(word, place)))).flatMap((path) => path ?? []);
+  for (const names of [[words.join(' ').replace(/^"(.*)"$/, '$1')], words, [`${parse(place.file).name}.mtl`]]) {
+    const found: string[] = [];
+    for (const name of names.filter(Boolean)) {
+      const path = await reading.find(name, place);
+      if (path) found.push(path);
+    }
+    if (found.length > 0) return found;
+  }
+  return [];
 }
 
 function listSome(names: string[]): string {

@@ -34,12 +34,23 @@ type ParsedNode = Record<string | symbol, unknown>;
 
 /** The root element of an XML file. Nothing is fetched, and no declared entity is expanded. */
 export function parseXml(bytes: Uint8Array, file: string): XmlElement {
-  const text = decodeBuffer(bytes as Buffer, { defaultEncoding: 'utf-8' }).replace(/\r\n?/g, '\n');
+  // Once the text is decoded its declaration has no use, so one with a blank line before it can be forgiven.
+  const text = decodeBuffer(bytes as Buffer, { defaultEncoding: 'utf-8' })
+    .replace(/\r\n?/g, '\n')
+    .replace(/^\s*<\?xml\s[^>]*>/, blank);
   const source: XmlSource = { file, text, lineStarts: [0] };
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) source.lineStarts.push(at + 1);
   if (text.trim() === '') fail('the file is empty; a scene begins with <scene>', placeAt(source, 0));
-  const root = toElements(parseNodes(source), source)[0];
+  const undecoded = text.replace(/<!--.*?(-->|$)/gs, blank).indexOf('\ufffd');
+  if (undecoded >= 0) fail('this is not UTF-8 text; save the file as UTF-8', placeAt(source, undecoded));
+  const [root, second] = toElements(parseNodes(source), source);
+  if (second) fail(`this is outside the root element; move it inside <${root.name}>`, placeOf(second));
   return root ?? fail('the file has no element; a scene begins with <scene>', placeAt(source, 0));
+}
+
+/** Spaces for `text`, so that what follows keeps its line and column. */
+function blank(text: string): string {
+  return text.replace(/.+/g, (line) => ' '.repeat(line.length));
 }
 
 function parseNodes(source: XmlSource): ParsedNode[] {
@@ -49,7 +60,6 @@ function parseNodes(source: XmlSource): ParsedNode[] {
     ignoreAttributes: false,
     attributeNamePrefix: '@',
     parseTagValue: false,
-    ignoreDeclaration: true,
     ignorePiTags: true,
     cdataPropName: '#cdata',
     htmlEntities: true, // For numeric references such as &#233;.
