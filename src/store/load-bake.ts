@@ -1,26 +1,21 @@
 import { basename, join } from 'node:path';
 import { decodeSceneGlb } from '../export/glb-decode.js';
 import type { ExrJson } from '../export/lightmap-format.js';
-import { sharedArray } from '../parallel/shared.js';
-import type { Task, Workers } from '../parallel/workers.js';
+import type { Workers } from '../parallel/workers.js';
 import type { Bake, Lighting } from '../result/bake.js';
-import { decodeExr } from '../scene/images/exr.js';
 import type { FloatImage, LightSource } from '../scene/scene.js';
 import { FILES } from './file-names.js';
 import { readSteadily } from './folder.js';
 import { damaged, readRecord, readStored } from './read-record.js';
+import { readStoredExr } from './read-stored-exr.js';
 import { unpackAtlas } from './record.js';
 
 /** Reads a stored bake. Its atlases have the precision of the EXR files, and it has a camera and an exposure. */
 export function loadBake(folder: string, workers: Workers): Promise<Bake> {
   return readSteadily(folder, async () => {
     const { images, lightmapChecksum: _, ...record } = await readRecord(folder);
-    const readImage = async (entry: ExrJson): Promise<FloatImage> => {
-      const file = join(folder, basename(entry.file));
-      const pixels = await workers.run(DECODE_SCALED, { bytes: await readStored(file), entry });
-      if (!pixels) throw damaged(file);
-      return { width: entry.width, height: entry.height, pixels };
-    };
+    const readImage = (entry: ExrJson): Promise<FloatImage> =>
+      readStoredExr(join(folder, basename(entry.file)), entry, workers);
     const readLighting = async (stored: Omit<Lighting, 'atlases'>, entries: ExrJson[]): Promise<Lighting> => ({
       ...stored,
       atlases: (await Promise.all(entries.map(readImage))).map(({ pixels }) => pixels),
@@ -51,19 +46,3 @@ export function loadBake(folder: string, workers: Workers): Promise<Bake> {
     return { ...record, ...geometry, surfaces, atlases, lighting, groups, lights };
   });
 }
-
-interface DecodeJob {
-  bytes: Uint8Array;
-  entry: ExrJson;
-}
-
-/** An EXR's true values; or nothing, if it is damaged or is not the image that `entry` describes. */
-export async function decodeScaled({ bytes, entry }: DecodeJob): Promise<Float32Array | undefined> {
-  const image = await decodeExr(bytes).catch(() => undefined);
-  if (image?.width !== entry.width || image.height !== entry.height) return undefined;
-  const pixels = sharedArray(Float32Array, image.pixels.length);
-  for (let i = 0; i < pixels.length; i++) pixels[i] = image.pixels[i] * entry.scale;
-  return pixels;
-}
-
-const DECODE_SCALED: Task<DecodeJob, Float32Array | undefined> = { url: import.meta.url, run: decodeScaled };
