@@ -6,10 +6,12 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { luminance } from '../../dist/geometry/color.js';
 import { Workers } from '../../dist/parallel/workers.js';
 import { falseColor, luxPosition } from '../../dist/preview/false-color.js';
+import { decodeTextureImage } from '../../dist/scene/images/texture-image.js';
 import { saveBake } from '../../dist/store/save-bake.js';
 import { startViewer } from '../../dist/viewer/server.js';
 import { fixtureBake, fixtureCamera, fixtureIrradiance, ROOM } from '../support/bake-fixture.js';
 import { describeInBrowser, launchBrowser, openPage } from '../support/browser.js';
+import { pngOf } from '../support/gltf.js';
 
 const [WIDTH, HEIGHT] = [800, 600];
 const CAMERA = fixtureCamera([0, 1, 3.4], [0, 1, 0], { width: WIDTH, height: HEIGHT });
@@ -178,6 +180,17 @@ describeInBrowser('the viewer', () => {
     expect(lux).toBe(140);
     expectNear(place, WALL, 0.01);
     expect(await page.locator('.group').count()).toBe(1);
+  });
+
+  test('a click goes through glass and holes, but not through what is solid', async () => {
+    const [clear, solid] = [0, 255].map((alpha) => [255, 255, 255, alpha]);
+    const image = await decodeTextureImage(pngOf([[solid], [clear]]), 'fence.png', { file: 'fence.png' });
+    const texture = { image, uvSet: 0, transform: [1, 0, 0, 1, 0, 0], wrapU: 'clamp', wrapV: 'clamp' };
+    const sheet = (id, z, material) => ({ id, corner: [-1, 0, z], u: [2, 0, 0], v: [0, 2, 0], material });
+    const sheets = [sheet('fence', -0.5, { texture, alphaCutoff: 0.5 }), sheet('pane', 0, { transmission: 0.9 })];
+    await bakeAgain(room({ name: 'fenced', quads: [...ROOM, ...sheets] }));
+    expect((await clickFor(WALL)).surface).toBe('back');
+    expect((await clickFor([0.6, 1.6, -1])).surface).toBe('fence');
   });
 
   test('draws surfaces without a lightmap, and a sky image the right way round', async () => {
