@@ -1,30 +1,28 @@
-import { mkdtemp, readFile, rm, symlink, writeFile } from 'node:fs/promises';
+import { readFile, symlink, writeFile } from 'node:fs/promises';
 import { request } from 'node:http';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { InputError, OptionError } from '../../dist/errors.js';
-import { withWorkers } from '../../dist/parallel/workers.js';
-import { saveBake } from '../../dist/store/save-bake.js';
 import { startViewer } from '../../dist/viewer/server.js';
 import { fixtureBake } from '../support/bake-fixture.js';
+import { useStore } from '../support/stored-bakes.js';
 
+const { newFolder, save } = useStore();
 const bake = fixtureBake();
 let root;
 let folder;
 let viewer;
 
 beforeAll(async () => {
-  root = await mkdtemp(join(tmpdir(), 'kiln-server-'));
-  folder = join(root, 'my bäke');
-  await withWorkers({ threads: 1 }, (workers) => saveBake(bake, folder, {}, workers));
+  root = newFolder();
+  folder = await save(bake, {}, join(root, 'my bäke'));
   await writeFile(join(root, 'preview.png'), 'outside');
   await writeFile(join(folder, 'notes.json'), '{}');
   await symlink(join(root, 'preview.png'), join(folder, 'preview-link.png'));
   viewer = await startViewer(folder);
 });
-afterAll(() => Promise.all([viewer.close(), rm(root, { recursive: true })]));
+afterAll(() => viewer.close());
 
 /** Sends the path as it is, which `fetch` would tidy first. */
 function ask(path, options) {

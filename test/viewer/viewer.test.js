@@ -1,17 +1,15 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { luminance } from '../../dist/geometry/color.js';
-import { Workers } from '../../dist/parallel/workers.js';
 import { falseColor, luxPosition } from '../../dist/preview/false-color.js';
 import { decodeTextureImage } from '../../dist/scene/images/texture-image.js';
-import { saveBake } from '../../dist/store/save-bake.js';
 import { startViewer } from '../../dist/viewer/server.js';
 import { fixtureBake, fixtureCamera, fixtureIrradiance, ROOM } from '../support/bake-fixture.js';
 import { describeInBrowser, launchBrowser, openPage } from '../support/browser.js';
 import { pngOf } from '../support/gltf.js';
+import { useStore } from '../support/stored-bakes.js';
 
 const [WIDTH, HEIGHT] = [800, 600];
 const CAMERA = fixtureCamera([0, 1, 3.4], [0, 1, 0], { width: WIDTH, height: HEIGHT });
@@ -52,21 +50,17 @@ function room(fields) {
 
 // One page serves every test, in order, since starting WebGL in software takes seconds.
 describeInBrowser('the viewer', () => {
-  let [workers, folder, browser, server, page, errors, outsideRequests] = [];
+  const { save } = useStore();
+  let [folder, browser, server, page, errors, outsideRequests] = [];
 
   beforeAll(async () => {
-    workers = new Workers({ threads: 1 });
-    folder = await mkdtemp(join(tmpdir(), 'kiln-viewer-'));
-    [browser] = await Promise.all([launchBrowser(), saveBake(room(), folder, {}, workers)]);
+    [browser, folder] = await Promise.all([launchBrowser(), save(room())]);
     server = await startViewer(folder);
     const viewport = { width: WIDTH, height: HEIGHT };
     ({ page, errors, outsideRequests } = await openPage(browser, server.url, { viewport }));
     await page.waitForSelector('#status', { state: 'hidden' });
   });
-  afterAll(async () => {
-    await Promise.all([browser.close(), server.close(), workers.close()]);
-    await rm(folder, { recursive: true });
-  });
+  afterAll(() => Promise.all([browser.close(), server.close()]));
 
   const nextFrame = () => page.evaluate(() => new Promise(requestAnimationFrame));
 
@@ -94,7 +88,7 @@ describeInBrowser('the viewer', () => {
   }
 
   async function bakeAgain(bake) {
-    await saveBake(bake, folder, {}, workers);
+    await save(bake, {}, folder);
     await page.waitForFunction((name) => document.querySelector('h1').textContent === name, bake.name);
   }
 
