@@ -1,0 +1,71 @@
+// Every random number is a hash of the seed and of what it is for, so no result depends on the order of jobs.
+import { job } from './data';
+import { addScaled, cross, PI, scale, tangentOf, vector } from './vector';
+
+export function hash(value: u32): u32 {
+  let x = (value ^ (value >> 16)) * 0x7feb352d;
+  x = (x ^ (x >> 15)) * 0x846ca68b;
+  return x ^ (x >> 16);
+}
+
+/** The seed of item `index` of the running job. */
+export function seedOf(index: i32): u32 {
+  return hash(hash(job.seed) + index);
+}
+
+/** From 32 bits to [0, 1). */
+export function toUnit(bits: u32): f32 {
+  return ((bits >> 8) as f32) / 16777216;
+}
+
+/** Point `index` of Sobol's first dimension, shifted. Each run of 2ⁿ points, with `sobolV`, is well stratified. */
+export function sobolU(index: u32, shift: u32): f32 {
+  let bits: u32 = shift;
+  for (let column: u32 = 1 << 31; index; index >>= 1, column >>= 1) bits ^= column * (index & 1);
+  return toUnit(bits);
+}
+
+export function sobolV(index: u32, shift: u32): f32 {
+  let bits: u32 = shift;
+  for (let column: u32 = 1 << 31; index; index >>= 1, column ^= column >> 1) bits ^= column * (index & 1);
+  return toUnit(bits);
+}
+
+/** Point `index` of the golden-ratio sequence in [0, 1), which is even for any count. */
+export function golden(index: u32, shift: u32): f32 {
+  return toUnit(shift + index * 0x9e3779b9);
+}
+
+/** Shirley and Chiu's concentric map, from the unit square to the unit disc in x and y. It keeps strata compact. */
+export function toDisc(u: f32, v: f32): v128 {
+  const a = 2 * u - 1;
+  const b = 2 * v - 1;
+  const wide = abs(a) > abs(b);
+  const radius = select(a, b, wide);
+  const angle: f32 = radius === 0 ? 0 : ((PI / 4) * select(b, a, wide)) / radius;
+  const square = angle * angle;
+  const sine = radius * angle * (1 - (square / 6) * (1 - (square / 20) * (1 - square / 42)));
+  const cosine = radius * (1 - (square / 2) * (1 - (square / 12) * (1 - square / 30)));
+  return vector(select(cosine, sine, wide), select(sine, cosine, wide), 0);
+}
+
+/** A point of the unit disc that lies at a right angle to `axis`. */
+export function onDisc(axis: v128, u: f32, v: f32): v128 {
+  const disc = toDisc(u, v);
+  const tangent = tangentOf(axis);
+  return addScaled(scale(tangent, f32x4.extract_lane(disc, 0)), cross(axis, tangent), f32x4.extract_lane(disc, 1));
+}
+
+/** A cosine-distributed direction about `normal`: Malley's method lifts a point of the disc to the hemisphere. */
+export function cosineDirection(normal: v128, u: f32, v: f32): v128 {
+  const radius = max(abs(2 * u - 1), abs(2 * v - 1));
+  return addScaled(onDisc(normal, u, v), normal, sqrt(max<f32>(1e-6, 1 - radius * radius)));
+}
+
+/** An evenly distributed direction within the cone about `axis` whose half angle has this cosine; -1 is the sphere. */
+export function coneDirection(axis: v128, cosine: f32, u: f32, v: f32): v128 {
+  const radius = max(abs(2 * u - 1), abs(2 * v - 1));
+  const depth = 1 - cosine;
+  const drop = radius * radius * depth;
+  return addScaled(scale(axis, 1 - drop), onDisc(axis, u, v), sqrt(depth * (2 - drop)));
+}

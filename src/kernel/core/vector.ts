@@ -1,0 +1,109 @@
+// Points, directions and colours are the first three lanes of a v128. The fourth is ignored unless stated.
+
+export const PI: f32 = Mathf.PI;
+
+export function vector(x: f32, y: f32, z: f32): v128 {
+  return f32x4(x, y, z, 0);
+}
+
+export function splat(value: f32): v128 {
+  return f32x4.splat(value);
+}
+
+export function xOf(a: v128): f32 {
+  return f32x4.extract_lane(a, 0);
+}
+
+export function yOf(a: v128): f32 {
+  return f32x4.extract_lane(a, 1);
+}
+
+export function zOf(a: v128): f32 {
+  return f32x4.extract_lane(a, 2);
+}
+
+export function wOf(a: v128): f32 {
+  return f32x4.extract_lane(a, 3);
+}
+
+export function withW(a: v128, w: f32): v128 {
+  return f32x4.replace_lane(a, 3, w);
+}
+
+export function add(a: v128, b: v128): v128 {
+  return f32x4.add(a, b);
+}
+
+export function sub(a: v128, b: v128): v128 {
+  return f32x4.sub(a, b);
+}
+
+export function mul(a: v128, b: v128): v128 {
+  return f32x4.mul(a, b);
+}
+
+export function scale(a: v128, factor: f32): v128 {
+  return f32x4.mul(a, f32x4.splat(factor));
+}
+
+/** a + b * factor */
+export function addScaled(a: v128, b: v128, factor: f32): v128 {
+  return f32x4.add(a, f32x4.mul(b, f32x4.splat(factor)));
+}
+
+export function lower(a: v128, b: v128): v128 {
+  return f32x4.pmin(a, b);
+}
+
+export function upper(a: v128, b: v128): v128 {
+  return f32x4.pmax(a, b);
+}
+
+export function sum(a: v128): f32 {
+  return xOf(a) + yOf(a) + zOf(a);
+}
+
+export function largest(a: v128): f32 {
+  return max(xOf(a), max(yOf(a), zOf(a)));
+}
+
+export function dot(a: v128, b: v128): f32 {
+  return sum(f32x4.mul(a, b));
+}
+
+function rotateLanes(a: v128): v128 {
+  return f32x4.shuffle(a, a, 1, 2, 0, 3);
+}
+
+export function cross(a: v128, b: v128): v128 {
+  return rotateLanes(sub(mul(a, rotateLanes(b)), mul(rotateLanes(a), b)));
+}
+
+export function length(a: v128): f32 {
+  return sqrt(dot(a, a));
+}
+
+/** A zero vector stays zero. */
+export function normalize(a: v128): v128 {
+  const size = length(a);
+  return scale(a, size > 0 ? 1 / size : 0);
+}
+
+/** A unit vector at a right angle to the unit vector `normal`. */
+export function tangentOf(normal: v128): v128 {
+  return normalize(cross(abs(yOf(normal)) < 0.9 ? vector(0, 1, 0) : vector(1, 0, 0), normal));
+}
+
+/** The point with weights u and v on b and c, and the rest on a. */
+export function blend(a: v128, b: v128, c: v128, u: f32, v: f32): v128 {
+  return addScaled(addScaled(a, sub(b, a), u), sub(c, a), v);
+}
+
+export function clamp(value: f32, low: f32, high: f32): f32 {
+  return min(max(value, low), high);
+}
+
+/** Whether the first three lanes of a are all at most those of b. */
+export function allAtMost(a: v128, b: v128): bool {
+  return (i32x4.bitmask(f32x4.le(a, b)) & 7) === 7;
+}

@@ -1,0 +1,4 @@
+// The kernel: AssemblyScript, compiled to WebAssembly with SIMD. Each export is a job that does one item of a stage.
+export { buildBranch, buildTrunk } from './trace/build';
+export { boundTriangle, fillLeaf } from './trace/leaves';
+export { castRays, castShadowRays } from './trace/queries';

@@ -1,0 +1,17 @@
+// The layout of the 4-wide bounding volume hierarchy.
+//
+// A node holds its four children's boxes, one lane each: low x, y, z, then high x, y, z; then their references.
+// A reference is a node's address in `nodes`, or the bitwise complement of a leaf's number. The root is node 0.
+// A triangle leaf holds up to four triangles, one lane each: x, y, z of each corner in turn; then their numbers.
+
+export const NODE_BYTES: i32 = 128;
+export const NODE_HIGH: i32 = 48;
+export const NODE_CHILDREN: i32 = 96;
+
+export const LEAF_SIZE: i32 = 4;
+export const LEAF_BYTES: i32 = 160;
+export const LEAF_CORNER: i32 = 48;
+export const LEAF_TRIANGLES: i32 = 144;
+
+/** Set on a leaf's triangle number if light may pass through some of that triangle. */
+export const SEE_THROUGH: i32 = 1 << 30;
