@@ -2,3 +2,7 @@
 export { buildBranch, buildTrunk } from './trace/build';
 export { boundTriangle, fillLeaf } from './trace/leaves';
 export { castRays, castShadowRays } from './trace/queries';
+export { boundPiece, lookBehindPiece } from './atlas/sides';
+export { placeSquare, rasterizeChart } from './atlas/rasterize';
+export { linkSquare } from './atlas/links';
+export { encloseSquare, exposeSquare, finishSquare } from './atlas/burial';

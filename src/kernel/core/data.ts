@@ -71,3 +71,49 @@ export declare namespace rays {
   const faces: Ints;
   const results: Floats;
 }
+
+export declare namespace landmarks {
+  const count: i32;
+  const lights: i32;
+  const positions: Vectors;
+  const owners: Ints;
+}
+
+export declare namespace pieces {
+  const first: Ints;
+  const members: Ints;
+  const ofTriangle: Ints;
+  const boxes: Vectors;
+  const backSeen: Bytes;
+}
+
+export declare namespace charts {
+  const firstTexel: Ints;
+  const width: Ints;
+  const height: Ints;
+  const texelSize: Floats;
+  const start: Ints;
+  const end: Ints;
+  const back: Bytes;
+  const ofFace: Ints;
+  const uvs: Floats;
+  const order: Ints;
+  const borders: Bytes;
+}
+
+export declare namespace squares {
+  const rectangles: Vectors;
+}
+
+export declare namespace texels {
+  const origins: Vectors;
+  const normals: Vectors;
+  const faces: Ints;
+  const u: Floats;
+  const v: Floats;
+  const weights: Floats;
+  const states: Bytes;
+  const links: Bytes;
+  const regions: Ints;
+  const changes: Ints;
+}

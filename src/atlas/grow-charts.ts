@@ -1,0 +1,63 @@
+import { flattenChart, removeOverlaps } from './flatten-chart.js';
+import { edgeLength, type Island, type Sheet } from './sheet.js';
+import { cosineBetween, nextEdge } from './topology.js';
+
+/** A chart's faces lie within this of its first: just short of 45°, where so many models have faces. */
+const CONE = Math.cos((44 * Math.PI) / 180);
+/** Faces and shading normals that agree this well count as the same. */
+const SAME = 0.9995;
+/** A crease beside a face narrower than this many texels is too fine to deserve a seam. */
+const NARROW = 1.5;
+
+/** Triangles from the largest to the smallest, to within a factor of two, so that walls seed charts before bevels. */
+function seedOrder({ areas, count }: Sheet): Int32Array {
+  const exponents = new Uint32Array(areas.buffer).map((bits) => 255 - (bits >>> 23));
+  const next = new Int32Array(257);
+  for (let i = 0; i < count; i++) next[exponents[i] + 1]++;
+  for (let i = 1; i < next.length; i++) next[i] += next[i - 1];
+  const order = new Int32Array(count);
+  for (let i = 0; i < count; i++) order[next[exponents[i]]++] = i;
+  return order;
+}
+
+/** Whether light is smooth enough across an edge for one chart to hold both sides. */
+function continues(sheet: Sheet, edge: number, other: number): boolean {
+  const { planes, normals, indices, areas } = sheet;
+  const a = (edge / 3) | 0;
+  const b = (other / 3) | 0;
+  if (cosineBetween(planes, a, b) > SAME) return true;
+  if (cosineBetween(normals, indices[edge], indices[nextEdge(other)]) > SAME) return true;
+  return 2 * Math.min(areas[a], areas[b]) < NARROW * sheet.texelSize * edgeLength(sheet, edge);
+}
+
+/** Cuts a sheet into nearly flat charts, each grown outward from a seed triangle, and fills `sheet.uvs`. */
+export function growCharts(sheet: Sheet): Island[] {
+  const { opposite, planes } = sheet;
+  const taken = new Uint8Array(sheet.count);
+  const queue = new Int32Array(sheet.count);
+  const islands: Island[] = [];
+  let used = 0;
+  for (let seeds = seedOrder(sheet); seeds.length > 0; seeds = seeds.filter((seed) => !taken[seed])) {
+    for (const seed of seeds) {
+      if (taken[seed]) continue;
+      taken[seed] = 1;
+      queue[used] = seed;
+      let end = used + 1;
+      for (let at = used; at < end; at++) {
+        for (let edge = 3 * queue[at], last = edge + 3; edge < last; edge++) {
+          const neighbour = (opposite[edge] / 3) | 0;
+          if (opposite[edge] < 0 || taken[neighbour] || cosineBetween(planes, seed, neighbour) < CONE) continue;
+          if (!continues(sheet, edge, opposite[edge])) continue;
+          taken[neighbour] = 1;
+          queue[end++] = neighbour;
+        }
+      }
+      const grown = queue.subarray(used, end);
+      const kept = removeOverlaps(sheet, grown);
+      for (let at = kept; at < grown.length; at++) taken[grown[at]] = 0;
+      for (const island of flattenChart(sheet, grown.subarray(0, kept))) islands.push(island);
+      used += kept;
+    }
+  }
+  return islands;
+}

@@ -1,0 +1,137 @@
+// Finds the texels that lie inside other geometry. Their darkness must not bleed out, nor their area join a tile.
+import { Ints } from '../core/arrays';
+import { charts, landmarks, texels, thread, triangles } from '../core/data';
+import { cosineDirection, hash, sobolU, sobolV } from '../core/sampling';
+import { addScaled, dot, sub } from '../core/vector';
+import { isSeeThrough, marginOf } from '../trace/surface';
+import { hitBack, hitDistance, hitTriangle, nearestHit, SOLID, transmittanceBetween } from '../trace/traverse';
+import { labelLit, labelWhere, listLabelled } from './regions';
+import {
+  BLOCKED_DOWN,
+  BLOCKED_RIGHT,
+  BURIED,
+  COVERED,
+  CUT,
+  columnOf,
+  ENCLOSED,
+  isSensor,
+  planeOf,
+  rowOf,
+  squareAt,
+  texelAt,
+} from './texel';
+
+const RAYS = 16;
+/** The texels of a region that are tested. */
+const WITNESSES = 3;
+const MAX_LIGHTS = 64;
+const UNSHADOWED = -2;
+
+function hitIsUnlit(): bool {
+  return charts.ofFace[2 * hitTriangle + (hitBack as i32)] < 0 && !isSeeThrough(hitTriangle);
+}
+
+/** Whether a ray that has just met a front goes on through whole objects to meet an unmatched back. */
+function leavesSolid(start: v128, direction: v128): bool {
+  let origin = start;
+  for (let depth = 1, step = 0; step < 6; step++) {
+    origin = addScaled(origin, direction, hitDistance + 2 * marginOf(hitTriangle));
+    if (!nearestHit(origin, direction, Infinity, SOLID)) return false;
+    depth += hitBack ? -1 : 1;
+    if (depth < 0) return true;
+  }
+  return false;
+}
+
+/** Whether all rays but one meet backs: at once or, for a minority, behind objects that reach into the same solid. */
+export function isEnclosed(texel: i32): bool {
+  const plane = planeOf(texels.faces[texel]);
+  const origin = texels.origins[texel];
+  let fronts = 0;
+  let open = 0;
+  for (let ray = 0; ray < RAYS && open < 2; ray++) {
+    const direction = cosineDirection(plane, sobolU(ray, hash(texel)), sobolV(ray, hash(~texel)));
+    if (!nearestHit(origin, direction, Infinity, SOLID)) open += 2;
+    else if (!hitIsUnlit() && (++fronts > 0.7 * RAYS || !leavesSolid(origin, direction))) open++;
+  }
+  return open < 2;
+}
+
+function witness(list: Ints, count: i32, index: i32): i32 {
+  return list[((2 * index + 1) * count) / (2 * WITNESSES)];
+}
+
+/** Job, for each square. Nothing stands within a region, so a few texels speak for it. */
+export function encloseSquare(index: i32): void {
+  const square = squareAt(index);
+  const list = changetype<Ints>(thread.work);
+  labelWhere(square, texels.regions, COVERED | ENCLOSED, COVERED);
+  for (let place = 0; place < square.size; place++) {
+    const root = square.texel(place);
+    if (texels.regions[root] !== root || isSensor(root)) continue;
+    const count = listLabelled(square, texels.regions, root, list);
+    let enclosed = true;
+    for (let i = 0; enclosed && i < min(count, WITNESSES); i++) enclosed = isEnclosed(witness(list, count, i));
+    for (let i = 0; enclosed && i < count; i++) texels.states[list[i]] |= ENCLOSED;
+  }
+}
+
+function seesLight(texel: i32): bool {
+  const origin = texels.origins[texel];
+  const plane = planeOf(texels.faces[texel]);
+  const step = landmarks.lights / MAX_LIGHTS + 1;
+  for (let mark = (hash(texel) % (step as u32)) as i32; mark < landmarks.lights; mark += step) {
+    const position = landmarks.positions[mark];
+    if (dot(sub(position, origin), plane) <= 0) continue;
+    // A light without shadows reaches everywhere, but only matters under something as large as a sky dome.
+    if (landmarks.owners[mark] === UNSHADOWED && !nearestHit(origin, plane, triangles.radius / 3, SOLID)) return true;
+    if (transmittanceBetween(origin, position) > 0) return true;
+  }
+  return false;
+}
+
+/** Job, for each square. A region that a light shines on is not buried, though it be in a room turned inside out. */
+export function exposeSquare(index: i32): void {
+  const square = squareAt(index);
+  const list = changetype<Ints>(thread.work);
+  labelWhere(square, texels.regions, ENCLOSED, ENCLOSED);
+  for (let place = 0; place < square.size; place++) {
+    const root = square.texel(place);
+    if (texels.regions[root] !== root) continue;
+    const count = listLabelled(square, texels.regions, root, list);
+    let buried = true;
+    for (let i = 0; buried && i < min(count, WITNESSES); i++) buried = !seesLight(witness(list, count, i));
+    if (buried === ((texels.states[root] & BURIED) !== 0)) continue;
+    atomic.add<i32>(texels.changes.address(0), 1);
+    for (let i = 0; i < count; i++) texels.states[list[i]] ^= BURIED;
+  }
+  labelLit(square, texels.regions);
+}
+
+/** Whether anything divides the four texels from this column and row. */
+function isDivided(chart: i32, column: i32, row: i32): bool {
+  for (let corner = 0; corner < 4; corner++) {
+    const texel = texelAt(chart, column + (corner & 1), row + (corner >> 1));
+    if (texel < 0) continue;
+    const inward = (corner & 1 ? 0 : BLOCKED_RIGHT) | (corner & 2 ? 0 : BLOCKED_DOWN);
+    if (texels.links[texel] & inward || texels.states[texel] & BURIED) return true;
+  }
+  return false;
+}
+
+/** Job, for each square: marks the texels beside a blocked link or a buried texel as cut. */
+export function finishSquare(index: i32): void {
+  const square = squareAt(index);
+  const left = columnOf(square.chart, square.first);
+  const top = rowOf(square.chart, square.first);
+  for (let row = -1; row < square.height; row++) {
+    for (let column = -1; column < square.width; column++) {
+      if (!isDivided(square.chart, left + column, top + row)) continue;
+      for (let y = max(row, 0); y < min(row + 2, square.height); y++) {
+        for (let x = max(column, 0); x < min(column + 2, square.width); x++) {
+          texels.states[square.first + y * square.stride + x] |= CUT;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,131 @@
+// Finds what stands on a chart: which neighbouring texels can see each other, and which lie under another surface.
+import { charts, texels, triangles } from '../core/data';
+import { addScaled, dot, length, normalize, scale, sub, wOf } from '../core/vector';
+import { marginOf, opacityAt } from '../trace/surface';
+import { hitBack, hitDistance, hitTriangle, nearestHit, SOLID, transmittanceBetween } from '../trace/traverse';
+import { isEnclosed } from './burial';
+import {
+  BLOCKED_DOWN,
+  BLOCKED_RIGHT,
+  CUT,
+  chartAxis,
+  columnOf,
+  ENCLOSED,
+  neighbourOf,
+  OPEN_DOWN,
+  OPEN_RIGHT,
+  PARTIAL,
+  planeOf,
+  rowOf,
+  squareAt,
+} from './texel';
+
+/** The least share of a texel that counts as surface, so that no tile is empty. */
+const LEAST_OPACITY: f32 = 1e-3;
+
+/** Whether nothing stands between two points just above the surface. On a curve, the line is raised to clear it. */
+export function isClear(a: v128, faceA: i32, b: v128, faceB: i32): bool {
+  const planeA = planeOf(faceA);
+  const planeB = planeOf(faceB);
+  const span = sub(b, a);
+  const bend = max(abs(dot(span, planeA)), abs(dot(span, planeB)));
+  const lift: f32 = bend > marginOf(faceA >> 1) / 2 ? bend + 0.05 * length(span) : 0;
+  return transmittanceBetween(addScaled(a, planeA, lift), addScaled(b, planeB, lift)) > 0.5;
+}
+
+function areClear(a: i32, b: i32): bool {
+  return isClear(texels.origins[a], texels.faces[a], texels.origins[b], texels.faces[b]);
+}
+
+/** Whether two texels are of one surface and near each other. In a supplied layout, neighbours need not be. */
+function areAdjacent(a: i32, b: i32, chart: i32): bool {
+  if (triangles.surface[texels.faces[a] >> 1] !== triangles.surface[texels.faces[b] >> 1]) return false;
+  const near = length(sub(texels.origins[a], texels.origins[b])) < 4 * charts.texelSize[chart];
+  return near && dot(planeOf(texels.faces[a]), planeOf(texels.faces[b])) > 0.3;
+}
+
+/** Whether a run of texels is all there, with its origins in one line on one plane. */
+function isStraight(first: i32, step: i32, count: i32): bool {
+  if (texels.faces[first] < 0) return false;
+  const start = texels.origins[first];
+  const span = sub(texels.origins[first + count * step], start);
+  const margin = marginOf(texels.faces[first] >> 1) / 2;
+  if (abs(dot(span, planeOf(texels.faces[first]))) > margin) return false;
+  for (let i = 1; i <= count; i++) {
+    const face = texels.faces[first + i * step];
+    if (face < 0 || triangles.surface[face >> 1] !== triangles.surface[texels.faces[first] >> 1]) return false;
+    if (length(sub(texels.origins[first + i * step], addScaled(start, span, (i as f32) / (count as f32)))) > margin) return false;
+  }
+  return true;
+}
+
+/** Sets the links from `count` texels in a line to the next of each. One ray clears a whole straight run. */
+function linkRun(chart: i32, first: i32, step: i32, count: i32, open: u8, blocked: u8): void {
+  if (count < 1) return;
+  const last = first + count * step;
+  if (count === 1) {
+    if (texels.faces[first] < 0 || texels.faces[last] < 0) return;
+    texels.links[first] |= areAdjacent(first, last, chart) && areClear(first, last) ? open : blocked;
+  } else if (isStraight(first, step, count) && areClear(first, last)) {
+    for (let texel = first; texel < last; texel += step) texels.links[texel] |= open;
+  } else {
+    const half = count >> 1;
+    linkRun(chart, first, step, half, open, blocked);
+    linkRun(chart, first + half * step, step, count - half, open, blocked);
+  }
+}
+
+/** The chart that a ray meets, going down onto a point from `height` above it; -1 for an unlit back, -2 for none. */
+function chartBelow(point: v128, plane: v128, height: f32, depth: f32): i32 {
+  if (!nearestHit(addScaled(point, plane, height), scale(plane, -1), height + depth, SOLID)) return -2;
+  return charts.ofFace[2 * hitTriangle + (hitBack as i32)];
+}
+
+/** Whether the chart runs on, beyond something that stands between an edge texel's origin and the chart's border. */
+function overhangs(chart: i32, texel: i32): bool {
+  const face = texels.faces[texel];
+  const margin = marginOf(face >> 1);
+  for (let side = 1; side < 9; side += 2) {
+    const neighbour = neighbourOf(chart, texel, side);
+    if (neighbour >= 0 && texels.faces[neighbour] >= 0) continue;
+    const step = scale(chartAxis(face >> 1, (side === 1 || side === 7) as i32), side < 4 ? -1 : 1);
+    const direction = normalize(step);
+    if (!nearestHit(texels.origins[texel], direction, length(step), SOLID)) continue;
+    const beyond = addScaled(texels.origins[texel], direction, hitDistance + 2 * margin);
+    if (chartBelow(beyond, planeOf(face), 0, 3 * margin) === chart) return true;
+  }
+  return false;
+}
+
+/** Weighs a texel by the light that can meet it, and tests it alone for burial if something lies close over it. */
+function probeTexel(chart: i32, texel: i32): void {
+  const face = texels.faces[texel];
+  const origin = texels.origins[texel];
+  const depth = 3 * marginOf(face >> 1);
+  let opacity = opacityAt(face >> 1, texels.u[texel], texels.v[texel]);
+  if (chartBelow(origin, planeOf(face), charts.texelSize[chart], depth) === -2 || hitTriangle !== face >> 1) {
+    // Of two faces that coincide, rays only ever meet one.
+    const winner = chartBelow(origin, planeOf(face), 0, depth);
+    if (winner >= 0 && winner !== chart) opacity *= 1 - opacityAt(hitTriangle, 1.0 / 3, 1.0 / 3);
+    if (isEnclosed(texel)) texels.states[texel] |= ENCLOSED;
+  }
+  texels.weights[texel] = wOf(origin) * max(opacity, LEAST_OPACITY);
+  if (texels.states[texel] & PARTIAL && overhangs(chart, texel)) texels.states[texel] |= CUT;
+}
+
+/** Job, for each square. */
+export function linkSquare(index: i32): void {
+  const square = squareAt(index);
+  const chart = square.chart;
+  const across = min(square.width, square.stride - 1 - columnOf(chart, square.first));
+  const down = min(square.height, charts.height[chart] - 1 - rowOf(chart, square.first));
+  for (let row = 0; row < square.height; row++) {
+    linkRun(chart, square.first + row * square.stride, 1, across, OPEN_RIGHT, BLOCKED_RIGHT);
+  }
+  for (let column = 0; column < square.width; column++) {
+    linkRun(chart, square.first + column, square.stride, down, OPEN_DOWN, BLOCKED_DOWN);
+  }
+  for (let place = 0; place < square.size; place++) {
+    if (texels.faces[square.texel(place)] >= 0) probeTexel(chart, square.texel(place));
+  }
+}
