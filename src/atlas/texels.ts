@@ -33,6 +33,7 @@ export type Surfaces = World & { charts: Charts; texels: Texels; squares: Square
 /** The kernel's work space holds a square of this side. */
 const SQUARE_SIZE = 16;
 const COVERED = 1;
+const BURIED = 8;
 /** How far off its place a sensor measures, as a share of the scene's radius, so that it may lie on a surface. */
 const SENSOR_MARGIN = 4e-6;
 
@@ -83,4 +84,14 @@ export async function exposeTexels(kernel: Kernel, surfaces: Surfaces, landmarks
   surfaces.texels.changes[0] = 0;
   await kernel.run('exposeSquare', surfaces.squares.count, { ...surfaces, landmarks });
   return surfaces.texels.changes[0] > 0;
+}
+
+/** Of the texels that lie on a surface, and of those that are buried. */
+export function countTexels({ charts, texels: { states } }: Surfaces): { texels: number; buriedTexels: number } {
+  let [texels, buriedTexels] = [0, 0];
+  for (let texel = 0; texel < charts.firstTexel[charts.count]; texel++) {
+    if (states[texel] & COVERED) texels++;
+    if (states[texel] & BURIED) buriedTexels++;
+  }
+  return { texels, buriedTexels };
 }

@@ -101,7 +101,7 @@ function overhangs(chart: i32, texel: i32): bool {
 function probeTexel(chart: i32, texel: i32): void {
   const face = texels.faces[texel];
   const origin = texels.origins[texel];
-  const depth = 3 * marginOf(face >> 1);
+  const depth = marginOf(face >> 1) * 3;
   let opacity = opacityAt(face >> 1, texels.u[texel], texels.v[texel]);
   if (chartBelow(origin, planeOf(face), charts.texelSize[chart], depth) === -2 || hitTriangle !== face >> 1) {
     // Of two faces that coincide, rays only ever meet one.

@@ -94,7 +94,7 @@ function rasterizeTriangle(chart: i32, face: i32): void {
   const reach = scale(add(f32x4.abs(perX), f32x4.abs(perY)), 0.5);
   const borders = charts.borders[triangle] as i32;
   const inset = f32x4.mul(scale(reach, 2 * BORDER), f32x4(((borders >> 1) & 1) as f32, (borders >> 2) as f32, (borders & 1) as f32, 0));
-  const density = (2 * area) / abs(span);
+  const density = (area * 2) / abs(span);
   for (let row = top; row <= bottom; row++) {
     const y = row as f32;
     const rowWeights = f32x4.mul(sub(splat(y + 0.5), nextY), perY);

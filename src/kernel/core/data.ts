@@ -1,6 +1,6 @@
 // Everything that a job can read or write. Each namespace is an object of the same name and fields on the host,
 // where its meaning is documented. A job's thread instantiates the kernel with just the objects that it is given.
-import { Bytes, Floats, Ints, Vectors } from './arrays';
+import { Bytes, Doubles, Floats, Ints, Vectors } from './arrays';
 
 export declare namespace job {
   const seed: u32;
@@ -116,4 +116,136 @@ export declare namespace texels {
   const links: Bytes;
   const regions: Ints;
   const changes: Ints;
+}
+
+export declare namespace seams {
+  const count: i32;
+  const starts: Ints;
+  const ends: Ints;
+  const pairs: Vectors;
+}
+
+export declare namespace repair {
+  const irradiance: Vectors;
+  const tiles: Ints;
+  const rings: Bytes;
+  const queue: Ints;
+}
+
+export declare namespace lights {
+  const count: i32;
+  const kinds: Bytes;
+  const positions: Vectors;
+  const directions: Vectors;
+  const powers: Vectors;
+  const coneScales: Floats;
+  const coneOffsets: Floats;
+  const linear: Bytes;
+  const shadows: Bytes;
+  const roots: Ints;
+}
+
+export declare namespace emitters {
+  const triangles: Ints;
+  const corners: Vectors;
+  const radiances: Vectors;
+  const cumulative: Doubles;
+}
+
+export declare namespace clusters {
+  const centers: Vectors;
+  const axes: Vectors;
+  const intensities: Vectors;
+  const thicknesses: Floats;
+  const starts: Ints;
+  const ends: Ints;
+  const children: Ints;
+}
+
+export declare namespace direct {
+  const irradiance: Vectors;
+  const care: f32;
+  const samples: i32;
+}
+
+export declare namespace sky {
+  const rows: i32;
+  const columns: i32;
+}
+
+export declare namespace patches {
+  const count: i32;
+  const ofTexel: Ints;
+  const first: Ints;
+  const members: Ints;
+  const anchors: Ints;
+  const centers: Vectors;
+  const normals: Vectors;
+  const weights: Floats;
+  const areas: Floats;
+  const colors: Vectors;
+  const emissions: Vectors;
+}
+
+export declare namespace averaging {
+  const values: Vectors;
+  const index: Ints;
+  const means: Vectors;
+}
+
+export declare namespace frames {
+  const centers: Vectors;
+  const u: Vectors;
+  const v: Vectors;
+}
+
+export declare namespace rows {
+  const starts: Ints;
+  const ends: Ints;
+  const columns: Ints;
+  const values: Floats;
+  const diagonal: Doubles;
+}
+
+export declare namespace hits {
+  const starts: Ints;
+  const ends: Ints;
+  const columns: Ints;
+  const values: Floats;
+}
+
+export declare namespace assembly {
+  const size: i32;
+  const areas: Floats;
+  const frontShares: Floats;
+  const backShares: Floats;
+}
+
+export declare namespace product {
+  const size: i32;
+  const x: Doubles;
+  const y: Doubles;
+}
+
+export declare namespace plan {
+  const radiosity: Floats;
+  const direct: Floats;
+  const darkness: f32;
+  const tolerance: f32;
+  const labels: Ints;
+  const variances: Floats;
+}
+
+export declare namespace neighbours {
+  const reach: f32;
+  const capacity: i32;
+  const counts: Ints;
+  const cells: Ints;
+  const affinities: Floats;
+}
+
+export declare namespace smoothing {
+  const means: Vectors;
+  const fits: Vectors;
+  const irradiance: Vectors;
 }

@@ -38,14 +38,14 @@ export function golden(index: u32, shift: u32): f32 {
 
 /** Shirley and Chiu's concentric map, from the unit square to the unit disc in x and y. It keeps strata compact. */
 export function toDisc(u: f32, v: f32): v128 {
-  const a = 2 * u - 1;
-  const b = 2 * v - 1;
+  const a = u * 2 - 1;
+  const b = v * 2 - 1;
   const wide = abs(a) > abs(b);
   const radius = select(a, b, wide);
   const angle: f32 = radius === 0 ? 0 : ((PI / 4) * select(b, a, wide)) / radius;
   const square = angle * angle;
-  const sine = radius * angle * (1 - (square / 6) * (1 - (square / 20) * (1 - square / 42)));
-  const cosine = radius * (1 - (square / 2) * (1 - (square / 12) * (1 - square / 30)));
+  const sine: f32 = radius * angle * (1 - (square / 6) * (1 - (square / 20) * (1 - square / 42)));
+  const cosine: f32 = radius * (1 - (square / 2) * (1 - (square / 12) * (1 - square / 30)));
   return vector(select(cosine, sine, wide), select(sine, cosine, wide), 0);
 }
 
@@ -58,14 +58,14 @@ export function onDisc(axis: v128, u: f32, v: f32): v128 {
 
 /** A cosine-distributed direction about `normal`: Malley's method lifts a point of the disc to the hemisphere. */
 export function cosineDirection(normal: v128, u: f32, v: f32): v128 {
-  const radius = max(abs(2 * u - 1), abs(2 * v - 1));
+  const radius = max(abs(u * 2 - 1), abs(v * 2 - 1));
   return addScaled(onDisc(normal, u, v), normal, sqrt(max<f32>(1e-6, 1 - radius * radius)));
 }
 
 /** An evenly distributed direction within the cone about `axis` whose half angle has this cosine; -1 is the sphere. */
 export function coneDirection(axis: v128, cosine: f32, u: f32, v: f32): v128 {
-  const radius = max(abs(2 * u - 1), abs(2 * v - 1));
-  const depth = 1 - cosine;
+  const radius = max(abs(u * 2 - 1), abs(v * 2 - 1));
+  const depth: f32 = 1 - cosine;
   const drop = radius * radius * depth;
   return addScaled(scale(axis, 1 - drop), onDisc(axis, u, v), sqrt(depth * (2 - drop)));
 }

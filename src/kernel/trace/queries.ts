@@ -1,7 +1,8 @@
 // Rays that the host asks for directly.
 import { rays } from '../core/data';
+import { seedOf } from '../core/sampling';
 import { wOf } from '../core/vector';
-import { hitBack, hitDistance, hitTriangle, nearestHit, SOLID, transmittance } from './traverse';
+import { hitBack, hitDistance, hitTriangle, nearestHit, transmittance } from './traverse';
 
 /** Rays in one item of these jobs. */
 const BATCH = 256;
@@ -9,7 +10,7 @@ const BATCH = 256;
 /** Job, for each batch: the nearest face (twice the triangle, plus 1 for its back; or -1) and its distance. */
 export function castRays(batch: i32): void {
   for (let i = batch * BATCH; i < min(rays.count, (batch + 1) * BATCH); i++) {
-    const found = nearestHit(rays.origins[i], rays.directions[i], wOf(rays.directions[i]), SOLID);
+    const found = nearestHit(rays.origins[i], rays.directions[i], wOf(rays.directions[i]), seedOf(i) | 1);
     rays.faces[i] = found ? 2 * hitTriangle + (hitBack as i32) : -1;
     rays.results[i] = found ? hitDistance : Infinity;
   }

@@ -1,0 +1,3 @@
+import { Kernel } from './parallel/kernel.js';
+import { type WorkerOptions, withWorkers } from './parallel/workers.js';
+import type { Bake } from './result/bake.js';

@@ -1,0 +1,121 @@
+// Makes a chart safe for bilinear filtering: fills the texels that have no light of their own, and stops light from
+// bleeding under walls thinner than a texel.
+import { Ints } from '../core/arrays';
+import { charts, repair, texels } from '../core/data';
+import { cosineDirection, sobolU, sobolV } from '../core/sampling';
+import { addScaled, length, lower, normalize, PI, scale, splat, sum, xOf, yOf } from '../core/vector';
+import { hitDistance, nearestHit, SOLID, transmittance } from '../trace/traverse';
+import { isClear } from './links';
+import { CUT, chartAxis, chartPoint, columnOf, isLit, planeOf, rowOf, texelAt } from './texel';
+
+/** How many texels deep light is carried into buried and empty parts. */
+const RINGS: u8 = 8;
+const UNREACHED: u8 = 255;
+/** Across a thin wall, the dark side wins if the other is this many times brighter. A dark rim passes for shade. */
+const CONTRAST: f32 = 8;
+const SEAL_RAYS = 96;
+
+/** Queues the unreached neighbours of a texel, and gives it the mean of those that were reached before it. */
+function visit(chart: i32, texel: i32, queue: Ints, queued: i32): i32 {
+  const ring = repair.rings[texel];
+  const column = columnOf(chart, texel);
+  const row = rowOf(chart, texel);
+  let value = splat(0);
+  let total: f32 = 0;
+  for (let i = 0; i < 9; i++) {
+    const other = texelAt(chart, column + (i % 3) - 1, row + i / 3 - 1);
+    if (other < 0) continue;
+    if (repair.rings[other] < ring) {
+      const weight: f32 = i & 1 ? 1 : 0.25;
+      value = addScaled(value, repair.irradiance[other], weight);
+      total += weight;
+      if (i & 1 || total === weight) repair.tiles[texel] = repair.tiles[other];
+    } else if (repair.rings[other] === UNREACHED && ring < RINGS) {
+      repair.rings[other] = ring + 1;
+      queue[queued++] = other;
+    }
+  }
+  repair.irradiance[texel] = scale(value, 1 / total);
+  return queued;
+}
+
+function touchesLit(chart: i32, column: i32, row: i32): bool {
+  for (let i = 0; i < 9; i++) {
+    const other = texelAt(chart, column + (i % 3) - 1, row + i / 3 - 1);
+    if (other >= 0 && isLit(other)) return true;
+  }
+  return false;
+}
+
+function fillChart(chart: i32, queue: Ints): void {
+  let queued = 0;
+  for (let row = 0, texel = charts.firstTexel[chart]; row < charts.height[chart]; row++) {
+    for (let column = 0; column < charts.width[chart]; column++, texel++) {
+      repair.rings[texel] = isLit(texel) ? 0 : touchesLit(chart, column, row) ? 1 : UNREACHED;
+      if (repair.rings[texel] === 1) queue[queued++] = texel;
+    }
+  }
+  for (let next = 0; next < queued; next++) queued = visit(chart, queue[next], queue, queued);
+}
+
+function inSight(texel: i32, other: i32): bool {
+  return isClear(texels.origins[texel], texels.faces[texel], texels.origins[other], texels.faces[other]);
+}
+
+function outshines(other: i32, texel: i32): bool {
+  return sum(repair.irradiance[other]) > CONTRAST * sum(repair.irradiance[texel]);
+}
+
+/** Whether a texel lies in a space that is large enough to be looked at, rather than in a crack. */
+function hasRoom(chart: i32, texel: i32): bool {
+  for (let ray = 0; ray < 16; ray++) {
+    const direction = cosineDirection(planeOf(texels.faces[texel]), sobolU(ray, 1 << 27), sobolV(ray, 1 << 27));
+    if (transmittance(texels.origins[texel], direction, 3 * charts.texelSize[chart]) > 0) return true;
+  }
+  return false;
+}
+
+/** Whether there is much brighter light just beyond a wall, and none on this side as at the edge of a shadow. */
+function isThreatened(chart: i32, texel: i32): bool {
+  const column = columnOf(chart, texel);
+  const row = rowOf(chart, texel);
+  let threatened = false;
+  for (let i = 0; i < 25; i++) {
+    const other = texelAt(chart, column + (i % 5) - 2, row + i / 5 - 2);
+    if (other < 0 || !isLit(other) || !outshines(other, texel)) continue;
+    if (inSight(texel, other)) return false;
+    threatened = true;
+  }
+  return threatened && hasRoom(chart, texel);
+}
+
+/** Feels along the surface for the wall, and darkens every bright texel that filtering would read this side of it. */
+function seal(chart: i32, texel: i32): void {
+  const triangle = texels.faces[texel] >> 1;
+  const start = chartPoint(triangle, texels.u[texel], texels.v[texel]);
+  for (let ray = 0; ray < SEAL_RAYS; ray++) {
+    const x = Mathf.cos((PI * 2 * (ray as f32)) / (SEAL_RAYS as f32));
+    const y = Mathf.sin((PI * 2 * (ray as f32)) / (SEAL_RAYS as f32));
+    const step = addScaled(scale(chartAxis(triangle, 0), x), chartAxis(triangle, 1), y);
+    if (!nearestHit(texels.origins[texel], normalize(step), 2 * length(step), SOLID)) continue;
+    const reached: f32 = (0.999 * hitDistance) / length(step);
+    const column = floor(xOf(start) + x * reached - 0.5) as i32;
+    const row = floor(yOf(start) + y * reached - 0.5) as i32;
+    for (let corner = 0; corner < 4; corner++) {
+      const other = texelAt(chart, column + (corner & 1), row + (corner >> 1));
+      if (other < 0 || sum(repair.irradiance[other]) <= 2 * sum(repair.irradiance[texel])) continue;
+      if (!isLit(other) || !inSight(texel, other)) repair.irradiance[other] = lower(repair.irradiance[other], repair.irradiance[texel]);
+    }
+  }
+}
+
+/** Job, for each chart of a surface. */
+export function repairChart(chart: i32): void {
+  const queue = changetype<Ints>(repair.queue.address(charts.firstTexel[chart]));
+  fillChart(chart, queue);
+  let count = 0;
+  for (let texel = charts.firstTexel[chart]; texel < charts.firstTexel[chart + 1]; texel++) {
+    if (texels.states[texel] & CUT && isLit(texel) && isThreatened(chart, texel)) queue[count++] = texel;
+  }
+  for (let i = 0; i < count; i++) seal(chart, queue[i]);
+}

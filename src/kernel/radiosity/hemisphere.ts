@@ -1,0 +1,105 @@
+// Cosine-distributed rays from patches. A patch's row counts how many of its rays met each target.
+//
+// The targets are the patches, then one for all back faces, then the bins of the sky.
+import { locate } from '../atlas/locate';
+import { departure } from '../atlas/texel';
+import { Ints } from '../core/arrays';
+import { charts, patches, rows, sky, texels, thread } from '../core/data';
+import { cosineDirection, hash, seedOf, toUnit } from '../core/sampling';
+import { xOf, yOf, zOf } from '../core/vector';
+import { hitBack, hitDistance, hitTriangle, hitU, hitV, nearestHit } from '../trace/traverse';
+
+/** Rows are even steps in height, from the top. Columns are even steps around the diamond |x| + |z| = 1, from +X. */
+function skyBin(direction: v128): i32 {
+  const row = min(((yOf(direction) - 1) * -0.5 * (sky.rows as f32)) as i32, sky.rows - 1);
+  const half: f32 = 1 - xOf(direction) / (abs(xOf(direction)) + abs(zOf(direction)) + 1e-20);
+  const turn: f32 = zOf(direction) < 0 ? 4 - half : half;
+  return max(row, 0) * sky.columns + min((turn * 0.25 * (sky.columns as f32)) as i32, sky.columns - 1);
+}
+
+/** How far the last `targetOf` went. */
+export let targetDistance: f32 = 0;
+
+/** The target that a ray from a texel meets. A front face with no lit texel in sight counts as the ray's own patch. */
+export function targetOf(texel: i32, direction: v128, chance: u32): i32 {
+  const found = nearestHit(departure(texel, direction), direction, Infinity, chance | 1);
+  targetDistance = found ? hitDistance : Infinity;
+  if (!found) return patches.count + 1 + skyBin(direction);
+  const face = 2 * hitTriangle + (hitBack as i32);
+  const chart = charts.ofFace[face];
+  if (chart < 0) return patches.count;
+  const met = locate(face, chart, hitU, hitV);
+  return patches.ofTexel[met < 0 ? texel : met];
+}
+
+// The patch that is shooting.
+let patch: i32 = 0;
+let heaviest: f32 = 0;
+let random: u32 = 0;
+let turn: u32 = 0;
+let rowEnd: i32 = 0;
+
+function nextRandom(): u32 {
+  random += 0x9e3779b9;
+  return hash(random);
+}
+
+/** Walks the patch's texels in an even sequence, and takes each as often as its weight deserves. */
+function nextOrigin(): i32 {
+  const first = patches.first[patch];
+  const count = (patches.first[patch + 1] - first) as u64;
+  let texel: i32;
+  do {
+    turn += 0x9e3779b9;
+    texel = patches.members[first + ((((turn as u64) * count) >> 32) as i32)];
+  } while (texels.weights[texel] < 0.999 * heaviest && toUnit(nextRandom()) * heaviest > texels.weights[texel]);
+  return texel;
+}
+
+/** The thread's work space says where each target was last put. That is stale unless the row agrees. */
+export function addToRow(start: i32, end: i32, target: i32, amount: f32): i32 {
+  const slots = changetype<Ints>(thread.work);
+  const slot = slots[target];
+  if (slot >= start && slot < end && rows.columns[slot] === target) {
+    rows.values[slot] += amount;
+    return end;
+  }
+  slots[target] = end;
+  rows.columns[end] = target;
+  rows.values[end] = amount;
+  return end + 1;
+}
+
+/** Cuts a rectangle of the unit square into `count` equal, compact strata, and sends a ray through each. */
+function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight: f32): void {
+  if (count === 1) {
+    const bits = nextRandom();
+    const texel = nextOrigin();
+    const direction = cosineDirection(texels.normals[texel], left + width * toUnit(bits), top + height * toUnit(bits << 16));
+    rowEnd = addToRow(rows.starts[patch], rowEnd, targetOf(texel, direction, bits), weight);
+    return;
+  }
+  const half = count >> 1;
+  const share = (half as f32) / (count as f32);
+  if (width > height) {
+    shoot(left, top, width * share, height, half, weight);
+    shoot(left + width * share, top, width - width * share, height, count - half, weight);
+  } else {
+    shoot(left, top, width, height * share, half, weight);
+    shoot(left, top + height * share, width, height - height * share, count - half, weight);
+  }
+}
+
+/** Job, for each patch: shoots as many rays as its row has room for. The row's values add up to that number. */
+export function shootPatch(index: i32): void {
+  patch = index;
+  random = seedOf(index);
+  turn = nextRandom();
+  heaviest = 0;
+  for (let at = patches.first[index]; at < patches.first[index + 1]; at++) {
+    heaviest = max(heaviest, texels.weights[patches.members[at]]);
+  }
+  rowEnd = rows.starts[index];
+  shoot(0, 0, 1, 1, rows.starts[index + 1] - rowEnd, 1);
+  rows.ends[index] = rowEnd;
+}

@@ -1,0 +1,83 @@
+import type { Kernel } from '../parallel/kernel.js';
+import { type LitLayer, solveBounces } from '../radiosity/bounces.js';
+import { type Cells, traceCells } from '../radiosity/cells.js';
+import { directLight } from '../radiosity/direct-light.js';
+import { EFFORTS } from '../radiosity/effort.js';
+import { findEmitters } from '../radiosity/emitters.js';
+import { estimateFormFactors, type FormFactors } from '../radiosity/form-factors.js';
+import { gather } from '../radiosity/gather.js';
+import { driftBetween, guideBy, reflectedDirect } from '../radiosity/guidance.js';
+import { splitLayers } from '../radiosity/layers.js';
+import { average, paint } from '../radiosity/patches.js';
+import { skyGridFor } from '../radiosity/sky.js';
+import type { Bake } from '../result/bake.js';
+import type { Scene } from '../scene/scene.js';
+import { assembleBake } from './assemble.js';
+import { type Layout, layOut } from './layout.js';
+import type { Stages } from './stages.js';
+
+/** What one bake leaves for the next, if only lights, colours or cameras change. It lies in the kernel's arena. */
+export interface Kept {
+  layout?: Layout;
+  formFactors?: FormFactors;
+  cells?: Cells;
+}
+
+export interface Extras {
+  /** Keeps each iteration's estimate, in `Bake.snapshots`. */
+  snapshots?: boolean;
+  /** Keeps the system that was solved, in `Bake.system`. */
+  exportMatrix?: boolean;
+}
+
+/** Once the light has changed by more than this since the cells were cut, they are cut and traced anew. */
+const MAX_DRIFT = 0.08;
+
+async function lightLayers(kernel: Kernel, scene: Scene, { surfaces, tiles }: Layout): Promise<LitLayer[]> {
+  const effort = EFFORTS[scene.settings.quality];
+  await paint(kernel, surfaces, tiles);
+  const emitters = await findEmitters(kernel, scene, surfaces, tiles.areas.reduce((a, b) => a + b, 0));
+  const layers: LitLayer[] = [];
+  for (const layer of splitLayers(scene, emitters, skyGridFor(scene.lights))) {
+    const texels = await directLight(kernel, surfaces, layer.shown, effort);
+    const hiddenTexels = layer.hidden.lamps.length > 0 ? await directLight(kernel, surfaces, layer.hidden, effort) : undefined;
+    const means = await average(kernel, surfaces, tiles, texels);
+    const hiddenTiles = hiddenTexels && (await average(kernel, surfaces, tiles, hiddenTexels));
+    layers.push({ ...layer, texels, hiddenTexels, hiddenTiles, tiles: hiddenTiles ? means.map((mean, i) => mean + hiddenTiles[i]) : means });
+  }
+  return layers;
+}
+
+/** The pipeline, from a scene to a bake. It fills in whatever `kept` lacks, and reuses the rest. */
+export async function computeBake(kernel: Kernel, scene: Scene, extras: Extras, stages: Stages, kept: Kept = {}): Promise<Bake> {
+  const { settings } = scene;
+  const sampling = { effort: EFFORTS[settings.quality], seed: 4 * settings.seed };
+  kept.layout ??= await layOut(kernel, scene, stages);
+  const { layout } = kept;
+  const { surfaces, tiles } = layout;
+
+  const layers = await stages.run('direct light', () => lightLayers(kernel, scene, layout));
+
+  kept.formFactors ??= await stages.run('form factors', () =>
+    estimateFormFactors(kernel, surfaces, { patches: tiles, sky: skyGridFor(scene.lights) }, reflectedDirect(tiles, layers), sampling),
+  );
+  const { formFactors } = kept;
+
+  const bounces = await stages.run('solve', () => solveBounces(kernel, surfaces, formFactors, layers, { settings, ...extras }));
+
+  const cells = await stages.run('gather rays', async () => {
+    const guidance = guideBy(kernel.arena, surfaces, formFactors.hits, layers, { ...bounces, ...settings });
+    if (kept.cells && driftBetween(kept.cells.cutFor, guidance.radiosity) <= MAX_DRIFT) return kept.cells;
+    return traceCells(kernel, surfaces, formFactors.hits, guidance, sampling);
+  });
+  kept.cells = cells;
+
+  return stages.run('gather', async () => {
+    const passes = settings.indirect ? sampling.effort.passes : 0;
+    await paint(kernel, surfaces, cells.hits.patches);
+    for (const [index, layer] of layers.entries()) {
+      await gather(kernel, surfaces, cells, layer, { tiles, solved: bounces.tiles[index], passes });
+    }
+    return assembleBake(kernel, { scene, layout, layers, formFactors, bounces }, extras, stages.times);
+  });
+}

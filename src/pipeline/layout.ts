@@ -1,0 +1,64 @@
+import { listCharts } from '../atlas/charts.js';
+import { findLandmarks } from '../atlas/landmarks.js';
+import { findSeams, type Seams } from '../atlas/mend.js';
+import { buildMeshes } from '../atlas/meshes.js';
+import { type Packing, packCharts } from '../atlas/pack.js';
+import { findVisibleBacks } from '../atlas/sides.js';
+import { subdivide } from '../atlas/subdivide.js';
+import { type Surfaces, sampleTexels } from '../atlas/texels.js';
+import { maxChartSize, texelSizeOf, unwrap } from '../atlas/unwrap.js';
+import { InputError } from '../errors.js';
+import { checkTiles, estimateBake } from '../estimate.js';
+import type { Kernel } from '../parallel/kernel.js';
+import type { Patches } from '../radiosity/patches.js';
+import { cutTiles } from '../radiosity/tiles.js';
+import type { BakedMesh } from '../result/bake.js';
+import type { Scene } from '../scene/scene.js';
+import { boundTriangles, buildBvh, loadGeometry } from '../trace/bvh.js';
+import type { Stages } from './stages.js';
+
+/** All that follows from a scene's shape, whatever its lights and colours. */
+export interface Layout {
+  surfaces: Surfaces;
+  /** For each triangle, whether its back is lit too. */
+  backs: Uint8Array;
+  tiles: Patches;
+  tileSize: number;
+  seams: Seams;
+  packing: Packing;
+  /** For each surface. */
+  meshes: BakedMesh[][];
+  warnings: string[];
+}
+
+export async function layOut(kernel: Kernel, scene: Scene, stages: Stages): Promise<Layout> {
+  const { arena, workers } = kernel;
+  const { tileSize } = estimateBake(scene);
+  const parts = scene.surfaces.map((surface) => ({
+    material: surface.material,
+    mesh: subdivide(surface.mesh, (maxChartSize(scene) - 2) * texelSizeOf(scene, surface)),
+  }));
+  const [world, unwrapped] = await stages.run('charts', async () => {
+    const geometry = loadGeometry(arena, parts, scene.materials);
+    if (geometry.triangles.count === 0) throw new InputError({ message: 'the scene has no surface with any area' });
+    const boxes = await boundTriangles(kernel, geometry);
+    return Promise.all([buildBvh(kernel, geometry, boxes), unwrap(kernel, scene, geometry)]);
+  });
+  return stages.run('texels', async () => {
+    const { pieces } = unwrapped.unwrapping;
+    const landmarks = findLandmarks(arena, scene, world, pieces);
+    const backs = await findVisibleBacks(kernel, scene, world, pieces, landmarks);
+    const charts = listCharts(arena, unwrapped, backs, scene.sensors.length);
+    const surfaces = await sampleTexels(kernel, world, charts, scene.sensors, landmarks);
+    const tiles = await cutTiles(kernel, surfaces, tileSize);
+    checkTiles(scene, tiles.count, tileSize);
+    const seams = await findSeams(kernel, surfaces);
+    const packing = packCharts(scene, charts, world.triangles);
+    const meshes: BakedMesh[][] = [];
+    for (const [surface, { mesh }] of parts.entries()) {
+      meshes.push(buildMeshes(surfaces, packing, surface, mesh));
+      await workers.breathe();
+    }
+    return { surfaces, backs, tiles, tileSize, seams, packing, meshes, warnings: unwrapped.warnings };
+  });
+}

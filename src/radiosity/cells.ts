@@ -1,0 +1,86 @@
+import type { Surfaces } from '../atlas/texels.js';
+import type { Kernel } from '../parallel/kernel.js';
+import { allocateTree, buildTree } from '../trace/bvh.js';
+import type { Effort } from './effort.js';
+import type { Guidance } from './guidance.js';
+import { type Hits, shoot } from './hemisphere.js';
+import { collectPatches, type Patches } from './patches.js';
+
+/** For each cell, the cells that it shares rays with. It is the first of them itself. */
+export interface Neighbours {
+  /** Two cells are near when their distance is below this times the sum of their sizes. */
+  reach: number;
+  /** Room for each cell. */
+  capacity: number;
+  counts: Int32Array;
+  cells: Int32Array;
+  affinities: Float32Array;
+}
+
+/** The cells of the gather, with their rays already traced. They serve any lighting like that they were cut for. */
+export interface Cells {
+  hits: Hits;
+  neighbours: Neighbours;
+  /** The guidance's radiosity at the time. */
+  cutFor: Float32Array;
+}
+
+const T = JSON.parse(process.env.TUNE ?? '{}');
+/** Light below this share of the scene's mean is too dim for its noise to matter. */
+const DARKNESS = 0.005;
+const MIN_RAYS = T.minRays ?? 16;
+/** The least and greatest deviation of a ray, relative to its cell's light, that the ray count follows. */
+const DEVIATIONS = [0.15, 3];
+const SENSOR_RAYS = { each: 2 ** 18, least: 256, all: 2 ** 23 };
+
+async function findNeighbours(kernel: Kernel, surfaces: Surfaces, patches: Patches): Promise<Neighbours> {
+  const { arena } = kernel;
+  const capacity = 32;
+  const neighbours = {
+    reach: T.reach ?? 1,
+    capacity,
+    counts: arena.array(Int32Array, patches.count),
+    cells: arena.array(Int32Array, capacity * patches.count),
+    affinities: arena.array(Float32Array, capacity * patches.count),
+  };
+  const free = arena.mark();
+  const data = { ...surfaces, patches, neighbours, tree: allocateTree(arena, patches.count) };
+  await kernel.run('boundCell', patches.count, data);
+  await buildTree(kernel, data.tree);
+  await kernel.run('findNeighbours', patches.count, data);
+  free();
+  return neighbours;
+}
+
+/** Cuts the texels into cells, and traces as many rays from each as its noise and its size deserve. */
+export async function traceCells(
+  kernel: Kernel,
+  surfaces: Surfaces,
+  tiles: Hits,
+  guidance: Guidance,
+  { effort, seed }: { effort: Effort; seed: number },
+): Promise<Cells> {
+  const { texels, squares, charts } = surfaces;
+  const plan = {
+    ...guidance,
+    darkness: DARKNESS,
+    tolerance: effort.cellTolerance,
+    labels: kernel.arena.array(Int32Array, texels.count),
+    variances: kernel.arena.array(Float32Array, texels.count),
+  };
+  await kernel.run('planSquare', squares.count, { ...surfaces, ...tiles, plan }, { seed: seed + 1 });
+  const patches = await collectPatches(kernel, surfaces, plan.labels);
+  const neighbours = await findNeighbours(kernel, surfaces, patches);
+
+  const sensors = charts.total - charts.count;
+  const raysOf = (cell: number): number => {
+    if (cell >= patches.count - sensors) return Math.max(SENSOR_RAYS.least, Math.min(SENSOR_RAYS.each, SENSOR_RAYS.all / sensors));
+    const variance = plan.variances[patches.anchors[cell]];
+    const deviation = Math.min(DEVIATIONS[1], Math.max(DEVIATIONS[0], Math.sqrt(variance)));
+    const size = patches.first[cell + 1] - patches.first[cell];
+    return Math.max(MIN_RAYS, effort.cellRays * deviation ** (T.devPower ?? 1) * size ** (T.sizePower ?? 0.4));
+  };
+  const hits = await shoot(kernel, surfaces, { patches, sky: tiles.sky }, raysOf, seed + 2);
+  if (process.env.TUNE) console.error(`tiles ${tiles.patches.count} rays ${tiles.rows.starts.at(-1)}; cells ${patches.count} rays ${hits.rows.starts.at(-1)}; texels ${patches.members.length}/${texels.count} charts ${charts.count}`);
+  return { hits, neighbours, cutFor: guidance.radiosity };
+}

@@ -1,0 +1,26 @@
+import type { Quality } from '../scene/settings.js';
+
+/** How much work each stage does at one quality. */
+export interface Effort {
+  /** Tiles are sized to hold this many texels, unless that would make very few or very many. */
+  texelsPerTile: number;
+  /** Form-factor rays for a whole tile of ordinary brightness. */
+  tileRays: number;
+  /** Shadow rays at a texel in the penumbra of a strong, large light. A power of two. */
+  shadowSamples: number;
+  /** Multiplies each light's importance, and so how finely its shadows are traced. */
+  shadowCare: number;
+  /** The relative change of light across a gather cell at which it is cut in four. */
+  cellTolerance: number;
+  /** Gather rays for a cell one texel wide whose rays vary as much as their mean. */
+  cellRays: number;
+  /** Passes of the gather over its own result. Each replaces one more bounce from the tiles with a finer one. */
+  passes: number;
+}
+
+export const EFFORTS: Record<Quality, Effort> = {
+  draft: { texelsPerTile: 250, tileRays: 48, shadowSamples: 32, shadowCare: 0.2, cellTolerance: 0.4, cellRays: 12, passes: 2 },
+  medium: { texelsPerTile: 100, tileRays: 128, shadowSamples: 128, shadowCare: 1, cellTolerance: 0.15, cellRays: 48, passes: 3 },
+  high: { texelsPerTile: 50, tileRays: 384, shadowSamples: 512, shadowCare: 5, cellTolerance: 0.07, cellRays: 160, passes: 5 },
+};
+Object.assign(EFFORTS.medium, JSON.parse(process.env.TUNE ?? '{}'));
