@@ -1,3 +1,18 @@
 import { Kernel } from './parallel/kernel.js';
-import { type WorkerOptions, withWorkers } from './parallel/workers.js';
+import { withWorkers } from './parallel/workers.js';
+import { type BakeOptions, runBake } from './pipeline/run.js';
 import type { Bake } from './result/bake.js';
+import type { Scene } from './scene/scene.js';
+
+/**
+ * Bakes a scene, given as a file or as `readScene` returned it, and writes it to `options.out` if that is set.
+ * A solve that does not converge is no error: see `solve.converged`.
+ *
+ * @throws A `KilnError`, or the signal's reason.
+ * @example
+ * const result = await bake('study.xml', { out: 'bake-output/study', quality: 'draft' });
+ * console.log(result.solve.iterations);
+ */
+export function bake(scene: string | Scene, options: BakeOptions = {}): Promise<Bake> {
+  return withWorkers(options, (workers) => runBake(scene, options, () => ({ kernel: new Kernel(workers), kept: {} })));
+}

@@ -38,7 +38,9 @@ export function checkTiles({ settings }: Scene, tiles: number, tileSize: number)
   const limit = direct ? LIMITS.directSolverTiles : LIMITS.tiles;
   if (tiles <= limit) return;
   const cure = `use a tile size of ${roundUp(1.2 * tileSize * Math.sqrt(tiles / limit))} or more${direct ? ', or another solver' : ''}`;
-  throw new LimitError({ message: `the scene has ${Math.round(tiles)} tiles, and the ${direct ? 'direct solver' : 'bake'} takes ${limit}; ${cure}` });
+  throw new LimitError({
+    message: `the scene has ${Math.round(tiles)} tiles, and the ${direct ? 'direct solver' : 'bake'} takes ${limit}; ${cure}`,
+  });
 }
 
 /** Sizes up a bake without doing any of it. Throws a `LimitError` if it would be past a limit. */

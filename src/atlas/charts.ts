@@ -39,7 +39,8 @@ export function listCharts(arena: Arena, { unwrapping, rows }: Unwrapped, backs:
   const sides: number[] = [];
   for (let row = 0; 5 * row < rows.length; row++) {
     sides.push(2 * row);
-    if (unwrapping.order.subarray(rows[5 * row], rows[5 * row + 1]).some((triangle) => backs[triangle])) sides.push(2 * row + 1);
+    if (unwrapping.order.subarray(rows[5 * row], rows[5 * row + 1]).some((triangle) => backs[triangle]))
+      sides.push(2 * row + 1);
   }
   const total = sides.length + sensors;
   const charts: Charts = {
@@ -78,9 +79,15 @@ export function listCharts(arena: Arena, { unwrapping, rows }: Unwrapped, backs:
 }
 
 /** Cuts the first `count` charts evenly, into as many columns and rows as `cuts` gives for a side of that length. */
-export function cutSquares(arena: Arena, charts: Charts, count: number, cuts: (side: number, chart: number) => number): Squares {
+export function cutSquares(
+  arena: Arena,
+  charts: Charts,
+  count: number,
+  cuts: (side: number, chart: number) => number,
+): Squares {
   let total = 0;
-  for (let chart = 0; chart < count; chart++) total += cuts(charts.width[chart], chart) * cuts(charts.height[chart], chart);
+  for (let chart = 0; chart < count; chart++)
+    total += cuts(charts.width[chart], chart) * cuts(charts.height[chart], chart);
   const rectangles = arena.array(Int32Array, 4 * total);
   for (let chart = 0, at = 0; chart < count; chart++) {
     const [width, height] = [charts.width[chart], charts.height[chart]];

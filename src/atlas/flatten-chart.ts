@@ -54,7 +54,9 @@ export function removeOverlaps(sheet: Sheet, triangles: Int32Array): number {
   const depths = new Float32Array(width * (Math.ceil((bottom - top) * zoom) + 1)).fill(Number.NaN);
   const { positions: p, indices } = sheet;
   const depthOf = (corner: number): number =>
-    p[4 * indices[corner]] * normal[0] + p[4 * indices[corner] + 1] * normal[1] + p[4 * indices[corner] + 2] * normal[2];
+    p[4 * indices[corner]] * normal[0] +
+    p[4 * indices[corner] + 1] * normal[1] +
+    p[4 * indices[corner] + 2] * normal[2];
   const removed: number[] = [];
   let kept = 0;
   let triangle = 0;
@@ -124,7 +126,12 @@ function orient(sheet: Sheet, triangles: Int32Array): void {
     if (area < 0.999 * best.area) best = { angle: width < height ? angle + Math.PI / 2 : angle, area };
   }
   const [cos, sin] = [Math.cos(best.angle), Math.sin(best.angle)];
-  project(sheet, triangles, add(scale(tangent, cos), scale(bitangent, sin)), add(scale(bitangent, cos), scale(tangent, -sin)));
+  project(
+    sheet,
+    triangles,
+    add(scale(tangent, cos), scale(bitangent, sin)),
+    add(scale(bitangent, cos), scale(tangent, -sin)),
+  );
 }
 
 /**
@@ -154,7 +161,8 @@ function layOut(sheet: Sheet, triangles: Int32Array): Island {
 
 /** Reorders an island's triangles into two runs, either side of the middle of its long side. */
 function halve({ uvs }: Sheet, { triangles, width }: Island): Int32Array[] {
-  const isLeft = (triangle: number): boolean => uvs[6 * triangle] + uvs[6 * triangle + 2] + uvs[6 * triangle + 4] < 1.5 * width;
+  const isLeft = (triangle: number): boolean =>
+    uvs[6 * triangle] + uvs[6 * triangle + 2] + uvs[6 * triangle + 4] < 1.5 * width;
   const left = triangles.filter(isLeft);
   const right = triangles.filter((triangle) => !isLeft(triangle));
   triangles.set(left);

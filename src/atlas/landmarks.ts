@@ -19,7 +19,12 @@ const FREE = -1;
 const UNSHADOWED = -2;
 
 /** One for each light, emissive piece of surface, camera and sensor. */
-export function findLandmarks(arena: Arena, scene: Scene, { vertices, triangles }: Geometry, pieces: Int32Array): Landmarks {
+export function findLandmarks(
+  arena: Arena,
+  scene: Scene,
+  { vertices, triangles }: Geometry,
+  pieces: Int32Array,
+): Landmarks {
   const marks: [position: Vector, owner: number][] = [];
   for (const light of scene.lights) {
     const owner = light.shadows ? FREE : UNSHADOWED;
@@ -39,11 +44,18 @@ export function findLandmarks(arena: Arena, scene: Scene, { vertices, triangles 
     marks.push([[x, y, z], triangle]);
   }
   const lights = marks.length;
-  for (const { position } of [...scene.cameras, ...scene.sensors]) marks.push([subtract(position, triangles.origin), FREE]);
+  for (const { position } of [...scene.cameras, ...scene.sensors])
+    marks.push([subtract(position, triangles.origin), FREE]);
   return {
     count: marks.length,
     lights,
-    positions: arena.copy(Float32Array, marks.flatMap(([position]) => [...position, 0])),
-    owners: arena.copy(Int32Array, marks.map(([, owner]) => owner)),
+    positions: arena.copy(
+      Float32Array,
+      marks.flatMap(([position]) => [...position, 0]),
+    ),
+    owners: arena.copy(
+      Int32Array,
+      marks.map(([, owner]) => owner),
+    ),
   };
 }

@@ -26,7 +26,13 @@ export async function findSeams(kernel: Kernel, surfaces: Surfaces): Promise<Sea
  * Readies the texels' irradiance for bilinear filtering: fills those that are buried or empty, seals thin walls,
  * and stitches seams. `tiles`, the tile of each texel, is filled in the same way.
  */
-export async function mend(kernel: Kernel, surfaces: Surfaces, seams: Seams, irradiance: Float32Array, tiles: Int32Array): Promise<void> {
+export async function mend(
+  kernel: Kernel,
+  surfaces: Surfaces,
+  seams: Seams,
+  irradiance: Float32Array,
+  tiles: Int32Array,
+): Promise<void> {
   const { arena } = kernel;
   const free = arena.mark();
   const { count } = surfaces.texels;

@@ -9,7 +9,12 @@ import { cosineBetween } from './topology.js';
 const COPLANAR = 1 - 1e-6;
 
 /** For each new vertex, a triangle corner that it stands for; and the triangles over the new vertices. */
-function splitVertices({ triangles, charts }: Surfaces, surface: number, faces: number[], flat: boolean): { corners: number[]; indices: Uint32Array } {
+function splitVertices(
+  { triangles, charts }: Surfaces,
+  surface: number,
+  faces: number[],
+  flat: boolean,
+): { corners: number[]; indices: Uint32Array } {
   const firstVertex = triangles.firstVertex[surface];
   const latest = new Int32Array(triangles.firstVertex[surface + 1] - firstVertex).fill(-1);
   const corners: number[] = [];
@@ -72,7 +77,13 @@ function buildMesh(surfaces: Surfaces, packing: Packing, surface: number, source
     uvSets: source.uvSets.map(carry),
     colors: source.colors && carry(source.colors),
     // glTF turns over a back's whole tangent frame.
-    tangents: tangents && back ? sharedCopy(Float32Array, tangents.map((value) => -value)) : tangents,
+    tangents:
+      tangents && back
+        ? sharedCopy(
+            Float32Array,
+            tangents.map((value) => -value),
+          )
+        : tangents,
   };
 }
 

@@ -57,10 +57,18 @@ function fillPage(packing: Packing, boxes: Box[], size: number, previewOnly: boo
 export function packCharts({ surfaces, settings }: Scene, charts: Charts, triangles: Triangles): Packing {
   const { count, width, height } = charts;
   const packing = { pages: [], page: new Int32Array(count), left: new Int32Array(count), top: new Int32Array(count) };
-  const all = Array.from({ length: count }, (_, chart) => ({ chart, w: width[chart] + 2 * GUTTER, h: height[chart] + 2 * GUTTER, x: 0, y: 0 }));
+  const all = Array.from({ length: count }, (_, chart) => ({
+    chart,
+    w: width[chart] + 2 * GUTTER,
+    h: height[chart] + 2 * GUTTER,
+    x: 0,
+    y: 0,
+  }));
   all.sort((a, b) => b.h - a.h || b.w - a.w);
   for (const previewOnly of [false, true]) {
-    let boxes = all.filter(({ chart }) => surfaces[triangles.surface[charts.order[charts.start[chart]]]].lightmap !== previewOnly);
+    let boxes = all.filter(
+      ({ chart }) => surfaces[triangles.surface[charts.order[charts.start[chart]]]].lightmap !== previewOnly,
+    );
     while (boxes.length > 0) boxes = fillPage(packing, boxes, settings.atlasSize, previewOnly);
   }
   return packing;

@@ -31,7 +31,8 @@ export async function findVisibleBacks(
     boxes: kernel.arena.vectors(2 * pieceCount),
     backSeen: kernel.arena.array(Uint8Array, pieceCount),
   };
-  for (let triangle = 0; triangle < count; triangle++) pieces.backSeen[numbers[triangle]] |= Number(twoSided[material[triangle]]);
+  for (let triangle = 0; triangle < count; triangle++)
+    pieces.backSeen[numbers[triangle]] |= Number(twoSided[material[triangle]]);
   await kernel.run('boundPiece', pieceCount, { ...world, pieces });
   await kernel.run('lookBehindPiece', pieceCount, { ...world, pieces, landmarks });
   for (let triangle = 0; triangle < count; triangle++) {

@@ -18,7 +18,9 @@ export function subdivide(mesh: Mesh, maxEdge: number): Mesh {
   const coordinate = (vertex: number, axis: number): number =>
     vertex < count ? mesh.positions[3 * vertex + axis] : added[3 * (vertex - count) + axis];
   const squared = (a: number, b: number): number =>
-    (coordinate(a, 0) - coordinate(b, 0)) ** 2 + (coordinate(a, 1) - coordinate(b, 1)) ** 2 + (coordinate(a, 2) - coordinate(b, 2)) ** 2;
+    (coordinate(a, 0) - coordinate(b, 0)) ** 2 +
+    (coordinate(a, 1) - coordinate(b, 1)) ** 2 +
+    (coordinate(a, 2) - coordinate(b, 2)) ** 2;
   const middleOf = (a: number, b: number): number => {
     const key = `${Math.min(a, b)} ${Math.max(a, b)}`;
     const middle = middles.get(key) ?? count + parents.length;
@@ -47,7 +49,8 @@ export function subdivide(mesh: Mesh, maxEdge: number): Mesh {
     const extended = new (values.constructor as new (length: number) => T)(size * (count + parents.length));
     extended.set(values);
     parents.forEach(([a, b], i) => {
-      for (let k = 0; k < size; k++) extended[size * (count + i) + k] = (extended[size * a + k] + extended[size * b + k]) / 2;
+      for (let k = 0; k < size; k++)
+        extended[size * (count + i) + k] = (extended[size * a + k] + extended[size * b + k]) / 2;
     });
     return extended;
   };

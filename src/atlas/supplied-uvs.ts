@@ -9,7 +9,7 @@ const CHECK_SIZE = 512;
 const MIN_SIZE = 16;
 
 /** Scales the layout evenly so that its longer side spans `size` texels, and returns its width and height. */
-function fit({ uvs }: Sheet, triangles: Int32Array, size: number): [number, number] {
+function scaleTo({ uvs }: Sheet, triangles: Int32Array, size: number): [number, number] {
   const [left, right, top, bottom] = uvBounds(uvs, triangles);
   const factor = (size - 1) / Math.max(right - left, bottom - top);
   moveUvs(uvs, triangles, [factor, 0.5 - left * factor, factor, 0.5 - top * factor]);
@@ -36,7 +36,7 @@ export function keepLayout(sheet: Sheet): Island | string {
   const flat = triangles.filter((triangle) => !(uvArea(sheet.uvs, 6 * triangle) > 0));
   if (areaOf(sheet, flat) > TOLERATED * area) return 'have no area';
   const checkSize = Math.min(CHECK_SIZE, 64 + 8 * Math.ceil(Math.sqrt(sheet.count)));
-  const [checkWidth, checkHeight] = fit(sheet, triangles, checkSize);
+  const [checkWidth, checkHeight] = scaleTo(sheet, triangles, checkSize);
   const covered = triangles.reduce((sum, triangle) => sum + uvArea(sheet.uvs, 6 * triangle), 0);
   if (!(covered > 0.01 * checkWidth * checkHeight)) return 'have almost no area';
   if (overlapShare(sheet, checkWidth, checkHeight) > TOLERATED) return 'overlap';
@@ -44,6 +44,6 @@ export function keepLayout(sheet: Sheet): Island | string {
   const wanted = Math.ceil(((checkSize - 1) * checkTexel) / sheet.texelSize) + 1;
   if (wanted > 1.1 * sheet.maxSize) return 'need more than one atlas at this texel size';
   const size = Math.min(sheet.maxSize, Math.max(MIN_SIZE, wanted));
-  const [width, height] = fit(sheet, triangles, size);
+  const [width, height] = scaleTo(sheet, triangles, size);
   return { triangles, width, height, texelSize: (checkTexel * (checkSize - 1)) / (size - 1) };
 }

@@ -59,7 +59,12 @@ export function unwrapUnits({ geometry, unwrapping, units, maxSize }: UnwrapInpu
     const { firstTriangle, firstVertex } = geometry.triangles;
     const [start, end] = [firstTriangle[firstSurface], firstTriangle[endSurface]];
     if (start === end) return;
-    const span = { firstTriangle: start, endTriangle: end, firstVertex: firstVertex[firstSurface], endVertex: firstVertex[endSurface] };
+    const span = {
+      firstTriangle: start,
+      endTriangle: end,
+      firstVertex: firstVertex[firstSurface],
+      endVertex: firstVertex[endSurface],
+    };
     const sheet = createSheet(geometry, span, { texelSize, maxSize, uvs: unwrapping.uvs.subarray(6 * start, 6 * end) });
     const kept = supplied ? keepLayout(sheet) : undefined;
     if (typeof kept === 'string') {

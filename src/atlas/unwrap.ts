@@ -43,7 +43,11 @@ function findUnits(scene: Scene): Unit[] {
 function copySuppliedUvs({ surfaces }: Scene, { triangles }: Geometry, uvs: Float32Array): void {
   surfaces.forEach(({ mesh: { lightmapUvs } }, surface) => {
     if (!lightmapUvs) return;
-    for (let corner = 3 * triangles.firstTriangle[surface]; corner < 3 * triangles.firstTriangle[surface + 1]; corner++) {
+    for (
+      let corner = 3 * triangles.firstTriangle[surface];
+      corner < 3 * triangles.firstTriangle[surface + 1];
+      corner++
+    ) {
       const vertex = triangles.indices[corner] - triangles.firstVertex[surface];
       uvs[2 * corner] = lightmapUvs[2 * vertex];
       uvs[2 * corner + 1] = lightmapUvs[2 * vertex + 1];

@@ -57,7 +57,7 @@ async function runBake({
   };
 
   if (!watch) {
-    const { bake } = await import(`${'../bake.js'}`);
+    const { bake } = await import('../bake.js');
     const result = await bake(scene, options).finally(() => bar.clear());
     announce(result);
     if (!result.solve.converged) process.exitCode = EXIT.notConverged;
@@ -68,7 +68,7 @@ async function runBake({
     started = undefined;
     if (!quiet) printError(`${note}Watching ${scene} for changes; Ctrl-C stops.`);
   };
-  const { watchBake } = await import(`${'../watch.js'}`);
+  const { watchBake } = await import('../watch.js');
   await watchBake(scene, {
     ...options,
     onBake: (bake: Bake, reused: boolean): void => {

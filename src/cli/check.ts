@@ -15,7 +15,7 @@ async function runCheck({ scene: file, define, ...settings }: ArgumentsCamelCase
   const [{ readScene }, { estimateBake }, { formatAmount, formatCount, formatNumber }, { formatRows }] =
     await Promise.all([
       import('../scene/read-scene.js'),
-      import(`${'../estimate.js'}`),
+      import('../estimate.js'),
       import('../inspect/format.js'),
       import('./bake-summary.js'),
     ]);

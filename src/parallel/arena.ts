@@ -16,6 +16,10 @@ export class Arena {
   /** Memory above this has never been handed out, so it is still zero. */
   #fresh = PAGE_BYTES;
 
+  get usedBytes(): number {
+    return this.#top;
+  }
+
   /** A zeroed array. */
   array<T extends NumberArray>(type: ArrayType<T>, length: number): T {
     const start = this.#top;

@@ -12,8 +12,8 @@ export interface JobOptions {
   seed?: number;
   /** Bytes of work space for each thread, if it needs more than the usual. Its contents are arbitrary. */
   workBytes?: number;
-  /** Called now and then with the share of items that are under way or done. */
-  onProgress?: (fraction: number) => void;
+  /** Whether this is the long job of its stage, whose progress is worth telling. */
+  long?: boolean;
 }
 
 const LANE_BYTES = 128;
@@ -30,6 +30,8 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 export class Kernel {
   readonly arena = new Arena();
   readonly workers: Workers;
+  /** Called now and then during a long job, with the share of its items that are under way or done. */
+  onProgress?: (fraction: number) => void;
   /** Each thread's own memory. A worker runs one job at a time, but jobs may overlap, so each borrows from here. */
   readonly #spare: Uint8Array[];
 
@@ -43,20 +45,30 @@ export class Kernel {
   async run(name: string, count: number, data: JobData, options: JobOptions = {}): Promise<void> {
     compiled ??= readFile(new URL('../kernel.wasm', import.meta.url)).then(WebAssembly.compile);
     const module = await compiled;
-    const { seed = 0, workBytes = 0, onProgress } = options;
+    const { seed = 0, workBytes = 0, long } = options;
     const shared = bind({ ...data, job: { seed } });
     const cursor = sharedArray(Int32Array, 1);
     const chunk = Math.ceil(count / (256 * this.workers.threads));
     const own = this.#spare.splice(0, Math.min(count, this.workers.threads));
     const free = workBytes > WORK_BYTES ? this.arena.mark() : undefined;
-    const timer = onProgress && setInterval(() => onProgress(Math.min(1, cursor[0] / count)), PROGRESS_MILLISECONDS);
+    const timer = long
+      ? setInterval(() => this.onProgress?.(Math.min(1, cursor[0] / count)), PROGRESS_MILLISECONDS)
+      : undefined;
     try {
       await Promise.all(
         own.map(({ byteOffset: lanes }) => {
           const stack = lanes + LANE_BYTES;
           const work = free ? this.arena.array(Uint8Array, workBytes) : stack + STACK_BYTES;
           const bindings = { ...shared, ...bind({ thread: { lanes, stack, work } }) };
-          return this.workers.run(RUN_ITEMS, { module, memory: this.arena.memory, bindings, name, count, chunk, cursor });
+          return this.workers.run(RUN_ITEMS, {
+            module,
+            memory: this.arena.memory,
+            bindings,
+            name,
+            count,
+            chunk,
+            cursor,
+          });
         }),
       );
     } finally {

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
 import { Tinypool } from 'tinypool';
-import { WorkerError } from '../errors.js';
+import { OptionError, WorkerError } from '../errors.js';
 
 export interface WorkerOptions {
   /** Worker threads. The default is one for each core. The result does not depend on it. */
@@ -15,6 +16,8 @@ export interface Task<Input, Output> {
   run: (input: Input) => Output | Promise<Output>;
 }
 
+const MAX_THREADS = 256;
+
 /** Threads that run tasks. Input and output are cloned, but arrays in shared memory are passed as they are. */
 export class Workers {
   readonly threads: number;
@@ -25,6 +28,9 @@ export class Workers {
   readonly #onAbort = (): void => this.#fail(this.signal?.reason);
 
   constructor({ threads = availableParallelism(), signal }: WorkerOptions = {}) {
+    if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
+      throw new OptionError(`threads must be a whole number from 1 to ${MAX_THREADS}, not ${threads}`);
+    }
     this.threads = threads;
     this.signal = signal;
     this.#pool = new Tinypool({ minThreads: threads, maxThreads: threads, useAtomics: false });
@@ -41,6 +47,12 @@ export class Workers {
         .then(resolve, (error) => reject(workerError(error)))
         .finally(() => this.#pending.delete(reject));
     });
+  }
+
+  /** Lets events in during long work on the main thread, and throws if one of them stopped it. */
+  async breathe(): Promise<void> {
+    await setImmediate();
+    this.signal?.throwIfAborted();
   }
 
   async close(): Promise<void> {

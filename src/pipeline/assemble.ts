@@ -10,14 +10,14 @@ import { groupNames } from '../radiosity/layers.js';
 import { average } from '../radiosity/patches.js';
 import type { Bake, LightGroup, Lighting, Tiles } from '../result/bake.js';
 import type { LinearSystem, StageTime } from '../result/diagnostics.js';
-import type { Scene } from '../scene/scene.js';
+import type { SizedScene } from '../scene/scene.js';
 import type { Extras } from './compute.js';
 import type { Layout } from './layout.js';
 import { followLight, warnOfLight } from './warnings.js';
 
 /** What the stages made. The layers' texels hold all their light by now. */
 export interface Computed {
-  scene: Scene;
+  scene: SizedScene;
   layout: Layout;
   layers: LitLayer[];
   formFactors: FormFactors;
@@ -78,7 +78,12 @@ function describeSystem({ system: { matrix, scale, b } }: Bounces): LinearSystem
 }
 
 /** Mends the texels, and copies everything out of the kernel's memory, so that the bake does not keep that alive. */
-export async function assembleBake(kernel: Kernel, computed: Computed, extras: Extras, stages: StageTime[]): Promise<Bake> {
+export async function assembleBake(
+  kernel: Kernel,
+  computed: Computed,
+  extras: Extras,
+  stages: StageTime[],
+): Promise<Bake> {
   const { scene, layout, layers, formFactors, bounces } = computed;
   const { surfaces, tiles, packing } = layout;
   const { charts } = surfaces;
@@ -102,7 +107,7 @@ export async function assembleBake(kernel: Kernel, computed: Computed, extras: E
   const physical = scene.lights.every((light) => light.shadows && !('falloff' in light && light.falloff === 'linear'));
   const bake: Bake = {
     name: scene.name,
-    settings: { ...scene.settings, tileSize: layout.tileSize },
+    settings: scene.settings,
     origin: surfaces.triangles.origin,
     materials: scene.materials,
     surfaces: scene.surfaces.map(({ id, names, material, lightmap }, index) => {

@@ -11,7 +11,7 @@ import { splitLayers } from '../radiosity/layers.js';
 import { average, paint } from '../radiosity/patches.js';
 import { skyGridFor } from '../radiosity/sky.js';
 import type { Bake } from '../result/bake.js';
-import type { Scene } from '../scene/scene.js';
+import type { SizedScene } from '../scene/scene.js';
 import { assembleBake } from './assemble.js';
 import { type Layout, layOut } from './layout.js';
 import type { Stages } from './stages.js';
@@ -33,25 +33,44 @@ export interface Extras {
 /** Once the light has changed by more than this since the cells were cut, they are cut and traced anew. */
 const MAX_DRIFT = 0.08;
 
-async function lightLayers(kernel: Kernel, scene: Scene, { surfaces, tiles }: Layout): Promise<LitLayer[]> {
+async function lightLayers(kernel: Kernel, scene: SizedScene, { surfaces, tiles }: Layout): Promise<LitLayer[]> {
   const effort = EFFORTS[scene.settings.quality];
   await paint(kernel, surfaces, tiles);
-  const emitters = await findEmitters(kernel, scene, surfaces, tiles.areas.reduce((a, b) => a + b, 0));
+  const emitters = await findEmitters(
+    kernel,
+    scene,
+    surfaces,
+    tiles.areas.reduce((a, b) => a + b, 0),
+  );
   const layers: LitLayer[] = [];
   for (const layer of splitLayers(scene, emitters, skyGridFor(scene.lights))) {
     const texels = await directLight(kernel, surfaces, layer.shown, effort);
-    const hiddenTexels = layer.hidden.lamps.length > 0 ? await directLight(kernel, surfaces, layer.hidden, effort) : undefined;
+    const hiddenTexels =
+      layer.hidden.lamps.length > 0 ? await directLight(kernel, surfaces, layer.hidden, effort) : undefined;
     const means = await average(kernel, surfaces, tiles, texels);
     const hiddenTiles = hiddenTexels && (await average(kernel, surfaces, tiles, hiddenTexels));
-    layers.push({ ...layer, texels, hiddenTexels, hiddenTiles, tiles: hiddenTiles ? means.map((mean, i) => mean + hiddenTiles[i]) : means });
+    layers.push({
+      ...layer,
+      texels,
+      hiddenTexels,
+      hiddenTiles,
+      tiles: hiddenTiles ? means.map((mean, i) => mean + hiddenTiles[i]) : means,
+    });
   }
   return layers;
 }
 
 /** The pipeline, from a scene to a bake. It fills in whatever `kept` lacks, and reuses the rest. */
-export async function computeBake(kernel: Kernel, scene: Scene, extras: Extras, stages: Stages, kept: Kept = {}): Promise<Bake> {
+export async function computeBake(
+  kernel: Kernel,
+  scene: SizedScene,
+  extras: Extras,
+  stages: Stages,
+  kept: Kept = {},
+): Promise<Bake> {
   const { settings } = scene;
   const sampling = { effort: EFFORTS[settings.quality], seed: 4 * settings.seed };
+  kernel.onProgress = (share) => stages.report(share);
   kept.layout ??= await layOut(kernel, scene, stages);
   const { layout } = kept;
   const { surfaces, tiles } = layout;
@@ -59,11 +78,19 @@ export async function computeBake(kernel: Kernel, scene: Scene, extras: Extras, 
   const layers = await stages.run('direct light', () => lightLayers(kernel, scene, layout));
 
   kept.formFactors ??= await stages.run('form factors', () =>
-    estimateFormFactors(kernel, surfaces, { patches: tiles, sky: skyGridFor(scene.lights) }, reflectedDirect(tiles, layers), sampling),
+    estimateFormFactors(
+      kernel,
+      surfaces,
+      { patches: tiles, sky: skyGridFor(scene.lights) },
+      reflectedDirect(tiles, layers),
+      sampling,
+    ),
   );
   const { formFactors } = kept;
 
-  const bounces = await stages.run('solve', () => solveBounces(kernel, surfaces, formFactors, layers, { settings, ...extras }));
+  const bounces = await stages.run('solve', () =>
+    solveBounces(kernel, surfaces, formFactors, layers, { settings, ...extras }),
+  );
 
   const cells = await stages.run('gather rays', async () => {
     const guidance = guideBy(kernel.arena, surfaces, formFactors.hits, layers, { ...bounces, ...settings });

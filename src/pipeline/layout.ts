@@ -8,12 +8,12 @@ import { subdivide } from '../atlas/subdivide.js';
 import { type Surfaces, sampleTexels } from '../atlas/texels.js';
 import { maxChartSize, texelSizeOf, unwrap } from '../atlas/unwrap.js';
 import { InputError } from '../errors.js';
-import { checkTiles, estimateBake } from '../estimate.js';
+import { checkTiles } from '../estimate.js';
 import type { Kernel } from '../parallel/kernel.js';
 import type { Patches } from '../radiosity/patches.js';
 import { cutTiles } from '../radiosity/tiles.js';
 import type { BakedMesh } from '../result/bake.js';
-import type { Scene } from '../scene/scene.js';
+import type { SizedScene } from '../scene/scene.js';
 import { boundTriangles, buildBvh, loadGeometry } from '../trace/bvh.js';
 import type { Stages } from './stages.js';
 
@@ -23,7 +23,6 @@ export interface Layout {
   /** For each triangle, whether its back is lit too. */
   backs: Uint8Array;
   tiles: Patches;
-  tileSize: number;
   seams: Seams;
   packing: Packing;
   /** For each surface. */
@@ -31,9 +30,9 @@ export interface Layout {
   warnings: string[];
 }
 
-export async function layOut(kernel: Kernel, scene: Scene, stages: Stages): Promise<Layout> {
+export async function layOut(kernel: Kernel, scene: SizedScene, stages: Stages): Promise<Layout> {
   const { arena, workers } = kernel;
-  const { tileSize } = estimateBake(scene);
+  const { tileSize } = scene.settings;
   const parts = scene.surfaces.map((surface) => ({
     material: surface.material,
     mesh: subdivide(surface.mesh, (maxChartSize(scene) - 2) * texelSizeOf(scene, surface)),
@@ -59,6 +58,6 @@ export async function layOut(kernel: Kernel, scene: Scene, stages: Stages): Prom
       meshes.push(buildMeshes(surfaces, packing, surface, mesh));
       await workers.breathe();
     }
-    return { surfaces, backs, tiles, tileSize, seams, packing, meshes, warnings: unwrapped.warnings };
+    return { surfaces, backs, tiles, seams, packing, meshes, warnings: unwrapped.warnings };
   });
 }

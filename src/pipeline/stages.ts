@@ -33,10 +33,15 @@ export class Stages {
     this.#onProgress = onProgress;
   }
 
-  async run<T>(name: StageName, work: () => Promise<T>): Promise<T> {
-    const started = performance.now();
+  /** Enters a stage that times itself. */
+  begin(name: StageName): void {
     this.#stage = name;
     this.report(0);
+  }
+
+  async run<T>(name: StageName, work: () => Promise<T>): Promise<T> {
+    const started = performance.now();
+    this.begin(name);
     const result = await work();
     this.times.push({ name, seconds: (performance.now() - started) / 1000 });
     this.report(1);
@@ -49,10 +54,5 @@ export class Stages {
     const before = shares.slice(0, Object.keys(SHARES).indexOf(this.#stage)).reduce((a, b) => a + b, 0);
     this.#fraction = Math.max(this.#fraction, (before + share * SHARES[this.#stage]) / 100);
     this.#onProgress?.({ stage: this.#stage, fraction: this.#fraction });
-  }
-
-  finish(): void {
-    this.#stage = 'export';
-    this.report(1);
   }
 }

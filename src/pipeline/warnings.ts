@@ -20,13 +20,22 @@ const BLACK_AREA = 0.95;
 /** A tile is black below this share of the brightest. */
 const BLACK = 1e-6;
 
-export async function followLight(kernel: Kernel, scene: Scene, surfaces: Surfaces, layers: readonly Layer[]): Promise<Fates> {
+export async function followLight(
+  kernel: Kernel,
+  scene: Scene,
+  surfaces: Surfaces,
+  layers: readonly Layer[],
+): Promise<Fates> {
   const { triangles } = surfaces;
   const fates: Fate[][] = [];
   for (const { shown, hidden } of layers) {
     const lamps = [...shown.lamps, ...hidden.lamps].map((lamp) => lampSource(lamp, triangles));
     const emitters = [...shown.emitters, ...shown.broad].map((emitter) =>
-      emitterSource(`the emitter "${scene.surfaces[triangles.surface[emitter.pieces[0].triangle]].id}"`, emitter, triangles),
+      emitterSource(
+        `the emitter "${scene.surfaces[triangles.surface[emitter.pieces[0].triangle]].id}"`,
+        emitter,
+        triangles,
+      ),
     );
     fates.push(await followPhotons(kernel, surfaces, [...lamps, ...emitters]));
   }
@@ -37,11 +46,13 @@ export async function followLight(kernel: Kernel, scene: Scene, surfaces: Surfac
 function warnOfBacks({ surfaces }: Bake, fates: Fate[]): string[] {
   const behind = fates.filter(({ source, back }) => !source.distant && back > BEHIND);
   const firsts = behind.filter((fate, i) => behind.findIndex(({ blocker }) => blocker === fate.blocker) === i);
-  return firsts.slice(0, 3).map(
-    ({ source, blocker }) =>
-      `The faces of "${surfaces[blocker].id}" point away from ${source.name}, and a back neither takes nor reflects light. ` +
-      'Set two-sided="true" on their material, or turn them around (a <room> faces inward, a <box> outward).',
-  );
+  return firsts
+    .slice(0, 3)
+    .map(
+      ({ source, blocker }) =>
+        `The faces of "${surfaces[blocker].id}" point away from ${source.name}, and a back neither takes nor reflects light. ` +
+        'Set two-sided="true" on their material, or turn them around (a <room> faces inward, a <box> outward).',
+    );
 }
 
 function isAlmostBlack({ tiles, lighting }: Bake): boolean {
@@ -49,7 +60,8 @@ function isAlmostBlack({ tiles, lighting }: Bake): boolean {
   let [black, all] = [0, 0];
   for (let tile = 0; tile < tiles.count; tile++) {
     all += tiles.area[tile];
-    if (lighting.tiles[3 * tile] + lighting.tiles[3 * tile + 1] + lighting.tiles[3 * tile + 2] <= BLACK * brightest) black += tiles.area[tile];
+    if (lighting.tiles[3 * tile] + lighting.tiles[3 * tile + 1] + lighting.tiles[3 * tile + 2] <= BLACK * brightest)
+      black += tiles.area[tile];
   }
   return black >= BLACK_AREA * all;
 }
@@ -57,8 +69,10 @@ function isAlmostBlack({ tiles, lighting }: Bake): boolean {
 function likelyCause({ lights, settings }: Bake, fates: Fate[]): string {
   const local = fates.filter(({ source }) => !source.distant);
   if (local.some(({ back }) => back > BEHIND)) return 'its lights are behind or inside its surfaces';
-  if (lights.length > 0 && lights.every(({ direct }) => !direct)) return 'every light has direct="false", and little of it bounces';
-  if (local.length === 0) return 'the sun and sky cannot get in: the scene is closed or its faces point away. Add an opening or a lamp';
+  if (lights.length > 0 && lights.every(({ direct }) => !direct))
+    return 'every light has direct="false", and little of it bounces';
+  if (local.length === 0)
+    return 'the sun and sky cannot get in: the scene is closed or its faces point away. Add an opening or a lamp';
   if (local.every(({ front }) => front < 0.05)) return 'its lights point away from its surfaces, or lie behind them';
   return settings.indirect ? 'its lights are shut in, or its materials are black' : 'bounced light is turned off';
 }

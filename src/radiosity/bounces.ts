@@ -53,10 +53,17 @@ export async function solveBounces(
   { settings, snapshots: wanted }: { settings: Settings; snapshots?: boolean },
 ): Promise<Bounces> {
   const { weights, colors } = hits.patches;
-  const scale = Float64Array.from(colors, (albedo, i) => (settings.indirect && i % 4 < 3 ? Math.sqrt(albedo / weights[i >> 2]) : 0));
+  const scale = Float64Array.from(colors, (albedo, i) =>
+    settings.indirect && i % 4 < 3 ? Math.sqrt(albedo / weights[i >> 2]) : 0,
+  );
   const multiply = createMultiplier(kernel, matrix, matrix.size);
   const collect = createCollector(kernel, hits);
-  const systemFor = (direct: Float64Array): System => ({ matrix, multiply, scale, b: direct.map((e, i) => scale[i] * weights[i >> 2] * e) });
+  const systemFor = (direct: Float64Array): System => ({
+    matrix,
+    multiply,
+    scale,
+    b: direct.map((e, i) => scale[i] * weights[i >> 2] * e),
+  });
   const bounced = async (x: Float64Array): Promise<Float64Array> =>
     (await multiply(x.map((value, i) => value * scale[i]))).map((flux, i) => flux / weights[i >> 2]);
 
@@ -80,7 +87,10 @@ export async function solveBounces(
   const tiles: TileLight[] = [];
   for (const first of firsts) {
     // Groups share the matrix, and the log tells of the whole, so each simply takes the quickest solver.
-    const { x } = layers.length > 1 ? await solve(systemFor(first.direct), { ...settings, solver: 'cg' }, kernel.workers) : solution;
+    const { x } =
+      layers.length > 1
+        ? await solve(systemFor(first.direct), { ...settings, solver: 'cg' }, kernel.workers)
+        : solution;
     tiles.push({ ...first, gathered: sum(first.gathered, await bounced(x)) });
   }
   return { tiles, system, solution, snapshots: wanted ? snapshots : undefined };

@@ -68,19 +68,28 @@ export async function traceCells(
     labels: kernel.arena.array(Int32Array, texels.count),
     variances: kernel.arena.array(Float32Array, texels.count),
   };
-  await kernel.run('planSquare', squares.count, { ...surfaces, ...tiles, plan }, { seed: seed + 1 });
+  await kernel.run(
+    'planSquare',
+    squares.count,
+    { ...surfaces, patches: tiles.patches, sky: tiles.sky, plan },
+    { seed: seed + 1 },
+  );
   const patches = await collectPatches(kernel, surfaces, plan.labels);
   const neighbours = await findNeighbours(kernel, surfaces, patches);
 
   const sensors = charts.total - charts.count;
   const raysOf = (cell: number): number => {
-    if (cell >= patches.count - sensors) return Math.max(SENSOR_RAYS.least, Math.min(SENSOR_RAYS.each, SENSOR_RAYS.all / sensors));
+    if (cell >= patches.count - sensors)
+      return Math.max(SENSOR_RAYS.least, Math.min(SENSOR_RAYS.each, SENSOR_RAYS.all / sensors));
     const variance = plan.variances[patches.anchors[cell]];
     const deviation = Math.min(DEVIATIONS[1], Math.max(DEVIATIONS[0], Math.sqrt(variance)));
     const size = patches.first[cell + 1] - patches.first[cell];
     return Math.max(MIN_RAYS, effort.cellRays * deviation ** (T.devPower ?? 1) * size ** (T.sizePower ?? 0.4));
   };
   const hits = await shoot(kernel, surfaces, { patches, sky: tiles.sky }, raysOf, seed + 2);
-  if (process.env.TUNE) console.error(`tiles ${tiles.patches.count} rays ${tiles.rows.starts.at(-1)}; cells ${patches.count} rays ${hits.rows.starts.at(-1)}; texels ${patches.members.length}/${texels.count} charts ${charts.count}`);
+  if (process.env.TUNE)
+    console.error(
+      `tiles ${tiles.patches.count} rays ${tiles.rows.starts.at(-1)}; cells ${patches.count} rays ${hits.rows.starts.at(-1)}; texels ${patches.members.length}/${texels.count} charts ${charts.count}`,
+    );
   return { hits, neighbours, cutFor: guidance.radiosity };
 }

@@ -61,14 +61,20 @@ function describe(clusters: ClusterTable, cluster: number, pieces: Piece[]): num
 function halve(pieces: Piece[], radius: number): [Piece[], Piece[]] {
   const places = boundsOf(pieces.map(({ center }) => center));
   const normals = boundsOf(pieces.map(({ normal }) => normal));
-  const spreads = [...scale(subtract(places.max, places.min), 1 / radius), ...scale(subtract(normals.max, normals.min), 2)];
+  const spreads = [
+    ...scale(subtract(places.max, places.min), 1 / radius),
+    ...scale(subtract(normals.max, normals.min), 2),
+  ];
   const widest = spreads.indexOf(Math.max(...spreads));
   const keyOf = ({ center, normal }: Piece): number => (widest < 3 ? center[widest] : normal[widest - 3]);
   const sorted = pieces.toSorted((a, b) => keyOf(a) - keyOf(b));
   return [sorted.slice(0, pieces.length >> 1), sorted.slice(pieces.length >> 1)];
 }
 
-export function clusterEmitters(arena: Arena, list: readonly Emitter[]): { emitters: PieceTable; clusters: ClusterTable } {
+export function clusterEmitters(
+  arena: Arena,
+  list: readonly Emitter[],
+): { emitters: PieceTable; clusters: ClusterTable } {
   const count = list.reduce((sum, { pieces }) => sum + pieces.length, 0);
   const emitters: PieceTable = {
     triangles: arena.array(Int32Array, count),

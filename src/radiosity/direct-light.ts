@@ -57,16 +57,26 @@ function tabulateLights(arena: Arena, { lamps, emitters }: Sources, origin: Vect
 }
 
 /** The irradiance from lamps and compact emitters at every texel, as vectors, in lux. */
-export async function directLight(kernel: Kernel, surfaces: Surfaces, sources: Sources, effort: Effort): Promise<Float32Array> {
+export async function directLight(
+  kernel: Kernel,
+  surfaces: Surfaces,
+  sources: Sources,
+  effort: Effort,
+): Promise<Float32Array> {
   const irradiance = kernel.arena.vectors(surfaces.texels.count);
   if (sources.lamps.length + sources.emitters.length === 0) return irradiance;
   const free = kernel.arena.mark();
-  await kernel.run('lightSquare', surfaces.squares.count, {
-    ...surfaces,
-    ...clusterEmitters(kernel.arena, sources.emitters),
-    lights: tabulateLights(kernel.arena, sources, surfaces.triangles.origin),
-    direct: { irradiance, care: effort.shadowCare, samples: effort.shadowSamples },
-  });
+  await kernel.run(
+    'lightSquare',
+    surfaces.squares.count,
+    {
+      ...surfaces,
+      ...clusterEmitters(kernel.arena, sources.emitters),
+      lights: tabulateLights(kernel.arena, sources, surfaces.triangles.origin),
+      direct: { irradiance, care: effort.shadowCare, samples: effort.shadowSamples },
+    },
+    { long: true },
+  );
   free();
   return irradiance;
 }

@@ -19,8 +19,32 @@ export interface Effort {
 }
 
 export const EFFORTS: Record<Quality, Effort> = {
-  draft: { texelsPerTile: 250, tileRays: 48, shadowSamples: 32, shadowCare: 0.2, cellTolerance: 0.4, cellRays: 12, passes: 2 },
-  medium: { texelsPerTile: 100, tileRays: 128, shadowSamples: 128, shadowCare: 1, cellTolerance: 0.15, cellRays: 48, passes: 3 },
-  high: { texelsPerTile: 50, tileRays: 384, shadowSamples: 512, shadowCare: 5, cellTolerance: 0.07, cellRays: 160, passes: 5 },
+  draft: {
+    texelsPerTile: 250,
+    tileRays: 48,
+    shadowSamples: 32,
+    shadowCare: 0.2,
+    cellTolerance: 0.4,
+    cellRays: 12,
+    passes: 2,
+  },
+  medium: {
+    texelsPerTile: 100,
+    tileRays: 128,
+    shadowSamples: 128,
+    shadowCare: 1,
+    cellTolerance: 0.15,
+    cellRays: 48,
+    passes: 3,
+  },
+  high: {
+    texelsPerTile: 50,
+    tileRays: 384,
+    shadowSamples: 512,
+    shadowCare: 5,
+    cellTolerance: 0.07,
+    cellRays: 160,
+    passes: 5,
+  },
 };
 Object.assign(EFFORTS.medium, JSON.parse(process.env.TUNE ?? '{}'));

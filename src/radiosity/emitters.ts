@@ -1,6 +1,16 @@
 import type { Surfaces } from '../atlas/texels.js';
 import { isBlack } from '../geometry/color.js';
-import { add, boundsOf, cross, length, normalize, scale, subtract, type UnitVector, type Vector } from '../geometry/vector.js';
+import {
+  add,
+  boundsOf,
+  cross,
+  length,
+  normalize,
+  scale,
+  subtract,
+  type UnitVector,
+  type Vector,
+} from '../geometry/vector.js';
 import type { Kernel } from '../parallel/kernel.js';
 import type { Scene } from '../scene/scene.js';
 
@@ -38,7 +48,8 @@ function vectorOf(values: Float32Array, index: number): Vector {
 /** The corners of cuts² equal triangles that make up one, as vectors of weights. */
 function cutTriangle(cuts: number): number[] {
   const corners: number[] = [];
-  const push = (...points: [number, number][]): number => corners.push(...points.flatMap(([u, v]) => [u / cuts, v / cuts, 0, 0]));
+  const push = (...points: [number, number][]): number =>
+    corners.push(...points.flatMap(([u, v]) => [u / cuts, v / cuts, 0, 0]));
   for (let v = 0; v < cuts; v++) {
     for (let u = 0; u + v < cuts; u++) {
       push([u, v], [u + 1, v], [u, v + 1]);
@@ -63,7 +74,10 @@ async function measurePieces(kernel: Kernel, { materials }: Scene, surfaces: Sur
   const free = kernel.arena.mark();
   const emitters = {
     triangles: kernel.arena.copy(Int32Array, triangles),
-    corners: kernel.arena.copy(Float32Array, emissive.flatMap((triangle) => (varies(triangle) ? cut : whole))),
+    corners: kernel.arena.copy(
+      Float32Array,
+      emissive.flatMap((triangle) => (varies(triangle) ? cut : whole)),
+    ),
     radiances: kernel.arena.vectors(triangles.length),
   };
   await kernel.run('measureEmitter', triangles.length, { ...surfaces, emitters });
@@ -99,20 +113,30 @@ function areaInView({ vertices }: Surfaces, tileArea: number): number {
 }
 
 /** Finds the scene's emissive surfaces: one emitter for each connected piece of one material. */
-export async function findEmitters(kernel: Kernel, scene: Scene, surfaces: Surfaces, tileArea: number): Promise<Emitter[]> {
+export async function findEmitters(
+  kernel: Kernel,
+  scene: Scene,
+  surfaces: Surfaces,
+  tileArea: number,
+): Promise<Emitter[]> {
   const all = await measurePieces(kernel, scene, surfaces);
   if (all.length === 0) return [];
-  const byMaterial = [...groupPieces(all, ({ triangle }) => surfaces.triangles.material[triangle])].map(([material, pieces]) => {
-    const strengths = pieces.map(({ radiance }) => radiance[0] + radiance[1] + radiance[2]);
-    const peak = strengths.reduce((a, b) => Math.max(a, b));
-    // A texture's bright part may be a small share of its surface.
-    const shining = pieces.reduce((sum, piece, i) => sum + (piece.area * strengths[i]) / peak, 0);
-    return { material, pieces, peak, shining };
-  });
+  const byMaterial = [...groupPieces(all, ({ triangle }) => surfaces.triangles.material[triangle])].map(
+    ([material, pieces]) => {
+      const strengths = pieces.map(({ radiance }) => radiance[0] + radiance[1] + radiance[2]);
+      const peak = strengths.reduce((a, b) => Math.max(a, b));
+      // A texture's bright part may be a small share of its surface.
+      const shining = pieces.reduce((sum, piece, i) => sum + (piece.area * strengths[i]) / peak, 0);
+      return { material, pieces, peak, shining };
+    },
+  );
   const needed = BROAD * areaInView(surfaces, tileArea);
   return byMaterial.flatMap(({ material, pieces, peak }) => {
     const alike = byMaterial.filter(
-      (other) => other.peak < 4 * peak && peak < 4 * other.peak && scene.materials[other.material].group === scene.materials[material].group,
+      (other) =>
+        other.peak < 4 * peak &&
+        peak < 4 * other.peak &&
+        scene.materials[other.material].group === scene.materials[material].group,
     );
     const broad = alike.reduce((sum, { shining }) => sum + shining, 0) >= needed;
     let groups: Map<unknown, Piece[]> = groupPieces(pieces, ({ triangle }) => surfaces.charts.pieces[triangle]);

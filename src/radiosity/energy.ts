@@ -21,12 +21,19 @@ const PHOTONS = 2 ** 16;
 const MIN_PHOTONS = 64;
 
 /** Sends photons from each source. This shares nothing with the direct light at the texels but the geometry. */
-export async function followPhotons(kernel: Kernel, surfaces: Surfaces, sources: readonly PhotonSource[]): Promise<Fate[]> {
+export async function followPhotons(
+  kernel: Kernel,
+  surfaces: Surfaces,
+  sources: readonly PhotonSource[],
+): Promise<Fate[]> {
   const strength = ({ flux }: PhotonSource): number => flux[0] + flux[1] + flux[2];
   const total = sources.reduce((sum, source) => sum + strength(source), 0) || 1;
   const counts = sources.map((source) => Math.max(MIN_PHOTONS, Math.round((PHOTONS * strength(source)) / total)));
   const free = kernel.arena.mark();
-  const rays = allocateRays(kernel.arena, counts.reduce((a, b) => a + b, 0));
+  const rays = allocateRays(
+    kernel.arena,
+    counts.reduce((a, b) => a + b, 0),
+  );
   let next = 0;
   sources.forEach((source, index) => {
     for (let i = 0; i < counts[index]; i++, next++) {
@@ -78,7 +85,10 @@ export function balanceEnergy(
     fates.reduce((sum, fate) => add(sum, scale(fate.source.flux, share(fate))), ORIGIN);
   const reflected = (i: number): number => patches.colors[i] * tiles.irradiance[i];
   return {
-    emitted: add(overSources(({ source, front }) => (source.distant ? front : 1)), overTiles((i) => tiles.sky[i])),
+    emitted: add(
+      overSources(({ source, front }) => (source.distant ? front : 1)),
+      overTiles((i) => tiles.sky[i]),
+    ),
     absorbed: overTiles((i) => tiles.irradiance[i] - reflected(i)),
     escaped: add(
       overSources(({ source, escaped }) => (source.distant ? 0 : escaped)),
@@ -93,5 +103,10 @@ export function balanceEnergy(
 
 export function addBalances(balances: readonly EnergyBalance[]): EnergyBalance {
   const total = (term: keyof EnergyBalance): Rgb => balances.reduce((sum, balance) => add(sum, balance[term]), ORIGIN);
-  return { emitted: total('emitted'), absorbed: total('absorbed'), escaped: total('escaped'), lostOnBacks: total('lostOnBacks') };
+  return {
+    emitted: total('emitted'),
+    absorbed: total('absorbed'),
+    escaped: total('escaped'),
+    lostOnBacks: total('lostOnBacks'),
+  };
 }

@@ -41,7 +41,8 @@ export async function estimateFormFactors(
   const wholeTile = weights.reduce((sum, weight) => sum + weight * weight, 0) / area;
   const wholeTiles = area / wholeTile;
   const rays = effort.tileRays * Math.min(wholeTiles * MAX_BOOST, MANY_TILES, Math.max(FEW_TILES, wholeTiles));
-  const boost = (tile: number): number => (flux > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile] * area) / flux) : 1);
+  const boost = (tile: number): number =>
+    flux > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile] * area) / flux) : 1;
   const raysOf = (tile: number): number => Math.max(MIN_RAYS, (rays * boost(tile) * weights[tile]) / area);
   const hits = await shoot(kernel, surfaces, tiles, raysOf, seed);
 

@@ -28,14 +28,24 @@ export async function gather(
   }
   const shown = addGlow(new Float64Array(4 * hits.targets), surfaces, patches, layer.shown);
   const everything = addGlow(shown.slice(), surfaces, patches, layer.hidden);
-  let gathered: ArrayLike<number> = await average(kernel, surfaces, patches, arena.copy(Float32Array, solved.gathered), tiles.ofTexel);
+  let gathered: ArrayLike<number> = await average(
+    kernel,
+    surfaces,
+    patches,
+    arena.copy(Float32Array, solved.gathered),
+    tiles.ofTexel,
+  );
   if (passes === 0) gathered = await collect(shown);
   for (let pass = 1; pass <= passes; pass++) {
     const radiosity = (pass < passes ? everything : shown).slice();
     for (let i = 0; i < direct.length; i++) radiosity[i] += patches.colors[i] * Math.max(0, direct[i] + gathered[i]);
     gathered = await collect(radiosity);
   }
-  const smoothing = { means: arena.copy(Float32Array, gathered), fits: arena.vectors(4 * patches.count), irradiance: layer.texels };
+  const smoothing = {
+    means: arena.copy(Float32Array, gathered),
+    fits: arena.vectors(4 * patches.count),
+    irradiance: layer.texels,
+  };
   const data = { ...surfaces, patches, rows: hits.rows, neighbours, smoothing };
   await kernel.run('fitCell', patches.count, data);
   await kernel.run('spreadCell', patches.count, data);

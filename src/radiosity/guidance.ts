@@ -19,7 +19,10 @@ function strength(values: ArrayLike<number>, index: number): number {
 }
 
 /** The direct light that each tile reflects, with the layers evened out. */
-export function reflectedDirect({ count, colors, weights }: Hits['patches'], layers: readonly LitLayer[]): Float32Array {
+export function reflectedDirect(
+  { count, colors, weights }: Hits['patches'],
+  layers: readonly LitLayer[],
+): Float32Array {
   const brightness = new Float32Array(count);
   for (const { tiles } of layers) {
     const reflected = tiles.map((irradiance, i) => irradiance * colors[i]);
@@ -36,7 +39,10 @@ export function guideBy(
   layers: readonly LitLayer[],
   { tiles, indirect }: { tiles: readonly TileLight[]; indirect: boolean },
 ): Guidance {
-  const guidance = { radiosity: arena.array(Float32Array, targets), direct: arena.array(Float32Array, surfaces.texels.count) };
+  const guidance = {
+    radiosity: arena.array(Float32Array, targets),
+    direct: arena.array(Float32Array, surfaces.texels.count),
+  };
   const area = patches.weights.reduce((sum, weight) => sum + weight, 0);
   layers.forEach((layer, index) => {
     const irradiance = tiles[index].gathered.map((gathered, i) => Math.max(0, gathered + layer.tiles[i]));
@@ -46,7 +52,8 @@ export function guideBy(
     for (let i = 0; indirect && i < irradiance.length; i++) table[i] += irradiance[i] * patches.colors[i];
     const factor = 1 / (mean * layers.length);
     for (let target = 0; target < targets; target++) guidance.radiosity[target] += strength(table, target) * factor;
-    for (let texel = 0; texel < guidance.direct.length; texel++) guidance.direct[texel] += strength(layer.texels, texel) * factor;
+    for (let texel = 0; texel < guidance.direct.length; texel++)
+      guidance.direct[texel] += strength(layer.texels, texel) * factor;
   });
   return guidance;
 }

@@ -39,7 +39,12 @@ export async function shoot(
     values: arena.array(Float32Array, total),
   };
   const targets = patches.count + 1 + sky.rows * sky.columns;
-  await kernel.run('shootPatch', patches.count, { ...surfaces, patches, sky, rows }, { seed, workBytes: 4 * targets });
+  await kernel.run(
+    'shootPatch',
+    patches.count,
+    { ...surfaces, patches, sky, rows },
+    { seed, workBytes: 4 * targets, long: true },
+  );
   return { patches, sky, targets, rows };
 }
 
@@ -61,7 +66,10 @@ export function addGlow(
 }
 
 /** Takes the radiosity of every target to the irradiance of every patch, four numbers each, without tracing again. */
-export function createCollector(kernel: Kernel, { rows, targets }: Hits): (radiosity: Float64Array) => Promise<Float64Array> {
+export function createCollector(
+  kernel: Kernel,
+  { rows, targets }: Hits,
+): (radiosity: Float64Array) => Promise<Float64Array> {
   const multiply = createMultiplier(kernel, rows, targets);
   return async (radiosity) => {
     const irradiance = await multiply(radiosity);

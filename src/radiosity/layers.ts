@@ -55,8 +55,16 @@ export function splitLayers(scene: Scene, emitters: Emitter[], grid: SkyGrid): L
     const own = emitters.filter(({ material }) => belongs(scene.materials[material]));
     return {
       name,
-      shown: sortSources(lights.filter(({ direct }) => direct), own, grid),
-      hidden: sortSources(lights.filter(({ direct }) => !direct), [], grid),
+      shown: sortSources(
+        lights.filter(({ direct }) => direct),
+        own,
+        grid,
+      ),
+      hidden: sortSources(
+        lights.filter(({ direct }) => !direct),
+        [],
+        grid,
+      ),
     };
   });
 }

@@ -32,7 +32,8 @@ function numberLabels({ texels, triangles }: Surfaces, labels: Int32Array): Int3
   const sensors = triangles.firstTriangle.length - 1;
   const surfaceOf = (texel: number): number => (faces[texel] < 0 ? sensors : triangles.surface[faces[texel] >> 1]);
   const firstOfSurface = new Int32Array(sensors + 2);
-  for (let texel = 0; texel < labels.length; texel++) if (labels[texel] === texel) firstOfSurface[surfaceOf(texel) + 1]++;
+  for (let texel = 0; texel < labels.length; texel++)
+    if (labels[texel] === texel) firstOfSurface[surfaceOf(texel) + 1]++;
   for (let surface = 0; surface <= sensors; surface++) firstOfSurface[surface + 1] += firstOfSurface[surface];
   const next = firstOfSurface.slice();
   for (let texel = 0; texel < labels.length; texel++) {

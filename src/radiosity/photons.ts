@@ -1,9 +1,19 @@
-import { add, normalize, ORIGIN, scale, subtract, tangentsOf, type UnitVector, type Vector, Y_AXIS } from '../geometry/vector.js';
+import {
+  add,
+  normalize,
+  ORIGIN,
+  scale,
+  subtract,
+  tangentsOf,
+  type UnitVector,
+  type Vector,
+  Y_AXIS,
+} from '../geometry/vector.js';
+import type { Triangles } from '../trace/triangles.js';
 import { powerOf } from './clusters.js';
 import { coneOf } from './direct-light.js';
 import type { Emitter } from './emitters.js';
 import type { Lamp } from './layers.js';
-import type { Triangles } from '../trace/triangles.js';
 
 /** Something that sends light out, as a maker of rays that each carry an even share of it. */
 export interface PhotonSource {
@@ -36,11 +46,20 @@ function around(axis: UnitVector): (cosine: number, turn: number) => Vector {
 /** Even in all directions, and with no light: for finding what a place looks at. */
 export function probeAt(name: string, position: Vector): PhotonSource {
   const toward = around(Y_AXIS);
-  return { name, flux: ORIGIN, distant: false, emit: (i, count) => [position, toward(1 - (2 * i + 1) / count, even(i, 0))] };
+  return {
+    name,
+    flux: ORIGIN,
+    distant: false,
+    emit: (i, count) => [position, toward(1 - (2 * i + 1) / count, even(i, 0))],
+  };
 }
 
 export function lampSource(lamp: Lamp, { origin, radius }: Triangles): PhotonSource {
-  const name = lamp.id ? `the light "${lamp.id}"` : lamp.kind === 'sun' ? 'the sun' : `the light at ${lamp.position.join(' ')}`;
+  const name = lamp.id
+    ? `the light "${lamp.id}"`
+    : lamp.kind === 'sun'
+      ? 'the sun'
+      : `the light at ${lamp.position.join(' ')}`;
   if (lamp.kind === 'sun') {
     const toward = around(lamp.direction);
     const emit = (i: number, count: number): [Vector, Vector] => {
@@ -74,7 +93,11 @@ export function emitterSource(name: string, { pieces }: Emitter, { planes }: Tri
       toward = around(pieces[next].normal);
       reached += powerOf(pieces[next++]);
     }
-    const { corners: [a, b, c], normal, triangle } = pieces[next - 1];
+    const {
+      corners: [a, b, c],
+      normal,
+      triangle,
+    } = pieces[next - 1];
     const [along, across] = [Math.sqrt(even(i, 2)), even(i, 3)];
     const point = add(scale(a, 1 - along), add(scale(b, along * (1 - across)), scale(c, along * across)));
     return [add(point, scale(normal, planes[4 * triangle + 3])), normalize(toward(Math.sqrt(even(i, 1)), even(i, 0)))];

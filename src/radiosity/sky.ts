@@ -61,14 +61,17 @@ function sunFrom({ group, shadows, direct, radiance }: Sky, toward: Vector, powe
 /** Takes the light above a threshold out of the image, brightest spot first, and returns it as suns. */
 function extractSuns(sky: Sky, image: FloatImage): Sun[] {
   const { width, height, pixels } = image;
-  const brightness = (pixel: number): number => luminance(pixels[3 * pixel], pixels[3 * pixel + 1], pixels[3 * pixel + 2]);
+  const brightness = (pixel: number): number =>
+    luminance(pixels[3 * pixel], pixels[3 * pixel + 1], pixels[3 * pixel + 2]);
   let mean = 0;
   for (let row = 0; row < height; row++) {
     const share = pixelCone(sky, image, row * width)[1] / (4 * Math.PI);
     for (let pixel = row * width; pixel < (row + 1) * width; pixel++) mean += brightness(pixel) * share;
   }
   // Even where a sun makes up nearly all of the mean, the threshold must stay near the rest of the sky.
-  const sample = Float32Array.from({ length: 1024 }, (_, i) => brightness(Math.floor(((i + 0.5) * width * height) / 1024.7)));
+  const sample = Float32Array.from({ length: 1024 }, (_, i) =>
+    brightness(Math.floor(((i + 0.5) * width * height) / 1024.7)),
+  );
   const threshold = BRIGHT * Math.min(mean, sample.sort()[900]);
   let spots = Array.from({ length: width * height }, (_, pixel) => pixel)
     .filter((pixel) => brightness(pixel) > threshold)
@@ -78,7 +81,10 @@ function extractSuns(sky: Sky, image: FloatImage): Sun[] {
   while (spots.length > 0 && suns.length < MAX_SUNS) {
     const [middle] = spots[0].cone;
     let [power, toward, weight, blur]: [Vector, Vector, number, number] = [[0, 0, 0], [0, 0, 0], 0, 0];
-    for (const { pixel, cone: [direction, solidAngle] } of spots.filter(({ cone }) => dot(cone[0], middle) > SUN_REACH)) {
+    for (const {
+      pixel,
+      cone: [direction, solidAngle],
+    } of spots.filter(({ cone }) => dot(cone[0], middle) > SUN_REACH)) {
       const excess = 1 - threshold / brightness(pixel);
       const taken = scale(vectorAt(pixels, pixel), excess * solidAngle);
       power = add(power, taken);

@@ -23,6 +23,9 @@ export interface Scene {
   warnings: string[];
 }
 
+/** A scene whose tile size has been fitted. */
+export type SizedScene = Scene & { settings: Required<Settings> };
+
 /** Triangles of one material. */
 export interface Surface {
   id: string;

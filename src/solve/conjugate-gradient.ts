@@ -23,7 +23,12 @@ export async function* conjugateGradient(
     const curvature = dots(direction, product);
     const alpha = perChannel((c) => (isDone(c) || !(curvature[c] > 0) ? 0 : squared[c] / curvature[c]));
     combine(x, x, alpha, direction);
-    combine(residual, residual, perChannel((c) => -alpha[c]), product);
+    combine(
+      residual,
+      residual,
+      perChannel((c) => -alpha[c]),
+      product,
+    );
     const next = dots(residual, residual);
     const beta = perChannel((c) => (alpha[c] === 0 ? 0 : next[c] / squared[c]));
     combine(direction, residual, beta, direction);

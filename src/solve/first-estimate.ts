@@ -4,7 +4,9 @@ import { apply, type System } from './system.js';
 function findParts({ matrix, scale }: System): { partOf: Int32Array; count: number } {
   const { size, starts, ends, columns } = matrix;
   const UNSEEN = -1;
-  const partOf = new Int32Array(size).map((_, tile) => (scale[4 * tile] + scale[4 * tile + 1] + scale[4 * tile + 2] > 0 ? UNSEEN : 0));
+  const partOf = new Int32Array(size).map((_, tile) =>
+    scale[4 * tile] + scale[4 * tile + 1] + scale[4 * tile + 2] > 0 ? UNSEEN : 0,
+  );
   const reflecting = partOf.reduce((sum, part) => sum - part, 0);
   const queue = new Int32Array(size);
   let [count, queued] = [1, 0];

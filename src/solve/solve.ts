@@ -18,8 +18,13 @@ export interface Solution {
 function solverNamed(name: SolverName, workers: Workers): Solver {
   async function* direct(system: System, { x }: Step): AsyncGenerator<Step> {
     const { matrix, scale, b } = system;
-    const channels = await Promise.all([0, 1, 2].map((channel) => workers.run(SOLVE_DENSE, { matrix, scale, b, channel })));
-    yield await stepAt(system, x.map((_, i) => channels[i & 3]?.[i >> 2] ?? 0));
+    const channels = await Promise.all(
+      [0, 1, 2].map((channel) => workers.run(SOLVE_DENSE, { matrix, scale, b, channel })),
+    );
+    yield await stepAt(
+      system,
+      x.map((_, i) => channels[i & 3]?.[i >> 2] ?? 0),
+    );
   }
   return { cg: conjugateGradient, jacobi, 'gauss-seidel': gaussSeidel, direct }[name];
 }
@@ -51,7 +56,8 @@ export async function solve(
   }
   const { size } = system.matrix;
   const residual = Math.max(...history[history.length - 1].residual);
-  const worstAt = (tile: number): number => Math.max(...perChannel((c) => relative(Math.abs(step.residual[4 * tile + c]), c)));
+  const worstAt = (tile: number): number =>
+    Math.max(...perChannel((c) => relative(Math.abs(step.residual[4 * tile + c]), c)));
   return {
     x: step.x,
     outcome: {

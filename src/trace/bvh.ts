@@ -72,7 +72,11 @@ export async function buildBvh(kernel: Kernel, geometry: Geometry, tree: Tree): 
 }
 
 /** Makes meshes ready for rays, in one step. */
-export async function buildWorld(kernel: Kernel, parts: readonly Part[], materials: readonly Material[]): Promise<World> {
+export async function buildWorld(
+  kernel: Kernel,
+  parts: readonly Part[],
+  materials: readonly Material[],
+): Promise<World> {
   const geometry = loadGeometry(kernel.arena, parts, materials);
   return buildBvh(kernel, geometry, await boundTriangles(kernel, geometry));
 }

@@ -89,6 +89,9 @@ function tabulateTextures(arena: Arena, list: readonly Texture[]): TextureTable 
     wrapU: column(({ wrapU }) => WRAPS.indexOf(wrapU)),
     wrapV: column(({ wrapV }) => WRAPS.indexOf(wrapV)),
     pixels,
-    linear: arena.copy(Float32Array, Array.from({ length: 256 }, (_, byte) => srgbToLinear(byte / 255))),
+    linear: arena.copy(
+      Float32Array,
+      Array.from({ length: 256 }, (_, byte) => srgbToLinear(byte / 255)),
+    ),
   };
 }

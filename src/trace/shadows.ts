@@ -28,7 +28,8 @@ export async function createShadowTracer(bake: Bake, workers: Workers): Promise<
     for (let i = 0; i < rays.count; i++) {
       const distance = length(vectorAt(segments, 3 * i + 2));
       for (let axis = 0; axis < 3; axis++) {
-        rays.origins[4 * i + axis] = segments[9 * i + axis] - origin[axis] + segments[9 * i + 3 + axis] * MARGIN * radius;
+        rays.origins[4 * i + axis] =
+          segments[9 * i + axis] - origin[axis] + segments[9 * i + 3 + axis] * MARGIN * radius;
         rays.directions[4 * i + axis] = segments[9 * i + 6 + axis] / distance;
       }
       rays.directions[4 * i + 3] = distance - 2 * MARGIN * radius;

@@ -54,7 +54,8 @@ function isStraight(first: i32, step: i32, count: i32): bool {
   for (let i = 1; i <= count; i++) {
     const face = texels.faces[first + i * step];
     if (face < 0 || triangles.surface[face >> 1] !== triangles.surface[texels.faces[first] >> 1]) return false;
-    if (length(sub(texels.origins[first + i * step], addScaled(start, span, (i as f32) / (count as f32)))) > margin) return false;
+    if (length(sub(texels.origins[first + i * step], addScaled(start, span, (i as f32) / (count as f32)))) > margin)
+      return false;
   }
   return true;
 }

@@ -20,8 +20,16 @@ export function locate(face: i32, chart: i32, u: f32, v: f32): i32 {
   const towardX = xOf(at) - (column as f32) < 0.5 ? -1 : 1;
   const towardY = yOf(at) - (row as f32) < 0.5 ? -1 : 1;
   // Two bits of each constant give a step of 0, 1 or -1 toward the point: the nine texels around, nearest first.
-  for (let xs = 0b10_01_10_00_10_01_00_01_00, ys = 0b10_10_01_10_00_01_01_00_00, i = 0; i < 9; i++, xs >>= 2, ys >>= 2) {
-    const texel = texelAt(chart, column + towardX * ((xs & 1) - ((xs >> 1) & 1)), row + towardY * ((ys & 1) - ((ys >> 1) & 1)));
+  for (
+    let xs = 0b10_01_10_00_10_01_00_01_00, ys = 0b10_10_01_10_00_01_01_00_00, i = 0;
+    i < 9;
+    i++, xs >>= 2, ys >>= 2
+  ) {
+    const texel = texelAt(
+      chart,
+      column + towardX * ((xs & 1) - ((xs >> 1) & 1)),
+      row + towardY * ((ys & 1) - ((ys >> 1) & 1)),
+    );
     if (texel >= 0 && isLit(texel) && isClear(point, face, texels.origins[texel], texels.faces[texel])) return texel;
   }
   return -1;

@@ -45,7 +45,8 @@ let clippedArea: f32 = 0;
 function centroidIn(triangle: i32, x: f32, y: f32): v128 {
   const a = changetype<Vectors>(thread.work);
   const b = changetype<Vectors>(thread.work + 256);
-  for (let k = 0; k < 3; k++) a[k] = f32x4(chartU(triangle, k) - x, chartV(triangle, k) - y, (k === 1) as f32, (k === 2) as f32);
+  for (let k = 0; k < 3; k++)
+    a[k] = f32x4(chartU(triangle, k) - x, chartV(triangle, k) - y, (k === 1) as f32, (k === 2) as f32);
   let count = clip(a, 3, b, f32x4(-1, 0, 0, 0), 0);
   count = clip(b, count, a, f32x4(1, 0, 0, 0), 1);
   count = clip(a, count, b, f32x4(0, -1, 0, 0), 0);
@@ -93,7 +94,10 @@ function rasterizeTriangle(chart: i32, face: i32): void {
   const perY = scale(edgeX, 1 / span);
   const reach = scale(add(f32x4.abs(perX), f32x4.abs(perY)), 0.5);
   const borders = charts.borders[triangle] as i32;
-  const inset = f32x4.mul(scale(reach, 2 * BORDER), f32x4(((borders >> 1) & 1) as f32, (borders >> 2) as f32, (borders & 1) as f32, 0));
+  const inset = f32x4.mul(
+    scale(reach, 2 * BORDER),
+    f32x4(((borders >> 1) & 1) as f32, (borders >> 2) as f32, (borders & 1) as f32, 0),
+  );
   const density = (area * 2) / abs(span);
   for (let row = top; row <= bottom; row++) {
     const y = row as f32;
@@ -103,7 +107,11 @@ function rasterizeTriangle(chart: i32, face: i32): void {
     const starts = v128.bitselect(bounds, splat(0), f32x4.gt(perX, splat(0)));
     const ends = v128.bitselect(bounds, splat(1e6), f32x4.lt(perX, splat(0)));
     const last = min(right, min<f32>(1e6, min(xOf(ends), min(yOf(ends), zOf(ends)))) as i32);
-    for (let column = max(left, min<f32>(1e6, max(xOf(starts), max(yOf(starts), zOf(starts))) - 0.5) as i32); column <= last; column++) {
+    for (
+      let column = max(left, min<f32>(1e6, max(xOf(starts), max(yOf(starts), zOf(starts))) - 0.5) as i32);
+      column <= last;
+      column++
+    ) {
       const x = column as f32;
       const weights = add(rowWeights, f32x4.mul(sub(splat(x + 0.5), nextX), perX));
       const sample = addScaled(addScaled(weights, perX, SAMPLE_X - 0.5), perY, SAMPLE_Y - 0.5);

@@ -24,7 +24,8 @@ export function labelWhere(square: Square, labels: Ints, mask: u8, wanted: u8): 
       labels[texel] = (texels.states[texel] & mask) === wanted ? texel : -1;
       if (labels[texel] < 0) continue;
       if (column && labels[texel - 1] >= 0 && texels.links[texel - 1] & OPEN_RIGHT) labels[texel] = labels[texel - 1];
-      if (row && labels[texel - stride] >= 0 && texels.links[texel - stride] & OPEN_DOWN) join(labels, texel, texel - stride);
+      if (row && labels[texel - stride] >= 0 && texels.links[texel - stride] & OPEN_DOWN)
+        join(labels, texel, texel - stride);
     }
   }
   for (let row = 0; row < square.height; row++) {

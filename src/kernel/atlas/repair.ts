@@ -104,7 +104,8 @@ function seal(chart: i32, texel: i32): void {
     for (let corner = 0; corner < 4; corner++) {
       const other = texelAt(chart, column + (corner & 1), row + (corner >> 1));
       if (other < 0 || sum(repair.irradiance[other]) <= 2 * sum(repair.irradiance[texel])) continue;
-      if (!isLit(other) || !inSight(texel, other)) repair.irradiance[other] = lower(repair.irradiance[other], repair.irradiance[texel]);
+      if (!isLit(other) || !inSight(texel, other))
+        repair.irradiance[other] = lower(repair.irradiance[other], repair.irradiance[texel]);
     }
   }
 }

@@ -26,7 +26,8 @@ function samplesOn(triangle: i32, edge: i32): i32 {
 
 /** Job, for each chart: the most samples that it can have. */
 export function countSeams(chart: i32): void {
-  for (let at = 3 * charts.start[chart]; at < 3 * charts.end[chart]; at++) seams.ends[chart] += samplesOn(charts.order[at / 3], at % 3);
+  for (let at = 3 * charts.start[chart]; at < 3 * charts.end[chart]; at++)
+    seams.ends[chart] += samplesOn(charts.order[at / 3], at % 3);
 }
 
 /** Whether a point of a chart has light of its own, with no wall about that a stitch could carry light under. */
@@ -50,7 +51,9 @@ function crossEdge(chart: i32, triangle: i32, edge: i32, share: f32): void {
   const here = chartPoint(triangle, xOf(at), yOf(at));
   if (!isOpen(chart, here)) return;
   const plane = planeOf(2 * triangle + charts.back[chart]);
-  const outward = normalize(cross(sub(cornerOf(triangle, (edge + 1) % 3), cornerOf(triangle, edge)), planeOf(2 * triangle)));
+  const outward = normalize(
+    cross(sub(cornerOf(triangle, (edge + 1) % 3), cornerOf(triangle, edge)), planeOf(2 * triangle)),
+  );
   const step = max<f32>(0.02 * charts.texelSize[chart], 4 * marginOf(triangle));
   const above = addScaled(pointAt(triangle, xOf(at), yOf(at)), plane, step);
   const beyond = addScaled(above, outward, step / 2);
@@ -58,8 +61,13 @@ function crossEdge(chart: i32, triangle: i32, edge: i32, share: f32): void {
   const other = charts.ofFace[2 * hitTriangle + (hitBack as i32)];
   const there = chartPoint(hitTriangle, hitU, hitV);
   const agreement = dot(normalAt(triangle, xOf(at), yOf(at)), normalAt(hitTriangle, hitU, hitV));
-  if (other < 0 || (hitBack === (charts.back[chart] !== 0) ? agreement : -agreement) < SMOOTH || !isOpen(other, there)) return;
-  if ((other === chart && length(sub(here, there)) < 0.5) || transmittanceBetween(addScaled(above, outward, -step), beyond) < 0.5) return;
+  if (other < 0 || (hitBack === (charts.back[chart] !== 0) ? agreement : -agreement) < SMOOTH || !isOpen(other, there))
+    return;
+  if (
+    (other === chart && length(sub(here, there)) < 0.5) ||
+    transmittanceBetween(addScaled(above, outward, -step), beyond) < 0.5
+  )
+    return;
   const slot = seams.ends[chart];
   seams.ends[chart] = slot + 1;
   seams.pairs[2 * slot] = footprint(chart, here);
@@ -99,7 +107,10 @@ function stitch(pair: i32): void {
     const weight = weightOf(side, i & 3);
     if (weight === 0) continue;
     const value = repair.irradiance[texelOf(side, i & 3)];
-    repair.irradiance[texelOf(side, i & 3)] = upper(addScaled(value, gap, ((i < 4 ? -0.7 : 0.7) * weight) / squares), scale(value, 0.5));
+    repair.irradiance[texelOf(side, i & 3)] = upper(
+      addScaled(value, gap, ((i < 4 ? -0.7 : 0.7) * weight) / squares),
+      scale(value, 0.5),
+    );
   }
 }
 

@@ -37,7 +37,8 @@ function isBackSeen(piece: i32): bool {
     if (!nearestHit(origin, direction, Infinity, SOLID) || isSeeThrough(hitTriangle)) return true;
     if (!holds(piece, addScaled(origin, direction, hitDistance))) return true;
     const other = pieces.ofTriangle[hitTriangle];
-    if (other !== piece && holds(piece, pieces.boxes[2 * other]) && holds(piece, pieces.boxes[2 * other + 1])) return true;
+    if (other !== piece && holds(piece, pieces.boxes[2 * other]) && holds(piece, pieces.boxes[2 * other + 1]))
+      return true;
   }
   for (let mark = 0; mark < landmarks.count; mark++) {
     if (landmarks.owners[mark] !== pieces.members[first] && holds(piece, landmarks.positions[mark])) return true;

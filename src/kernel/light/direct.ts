@@ -4,7 +4,22 @@ import { isSensor, squareAt } from '../atlas/texel';
 import { charts, clusters, direct, lights, texels, triangles } from '../core/data';
 import { add, largest, length, mul, splat, sub, upper, wOf } from '../core/vector';
 import { shineEmitter } from './emitters';
-import { fill, gridHeight, gridLow, gridVectors, gridWidth, ints, loadGrid, MEMBERS, TEXEL, TOTAL, tripleAt, UNSHADOWED, VISIBLE, vectors } from './grid';
+import {
+  fill,
+  gridHeight,
+  gridLow,
+  gridVectors,
+  gridWidth,
+  ints,
+  loadGrid,
+  MEMBERS,
+  TEXEL,
+  TOTAL,
+  tripleAt,
+  UNSHADOWED,
+  VISIBLE,
+  vectors,
+} from './grid';
 import { EMITTER, SUN, shinePoint, shineSun } from './lamps';
 import { smoothEdges, traceShadows } from './shadows';
 import { chooseLight, visibilityAt } from './visibility';
@@ -69,7 +84,8 @@ function addLight(light: i32, backdrop: f32, texelSize: f32, sensor: bool): void
   } else fill(VISIBLE, splat(1));
   for (let channel = 0; channel < 3; channel++) {
     const total = vectors(TOTAL + channel);
-    for (let i = 0; i < gridVectors; i++) total[i] = add(total[i], mul(vectors(UNSHADOWED + channel)[i], vectors(VISIBLE)[i]));
+    for (let i = 0; i < gridVectors; i++)
+      total[i] = add(total[i], mul(vectors(UNSHADOWED + channel)[i], vectors(VISIBLE)[i]));
   }
 }
 

@@ -2,10 +2,44 @@
 // merged, through a tree of clusters, into small discs.
 import { clusters, emitters, materials, texels, triangles } from '../core/data';
 import { sobolU, sobolV } from '../core/sampling';
-import { add, addScaled, blend, cross, dot, length, lower, mul, normalize, PI, scale, splat, sub, sum, upper, wOf, xOf, yOf, zOf } from '../core/vector';
+import {
+  add,
+  addScaled,
+  blend,
+  cross,
+  dot,
+  length,
+  lower,
+  mul,
+  normalize,
+  PI,
+  scale,
+  splat,
+  sub,
+  sum,
+  upper,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../core/vector';
 import { emissionAt, marginOf, opacityAt, pointAt } from '../trace/surface';
 import { hitTriangle, nearestHit, SOLID } from '../trace/traverse';
-import { gridHeight, gridHigh, gridLow, gridVectors, gridWidth, ints, POSITION, STAND_IN, setTriple, TEXEL, tripleAt, UNSHADOWED, vectors } from './grid';
+import {
+  gridHeight,
+  gridHigh,
+  gridLow,
+  gridVectors,
+  gridWidth,
+  ints,
+  POSITION,
+  STAND_IN,
+  setTriple,
+  TEXEL,
+  tripleAt,
+  UNSHADOWED,
+  vectors,
+} from './grid';
 import { addUnshadowed, dotFour, facing } from './lamps';
 
 /** A cluster is one disc once its radius is below this share of its distance. The error is about the square of it. */
@@ -22,8 +56,18 @@ export function measureEmitter(piece: i32): void {
   for (let i = 0; i < RADIANCE_SAMPLES; i++) {
     const along = sqrt(sobolU(i, 1 << 27));
     const across = along * sobolV(i, 1 << 27);
-    const at = blend(emitters.corners[3 * piece], emitters.corners[3 * piece + 1], emitters.corners[3 * piece + 2], along - across, across);
-    radiance = addScaled(radiance, emissionAt(triangle, xOf(at), yOf(at)), opacityAt(triangle, xOf(at), yOf(at)) / (RADIANCE_SAMPLES as f32));
+    const at = blend(
+      emitters.corners[3 * piece],
+      emitters.corners[3 * piece + 1],
+      emitters.corners[3 * piece + 2],
+      along - across,
+      across,
+    );
+    radiance = addScaled(
+      radiance,
+      emissionAt(triangle, xOf(at), yOf(at)),
+      opacityAt(triangle, xOf(at), yOf(at)) / (RADIANCE_SAMPLES as f32),
+    );
   }
   let center = splat(0);
   for (let corner = 3 * piece; corner < 3 * piece + 3; corner++) {
@@ -33,8 +77,12 @@ export function measureEmitter(piece: i32): void {
   // A face that is given twice shines once.
   const plane = triangles.planes[triangle];
   const margin = marginOf(triangle);
-  const covered = nearestHit(addScaled(center, plane, margin), scale(plane, -1), 2 * margin, SOLID) && hitTriangle > triangle;
-  const twin = covered && dot(triangles.planes[hitTriangle], plane) > 0.9999 && sum(materials.emission[triangles.material[hitTriangle]]) > 0;
+  const covered =
+    nearestHit(addScaled(center, plane, margin), scale(plane, -1), 2 * margin, SOLID) && hitTriangle > triangle;
+  const twin =
+    covered &&
+    dot(triangles.planes[hitTriangle], plane) > 0.9999 &&
+    sum(materials.emission[triangles.material[hitTriangle]]) > 0;
   emitters.radiances[piece] = twin ? splat(0) : radiance;
 }
 
@@ -106,7 +154,10 @@ function shineCluster(cluster: i32, nearest: f32): void {
   const toGrid = sub(add(gridLow, halfSize), center);
   // How far the grid may lie before or behind the cluster's faces, whichever way within their cone those point.
   const height = dot(toGrid, axis) * sqrt(max<f32>(0, 1 - sine * sine));
-  const slack = dot(halfSize, f32x4.abs(axis)) + clusters.thicknesses[cluster] + sine * (length(toGrid) + length(halfSize) + radius);
+  const slack =
+    dot(halfSize, f32x4.abs(axis)) +
+    clusters.thicknesses[cluster] +
+    sine * (length(toGrid) + length(halfSize) + radius);
   if (height + slack <= 0) return;
 
   const distance = distanceToGrid(center);

@@ -15,7 +15,10 @@ export function dotFour(a: v128, xs: v128, ys: v128, zs: v128): v128 {
 
 /** The dot products of four of the grid's normals with four vectors, or 0 where they face away. */
 export function facing(i: i32, xs: v128, ys: v128, zs: v128): v128 {
-  const cosines = add(mul(vectors(NORMAL)[i], xs), add(mul(vectors(NORMAL + 1)[i], ys), mul(vectors(NORMAL + 2)[i], zs)));
+  const cosines = add(
+    mul(vectors(NORMAL)[i], xs),
+    add(mul(vectors(NORMAL + 1)[i], ys), mul(vectors(NORMAL + 2)[i], zs)),
+  );
   return upper(cosines, splat(0));
 }
 
@@ -28,7 +31,11 @@ export function addUnshadowed(i: i32, factors: v128, power: v128): void {
 export function shineSun(light: i32): void {
   const direction = lights.directions[light];
   for (let i = 0; i < gridVectors; i++) {
-    addUnshadowed(i, facing(i, splat(-xOf(direction)), splat(-yOf(direction)), splat(-zOf(direction))), lights.powers[light]);
+    addUnshadowed(
+      i,
+      facing(i, splat(-xOf(direction)), splat(-yOf(direction)), splat(-zOf(direction))),
+      lights.powers[light],
+    );
   }
 }
 

@@ -3,7 +3,20 @@ import { isPlain } from '../atlas/texel';
 import { texels } from '../core/data';
 import { golden, hash, onDisc } from '../core/sampling';
 import { addScaled, dot, length, scale, splat, sub } from '../core/vector';
-import { fill, floats, gridHeight, gridVectors, gridWidth, ints, SPARE, STAND_IN, TEXEL, TRACED, VISIBLE, vectors } from './grid';
+import {
+  fill,
+  floats,
+  gridHeight,
+  gridVectors,
+  gridWidth,
+  ints,
+  SPARE,
+  STAND_IN,
+  TEXEL,
+  TRACED,
+  VISIBLE,
+  vectors,
+} from './grid';
 import { sampleLight, sampleWeight, visibilityAt } from './visibility';
 
 const EDGE_SAMPLES = 8;
@@ -103,7 +116,8 @@ export function smoothEdges(texelSize: f32): void {
     for (let x = 0; x < gridWidth; x++, place++) {
       if (ints(TEXEL)[place] < 0 || !isPlain(ints(TEXEL)[place])) continue;
       const across = jumps(place, -1, x > 0) || jumps(place, 1, x < gridWidth - 1);
-      if (across || jumps(place, -gridWidth, y > 0) || jumps(place, gridWidth, y < gridHeight - 1)) ints(SPARE)[count++] = place;
+      if (across || jumps(place, -gridWidth, y > 0) || jumps(place, gridWidth, y < gridHeight - 1))
+        ints(SPARE)[count++] = place;
     }
   }
   for (let i = 0; i < count; i++) {
@@ -111,7 +125,11 @@ export function smoothEdges(texelSize: f32): void {
     let passed: f32 = 0;
     let weight: f32 = 0;
     for (let sample = 0; sample < EDGE_SAMPLES; sample++) {
-      const offset = onDisc(texels.normals[texel], ((sample as f32) + 0.5) / (EDGE_SAMPLES as f32), golden(sample, 1 << 28));
+      const offset = onDisc(
+        texels.normals[texel],
+        ((sample as f32) + 0.5) / (EDGE_SAMPLES as f32),
+        golden(sample, 1 << 28),
+      );
       passed += sampleBeside(texel, scale(offset, 0.56 * texelSize), sample) * sampleWeight;
       weight += sampleWeight;
     }

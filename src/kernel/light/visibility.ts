@@ -36,12 +36,18 @@ function prepareEmitterSample(u: f32, v: f32): void {
     if (emitters.cumulative[middle] <= target) low = middle;
     else high = middle;
   }
-  const along = sqrt(((target - emitters.cumulative[low]) / (emitters.cumulative[high] - emitters.cumulative[low])) as f32);
+  const along = sqrt(
+    ((target - emitters.cumulative[low]) / (emitters.cumulative[high] - emitters.cumulative[low])) as f32,
+  );
   const a = emitters.corners[3 * low];
   const b = emitters.corners[3 * low + 1];
   const c = emitters.corners[3 * low + 2];
   const normal = normalize(cross(sub(b, a), sub(c, a)));
-  vectors(SAMPLES)[2 * ready] = addScaled(blend(a, b, c, along - along * v, along * v), normal, 2 * marginOf(emitters.triangles[low]));
+  vectors(SAMPLES)[2 * ready] = addScaled(
+    blend(a, b, c, along - along * v, along * v),
+    normal,
+    2 * marginOf(emitters.triangles[low]),
+  );
   vectors(SAMPLES)[2 * ready + 1] = withW(normal, wOf(clusters.intensities[root]) / (wanted as f32));
 }
 
@@ -51,7 +57,8 @@ function prepareSample(): void {
   const position = lights.positions[light];
   const direction = lights.directions[light];
   if (lights.kinds[light] === EMITTER) prepareEmitterSample(u, v);
-  else if (lights.kinds[light] === SUN) vectors(SAMPLES)[2 * ready] = coneDirection(scale(direction, -1), wOf(direction), u, v);
+  else if (lights.kinds[light] === SUN)
+    vectors(SAMPLES)[2 * ready] = coneDirection(scale(direction, -1), wOf(direction), u, v);
   else {
     const normal = coneDirection(vector(0, 1, 0), -1, u, v);
     vectors(SAMPLES)[2 * ready] = addScaled(position, normal, wOf(position));
@@ -98,5 +105,7 @@ export function visibilityAt(texel: i32): f32 {
   // The texel is inside a light's radius, or sees only a sliver of it.
   if (lights.kinds[light] === SUN || lights.kinds[light] === EMITTER) return 0;
   const span = sub(lights.positions[light], texels.origins[texel]);
-  return dot(span, texels.normals[texel]) > 0 ? transmittance(texels.origins[texel], normalize(span), sqrt(dot(span, span))) : 0;
+  return dot(span, texels.normals[texel]) > 0
+    ? transmittance(texels.origins[texel], normalize(span), sqrt(dot(span, span)))
+    : 0;
 }

@@ -75,7 +75,11 @@ function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight:
   if (count === 1) {
     const bits = nextRandom();
     const texel = nextOrigin();
-    const direction = cosineDirection(texels.normals[texel], left + width * toUnit(bits), top + height * toUnit(bits << 16));
+    const direction = cosineDirection(
+      texels.normals[texel],
+      left + width * toUnit(bits),
+      top + height * toUnit(bits << 16),
+    );
     rowEnd = addToRow(rows.starts[patch], rowEnd, targetOf(texel, direction, bits), weight);
     return;
   }

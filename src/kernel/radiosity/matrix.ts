@@ -42,11 +42,13 @@ function densityOf(tile: i32): f64 {
 export function assembleRow(tile: i32): void {
   const start = rows.starts[tile];
   let end = start;
-  for (let at = start, incoming = rows.ends[tile]; at < incoming; at++) end = addToRow(start, end, rows.columns[at], rows.values[at]);
+  for (let at = start, incoming = rows.ends[tile]; at < incoming; at++)
+    end = addToRow(start, end, rows.columns[at], rows.values[at]);
   let fronts: f64 = 0;
   for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
     const other = hits.columns[at];
-    if (other === assembly.size) assembly.backShares[tile] = hits.values[at] / ((hits.starts[tile + 1] - hits.starts[tile]) as f32);
+    if (other === assembly.size)
+      assembly.backShares[tile] = hits.values[at] / ((hits.starts[tile + 1] - hits.starts[tile]) as f32);
     if (other >= assembly.size) continue;
     fronts += hits.values[at];
     if (other !== tile) end = addToRow(start, end, other, hits.values[at]);

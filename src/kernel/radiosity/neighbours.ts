@@ -40,7 +40,9 @@ function affinity(cell: i32, other: i32): f32 {
   const otherNormal = patches.normals[other];
   const turn = length(sub(normal, otherNormal)) / min<f32>(0.9, CREASE + 3 * (wOf(normal) + wOf(otherNormal)));
   const span = sub(patches.centers[other], patches.centers[cell]);
-  const step = dot(span, normalize(add(normal, otherNormal))) / (0.15 * (wOf(patches.centers[cell]) + wOf(patches.centers[other])));
+  const step =
+    dot(span, normalize(add(normal, otherNormal))) /
+    (0.15 * (wOf(patches.centers[cell]) + wOf(patches.centers[other])));
   return bell(turn * turn) * bell(step * step);
 }
 
@@ -87,7 +89,8 @@ export function findNeighbours(cell: i32): void {
   for (let count = 1; count > 0; ) {
     const reference = pending[--count];
     if (reference < 0) {
-      for (let at = tree.leafRanges[2 * ~reference]; at < tree.leafRanges[2 * ~reference + 1]; at++) consider(cell, itemAt(at));
+      for (let at = tree.leafRanges[2 * ~reference]; at < tree.leafRanges[2 * ~reference + 1]; at++)
+        consider(cell, itemAt(at));
       continue;
     }
     const node = tree.nodes.address(reference);

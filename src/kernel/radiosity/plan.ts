@@ -62,7 +62,8 @@ function isCurved(count: i32): bool {
 
 function planCells(square: Square, depth: i32, inherited: f32): void {
   let count = 0;
-  for (let place = 0; place < square.size; place++) if (isLit(square.texel(place))) members()[count++] = square.texel(place);
+  for (let place = 0; place < square.size; place++)
+    if (isLit(square.texel(place))) members()[count++] = square.texel(place);
   const side = max(square.width, square.height);
   let pooled = inherited;
   if (count > 0 && (side > SMALLEST || depth === 0) && !isSensor(members()[0])) {

@@ -33,7 +33,9 @@ export function fitCell(cell: i32): void {
   let zValue = splat(0);
   for (let i = 0, at = cell * neighbours.capacity; i < neighbours.counts[cell]; i++, at++) {
     const other = neighbours.cells[at];
-    const weight: f32 = i ? (closeness(cell, other) * neighbours.affinities[at] * raysOf(other)) / (raysOf(other) + raysOf(cell)) : 0.5;
+    const weight: f32 = i
+      ? (closeness(cell, other) * neighbours.affinities[at] * raysOf(other)) / (raysOf(other) + raysOf(cell))
+      : 0.5;
     const span = scale(sub(patches.centers[other], patches.centers[cell]), perSize);
     const weighted = scale(span, weight);
     const mean = smoothing.means[other];

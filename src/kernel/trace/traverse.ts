@@ -120,7 +120,8 @@ function acceptHits(leaf: usize, hits: i32, chance: u32): void {
     if (hitTriangle >= 0 && distance > hitDistance - bvh.tieReach) {
       if (!winsTie(triangle, determinant < 0, distance)) continue;
     }
-    if (entry !== triangle && chance !== SOLID && toUnit(hash(chance + triangle)) >= opacityOf(triangle, slot)) continue;
+    if (entry !== triangle && chance !== SOLID && toUnit(hash(chance + triangle)) >= opacityOf(triangle, slot))
+      continue;
     hitTriangle = triangle;
     hitBack = determinant < 0;
     hitDistance = distance;

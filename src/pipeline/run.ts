@@ -1,0 +1,57 @@
+import { estimateBake } from '../estimate.js';
+import type { Kernel } from '../parallel/kernel.js';
+import type { WorkerOptions } from '../parallel/workers.js';
+import type { Bake } from '../result/bake.js';
+import { checkSettings } from '../scene/check-settings.js';
+import { type ReadOptions, readScene } from '../scene/read-scene.js';
+import type { Scene } from '../scene/scene.js';
+import { checkWritable } from '../store/folder.js';
+import type { SaveOptions } from '../store/save-bake.js';
+import { computeBake, type Kept } from './compute.js';
+import { type Progress, Stages } from './stages.js';
+
+/** Settings among these override the scene's own. */
+export interface BakeOptions extends ReadOptions, WorkerOptions, SaveOptions {
+  /** The folder to write, or a function of the scene's name that gives it. Without one, nothing is written. */
+  out?: string | ((sceneName: string) => string);
+  onProgress?: (progress: Progress) => void;
+}
+
+/** Where a scene is baked, and what is left there from an earlier bake. */
+export interface Workshop {
+  kernel: Kernel;
+  kept: Kept;
+  /** In stops. Without one, the preview chooses. */
+  exposure?: number;
+}
+
+async function load(source: string | Scene, options: BakeOptions): Promise<Scene> {
+  if (typeof source === 'string') return readScene(source, options);
+  return { ...source, settings: { ...source.settings, ...checkSettings(options) } };
+}
+
+/** One whole bake: reads the scene, refuses early what cannot work, computes, and writes. */
+export async function runBake(
+  source: string | Scene,
+  options: BakeOptions,
+  workshopFor: (scene: Scene) => Workshop | Promise<Workshop>,
+): Promise<Bake> {
+  const stages = new Stages(options.onProgress);
+  const scene = await stages.run('load', () => load(source, options));
+  const { tileSize } = estimateBake(scene);
+  const folder = typeof options.out === 'function' ? options.out(scene.name) : options.out;
+  if (folder !== undefined) await checkWritable(folder, scene.files);
+  const { kernel, kept, exposure } = await workshopFor(scene);
+
+  // The writers load while the workers trace.
+  const [computed, store] = await Promise.all([
+    computeBake(kernel, { ...scene, settings: { ...scene.settings, tileSize } }, options, stages, kept),
+    folder === undefined ? undefined : import('../store/save-bake.js'),
+  ]);
+  const bake = { ...computed, exposure };
+  stages.begin('export');
+  if (store && folder !== undefined)
+    await store.saveBake(bake, folder, { ...options, inputs: scene.files }, kernel.workers);
+  stages.report(1);
+  return bake;
+}

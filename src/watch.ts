@@ -1,0 +1,112 @@
+import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { InputError } from './errors.js';
+import { Kernel } from './parallel/kernel.js';
+import { type Workers, withWorkers } from './parallel/workers.js';
+import { adaptLayout } from './pipeline/reuse.js';
+import { type BakeOptions, runBake, type Workshop } from './pipeline/run.js';
+import type { Bake } from './result/bake.js';
+import type { Scene } from './scene/scene.js';
+
+export interface WatchOptions extends BakeOptions {
+  /** `reused` tells whether the charts and the matrix of the bake before were. */
+  onBake: (bake: Bake, reused: boolean) => void;
+  /** A save that cannot be baked. The last good bake stays as it is, and watching goes on. */
+  onError: (error: Error) => void;
+}
+
+/** Polling, unlike change events, works on network drives and with editors that save by renaming. */
+const POLL_MILLISECONDS = 50;
+/** Cells that are traced anew leave the old ones behind. Once memory has grown by this factor, all is made afresh. */
+const MAX_GROWTH = 2;
+
+/** Bakes one scene again and again, keeping what it can from each bake for the next. */
+class Rebaker {
+  readonly #workers: Workers;
+  #last?: { workshop: Workshop; scene: Scene; maxBytes: number };
+  #exposure?: number;
+  /** Every file that the scene has been seen to need. */
+  readonly files: Set<string>;
+
+  constructor(workers: Workers, file: string) {
+    this.#workers = workers;
+    this.files = new Set([resolve(file)]);
+  }
+
+  async bake(file: string, options: WatchOptions): Promise<[bake: Bake, reused: boolean]> {
+    let finish = (): boolean => false;
+    const bake = await runBake(file, options, async (scene) => {
+      for (const path of scene.files) this.files.add(path);
+      // From here on, a failure may leave the workshop half made.
+      const last = this.#last;
+      this.#last = undefined;
+      const reused = last && (await this.#adapt(last, scene)) ? last : undefined;
+      const workshop = reused?.workshop ?? { kernel: new Kernel(this.#workers), kept: {} };
+      const { kernel, kept } = workshop;
+      const [free, cells] = [kernel.arena.mark(), kept.cells];
+      finish = (): boolean => {
+        if (kept.cells === cells) free();
+        this.#last = { workshop, scene, maxBytes: reused?.maxBytes ?? MAX_GROWTH * kernel.arena.usedBytes };
+        return reused !== undefined;
+      };
+      return { ...workshop, exposure: this.#exposure };
+    });
+    // A black bake says nothing of the exposure that a lit one needs.
+    if (bake.lighting.tiles.some((value) => value > 0)) this.#exposure = bake.exposure;
+    return [bake, finish()];
+  }
+
+  async #adapt(last: { workshop: Workshop; scene: Scene; maxBytes: number }, scene: Scene): Promise<boolean> {
+    const { kernel, kept } = last.workshop;
+    return (
+      !!kept.layout && kernel.arena.usedBytes < last.maxBytes && adaptLayout(kernel, kept.layout, last.scene, scene)
+    );
+  }
+}
+
+/** What changes when a file is saved, removed or restored. */
+async function stampOf(file: string): Promise<{ text: string; changed: number }> {
+  const found = await stat(file).catch(() => undefined);
+  return { text: `${found?.ctimeMs} ${found?.size} ${found?.ino}`, changed: found?.ctimeMs ?? 0 };
+}
+
+/** Resolves once one of the files has changed since `since`, and then rested for a moment. */
+async function nextSave(files: Iterable<string>, since: number, signal?: AbortSignal): Promise<void> {
+  const read = (): Promise<{ text: string; changed: number }[]> => Promise.all([...files].map(stampOf));
+  let before = await read();
+  let saved = before.some(({ changed }) => changed >= since && changed <= Date.now());
+  while (true) {
+    await setTimeout(POLL_MILLISECONDS, undefined, { signal });
+    const now = await read();
+    const moving = now.some(({ text }, i) => text !== before[i].text);
+    if (saved && !moving) return;
+    [saved, before] = [saved || moving, now];
+  }
+}
+
+/**
+ * Bakes a scene, and again whenever one of its files is saved, until `options.signal` aborts. When only lights,
+ * colours or cameras changed, the charts, the matrix and the gather's rays are reused. The exposure is kept throughout.
+ */
+export async function watchBake(file: string, options: WatchOptions): Promise<void> {
+  const watch = async (workers: Workers): Promise<never> => {
+    const rebaker = new Rebaker(workers, file);
+    while (true) {
+      const started = Date.now();
+      await rebaker.bake(file, options).then(
+        (result) => options.onBake(...result),
+        (error) => {
+          options.signal?.throwIfAborted();
+          for (const { place } of error instanceof InputError ? error.problems : [])
+            if (place) rebaker.files.add(resolve(place.file));
+          options.onError(error);
+        },
+      );
+      await nextSave(rebaker.files, started, options.signal);
+    }
+  };
+  await withWorkers(options, watch).catch((error) => {
+    if (!options.signal?.aborted) throw error;
+  });
+}
