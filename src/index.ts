@@ -1,5 +1,14 @@
 export { bake } from './bake.js';
-export { InputError, KilnError, LimitError, OptionError, OutputError, type Place, type Problem, WorkerError } from './errors.js';
+export {
+  InputError,
+  KilnError,
+  LimitError,
+  OptionError,
+  OutputError,
+  type Place,
+  type Problem,
+  WorkerError,
+} from './errors.js';
 export { type Estimate, estimateBake } from './estimate.js';
 export type * from './export/lightmap-format.js';
 export type { Color, Light, Rgb } from './geometry/color.js';
