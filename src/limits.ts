@@ -11,6 +11,8 @@ export const LIMITS = {
   /** Shapes, groups, lights and the like in one scene, counting repeats. */
   elements: 500_000,
   triangles: 10_000_000,
+  /** Corners of one polygon. */
+  corners: 100_000,
   texels: 32_000_000,
   tiles: 4_000_000,
   /** Tiles for the dense `direct` solver, whose time is cubic. */

@@ -7,6 +7,7 @@ const WORDING = {
   includes: ['includes, counting repeats', 'include fewer files, or merge repeated ones into a mesh'],
   elements: ['elements, counting repeats', 'merge small shapes into a mesh'],
   triangles: ['triangles', 'simplify the meshes, place fewer copies, or leave some out with <part skip="true">'],
+  corners: ['corners in one face', 'export the mesh as triangles'],
   lights: ['lights', 'merge lights that are close together, or use an emissive surface'],
   lightGroups: ['light groups', 'give lights that change together the same light-group'],
   sensors: ['sensors', 'use fewer, or read the tiles in lightmap.json'],

@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream';
 import { DecodeStream } from 'encoding-sniffer';
 import { LineScanner } from './line-scanner.js';
 import { fail } from './problems.js';
@@ -22,8 +23,11 @@ export async function scanLines(
       if (scanner.hasWord()) readLine(scanner);
     }
   };
-  const pieces = createReadStream(file, { highWaterMark: PIECE_BYTES }).compose(
-    new DecodeStream({ defaultEncoding: 'utf-8' }),
+  const decoder = new DecodeStream({ defaultEncoding: 'utf-8' });
+  const pieces: AsyncIterable<string> = pipeline(
+    createReadStream(file, { highWaterMark: PIECE_BYTES }),
+    decoder,
+    () => {},
   );
   let rest = '';
   for await (const piece of pieces) {

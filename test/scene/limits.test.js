@@ -74,6 +74,19 @@ test('Mitsuba instances are counted before they are written out', async () => {
   expect(await refusal(readFiles({ 's.xml': text }))).toMatch(/more than 10,000,000 triangles/);
 });
 
+test('a face with too many corners is refused', async () => {
+  const text = `${TRIANGLE_OBJ}f${' 1 2'.repeat(LIMITS.corners)}`;
+  expect(await refusal(readFiles({ 'm.obj': text }))).toMatch(/^m.obj:5:1: .*corners in one face/);
+});
+
+test('a long XML file is read, and checked, as a short one is', async () => {
+  const padding = `<!-- ${'x'.repeat(2 ** 21)} -->\n`;
+  expect((await readBody(padding + QUAD)).surfaces[0].place.line).toBe(3);
+  expect(await problemsOf(readBody(`${padding}<box a></box>`))).toEqual([
+    expect.stringMatching(/^scene.xml:3:.*well-formed/),
+  ]);
+});
+
 test('a PLY file is refused by its header', async () => {
   const text = 'ply\nformat ascii 1.0\nelement face 20000000\nproperty list uchar int vertex_indices\nend_header\n';
   expect(await refusal(readFiles({ 'm.ply': text }))).toMatch(/10,000,000 triangles; simplify/);

@@ -4,6 +4,7 @@ import { CYLINDER, DISK, SPHERE } from '../../geometry/shapes-curved.js';
 import { polygonNormal } from '../../geometry/shapes-polygon.js';
 import { chain, IDENTITY, scaling, type Transform, translation, uprightAlong } from '../../geometry/transform.js';
 import { dot, length, ORIGIN, Y_AXIS } from '../../geometry/vector.js';
+import { checkLimit } from '../check-limit.js';
 import type { Material } from '../material.js';
 import { fail } from '../problems.js';
 import { createNode, facesOf, type SceneNode, type Shape } from '../scene-graph.js';
@@ -43,6 +44,7 @@ function readGeometry(element: ShapeElement): [Shape['geometry'], Transform] {
 function readFace({ name, values: { points }, xml }: KilnElement<'quad' | 'polygon'>): Mesh {
   const refuse = (): never =>
     fail(`the ${name}'s edges cross or enclose no area; list its corners in order around it`, placeOf(xml, 'points'));
+  checkLimit('corners', points.length / 3, placeOf(xml, 'points'));
   const normal = polygonNormal(points, [...Array(points.length / 3).keys()]);
   if (length(normal) === 0) refuse();
   const mesh = name === 'quad' ? createQuad(points) : createPolygon(points);

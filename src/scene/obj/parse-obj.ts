@@ -108,6 +108,7 @@ export class ObjParser {
       if (!scanner.atWordEnd()) failCorner(scanner, start);
     }
     if (count < 3) fail(`a face needs three corners, and this has ${count}; is the file cut short?`, scanner.place());
+    if (count > LIMITS.corners) checkLimit('corners', count, scanner.place(0));
     if (positions.length !== count) positions.length = count;
 
     const part = this.#part ?? this.#startRun(scanner);

@@ -1,6 +1,9 @@
+import { stat } from 'node:fs/promises';
 import { basename, parse } from 'node:path';
 import type { Place } from '../../errors.js';
 import type { Mesh } from '../../geometry/mesh.js';
+import { LIMITS } from '../../limits.js';
+import { checkLimit } from '../check-limit.js';
 import { MATERIAL_DEFAULTS, type Material } from '../material.js';
 import type { Model, ModelPart } from '../model.js';
 import { quote } from '../problems.js';
@@ -13,6 +16,8 @@ import { type MtlEntry, parseMtl, toMaterial } from './read-mtl.js';
 
 /** Reads a Wavefront OBJ file and, if `withMaterials`, its MTL files. Files and warnings go to `reading`. */
 export async function readObj(file: string, reading: Reading, withMaterials: boolean): Promise<Model> {
+  // A smaller file is parsed, or found to be past the limit, soon enough.
+  if ((await stat(file)).size > 16 * LIMITS.triangles) await checkTriangles(file, reading);
   const obj = new ObjParser();
   await scanLines(file, reading, (scanner) => obj.readLine(scanner));
   const builder = new ObjMeshBuilder(obj);
@@ -39,6 +44,22 @@ export async function readObj(file: string, reading: Reading, withMaterials: boo
     };
   });
   return { materials: [...indices.keys()], parts, lights: [], cameras: [], files: [], warnings: [] };
+}
+
+/** Counts triangles without reading their numbers, to refuse a huge file in a fraction of the time and memory. */
+function checkTriangles(file: string, reading: Reading): Promise<void> {
+  const [SPACE, HASH, F] = Buffer.from(' #f');
+  let triangles = 0;
+  return scanLines(file, reading, (scanner) => {
+    const { bytes } = scanner;
+    let { at } = scanner;
+    if (bytes[at] !== F) return;
+    // Up to a line break or a comment; every byte of a corner is above those.
+    for (triangles -= 2; bytes[++at] === SPACE || bytes[at] > HASH; )
+      if (bytes[at] === SPACE && bytes[at + 1] > HASH) triangles++;
+    scanner.at = at;
+    if (triangles > LIMITS.triangles) checkLimit('triangles', triangles, scanner.place(0), 'simplify the mesh');
+  });
 }
 
 /** A material for each of `names`. One that no MTL file defines is grey, with a warning. */

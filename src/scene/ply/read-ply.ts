@@ -2,6 +2,7 @@ import { srgbToLinear } from '../../geometry/color.js';
 import type { Mesh } from '../../geometry/mesh.js';
 import { triangulate } from '../../geometry/shapes-polygon.js';
 import { normalizeAll } from '../../geometry/transform.js';
+import { LIMITS } from '../../limits.js';
 import { checkLimit } from '../check-limit.js';
 import { GrowingArray } from '../growing-array.js';
 import { LineScanner } from '../line-scanner.js';
@@ -62,7 +63,7 @@ async function readRows(
       const { type, lengthType } = properties[p];
       row[p] = values.next(lengthType ?? type);
       if (!lengthType) continue;
-      if (!Number.isInteger(row[p]) || row[p] < 0 || row[p] > 2 ** 20) {
+      if (!Number.isInteger(row[p]) || row[p] < 0 || row[p] > LIMITS.corners) {
         fail(`${name} ${index} has a list of length ${row[p]}; export the file again`, values.place());
       }
       for (let i = 0; i < row[p]; i++) {

@@ -1,15 +1,10 @@
-import { createRequire } from 'node:module';
 import { decodeBuffer } from 'encoding-sniffer';
 import { InputError, type Place } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { checkLimit } from '../check-limit.js';
 import { fail, quote } from '../problems.js';
 import type { ValueType } from '../values.js';
-
-// The CommonJS builds are single files, which load ten times faster than the ES modules.
-const require = createRequire(import.meta.url);
-const { XMLParser }: typeof import('fast-xml-parser') = require('fast-xml-parser');
-const { SyntaxValidator }: typeof import('fast-xml-validator') = require('fast-xml-validator');
+import { PARSE_TREE, parseTree } from './parse-tree.js';
 
 export interface XmlElement {
   name: string;
@@ -23,81 +18,70 @@ export interface XmlElement {
   source: XmlSource;
 }
 
-interface XmlSource {
+export interface XmlSource {
   file: string;
   text: string;
   lineStarts: number[];
 }
 
-/** What fast-xml-parser gives in order: `{ [name]: children, ':@': attributes }`, or `{ '#text': text }`. */
-type ParsedNode = Record<string | symbol, unknown>;
+/** A longer text is parsed on a thread of its own, so that the main one can still be interrupted. */
+const MAIN_THREAD_LENGTH = 2 ** 21;
+/** The parser needs some 40 bytes of memory for each character of a tag. */
+const MAX_TAG_LENGTH = 2 ** 22;
 
 /** The root element of an XML file. Nothing is fetched, and no declared entity is expanded. */
-export function parseXml(bytes: Uint8Array, file: string): XmlElement {
+export async function parseXml(bytes: Uint8Array, file: string, signal?: AbortSignal): Promise<XmlElement> {
   // Once the text is decoded its declaration has no use, so one with a blank line before it can be forgiven.
   const text = decodeBuffer(bytes as Buffer, { defaultEncoding: 'utf-8' })
     .replace(/\r\n?/g, '\n')
-    .replace(/^\s*<\?xml\s[^>]*>/, blank);
+    .replace(/^\s*<\?xml\s[^>]*>/, (declaration) => declaration.replace(/./g, ' '));
   const source: XmlSource = { file, text, lineStarts: [0] };
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) source.lineStarts.push(at + 1);
   if (text.trim() === '') fail('the file is empty; a scene begins with <scene>', placeAt(source, 0));
-  const undecoded = text.replace(/<!--.*?(-->|$)/gs, blank).indexOf('\ufffd');
-  if (undecoded >= 0) fail('this is not UTF-8 text; save the file as UTF-8', placeAt(source, undecoded));
-  const [root, second] = toElements(parseNodes(source), source);
+  survey(source);
+
+  const tree = text.length <= MAIN_THREAD_LENGTH ? parseTree(source) : await parseOnWorker(source, signal);
+  if (!Array.isArray(tree)) {
+    const { message, ...position } = tree;
+    const reason = message.slice(0, 200).replace(/\s+/g, ' ').replace(/\.$/, '');
+    fail(`this is not well-formed XML (${reason}); mend it, or check that the file is whole`, { file, ...position });
+  }
+  const [root, second] = tree;
   if (second) fail(`this is outside the root element; move it inside <${root.name}>`, placeOf(second));
   return root ?? fail('the file has no element; a scene begins with <scene>', placeAt(source, 0));
 }
 
-/** Spaces for `text`, so that what follows keeps its line and column. */
-function blank(text: string): string {
-  return text.replace(/.+/g, (line) => ' '.repeat(line.length));
+async function parseOnWorker(source: XmlSource, signal?: AbortSignal): Promise<ReturnType<typeof parseTree>> {
+  const { withWorkers } = await import('../../parallel/workers.js');
+  return withWorkers({ threads: 1, signal }, (workers) => workers.run(PARSE_TREE, source));
 }
 
-function parseNodes(source: XmlSource): ParsedNode[] {
-  const parser = new XMLParser({
-    preserveOrder: true,
-    captureMetaData: true,
-    ignoreAttributes: false,
-    attributeNamePrefix: '@',
-    parseTagValue: false,
-    ignorePiTags: true,
-    cdataPropName: '#cdata',
-    htmlEntities: true, // For numeric references such as &#233;.
-    jPath: false,
-    maxNestedTags: LIMITS.nesting,
-  });
-  try {
-    SyntaxValidator.validate(source.text, { docType: { maxEntityCount: 0 }, invalidCharSequence: { attrLt: true } });
-    return parser.parse(source.text);
-  } catch (error) {
-    const { message, line = 1, col: column = 1 } = error as Error & { line?: number; col?: number };
-    const place = { file: source.file, line, column };
-    if (/nested tags/i.test(message)) checkLimit('nesting', Infinity, place);
-    if (/entit(y count|ies are not)/i.test(message)) {
-      fail('the DOCTYPE declares entities, which Kiln does not expand; write their text in place', place);
+/** A glance at the tags, many times quicker than parsing them, so that a file past a limit is refused at once. */
+function survey(source: XmlSource): void {
+  const counts = { nesting: 0, elements: 0, lights: 0, sensors: 0 };
+  const marks = /<!--.*?(?:-->|$)|<!\[CDATA\[.*?(?:\]\]>|$)|<!ENTITY|<\/|\/>|<([a-z][\w-]*)|\ufffd|$/gis;
+  let end = 0;
+  for (const { 0: mark, 1: name, index } of source.text.matchAll(marks)) {
+    const count = (limit: keyof typeof counts): void => {
+      if (++counts[limit] > LIMITS[limit]) checkLimit(limit, counts[limit], placeAt(source, index));
+    };
+    if (index - end > MAX_TAG_LENGTH)
+      fail('this tag is over 4 MB long; put so many corners in a mesh file', placeAt(source, end));
+    end = index + mark.length;
+    if (name) {
+      count('nesting');
+      count('elements');
+      if (name.endsWith('-light')) count('lights');
+      if (name === 'sensor') count('sensors');
+    } else if (mark === '</' || mark === '/>') counts.nesting--;
+    else if (mark === '\ufffd') fail('this is not UTF-8 text; save the file as UTF-8', placeAt(source, index));
+    else if (mark === '<!ENTITY') {
+      fail(
+        'the DOCTYPE declares entities, which Kiln does not expand; write their text in place',
+        placeAt(source, index),
+      );
     }
-    const reason = message.slice(0, 200).replace(/\s+/g, ' ').replace(/\.$/, '');
-    return fail(`this is not well-formed XML (${reason}); mend it, or check that the file is whole`, place);
   }
-}
-
-function toElements(nodes: ParsedNode[], source: XmlSource, parent?: XmlElement): XmlElement[] {
-  const metadata = XMLParser.getMetaDataSymbol() as unknown as symbol;
-  const elements: XmlElement[] = [];
-  for (const node of nodes) {
-    const name = Object.keys(node).find((key) => key !== ':@') ?? '#cdata';
-    if (name === '#text' && parent) parent.text ??= String(node[name]);
-    if (name.startsWith('#')) continue;
-    const attributes: Record<string, string> = Object.create(null);
-    for (const [key, value] of Object.entries(node[':@'] ?? {})) {
-      if (!/^@(xmlns$|xmlns:|xsi:|xml:)/.test(key)) attributes[key.slice(1)] = String(value);
-    }
-    const offset = (node[metadata] as { startIndex: number } | undefined)?.startIndex ?? 0;
-    const element: XmlElement = { name, attributes, children: [], offset, source };
-    element.children = toElements(node[name] as ParsedNode[], source, element);
-    elements.push(element);
-  }
-  return elements;
 }
 
 /** Where an element, or one of its attributes, begins. */

@@ -11,7 +11,7 @@ import { parseXml, placeOf, type XmlElement } from './parse-xml.js';
 export function readXml(file: string, place: Place, reading: Reading): Promise<XmlElement> {
   return reading.once(`xml ${resolve(file)}`, async () => {
     await reading.admit(file, place, LIMITS.xmlBytes);
-    const root = parseXml(await readBytes(file, place), file);
+    const root = await parseXml(await readBytes(file, place), file, reading.signal);
     return root.name === 'scene'
       ? root
       : fail(`the root element is ${quote(root.name)}; make it <scene>`, placeOf(root));

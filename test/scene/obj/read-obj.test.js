@@ -75,7 +75,7 @@ describe('geometry', () => {
   });
 
   test('a file of many pieces keeps its lines whole and counted', async () => {
-    const text = SQUARE + 'f 1 \\\r\n2 3\r\n'.repeat(250_000);
+    const text = SQUARE + `f 1 \\\r\n2 3${' '.repeat(60)}\r\n`.repeat(250_000);
     expect((await readObj(text)).surfaces[0].mesh.indices).toHaveLength(750_000);
     expect((await problemsOf(readObj(`${text}f 1 2 9`)))[0]).toMatch(/^m.obj:500005:7: /);
   });
