@@ -4,6 +4,7 @@ import { sharedArray, sharedCopy } from '../parallel/shared.js';
 import type { Workers } from '../parallel/workers.js';
 import type { Bake } from '../result/bake.js';
 import type { Camera } from '../scene/scene.js';
+import type { ShadowTracer } from '../trace/shadows.js';
 import { DRAW_BANDS, type DrawJob, type Frame } from './draw-bands.js';
 import { isLamp } from './highlights.js';
 import { previewSceneOf } from './preview-scene.js';
@@ -68,9 +69,14 @@ export async function drawFrame(bake: Bake, camera: Camera, options: FrameOption
   return frame;
 }
 
-type ShadowTracer = (segments: Float32Array) => Promise<Float32Array>;
-
-/** A tracer that is built when a highlight first needs it, and takes one call at a time. */
-export function lazyShadowTracer(_bake: Bake, _workers: Workers): ShadowTracer {
-  return async (segments) => new Float32Array(segments.length / 9).fill(1);
+/** A tracer that is built when a highlight first needs it. Its calls may overlap: they wait their turn. */
+export function lazyShadowTracer(bake: Bake, workers: Workers): ShadowTracer {
+  let ready: Promise<ShadowTracer> | undefined;
+  let previous: Promise<unknown> = Promise.resolve();
+  return (segments) => {
+    ready ??= import('../trace/shadows.js').then(({ createShadowTracer }) => createShadowTracer(bake, workers));
+    const result = Promise.all([ready, previous]).then(([trace]) => trace(segments));
+    previous = result;
+    return result;
+  };
 }

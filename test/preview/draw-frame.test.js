@@ -203,4 +203,16 @@ describe('shading', () => {
       near([highlight / 2, highlight / 4, 0]),
     );
   });
+
+  test('a highlight is shadowed, by a lamp or a sun, unless its light casts no shadows', async () => {
+    // Behind the eye, it shades the left half of the wall.
+    const screen = { id: 'screen', corner: [-3, -3, 1.5], u: [3, 0, 0], v: [0, 6, 0] };
+    const sun = { kind: 'sun', direction: [0, 0, -1], irradiance: [2, 2, 2], angle: 0, shadows: true };
+    for (const light of [lamp, sun]) {
+      const shadowed = await draw({ quads: [shiny, screen], lights: [light] });
+      const open = await draw({ quads: [shiny, screen], lights: [{ ...light, shadows: false }] });
+      expect(open.at(13, 15)[0]).toBeGreaterThan(0.1);
+      expect([shadowed.at(13, 15), shadowed.at(18, 15)]).toEqual([[0, 0, 0], open.at(18, 15)]);
+    }
+  });
 });
