@@ -98,14 +98,23 @@ function camerasInside(bounds: Bounds): Camera[] {
     }));
 }
 
-/** Higher for a view that is filled with surfaces, none of them close. */
+/** Higher for a view that is filled with fronts, none of them close. From inside a wall, backs hide everything. */
 export function scoreView({ scene, camera }: { scene: PreviewScene; camera: Camera }): number {
   const view = viewOf({ ...camera, width: 32, height: 24 }, scene.origin);
-  const rasterizer = new Rasterizer(paintsOf(scene), view);
+  const turned = scene.meshes.map(({ mesh, material }) => ({
+    material,
+    mesh: { ...mesh, indices: mesh.indices.toReversed() },
+  }));
+  const fronts = new Rasterizer(paintsOf(scene), view);
+  const backs = new Rasterizer(paintsOf({ ...scene, meshes: turned }), view);
   let score = 0;
   for (let band = 0; band < bandCount(view); band++) {
-    rasterizer.drawBand(band);
-    for (const nearness of rasterizer.nearness) if (nearness > 0) score += nearness ** -0.5;
+    fronts.drawBand(band);
+    backs.drawBand(band);
+    fronts.nearness.forEach((nearness, i) => {
+      // A two-sided face has a front and a back at the same depth.
+      if (nearness > 0.99 * backs.nearness[i]) score += nearness ** -0.5;
+    });
   }
   // Rounded, so that views which mirror each other tie, and the first wins.
   return Number(score.toPrecision(3));

@@ -8,8 +8,8 @@ import { percentilesOf } from './percentiles.js';
 /** Pixels in the picture that is metered. */
 const METER_PIXELS = 3000;
 
-/** How bright a white surface is shown in the view's typical light, and at most in all but its brightest tenth. */
-const TYPICAL_WHITE = 0.36;
+/** How bright a white surface is shown in even light, and at most in all but the view's brightest tenth. */
+const EVEN_WHITE = 0.6;
 const BRIGHT_WHITE = 1.4;
 
 /**
@@ -35,6 +35,7 @@ function meter(values: Float32Array, toLuminance: number): number | undefined {
   const percentile = percentilesOf(values);
   if (percentile(1) === 0) return undefined;
   const typical = Math.cbrt(percentile(0.35) * percentile(0.55) * percentile(0.75));
-  const gain = Math.min(TYPICAL_WHITE / typical, BRIGHT_WHITE / percentile(0.9)) / toLuminance;
+  const bright = percentile(0.9);
+  const gain = Math.min(EVEN_WHITE / Math.sqrt(typical * bright), BRIGHT_WHITE / bright) / toLuminance;
   return Math.round(10 * Math.log2(gain)) / 10 + 0;
 }

@@ -44,6 +44,19 @@ describe('the default camera', () => {
     expect(Math.max(Math.abs(x), Math.abs(y - 1), Math.abs(z))).toBeLessThan(1);
   });
 
+  test('does not stand inside a wall', async () => {
+    // A corridor, whose best views are along it: from the ends of the thick wall that divides it.
+    const box = (size) =>
+      CLOSED_ROOM.toSpliced(5, 1).map(({ id, ...quad }) => {
+        const [corner, u, v] = [quad.corner, quad.u, quad.v].map((vector) =>
+          vector.map((value, axis) => value * size[axis]),
+        );
+        return { id: `${id} ${size}`, corner, u, v };
+      });
+    const wall = box([0.1, 1, 4]).map((quad) => ({ ...quad, u: quad.v, v: quad.u }));
+    expect(Math.abs((await cameraFor([...box([1, 1, 4]), ...wall])).position[0])).toBeGreaterThan(0.1);
+  });
+
   test('stands outside a solid, and before the opening of a box', async () => {
     const solid = CLOSED_ROOM.toSpliced(5, 1).map((quad) => ({ ...quad, u: quad.v, v: quad.u }));
     expect(Math.hypot(...(await cameraFor(solid)).position)).toBeGreaterThan(3);
