@@ -2,6 +2,7 @@ import type { GLTF } from '@gltf-transform/core';
 import { color, light, luminance, type Rgb } from '../../geometry/color.js';
 import type { Mesh } from '../../geometry/mesh.js';
 import { MATERIAL_DEFAULTS, type Material, type Texture } from '../material.js';
+import { CLEAR_GLASS } from '../stock-materials.js';
 import { extensionOf, type GltfFile, nameOf } from './gltf-file.js';
 import { meanRed } from './mean-red.js';
 import { listTextureInfos, type SourceMaterial, type TextureInfo } from './source-material.js';
@@ -41,7 +42,10 @@ export async function readMaterial(
   const strength = file.number(glow?.emissiveStrength, 1, `${path} emissiveStrength`);
   const emissive = file.numbers<Rgb>(definition.emissiveFactor, [0, 0, 0], `${path}.emissiveFactor`, 0);
   const cutoff = file.number(definition.alphaCutoff, 0.5, `${path}.alphaCutoff`);
-  const clearness = Math.min(1, file.number(glass?.transmissionFactor, 0, `${path} transmissionFactor`));
+  const clearness = Math.min(
+    CLEAR_GLASS.transmission,
+    file.number(glass?.transmissionFactor, 0, `${path} transmissionFactor`),
+  );
   const [texture, emissionTexture, clearTexture, gltf] = await Promise.all([
     textureOf(pbr.baseColorTexture, 'pbrMetallicRoughness.baseColorTexture'),
     textureOf(definition.emissiveTexture, 'emissiveTexture'),

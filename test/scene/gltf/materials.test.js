@@ -55,13 +55,13 @@ describe('glTF materials', () => {
     [
       'dark glass',
       { ...glass({ transmissionFactor: 1 }), ...base([0.25, 0.25, 0.25, 1]) },
-      { transmission: expect.closeTo(0.25) },
+      { transmission: expect.closeTo(0.24) },
     ],
     // Three quarters of the triangle lie on the image's red half.
     [
       'a transmission map',
       glass({ transmissionFactor: 1, transmissionTexture: { index: 0 } }),
-      { transmission: expect.closeTo(0.75) },
+      { transmission: expect.closeTo(0.75 * 0.96) },
     ],
     [
       'specular-glossiness',
