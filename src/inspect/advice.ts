@@ -56,8 +56,8 @@ const RULES: Record<Advice['code'], (findings: Findings) => string | false> = {
     energy.conservative &&
     Math.abs(energy.imbalance) > BALANCE_TOLERANCE &&
     `${formatShare(Math.abs(energy.imbalance))} ${energy.imbalance > 0 ? 'more' : 'less'} light is accounted for than ` +
-      'was emitted. The usual cause is a lamp closer to a surface than a texel is wide: move it away, lower ' +
-      '--texel-size, or raise --quality.',
+      'was emitted. The texels or rays are too few for the light, as when a lamp is closer to a surface than a ' +
+      'texel is wide. Lower --texel-size, or raise --quality.',
 
   'back-faces': ({ backFaces }) =>
     backFaces.mean > 0.1 &&

@@ -55,10 +55,12 @@ export function plotResiduals(analyses: readonly Analysis[], width: number, pain
 /** The cells that a curve passes through, with no gap where it is steep. A channel with no light has no curve. */
 function* trace(residuals: number[], axes: ResidualAxes, width: number, height: number): Generator<[number, number]> {
   if (residuals[0] === 0) return;
-  const points = residuals.map((residual, i) => [(i / axes.iterations) * width, axes.depth(residual) * height]);
+  const points = residuals.map((residual, i) =>
+    [(i / axes.iterations) * width, axes.depth(residual) * height].map(Math.round),
+  );
   for (const [i, [x, y]] of points.entries()) {
     const [fromX, fromY] = points[Math.max(0, i - 1)];
-    const steps = Math.max(1, Math.round(Math.max(x - fromX, Math.abs(y - fromY))));
+    const steps = Math.max(1, x - fromX, Math.abs(y - fromY));
     for (let step = 1; step <= steps; step++) {
       yield [Math.round(fromX + ((x - fromX) * step) / steps), Math.round(fromY + ((y - fromY) * step) / steps)];
     }
