@@ -15,6 +15,7 @@ import { InputError, OptionError } from '../errors.js';
 import { type NodeExtras, PREVIEW_UV_ATTRIBUTE, type PrimitiveExtras } from '../export/glb-extras.js';
 import { LIGHTMAP_FORMAT, LIGHTMAP_VERSION, type LightmapJson } from '../export/lightmap-format.js';
 import { once } from '../once.js';
+import { loadBackdrop } from './backdrop.js';
 import { type Lightmap, loadLightmaps } from './lightmaps.js';
 import { applyLook, createCamera } from './look.js';
 import { type LitMaterial, toDiffuse } from './materials.js';
@@ -45,6 +46,8 @@ export interface LoadedBake {
   applyLook(renderer: WebGLRenderer, camera?: number): void;
   /** One light group's share of the light, laid out as `lightmaps` is. The groups add up to `lightmaps`. */
   loadGroup(name: string): Promise<Lightmap[]>;
+  /** The sky that the previews show behind the meshes, to add to the root of a scene. It lights nothing. */
+  loadSky(): Promise<Group>;
   /** Frees the geometry, materials and textures on the GPU. Lightmaps from `loadGroup` are the caller's. */
   dispose(): void;
 }
@@ -78,6 +81,7 @@ export async function loadBake(
   ]);
   const meshes = applyLightmaps(scene, lightmaps, materials === 'gltf' ? (source) => source.clone() : toDiffuse);
   const bounds = new Box3().setFromObject(scene).getBoundingSphere(new Sphere());
+  let backdrop: Awaited<ReturnType<typeof loadBackdrop>> | undefined;
   return {
     scene,
     cameras: json.cameras.map((camera) => createCamera(camera, bounds)),
@@ -91,7 +95,12 @@ export async function loadBake(
       const known = json.groups.map((each) => each.name).join(', ') || 'none';
       throw new OptionError(`the bake has no light group "${name}"; it has ${known}`);
     },
+    async loadSky() {
+      backdrop ??= await loadBackdrop(folder, json);
+      return backdrop.object;
+    },
     dispose() {
+      backdrop?.dispose();
       for (const { mesh } of meshes) {
         const textures = Object.values(mesh.material).filter((value) => value?.isTexture);
         for (const resource of [mesh.geometry, mesh.material, ...textures]) resource.dispose();

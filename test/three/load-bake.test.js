@@ -18,6 +18,8 @@ const SCENE = `<scene>
   <bake texel-size="0.04" atlas-size="128" quality="draft"/>
   <camera ${VIEW}/>
   <camera id="raw" ${VIEW} tone-map="raw" exposure="-16"/>
+  <camera id="outside" position="5 1 6" look-at="0 2 0" width="320" height="240"/>
+  <sky model="overcast" radiance="20000 30000 50000"/>
   <material id="wall" color="0.7 0.6 0.5"/>
   <material id="poster" texture="poster.png" alpha-cutoff="0.5" two-sided="true"/>
   <material id="marked" color="0.3" flat="0.2 0 0.1"/>
@@ -77,6 +79,7 @@ describeInBrowser('a bake in three.js', () => {
   it.each([
     [0, 'preview.png'],
     [1, 'preview-raw.png'],
+    [2, 'preview-outside.png'],
   ])('matches the preview from camera %d within 2%', async (camera, preview) => {
     expect(await differenceFrom(preview, await call('drawBake', '/bake', { camera }))).toBeLessThan(0.02);
     expect([...tab.errors, ...tab.outsideRequests]).toEqual([]);
