@@ -52,7 +52,7 @@
 
   <sun direction="1 -0.62 -0.5" irradiance="20000 18000 15000" angle="0.53" light-group="sun"/>
   <sky radiance="3000 3800 5200" light-group="sky"/>
-  <spot-light id="downlight" position="3.15 2.65 0.45" direction="0 -1 -0.25" intensity="600 450 280" radius="0.03"
+  <spot-light id="downlight" position="3.15 2.65 0.45" direction="0 -1 -0.25" intensity="2400 1800 1100" radius="0.03"
     inner-angle="20" outer-angle="45" light-group="lamps"/>
 
   <sensor id="back-of-room" position="3.6 0.76 4.5" normal="0 1 0"/>

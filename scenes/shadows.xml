@@ -1,8 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Objects cast shadows on a wall. The warm lamp is a point, so its shadows are sharp; the blue one is wide. -->
 <scene name="shadows" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:noNamespaceSchemaLocation="../schema/kiln.xsd">
-  <bake texel-size="0.008"/>
-  <camera position="0.9 1.35 3.9" look-at="0 0.95 0.3" fov="40" width="960" height="600"/>
+  <bake texel-size="0.01"/>
+  <camera position="0.7 1.3 4.1" look-at="0.2 0.82 0.3" fov="41" width="960" height="600"/>
 
   <material id="plaster" color="0.8 0.79 0.76"/>
   <material id="boards" color="0.45 0.33 0.22"/>

@@ -1,10 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Shiny spheres under a point light. The highlights are the preview's; the lightmap holds the diffuse light. -->
 <scene name="spheres" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:noNamespaceSchemaLocation="../schema/kiln.xsd">
-  <bake texel-size="0.01"/>
+  <bake texel-size="0.012"/>
   <camera position="0 1.25 3.1" look-at="0 0.36 0" fov="34" width="960" height="600"/>
 
-  <material id="plaster" color="0.62 0.62 0.6"/>
+  <material id="plaster" color="0.45 0.45 0.46"/>
   <material id="satin" color="#c8402f" specular="0.35" shininess="12"/>
   <material id="glaze" color="#2f6fb5" specular="0.9" shininess="60"/>
   <material id="lacquer" color="#e3b23c" specular="1" shininess="200"/>

@@ -1,4 +1,4 @@
-import { extname, resolve } from 'node:path';
+import { basename, extname, resolve } from 'node:path';
 import type { Place } from '../errors.js';
 import type { Model } from './model.js';
 import { fail, quote } from './problems.js';
@@ -38,7 +38,7 @@ export function readModel(
     for (const path of model.files) reading.files.add(path);
     for (const warning of model.warnings) reading.warnings.add(warning);
     if (model.parts.length > 0 || model.lights.length > 0 || model.cameras.length > 0) return model;
-    return fail(`${file} has no faces; points and lines cannot be lit, so export it as polygons`, place);
+    return fail(`${basename(file)} has no faces; points and lines cannot be lit, so export it as polygons`, place);
   });
 }
 

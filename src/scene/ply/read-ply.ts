@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { srgbToLinear } from '../../geometry/color.js';
 import type { Mesh } from '../../geometry/mesh.js';
 import { triangulate } from '../../geometry/shapes-polygon.js';
@@ -32,6 +33,9 @@ export async function readPly(file: string, reading: Reading): Promise<Model> {
 
   const model: Model = { materials: [], parts: [], lights: [], cameras: [], files: [], warnings: [] };
   if (!elements.some(({ name, count }) => name === 'face' && count > 0)) return model;
+  if (scanner.bytes.subarray(0, scanner.at).includes('comment TextureFile')) {
+    model.warnings.push(`The texture of ${basename(file)} is not read. To keep it, export the model as OBJ or GLB.`);
+  }
   const values = openPlyValues(scanner, format);
   let vertices: Vertices | undefined;
   for (const element of elements) {

@@ -18,6 +18,11 @@ test.each(cases)('%s with %j gives faces, normals, UVs and colours', async (form
 
 const text = createPly('ascii');
 
+test('a texture that is left unread gets a warning', async () => {
+  const { warnings } = await readFiles({ 'm.ply': text.replace('comment', 'comment TextureFile skin.png\ncomment') });
+  expect(warnings[0]).toMatch(/texture of m.ply is not read/);
+});
+
 test('a BOM and blank lines make no difference', async () => {
   expect(areaOf(await readFiles({ 'm.ply': `\ufeff${text.replaceAll('\n', '\n\n')}` }))).toBeCloseTo(3);
 });
