@@ -50,7 +50,7 @@
   <box id="shelf" material="walnut" min="2.6 1.45 0" max="3.7 1.49 0.22"/>
   <box id="picture" material="wool" min="1.2 1.4 0" max="2 2 0.03"/>
 
-  <sun direction="1 -0.6 -0.85" irradiance="20000 18000 15000" angle="0.53" light-group="sun"/>
+  <sun direction="1 -0.75 -0.12" irradiance="20000 18000 15000" angle="0.53" light-group="sun"/>
   <sky radiance="3000 3800 5200" light-group="sky"/>
   <spot-light id="downlight" position="3.15 2.65 0.45" direction="0 -1 -0.25" intensity="2400 1800 1100" radius="0.03"
     inner-angle="20" outer-angle="45" light-group="lamps"/>
