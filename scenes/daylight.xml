@@ -5,13 +5,13 @@
 -->
 <scene name="daylight" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:noNamespaceSchemaLocation="../schema/kiln.xsd">
   <bake texel-size="0.015"/>
-  <camera position="3.7 1.45 4.7" look-at="1.3 1.05 1.2" fov="55" width="960" height="640"/>
+  <camera position="3.7 1.45 4.7" look-at="1.3 0.9 1.2" fov="57" exposure="0.3" width="960" height="640"/>
 
   <material id="plaster" color="0.8 0.79 0.76"/>
   <material id="oak" color="0.5 0.36 0.22"/>
   <material id="walnut" color="#6b4a33"/>
   <material id="paint" color="0.85"/>
-  <material id="wool" color="#5b8291"/>
+  <material id="wool" color="#b9c2bd"/>
   <material id="clay" color="#c4664a"/>
   <material id="steel" color="0.08"/>
   <material id="glass" color="0.8" transmission="0.9" two-sided="true"/>
@@ -48,7 +48,7 @@
   <cylinder id="stool" material="clay" center="1.45 0.235 1.25" radius="0.2" height="0.45"/>
   <cylinder id="rug" material="wool" center="1.9 0.005 2.1" radius="1.15" height="0.01"/>
   <box id="shelf" material="walnut" min="2.6 1.45 0" max="3.7 1.49 0.22"/>
-  <box id="picture" material="wool" min="1.2 1.4 0" max="2 2 0.03"/>
+  <box id="picture" material="clay" min="1.2 1.4 0" max="2 2 0.03"/>
 
   <sun direction="1 -0.75 -0.12" irradiance="20000 18000 15000" angle="0.53" light-group="sun"/>
   <sky radiance="3000 3800 5200" light-group="sky"/>
