@@ -1,10 +1,6 @@
-import { OptionError } from '../errors.js';
 import { SHADINGS } from '../preview/modes.js';
 import { QUALITIES, SETTINGS_DEFAULTS, SOLVERS } from '../scene/settings.js';
 import { choiceFor, flag, numberFor, pairsFlag } from './arguments.js';
-
-/** Each thread costs memory, so a slip of the keyboard should not start thousands. */
-const MAX_THREADS = 256;
 
 const { quality, solver, tolerance, maxIterations, atlasSize } = SETTINGS_DEFAULTS;
 
@@ -39,10 +35,6 @@ export const SAVE_FLAGS = {
 } as const;
 
 export const RUN_FLAGS = {
-  threads: flag('Worker threads (default: one for each core)', (text) => {
-    const threads = numberFor('threads')(text);
-    if (Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS) return threads;
-    throw new OptionError(`--threads must be a whole number from 1 to ${MAX_THREADS}, not "${text}"`);
-  }),
+  threads: flag('Worker threads (default: one for each core)', numberFor('threads')),
   quiet: { type: 'boolean', alias: 'q', describe: 'Print only warnings and errors' },
 } as const;

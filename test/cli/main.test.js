@@ -30,7 +30,7 @@ describe('usage', () => {
     ['bak a.xml', /Did you mean bake/],
     ['bake a.xml --texelsize 1', /Unknown argument: texelsize/],
     ['bake a.xml --texel-size 0,5', /with a point, not a comma/],
-    ['bake a.xml --threads 0', /--threads must be a whole number/],
+    ['bake a.xml --threads 0', /threads must be a whole number/],
     ['bake a.xml --quality best', /one of draft, medium, high/],
     ['preview a --out b.jpg', /a .png or an .exr/],
     ['relight a --out b --set lamps', /GROUP=FACTOR/],
