@@ -7,7 +7,7 @@ const CONE = Math.cos((44 * Math.PI) / 180);
 /** Faces and shading normals that agree this well count as the same. */
 const SAME = 0.9995;
 /** A crease beside a face narrower than this many texels is too fine to deserve a seam. */
-const NARROW = 1.5;
+const NARROW = JSON.parse(process.env.TUNE ?? '{}').narrow ?? 0.2;
 
 /** Triangles from the largest to the smallest, to within a factor of two, so that walls seed charts before bevels. */
 function seedOrder({ areas, count }: Sheet): Int32Array {
@@ -27,7 +27,8 @@ function continues(sheet: Sheet, edge: number, other: number): boolean {
   const b = (other / 3) | 0;
   if (cosineBetween(planes, a, b) > SAME) return true;
   if (cosineBetween(normals, indices[edge], indices[nextEdge(other)]) > SAME) return true;
-  return 2 * Math.min(areas[a], areas[b]) < NARROW * sheet.texelSize * edgeLength(sheet, edge);
+  const turn = Math.sqrt(2 - 2 * cosineBetween(planes, a, b));
+  return 2 * Math.min(areas[a], areas[b]) * turn < NARROW * sheet.texelSize * edgeLength(sheet, edge);
 }
 
 /** Cuts a sheet into nearly flat charts, each grown outward from a seed triangle, and fills `sheet.uvs`. */

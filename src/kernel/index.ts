@@ -10,7 +10,7 @@ export { lightSquare } from './light/direct';
 export { measureEmitter } from './light/emitters';
 export { shootPatch } from './radiosity/hemisphere';
 export { assembleRow, multiply, transposeHits } from './radiosity/matrix';
-export { boundCell, findNeighbours } from './radiosity/neighbours';
+export { findNeighbours, shapeCell } from './radiosity/neighbours';
 export { averagePatch, frameTile, labelSquare, measurePatch, paintPatch } from './radiosity/patches';
 export { planSquare } from './radiosity/plan';
 export { fitCell, spreadCell } from './radiosity/smooth';

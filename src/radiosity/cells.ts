@@ -3,8 +3,8 @@ import type { Kernel } from '../parallel/kernel.js';
 import { allocateTree, buildTree } from '../trace/bvh.js';
 import type { Effort } from './effort.js';
 import type { Guidance } from './guidance.js';
-import { type Hits, shoot } from './hemisphere.js';
-import { collectPatches, type Patches } from './patches.js';
+import { createCollector, type Hits, shoot } from './hemisphere.js';
+import { average, collectPatches, type Patches } from './patches.js';
 
 /** For each cell, the cells that it shares rays with. It is the first of them itself. */
 export interface Neighbours {
@@ -14,13 +14,22 @@ export interface Neighbours {
   capacity: number;
   counts: Int32Array;
   cells: Int32Array;
+  /** How much the two lie on one smooth surface, and that times their closeness. */
   affinities: Float32Array;
+  weights: Float32Array;
+}
+
+/** Each cell's two axes, as vectors: a direction over a length, and that length. */
+export interface Shapes {
+  across: Float32Array;
+  down: Float32Array;
 }
 
 /** The cells of the gather, with their rays already traced. They serve any lighting like that they were cut for. */
 export interface Cells {
   hits: Hits;
   neighbours: Neighbours;
+  shapes: Shapes;
   /** The guidance's radiosity at the time. */
   cutFor: Float32Array;
 }
@@ -33,7 +42,7 @@ const MIN_RAYS = T.minRays ?? 16;
 const DEVIATIONS = [0.15, 3];
 const SENSOR_RAYS = { each: 2 ** 18, least: 256, all: 2 ** 23 };
 
-async function findNeighbours(kernel: Kernel, surfaces: Surfaces, patches: Patches): Promise<Neighbours> {
+async function findNeighbours(kernel: Kernel, surfaces: Surfaces, patches: Patches): Promise<Pick<Cells, 'neighbours' | 'shapes'>> {
   const { arena } = kernel;
   const capacity = 32;
   const neighbours = {
@@ -42,14 +51,16 @@ async function findNeighbours(kernel: Kernel, surfaces: Surfaces, patches: Patch
     counts: arena.array(Int32Array, patches.count),
     cells: arena.array(Int32Array, capacity * patches.count),
     affinities: arena.array(Float32Array, capacity * patches.count),
+    weights: arena.array(Float32Array, capacity * patches.count),
   };
+  const shapes = { across: arena.vectors(patches.count), down: arena.vectors(patches.count) };
   const free = arena.mark();
-  const data = { ...surfaces, patches, neighbours, tree: allocateTree(arena, patches.count) };
-  await kernel.run('boundCell', patches.count, data);
+  const data = { ...surfaces, patches, neighbours, shapes, tree: allocateTree(arena, patches.count) };
+  await kernel.run('shapeCell', patches.count, data);
   await buildTree(kernel, data.tree);
   await kernel.run('findNeighbours', patches.count, data);
   free();
-  return neighbours;
+  return { neighbours, shapes };
 }
 
 /** Cuts the texels into cells, and traces as many rays from each as its noise and its size deserve. */
@@ -61,12 +72,16 @@ export async function traceCells(
   { effort, seed }: { effort: Effort; seed: number },
 ): Promise<Cells> {
   const { texels, squares, charts } = surfaces;
+  // What each tile's own rays say of one ray: the mean and the mean square of what it finds.
+  const table = new Float64Array(4 * tiles.targets);
+  guidance.radiosity.forEach((value, target) => table.set([value, value * value], 4 * target));
+  const moments = await createCollector(kernel, tiles)(table);
   const plan = {
     ...guidance,
     darkness: DARKNESS,
     tolerance: effort.cellTolerance,
     labels: kernel.arena.array(Int32Array, texels.count),
-    variances: kernel.arena.array(Float32Array, texels.count),
+    gathered: kernel.arena.copy(Float32Array, moments.filter((_, i) => i % 4 === 0)),
   };
   await kernel.run(
     'planSquare',
@@ -75,21 +90,24 @@ export async function traceCells(
     { seed: seed + 1 },
   );
   const patches = await collectPatches(kernel, surfaces, plan.labels);
-  const neighbours = await findNeighbours(kernel, surfaces, patches);
+  const sharing = await findNeighbours(kernel, surfaces, patches);
 
+  const cellMoments = await average(kernel, surfaces, patches, kernel.arena.copy(Float32Array, moments), tiles.patches.ofTexel);
   const sensors = charts.total - charts.count;
   const raysOf = (cell: number): number => {
     if (cell >= patches.count - sensors)
       return Math.max(SENSOR_RAYS.least, Math.min(SENSOR_RAYS.each, SENSOR_RAYS.all / sensors));
-    const variance = plan.variances[patches.anchors[cell]];
-    const deviation = Math.min(DEVIATIONS[1], Math.max(DEVIATIONS[0], Math.sqrt(variance)));
+    const [mean, square] = [cellMoments[4 * cell], cellMoments[4 * cell + 1]];
+    let direct = Infinity;
+    for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++) direct = Math.min(direct, guidance.direct[patches.members[at]]);
+    const deviation = Math.min(DEVIATIONS[1], Math.sqrt(Math.max(0, square - mean * mean) + (T.prior ?? 0.1) * mean * mean) / (mean + direct + DARKNESS));
     const size = patches.first[cell + 1] - patches.first[cell];
-    return Math.max(MIN_RAYS, effort.cellRays * deviation ** (T.devPower ?? 1) * size ** (T.sizePower ?? 0.4));
+    return ((globalThis as any).BOOST?.(patches.centers, cell, surfaces.triangles.origin) ?? 1) * Math.max(MIN_RAYS, effort.cellRays * deviation ** (T.devPower ?? 1) * size ** (T.sizePower ?? 0.4));
   };
   const hits = await shoot(kernel, surfaces, { patches, sky: tiles.sky }, raysOf, seed + 2);
   if (process.env.TUNE)
     console.error(
       `tiles ${tiles.patches.count} rays ${tiles.rows.starts.at(-1)}; cells ${patches.count} rays ${hits.rows.starts.at(-1)}; texels ${patches.members.length}/${texels.count} charts ${charts.count}`,
     );
-  return { hits, neighbours, cutFor: guidance.radiosity };
+  return { hits, ...sharing, cutFor: guidance.radiosity };
 }

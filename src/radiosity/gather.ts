@@ -13,7 +13,7 @@ import { average, type Patches } from './patches.js';
 export async function gather(
   kernel: Kernel,
   surfaces: Surfaces,
-  { hits, neighbours }: Cells,
+  { hits, neighbours, shapes }: Cells,
   layer: LitLayer,
   { tiles, solved, passes }: { tiles: Patches; solved: TileLight; passes: number },
 ): Promise<void> {
@@ -28,26 +28,15 @@ export async function gather(
   }
   const shown = addGlow(new Float64Array(4 * hits.targets), surfaces, patches, layer.shown);
   const everything = addGlow(shown.slice(), surfaces, patches, layer.hidden);
-  let gathered: ArrayLike<number> = await average(
-    kernel,
-    surfaces,
-    patches,
-    arena.copy(Float32Array, solved.gathered),
-    tiles.ofTexel,
-  );
-  if (passes === 0) gathered = await collect(shown);
-  for (let pass = 1; pass <= passes; pass++) {
+  const smoothing = { means: arena.vectors(patches.count), values: arena.vectors(patches.count), slopes: arena.vectors(2 * patches.count), irradiance: layer.texels };
+  const data = { ...surfaces, patches, neighbours, shapes, smoothing };
+  smoothing.values.set(await average(kernel, surfaces, patches, arena.copy(Float32Array, solved.gathered), tiles.ofTexel));
+  for (let pass = Math.min(1, passes); pass <= passes; pass++) {
     const radiosity = (pass < passes ? everything : shown).slice();
-    for (let i = 0; i < direct.length; i++) radiosity[i] += patches.colors[i] * Math.max(0, direct[i] + gathered[i]);
-    gathered = await collect(radiosity);
+    for (let i = 0; pass > 0 && i < direct.length; i++) radiosity[i] += patches.colors[i] * Math.max(0, direct[i] + smoothing.values[i]);
+    smoothing.means.set(await collect(radiosity));
+    await kernel.run('fitCell', patches.count, data);
   }
-  const smoothing = {
-    means: arena.copy(Float32Array, gathered),
-    fits: arena.vectors(4 * patches.count),
-    irradiance: layer.texels,
-  };
-  const data = { ...surfaces, patches, rows: hits.rows, neighbours, smoothing };
-  await kernel.run('fitCell', patches.count, data);
   await kernel.run('spreadCell', patches.count, data);
   free();
 }

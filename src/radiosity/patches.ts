@@ -14,7 +14,7 @@ export interface Patches extends Groups {
   firstOfSurface: Int32Array;
   /** The texel nearest the centre. */
   anchors: Int32Array;
-  /** Vectors. The fourth lane is the side of a square of the same spread, in metres. */
+  /** Vectors. */
   centers: Float32Array;
   /** Vectors. The fourth lane is the furthest that a texel's normal strays from this one. */
   normals: Float32Array;

@@ -4,7 +4,7 @@ import { charts, landmarks, texels, thread, triangles } from '../core/data';
 import { cosineDirection, hash, sobolU, sobolV } from '../core/sampling';
 import { addScaled, dot, sub } from '../core/vector';
 import { isSeeThrough, marginOf } from '../trace/surface';
-import { hitBack, hitDistance, hitTriangle, nearestHit, SOLID, transmittanceBetween } from '../trace/traverse';
+import { hitBack, hitDistance, hitIsPaired, hitTriangle, nearestHit, SOLID, transmittanceBetween } from '../trace/traverse';
 import { labelLit, labelWhere, listLabelled } from './regions';
 import {
   BLOCKED_DOWN,
@@ -14,7 +14,9 @@ import {
   CUT,
   columnOf,
   ENCLOSED,
+  isLit,
   isSensor,
+  MURKY,
   planeOf,
   rowOf,
   squareAt,
@@ -37,31 +39,51 @@ function leavesSolid(start: v128, direction: v128): bool {
   for (let depth = 1, step = 0; step < 6; step++) {
     origin = addScaled(origin, direction, hitDistance + 2 * marginOf(hitTriangle));
     if (!nearestHit(origin, direction, Infinity, SOLID)) return false;
-    depth += hitBack ? -1 : 1;
+    if (!hitIsPaired()) depth += hitBack ? -1 : 1;
     if (depth < 0) return true;
   }
   return false;
 }
 
-/** Whether all rays but one meet backs: at once or, for a minority, behind objects that reach into the same solid. */
-export function isEnclosed(texel: i32): bool {
-  const plane = planeOf(texels.faces[texel]);
+function rayFrom(texel: i32, ray: i32): v128 {
+  return cosineDirection(planeOf(texels.faces[texel]), sobolU(ray, hash(texel)), sobolV(ray, hash(~texel)));
+}
+
+/**
+ * Whether all rays but one meet backs. A minority may instead meet what touches or reaches into the same solid.
+ * If the first `enough` rays all meet backs, that settles it.
+ */
+export function isEnclosed(texel: i32, enough: i32 = RAYS): bool {
   const origin = texels.origins[texel];
   let fronts = 0;
   let open = 0;
-  for (let ray = 0; ray < RAYS && open < 2; ray++) {
-    const direction = cosineDirection(plane, sobolU(ray, hash(texel)), sobolV(ray, hash(~texel)));
-    if (!nearestHit(origin, direction, Infinity, SOLID)) open += 2;
-    else if (!hitIsUnlit() && (++fronts > 0.7 * RAYS || !leavesSolid(origin, direction))) open++;
+  for (let ray = 0; ray < RAYS && open < 2 && (ray < enough || fronts > 0); ray++) {
+    const direction = rayFrom(texel, ray);
+    if (!nearestHit(origin, direction, Infinity, SOLID)) return false;
+    if (hitIsUnlit()) continue;
+    if (++fronts > (RAYS * 2) / 3 || !(hitIsPaired() || leavesSolid(origin, direction))) open++;
   }
   return open < 2;
+}
+
+/** Whether a texel sees many backs and few fronts, as it would inside a solid that has faces missing. */
+function isMurky(texel: i32): bool {
+  let backs = 0;
+  let fronts = 0;
+  for (let ray = 0; ray < RAYS; ray++) {
+    if (ray === RAYS / 4 && backs === 0) return false;
+    if (!nearestHit(texels.origins[texel], rayFrom(texel, ray), Infinity, SOLID)) continue;
+    if (hitIsUnlit()) backs++;
+    else fronts++;
+  }
+  return backs >= RAYS / 3 && backs >= 2 * fronts;
 }
 
 function witness(list: Ints, count: i32, index: i32): i32 {
   return list[((2 * index + 1) * count) / (2 * WITNESSES)];
 }
 
-/** Job, for each square. Nothing stands within a region, so a few texels speak for it. */
+/** Job, for each square. Nothing stands within a region, so a few texels tell whether it needs a closer look. */
 export function encloseSquare(index: i32): void {
   const square = squareAt(index);
   const list = changetype<Ints>(thread.work);
@@ -72,7 +94,7 @@ export function encloseSquare(index: i32): void {
     const count = listLabelled(square, texels.regions, root, list);
     let enclosed = true;
     for (let i = 0; enclosed && i < min(count, WITNESSES); i++) enclosed = isEnclosed(witness(list, count, i));
-    for (let i = 0; enclosed && i < count; i++) texels.states[list[i]] |= ENCLOSED;
+    for (let i = 0; enclosed && i < count; i++) if (isEnclosed(list[i], 2)) texels.states[list[i]] |= ENCLOSED;
   }
 }
 
@@ -119,7 +141,7 @@ function isDivided(chart: i32, column: i32, row: i32): bool {
   return false;
 }
 
-/** Job, for each square: marks the texels beside a blocked link or a buried texel as cut. */
+/** Job, for each square: marks the texels beside a blocked link or a buried texel as cut, and some of those as murky. */
 export function finishSquare(index: i32): void {
   const square = squareAt(index);
   const left = columnOf(square.chart, square.first);
@@ -133,5 +155,9 @@ export function finishSquare(index: i32): void {
         }
       }
     }
+  }
+  for (let place = 0; place < square.size; place++) {
+    const texel = square.texel(place);
+    if (texels.states[texel] & CUT && isLit(texel) && isMurky(texel)) texels.states[texel] |= MURKY;
   }
 }

@@ -1,6 +1,6 @@
 // Finds the surface in each texel: its exact area, and one point to sample it at.
 import { Vectors } from '../core/arrays';
-import { charts, texels, thread, vertices } from '../core/data';
+import { charts, texels, thread, tune, vertices } from '../core/data';
 import { add, addScaled, dot, scale, splat, sub, withW, wOf, xOf, yOf, zOf } from '../core/vector';
 import { areaOf, cornerOf, marginOf, normalAt, pointAt, vertexOf } from '../trace/surface';
 import { hitDistance, nearestHit, SOLID } from '../trace/traverse';
@@ -67,6 +67,12 @@ function rankOf(coverage: f32, x: f32, y: f32): f32 {
   return coverage / (0.1 + (x - 0.5) * (x - 0.5) + (y - 0.5) * (y - 0.5));
 }
 
+/** A point inside a triangle, moved most of the way that it can go toward another. Both are given as weights. */
+function leanToward(inside: v128, target: v128): v128 {
+  const room = v128.bitselect(f32x4.div(inside, sub(inside, target)), splat(1), f32x4.lt(target, splat(0)));
+  return addScaled(inside, sub(target, inside), (tune.pull ? tune.pull : 0.65) * min(xOf(room), min(yOf(room), zOf(room))));
+}
+
 function rasterizeTriangle(chart: i32, face: i32): void {
   const triangle = face >> 1;
   const xs = f32x4(chartU(triangle, 0), chartU(triangle, 1), chartU(triangle, 2), 0);
@@ -124,8 +130,8 @@ function rasterizeTriangle(chart: i32, face: i32): void {
       if (!(clippedArea > 1e-3 * min<f32>(1, abs(span) / ((right - left + bottom - top + 1) as f32)))) continue;
       const central = !i32x4.bitmask(f32x4.lt(sample, inset));
       const rank = central ? CENTER_RANK : rankOf(clippedArea, xOf(centroid), yOf(centroid));
-      const at = central ? f32x4.shuffle(sample, sample, 0, 0, 1, 2) : centroid;
-      addPiece(texel, face, density * clippedArea, clippedArea, rank, zOf(at), wOf(at));
+      const at = central ? sample : leanToward(f32x4(1 - zOf(centroid) - wOf(centroid), zOf(centroid), wOf(centroid), 0), sample);
+      addPiece(texel, face, density * clippedArea, clippedArea, rank, yOf(at), zOf(at));
     }
   }
 }

@@ -6,7 +6,7 @@ import { cosineDirection, sobolU, sobolV } from '../core/sampling';
 import { addScaled, length, lower, normalize, PI, scale, splat, sum, xOf, yOf } from '../core/vector';
 import { hitDistance, nearestHit, SOLID, transmittance } from '../trace/traverse';
 import { isClear } from './links';
-import { CUT, chartAxis, chartPoint, columnOf, isLit, planeOf, rowOf, texelAt } from './texel';
+import { CUT, chartAxis, chartPoint, columnOf, isLit, MURKY, neighbourOf, planeOf, rowOf, texelAt } from './texel';
 
 /** How many texels deep light is carried into buried and empty parts. */
 const RINGS: u8 = 8;
@@ -14,6 +14,11 @@ const UNREACHED: u8 = 255;
 /** Across a thin wall, the dark side wins if the other is this many times brighter. A dark rim passes for shade. */
 const CONTRAST: f32 = 8;
 const SEAL_RAYS = 96;
+
+/** Of neighbour `index` of the nine around a texel: those at its corners count less. */
+function weightOf(index: i32): f32 {
+  return index & 1 ? 1 : 0.25;
+}
 
 /** Queues the unreached neighbours of a texel, and gives it the mean of those that were reached before it. */
 function visit(chart: i32, texel: i32, queue: Ints, queued: i32): i32 {
@@ -26,7 +31,7 @@ function visit(chart: i32, texel: i32, queue: Ints, queued: i32): i32 {
     const other = texelAt(chart, column + (i % 3) - 1, row + i / 3 - 1);
     if (other < 0) continue;
     if (repair.rings[other] < ring) {
-      const weight: f32 = i & 1 ? 1 : 0.25;
+      const weight = weightOf(i);
       value = addScaled(value, repair.irradiance[other], weight);
       total += weight;
       if (i & 1 || total === weight) repair.tiles[texel] = repair.tiles[other];
@@ -60,6 +65,19 @@ function fillChart(chart: i32, queue: Ints): void {
 
 function inSight(texel: i32, other: i32): bool {
   return isClear(texels.origins[texel], texels.faces[texel], texels.origins[other], texels.faces[other]);
+}
+
+/** Brightens a murky texel to match the open surface beyond the wall beside it, which filtering mixes it with. */
+function giveWay(chart: i32, texel: i32): void {
+  let value = splat(0);
+  let total: f32 = 0;
+  for (let i = 0; i < 9; i++) {
+    const other = neighbourOf(chart, texel, i);
+    if (other < 0 || !isLit(other) || texels.states[other] & MURKY || !(texels.states[other] & CUT) || inSight(texel, other)) continue;
+    value = addScaled(value, repair.irradiance[other], weightOf(i));
+    total += weightOf(i);
+  }
+  if (sum(value) > total * sum(repair.irradiance[texel])) repair.irradiance[texel] = scale(value, 1 / total);
 }
 
 function outshines(other: i32, texel: i32): bool {
@@ -113,10 +131,13 @@ function seal(chart: i32, texel: i32): void {
 /** Job, for each chart of a surface. */
 export function repairChart(chart: i32): void {
   const queue = changetype<Ints>(repair.queue.address(charts.firstTexel[chart]));
+  for (let texel = charts.firstTexel[chart]; texel < charts.firstTexel[chart + 1]; texel++) {
+    if (texels.states[texel] & MURKY) giveWay(chart, texel);
+  }
   fillChart(chart, queue);
   let count = 0;
   for (let texel = charts.firstTexel[chart]; texel < charts.firstTexel[chart + 1]; texel++) {
-    if (texels.states[texel] & CUT && isLit(texel) && isThreatened(chart, texel)) queue[count++] = texel;
+    if ((texels.states[texel] & (CUT | MURKY)) === CUT && isLit(texel) && isThreatened(chart, texel)) queue[count++] = texel;
   }
   for (let i = 0; i < count; i++) seal(chart, queue[i]);
 }

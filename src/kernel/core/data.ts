@@ -233,7 +233,7 @@ export declare namespace plan {
   const darkness: f32;
   const tolerance: f32;
   const labels: Ints;
-  const variances: Floats;
+  const gathered: Floats;
 }
 
 export declare namespace neighbours {
@@ -242,10 +242,28 @@ export declare namespace neighbours {
   const counts: Ints;
   const cells: Ints;
   const affinities: Floats;
+  const weights: Floats;
+}
+
+export declare namespace shapes {
+  const across: Vectors;
+  const down: Vectors;
 }
 
 export declare namespace smoothing {
   const means: Vectors;
-  const fits: Vectors;
+  const values: Vectors;
+  const slopes: Vectors;
   const irradiance: Vectors;
+}
+
+export declare namespace tune {
+  const a: f32;
+  const b: f32;
+  const c: f32;
+  const d: f32;
+  const e: f32;
+  const f: f32;
+  const pull: f32;
+  const aa: f32;
 }

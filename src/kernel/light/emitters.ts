@@ -86,13 +86,13 @@ export function measureEmitter(piece: i32): void {
   emitters.radiances[piece] = twin ? splat(0) : radiance;
 }
 
-/** A disc of this area, with an intensity along its axis. */
+/** A disc with an intensity along its axis. Its area only tames the light right beside it. */
 function shineDisc(center: v128, axis: v128, intensity: v128, area: f32): void {
   for (let i = 0; i < gridVectors; i++) {
     const xs = sub(splat(xOf(center)), vectors(POSITION)[i]);
     const ys = sub(splat(yOf(center)), vectors(POSITION + 1)[i]);
     const zs = sub(splat(zOf(center)), vectors(POSITION + 2)[i]);
-    const squared = add(add(mul(xs, xs), splat(area * 1e-6)), add(mul(ys, ys), mul(zs, zs)));
+    const squared = add(add(mul(xs, xs), splat(1e-30)), add(mul(ys, ys), mul(zs, zs)));
     const cosines = mul(facing(i, xs, ys, zs), upper(f32x4.neg(dotFour(axis, xs, ys, zs)), splat(0)));
     addUnshadowed(i, f32x4.div(f32x4.div(cosines, squared), add(squared, splat(area / PI))), intensity);
   }
@@ -167,7 +167,7 @@ function shineCluster(cluster: i32, nearest: f32): void {
   const far = radius < nearest || radius < distance * (count > CROWD ? FAR_CROWD : FAR) * (onHorizon ? 0.25 : 1);
   if (far && (sine < 0.2 || height > slack)) {
     const intensity = clusters.intensities[cluster];
-    if (!merging) shineDisc(center, axis, intensity, wOf(intensity));
+    if (!merging) shineDisc(center, axis, intensity, radius < distance * FAR_CROWD ? 0 : wOf(intensity));
     else if (sine === 0 || height > 0) {
       mergedAxis = addScaled(mergedAxis, axis, sum(intensity));
       mergedIntensity = addScaled(mergedIntensity, intensity, max<f32>(1e-3, dot(normalize(toGrid), axis)));

@@ -130,7 +130,7 @@ export function smoothEdges(texelSize: f32): void {
         ((sample as f32) + 0.5) / (EDGE_SAMPLES as f32),
         golden(sample, 1 << 28),
       );
-      passed += sampleBeside(texel, scale(offset, 0.56 * texelSize), sample) * sampleWeight;
+      passed += sampleBeside(texel, scale(offset, 0.45 * texelSize), sample) * sampleWeight;
       weight += sampleWeight;
     }
     if (weight > 0) floats(VISIBLE)[ints(SPARE)[i]] = passed / weight;

@@ -7,7 +7,7 @@ import { Ints } from '../core/arrays';
 import { charts, patches, rows, sky, texels, thread } from '../core/data';
 import { cosineDirection, hash, seedOf, toUnit } from '../core/sampling';
 import { xOf, yOf, zOf } from '../core/vector';
-import { hitBack, hitDistance, hitTriangle, hitU, hitV, nearestHit } from '../trace/traverse';
+import { hitBack, hitTriangle, hitU, hitV, nearestHit } from '../trace/traverse';
 
 /** Rows are even steps in height, from the top. Columns are even steps around the diamond |x| + |z| = 1, from +X. */
 function skyBin(direction: v128): i32 {
@@ -17,13 +17,9 @@ function skyBin(direction: v128): i32 {
   return max(row, 0) * sky.columns + min((turn * 0.25 * (sky.columns as f32)) as i32, sky.columns - 1);
 }
 
-/** How far the last `targetOf` went. */
-export let targetDistance: f32 = 0;
-
 /** The target that a ray from a texel meets. A front face with no lit texel in sight counts as the ray's own patch. */
-export function targetOf(texel: i32, direction: v128, chance: u32): i32 {
-  const found = nearestHit(departure(texel, direction), direction, Infinity, chance | 1);
-  targetDistance = found ? hitDistance : Infinity;
+export function targetOf(texel: i32, direction: v128, range: f32, chance: u32): i32 {
+  const found = nearestHit(departure(texel, direction), direction, range, chance | 1);
   if (!found) return patches.count + 1 + skyBin(direction);
   const face = 2 * hitTriangle + (hitBack as i32);
   const chart = charts.ofFace[face];
@@ -80,7 +76,7 @@ function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight:
       left + width * toUnit(bits),
       top + height * toUnit(bits << 16),
     );
-    rowEnd = addToRow(rows.starts[patch], rowEnd, targetOf(texel, direction, bits), weight);
+    rowEnd = addToRow(rows.starts[patch], rowEnd, targetOf(texel, direction, Infinity, bits), weight);
     return;
   }
   const half = count >> 1;

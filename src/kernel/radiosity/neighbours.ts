@@ -1,24 +1,51 @@
 // Finds the cells that may share their rays: near each other, on one smooth surface, and with nothing in between.
 // They may be of different charts and meshes, which is why joints between those do not show.
 import { isClear } from '../atlas/links';
-import { isSensor } from '../atlas/texel';
+import { chartAxis, isSensor } from '../atlas/texel';
 import { Ints } from '../core/arrays';
-import { neighbours, patches, texels, thread, tree } from '../core/data';
-import { add, dot, length, normalize, splat, sub, wOf, xOf, yOf, zOf } from '../core/vector';
+import { charts, neighbours, patches, shapes, texels, thread, tree, triangles } from '../core/data';
+import { add, addScaled, cross, dot, length, normalize, scale, splat, sub, tangentOf, withW, wOf, xOf, yOf, zOf } from '../core/vector';
 import { itemAt, setBox } from '../trace/build';
 import { NODE_CHILDREN, NODE_HIGH } from '../trace/node';
 
 /** The angle, in radians, at which two flat cells stop sharing. Curved cells allow more. */
 const CREASE: f32 = 0.12;
+/** The same for a step between them, as a share of their sizes. */
+const STEP: f32 = 0.2;
 
-function reachOf(cell: i32): f32 {
-  return wOf(patches.centers[cell]) * neighbours.reach;
+/** From a cell's centre to the corner of a box that holds its reach. */
+function reachOf(cell: i32): v128 {
+  const across = shapes.across[cell];
+  const down = shapes.down[cell];
+  const flat = addScaled(scale(f32x4.abs(across), wOf(across) * wOf(across)), f32x4.abs(down), wOf(down) * wOf(down));
+  return scale(add(flat, splat(STEP * thicknessOf(cell))), neighbours.reach);
 }
 
-/** Job, for each cell. */
-export function boundCell(cell: i32): void {
-  const reach = splat(reachOf(cell));
-  setBox(cell, sub(patches.centers[cell], reach), add(patches.centers[cell], reach));
+function thicknessOf(cell: i32): f32 {
+  return min(wOf(shapes.across[cell]), wOf(shapes.down[cell]));
+}
+
+/** One of a cell's axes: its direction over its length, and its length, which is that of a bar of the same spread. */
+function measureAxis(cell: i32, direction: v128, texelSize: f32): v128 {
+  let spread: f32 = 0;
+  for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++) {
+    const along = dot(sub(texels.origins[patches.members[at]], patches.centers[cell]), direction);
+    spread += along * along * texels.weights[patches.members[at]];
+  }
+  const size = sqrt((spread * 12) / patches.weights[cell] + texelSize * texelSize);
+  return withW(scale(direction, 1 / size), size);
+}
+
+/** Job, for each cell. A sensor's is a point. */
+export function shapeCell(cell: i32): void {
+  const anchor = patches.anchors[cell];
+  const normal = patches.normals[cell];
+  const size = isSensor(anchor) ? triangles.radius * 1e-6 : charts.texelSize[charts.ofFace[texels.faces[anchor]]];
+  let down = isSensor(anchor) ? splat(0) : normalize(cross(normal, chartAxis(texels.faces[anchor] >> 1, 0)));
+  if (length(down) < 0.5) down = tangentOf(normal);
+  shapes.across[cell] = measureAxis(cell, cross(down, normal), size);
+  shapes.down[cell] = measureAxis(cell, down, size);
+  setBox(cell, sub(patches.centers[cell], reachOf(cell)), add(patches.centers[cell], reachOf(cell)));
 }
 
 /** 1 at the centre, falling smoothly to 0 where the squared distance reaches 1. */
@@ -27,11 +54,11 @@ export function bell(squared: f32): f32 {
   return rest * rest;
 }
 
-/** How much two cells' distance lets them share, from 0 to 1. */
-export function closeness(cell: i32, other: i32): f32 {
-  const span = sub(patches.centers[other], patches.centers[cell]);
-  const reach = reachOf(cell) + reachOf(other);
-  return bell(dot(span, span) / (reach * reach));
+/** A cell's size along a span, as a share of that span. */
+function extentAlong(cell: i32, span: v128): f32 {
+  const across = dot(span, shapes.across[cell]);
+  const down = dot(span, shapes.down[cell]);
+  return 1 / sqrt<f32>(across * across + down * down + 1e-12);
 }
 
 /** How much two cells lie on one smooth surface, from 0 to 1. */
@@ -40,34 +67,34 @@ function affinity(cell: i32, other: i32): f32 {
   const otherNormal = patches.normals[other];
   const turn = length(sub(normal, otherNormal)) / min<f32>(0.9, CREASE + 3 * (wOf(normal) + wOf(otherNormal)));
   const span = sub(patches.centers[other], patches.centers[cell]);
-  const step =
-    dot(span, normalize(add(normal, otherNormal))) /
-    (0.15 * (wOf(patches.centers[cell]) + wOf(patches.centers[other])));
+  const step = dot(span, normalize(add(normal, otherNormal))) / (STEP * (thicknessOf(cell) + thicknessOf(other)));
   return bell(turn * turn) * bell(step * step);
 }
 
 function consider(cell: i32, other: i32): void {
-  const near = closeness(cell, other);
-  if (other === cell || !(near > 0.002)) return;
+  const span = sub(patches.centers[other], patches.centers[cell]);
+  const own = extentAlong(cell, span) * neighbours.reach;
+  const theirs = extentAlong(other, span) * neighbours.reach;
+  if (other === cell || own + theirs < 1.02) return;
   const alike = affinity(cell, other);
   const a = patches.anchors[cell];
   const b = patches.anchors[other];
   if (!(alike > 0.02) || isSensor(b)) return;
+  // A large neighbour must not blur a small cell, so the cell's own size counts for most.
+  const reach = min(own + theirs, own * 1.5 + theirs * 0.5);
+  const weight = alike * (bell(1 / (reach * reach)) + 1e-3) * min<f32>(1, patches.areas[other] / patches.areas[cell]);
   const first = cell * neighbours.capacity;
   let slot = neighbours.counts[cell];
   if (slot === neighbours.capacity) {
-    let weakest = near * alike;
-    for (let i = 1; i < neighbours.capacity; i++) {
-      const strength = closeness(cell, neighbours.cells[first + i]) * neighbours.affinities[first + i];
-      if (strength < weakest) slot = i;
-      weakest = min(weakest, strength);
-    }
-    if (slot === neighbours.capacity) return;
+    slot = 1;
+    for (let i = 2; i < neighbours.capacity; i++) if (neighbours.weights[first + i] < neighbours.weights[first + slot]) slot = i;
+    if (neighbours.weights[first + slot] >= weight) return;
   }
   const together = texels.regions[a] === texels.regions[b];
   if (!together && !isClear(texels.origins[a], texels.faces[a], texels.origins[b], texels.faces[b])) return;
   neighbours.cells[first + slot] = other;
   neighbours.affinities[first + slot] = alike;
+  neighbours.weights[first + slot] = weight;
   neighbours.counts[cell] = max(neighbours.counts[cell], slot + 1);
 }
 
@@ -80,6 +107,7 @@ function overlapping(node: usize, offset: i32, center: f32, reach: f32): v128 {
 export function findNeighbours(cell: i32): void {
   neighbours.cells[cell * neighbours.capacity] = cell;
   neighbours.affinities[cell * neighbours.capacity] = 1;
+  neighbours.weights[cell * neighbours.capacity] = 1;
   neighbours.counts[cell] = 1;
   if (isSensor(patches.anchors[cell])) return;
   const center = patches.centers[cell];
@@ -94,8 +122,8 @@ export function findNeighbours(cell: i32): void {
       continue;
     }
     const node = tree.nodes.address(reference);
-    const flat = v128.and(overlapping(node, 0, xOf(center), reach), overlapping(node, 16, yOf(center), reach));
-    for (let hits = i32x4.bitmask(v128.and(flat, overlapping(node, 32, zOf(center), reach))); hits; hits &= hits - 1) {
+    const flat = v128.and(overlapping(node, 0, xOf(center), xOf(reach)), overlapping(node, 16, yOf(center), yOf(reach)));
+    for (let hits = i32x4.bitmask(v128.and(flat, overlapping(node, 32, zOf(center), zOf(reach)))); hits; hits &= hits - 1) {
       pending[count++] = load<i32>(node + ctz(hits) * 4, NODE_CHILDREN);
     }
   }

@@ -1,6 +1,6 @@
 // Patches are connected groups of texels: the tiles of the solve, and the cells of the gather.
 import { labelLit } from '../atlas/regions';
-import { chartAxis, chartPoint, columnOf, isSensor, rowOf, squareAt } from '../atlas/texel';
+import { chartAxis, chartPoint, columnOf, rowOf, squareAt } from '../atlas/texel';
 import { averaging, charts, frames, materials, patches, texels, triangles } from '../core/data';
 import { add, addScaled, cross, dot, length, normalize, scale, splat, sub, withW, wOf, xOf, yOf } from '../core/vector';
 import { colorAt, emissionAt, pointAt } from '../trace/surface';
@@ -14,7 +14,7 @@ export function chartOf(texel: i32): i32 {
   return charts.ofFace[texels.faces[texel]];
 }
 
-/** Job, for each patch: its centre, size, normal and anchor. Means are by area that light can meet. */
+/** Job, for each patch: its centre, normal and anchor. Means are by area that light can meet. */
 export function measurePatch(patch: i32): void {
   const first = patches.members[patches.first[patch]];
   let offset = splat(0);
@@ -30,20 +30,16 @@ export function measurePatch(patch: i32): void {
   }
   const center = addScaled(texels.origins[first], offset, 1 / weight);
   const unit = normalize(scale(normal, 1 / weight));
-  let spread: f32 = 0;
   let bend: f32 = 0;
   let nearest: f32 = Infinity;
   for (let at = patches.first[patch]; at < patches.first[patch + 1]; at++) {
     const texel = patches.members[at];
     const span = sub(texels.origins[texel], center);
-    spread += (dot(span, span) * texels.weights[texel]) / weight;
     bend = max(bend, length(sub(texels.normals[texel], unit)));
     if (dot(span, span) < nearest) patches.anchors[patch] = texel;
     nearest = min(nearest, dot(span, span));
   }
-  const texelSize: f32 = isSensor(first) ? 0 : charts.texelSize[chartOf(first)];
-  // The side of a square with the same spread.
-  patches.centers[patch] = withW(center, sqrt(spread * 6 + texelSize * texelSize));
+  patches.centers[patch] = center;
   patches.normals[patch] = withW(unit, bend);
   patches.weights[patch] = weight;
   patches.areas[patch] = area;

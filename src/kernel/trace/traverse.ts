@@ -31,6 +31,8 @@ const ENTRIES = 112;
 let axisX: usize = 0;
 let axisY: usize = 0;
 let axisZ: usize = 0;
+/** The distance at which a front and a back last coincided. */
+let pairedAt: f32 = -1;
 /** The leaf that stopped the last shadow ray. Neighbouring rays tend to stop there too. */
 let lastBlocker: i32 = -1;
 
@@ -106,6 +108,7 @@ function winsTie(triangle: i32, back: bool, distance: f32): bool {
   const gap = abs((distance - hitDistance) * dot(plane, v128.load(thread.lanes, DIRECTION)));
   const parallel = abs(dot(plane, triangles.planes[hitTriangle])) > 0.9999;
   if (!parallel || gap > max(marginOf(triangle), marginOf(hitTriangle)) / 2) return distance < hitDistance;
+  pairedAt = back === hitBack ? pairedAt : distance;
   return back === hitBack ? triangle > hitTriangle : hitBack;
 }
 
@@ -239,9 +242,15 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
  */
 export function nearestHit(origin: v128, direction: v128, limit: f32, chance: u32): bool {
   hitTriangle = -1;
+  pairedAt = -Infinity;
   aim(origin, direction);
   traverse<i32>(origin, direction, limit, chance);
   return hitTriangle >= 0;
+}
+
+/** Whether the last hit is a front with a back against it, as on a double sheet or where two solids touch. */
+export function hitIsPaired(): bool {
+  return abs(hitDistance - pairedAt) <= bvh.tieReach;
 }
 
 /** The share of light that gets along a unit direction as far as `limit`. */
