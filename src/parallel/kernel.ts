@@ -17,6 +17,7 @@ export interface JobOptions {
 }
 
 const LANE_BYTES = 128;
+const TABLE_BYTES = 384;
 const STACK_BYTES = 4096;
 const WORK_BYTES = 2 ** 20;
 const PROGRESS_MILLISECONDS = 100;
@@ -38,7 +39,7 @@ export class Kernel {
   constructor(workers: Workers) {
     this.workers = workers;
     // Two jobs overlap at most: one that cannot be split, and one that fills the other threads.
-    const bytes = LANE_BYTES + STACK_BYTES + WORK_BYTES;
+    const bytes = LANE_BYTES + TABLE_BYTES + STACK_BYTES + WORK_BYTES;
     this.#spare = Array.from({ length: 2 * workers.threads }, () => this.arena.array(Uint8Array, bytes));
   }
 
@@ -57,9 +58,10 @@ export class Kernel {
     try {
       await Promise.all(
         own.map(({ byteOffset: lanes }) => {
-          const stack = lanes + LANE_BYTES;
+          const table = lanes + LANE_BYTES;
+          const stack = table + TABLE_BYTES;
           const work = free ? this.arena.array(Uint8Array, workBytes) : stack + STACK_BYTES;
-          const bindings = { ...shared, ...bind({ thread: { lanes, stack, work } }) };
+          const bindings = { ...shared, ...bind({ thread: { lanes, table, stack, work } }) };
           return this.workers.run(RUN_ITEMS, {
             module,
             memory: this.arena.memory,

@@ -95,7 +95,7 @@ export async function computeBake(
   const cells = await stages.run('gather rays', async () => {
     const guidance = guideBy(kernel.arena, surfaces, formFactors.hits, layers, { ...bounces, ...settings });
     if (kept.cells && driftBetween(kept.cells.cutFor, guidance.radiosity) <= MAX_DRIFT) return kept.cells;
-    return traceCells(kernel, surfaces, formFactors.hits, guidance, sampling);
+    return traceCells(kernel, surfaces, formFactors, guidance, sampling);
   });
   kept.cells = cells;
 

@@ -2,6 +2,8 @@ import type { Surfaces } from '../atlas/texels.js';
 import type { Kernel } from '../parallel/kernel.js';
 import { allocateTree, buildTree } from '../trace/bvh.js';
 import type { Effort } from './effort.js';
+import type { FormFactors } from './form-factors.js';
+import { binDirections } from './sky.js';
 import type { Guidance } from './guidance.js';
 import { createCollector, type Hits, shoot } from './hemisphere.js';
 import { average, collectPatches, type Patches } from './patches.js';
@@ -42,6 +44,11 @@ const MIN_RAYS = T.minRays ?? 16;
 const DEVIATIONS = [0.15, 3];
 const SENSOR_RAYS = { each: 2 ** 18, least: 256, all: 2 ** 23 };
 
+/** Surface that mostly faces backs is probably inside something, and gets less work. */
+function careFor(backShare: number): number {
+  return Math.max(0.15, Math.min(1, 2 - 3 * backShare));
+}
+
 async function findNeighbours(kernel: Kernel, surfaces: Surfaces, patches: Patches): Promise<Pick<Cells, 'neighbours' | 'shapes'>> {
   const { arena } = kernel;
   const capacity = 32;
@@ -67,19 +74,21 @@ async function findNeighbours(kernel: Kernel, surfaces: Surfaces, patches: Patch
 export async function traceCells(
   kernel: Kernel,
   surfaces: Surfaces,
-  tiles: Hits,
+  { hits: tiles, matrix }: FormFactors,
   guidance: Guidance,
   { effort, seed }: { effort: Effort; seed: number },
 ): Promise<Cells> {
   const { texels, squares, charts } = surfaces;
-  // What each tile's own rays say of one ray: the mean and the mean square of what it finds.
+  // What each tile's own rays say of one ray: the mean and the mean square of what it finds, and the share of backs.
   const table = new Float64Array(4 * tiles.targets);
   guidance.radiosity.forEach((value, target) => table.set([value, value * value], 4 * target));
+  table[4 * tiles.patches.count + 2] = 1;
   const moments = await createCollector(kernel, tiles)(table);
   const plan = {
     ...guidance,
     darkness: DARKNESS,
     tolerance: effort.cellTolerance,
+    care: kernel.arena.copy(Float32Array, moments.filter((_, i) => i % 4 === 2).map(careFor)),
     labels: kernel.arena.array(Int32Array, texels.count),
     gathered: kernel.arena.copy(Float32Array, moments.filter((_, i) => i % 4 === 0)),
   };
@@ -102,9 +111,14 @@ export async function traceCells(
     for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++) direct = Math.min(direct, guidance.direct[patches.members[at]]);
     const deviation = Math.min(DEVIATIONS[1], Math.sqrt(Math.max(0, square - mean * mean) + (T.prior ?? 0.1) * mean * mean) / (mean + direct + DARKNESS));
     const size = patches.first[cell + 1] - patches.first[cell];
-    return ((globalThis as any).BOOST?.(patches.centers, cell, surfaces.triangles.origin) ?? 1) * Math.max(MIN_RAYS, effort.cellRays * deviation ** (T.devPower ?? 1) * size ** (T.sizePower ?? 0.4));
+    return ((globalThis as any).BOOST?.(patches.centers, cell, surfaces.triangles.origin) ?? 1) * Math.max(MIN_RAYS, effort.cellRays * careFor(cellMoments[4 * cell + 2]) * deviation ** (T.devPower ?? 1) * (size / 16) ** (T.sizePower ?? 0.4));
   };
-  const hits = await shoot(kernel, surfaces, { patches, sky: tiles.sky }, raysOf, seed + 2);
+  const hits = await shoot(kernel, surfaces, { patches, sky: tiles.sky }, raysOf, seed + 2, !T.ord ? undefined : {
+    ...sharing,
+    guide: { ...tiles.patches, ...matrix, ...plan },
+    hits: tiles.rows,
+    sky: { ...tiles.sky, directions: kernel.arena.copy(Float32Array, binDirections(tiles.sky)) },
+  });
   if (process.env.TUNE)
     console.error(
       `tiles ${tiles.patches.count} rays ${tiles.rows.starts.at(-1)}; cells ${patches.count} rays ${hits.rows.starts.at(-1)}; texels ${patches.members.length}/${texels.count} charts ${charts.count}`,

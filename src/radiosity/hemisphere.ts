@@ -1,5 +1,5 @@
 import type { Surfaces } from '../atlas/texels.js';
-import type { Kernel } from '../parallel/kernel.js';
+import type { JobData, Kernel } from '../parallel/kernel.js';
 import { createMultiplier, type SparseRows } from '../solve/sparse-rows.js';
 import type { Sources } from './layers.js';
 import type { Patches } from './patches.js';
@@ -23,6 +23,7 @@ export async function shoot(
   { patches, sky }: Pick<Hits, 'patches' | 'sky'>,
   raysOf: (patch: number) => number,
   seed: number,
+  guidance?: JobData,
 ): Promise<Hits> {
   const { arena } = kernel;
   const starts = arena.array(Uint32Array, patches.count + 1);
@@ -42,8 +43,7 @@ export async function shoot(
   await kernel.run(
     'shootPatch',
     patches.count,
-    { ...surfaces, patches, sky, rows },
-    { seed, workBytes: 4 * targets, long: true },
+    { ...surfaces, patches, sky, rows, ...guidance }, { seed, workBytes: 4 * targets, long: true },
   );
   return { patches, sky, targets, rows };
 }

@@ -16,6 +16,8 @@ export interface SplitSky {
 }
 
 const FINE_GRID: SkyGrid = { rows: 64, columns: 128 };
+/** Enough, under an even sky, to tell where the openings are. */
+const COARSE_GRID: SkyGrid = { rows: 16, columns: 16 };
 /** Images are averaged down to this many columns, which still places a sun to half a degree. */
 const IMAGE_COLUMNS = 1024;
 /** What is this many times the sky's mean luminance is too bright to be found by chance. */
@@ -27,7 +29,7 @@ const UNSHADOWED_SUNS = 256;
 
 export function skyGridFor(lights: readonly LightSource[]): SkyGrid {
   const varies = lights.some((one) => one.kind === 'sky' && (one.image || one.model !== 'uniform'));
-  return varies ? FINE_GRID : { rows: 1, columns: 1 };
+  return varies ? FINE_GRID : COARSE_GRID;
 }
 
 function shrink(image: FloatImage): FloatImage {
@@ -117,6 +119,14 @@ function gridDirection(across: number, down: number): Vector {
   const z = (1 - Math.abs(x)) * (across < 0.5 ? 1 : -1);
   const radius = Math.sqrt((1 - y * y) / (x * x + z * z));
   return [x * radius, y, z * radius];
+}
+
+/** The middle of each bin, as a flat list of vectors. */
+export function binDirections({ rows, columns }: SkyGrid): number[] {
+  return Array.from({ length: rows * columns }, (_, bin) => [
+    ...gridDirection(((bin % columns) + 0.5) / columns, (Math.floor(bin / columns) + 0.5) / rows),
+    0,
+  ]).flat();
 }
 
 function toBins(sky: Sky, image: FloatImage | undefined, { rows, columns }: SkyGrid): Float32Array {

@@ -9,6 +9,7 @@ export declare namespace job {
 /** Addresses of memory that is the thread's own. */
 export declare namespace thread {
   const lanes: usize;
+  const table: usize;
   const stack: usize;
   const work: usize;
 }
@@ -171,6 +172,20 @@ export declare namespace direct {
 export declare namespace sky {
   const rows: i32;
   const columns: i32;
+  const directions: Vectors;
+}
+
+export declare namespace guide {
+  const count: i32;
+  const ofTexel: Ints;
+  const centers: Vectors;
+  const weights: Floats;
+  const starts: Ints;
+  const ends: Ints;
+  const columns: Ints;
+  const values: Floats;
+  const radiosity: Floats;
+  const gathered: Floats;
 }
 
 export declare namespace patches {
@@ -234,6 +249,7 @@ export declare namespace plan {
   const tolerance: f32;
   const labels: Ints;
   const gathered: Floats;
+  const care: Floats;
 }
 
 export declare namespace neighbours {
@@ -265,5 +281,12 @@ export declare namespace tune {
   const e: f32;
   const f: f32;
   const pull: f32;
-  const aa: f32;
+  const ridge: f32;
+  const own: f32;
+  const even: f32;
+  const ord: f32;
+  const pool: f32;
+  const along: f32;
+  const crease: f32;
+  const step: f32;
 }

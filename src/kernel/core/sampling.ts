@@ -49,6 +49,15 @@ export function toDisc(u: f32, v: f32): v128 {
   return vector(select(cosine, sine, wide), select(sine, cosine, wide), 0);
 }
 
+/** The inverse of `toDisc`, to within a quarter of a degree. */
+export function fromDisc(x: f32, y: f32): v128 {
+  const wide = abs(x) > abs(y);
+  const radius = copysign(sqrt(x * x + y * y), select(x, y, wide));
+  const slope: f32 = radius === 0 ? 0 : select(y, x, wide) / select(x, y, wide);
+  const other = radius * slope * (1.348 - 0.348 * abs(slope));
+  return vector(select(radius, other, wide) * 0.5 + 0.5, select(other, radius, wide) * 0.5 + 0.5, 0);
+}
+
 /** A point of the unit disc that lies at a right angle to `axis`. */
 export function onDisc(axis: v128, u: f32, v: f32): v128 {
   const disc = toDisc(u, v);

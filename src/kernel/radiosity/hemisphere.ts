@@ -4,10 +4,15 @@
 import { locate } from '../atlas/locate';
 import { departure } from '../atlas/texel';
 import { Ints } from '../core/arrays';
-import { charts, patches, rows, sky, texels, thread } from '../core/data';
+import { charts, guide, patches, rows, sky, texels, thread } from '../core/data';
 import { cosineDirection, hash, seedOf, toUnit } from '../core/sampling';
 import { xOf, yOf, zOf } from '../core/vector';
 import { hitBack, hitTriangle, hitU, hitV, nearestHit } from '../trace/traverse';
+
+import { aimCell, BINS, shareOf } from './aim';
+
+/** Fewer rays than this are not worth aiming. */
+const AIMED_RAYS = 48;
 
 /** Rows are even steps in height, from the top. Columns are even steps around the diamond |x| + |z| = 1, from +X. */
 function skyBin(direction: v128): i32 {
@@ -90,6 +95,22 @@ function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight:
   }
 }
 
+/** Shares `count` rays between the halves of a rectangle of bins as `aimCell` advises, each half getting at least one. */
+function shootAimed(left: i32, top: i32, width: i32, height: i32, count: i32, rays: f32): void {
+  if (count === 1 || width * height === 1) {
+    const side: f32 = 1 / (BINS as f32);
+    const weight = (rays * side * side * ((width * height) as f32)) / (count as f32);
+    shoot(side * (left as f32), side * (top as f32), side * (width as f32), side * (height as f32), count, weight);
+    return;
+  }
+  const halfWidth = width > height ? width >> 1 : width;
+  const halfHeight = width > height ? height : height >> 1;
+  const share = shareOf(left, top, halfWidth, halfHeight) / shareOf(left, top, width, height);
+  const first = max(1, min(count - 1, nearest(share * (count as f32)) as i32));
+  shootAimed(left, top, halfWidth, halfHeight, first, rays);
+  shootAimed(left + width - halfWidth, top + height - halfHeight, halfWidth, halfHeight, count - first, rays);
+}
+
 /** Job, for each patch: shoots as many rays as its row has room for. The row's values add up to that number. */
 export function shootPatch(index: i32): void {
   patch = index;
@@ -100,6 +121,8 @@ export function shootPatch(index: i32): void {
     heaviest = max(heaviest, texels.weights[patches.members[at]]);
   }
   rowEnd = rows.starts[index];
-  shoot(0, 0, 1, 1, rows.starts[index + 1] - rowEnd, 1);
+  const rays = rows.starts[index + 1] - rowEnd;
+  if (guide.radiosity.exists && rays >= AIMED_RAYS && aimCell(index, rays)) shootAimed(0, 0, BINS, BINS, rays, rays as f32);
+  else shoot(0, 0, 1, 1, rays, 1);
   rows.ends[index] = rowEnd;
 }

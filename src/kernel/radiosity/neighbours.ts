@@ -3,15 +3,15 @@
 import { isClear } from '../atlas/links';
 import { chartAxis, isSensor } from '../atlas/texel';
 import { Ints } from '../core/arrays';
-import { charts, neighbours, patches, shapes, texels, thread, tree, triangles } from '../core/data';
+import { charts, neighbours, patches, shapes, texels, thread, tree, triangles, tune } from '../core/data';
 import { add, addScaled, cross, dot, length, normalize, scale, splat, sub, tangentOf, withW, wOf, xOf, yOf, zOf } from '../core/vector';
 import { itemAt, setBox } from '../trace/build';
 import { NODE_CHILDREN, NODE_HIGH } from '../trace/node';
 
 /** The angle, in radians, at which two flat cells stop sharing. Curved cells allow more. */
-const CREASE: f32 = 0.12;
+const CREASE: f32 = tune.crease ? tune.crease : 0.12;
 /** The same for a step between them, as a share of their sizes. */
-const STEP: f32 = 0.2;
+const STEP: f32 = tune.step ? tune.step : 0.2;
 
 /** From a cell's centre to the corner of a box that holds its reach. */
 function reachOf(cell: i32): v128 {
@@ -81,7 +81,7 @@ function consider(cell: i32, other: i32): void {
   const b = patches.anchors[other];
   if (!(alike > 0.02) || isSensor(b)) return;
   // A large neighbour must not blur a small cell, so the cell's own size counts for most.
-  const reach = min(own + theirs, own * 1.5 + theirs * 0.5);
+  const reach = min(own + theirs, own * (2 - tune.own) + theirs * tune.own);
   const weight = alike * (bell(1 / (reach * reach)) + 1e-3) * min<f32>(1, patches.areas[other] / patches.areas[cell]);
   const first = cell * neighbours.capacity;
   let slot = neighbours.counts[cell];

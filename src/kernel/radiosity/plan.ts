@@ -19,7 +19,7 @@ const RANGE: f32 = tune.d ? tune.d : 2;
 /** A surface hides light that differs from the mean by about this share of it, whatever its own brightness. */
 const UNSEEN: f32 = 0.3;
 /** How much a surface matters along itself, and how much one overhead does, as shares of one straight across. */
-const ALONG: f32 = 0.12;
+const ALONG: f32 = tune.along ? tune.along : 0.12;
 const OVERHEAD: f32 = 0.5;
 /** The widest turn of the normal across one cell, in radians. */
 const MAX_TURN: f32 = 0.3;
@@ -52,7 +52,7 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
   const nearAcross = max(abs(dot(plane, across)), anyway * length(across)) / hitDistance;
   const nearDown = max(abs(dot(plane, down)), anyway * length(down)) / hitDistance;
-  return i32x4.replace_lane(vector(min<f32>(contrast, 2), nearAcross, nearDown), 3, texel);
+  return i32x4.replace_lane(vector(min<f32>(contrast, 2) * plan.care[patches.ofTexel[texel]], nearAcross, nearDown), 3, texel);
 }
 
 function holds(square: Square, texel: i32): bool {
@@ -105,7 +105,7 @@ function planCells(square: Square, depth: i32, inherited: i32): void {
   if (count > 1 && !isSensor(members()[0])) {
     const total = gatherProbes(square, count, depth, inherited);
     // Small cells are noisy, so it takes more to cut them again.
-    const allowed = plan.tolerance / Mathf.pow(count as f32, tune.e ? tune.e : 0.3);
+    const allowed = plan.tolerance / Mathf.pow((count as f32) / 16, tune.e ? tune.e : 0.3);
     const excess = upper(mul(blurOf(square, depth, total), splat(1 / allowed)), turnOf(square, count));
     const across: f32 = square.width > 1 ? yOf(excess) : 0;
     const down: f32 = square.height > 1 ? zOf(excess) : 0;

@@ -5,7 +5,7 @@ import { add, addScaled, dot, scale, splat, sub, upper, wOf } from '../core/vect
 import { bell } from './neighbours';
 
 /** Holds a slope near zero in a direction along which the neighbours do not spread, in squared cell sizes. */
-const RIDGE: f32 = 0.04;
+const RIDGE: f32 = tune.ridge ? tune.ridge : 0.04;
 /** How far a cell's plane reaches, in cell sizes. */
 const SUPPORT: f32 = tune.b ? tune.b : 1.25;
 /** No plane falls below this share of its value at the centre. */
