@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { bake, readBake, readScene, relight, watchBake, writeBake } from '../dist/index.js';
@@ -24,24 +25,35 @@ test('lightmap.json and the atlas have the same bytes for any number of threads,
 
 test('progress runs from 0 to 1 through the stages, and never back', async () => {
   const reports = [];
-  await bake(await readScene(DAYLIGHT), { texelSize: 0.1, quality: 'draft', onProgress: (progress) => reports.push(progress) });
+  await bake(await readScene(DAYLIGHT), {
+    texelSize: 0.1,
+    quality: 'draft',
+    onProgress: (progress) => reports.push(progress),
+  });
   const fractions = reports.map(({ fraction }) => fraction);
   expect(fractions).toEqual(fractions.toSorted((a, b) => a - b));
   expect([fractions[0], fractions.at(-1)]).toEqual([0, 1]);
   expect(reports.map(({ stage }) => stage)).toContain('solve');
 });
 
-test.each(['load', 'texels', 'solve', 'gather rays', 'export'])('an abort during "%s" rejects, and writes nothing', async (at) => {
-  const [controller, out] = [new AbortController(), newFolder()];
-  const onProgress = ({ stage }) => stage === at && controller.abort(new Error('enough'));
-  await expect(bake(DAYLIGHT, { texelSize: 0.1, quality: 'draft', out, onProgress, signal: controller.signal })).rejects.toThrow('enough');
-  expect(existsSync(join(out, 'lightmap.json'))).toBe(false);
-});
+test.each(['load', 'texels', 'solve', 'gather rays', 'export'])(
+  'an abort during "%s" rejects, and writes nothing',
+  async (at) => {
+    const [controller, out] = [new AbortController(), newFolder()];
+    const onProgress = ({ stage }) => stage === at && controller.abort(new Error('enough'));
+    await expect(
+      bake(DAYLIGHT, { texelSize: 0.1, quality: 'draft', out, onProgress, signal: controller.signal }),
+    ).rejects.toThrow('enough');
+    expect(existsSync(join(out, 'lightmap.json'))).toBe(false);
+  },
+);
 
 test('a worker that dies gives an error, not a hang', async () => {
   const url = writeFiles({ 'task.mjs': 'export function die() { process.exit(1); }' });
   const workers = new Workers({ threads: 1 });
-  await expect(workers.run({ url, run: { name: 'die' } })).rejects.toMatchObject({ name: 'WorkerError' });
+  await expect(workers.run({ url: pathToFileURL(url).href, run: { name: 'die' } })).rejects.toMatchObject({
+    name: 'WorkerError',
+  });
   await workers.close();
 });
 
@@ -55,7 +67,10 @@ test('a program that uses the library prints nothing, and ends by itself, after 
 });
 
 test('a relit bake, read back from its folder, matches a fresh one with those intensities', async () => {
-  const body = (lamp, sky) => `<bake texel-size="0.03"/>${level([0, 3], 0, [0, 3], 'id="floor"')}<quad points="0 0 0, 3 0 0, 3 2 0, 0 2 0"/>
+  const body = (
+    lamp,
+    sky,
+  ) => `<bake texel-size="0.03"/>${level([0, 3], 0, [0, 3], 'id="floor"')}<quad points="0 0 0, 3 0 0, 3 2 0, 0 2 0"/>
     <box min="1 0 1" max="1.6 0.7 1.5"/><point-light position="2.3 1 1" intensity="${lamp}" light-group="lamp"/>
     <sky radiance="${sky}" light-group="sky"/><sun direction="0.2 -1 -0.5" irradiance="5"/>${sensors([['0.5 0 0.5', '0 1 0']])}`;
   const out = newFolder();
@@ -76,18 +91,32 @@ describe('watching', () => {
   async function watchThrough(texts) {
     const file = writeFiles({ 'scene.xml': texts[0] });
     const [controller, answers] = [new AbortController(), []];
-    const next = (answer) => (answers.push(answer) < texts.length ? writeFileSync(file, texts[answers.length]) : controller.abort());
+    const next = (answer) =>
+      answers.push(answer) < texts.length ? writeFileSync(file, texts[answers.length]) : controller.abort();
     const out = join(dirname(file), 'out');
-    await watchBake(file, { out, signal: controller.signal, onBake: (result, reused) => next({ result, reused }), onError: (error) => next({ error }) });
+    await watchBake(file, {
+      out,
+      signal: controller.signal,
+      onBake: (result, reused) => next({ result, reused }),
+      onError: (error) => next({ error }),
+    });
     return { answers, out };
   }
 
   test('reuses the matrix for lights and colours only, and gives what a cold bake gives', async () => {
-    const texts = [{}, { lamp: '1.2 1.4 1' }, { lamp: '0.1 0.1 2.9', color: '0.9 0.3 0.2' }, { box: '0.9' }, { box: '0.9', lamp: '2.3 0.3 2.3' }].map(body);
+    const texts = [
+      {},
+      { lamp: '1.2 1.4 1' },
+      { lamp: '0.1 0.1 2.9', color: '0.9 0.3 0.2' },
+      { box: '0.9' },
+      { box: '0.9', lamp: '2.3 0.3 2.3' },
+    ].map(body);
     const { answers } = await watchThrough(texts);
     expect(answers.map(({ reused }) => reused)).toEqual([false, true, true, false, false]);
     for (const index of [1, 2]) {
-      expect(tileDifference(answers[index].result, await bake(writeFiles({ 'scene.xml': texts[index] })))).toBeLessThan(0.01);
+      expect(tileDifference(answers[index].result, await bake(writeFiles({ 'scene.xml': texts[index] })))).toBeLessThan(
+        0.01,
+      );
       expect(answers[index].result.exposure).toBe(answers[0].result.exposure);
     }
   });

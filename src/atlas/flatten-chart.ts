@@ -142,7 +142,8 @@ function orient(sheet: Sheet, triangles: Int32Array): void {
 function fitAxis(low: number, high: number, stretch: number): [size: number, scale: number, shift: number] {
   const extent = Math.max(high - low, 1e-20);
   const wanted = extent * stretch;
-  const steps = wanted < 0.5 ? 0 : Math.max(wanted > 0.9 ? (T.minSteps ?? 0) : 0, Math.ceil(wanted - Math.min(0.3, 0.05 * wanted)));
+  const steps =
+    wanted < 0.5 ? 0 : Math.max(wanted > 0.9 ? (T.minSteps ?? 0) : 0, Math.ceil(wanted - Math.min(0.3, 0.05 * wanted)));
   const factor = (steps || 0.5) / extent;
   return [steps + 1, factor, (steps ? 0.5 : 0.25) - low * factor];
 }

@@ -13,7 +13,7 @@ export { assembleRow, multiply, transposeHits } from './radiosity/matrix';
 export { findNeighbours, shapeCell } from './radiosity/neighbours';
 export { averagePatch, frameTile, labelSquare, measurePatch, paintPatch } from './radiosity/patches';
 export { planSquare } from './radiosity/plan';
-export { fitCell, spreadCell } from './radiosity/smooth';
+export { blurCell, fitCell, spreadCell } from './radiosity/smooth';
 export { buildBranch, buildTrunk } from './trace/build';
 export { boundTriangle, fillLeaf } from './trace/leaves';
 export { castRays, castShadowRays } from './trace/queries';

@@ -16,9 +16,8 @@ export interface JobOptions {
   long?: boolean;
 }
 
-const LANE_BYTES = 128;
-const TABLE_BYTES = 384;
-const STACK_BYTES = 4096;
+/** Where each part of `thread` lies in a thread's own memory. */
+const THREAD_LAYOUT = { lanes: 0, table: 128, landings: 512, stack: 3072, work: 8192 };
 const WORK_BYTES = 2 ** 20;
 const PROGRESS_MILLISECONDS = 100;
 
@@ -39,7 +38,7 @@ export class Kernel {
   constructor(workers: Workers) {
     this.workers = workers;
     // Two jobs overlap at most: one that cannot be split, and one that fills the other threads.
-    const bytes = LANE_BYTES + TABLE_BYTES + STACK_BYTES + WORK_BYTES;
+    const bytes = THREAD_LAYOUT.work + WORK_BYTES;
     this.#spare = Array.from({ length: 2 * workers.threads }, () => this.arena.array(Uint8Array, bytes));
   }
 
@@ -47,7 +46,25 @@ export class Kernel {
     compiled ??= readFile(new URL('../kernel.wasm', import.meta.url)).then(WebAssembly.compile);
     const module = await compiled;
     const { seed = 0, workBytes = 0, long } = options;
-    const shared = bind({ ...data, job: { seed }, tune: JSON.parse(process.env.TUNE ?? '{}') });
+    const shared = bind({
+      ...data,
+      job: { seed },
+      tune: {
+        b: 1.2,
+        c: 0.7,
+        d: 2.5,
+        ridge: 0.02,
+        own: 0.8,
+        along: 0.2,
+        crease: 0.16,
+        step: 0.15,
+        pull: 0.4,
+        ord: 0.7,
+        pool: 2,
+        even: 0.2,
+        ...JSON.parse(process.env.TUNE ?? '{}'),
+      },
+    });
     const cursor = sharedArray(Int32Array, 1);
     const chunk = Math.ceil(count / (256 * this.workers.threads));
     const own = this.#spare.splice(0, Math.min(count, this.workers.threads));
@@ -57,11 +74,10 @@ export class Kernel {
       : undefined;
     try {
       await Promise.all(
-        own.map(({ byteOffset: lanes }) => {
-          const table = lanes + LANE_BYTES;
-          const stack = table + TABLE_BYTES;
-          const work = free ? this.arena.array(Uint8Array, workBytes) : stack + STACK_BYTES;
-          const bindings = { ...shared, ...bind({ thread: { lanes, table, stack, work } }) };
+        own.map(({ byteOffset }) => {
+          const bindings = { ...shared };
+          for (const [part, offset] of Object.entries(THREAD_LAYOUT)) bindings[`thread.${part}`] = byteOffset + offset;
+          if (free) bindings['thread.work'] = this.arena.array(Uint8Array, workBytes).byteOffset;
           return this.workers.run(RUN_ITEMS, {
             module,
             memory: this.arena.memory,

@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
-import { Tinypool } from 'tinypool';
+import { Worker } from 'node:worker_threads';
 import { OptionError, WorkerError } from '../errors.js';
+import type { Reply, TaskMessage } from './worker.js';
 
 export interface WorkerOptions {
   /** Worker threads. The default is one for each core. The result does not depend on it. */
@@ -18,14 +19,25 @@ export interface Task<Input, Output> {
 
 const MAX_THREADS = 256;
 
-/** Threads that run tasks. Input and output are cloned, but arrays in shared memory are passed as they are. */
+interface Job {
+  message: TaskMessage;
+  resolve: (output: never) => void;
+  reject: (reason: unknown) => void;
+}
+
+/**
+ * Threads that run tasks. Input and output are cloned, but arrays in shared memory are passed as they are.
+ * Pool libraries were slower to start, which a small bake feels, and one left its task hanging when a thread exited.
+ */
 export class Workers {
   readonly threads: number;
   readonly signal?: AbortSignal;
-  readonly #pool: Tinypool;
-  /** Rejects what is running, without waiting for the threads. */
-  readonly #pending = new Set<(reason: unknown) => void>();
-  readonly #onAbort = (): void => this.#fail(this.signal?.reason);
+  /** Each thread, and what it is doing. */
+  readonly #busy = new Map<Worker, Job | undefined>();
+  readonly #waiting: Job[] = [];
+  readonly #onAbort = (): void => this.#stop(this.signal?.reason);
+  /** Once set, nothing more can run. */
+  #stopped?: { reason: unknown };
 
   constructor({ threads = availableParallelism(), signal }: WorkerOptions = {}) {
     if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
@@ -33,19 +45,15 @@ export class Workers {
     }
     this.threads = threads;
     this.signal = signal;
-    this.#pool = new Tinypool({ minThreads: threads, maxThreads: threads, useAtomics: false });
-    this.#pool.on('error', (error) => this.#fail(workerError(error)));
     signal?.addEventListener('abort', this.#onAbort);
+    for (let i = 0; i < threads; i++) this.#start();
   }
 
   run<Input, Output>({ url, run }: Task<Input, Output>, input: Input): Promise<Output> {
     return new Promise((resolve, reject) => {
-      this.signal?.throwIfAborted();
-      this.#pending.add(reject);
-      this.#pool
-        .run(input, { filename: url, name: run.name })
-        .then(resolve, (error) => reject(workerError(error)))
-        .finally(() => this.#pending.delete(reject));
+      if (this.#stopped) throw this.#stopped.reason;
+      this.#waiting.push({ message: { url, name: run.name, input }, resolve, reject });
+      this.#dispatch();
     });
   }
 
@@ -57,11 +65,38 @@ export class Workers {
 
   async close(): Promise<void> {
     this.signal?.removeEventListener('abort', this.#onAbort);
-    await this.#pool.destroy();
+    this.#stop(new WorkerError('the worker threads have ended'));
+    await Promise.all([...this.#busy.keys()].map((worker) => worker.terminate()));
   }
 
-  #fail(reason: unknown): void {
-    for (const reject of this.#pending) reject(reason);
+  #start(): void {
+    // The program's own flags, such as --input-type or a loader, are not meant for Kiln's threads.
+    const worker = new Worker(new URL('worker.js', import.meta.url), { execArgv: [] });
+    this.#busy.set(worker, undefined);
+    worker.on('message', (reply: Reply) => {
+      const job = this.#busy.get(worker);
+      this.#busy.set(worker, undefined);
+      this.#dispatch();
+      if ('error' in reply) job?.reject(workerError(reply.error));
+      else job?.resolve(reply.output as never);
+    });
+    worker.on('error', (error) => this.#stop(workerError(error)));
+    worker.on('exit', () => this.#stop(workerError('it ended without an answer')));
+  }
+
+  #dispatch(): void {
+    for (const [worker, running] of this.#busy) {
+      const job = running ? undefined : this.#waiting.shift();
+      if (!job) continue;
+      this.#busy.set(worker, job);
+      worker.postMessage(job.message);
+    }
+  }
+
+  /** Rejects all that is running or waiting, without waiting for the threads. */
+  #stop(reason: unknown): void {
+    this.#stopped ??= { reason };
+    for (const job of [...this.#busy.values(), ...this.#waiting.splice(0)]) job?.reject(this.#stopped.reason);
   }
 }
 

@@ -1,12 +1,13 @@
 import type { Surfaces } from '../atlas/texels.js';
 import type { Kernel } from '../parallel/kernel.js';
 import { allocateTree, buildTree } from '../trace/bvh.js';
+import { Smoother } from './denoise.js';
 import type { Effort } from './effort.js';
 import type { FormFactors } from './form-factors.js';
-import { binDirections } from './sky.js';
 import type { Guidance } from './guidance.js';
 import { createCollector, type Hits, shoot } from './hemisphere.js';
 import { average, collectPatches, type Patches } from './patches.js';
+import { binDirections } from './sky.js';
 
 /** For each cell, the cells that it shares rays with. It is the first of them itself. */
 export interface Neighbours {
@@ -41,19 +42,23 @@ const T = JSON.parse(process.env.TUNE ?? '{}');
 const DARKNESS = 0.005;
 const MIN_RAYS = T.minRays ?? 16;
 /** The least and greatest deviation of a ray, relative to its cell's light, that the ray count follows. */
-const DEVIATIONS = [0.15, 3];
+const DEVIATIONS = [0.15, T.maxDev ?? 4];
 const SENSOR_RAYS = { each: 2 ** 18, least: 256, all: 2 ** 23 };
 
 /** Surface that mostly faces backs is probably inside something, and gets less work. */
 function careFor(backShare: number): number {
-  return Math.max(0.15, Math.min(1, 2 - 3 * backShare));
+  return Math.max(T.care ?? 0.4, Math.min(1, 2 - 3 * backShare));
 }
 
-async function findNeighbours(kernel: Kernel, surfaces: Surfaces, patches: Patches): Promise<Pick<Cells, 'neighbours' | 'shapes'>> {
+async function findNeighbours(
+  kernel: Kernel,
+  surfaces: Surfaces,
+  patches: Patches,
+): Promise<Pick<Cells, 'neighbours' | 'shapes'>> {
   const { arena } = kernel;
   const capacity = 32;
   const neighbours = {
-    reach: T.reach ?? 1,
+    reach: T.reach ?? 1.15,
     capacity,
     counts: arena.array(Int32Array, patches.count),
     cells: arena.array(Int32Array, capacity * patches.count),
@@ -90,7 +95,10 @@ export async function traceCells(
     tolerance: effort.cellTolerance,
     care: kernel.arena.copy(Float32Array, moments.filter((_, i) => i % 4 === 2).map(careFor)),
     labels: kernel.arena.array(Int32Array, texels.count),
-    gathered: kernel.arena.copy(Float32Array, moments.filter((_, i) => i % 4 === 0)),
+    gathered: kernel.arena.copy(
+      Float32Array,
+      moments.filter((_, i) => i % 4 === 0),
+    ),
   };
   await kernel.run(
     'planSquare',
@@ -101,19 +109,40 @@ export async function traceCells(
   const patches = await collectPatches(kernel, surfaces, plan.labels);
   const sharing = await findNeighbours(kernel, surfaces, patches);
 
-  const cellMoments = await average(kernel, surfaces, patches, kernel.arena.copy(Float32Array, moments), tiles.patches.ofTexel);
+  const tileMoments = await average(
+    kernel,
+    surfaces,
+    patches,
+    kernel.arena.copy(Float32Array, moments),
+    tiles.patches.ofTexel,
+  );
+  const cellMoments = await new Smoother(kernel, patches, sharing).blur(tileMoments);
   const sensors = charts.total - charts.count;
   const raysOf = (cell: number): number => {
     if (cell >= patches.count - sensors)
       return Math.max(SENSOR_RAYS.least, Math.min(SENSOR_RAYS.each, SENSOR_RAYS.all / sensors));
     const [mean, square] = [cellMoments[4 * cell], cellMoments[4 * cell + 1]];
     let direct = Infinity;
-    for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++) direct = Math.min(direct, guidance.direct[patches.members[at]]);
-    const deviation = Math.min(DEVIATIONS[1], Math.sqrt(Math.max(0, square - mean * mean) + (T.prior ?? 0.1) * mean * mean) / (mean + direct + DARKNESS));
-    const size = patches.first[cell + 1] - patches.first[cell];
-    return ((globalThis as any).BOOST?.(patches.centers, cell, surfaces.triangles.origin) ?? 1) * Math.max(MIN_RAYS, effort.cellRays * careFor(cellMoments[4 * cell + 2]) * deviation ** (T.devPower ?? 1) * (size / 16) ** (T.sizePower ?? 0.4));
+    for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++)
+      direct = Math.min(direct, guidance.direct[patches.members[at]]);
+    const deviation = Math.min(
+      DEVIATIONS[1],
+      Math.sqrt(Math.max(0, square - mean * mean) + (T.prior ?? 0.1) * mean * mean) / (mean + direct + DARKNESS),
+    );
+    const size = patches.areas[cell] / charts.texelSize[charts.ofFace[texels.faces[patches.anchors[cell]]]] ** 2;
+    return (
+      ((globalThis as any).BOOST?.(patches.centers, cell, surfaces.triangles.origin) ?? 1) *
+      Math.max(
+        MIN_RAYS,
+        effort.cellRays *
+          Math.max(1, deviation / (T.knee ?? 1.5)) *
+          careFor(cellMoments[4 * cell + 2]) *
+          deviation ** (T.devPower ?? 0.6) *
+          (size / 16) ** (T.sizePower ?? 0.6),
+      )
+    );
   };
-  const hits = await shoot(kernel, surfaces, { patches, sky: tiles.sky }, raysOf, seed + 2, !T.ord ? undefined : {
+  const hits = await shoot(kernel, surfaces, { patches, sky: tiles.sky }, raysOf, seed + 2, {
     ...sharing,
     guide: { ...tiles.patches, ...matrix, ...plan },
     hits: tiles.rows,

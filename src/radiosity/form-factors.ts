@@ -58,6 +58,6 @@ export async function estimateFormFactors(
   const shares = { frontShares: arena.array(Float32Array, count), backShares: arena.array(Float32Array, count) };
   const data = { hits: hits.rows, rows: matrix, assembly: { size: count, areas: weights, ...shares } };
   await kernel.run('transposeHits', 1, data);
-  await kernel.run('assembleRow', count, data, { workBytes: 4 * count });
+  await kernel.run('assembleRow', count, data, { workBytes: 8 * count });
   return { matrix, hits, ...shares };
 }

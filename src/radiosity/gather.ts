@@ -2,6 +2,7 @@ import type { Surfaces } from '../atlas/texels.js';
 import type { Kernel } from '../parallel/kernel.js';
 import type { LitLayer, TileLight } from './bounces.js';
 import type { Cells } from './cells.js';
+import { denoise, Smoother } from './denoise.js';
 import { addGlow, createCollector } from './hemisphere.js';
 import { average, type Patches } from './patches.js';
 
@@ -13,11 +14,12 @@ import { average, type Patches } from './patches.js';
 export async function gather(
   kernel: Kernel,
   surfaces: Surfaces,
-  { hits, neighbours, shapes }: Cells,
+  cells: Cells,
   layer: LitLayer,
   { tiles, solved, passes }: { tiles: Patches; solved: TileLight; passes: number },
 ): Promise<void> {
   const { arena } = kernel;
+  const { hits, neighbours, shapes } = cells;
   const { patches } = hits;
   const free = arena.mark();
   const collect = createCollector(kernel, hits);
@@ -28,15 +30,17 @@ export async function gather(
   }
   const shown = addGlow(new Float64Array(4 * hits.targets), surfaces, patches, layer.shown);
   const everything = addGlow(shown.slice(), surfaces, patches, layer.hidden);
-  const smoothing = { means: arena.vectors(patches.count), values: arena.vectors(patches.count), slopes: arena.vectors(2 * patches.count), irradiance: layer.texels };
-  const data = { ...surfaces, patches, neighbours, shapes, smoothing };
-  smoothing.values.set(await average(kernel, surfaces, patches, arena.copy(Float32Array, solved.gathered), tiles.ofTexel));
+  const smoother = new Smoother(kernel, patches, cells);
+  let gathered = await average(kernel, surfaces, patches, arena.copy(Float32Array, solved.gathered), tiles.ofTexel);
   for (let pass = Math.min(1, passes); pass <= passes; pass++) {
     const radiosity = (pass < passes ? everything : shown).slice();
-    for (let i = 0; pass > 0 && i < direct.length; i++) radiosity[i] += patches.colors[i] * Math.max(0, direct[i] + smoothing.values[i]);
-    smoothing.means.set(await collect(radiosity));
-    await kernel.run('fitCell', patches.count, data);
+    for (let i = 0; pass > 0 && i < direct.length; i++)
+      radiosity[i] += patches.colors[i] * Math.max(0, direct[i] + gathered[i]);
+    for (let i = 0; i < radiosity.length; i += 4) radiosity[i + 3] = radiosity[i] + radiosity[i + 1] + radiosity[i + 2];
+    const means = await collect(radiosity);
+    gathered = await smoother.fit(pass < passes ? means : await denoise(smoother, means));
   }
-  await kernel.run('spreadCell', patches.count, data);
+  const smoothing = { ...smoother.arrays, irradiance: layer.texels };
+  await kernel.run('spreadCell', patches.count, { ...surfaces, patches, neighbours, shapes, smoothing });
   free();
 }

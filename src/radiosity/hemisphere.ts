@@ -43,7 +43,8 @@ export async function shoot(
   await kernel.run(
     'shootPatch',
     patches.count,
-    { ...surfaces, patches, sky, rows, ...guidance }, { seed, workBytes: 4 * targets, long: true },
+    { ...surfaces, patches, sky, rows, ...guidance },
+    { seed, workBytes: 8 * targets, long: true },
   );
   return { patches, sky, targets, rows };
 }

@@ -3,14 +3,26 @@ import { coverCells } from '../../dist/atlas/overlap.js';
 import { length } from '../../dist/geometry/vector.js';
 import { bake } from '../../dist/index.js';
 import { triangleFile } from '../scene/gltf/files.js';
-import { bakeBody, level, lookUp, meanLux, relativeGap, sampler, steps, tilesOf, trianglesOf } from '../support/baking.js';
+import {
+  bakeBody,
+  level,
+  lookUp,
+  meanLux,
+  relativeGap,
+  sampler,
+  steps,
+  tilesOf,
+  trianglesOf,
+} from '../support/baking.js';
 import { writeFiles } from '../support/scene-files.js';
 
 const SKY = '<sky radiance="1"/>';
 
 /** The corners of a triangle in texels, as six numbers. */
 function inTexels(result, { atlas, uvs }) {
-  return Float32Array.from(uvs.flatMap(([u, v]) => [u * result.atlases[atlas].width, v * result.atlases[atlas].height]));
+  return Float32Array.from(
+    uvs.flatMap(([u, v]) => [u * result.atlases[atlas].width, v * result.atlases[atlas].height]),
+  );
 }
 
 function texelSizeOf(result, triangle) {
@@ -22,14 +34,21 @@ function expectNoOverlap(result) {
   const users = result.atlases.map(({ width, height }) => new Uint8Array(width * height));
   for (const triangle of trianglesOf(result)) {
     expect(triangle.uvs.flat().every((value) => value > 0 && value < 1)).toBe(true);
-    coverCells(inTexels(result, triangle), 0, result.atlases[triangle.atlas].width, (cell) => users[triangle.atlas][cell]++);
+    coverCells(
+      inTexels(result, triangle),
+      0,
+      result.atlases[triangle.atlas].width,
+      (cell) => users[triangle.atlas][cell]++,
+    );
   }
   expect(users.every((page) => page.every((count) => count <= 1))).toBe(true);
 }
 
 test('charts have an even density, follow texel-scale, and never overlap, even on a spiral ramp', async () => {
   const turns = steps(0, 5 * Math.PI, 61);
-  const vertices = turns.flatMap((turn) => [0.5, 1.5].map((r) => `v ${r * Math.cos(turn)} ${turn / 10} ${r * Math.sin(turn)}`));
+  const vertices = turns.flatMap((turn) =>
+    [0.5, 1.5].map((r) => `v ${r * Math.cos(turn)} ${turn / 10} ${r * Math.sin(turn)}`),
+  );
   const faces = turns.slice(1).map((_, i) => `f ${2 * i + 1} ${2 * i + 3} ${2 * i + 4} ${2 * i + 2}`);
   const result = await bakeBody(
     `${SKY}<mesh id="ramp" src="ramp.obj"/><sphere id="ball" center="4 0 0" radius="1"/><box id="fine" min="6 0 0" max="7 1 1" texel-scale="2"/>`,
@@ -37,7 +56,11 @@ test('charts have an even density, follow texel-scale, and never overlap, even o
     { 'ramp.obj': [...vertices, ...faces].join('\n') },
   );
   expectNoOverlap(result);
-  for (const [id, size] of [['ramp', 0.05], ['ball', 0.05], ['fine', 0.025]]) {
+  for (const [id, size] of [
+    ['ramp', 0.05],
+    ['ball', 0.05],
+    ['fine', 0.025],
+  ]) {
     const sizes = [...trianglesOf(result, id)].map((triangle) => texelSizeOf(result, triangle)).sort((a, b) => a - b);
     expect(relativeGap(sizes[sizes.length >> 1], size)).toBeLessThan(0.1);
     expect(sizes.at(-1)).toBeLessThan(1.25 * size);
@@ -51,11 +74,15 @@ test('a surface larger than an atlas is spread over several, with the same light
   expect(result.atlases.every(({ width, height }) => width <= 64 && height <= 64)).toBe(true);
   expectNoOverlap(result);
   const at = sampler(result);
-  for (const x of steps(-1.95, 1.95, 40)) expect(relativeGap(at([x, 0, 0.3]), Math.hypot(x, 1, 0.3) ** -3)).toBeLessThan(0.01);
+  for (const x of steps(-1.95, 1.95, 40))
+    expect(relativeGap(at([x, 0, 0.3]), Math.hypot(x, 1, 0.3) ** -3)).toBeLessThan(0.01);
 });
 
 test('tiles cover each surface exactly, and their cells lie on it', async () => {
-  const result = await bakeBody(`${SKY}<polygon id="wedge" points="0 0 0, 0 0 2, 3 0 0"/>`, { texelSize: 0.03, tileSize: 0.2 });
+  const result = await bakeBody(`${SKY}<polygon id="wedge" points="0 0 0, 0 0 2, 3 0 0"/>`, {
+    texelSize: 0.03,
+    tileSize: 0.2,
+  });
   expect(result.settings.tileSize).toBe(0.21);
   const tiles = tilesOf(result, 'wedge');
   expect(tiles.reduce((sum, { area }) => sum + area, 0)).toBeCloseTo(3, 3);
@@ -64,10 +91,16 @@ test('tiles cover each surface exactly, and their cells lie on it', async () => 
 });
 
 test('a surface with lightmap="false" shades and bounces, but is in no exported atlas', async () => {
-  const body = (flag) => `${SKY}${level([0, 2], 0, [0, 2], 'id="floor"')}<box id="prop" min="0.5 0.1 0.5" max="1.5 1 1.5" lightmap="${flag}"/>`;
-  const [mapped, left] = [await bakeBody(body(true), { texelSize: 0.03 }), await bakeBody(body(false), { texelSize: 0.03 })];
+  const body = (flag) =>
+    `${SKY}${level([0, 2], 0, [0, 2], 'id="floor"')}<box id="prop" min="0.5 0.1 0.5" max="1.5 1 1.5" lightmap="${flag}"/>`;
+  const [mapped, left] = [
+    await bakeBody(body(true), { texelSize: 0.03 }),
+    await bakeBody(body(false), { texelSize: 0.03 }),
+  ];
   expect([...trianglesOf(left, 'prop')].every(({ atlas }) => left.atlases[atlas].previewOnly)).toBe(true);
-  expect(left.atlases[0].width * left.atlases[0].height).toBeLessThan(0.6 * mapped.atlases[0].width * mapped.atlases[0].height);
+  expect(left.atlases[0].width * left.atlases[0].height).toBeLessThan(
+    0.6 * mapped.atlases[0].width * mapped.atlases[0].height,
+  );
   expect(meanLux(tilesOf(left, 'floor'))).toBeCloseTo(meanLux(tilesOf(mapped, 'floor')), 3);
 });
 

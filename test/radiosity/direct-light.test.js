@@ -1,5 +1,16 @@
 import { expect, test } from 'vitest';
-import { BLACK, bakeBody, level, meanLux, readings, relativeGap, sampler, sensors, steps, tilesOf } from '../support/baking.js';
+import {
+  BLACK,
+  bakeBody,
+  level,
+  meanLux,
+  readings,
+  relativeGap,
+  sampler,
+  sensors,
+  steps,
+  tilesOf,
+} from '../support/baking.js';
 import { png } from '../support/scene-files.js';
 
 const FLOOR = `<bake texel-size="0.02"/>${BLACK}${level([-2, 2], 0, [-2, 2], 'id="floor" material="black"')}`;
@@ -15,7 +26,11 @@ test.each([
   ['square', 3],
   ['linear', 2],
 ])('a point light with %s falloff', (falloff, power) =>
-  expectAlongFloor(`<point-light position="0 1 0" intensity="100" falloff="${falloff}"/>`, (x) => 100 / Math.hypot(x, 1) ** power, 0.002),
+  expectAlongFloor(
+    `<point-light position="0 1 0" intensity="100" falloff="${falloff}"/>`,
+    (x) => 100 / Math.hypot(x, 1) ** power,
+    0.002,
+  ),
 );
 
 test('a spot light fades as KHR_lights_punctual says', () => {
@@ -44,8 +59,13 @@ test('a wide sun casts the penumbra of a disc', () => {
 
 test('a thin pole keeps its shadow, among many lights and under a soft one', async () => {
   const pole = '<box material="black" min="0.29 0.1 -2" max="0.33 0.12 2"/>';
-  const dim = steps(0, 6, 20).map((angle) => `<point-light position="${Math.cos(angle)} 3 ${Math.sin(angle)}" intensity="0.01"/>`);
-  const at = sampler(await bakeBody(`${FLOOR + pole + dim.join('')}<sun direction="0 -1 0" irradiance="10" angle="0.5"/>`), 'floor');
+  const dim = steps(0, 6, 20).map(
+    (angle) => `<point-light position="${Math.cos(angle)} 3 ${Math.sin(angle)}" intensity="0.01"/>`,
+  );
+  const at = sampler(
+    await bakeBody(`${FLOOR + pole + dim.join('')}<sun direction="0 -1 0" irradiance="10" angle="0.5"/>`),
+    'floor',
+  );
   for (const z of steps(-1.5, 1.5, 20)) expect(at([0.31, 0, z])).toBeLessThan(0.25 * at([0.5, 0, z]));
 });
 
@@ -82,7 +102,10 @@ test('a sky image with a sun in it casts a sharp shadow, and loses no light', as
   // An uncompressed Radiance file, 7 pixels wide so that its rows cannot be taken for run-length ones.
   const [width, height] = [7, 128];
   const pixels = Array.from({ length: width * height }, (_, i) => [128, 128, 128, i < width ? 129 + 14 : 129]);
-  const sky = Buffer.concat([Buffer.from(`#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y ${height} +X ${width}\n`), Buffer.from(pixels.flat())]);
+  const sky = Buffer.concat([
+    Buffer.from(`#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y ${height} +X ${width}\n`),
+    Buffer.from(pixels.flat()),
+  ]);
   const roof = level([-0.5, 0.5], 4, [-0.5, 0.5], 'material="black"');
   const at = sampler(await bakeBody(`${FLOOR + roof}<sky src="sky.hdr"/>`, {}, { 'sky.hdr': sky }), 'floor');
   const sun = Math.PI * 2 ** 14 * Math.sin(Math.PI / height) ** 2;

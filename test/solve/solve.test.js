@@ -27,13 +27,17 @@ test('a solve that runs out of iterations says so', async () => {
 });
 
 test('the first estimate is uniform radiosity, which already solves a furnace', async () => {
-  const { solve } = await bakeBody('<material id="m" color="0.9 0.5 0" emission="1"/><room material="m" min="0 0 0" max="1 2 3"/>');
+  const { solve } = await bakeBody(
+    '<material id="m" color="0.9 0.5 0" emission="1"/><room material="m" min="0 0 0" max="1 2 3"/>',
+  );
   expect(solve).toMatchObject({ converged: true, iterations: 0 });
   expect(solve.history[0].residual[2]).toBe(0);
 });
 
 test('a sealed room stays exactly black beside sunlit ground', async () => {
-  const result = await bakeBody(`<sun direction="0 -1 0.2" irradiance="1e5"/>${level([-4, 4], -1, [-4, 4])}<box min="2 -1 0" max="3 1 1"/><room id="vault" min="0 0 0" max="1 1 1"/>`);
+  const result = await bakeBody(
+    `<sun direction="0 -1 0.2" irradiance="1e5"/>${level([-4, 4], -1, [-4, 4])}<box min="2 -1 0" max="3 1 1"/><room id="vault" min="0 0 0" max="1 1 1"/>`,
+  );
   expect(result.solve.iterations).toBeGreaterThan(0);
   expect(tilesOf(result, 'vault').every(({ lux }) => lux === 0)).toBe(true);
 });

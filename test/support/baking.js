@@ -16,7 +16,9 @@ export function level([x0, x1], y, [z0, z1], attributes = '', down = false) {
 }
 
 export function sensors(places) {
-  return places.map(([position, normal], i) => `<sensor id="s${i}" position="${position}" normal="${normal}"/>`).join('');
+  return places
+    .map(([position, normal], i) => `<sensor id="s${i}" position="${position}" normal="${normal}"/>`)
+    .join('');
 }
 
 /** The green channel of each sensor. */
@@ -54,7 +56,15 @@ export function* trianglesOf(result, id) {
 /** A bilinear lookup of one channel, at the point of a triangle with these weights. */
 export function lookUp(result, { atlas, uvs }, weights, channel = 1) {
   const { width, height } = result.atlases[atlas];
-  const [x, y] = [width, height].map((size, axis) => size * dot(weights, uvs.map((uv) => uv[axis])) - 0.5);
+  const [x, y] = [width, height].map(
+    (size, axis) =>
+      size *
+        dot(
+          weights,
+          uvs.map((uv) => uv[axis]),
+        ) -
+      0.5,
+  );
   let lux = 0;
   for (const column of [Math.floor(x), Math.floor(x) + 1]) {
     for (const row of [Math.floor(y), Math.floor(y) + 1]) {
@@ -91,12 +101,16 @@ export function relativeGap(a, b) {
 }
 
 export function isSound({ lighting }) {
-  return [...lighting.atlases, lighting.tiles, lighting.sensors].every((values) => values.every((lux) => lux >= 0 && lux < Infinity));
+  return [...lighting.atlases, lighting.tiles, lighting.sensors].every((values) =>
+    values.every((lux) => lux >= 0 && lux < Infinity),
+  );
 }
 
 /** The mean relative difference between two bakes' tiles, which must be the same tiles. */
 export function tileDifference(a, b) {
   const floor = (0.01 * a.lighting.tiles.reduce((sum, lux) => sum + lux, 0)) / a.lighting.tiles.length;
-  const gaps = a.lighting.tiles.map((lux, i) => Math.abs(lux - b.lighting.tiles[i]) / (Math.max(lux, b.lighting.tiles[i]) + floor));
+  const gaps = a.lighting.tiles.map(
+    (lux, i) => Math.abs(lux - b.lighting.tiles[i]) / (Math.max(lux, b.lighting.tiles[i]) + floor),
+  );
   return gaps.reduce((sum, gap) => sum + gap, 0) / gaps.length;
 }

@@ -33,21 +33,44 @@ test.each([
     const [center, size] = [randomDirection(random).map((x) => x * random()), random() ** 2 + 0.05];
     return [0, 1, 2].flatMap(() => randomDirection(random).map((x, axis) => center[axis] + size * x));
   });
-  const mesh = { positions: Float64Array.from(positions.flat()), indices: Uint32Array.from({ length: 3 * count }, (_, i) => i), uvSets: [] };
+  const mesh = {
+    positions: Float64Array.from(positions.flat()),
+    indices: Uint32Array.from({ length: 3 * count }, (_, i) => i),
+    uvSets: [],
+  };
   const kernel = new Kernel(workers);
   const world = await buildWorld(kernel, [{ mesh, material: 0 }], [MATERIAL_DEFAULTS]);
-  const along = [[1, 0, 0], [0, -1, 0], [0, 0, 1]];
-  const list = Array.from({ length: 600 }, (_, i) => [randomDirection(random).map((x) => x * random() * world.triangles.radius), along[i] ?? randomDirection(random), 0.6]);
+  const along = [
+    [1, 0, 0],
+    [0, -1, 0],
+    [0, 0, 1],
+  ];
+  const list = Array.from({ length: 600 }, (_, i) => [
+    randomDirection(random).map((x) => x * random() * world.triangles.radius),
+    along[i] ?? randomDirection(random),
+    0.6,
+  ]);
   const expected = list.map(([origin, direction]) => bruteForceHit(world, origin, direction));
-  const nearest = await trace(kernel, world, 'castRays', list.map(([origin, direction]) => [origin, direction]));
+  const nearest = await trace(
+    kernel,
+    world,
+    'castRays',
+    list.map(([origin, direction]) => [origin, direction]),
+  );
   expect([...nearest.faces]).toEqual(expected.map(({ face }) => face));
-  expect([...nearest.results]).toEqual(expected.map(({ distance }) => (distance < Infinity ? expect.closeTo(distance, 3) : distance)));
+  expect([...nearest.results]).toEqual(
+    expected.map(({ distance }) => (distance < Infinity ? expect.closeTo(distance, 3) : distance)),
+  );
   const shadows = await trace(kernel, world, 'castShadowRays', list);
   expect([...shadows.results]).toEqual(expected.map(({ distance }) => Number(distance > 0.6)));
 });
 
 test('no ray aimed at an edge or a corner slips out of a closed mesh', async () => {
-  const scene = await readBody('<sphere center="0 0 0" radius="1" scale="1 0.6 1.7" rotate="13 57 29"/>', {}, { texelSize: 0.05 });
+  const scene = await readBody(
+    '<sphere center="0 0 0" radius="1" scale="1 0.6 1.7" rotate="13 57 29"/>',
+    {},
+    { texelSize: 0.05 },
+  );
   const kernel = new Kernel(workers);
   const world = await buildWorld(kernel, scene.surfaces, scene.materials);
   const random = seededRandom(5);
@@ -55,7 +78,15 @@ test('no ray aimed at an edge or a corner slips out of a closed mesh', async () 
     const [a, b] = cornersOf(world, i % world.triangles.count);
     const share = i % 3 ? random() : 0;
     const origin = randomDirection(random).map((x) => Math.fround(0.5 * x));
-    return [origin, normalize(subtract(a.map((x, axis) => x + share * (b[axis] - x)), origin))];
+    return [
+      origin,
+      normalize(
+        subtract(
+          a.map((x, axis) => x + share * (b[axis] - x)),
+          origin,
+        ),
+      ),
+    ];
   });
   expect((await trace(kernel, world, 'castRays', list)).faces.every((face) => face % 2 === 1)).toBe(true);
   expect((await trace(kernel, world, 'castShadowRays', list)).results.every((share) => share === 0)).toBe(true);

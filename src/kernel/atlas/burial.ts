@@ -4,7 +4,15 @@ import { charts, landmarks, texels, thread, triangles } from '../core/data';
 import { cosineDirection, hash, sobolU, sobolV } from '../core/sampling';
 import { addScaled, dot, sub } from '../core/vector';
 import { isSeeThrough, marginOf } from '../trace/surface';
-import { hitBack, hitDistance, hitIsPaired, hitTriangle, nearestHit, SOLID, transmittanceBetween } from '../trace/traverse';
+import {
+  hitBack,
+  hitDistance,
+  hitIsPaired,
+  hitTriangle,
+  nearestHit,
+  SOLID,
+  transmittanceBetween,
+} from '../trace/traverse';
 import { labelLit, labelWhere, listLabelled } from './regions';
 import {
   BLOCKED_DOWN,
@@ -36,7 +44,7 @@ function hitIsUnlit(): bool {
 /** Whether a ray that has just met a front goes on through whole objects to meet an unmatched back. */
 function leavesSolid(start: v128, direction: v128): bool {
   let origin = start;
-  for (let depth = 1, step = 0; step < 6; step++) {
+  for (let depth = hitIsPaired() ? 0 : 1, step = 0; step < 6; step++) {
     origin = addScaled(origin, direction, hitDistance + 2 * marginOf(hitTriangle));
     if (!nearestHit(origin, direction, Infinity, SOLID)) return false;
     if (!hitIsPaired()) depth += hitBack ? -1 : 1;
@@ -61,22 +69,28 @@ export function isEnclosed(texel: i32, enough: i32 = RAYS): bool {
     const direction = rayFrom(texel, ray);
     if (!nearestHit(origin, direction, Infinity, SOLID)) return false;
     if (hitIsUnlit()) continue;
-    if (++fronts > (RAYS * 2) / 3 || !(hitIsPaired() || leavesSolid(origin, direction))) open++;
+    const paired = hitIsPaired();
+    const within = leavesSolid(origin, direction);
+    if (!(paired && within) && (++fronts > (RAYS * 2) / 3 || !(paired || within))) open++;
   }
   return open < 2;
 }
 
-/** Whether a texel sees many backs and few fronts, as it would inside a solid that has faces missing. */
+/**
+ * Whether a texel sees many backs and few fronts, as it would inside a solid that has faces missing. It may also lie
+ * behind a lone sheet; but engines do not draw backs, so there too the other side is the one to get right.
+ */
 function isMurky(texel: i32): bool {
   let backs = 0;
   let fronts = 0;
   for (let ray = 0; ray < RAYS; ray++) {
-    if (ray === RAYS / 4 && backs === 0) return false;
-    if (!nearestHit(texels.origins[texel], rayFrom(texel, ray), Infinity, SOLID)) continue;
+    if (ray === RAYS / 2 && backs === 0) return false;
+    const direction = rayFrom(texel, ray);
+    if (!nearestHit(texels.origins[texel], direction, Infinity, SOLID)) continue;
     if (hitIsUnlit()) backs++;
-    else fronts++;
+    else if (backs === 0 || !leavesSolid(texels.origins[texel], direction)) fronts++;
   }
-  return backs >= RAYS / 3 && backs >= 2 * fronts;
+  return 4 * backs >= RAYS && 2 * backs >= 3 * fronts;
 }
 
 function witness(list: Ints, count: i32, index: i32): i32 {

@@ -70,7 +70,11 @@ function rankOf(coverage: f32, x: f32, y: f32): f32 {
 /** A point inside a triangle, moved most of the way that it can go toward another. Both are given as weights. */
 function leanToward(inside: v128, target: v128): v128 {
   const room = v128.bitselect(f32x4.div(inside, sub(inside, target)), splat(1), f32x4.lt(target, splat(0)));
-  return addScaled(inside, sub(target, inside), (tune.pull ? tune.pull : 0.65) * min(xOf(room), min(yOf(room), zOf(room))));
+  return addScaled(
+    inside,
+    sub(target, inside),
+    (tune.pull ? tune.pull : 0.65) * min(xOf(room), min(yOf(room), zOf(room))),
+  );
 }
 
 function rasterizeTriangle(chart: i32, face: i32): void {
@@ -130,7 +134,9 @@ function rasterizeTriangle(chart: i32, face: i32): void {
       if (!(clippedArea > 1e-3 * min<f32>(1, abs(span) / ((right - left + bottom - top + 1) as f32)))) continue;
       const central = !i32x4.bitmask(f32x4.lt(sample, inset));
       const rank = central ? CENTER_RANK : rankOf(clippedArea, xOf(centroid), yOf(centroid));
-      const at = central ? sample : leanToward(f32x4(1 - zOf(centroid) - wOf(centroid), zOf(centroid), wOf(centroid), 0), sample);
+      const at = central
+        ? sample
+        : leanToward(f32x4(1 - zOf(centroid) - wOf(centroid), zOf(centroid), wOf(centroid), 0), sample);
       addPiece(texel, face, density * clippedArea, clippedArea, rank, yOf(at), zOf(at));
     }
   }

@@ -73,7 +73,7 @@ function giveWay(chart: i32, texel: i32): void {
   let total: f32 = 0;
   for (let i = 0; i < 9; i++) {
     const other = neighbourOf(chart, texel, i);
-    if (other < 0 || !isLit(other) || texels.states[other] & MURKY || !(texels.states[other] & CUT) || inSight(texel, other)) continue;
+    if (other < 0 || !isLit(other) || texels.states[other] & MURKY || !(texels.states[other] & CUT)) continue;
     value = addScaled(value, repair.irradiance[other], weightOf(i));
     total += weightOf(i);
   }
@@ -137,7 +137,8 @@ export function repairChart(chart: i32): void {
   fillChart(chart, queue);
   let count = 0;
   for (let texel = charts.firstTexel[chart]; texel < charts.firstTexel[chart + 1]; texel++) {
-    if ((texels.states[texel] & (CUT | MURKY)) === CUT && isLit(texel) && isThreatened(chart, texel)) queue[count++] = texel;
+    if ((texels.states[texel] & (CUT | MURKY)) === CUT && isLit(texel) && isThreatened(chart, texel))
+      queue[count++] = texel;
   }
   for (let i = 0; i < count; i++) seal(chart, queue[i]);
 }

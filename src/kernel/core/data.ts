@@ -10,6 +10,7 @@ export declare namespace job {
 export declare namespace thread {
   const lanes: usize;
   const table: usize;
+  const landings: usize;
   const stack: usize;
   const work: usize;
 }

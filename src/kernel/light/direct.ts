@@ -72,7 +72,8 @@ function addLight(light: i32, backdrop: f32, texelSize: f32, sensor: bool): void
   const brightest = shine(light, texelSize);
   if (brightest === 0) return;
   if (lights.shadows[light]) {
-    const importance = (direct.care * brightest) / (backdrop + BOUNCE_OF_ALL * brightest);
+    const contrast = brightest / (backdrop + BOUNCE_OF_ALL * brightest);
+    const importance = direct.care * contrast;
     const radius = angularRadius(light);
     let samples = radius > SMALL ? direct.samples : direct.samples >> 2;
     while (samples > 4 && (samples as f32) > 2 * importance * (direct.samples as f32)) samples >>= 1;
@@ -80,7 +81,7 @@ function addLight(light: i32, backdrop: f32, texelSize: f32, sensor: bool): void
     else if (sensor) chooseLight(light, SENSOR_SAMPLES, SENSOR_SAMPLES);
     else chooseLight(light, samples, max(4, samples >> 2));
     if (!traceShadows(importance, radius > 0)) return;
-    if (importance > 0.2) smoothEdges(texelSize);
+    if (contrast > 0.5) smoothEdges(texelSize, contrast);
   } else fill(VISIBLE, splat(1));
   for (let channel = 0; channel < 3; channel++) {
     const total = vectors(TOTAL + channel);

@@ -47,6 +47,8 @@ const FAR: f32 = 0.1;
 /** The same for a cluster of many triangles, whose parts' errors tend to cancel. */
 const FAR_CROWD: f32 = 0.2;
 const CROWD = 32;
+/** The sine of the widest cone of normals that counts as one, even where the cluster is seen edge-on. */
+const FLAT: f32 = 0.07;
 const RADIANCE_SAMPLES = 16;
 
 /** Job, for each piece of emissive triangle: turns its corners from weights into points, and finds its mean radiance. */
@@ -165,7 +167,7 @@ function shineCluster(cluster: i32, nearest: f32): void {
   const first = ints(TEXEL)[ints(STAND_IN)[0]];
   const onHorizon = abs(dot(sub(center, texels.origins[first]), texels.normals[first])) < radius;
   const far = radius < nearest || radius < distance * (count > CROWD ? FAR_CROWD : FAR) * (onHorizon ? 0.25 : 1);
-  if (far && (sine < 0.2 || height > slack)) {
+  if (far && (sine < FLAT || height > slack)) {
     const intensity = clusters.intensities[cluster];
     if (!merging) shineDisc(center, axis, intensity, radius < distance * FAR_CROWD ? 0 : wOf(intensity));
     else if (sine === 0 || height > 0) {
@@ -182,7 +184,7 @@ function shineCluster(cluster: i32, nearest: f32): void {
 export function shineEmitter(root: i32, nearest: f32): void {
   const center = clusters.centers[root];
   const distance = distanceToGrid(center);
-  const curved = wOf(clusters.axes[root]) >= 0.2;
+  const curved = wOf(clusters.axes[root]) >= FLAT;
   merging = curved && wOf(center) < (FAR / 4) * distance && length(sub(gridHigh, gridLow)) < 2 * FAR * distance;
   mergedAxis = splat(0);
   mergedIntensity = splat(0);

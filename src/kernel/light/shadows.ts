@@ -2,7 +2,7 @@
 import { isPlain } from '../atlas/texel';
 import { texels } from '../core/data';
 import { golden, hash, onDisc } from '../core/sampling';
-import { addScaled, dot, length, scale, splat, sub } from '../core/vector';
+import { addScaled, clamp, dot, length, scale, splat, sub } from '../core/vector';
 import {
   fill,
   floats,
@@ -19,9 +19,8 @@ import {
 } from './grid';
 import { sampleLight, sampleWeight, visibilityAt } from './visibility';
 
-const EDGE_SAMPLES = 8;
 /** Texels whose visibility differs from a neighbour's by more than this lie on a hard edge. */
-const EDGE: f32 = 0.5;
+const EDGE: f32 = 0.35;
 
 // How the current light is traced.
 /** The widest cell of the lattice, in texels. */
@@ -44,7 +43,7 @@ function holdsThroughout(left: i32, top: i32, right: i32, bottom: i32, visible: 
     for (let place = y * gridWidth + left; place <= y * gridWidth + right; place++) {
       const texel = ints(TEXEL)[place];
       if (texel < 0 || floats(TRACED)[place] >= 0) continue;
-      if (sampleLight(texel, splat(0), (hash(texel) & 7) as i32) !== visible && sampleWeight > 0) return false;
+      if (abs(sampleLight(texel, splat(0), (hash(texel) & 7) as i32) - visible) > 0.5 && sampleWeight > 0) return false;
     }
   }
   return true;
@@ -61,7 +60,7 @@ function refine(left: i32, top: i32, right: i32, bottom: i32): f32 {
   const size = max(right - left, bottom - top);
   if (size <= 1) return most;
   const smooth = size <= spacing && most - least <= tolerance * (least + backdrop);
-  const unbroken = most === 0 || least === 1;
+  const unbroken = most < 0.2 || least > 0.8;
   if (smooth && !(checking && unbroken && !holdsThroughout(left, top, right, bottom, most))) {
     for (let y = top; most > 0 && y <= bottom; y++) {
       const down = ((y - top) as f32) / (max(1, bottom - top) as f32);
@@ -108,7 +107,11 @@ function measureCurvature(): void {
 }
 
 /** Gives texels on a hard shadow's edge their mean visibility, so that the edge is smooth rather than stepped. */
-export function smoothEdges(texelSize: f32): void {
+export function smoothEdges(texelSize: f32, contrast: f32): void {
+  // A wider filter is less exact, but the steps in a stark shadow need it.
+  const stark = clamp((contrast - 2) / 2, 0, 1);
+  const radius = texelSize * (0.4 + 0.3 * stark);
+  const samples = stark > 0 ? 21 : 8;
   if (gridWidth < 2 || gridHeight < 2) return;
   measureCurvature();
   let count = 0;
@@ -124,13 +127,9 @@ export function smoothEdges(texelSize: f32): void {
     const texel = ints(TEXEL)[ints(SPARE)[i]];
     let passed: f32 = 0;
     let weight: f32 = 0;
-    for (let sample = 0; sample < EDGE_SAMPLES; sample++) {
-      const offset = onDisc(
-        texels.normals[texel],
-        ((sample as f32) + 0.5) / (EDGE_SAMPLES as f32),
-        golden(sample, 1 << 28),
-      );
-      passed += sampleBeside(texel, scale(offset, 0.45 * texelSize), sample) * sampleWeight;
+    for (let sample = 0; sample < samples; sample++) {
+      const offset = onDisc(texels.normals[texel], ((sample as f32) + 0.5) / (samples as f32), golden(sample, 1 << 28));
+      passed += sampleBeside(texel, scale(offset, radius), sample) * sampleWeight;
       weight += sampleWeight;
     }
     if (weight > 0) floats(VISIBLE)[ints(SPARE)[i]] = passed / weight;

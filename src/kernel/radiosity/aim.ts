@@ -44,13 +44,20 @@ function addViewOf(tile: i32, center: v128): i32 {
   for (let at = guide.starts[tile]; at < guide.ends[tile]; at++) {
     const excess = guide.radiosity[guide.columns[at]] - mean;
     if (excess < mean) continue;
-    splatToward(sub(guide.centers[guide.columns[at]], center), min(widest, guide.values[at] / guide.weights[tile]) * excess * excess);
+    splatToward(
+      sub(guide.centers[guide.columns[at]], center),
+      min(widest, guide.values[at] / guide.weights[tile]) * excess * excess,
+    );
   }
   const rays = (hits.starts[tile + 1] - hits.starts[tile]) as f32;
   for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
     if (hits.columns[at] <= guide.count) continue;
     const excess = guide.radiosity[hits.columns[at]] - mean;
-    if (excess > mean) splatToward(sky.directions[hits.columns[at] - guide.count - 1], min(widest, hits.values[at] / rays) * excess * excess);
+    if (excess > mean)
+      splatToward(
+        sky.directions[hits.columns[at] - guide.count - 1],
+        min(widest, hits.values[at] / rays) * excess * excess,
+      );
   }
   return guide.ends[tile] - guide.starts[tile];
 }
@@ -73,7 +80,11 @@ export function aimCell(cell: i32, rays: i32): bool {
   for (let i = 0; i < (BINS + 1) * (BINS + 1); i++) table()[i] = 0;
   let tiles = 0;
   let mean: f32 = 0;
-  for (let i = 0, seen = 0; i < neighbours.counts[cell] && tiles < MAX_TILES && (seen as f32) < (rays as f32) * tune.pool; i++) {
+  for (
+    let i = 0, seen = 0;
+    i < neighbours.counts[cell] && tiles < MAX_TILES && (seen as f32) < (rays as f32) * tune.pool;
+    i++
+  ) {
     if (isRepeat(cell, i)) continue;
     seen += addViewOf(tileOf(cell, i), patches.centers[cell]);
     mean += guide.gathered[tileOf(cell, i)];

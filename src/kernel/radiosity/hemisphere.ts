@@ -13,6 +13,7 @@ import { aimCell, BINS, shareOf } from './aim';
 
 /** Fewer rays than this are not worth aiming. */
 const AIMED_RAYS = 48;
+const MAX_LANDINGS = 128;
 
 /** Rows are even steps in height, from the top. Columns are even steps around the diamond |x| + |z| = 1, from +X. */
 function skyBin(direction: v128): i32 {
@@ -22,15 +23,33 @@ function skyBin(direction: v128): i32 {
   return max(row, 0) * sky.columns + min((turn * 0.25 * (sky.columns as f32)) as i32, sky.columns - 1);
 }
 
-/** The target that a ray from a texel meets. A front face with no lit texel in sight counts as the ray's own patch. */
-export function targetOf(texel: i32, direction: v128, range: f32, chance: u32): i32 {
+/** What a ray meets within `range`: a face, or the bitwise complement of a bin of the sky. */
+export function send(texel: i32, direction: v128, range: f32, chance: u32): i32 {
   const found = nearestHit(departure(texel, direction), direction, range, chance | 1);
-  if (!found) return patches.count + 1 + skyBin(direction);
-  const face = 2 * hitTriangle + (hitBack as i32);
-  const chart = charts.ofFace[face];
+  return found ? 2 * hitTriangle + (hitBack as i32) : ~skyBin(direction);
+}
+
+/** The target of a ray from a texel. A front face with no lit texel in sight counts as the ray's own patch. */
+export function targetOf(texel: i32, met: i32, u: f32, v: f32): i32 {
+  if (met < 0) return patches.count + 1 + ~met;
+  const chart = charts.ofFace[met];
   if (chart < 0) return patches.count;
-  const met = locate(face, chart, hitU, hitV);
-  return patches.ofTexel[met < 0 ? texel : met];
+  const found = locate(met, chart, u, v);
+  return patches.ofTexel[found < 0 ? texel : found];
+}
+
+/** A ray that has been traced. Looking up many targets in a row lets their cache misses overlap. */
+@unmanaged
+class Landing {
+  texel: i32;
+  met: i32;
+  u: f32;
+  v: f32;
+  weight: f32;
+}
+
+function landingAt(index: i32): Landing {
+  return changetype<Landing>(thread.landings + index * offsetof<Landing>());
 }
 
 // The patch that is shooting.
@@ -39,6 +58,8 @@ let heaviest: f32 = 0;
 let random: u32 = 0;
 let turn: u32 = 0;
 let rowEnd: i32 = 0;
+let landings: i32 = 0;
+let negative: bool = false;
 
 function nextRandom(): u32 {
   random += 0x9e3779b9;
@@ -57,18 +78,32 @@ function nextOrigin(): i32 {
   return texel;
 }
 
-/** The thread's work space says where each target was last put. That is stale unless the row agrees. */
+/**
+ * Adds to a row's entry for a target and a sign, or appends one. The thread's work space says where each was last
+ * put, which is stale unless the row agrees.
+ */
 export function addToRow(start: i32, end: i32, target: i32, amount: f32): i32 {
   const slots = changetype<Ints>(thread.work);
-  const slot = slots[target];
-  if (slot >= start && slot < end && rows.columns[slot] === target) {
+  const key = 2 * target + ((amount < 0) as i32);
+  const slot = slots[key];
+  if (slot >= start && slot < end && rows.columns[slot] === target && rows.values[slot] * amount > 0) {
     rows.values[slot] += amount;
     return end;
   }
-  slots[target] = end;
+  slots[key] = end;
   rows.columns[end] = target;
   rows.values[end] = amount;
   return end + 1;
+}
+
+function recordLandings(): void {
+  for (let i = 0; i < landings; i++) {
+    const landing = landingAt(i);
+    landing.met = targetOf(landing.texel, landing.met, landing.u, landing.v);
+  }
+  for (let i = 0; i < landings; i++)
+    rowEnd = addToRow(rows.starts[patch], rowEnd, landingAt(i).met, landingAt(i).weight);
+  landings = 0;
 }
 
 /** Cuts a rectangle of the unit square into `count` equal, compact strata, and sends a ray through each. */
@@ -81,7 +116,15 @@ function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight:
       left + width * toUnit(bits),
       top + height * toUnit(bits << 16),
     );
-    rowEnd = addToRow(rows.starts[patch], rowEnd, targetOf(texel, direction, Infinity, bits), weight);
+    const landing = landingAt(landings++);
+    landing.met = send(texel, direction, Infinity, bits);
+    landing.texel = texel;
+    landing.u = hitU;
+    landing.v = hitV;
+    // Of each two neighbouring strata, one at random counts as negative: see `multiply`.
+    negative = guide.count > 0 && (landings & 1 ? (bits & 1) !== 0 : !negative);
+    landing.weight = negative ? -weight : weight;
+    if (landings === MAX_LANDINGS) recordLandings();
     return;
   }
   const half = count >> 1;
@@ -122,7 +165,8 @@ export function shootPatch(index: i32): void {
   }
   rowEnd = rows.starts[index];
   const rays = rows.starts[index + 1] - rowEnd;
-  if (guide.radiosity.exists && rays >= AIMED_RAYS && aimCell(index, rays)) shootAimed(0, 0, BINS, BINS, rays, rays as f32);
+  if (guide.count > 0 && rays >= AIMED_RAYS && aimCell(index, rays)) shootAimed(0, 0, BINS, BINS, rays, rays as f32);
   else shoot(0, 0, 1, 1, rays, 1);
+  recordLandings();
   rows.ends[index] = rowEnd;
 }

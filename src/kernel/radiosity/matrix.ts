@@ -64,22 +64,23 @@ export function assembleRow(tile: i32): void {
   assembly.frontShares[tile] = (fronts / ((hits.starts[tile + 1] - hits.starts[tile]) as f64)) as f32;
 }
 
-/** Job, for each batch of rows: y = rows times x, for three channels at once. Both hold four doubles an element. */
+/**
+ * Job, for each batch of rows: y = rows times x, where both hold four doubles an element. The first three take each
+ * entry's magnitude, and the fourth its sign too. A gather's entries have random signs, so that lane is its noise.
+ */
 export function multiply(batch: i32): void {
   for (let row = batch * BATCH; row < min(product.size, (batch + 1) * BATCH); row++) {
-    let redGreen = f64x2.splat(0);
-    let blue: f64 = 0;
-    if (rows.diagonal.exists) {
-      redGreen = f64x2.mul(v128.load(product.x.address(4 * row)), f64x2.splat(rows.diagonal[row]));
-      blue = product.x[4 * row + 2] * rows.diagonal[row];
-    }
+    const diagonal = f64x2.splat(rows.diagonal.exists ? rows.diagonal[row] : 0);
+    let first = f64x2.mul(v128.load(product.x.address(4 * row)), diagonal);
+    let second = f64x2.mul(v128.load(product.x.address(4 * row), 16), diagonal);
     for (let at = rows.starts[row], end = rows.ends[row]; at < end; at++) {
-      const value = rows.values[at] as f64;
+      const value = f64x2.splat(rows.values[at] as f64);
+      const magnitude = f64x2.abs(value);
       const element = product.x.address(4 * rows.columns[at]);
-      redGreen = f64x2.add(redGreen, f64x2.mul(v128.load(element), f64x2.splat(value)));
-      blue += load<f64>(element, 16) * value;
+      first = f64x2.add(first, f64x2.mul(v128.load(element), magnitude));
+      second = f64x2.add(second, f64x2.mul(v128.load(element, 16), f64x2.shuffle(magnitude, value, 0, 2)));
     }
-    v128.store(product.y.address(4 * row), redGreen);
-    product.y[4 * row + 2] = blue;
+    v128.store(product.y.address(4 * row), first);
+    v128.store(product.y.address(4 * row), second, 16);
   }
 }

@@ -4,7 +4,23 @@ import { isClear } from '../atlas/links';
 import { chartAxis, isSensor } from '../atlas/texel';
 import { Ints } from '../core/arrays';
 import { charts, neighbours, patches, shapes, texels, thread, tree, triangles, tune } from '../core/data';
-import { add, addScaled, cross, dot, length, normalize, scale, splat, sub, tangentOf, withW, wOf, xOf, yOf, zOf } from '../core/vector';
+import {
+  add,
+  addScaled,
+  cross,
+  dot,
+  length,
+  normalize,
+  scale,
+  splat,
+  sub,
+  tangentOf,
+  withW,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../core/vector';
 import { itemAt, setBox } from '../trace/build';
 import { NODE_CHILDREN, NODE_HIGH } from '../trace/node';
 
@@ -87,7 +103,8 @@ function consider(cell: i32, other: i32): void {
   let slot = neighbours.counts[cell];
   if (slot === neighbours.capacity) {
     slot = 1;
-    for (let i = 2; i < neighbours.capacity; i++) if (neighbours.weights[first + i] < neighbours.weights[first + slot]) slot = i;
+    for (let i = 2; i < neighbours.capacity; i++)
+      if (neighbours.weights[first + i] < neighbours.weights[first + slot]) slot = i;
     if (neighbours.weights[first + slot] >= weight) return;
   }
   const together = texels.regions[a] === texels.regions[b];
@@ -122,8 +139,15 @@ export function findNeighbours(cell: i32): void {
       continue;
     }
     const node = tree.nodes.address(reference);
-    const flat = v128.and(overlapping(node, 0, xOf(center), xOf(reach)), overlapping(node, 16, yOf(center), yOf(reach)));
-    for (let hits = i32x4.bitmask(v128.and(flat, overlapping(node, 32, zOf(center), zOf(reach)))); hits; hits &= hits - 1) {
+    const flat = v128.and(
+      overlapping(node, 0, xOf(center), xOf(reach)),
+      overlapping(node, 16, yOf(center), yOf(reach)),
+    );
+    for (
+      let hits = i32x4.bitmask(v128.and(flat, overlapping(node, 32, zOf(center), zOf(reach))));
+      hits;
+      hits &= hits - 1
+    ) {
       pending[count++] = load<i32>(node + ctz(hits) * 4, NODE_CHILDREN);
     }
   }

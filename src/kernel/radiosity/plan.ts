@@ -6,11 +6,11 @@ import { Ints, Vectors } from '../core/arrays';
 import { patches, plan, texels, thread, triangles, tune } from '../core/data';
 import { cosineDirection, golden, hash, seedOf, sobolU, sobolV } from '../core/sampling';
 import { add, dot, length, mul, splat, sub, upper, vector, xOf, yOf, zOf } from '../core/vector';
-import { hitDistance, hitTriangle } from '../trace/traverse';
-import { targetOf } from './hemisphere';
+import { hitDistance, hitTriangle, hitU, hitV } from '../trace/traverse';
+import { send, targetOf } from './hemisphere';
 
 /** The probes that a rectangle of this many texels needs: a few for each, within these bounds. */
-const MIN_PROBES = 12;
+const MIN_PROBES = tune.e ? (tune.e as i32) : 12;
 const MAX_PROBES = 64;
 /** A surface this many cell widths away changes the light by half of what it could. */
 const HALFWAY: f32 = tune.c ? tune.c : 0.5;
@@ -44,15 +44,20 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const down = chartAxis(triangle, 1);
   const normal = texels.normals[texel];
   const range = max(length(across), length(down)) * RANGE * (side as f32);
-  const target = targetOf(texel, cosineDirection(normal, u, v), range, hash(texel));
-  if (target > patches.count) return i32x4(0, 0, 0, texel);
+  const met = send(texel, cosineDirection(normal, u, v), range, hash(texel));
+  if (met < 0) return i32x4(0, 0, 0, texel);
+  const target = targetOf(texel, met, hitU, hitV);
   const mean = plan.gathered[patches.ofTexel[texel]];
   const contrast = (abs(plan.radiosity[target] - mean) + mean * UNSEEN) / (mean + plan.direct[texel] + plan.darkness);
   const plane = triangles.planes[hitTriangle];
   const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
   const nearAcross = max(abs(dot(plane, across)), anyway * length(across)) / hitDistance;
   const nearDown = max(abs(dot(plane, down)), anyway * length(down)) / hitDistance;
-  return i32x4.replace_lane(vector(min<f32>(contrast, 2) * plan.care[patches.ofTexel[texel]], nearAcross, nearDown), 3, texel);
+  return i32x4.replace_lane(
+    vector(min<f32>(contrast, 2) * plan.care[patches.ofTexel[texel]], nearAcross, nearDown),
+    3,
+    texel,
+  );
 }
 
 function holds(square: Square, texel: i32): bool {
@@ -69,7 +74,12 @@ function gatherProbes(square: Square, count: i32, depth: i32, inherited: i32): i
   const seed = seedOf(square.first * 16 + depth);
   for (let i = 0; total < min(MAX_PROBES, MIN_PROBES + count); i++) {
     const texel = members()[(golden(i, seed) * (count as f32)) as i32];
-    probes(depth)[total++] = sendProbe(texel, sobolU(i, hash(seed)), sobolV(i, hash(~seed)), max(square.width, square.height));
+    probes(depth)[total++] = sendProbe(
+      texel,
+      sobolU(i, hash(seed)),
+      sobolV(i, hash(~seed)),
+      max(square.width, square.height),
+    );
   }
   return total;
 }
@@ -96,16 +106,20 @@ function turnOf(square: Square, count: i32): v128 {
     const normal = texels.normals[texel];
     step = add(step, vector(0, length(sub(texels.normals[right], normal)), length(sub(texels.normals[below], normal))));
   }
-  return mul(step, vector(0, (square.width as f32) / (count as f32) / MAX_TURN, (square.height as f32) / (count as f32) / MAX_TURN));
+  return mul(
+    step,
+    vector(0, (square.width as f32) / (count as f32) / MAX_TURN, (square.height as f32) / (count as f32) / MAX_TURN),
+  );
 }
 
 function planCells(square: Square, depth: i32, inherited: i32): void {
   let count = 0;
-  for (let place = 0; place < square.size; place++) if (isLit(square.texel(place))) members()[count++] = square.texel(place);
+  for (let place = 0; place < square.size; place++)
+    if (isLit(square.texel(place))) members()[count++] = square.texel(place);
   if (count > 1 && !isSensor(members()[0])) {
     const total = gatherProbes(square, count, depth, inherited);
     // Small cells are noisy, so it takes more to cut them again.
-    const allowed = plan.tolerance / Mathf.pow((count as f32) / 16, tune.e ? tune.e : 0.3);
+    const allowed = plan.tolerance / sqrt((count as f32) / 16);
     const excess = upper(mul(blurOf(square, depth, total), splat(1 / allowed)), turnOf(square, count));
     const across: f32 = square.width > 1 ? yOf(excess) : 0;
     const down: f32 = square.height > 1 ? zOf(excess) : 0;

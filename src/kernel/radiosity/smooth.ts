@@ -47,9 +47,20 @@ export function fitCell(cell: i32): void {
   const determinant = xx * yy - xy * xy;
   const slopeX = addScaled(scale(xValue, yy / determinant), yValue, -xy / determinant);
   const slopeY = addScaled(scale(yValue, xx / determinant), xValue, -xy / determinant);
-  smoothing.values[cell] = upper(addScaled(addScaled(mean, slopeX, -x / total), slopeY, -y / total), scale(mean, FLOOR));
+  smoothing.values[cell] = addScaled(addScaled(mean, slopeX, -x / total), slopeY, -y / total);
   smoothing.slopes[2 * cell] = slopeX;
   smoothing.slopes[2 * cell + 1] = slopeY;
+}
+
+/** Job, for each cell: the plain weighted mean over its neighbours, which unlike a fit is never negative. */
+export function blurCell(cell: i32): void {
+  let total: f32 = 0;
+  let value = splat(0);
+  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++) {
+    total += neighbours.weights[at];
+    value = addScaled(value, smoothing.means[neighbours.cells[at]], neighbours.weights[at]);
+  }
+  smoothing.values[cell] = scale(value, 1 / total);
 }
 
 /** Job, for each cell: adds the blend of the planes around it to each of its texels. Small cells outweigh large. */
@@ -57,7 +68,7 @@ export function spreadCell(cell: i32): void {
   for (let member = patches.first[cell]; member < patches.first[cell + 1]; member++) {
     const texel = patches.members[member];
     let total: f32 = 1e-9;
-    let value = scale(smoothing.values[cell], total);
+    let value = scale(upper(smoothing.values[cell], splat(0)), total);
     for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++) {
       const other = neighbours.cells[at];
       const span = sub(texels.origins[texel], patches.centers[other]);
@@ -65,10 +76,14 @@ export function spreadCell(cell: i32): void {
       const down = dot(span, shapes.down[other]);
       const squared = (across * across + down * down) / (SUPPORT * SUPPORT);
       if (squared >= 1) continue;
-      const smallness = (wOf(shapes.across[cell]) * wOf(shapes.down[cell])) / (wOf(shapes.across[other]) * wOf(shapes.down[other]));
-      const weight = bell(squared) * neighbours.affinities[at] * (tune.f ? Mathf.pow(smallness, tune.f) : smallness);
-      const fitted = add(smoothing.values[other], addScaled(scale(smoothing.slopes[2 * other], across), smoothing.slopes[2 * other + 1], down));
-      value = addScaled(value, upper(fitted, scale(smoothing.values[other], FLOOR)), weight);
+      const smallness =
+        (wOf(shapes.across[cell]) * wOf(shapes.down[cell])) / (wOf(shapes.across[other]) * wOf(shapes.down[other]));
+      const weight = bell(squared) * neighbours.affinities[at] * sqrt(smallness);
+      const fitted = add(
+        smoothing.values[other],
+        addScaled(scale(smoothing.slopes[2 * other], across), smoothing.slopes[2 * other + 1], down),
+      );
+      value = addScaled(value, upper(fitted, upper(scale(smoothing.values[other], FLOOR), splat(0))), weight);
       total += weight;
     }
     smoothing.irradiance[texel] = addScaled(smoothing.irradiance[texel], value, 1 / total);

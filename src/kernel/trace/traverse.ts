@@ -40,6 +40,11 @@ function lane(vector: i32, index: usize): f32 {
   return load<f32>(thread.lanes + vector + index * 4);
 }
 
+/** Bit 16 k is set if lane k of the mask is. On Arm, this is much quicker than `bitmask`. */
+function laneBits(mask: v128): i64 {
+  return i64x2.extract_lane(i16x8.narrow_i32x4_s(mask, mask), 0) & 0x0001_0001_0001_0001;
+}
+
 function aim(origin: v128, direction: v128): void {
   v128.store(thread.lanes, origin, ORIGIN);
   v128.store(thread.lanes, direction, DIRECTION);
@@ -186,9 +191,9 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
         i32x4.min_s(mul(sub(v128.load(node + farX), ox), ix), mul(sub(v128.load(node + farY), oy), iy)),
         i32x4.min_s(mul(sub(v128.load(node + farZ), oz), iz), reach),
       );
-      let hits = i32x4.bitmask(i32x4.le_s(entry, exit));
+      let hits = laneBits(i32x4.le_s(entry, exit));
       if (!hits) break;
-      let slot = ctz(hits) as usize;
+      let slot = (ctz(hits) >> 4) as usize;
       reference = load<i32>(node + slot * 4, NODE_CHILDREN);
       hits &= hits - 1;
       if (!hits) continue;
@@ -197,7 +202,7 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
       let nearest = ((load<u32>(thread.lanes + slot * 4, ENTRIES) as u64) << 32) | (reference as u32 as u64);
       const first = top;
       do {
-        slot = ctz(hits) as usize;
+        slot = (ctz(hits) >> 4) as usize;
         hits &= hits - 1;
         const other =
           ((load<u32>(thread.lanes + slot * 4, ENTRIES) as u64) << 32) |
