@@ -3,6 +3,7 @@ import type { Highlights } from './highlights.js';
 import type { Paint } from './paint.js';
 import type { PreviewScene } from './preview-scene.js';
 import { ScreenTriangle } from './screen-triangle.js';
+import { tileTint } from './tile-tint.js';
 import type { View } from './view.js';
 
 /** How surfaces are drawn. */
@@ -95,7 +96,7 @@ export class Shader {
     const reflected = opacity / Math.PI;
     this.opacity = opacity;
     if (this.#surfaces !== 'materials') {
-      for (let c = 0; c < 3; c++) light[c] *= reflected * (this.#surfaces === 'tiles' ? tintOf(tile, c) : 1);
+      for (let c = 0; c < 3; c++) light[c] *= reflected * (this.#surfaces === 'tiles' ? tileTint(tile, c) : 1);
       return;
     }
     const { color, emission } = paint;
@@ -143,11 +144,4 @@ export class Shader {
     for (let c = 0; c < 3; c++) this.light[c] = tile < 0 ? 0 : this.#scene.lighting.tiles[tile * 3 + c];
     return tile;
   }
-}
-
-/** One channel of a pale colour that differs from one tile to the next. */
-function tintOf(tile: number, channel: number): number {
-  const mixed = Math.imul(tile + 1, 0x9e3779b1);
-  const hash = Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> 8;
-  return 0.35 + (0.65 * ((hash >> (channel * 8)) & 255)) / 255;
 }

@@ -1,6 +1,6 @@
 import type { Group, PerspectiveCamera } from 'three';
 import type { LightmapJson } from '../export/lightmap-format.js';
-import { loadSkies, SkyBox } from '../viewer/browser/sky.js';
+import { loadSkies, SkyBox } from './sky.js';
 
 /** The bake's sky, on a box that keeps itself around whichever camera draws it. */
 export async function loadBackdrop(folder: string, json: LightmapJson): Promise<{ object: Group; dispose(): void }> {

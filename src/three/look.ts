@@ -13,7 +13,7 @@ import { exposureGain, SHOULDER_START } from '../preview/tone-map.js';
 import type { Camera } from '../scene/scene.js';
 
 /** `gentleCurve` as a GLSL function of exposed RGB. */
-export const GENTLE_CURVE_GLSL = `vec3 gentleCurve(vec3 exposed) {
+const GENTLE_CURVE_GLSL = `vec3 gentleCurve(vec3 exposed) {
   const float start = ${SHOULDER_START.toFixed(6)};
   const float room = 1.0 - start;
   return min(exposed, start) + room - room * room / (max(exposed - start, 0.0) + room);

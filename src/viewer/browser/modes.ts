@@ -2,10 +2,11 @@ import { DataTexture, FloatType, IntType, RedIntegerFormat, RGBAFormat, Vector2 
 import { luminance } from '../../geometry/color.js';
 import { FALSE_COLORS, type LuxScale } from '../../preview/false-color.js';
 import { PREVIEW_MODES, type PreviewMode } from '../../preview/modes.js';
+import { tileTint } from '../../preview/tile-tint.js';
 import type { LitMaterial, LoadedBake } from '../../three/index.js';
 import type { Layer, Mix } from './mixer.js';
 
-/** Tiles lie in rows of this many in the texture of their light. Every WebGL 2 device allows it. */
+/** Tiles lie in rows of this many in the texture of their tinted light. Every WebGL 2 device allows it. */
 const TILE_ROW = 2048;
 
 const FUNCTIONS = `
@@ -27,10 +28,7 @@ vec3 tintedTile(vec2 uv) {
   ivec2 size = textureSize(tileMap, 0);
   int tile = texelFetch(tileMap, clamp(ivec2(uv * vec2(size)), ivec2(0), size - 1), 0).r;
   if (tile < 0) return vec3(0.0);
-  uint hash = uint(tile) * 747796405u + 2891336453u;
-  hash = (hash ^ (hash >> 16)) * 277803737u;
-  vec3 tint = 0.35 + 0.65 * vec3(uvec3(hash >> 8, hash >> 16, hash >> 24) & 255u) / 255.0;
-  return tint * texelFetch(tileLight, ivec2(tile % ${TILE_ROW}, tile / ${TILE_ROW}), 0).rgb;
+  return texelFetch(tileLight, ivec2(tile % ${TILE_ROW}, tile / ${TILE_ROW}), 0).rgb;
 }
 
 vec3 onWhite(vec3 irradiance) {
@@ -104,7 +102,7 @@ export class Modes {
       let at = 0;
       for (const rgb of tiles) {
         for (let i = 0; i < rgb.length; i += 3, at += 4) {
-          for (let c = 0; c < 3; c++) rgba[at + c] += factor[c] * rgb[i + c];
+          for (let c = 0; c < 3; c++) rgba[at + c] += factor[c] * rgb[i + c] * tileTint(at / 4, c);
         }
       }
     }

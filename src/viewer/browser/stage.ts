@@ -5,10 +5,10 @@ import type { PreviewMode } from '../../preview/modes.js';
 import { percentilesOf } from '../../preview/percentiles.js';
 import type { Sky } from '../../scene/scene.js';
 import { type LoadedBake, loadBake } from '../../three/index.js';
+import { loadSkies, SkyBox } from '../../three/sky.js';
 import { ROUTES } from '../routes.js';
 import { type Layer, loadLayers, type Mix, Mixer } from './mixer.js';
 import { Modes } from './modes.js';
-import { loadSkies, SkyBox } from './sky.js';
 
 /** How the user wants the bake shown. */
 export interface Look {

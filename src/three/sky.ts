@@ -9,14 +9,13 @@ import {
   PlaneGeometry,
   RGBAFormat,
 } from 'three';
-import type { ExrJson, LightmapJson } from '../../export/lightmap-format.js';
-import { light } from '../../geometry/color.js';
-import { ORIGIN, scale, X_AXIS, Y_AXIS, Z_AXIS } from '../../geometry/vector.js';
-import { Background } from '../../preview/background.js';
-import { type View, viewOf } from '../../preview/view.js';
-import { CAMERA_DEFAULTS, type FloatImage, type Sky } from '../../scene/scene.js';
-import { loadLightmaps } from '../../three/lightmaps.js';
-import type { Mix } from './mixer.js';
+import type { ExrJson, LightmapJson } from '../export/lightmap-format.js';
+import { light, type Rgb } from '../geometry/color.js';
+import { ORIGIN, scale, X_AXIS, Y_AXIS, Z_AXIS } from '../geometry/vector.js';
+import { Background } from '../preview/background.js';
+import { type View, viewOf } from '../preview/view.js';
+import { CAMERA_DEFAULTS, type FloatImage, type Sky } from '../scene/scene.js';
+import { loadLightmaps } from './lightmaps.js';
 
 const MAX_HALF = 65_504;
 
@@ -79,7 +78,8 @@ export class SkyBox {
     );
   }
 
-  paint(mix: Mix): void {
+  /** `mix` gives what multiplies a light group. */
+  paint(mix: (group: string | undefined) => Rgb): void {
     const skies = this.#skies.map((sky) => {
       const [red, green, blue] = mix(sky.group).map((factor, c) => factor * sky.radiance[c] * this.#gain);
       return { ...sky, radiance: light(red, green, blue) };
