@@ -11,7 +11,9 @@ import {
   subtract,
   type Vector,
   vectorAt,
+  X_AXIS,
   Y_AXIS,
+  Z_AXIS,
 } from '../geometry/vector.js';
 import type { Task, Workers } from '../parallel/workers.js';
 import type { Bake } from '../result/bake.js';
@@ -24,6 +26,8 @@ import { viewOf } from './view.js';
 const SURVEYED_TILES = 20_000;
 /** Below this length of the mean normal, the lit surfaces close on themselves. An open box has 0.2; a quad, 1. */
 const CLOSED = 0.08;
+/** Furniture tilts a room's mean normal. Above this cosine to an axis, the view is along the axis. */
+const SQUARE = 0.95;
 /** In degrees: a room needs a wider lens than an object. */
 const INSIDE_FOV = 65;
 
@@ -63,7 +67,9 @@ function surveyLitTiles({ tiles, lighting }: Bake): { meanNormal: Vector; inward
 
 /** Walls are seen square on; floors and ceilings at a slant. */
 function facing(meanNormal: Vector): Vector {
-  const normal = normalize(meanNormal);
+  const leaning = normalize(meanNormal);
+  const axis = leaning.findIndex((part) => Math.abs(part) > SQUARE);
+  const normal = axis < 0 ? leaning : scale([X_AXIS, Y_AXIS, Z_AXIS][axis], Math.sign(leaning[axis]));
   if (Math.abs(normal[1]) < 0.8) return normal;
   const side = Math.hypot(normal[0], normal[2]) > 0.1 ? normalize([normal[0], 0, normal[2]]) : normalize([0.5, 0, 1]);
   return add(side, [0, Math.sign(normal[1]) * 0.9, 0]);

@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
-import { isBlack, light } from '../geometry/color.js';
-import { X_AXIS, Y_AXIS, Z_AXIS } from '../geometry/vector.js';
+import { isBlack } from '../geometry/color.js';
 import { buildScene } from './build-scene.js';
 import { checkSettings } from './check-settings.js';
+import { createDefaultSky, DEFAULT_SKY_RADIANCE } from './default-sky.js';
 import { placeModel } from './place-model.js';
 import { isModelFile, readModel } from './read-model.js';
 import { Reading } from './reading.js';
-import type { Scene, Sky } from './scene.js';
+import type { Scene } from './scene.js';
 import type { SceneDraft } from './scene-graph.js';
 import type { Settings } from './settings.js';
 
@@ -16,15 +16,6 @@ export interface ReadOptions extends Partial<Settings> {
   /** Stops the reading, which then rejects with the signal's reason. */
   signal?: AbortSignal;
 }
-
-const DEFAULT_SKY: Sky = {
-  kind: 'sky',
-  radiance: light(1000),
-  model: 'uniform',
-  axes: [X_AXIS, Y_AXIS, Z_AXIS],
-  shadows: true,
-  direct: true,
-};
 
 /**
  * Reads and checks a scene: Kiln or Mitsuba XML, or an OBJ, glTF, GLB or PLY file alone.
@@ -64,10 +55,10 @@ async function readBareModel(file: string, reading: Reading): Promise<SceneDraft
   const dark = model.lights.length === 0 && !emits;
   if (dark) {
     reading.warnings.add(
-      `${basename(file)} has no lights or emitters, so it is lit by a default sky of ${DEFAULT_SKY.radiance[0]} cd/m². ` +
+      `${basename(file)} has no lights or emitters, so it is lit by a default sky of ${DEFAULT_SKY_RADIANCE} cd/m². ` +
         'To light it yourself, put it in a scene file as a <mesh>.',
     );
   }
-  const root = placeModel({ ...model, lights: dark ? [DEFAULT_SKY] : model.lights }, { file, place: { file } });
+  const root = placeModel({ ...model, lights: dark ? [createDefaultSky()] : model.lights }, { file, place: { file } });
   return { settings: {}, materials: [], root };
 }
