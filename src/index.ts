@@ -19,16 +19,28 @@ export { LIMITS } from './limits.js';
 export type { WorkerOptions } from './parallel/workers.js';
 export type { BakeOptions } from './pipeline/run.js';
 export type { Progress } from './pipeline/stages.js';
+export type { PreviewMode, Shading } from './preview/modes.js';
 export { type PreviewOptions, renderPreview } from './preview/render-preview.js';
 export { type GroupFactors, relight } from './relight.js';
 export type * from './result/bake.js';
 export type * from './result/diagnostics.js';
-export type { Material, Texture } from './scene/material.js';
+export type { Material, Texture, TextureImage } from './scene/material.js';
 export { type ReadOptions, readScene } from './scene/read-scene.js';
-export type { Camera, LightSource, PointLight, Scene, Sensor, Sky, SpotLight, Sun, Surface } from './scene/scene.js';
+export type {
+  Camera,
+  FloatImage,
+  LightSource,
+  PointLight,
+  Scene,
+  Sensor,
+  Sky,
+  SpotLight,
+  Sun,
+  Surface,
+} from './scene/scene.js';
 export type { Quality, Settings, SolverName } from './scene/settings.js';
 export { readBake, writeBake } from './store/bake-files.js';
-export { loadSummary } from './store/read-record.js';
+export { loadSummary } from './store/load-summary.js';
 export type { SaveOptions } from './store/save-bake.js';
 export { type BakeSummary, summarize } from './store/summary.js';
 export { startViewer, type ViewerOptions, type ViewerServer } from './viewer/server.js';

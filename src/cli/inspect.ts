@@ -19,7 +19,7 @@ export const inspectCommand: CommandModule<object, InspectArguments> = {
 
 async function runInspect({ folders, json }: ArgumentsCamelCase<InspectArguments>): Promise<void> {
   const [{ loadSummary }, { analyzeBake }, { formatInspections, formatInspectionsAsJson }] = await Promise.all([
-    import('../store/read-record.js'),
+    import('../store/load-summary.js'),
     import('../inspect/analyze.js'),
     import('../inspect/terminal.js'),
   ]);

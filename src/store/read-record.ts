@@ -6,15 +6,8 @@ import { InputError } from '../errors.js';
 import { LIGHTMAP_FORMAT, LIGHTMAP_VERSION, type LightmapJson } from '../export/lightmap-format.js';
 import { containerVersion, decodeContainer } from './container.js';
 import { FILES } from './file-names.js';
-import { readSteadily } from './folder.js';
 import { type BakeRecord, RECORD_VERSION } from './record.js';
-import { type BakeSummary, summarize } from './summary.js';
 import { codeOf } from './write-error.js';
-
-/** Reads what `kiln inspect` tells of a stored bake. It opens no atlas and no mesh. */
-export async function loadSummary(folder: string): Promise<BakeSummary> {
-  return summarize(await readSteadily(folder, () => readRecord(folder)));
-}
 
 /** Reads a folder's record, and checks that its `lightmap.json` belongs with it. */
 export async function readRecord(folder: string): Promise<BakeRecord> {

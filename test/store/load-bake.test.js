@@ -6,7 +6,7 @@ import { InputError } from '../../dist/errors.js';
 import { encodeExr } from '../../dist/export/exr.js';
 import { decodeExr } from '../../dist/scene/images/exr.js';
 import { loadBake } from '../../dist/store/load-bake.js';
-import { loadSummary } from '../../dist/store/read-record.js';
+import { loadSummary } from '../../dist/store/load-summary.js';
 import { readStoredExr } from '../../dist/store/read-stored-exr.js';
 import { summarize } from '../../dist/store/summary.js';
 import { fixtureBake, fixtureIrradiance } from '../support/bake-fixture.js';
