@@ -8,7 +8,8 @@ import { Workers } from '../../dist/parallel/workers.js';
 import { gentleCurve } from '../../dist/preview/tone-map.js';
 import { decodeTextureImage } from '../../dist/scene/images/texture-image.js';
 import { fixtureBake, fixtureCamera, ROOM } from '../support/bake-fixture.js';
-import { pngOf, validationErrors } from '../support/gltf.js';
+import { validationErrors } from '../support/gltf.js';
+import { pngOf } from '../support/png.js';
 
 const workers = new Workers({ threads: 2 });
 afterAll(() => workers.close());

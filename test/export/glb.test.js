@@ -7,7 +7,8 @@ import { encodeSceneGlb } from '../../dist/export/glb.js';
 import { decodeSceneGlb } from '../../dist/export/glb-decode.js';
 import { decodeTextureImage } from '../../dist/scene/images/texture-image.js';
 import { fixtureBake, fixtureCamera, ROOM } from '../support/bake-fixture.js';
-import { glbJson, pngOf, validationErrors } from '../support/gltf.js';
+import { glbJson, validationErrors } from '../support/gltf.js';
+import { pngOf } from '../support/png.js';
 
 const png = pngOf([
   [

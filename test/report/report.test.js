@@ -1,6 +1,3 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PNG } from 'pngjs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -8,12 +5,10 @@ import { renderReport } from '../../dist/report/report.js';
 import { summarize } from '../../dist/store/summary.js';
 import { fixtureBake, ROOM } from '../support/bake-fixture.js';
 import { describeInBrowser, launchBrowser, openPage } from '../support/browser.js';
+import { pngOf } from '../support/png.js';
+import { writeFiles } from '../support/scene-files.js';
 
-function greyPng(level) {
-  const png = new PNG({ width: 64, height: 48 });
-  png.data.fill(Buffer.of(level, level, level, 255));
-  return PNG.sync.write(png);
-}
+const greyPng = (level) => pngOf(Array(48).fill(Array(64).fill([level, level, level, 255])));
 
 const PICTURES = {
   previews: [{ name: 'preview.png', png: greyPng(200) }],
@@ -40,15 +35,13 @@ test('a long list of sensors is cut, and says so', () => {
 
 describeInBrowser('report.html', () => {
   let browser;
-  let folder;
   beforeAll(async () => {
-    [browser, folder] = await Promise.all([launchBrowser(), mkdtemp(join(tmpdir(), 'kiln-report-'))]);
+    browser = await launchBrowser();
   });
-  afterAll(() => Promise.all([browser.close(), rm(folder, { recursive: true })]));
+  afterAll(() => browser.close());
 
   async function open(bake, pictures) {
-    const file = join(folder, 'report.html');
-    await writeFile(file, renderReport(summarize(bake), { ...PICTURES, ...pictures }));
+    const file = writeFiles({ 'report.html': renderReport(summarize(bake), { ...PICTURES, ...pictures }) });
     return openPage(browser, pathToFileURL(file));
   }
 

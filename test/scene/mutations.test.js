@@ -1,11 +1,14 @@
 // KILN_FUZZ_RUNS=100000 KILN_FUZZ_SEED=2 npx vitest run mutations --testTimeout 0 fuzzes at length.
+// KILN_FUZZ_BAKES says how many of each file's readable mutants go on to a bake. KILN_FUZZ_BAKES
+// says how many of each file's readable mutants go on to a bake.
 import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { KilnError } from '../../dist/errors.js';
+import { bake, estimateBake, KilnError } from '../../dist/index.js';
 import { canLook } from '../../dist/scene/place-objects.js';
 import { readScene } from '../../dist/scene/read-scene.js';
-import { png, writeFiles } from '../support/scene-files.js';
+import { isSound } from '../support/baking.js';
+import { newFolder, png, writeFiles } from '../support/scene-files.js';
 import { createPly } from './ply/ply-files.js';
 
 const FILES = {
@@ -39,6 +42,9 @@ usemtl x\nf 1/1/1 2/2/1 3/1/1\ng b\nf 1 2 \\\n 3 4 5\nl 1 2\nf -1//1 -2//1 -3//1
   'part.xml': '<scene><room min="0" max="1"/></scene>',
   't.png': png([1, 2, 3, 255]),
 };
+
+const BAKES = Number(process.env.KILN_FUZZ_BAKES ?? 2);
+const MAX_TEXELS = 2000;
 
 const NUMBERS = [
   '0',
@@ -156,6 +162,18 @@ function faultsOf({ surfaces, materials, lights, cameras, sensors, settings }) {
   return Object.keys(promises).filter((name) => !promises[name]);
 }
 
+/** Bakes and writes a scene in a moment, with coarser texels and smaller pictures than it may ask for. */
+async function bakeCoarsely(scene, out) {
+  const { texels } = estimateBake(scene);
+  const texelSize = scene.settings.texelSize * Math.sqrt(Math.max(1, texels / MAX_TEXELS));
+  const cameras = scene.cameras.map((camera) => ({ ...camera, width: 32, height: 24 }));
+  return bake({ ...scene, cameras }, { texelSize, quality: 'draft', threads: 1, out });
+}
+
+function unlessKilnError(error) {
+  if (!(error instanceof KilnError)) throw error;
+}
+
 test.each([
   ['kiln.xml', 'kiln.xml'],
   ['mitsuba.xml', 'mitsuba.xml'],
@@ -163,7 +181,7 @@ test.each([
   ['m.mtl', 'm.obj'],
   ['text.ply', 'text.ply'],
   ['binary.ply', 'binary.ply'],
-])('a mutated %s gives a sound scene or a KilnError', async (name, sceneName) => {
+])('a mutated %s gives a sound bake or a KilnError', async (name, sceneName) => {
   const file = writeFiles({ [name]: '', ...FILES });
   const sceneFile = file.slice(0, -name.length) + sceneName;
   expect(faultsOf(await readScene(sceneFile))).toEqual([]);
@@ -174,14 +192,18 @@ test.each([
     .map((steps) =>
       steps.reduce((text, [mutate, at, pick]) => mutate(text, at, pick), Buffer.from(FILES[name]).toString('latin1')),
     );
-  const outcomes = { scenes: 0, errors: 0 };
+  const outcomes = { scenes: 0, errors: 0, bakes: 0, refusedBakes: 0 };
+  const out = newFolder();
   const property = fc.asyncProperty(mutant, async (text) => {
     writeFileSync(file, text, 'latin1');
-    const outcome = await readScene(sceneFile).catch((error) =>
-      error instanceof KilnError ? undefined : Promise.reject(error),
-    );
-    outcomes[outcome ? 'scenes' : 'errors']++;
-    if (outcome) expect(faultsOf(outcome)).toEqual([]);
+    const scene = await readScene(sceneFile).catch(unlessKilnError);
+    outcomes[scene ? 'scenes' : 'errors']++;
+    if (!scene) return;
+    expect(faultsOf(scene)).toEqual([]);
+    if (outcomes.scenes > BAKES) return;
+    const result = await bakeCoarsely(scene, out).catch(unlessKilnError);
+    outcomes[result ? 'bakes' : 'refusedBakes']++;
+    if (result) expect(isSound(result)).toBe(true);
   });
   await fc.assert(property, {
     seed: Number(process.env.KILN_FUZZ_SEED ?? 1),
@@ -189,5 +211,5 @@ test.each([
     endOnFailure: true,
   });
   if (process.env.KILN_FUZZ_RUNS) console.log(name, outcomes);
-  expect(Math.min(outcomes.scenes, outcomes.errors)).toBeGreaterThan(0);
+  expect(Math.min(outcomes.bakes, outcomes.errors)).toBeGreaterThan(0);
 });

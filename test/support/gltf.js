@@ -1,5 +1,4 @@
 import { validateBytes } from 'gltf-validator';
-import { PNG } from 'pngjs';
 
 /** What gltf-validator calls an error in a GLB. */
 export async function validationErrors(bytes) {
@@ -10,9 +9,4 @@ export async function validationErrors(bytes) {
 export function glbJson(bytes) {
   const file = Buffer.from(bytes);
   return JSON.parse(file.toString('utf8', 20, 20 + file.readUInt32LE(12)));
-}
-
-/** A PNG file from rows of RGBA pixels. */
-export function pngOf(rows) {
-  return PNG.sync.write({ width: rows[0].length, height: rows.length, data: Buffer.from(rows.flat(2)) });
 }

@@ -2,12 +2,12 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { PNG } from 'pngjs';
 import { afterAll, expect } from 'vitest';
 import { meshArea } from '../../dist/geometry/mesh.js';
 import { polygonNormal } from '../../dist/geometry/shapes-polygon.js';
 import { normalize } from '../../dist/geometry/vector.js';
 import { readScene } from '../../dist/scene/read-scene.js';
+import { pngOf } from './png.js';
 
 const root = mkdtempSync(join(tmpdir(), 'kiln-scenes-'));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -20,9 +20,14 @@ export const EXAMPLES = readdirSync(EXAMPLE_FOLDER)
 export const QUAD = '<quad points="0 0 0, 1 0 0, 1 1 0, 0 1 0"/>';
 export const TRIANGLE_OBJ = 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n';
 
+/** An empty folder, which is removed when the test file ends. */
+export function newFolder() {
+  return mkdtempSync(join(root, 'case-'));
+}
+
 /** Writes `{ path: contents }` into a new folder, and returns the first file's path. */
 export function writeFiles(files) {
-  const folder = mkdtempSync(join(root, 'case-'));
+  const folder = newFolder();
   for (const [name, contents] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), contents);
@@ -79,5 +84,5 @@ export function contentOf({ files, warnings, surfaces, ...rest }) {
 
 /** A PNG file of one row, from RGBA bytes. */
 export function png(...pixels) {
-  return PNG.sync.write({ width: pixels.length, height: 1, data: Buffer.from(pixels.flat()) });
+  return pngOf([pixels]);
 }

@@ -1,19 +1,14 @@
 // Folders and workers for tests that save bakes. Both are cleared away when the test file ends.
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { Workers } from '../../dist/parallel/workers.js';
 import { saveBake } from '../../dist/store/save-bake.js';
+import { newFolder } from './scene-files.js';
 
 export function useStore() {
-  const root = mkdtempSync(join(tmpdir(), 'kiln-store-'));
   const workers = new Workers({ threads: 2 });
-  afterAll(async () => {
-    await workers.close();
-    rmSync(root, { recursive: true });
-  });
-  const newFolder = () => mkdtempSync(join(root, 'out-'));
+  afterAll(() => workers.close());
   const save = async (bake, options = {}, folder = newFolder()) => {
     await saveBake(bake, folder, options, workers);
     return folder;

@@ -6,9 +6,10 @@ import { fileURLToPath } from 'node:url';
 import { PNG } from 'pngjs';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { bake } from '../../dist/bake.js';
-import { triangleFile, writeFiles } from '../scene/gltf/files.js';
+import { triangleFile } from '../scene/gltf/files.js';
 import { describeInBrowser, launchBrowser, openPage } from '../support/browser.js';
-import { pngOf } from '../support/gltf.js';
+import { pngOf } from '../support/png.js';
+import { writeFiles } from '../support/scene-files.js';
 
 const SIZE = { width: 320, height: 240 };
 const VIEW = 'position="0.2 1.2 1.9" look-at="0 0.9 0" fov="70" width="320" height="240"';

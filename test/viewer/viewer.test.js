@@ -8,7 +8,7 @@ import { decodeTextureImage } from '../../dist/scene/images/texture-image.js';
 import { startViewer } from '../../dist/viewer/server.js';
 import { fixtureBake, fixtureCamera, fixtureIrradiance, ROOM } from '../support/bake-fixture.js';
 import { describeInBrowser, launchBrowser, openPage } from '../support/browser.js';
-import { pngOf } from '../support/gltf.js';
+import { pngOf } from '../support/png.js';
 import { useStore } from '../support/stored-bakes.js';
 
 const [WIDTH, HEIGHT] = [800, 600];

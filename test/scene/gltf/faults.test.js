@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { InputError, LimitError } from '../../../dist/errors.js';
 import { encodeSceneGlb } from '../../../dist/export/glb.js';
 import { fixtureBake } from '../../support/bake-fixture.js';
-import { pngOf } from '../../support/gltf.js';
+import { pngOf } from '../../support/png.js';
 import { addAccessor, addView, dataUri, read, triangleFile } from './files.js';
 
 const png = pngOf([[[1, 2, 3, 255]]]);

@@ -1,11 +1,5 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { afterAll } from 'vitest';
 import { readGltf } from '../../../dist/scene/gltf/read-gltf.js';
-
-const root = mkdtempSync(join(tmpdir(), 'kiln-gltf-'));
-afterAll(() => rmSync(root, { recursive: true }));
+import { writeFiles } from '../../support/scene-files.js';
 
 const COMPONENT_TYPES = { Int8Array: 5120, Uint8Array: 5121, Int16Array: 5122, Uint16Array: 5123, Float32Array: 5126 };
 
@@ -38,18 +32,6 @@ export function addAccessor(json, type, values, fields) {
   const count = array.length / { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 }[type];
   const componentType = COMPONENT_TYPES[array.constructor.name];
   return json.accessors.push({ bufferView: addView(json, array), type, count, componentType, ...fields }) - 1;
-}
-
-/** Writes files into a new folder, and gives the path of the first. */
-export function writeFiles(files) {
-  const folder = mkdtempSync(join(root, 'case-'));
-  const paths = Object.entries(files).map(([name, content]) => {
-    const path = join(folder, name);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content);
-    return path;
-  });
-  return paths[0];
 }
 
 /** The model, with `meshes` built from its parts. */

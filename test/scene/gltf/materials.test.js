@@ -3,7 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { encodeSceneGlb } from '../../../dist/export/glb.js';
 import { decodeSceneGlb } from '../../../dist/export/glb-decode.js';
 import { fixtureBake, ROOM } from '../../support/bake-fixture.js';
-import { glbJson, pngOf, validationErrors } from '../../support/gltf.js';
+import { glbJson, validationErrors } from '../../support/gltf.js';
+import { pngOf } from '../../support/png.js';
 import { dataUri, read, rounded, triangleFile } from './files.js';
 
 const png = pngOf([

@@ -6,8 +6,8 @@ import { encodeExr } from '../../../dist/export/exr.js';
 import { withWorkers } from '../../../dist/parallel/workers.js';
 import { readSkyImage } from '../../../dist/scene/images/sky-image.js';
 import { readTextureImage } from '../../../dist/scene/images/texture-image.js';
-import { pngOf } from '../../support/gltf.js';
-import { writeFiles } from '../gltf/files.js';
+import { pngOf } from '../../support/png.js';
+import { writeFiles } from '../../support/scene-files.js';
 
 const RED_OVER_BLUE = [255, 0, 0, 255, 0, 0, 255, 255];
 const png = pngOf([[RED_OVER_BLUE.slice(0, 4)], [RED_OVER_BLUE.slice(4)]]);
