@@ -25,7 +25,7 @@ const TILE_BYTES = 900;
 const TEXEL_BYTES = 110;
 const LAYER_TEXEL_BYTES = 40;
 /** For each texel and each of the quality's `cellRays`. */
-const RAY_BYTES = 1.2;
+const RAY_BYTES = 0.3;
 
 function roundUp(size: number): number {
   const unit = 10 ** (Math.floor(Math.log10(size)) - 1);

@@ -9,7 +9,6 @@ const SPARSE_TEXELS = 1024;
 /** The most cells in the grid that finds overlaps. */
 const OVERLAP_CELLS = 2 ** 22;
 
-const T = JSON.parse(process.env.TUNE ?? '{}');
 function planeOf({ planes }: Sheet, triangle: number): Vector {
   return [planes[4 * triangle], planes[4 * triangle + 1], planes[4 * triangle + 2]];
 }
@@ -142,8 +141,7 @@ function orient(sheet: Sheet, triangles: Int32Array): void {
 function fitAxis(low: number, high: number, stretch: number): [size: number, scale: number, shift: number] {
   const extent = Math.max(high - low, 1e-20);
   const wanted = extent * stretch;
-  const steps =
-    wanted < 0.5 ? 0 : Math.max(wanted > 0.9 ? (T.minSteps ?? 0) : 0, Math.ceil(wanted - Math.min(0.3, 0.05 * wanted)));
+  const steps = wanted < 0.5 ? 0 : Math.ceil(wanted - Math.min(0.3, 0.05 * wanted));
   const factor = (steps || 0.5) / extent;
   return [steps + 1, factor, (steps ? 0.5 : 0.25) - low * factor];
 }

@@ -6,8 +6,8 @@ import { cosineBetween, nextEdge } from './topology.js';
 const CONE = Math.cos((44 * Math.PI) / 180);
 /** Faces and shading normals that agree this well count as the same. */
 const SAME = 0.9995;
-/** A crease beside a face narrower than this many texels is too fine to deserve a seam. */
-const NARROW = JSON.parse(process.env.TUNE ?? '{}').narrow ?? 0.2;
+/** A crease is too fine to deserve a seam if its angle, times the narrower face's width in texels, is below this. */
+const NARROW = 0.1;
 
 /** Triangles from the largest to the smallest, to within a factor of two, so that walls seed charts before bevels. */
 function seedOrder({ areas, count }: Sheet): Int32Array {

@@ -38,6 +38,6 @@ export async function mend(
   const { count } = surfaces.texels;
   const repair = { irradiance, tiles, rings: arena.array(Uint8Array, count), queue: arena.array(Int32Array, count) };
   await kernel.run('repairChart', surfaces.charts.count, { ...surfaces, repair });
-  if (!process.env.NOSTITCH) await kernel.run('stitchSeams', 1, { seams, repair });
+  await kernel.run('stitchSeams', 1, { seams, repair });
   free();
 }

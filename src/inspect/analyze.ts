@@ -54,7 +54,7 @@ export interface ChannelAnalysis {
 export function analyzeBake(summary: BakeSummary): Analysis {
   const { solver, converged, iterations, residual, tiles, nonzeros } = summary.solve;
   const { energy, conservative, triangles, charts, texels, buriedTexels, threads, stages } = summary.diagnostics;
-  const channels = CHANNELS.map((_, channel) => analyzeChannel(summary.solve, channel));
+  const channels = CHANNELS.map((_, channel) => analyzeChannel(summary, channel));
   const rate = largest(channels.map((channel) => channel.rate));
   const condition = largest(channels.map((channel) => channel.spectrum?.condition ?? null));
   const findings = {
@@ -72,13 +72,18 @@ export function analyzeBake(summary: BakeSummary): Analysis {
   return { ...findings, advice: advise(findings) };
 }
 
-function analyzeChannel({ history }: SolveOutcome, channel: number): ChannelAnalysis {
+function analyzeChannel({ solve: { history }, diagnostics }: BakeSummary, channel: number): ChannelAnalysis {
   const residuals = history.map(({ residual }) => residual[channel]);
   // A channel that converges early stands still while the others go on, which would spoil its rate.
   while (residuals.length > 1 && residuals.at(-1) === residuals.at(-2)) residuals.pop();
   const steps = residuals.length - 1;
   const rate = steps > 0 && residuals[0] > 0 ? (residuals[steps] / residuals[0]) ** (1 / steps) : null;
-  return { channel: CHANNELS[channel], residuals, rate, spectrum: estimateSpectrum(history, channel) };
+  return {
+    channel: CHANNELS[channel],
+    residuals,
+    rate,
+    spectrum: estimateSpectrum(diagnostics.probe ?? history, channel),
+  };
 }
 
 function imbalanceOf({ emitted, absorbed, escaped, lostOnBacks }: EnergyBalance): number {

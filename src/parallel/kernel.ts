@@ -49,21 +49,6 @@ export class Kernel {
     const shared = bind({
       ...data,
       job: { seed },
-      tune: {
-        b: 1.2,
-        c: 0.7,
-        d: 2.5,
-        ridge: 0.02,
-        own: 0.8,
-        along: 0.2,
-        crease: 0.16,
-        step: 0.15,
-        pull: 0.4,
-        ord: 0.7,
-        pool: 2,
-        even: 0.2,
-        ...JSON.parse(process.env.TUNE ?? '{}'),
-      },
     });
     const cursor = sharedArray(Int32Array, 1);
     const chunk = Math.ceil(count / (256 * this.workers.threads));

@@ -125,6 +125,7 @@ export async function assembleBake(
     diagnostics: {
       energy: addBalances(groups.map(({ energy }) => energy)),
       conservative: scene.settings.indirect && physical,
+      probe: bounces.probe,
       tileResidual: bounces.solution.tileResidual,
       tileBackShare: formFactors.backShares.slice(),
       triangles: surfaces.triangles.count,

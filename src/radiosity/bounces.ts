@@ -1,6 +1,8 @@
 import type { Surfaces } from '../atlas/texels.js';
 import type { Kernel } from '../parallel/kernel.js';
+import type { Iteration } from '../result/diagnostics.js';
 import type { Settings } from '../scene/settings.js';
+import { probeSystem } from '../solve/probe.js';
 import { type Solution, solve } from '../solve/solve.js';
 import { createMultiplier } from '../solve/sparse-rows.js';
 import type { System } from '../solve/system.js';
@@ -34,6 +36,7 @@ export interface Bounces {
   /** For all the light together. */
   system: System;
   solution: Solution;
+  probe?: Iteration[];
   snapshots?: Float64Array[];
 }
 
@@ -93,5 +96,5 @@ export async function solveBounces(
         : solution;
     tiles.push({ ...first, gathered: sum(first.gathered, await bounced(x)) });
   }
-  return { tiles, system, solution, snapshots: wanted ? snapshots : undefined };
+  return { tiles, system, solution, probe: await probeSystem(system), snapshots: wanted ? snapshots : undefined };
 }

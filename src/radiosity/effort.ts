@@ -10,9 +10,9 @@ export interface Effort {
   shadowSamples: number;
   /** Multiplies each light's importance, and so how finely its shadows are traced. */
   shadowCare: number;
-  /** The relative change of light across a gather cell at which it is cut in four. */
+  /** The relative error from blurring at which a gather cell of 16 texels is cut in two. */
   cellTolerance: number;
-  /** Gather rays for a cell one texel wide whose rays vary as much as their mean. */
+  /** Gather rays for a cell of 16 texels whose rays vary as much as their mean. */
   cellRays: number;
   /** Passes of the gather over its own result. Each replaces one more bounce from the tiles with a finer one. */
   passes: number;
@@ -32,9 +32,9 @@ export const EFFORTS: Record<Quality, Effort> = {
     texelsPerTile: 100,
     tileRays: 64,
     shadowSamples: 128,
-    shadowCare: 0.35,
+    shadowCare: 0.45,
     cellTolerance: 0.03,
-    cellRays: 290,
+    cellRays: 310,
     passes: 3,
   },
   high: {
@@ -47,4 +47,3 @@ export const EFFORTS: Record<Quality, Effort> = {
     passes: 5,
   },
 };
-Object.assign(EFFORTS.medium, JSON.parse(process.env.TUNE ?? '{}'));

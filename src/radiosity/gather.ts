@@ -14,12 +14,11 @@ import { average, type Patches } from './patches.js';
 export async function gather(
   kernel: Kernel,
   surfaces: Surfaces,
-  cells: Cells,
+  { hits, neighbourhood }: Cells,
   layer: LitLayer,
   { tiles, solved, passes }: { tiles: Patches; solved: TileLight; passes: number },
 ): Promise<void> {
   const { arena } = kernel;
-  const { hits, neighbours, shapes } = cells;
   const { patches } = hits;
   const free = arena.mark();
   const collect = createCollector(kernel, hits);
@@ -30,7 +29,7 @@ export async function gather(
   }
   const shown = addGlow(new Float64Array(4 * hits.targets), surfaces, patches, layer.shown);
   const everything = addGlow(shown.slice(), surfaces, patches, layer.hidden);
-  const smoother = new Smoother(kernel, patches, cells);
+  const smoother = new Smoother(kernel, neighbourhood);
   let gathered = await average(kernel, surfaces, patches, arena.copy(Float32Array, solved.gathered), tiles.ofTexel);
   for (let pass = Math.min(1, passes); pass <= passes; pass++) {
     const radiosity = (pass < passes ? everything : shown).slice();
@@ -38,9 +37,10 @@ export async function gather(
       radiosity[i] += patches.colors[i] * Math.max(0, direct[i] + gathered[i]);
     for (let i = 0; i < radiosity.length; i += 4) radiosity[i + 3] = radiosity[i] + radiosity[i + 1] + radiosity[i + 2];
     const means = await collect(radiosity);
-    gathered = await smoother.fit(pass < passes ? means : await denoise(smoother, means));
+    if (pass === passes) await denoise(smoother, means);
+    gathered = await smoother.fit(means);
   }
   const smoothing = { ...smoother.arrays, irradiance: layer.texels };
-  await kernel.run('spreadCell', patches.count, { ...surfaces, patches, neighbours, shapes, smoothing });
+  await kernel.run('spreadCell', patches.count, { ...surfaces, ...neighbourhood, smoothing });
   free();
 }

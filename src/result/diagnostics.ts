@@ -38,6 +38,8 @@ export interface Diagnostics {
   energy: EnergyBalance;
   /** False if the balance need not close: direct light alone, linear falloff, or a light without shadows. */
   conservative: boolean;
+  /** For a small system: conjugate gradient's steps on an erratic right side, which show the whole spectrum. */
+  probe?: Iteration[];
   /** For each tile: its entry of `|b - A x| / |b|` at the end, in its worst channel. */
   tileResidual: Float32Array;
   /** For each tile: the share of its rays that met a back face. */

@@ -18,6 +18,8 @@ function denseCondition({ size, rowStart, rowEnd, columns, values, diagonal, sca
 test.each([
   ['cornell', { texelSize: 0.02, tileSize: 0.12 }],
   ['corner', { texelSize: 0.15, tileSize: 1.05 }],
+  ['daylight', { texelSize: 0.2, tileSize: 2 }],
+  ['shadows', { texelSize: 0.15, tileSize: 0.9 }],
 ])('the condition estimate for %s is within 10% of the dense value', async (name, sizes) => {
   const scene = fileURLToPath(new URL(`../../scenes/${name}.xml`, import.meta.url));
   const result = await bake(scene, { ...sizes, exportMatrix: true });

@@ -1,6 +1,6 @@
 // Finds the surface in each texel: its exact area, and one point to sample it at.
 import { Vectors } from '../core/arrays';
-import { charts, texels, thread, tune, vertices } from '../core/data';
+import { charts, texels, thread, vertices } from '../core/data';
 import { add, addScaled, dot, scale, splat, sub, withW, wOf, xOf, yOf, zOf } from '../core/vector';
 import { areaOf, cornerOf, marginOf, normalAt, pointAt, vertexOf } from '../trace/surface';
 import { hitDistance, nearestHit, SOLID } from '../trace/traverse';
@@ -67,14 +67,10 @@ function rankOf(coverage: f32, x: f32, y: f32): f32 {
   return coverage / (0.1 + (x - 0.5) * (x - 0.5) + (y - 0.5) * (y - 0.5));
 }
 
-/** A point inside a triangle, moved most of the way that it can go toward another. Both are given as weights. */
+/** A point inside a triangle, moved a little toward another, and so off round coordinates. Both are given as weights. */
 function leanToward(inside: v128, target: v128): v128 {
   const room = v128.bitselect(f32x4.div(inside, sub(inside, target)), splat(1), f32x4.lt(target, splat(0)));
-  return addScaled(
-    inside,
-    sub(target, inside),
-    (tune.pull ? tune.pull : 0.65) * min(xOf(room), min(yOf(room), zOf(room))),
-  );
+  return addScaled(inside, sub(target, inside), min(xOf(room), min(yOf(room), zOf(room))) * 0.073);
 }
 
 function rasterizeTriangle(chart: i32, face: i32): void {

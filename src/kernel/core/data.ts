@@ -254,7 +254,6 @@ export declare namespace plan {
 }
 
 export declare namespace neighbours {
-  const reach: f32;
   const capacity: i32;
   const counts: Ints;
   const cells: Ints;
@@ -272,22 +271,4 @@ export declare namespace smoothing {
   const values: Vectors;
   const slopes: Vectors;
   const irradiance: Vectors;
-}
-
-export declare namespace tune {
-  const a: f32;
-  const b: f32;
-  const c: f32;
-  const d: f32;
-  const e: f32;
-  const f: f32;
-  const pull: f32;
-  const ridge: f32;
-  const own: f32;
-  const even: f32;
-  const ord: f32;
-  const pool: f32;
-  const along: f32;
-  const crease: f32;
-  const step: f32;
 }

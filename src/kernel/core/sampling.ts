@@ -1,6 +1,6 @@
 // Every random number is a hash of the seed and of what it is for, so no result depends on the order of jobs.
 import { job } from './data';
-import { addScaled, cross, PI, scale, tangentOf, vector } from './vector';
+import { addScaled, cross, PI, scale, tangentOf, vector, xOf, yOf } from './vector';
 
 export function hash(value: u32): u32 {
   let x = (value ^ (value >> 16)) * 0x7feb352d;
@@ -15,7 +15,7 @@ export function seedOf(index: i32): u32 {
 
 /** From 32 bits to [0, 1). */
 export function toUnit(bits: u32): f32 {
-  return ((bits >> 8) as f32) / 16777216;
+  return ((bits >> 8) as f32) * (1.0 / 16777216);
 }
 
 /** Point `index` of Sobol's first dimension, shifted. Each run of 2ⁿ points, with `sobolV`, is well stratified. */
@@ -44,8 +44,8 @@ export function toDisc(u: f32, v: f32): v128 {
   const radius = select(a, b, wide);
   const angle: f32 = radius === 0 ? 0 : ((PI / 4) * select(b, a, wide)) / radius;
   const square = angle * angle;
-  const sine: f32 = radius * angle * (1 - (square / 6) * (1 - (square / 20) * (1 - square / 42)));
-  const cosine: f32 = radius * (1 - (square / 2) * (1 - (square / 12) * (1 - square / 30)));
+  const sine: f32 = radius * angle * (1 - square * (1.0 / 6 - square * (1.0 / 120 - square * (1.0 / 5040))));
+  const cosine: f32 = radius * (1 - square * (0.5 - square * (1.0 / 24 - square * (1.0 / 720))));
   return vector(select(cosine, sine, wide), select(sine, cosine, wide), 0);
 }
 
@@ -62,13 +62,20 @@ export function fromDisc(x: f32, y: f32): v128 {
 export function onDisc(axis: v128, u: f32, v: f32): v128 {
   const disc = toDisc(u, v);
   const tangent = tangentOf(axis);
-  return addScaled(scale(tangent, f32x4.extract_lane(disc, 0)), cross(axis, tangent), f32x4.extract_lane(disc, 1));
+  return addScaled(scale(tangent, xOf(disc)), cross(axis, tangent), yOf(disc));
 }
 
-/** A cosine-distributed direction about `normal`: Malley's method lifts a point of the disc to the hemisphere. */
-export function cosineDirection(normal: v128, u: f32, v: f32): v128 {
+/** A cosine-distributed direction in a frame: Malley's method lifts a point of the disc to the hemisphere. */
+export function cosineDirectionIn(tangent: v128, bitangent: v128, normal: v128, u: f32, v: f32): v128 {
+  const disc = toDisc(u, v);
   const radius = max(abs(u * 2 - 1), abs(v * 2 - 1));
-  return addScaled(onDisc(normal, u, v), normal, sqrt(max<f32>(1e-6, 1 - radius * radius)));
+  const level = addScaled(scale(tangent, xOf(disc)), bitangent, yOf(disc));
+  return addScaled(level, normal, sqrt(max<f32>(1e-6, 1 - radius * radius)));
+}
+
+export function cosineDirection(normal: v128, u: f32, v: f32): v128 {
+  const tangent = tangentOf(normal);
+  return cosineDirectionIn(tangent, cross(normal, tangent), normal, u, v);
 }
 
 /** An evenly distributed direction within the cone about `axis` whose half angle has this cosine; -1 is the sphere. */

@@ -1,14 +1,16 @@
 // Where a cell's rays are worth most. The form factors of the tiles around it list what it can see and how bright
 // that is, so a sunlit patch or a small window draws rays that would seldom find it by chance.
 import { Floats } from '../core/arrays';
-import { guide, hits, neighbours, patches, sky, thread, tune } from '../core/data';
+import { guide, hits, neighbours, patches, sky, thread } from '../core/data';
 import { fromDisc } from '../core/sampling';
 import { clamp, cross, dot, length, sub, tangentOf, xOf, yOf } from '../core/vector';
 
 /** The unit square of a hemisphere's directions is cut into this many bins a side. */
 export const BINS = 8;
 /** The share of rays that are spread evenly, whatever the tiles say. */
-const EVEN: f32 = tune.even ? tune.even : 0.4;
+const EVEN: f32 = 0.15;
+/** Any stratum is taken to vary by this share of the mean light. What is brighter than that adds to it. */
+const ORDINARY: f32 = 0.5;
 const MAX_TILES = 12;
 
 /** Each bin's importance, and at last the sum over all bins above and left of each corner. Rows are `BINS + 1` long. */
@@ -37,13 +39,13 @@ function splatToward(span: v128, amount: f32): void {
   table()[at + BINS + 2] += lower * right;
 }
 
-/** Adds how far what a tile sees strays from the mean, squared. Returns how many things it sees. */
+/** Adds the squared excess of each bright thing that a tile sees. Returns how many things it sees. */
 function addViewOf(tile: i32, center: v128): i32 {
-  const mean = guide.gathered[tile];
+  const base = guide.gathered[tile] * ORDINARY;
   const widest: f32 = 2 / ((BINS * BINS) as f32);
   for (let at = guide.starts[tile]; at < guide.ends[tile]; at++) {
-    const excess = guide.radiosity[guide.columns[at]] - mean;
-    if (excess < mean) continue;
+    const excess = guide.radiosity[guide.columns[at]] - base;
+    if (excess < base / 2) continue;
     splatToward(
       sub(guide.centers[guide.columns[at]], center),
       min(widest, guide.values[at] / guide.weights[tile]) * excess * excess,
@@ -52,8 +54,8 @@ function addViewOf(tile: i32, center: v128): i32 {
   const rays = (hits.starts[tile + 1] - hits.starts[tile]) as f32;
   for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
     if (hits.columns[at] <= guide.count) continue;
-    const excess = guide.radiosity[hits.columns[at]] - mean;
-    if (excess > mean)
+    const excess = guide.radiosity[hits.columns[at]] - base;
+    if (excess > base / 2)
       splatToward(
         sky.directions[hits.columns[at] - guide.count - 1],
         min(widest, hits.values[at] / rays) * excess * excess,
@@ -80,18 +82,14 @@ export function aimCell(cell: i32, rays: i32): bool {
   for (let i = 0; i < (BINS + 1) * (BINS + 1); i++) table()[i] = 0;
   let tiles = 0;
   let mean: f32 = 0;
-  for (
-    let i = 0, seen = 0;
-    i < neighbours.counts[cell] && tiles < MAX_TILES && (seen as f32) < (rays as f32) * tune.pool;
-    i++
-  ) {
+  for (let i = 0, seen = 0; i < neighbours.counts[cell] && tiles < MAX_TILES && seen < 2 * rays; i++) {
     if (isRepeat(cell, i)) continue;
     seen += addViewOf(tileOf(cell, i), patches.centers[cell]);
     mean += guide.gathered[tileOf(cell, i)];
     tiles++;
   }
   // A stratum's share of the error, and so of the rays, goes by its deviation.
-  const ordinary = (tune.ord * mean) / (tiles as f32);
+  const ordinary = (ORDINARY * mean) / (tiles as f32);
   let total: f32 = 0;
   for (let bin = 0; bin < BINS * BINS; bin++) {
     const at = (bin / BINS + 1) * (BINS + 1) + (bin % BINS) + 1;

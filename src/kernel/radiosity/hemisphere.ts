@@ -5,14 +5,14 @@ import { locate } from '../atlas/locate';
 import { departure } from '../atlas/texel';
 import { Ints } from '../core/arrays';
 import { charts, guide, patches, rows, sky, texels, thread } from '../core/data';
-import { cosineDirection, hash, seedOf, toUnit } from '../core/sampling';
-import { xOf, yOf, zOf } from '../core/vector';
+import { cosineDirectionIn, hash, seedOf, toUnit } from '../core/sampling';
+import { cross, splat, tangentOf, xOf, yOf, zOf } from '../core/vector';
 import { hitBack, hitTriangle, hitU, hitV, nearestHit } from '../trace/traverse';
 
 import { aimCell, BINS, shareOf } from './aim';
 
 /** Fewer rays than this are not worth aiming. */
-const AIMED_RAYS = 48;
+const AIMED_RAYS = 32;
 const MAX_LANDINGS = 128;
 
 /** Rows are even steps in height, from the top. Columns are even steps around the diamond |x| + |z| = 1, from +X. */
@@ -60,6 +60,17 @@ let turn: u32 = 0;
 let rowEnd: i32 = 0;
 let landings: i32 = 0;
 let negative: bool = false;
+
+// The frame of the last ray, which on a flat patch serves them all.
+let frameNormal: v128 = splat(0);
+let tangent: v128 = splat(0);
+let bitangent: v128 = splat(0);
+
+function setFrame(normal: v128): void {
+  frameNormal = normal;
+  tangent = tangentOf(normal);
+  bitangent = cross(normal, tangent);
+}
 
 function nextRandom(): u32 {
   random += 0x9e3779b9;
@@ -111,8 +122,12 @@ function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight:
   if (count === 1) {
     const bits = nextRandom();
     const texel = nextOrigin();
-    const direction = cosineDirection(
-      texels.normals[texel],
+    const normal = texels.normals[texel];
+    if (v128.any_true(v128.xor(normal, frameNormal))) setFrame(normal);
+    const direction = cosineDirectionIn(
+      tangent,
+      bitangent,
+      normal,
       left + width * toUnit(bits),
       top + height * toUnit(bits << 16),
     );

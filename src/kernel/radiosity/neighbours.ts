@@ -3,7 +3,7 @@
 import { isClear } from '../atlas/links';
 import { chartAxis, isSensor } from '../atlas/texel';
 import { Ints } from '../core/arrays';
-import { charts, neighbours, patches, shapes, texels, thread, tree, triangles, tune } from '../core/data';
+import { charts, neighbours, patches, shapes, texels, thread, tree, triangles } from '../core/data';
 import {
   add,
   addScaled,
@@ -24,17 +24,19 @@ import {
 import { itemAt, setBox } from '../trace/build';
 import { NODE_CHILDREN, NODE_HIGH } from '../trace/node';
 
+/** Two cells are near when their distance is below this times the sum of their sizes. */
+const REACH: f32 = 1.08;
 /** The angle, in radians, at which two flat cells stop sharing. Curved cells allow more. */
-const CREASE: f32 = tune.crease ? tune.crease : 0.12;
+const CREASE: f32 = 0.16;
 /** The same for a step between them, as a share of their sizes. */
-const STEP: f32 = tune.step ? tune.step : 0.2;
+const STEP: f32 = 0.15;
 
 /** From a cell's centre to the corner of a box that holds its reach. */
 function reachOf(cell: i32): v128 {
   const across = shapes.across[cell];
   const down = shapes.down[cell];
   const flat = addScaled(scale(f32x4.abs(across), wOf(across) * wOf(across)), f32x4.abs(down), wOf(down) * wOf(down));
-  return scale(add(flat, splat(STEP * thicknessOf(cell))), neighbours.reach);
+  return scale(add(flat, splat(STEP * thicknessOf(cell))), REACH);
 }
 
 function thicknessOf(cell: i32): f32 {
@@ -89,15 +91,12 @@ function affinity(cell: i32, other: i32): f32 {
 
 function consider(cell: i32, other: i32): void {
   const span = sub(patches.centers[other], patches.centers[cell]);
-  const own = extentAlong(cell, span) * neighbours.reach;
-  const theirs = extentAlong(other, span) * neighbours.reach;
-  if (other === cell || own + theirs < 1.02) return;
+  const reach = (extentAlong(cell, span) + extentAlong(other, span)) * REACH;
+  if (other === cell || reach < 1.02) return;
   const alike = affinity(cell, other);
   const a = patches.anchors[cell];
   const b = patches.anchors[other];
   if (!(alike > 0.02) || isSensor(b)) return;
-  // A large neighbour must not blur a small cell, so the cell's own size counts for most.
-  const reach = min(own + theirs, own * (2 - tune.own) + theirs * tune.own);
   const weight = alike * (bell(1 / (reach * reach)) + 1e-3) * min<f32>(1, patches.areas[other] / patches.areas[cell]);
   const first = cell * neighbours.capacity;
   let slot = neighbours.counts[cell];

@@ -3,23 +3,23 @@
 import { labelLit } from '../atlas/regions';
 import { chartAxis, isLit, isSensor, Square, squareAt } from '../atlas/texel';
 import { Ints, Vectors } from '../core/arrays';
-import { patches, plan, texels, thread, triangles, tune } from '../core/data';
+import { patches, plan, texels, thread, triangles } from '../core/data';
 import { cosineDirection, golden, hash, seedOf, sobolU, sobolV } from '../core/sampling';
 import { add, dot, length, mul, splat, sub, upper, vector, xOf, yOf, zOf } from '../core/vector';
 import { hitDistance, hitTriangle, hitU, hitV } from '../trace/traverse';
 import { send, targetOf } from './hemisphere';
 
 /** The probes that a rectangle of this many texels needs: a few for each, within these bounds. */
-const MIN_PROBES = tune.e ? (tune.e as i32) : 12;
+const MIN_PROBES = 12;
 const MAX_PROBES = 64;
 /** A surface this many cell widths away changes the light by half of what it could. */
-const HALFWAY: f32 = tune.c ? tune.c : 0.5;
+const HALFWAY: f32 = 0.7;
 /** Probes go this many cell widths. */
-const RANGE: f32 = tune.d ? tune.d : 2;
+const RANGE: f32 = 2;
 /** A surface hides light that differs from the mean by about this share of it, whatever its own brightness. */
 const UNSEEN: f32 = 0.3;
 /** How much a surface matters along itself, and how much one overhead does, as shares of one straight across. */
-const ALONG: f32 = tune.along ? tune.along : 0.12;
+const ALONG: f32 = 0.2;
 const OVERHEAD: f32 = 0.5;
 /** The widest turn of the normal across one cell, in radians. */
 const MAX_TURN: f32 = 0.3;

@@ -1,13 +1,13 @@
 // From the cells' means to every texel: each cell fits a plane through its neighbours' values, and texels blend those.
 // A plane, unlike a mean, stays true at a border, where all the neighbours lie to one side.
-import { neighbours, patches, shapes, smoothing, texels, tune } from '../core/data';
+import { neighbours, patches, shapes, smoothing, texels } from '../core/data';
 import { add, addScaled, dot, scale, splat, sub, upper, wOf } from '../core/vector';
 import { bell } from './neighbours';
 
 /** Holds a slope near zero in a direction along which the neighbours do not spread, in squared cell sizes. */
-const RIDGE: f32 = tune.ridge ? tune.ridge : 0.04;
+const RIDGE: f32 = 0.02;
 /** How far a cell's plane reaches, in cell sizes. */
-const SUPPORT: f32 = tune.b ? tune.b : 1.25;
+const SUPPORT: f32 = 1.35;
 /** No plane falls below this share of its value at the centre. */
 const FLOOR: f32 = 0.25;
 
