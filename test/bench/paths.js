@@ -2,6 +2,7 @@
 // SCENE is Kiln XML, by default a furnished hall of a million texels. --shrink divides texels by N, for a quick trial.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { bake, loadSummary, readScene, watchBake } from '../../dist/index.js';
 import { startKiln } from '../support/run-kiln.js';
@@ -106,6 +107,8 @@ async function timeWatch() {
     onError: (error) => waiting.reject(error),
   });
   await nextBake();
+  // A person saves while the watcher is idle, not in the instant that a bake ends.
+  await sleep(200);
   writeFileSync(copy, after);
   const warm = await timed(nextBake);
   controller.abort();
