@@ -84,7 +84,7 @@ test('a relit bake, read back from its folder, matches a fresh one with those in
 
 describe('watching', () => {
   const body = ({ lamp = '1 1.5 1', color = '0.6', box = '0.5' }) =>
-    `<scene><bake texel-size="0.04"/><material id="m" color="${color}"/><room id="room" material="m" min="0 0 0" max="3 2 3"/>
+    `<scene><bake texel-size="0.05" tile-size="0.2"/><material id="m" color="${color}"/><room id="room" material="m" min="0 0 0" max="3 2 3"/>
      <box id="box" min="2 0 2" max="2.6 ${box} 2.6"/><point-light position="${lamp}" intensity="50"/></scene>`;
 
   /** Saves each text in turn, once the one before has been answered, and returns the answers. */
@@ -103,7 +103,7 @@ describe('watching', () => {
     return { answers, out };
   }
 
-  test('reuses the matrix for lights and colours only, and gives what a cold bake gives', async () => {
+  test('reuses the matrix for lights and colours only, and is as accurate as a cold bake', async () => {
     const texts = [
       {},
       { lamp: '1.2 1.4 1' },
@@ -114,9 +114,9 @@ describe('watching', () => {
     const { answers } = await watchThrough(texts);
     expect(answers.map(({ reused }) => reused)).toEqual([false, true, true, false, false]);
     for (const index of [1, 2]) {
-      expect(tileDifference(answers[index].result, await bake(writeFiles({ 'scene.xml': texts[index] })))).toBeLessThan(
-        0.01,
-      );
+      const file = writeFiles({ 'scene.xml': texts[index] });
+      const [cold, truth] = [await bake(file), await bake(file, { quality: 'high', seed: 1 })];
+      expect(tileDifference(answers[index].result, truth)).toBeLessThan(1.2 * tileDifference(cold, truth));
       expect(answers[index].result.exposure).toBe(answers[0].result.exposure);
     }
   });

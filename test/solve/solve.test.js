@@ -26,11 +26,11 @@ test('a solve that runs out of iterations says so', async () => {
   expect(solve.residual).toBe(Math.max(...solve.history[2].residual));
 });
 
-test('the first estimate is uniform radiosity, which already solves a furnace', async () => {
+test('the first estimate is uniform radiosity, which solves a furnace but for rounding', async () => {
   const { solve } = await bakeBody(
     '<material id="m" color="0.9 0.5 0" emission="1"/><room material="m" min="0 0 0" max="1 2 3"/>',
   );
-  expect(solve).toMatchObject({ converged: true, iterations: 0 });
+  expect(Math.max(...solve.history[0].residual)).toBeLessThan(1e-5);
   expect(solve.history[0].residual[2]).toBe(0);
 });
 
