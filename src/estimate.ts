@@ -17,7 +17,7 @@ export interface Estimate {
   bytes: number;
 }
 
-/** The default tile size aims at no fewer and no more tiles than this. */
+/** The default tile size aims at no fewer and no more tiles than this, unless there are very few triangles. */
 const TILE_RANGE = [1500, 30_000];
 const BASE_BYTES = 150e6;
 const TRIANGLE_BYTES = 450;
@@ -56,7 +56,8 @@ export function estimateBake(scene: Scene): Estimate {
   if (!(texels <= room)) {
     const largest = texelCounts.reduce((best, count, i) => (count > texelCounts[best] ? i : best), 0);
     const { id, place } = surfaces[largest];
-    const millions = (count: number): string => `${Number((count / 1e6).toPrecision(3))} million`;
+    const millions = (count: number): string =>
+      count < 1e12 ? `${Number((count / 1e6).toPrecision(3))} million` : count.toExponential(1);
     throw new LimitError({
       place,
       message:
@@ -65,7 +66,7 @@ export function estimateBake(scene: Scene): Estimate {
         'or more, or give that surface a smaller texel-scale',
     });
   }
-  const fitted = Math.sqrt(area / Math.min(TILE_RANGE[1], Math.max(TILE_RANGE[0], texels / effort.texelsPerTile)));
+  const fitted = Math.sqrt(area / Math.min(TILE_RANGE[1], Math.max(Math.min(TILE_RANGE[0], 100 * triangles), texels / effort.texelsPerTile)));
   const steps = Math.max(1, Math.round((settings.tileSize ?? fitted) / settings.texelSize));
   const tileSize = Number((steps * settings.texelSize).toPrecision(12));
   const tiles = Math.ceil(Math.min(texels, area / tileSize ** 2));

@@ -1,13 +1,18 @@
+import { LimitError } from '../errors.js';
 import type { Mesh } from '../geometry/mesh.js';
 import { boundsOf, length, subtract } from '../geometry/vector.js';
+import type { Surface } from '../scene/scene.js';
 
 type Attribute = Float32Array | Float64Array;
+
+/** New vertices for one surface. Only a needle, which has length but hardly any area, can need so many. */
+const MAX_VERTICES = 200_000;
 
 /**
  * Halves every edge longer than `maxEdge`, until none is left, so that each triangle fits an atlas.
  * The rule looks at the edge alone, so its two triangles agree and no crack opens.
  */
-export function subdivide(mesh: Mesh, maxEdge: number): Mesh {
+export function subdivide({ mesh, id, place }: Surface, maxEdge: number): Mesh {
   const { min, max } = boundsOf([mesh.positions]);
   if (length(subtract(max, min)) <= maxEdge) return mesh;
   const count = mesh.positions.length / 3;
@@ -25,6 +30,10 @@ export function subdivide(mesh: Mesh, maxEdge: number): Mesh {
     const key = `${Math.min(a, b)} ${Math.max(a, b)}`;
     const middle = middles.get(key) ?? count + parents.length;
     if (middles.has(key)) return middle;
+    if (parents.length === MAX_VERTICES) {
+      const message = `"${id}" has triangles far longer than an atlas; look for a stray vertex, or use a larger texel size or atlas size`;
+      throw new LimitError({ place, message });
+    }
     middles.set(key, middle);
     parents.push([a, b]);
     for (let axis = 0; axis < 3; axis++) added.push((coordinate(a, axis) + coordinate(b, axis)) / 2);

@@ -35,11 +35,14 @@ export async function layOut(kernel: Kernel, scene: SizedScene, stages: Stages):
   const { tileSize } = scene.settings;
   const parts = scene.surfaces.map((surface) => ({
     material: surface.material,
-    mesh: subdivide(surface.mesh, (maxChartSize(scene) - 2) * texelSizeOf(scene, surface)),
+    mesh: subdivide(surface, (maxChartSize(scene) - 2) * texelSizeOf(scene, surface)),
   }));
   const [world, unwrapped] = await stages.run('charts', async () => {
     const geometry = loadGeometry(arena, parts, scene.materials);
-    if (geometry.triangles.count === 0) throw new InputError({ message: 'the scene has no surface with any area' });
+    if (geometry.triangles.count === 0) {
+      const message = 'every triangle is too small or thin for the size of the scene; look for a stray vertex';
+      throw new InputError({ place: scene.surfaces[0].place, message });
+    }
     const boxes = await boundTriangles(kernel, geometry);
     return Promise.all([buildBvh(kernel, geometry, boxes), unwrap(kernel, scene, geometry)]);
   });

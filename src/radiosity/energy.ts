@@ -18,6 +18,7 @@ export interface Fate {
 }
 
 const PHOTONS = 2 ** 16;
+const PHOTONS_A_TRIANGLE = 4096;
 const MIN_PHOTONS = 64;
 
 /** Sends photons from each source. This shares nothing with the direct light at the texels but the geometry. */
@@ -28,7 +29,8 @@ export async function followPhotons(
 ): Promise<Fate[]> {
   const strength = ({ flux }: PhotonSource): number => flux[0] + flux[1] + flux[2];
   const total = sources.reduce((sum, source) => sum + strength(source), 0) || 1;
-  const counts = sources.map((source) => Math.max(MIN_PHOTONS, Math.round((PHOTONS * strength(source)) / total)));
+  const photons = Math.min(PHOTONS, PHOTONS_A_TRIANGLE * surfaces.triangles.count);
+  const counts = sources.map((source) => Math.max(MIN_PHOTONS, Math.round((photons * strength(source)) / total)));
   const free = kernel.arena.mark();
   const rays = allocateRays(
     kernel.arena,

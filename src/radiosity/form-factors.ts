@@ -18,7 +18,7 @@ const MIN_RAYS = 12;
 const MAX_BOOST = 32;
 /** Beyond this many tiles, each shoots fewer rays, since there are more of them to average. */
 const MANY_TILES = 50_000;
-/** Few tiles shoot more rays each, as if there were this many. */
+/** Few tiles shoot more rays each, as if there were up to this many. */
 const FEW_TILES = 12_000;
 
 /**
@@ -40,7 +40,8 @@ export async function estimateFormFactors(
   // Slivers would make the plain mean far smaller than a whole tile.
   const wholeTile = weights.reduce((sum, weight) => sum + weight * weight, 0) / area;
   const wholeTiles = area / wholeTile;
-  const rays = effort.tileRays * Math.min(wholeTiles * MAX_BOOST, MANY_TILES, Math.max(FEW_TILES, wholeTiles));
+  const few = Math.min(FEW_TILES, surfaces.texels.count / 16 + 500);
+  const rays = effort.tileRays * Math.min(MANY_TILES, Math.max(few, wholeTiles));
   const boost = (tile: number): number =>
     flux > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile] * area) / flux) : 1;
   const raysOf = (tile: number): number => Math.max(MIN_RAYS, (rays * boost(tile) * weights[tile]) / area);

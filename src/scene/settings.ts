@@ -35,9 +35,9 @@ export const SETTINGS_DEFAULTS: Readonly<Omit<Settings, 'texelSize'>> = {
 
 /**
  * A texel size, in metres and to two digits, for a scene of this area (m², weighted by texel scale squared).
- * Detail earns texels: about 50,000 for one quad, 400,000 for 2,000 triangles, and never more than 2 million.
+ * Detail earns texels: 16,000 for one quad, 80,000 for a box, 400,000 for 2,000 triangles, and never more than 2 million.
  */
 export function fitTexelSize(area: number, triangles: number): number {
-  const texels = Math.min(2e6, 40_000 * triangles ** 0.3);
+  const texels = Math.min(2e6, 40_000 * triangles ** 0.3, 8000 * triangles);
   return Number(Math.sqrt(area / texels).toPrecision(2));
 }

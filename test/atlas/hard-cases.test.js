@@ -109,6 +109,13 @@ describe('contact', () => {
       expect(at([x, 2, 1.001], [0, -1, 0])).toBeGreaterThan(0.85 * at([x, 2, 1.06], [0, -1, 0]));
   });
 
+  test.each([0.001, 0.03])('a sheet %d m above a floor takes none of the darkness under it', async (gap) => {
+    const poster = level([-0.25, 0.25], gap, [-0.25, 0.25], 'id="poster"');
+    const result = await bakeBody(`<bake texel-size="0.02"/><sky radiance="1"/>${level([-1, 1], 0, [-1, 1])}${poster}`);
+    const at = sampler(result, 'poster');
+    for (const x of steps(-0.25, 0.25, 26)) expect(at([x, gap, x / 2])).toBeCloseTo(Math.PI, 2);
+  });
+
   test('ground that sees mostly backs, under a canopy, is not taken for buried', async () => {
     const canopy = level([-1.5, 1.5], 0.5, [-1.5, 1.5]);
     const result = await bakeBody(
@@ -310,6 +317,11 @@ test('non-manifold edges, slivers and triangles with no area bake, and every tri
   const values = [...trianglesOf(result)].map((triangle) => lookUp(result, triangle, [0.3, 0.3, 0.4]));
   expect(values).toHaveLength(6);
   expect(Math.min(...values)).toBeGreaterThan(1);
+});
+
+test('a needle that runs off toward infinity is refused', async () => {
+  const needle = { 'needle.obj': 'v 0 0 0\nv 2 0 0\nv 2 -1e15 0\nf 1 2 3\n' };
+  expect((await problemsOf(bakeBody('<mesh src="needle.obj"/>', {}, needle), 'LimitError'))[0]).toMatch(/stray vertex/);
 });
 
 describe('darkness', () => {

@@ -28,7 +28,7 @@ import { NODE_CHILDREN, NODE_HIGH } from '../trace/node';
 const REACH: f32 = 1.08;
 /** The angle, in radians, at which two flat cells stop sharing. Curved cells allow more. */
 const CREASE: f32 = 0.16;
-/** The same for a step between them, as a share of their sizes. */
+/** The greatest step between two curved cells, as a share of their sizes. */
 const STEP: f32 = 0.15;
 
 /** From a cell's centre to the corner of a box that holds its reach. */
@@ -83,9 +83,13 @@ function extentAlong(cell: i32, span: v128): f32 {
 function affinity(cell: i32, other: i32): f32 {
   const normal = patches.normals[cell];
   const otherNormal = patches.normals[other];
-  const turn = length(sub(normal, otherNormal)) / min<f32>(0.9, CREASE + 3 * (wOf(normal) + wOf(otherNormal)));
+  const angle = length(sub(normal, otherNormal));
+  const bend = wOf(normal) + wOf(otherNormal);
+  const turn = angle / min<f32>(0.9, CREASE + 3 * bend);
+  // Flat cells must lie in one plane: a poster is not the wall behind it.
   const span = sub(patches.centers[other], patches.centers[cell]);
-  const step = dot(span, normalize(add(normal, otherNormal))) / (STEP * (thicknessOf(cell) + thicknessOf(other)));
+  const allowed = min(STEP * (thicknessOf(cell) + thicknessOf(other)), length(span) * (angle + bend + 1e-4));
+  const step = dot(span, normalize(add(normal, otherNormal))) / (allowed + triangles.radius * 4e-6);
   return bell(turn * turn) * bell(step * step);
 }
 
