@@ -1,4 +1,3 @@
-import { Kernel } from './parallel/kernel.js';
 import { withWorkers } from './parallel/workers.js';
 import { type BakeOptions, runBake } from './pipeline/run.js';
 import type { Bake } from './result/bake.js';
@@ -14,5 +13,6 @@ import type { Scene } from './scene/scene.js';
  * console.log(result.solve.iterations);
  */
 export function bake(scene: string | Scene, options: BakeOptions = {}): Promise<Bake> {
-  return withWorkers(options, (workers) => runBake(scene, options, () => ({ kernel: new Kernel(workers), kept: {} })));
+  // One thread starts while the scene is read. A tiny scene is done before more would pay for their start.
+  return withWorkers(options, (workers) => runBake(scene, options, workers), true);
 }

@@ -66,7 +66,9 @@ export function estimateBake(scene: Scene): Estimate {
         'or more, or give that surface a smaller texel-scale',
     });
   }
-  const fitted = Math.sqrt(area / Math.min(TILE_RANGE[1], Math.max(Math.min(TILE_RANGE[0], 100 * triangles), texels / effort.texelsPerTile)));
+  const fitted = Math.sqrt(
+    area / Math.min(TILE_RANGE[1], Math.max(Math.min(TILE_RANGE[0], 100 * triangles), texels / effort.texelsPerTile)),
+  );
   const steps = Math.max(1, Math.round((settings.tileSize ?? fitted) / settings.texelSize));
   const tileSize = Number((steps * settings.texelSize).toPrecision(12));
   const tiles = Math.ceil(Math.min(texels, area / tileSize ** 2));

@@ -1,11 +1,9 @@
-import { stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { InputError } from './errors.js';
 import { Kernel } from './parallel/kernel.js';
 import { type Workers, withWorkers } from './parallel/workers.js';
 import { adaptLayout } from './pipeline/reuse.js';
 import { type BakeOptions, runBake, type Workshop } from './pipeline/run.js';
+import { WatchedFiles } from './pipeline/watched-files.js';
 import type { Bake } from './result/bake.js';
 import type { Scene } from './scene/scene.js';
 
@@ -16,8 +14,6 @@ export interface WatchOptions extends BakeOptions {
   onError: (error: Error) => void;
 }
 
-/** Polling, unlike change events, works on network drives and with editors that save by renaming. */
-const POLL_MILLISECONDS = 50;
 /** Cells that are traced anew leave the old ones behind. Once memory has grown by this factor, all is made afresh. */
 const MAX_GROWTH = 2;
 
@@ -26,18 +22,17 @@ class Rebaker {
   readonly #workers: Workers;
   #last?: { workshop: Workshop; scene: Scene; maxBytes: number };
   #exposure?: number;
-  /** Every file that the scene has been seen to need. */
-  readonly files: Set<string>;
+  readonly #files: WatchedFiles;
 
-  constructor(workers: Workers, file: string) {
+  constructor(workers: Workers, files: WatchedFiles) {
     this.#workers = workers;
-    this.files = new Set([resolve(file)]);
+    this.#files = files;
   }
 
   async bake(file: string, options: WatchOptions): Promise<[bake: Bake, reused: boolean]> {
     let finish = (): boolean => false;
-    const bake = await runBake(file, options, async (scene) => {
-      for (const path of scene.files) this.files.add(path);
+    const bake = await runBake(file, options, this.#workers, async (scene) => {
+      this.#files.add(scene.files);
       // From here on, a failure may leave the workshop half made.
       const last = this.#last;
       this.#last = undefined;
@@ -65,45 +60,25 @@ class Rebaker {
   }
 }
 
-/** What changes when a file is saved, removed or restored. */
-async function stampOf(file: string): Promise<{ text: string; changed: number }> {
-  const found = await stat(file).catch(() => undefined);
-  return { text: `${found?.ctimeMs} ${found?.size} ${found?.ino}`, changed: found?.ctimeMs ?? 0 };
-}
-
-/** Resolves once one of the files has changed since `since`, and then rested for a moment. */
-async function nextSave(files: Iterable<string>, since: number, signal?: AbortSignal): Promise<void> {
-  const read = (): Promise<{ text: string; changed: number }[]> => Promise.all([...files].map(stampOf));
-  let before = await read();
-  let saved = before.some(({ changed }) => changed >= since && changed <= Date.now());
-  while (true) {
-    await setTimeout(POLL_MILLISECONDS, undefined, { signal });
-    const now = await read();
-    const moving = now.some(({ text }, i) => text !== before[i].text);
-    if (saved && !moving) return;
-    [saved, before] = [saved || moving, now];
-  }
-}
-
 /**
  * Bakes a scene, and again whenever one of its files is saved, until `options.signal` aborts. When only lights,
  * colours or cameras changed, the charts, the matrix and the gather's rays are reused. The exposure is kept throughout.
  */
 export async function watchBake(file: string, options: WatchOptions): Promise<void> {
   const watch = async (workers: Workers): Promise<never> => {
-    const rebaker = new Rebaker(workers, file);
+    const files = new WatchedFiles();
+    const rebaker = new Rebaker(workers, files);
+    files.add([file]);
     while (true) {
-      const started = Date.now();
       await rebaker.bake(file, options).then(
         (result) => options.onBake(...result),
         (error) => {
           options.signal?.throwIfAborted();
-          for (const { place } of error instanceof InputError ? error.problems : [])
-            if (place) rebaker.files.add(resolve(place.file));
+          if (error instanceof InputError) files.add(error.problems.flatMap(({ place }) => place?.file ?? []));
           options.onError(error);
         },
       );
-      await nextSave(rebaker.files, started, options.signal);
+      await files.nextSave(options.signal);
     }
   };
   await withWorkers(options, watch).catch((error) => {

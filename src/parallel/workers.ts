@@ -30,7 +30,7 @@ interface Job {
  * Pool libraries were slower to start, which a small bake feels, and one left its task hanging when a thread exited.
  */
 export class Workers {
-  readonly threads: number;
+  readonly limit: number;
   readonly signal?: AbortSignal;
   /** Each thread, and what it is doing. */
   readonly #busy = new Map<Worker, Job | undefined>();
@@ -39,14 +39,25 @@ export class Workers {
   /** Once set, nothing more can run. */
   #stopped?: { reason: unknown };
 
-  constructor({ threads = availableParallelism(), signal }: WorkerOptions = {}) {
+  /** A `lazy` pool has one thread until `startAll`. */
+  constructor({ threads = availableParallelism(), signal }: WorkerOptions = {}, lazy = false) {
     if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
       throw new OptionError(`threads must be a whole number from 1 to ${MAX_THREADS}, not ${threads}`);
     }
-    this.threads = threads;
+    this.limit = threads;
     this.signal = signal;
     signal?.addEventListener('abort', this.#onAbort);
-    for (let i = 0; i < threads; i++) this.#start();
+    for (let i = 0; i < (lazy ? 1 : threads); i++) this.#start();
+  }
+
+  /** The threads that have been started. */
+  get threads(): number {
+    return this.#busy.size;
+  }
+
+  /** Starts the threads that a lazy pool held back. */
+  startAll(): void {
+    while (this.threads < this.limit && !this.#stopped) this.#start();
   }
 
   run<Input, Output>({ url, run }: Task<Input, Output>, input: Input): Promise<Output> {
@@ -106,9 +117,13 @@ function workerError(cause: unknown): WorkerError {
 }
 
 /** Starts workers, lends them to `work`, and ends them however that turns out. */
-export async function withWorkers<T>(options: WorkerOptions, work: (workers: Workers) => Promise<T>): Promise<T> {
+export async function withWorkers<T>(
+  options: WorkerOptions,
+  work: (workers: Workers) => Promise<T>,
+  lazy = false,
+): Promise<T> {
   options.signal?.throwIfAborted();
-  const workers = new Workers(options);
+  const workers = new Workers(options, lazy);
   try {
     return await work(workers);
   } finally {

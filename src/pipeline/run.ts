@@ -1,6 +1,6 @@
 import { estimateBake } from '../estimate.js';
-import type { Kernel } from '../parallel/kernel.js';
-import type { WorkerOptions } from '../parallel/workers.js';
+import { Kernel } from '../parallel/kernel.js';
+import type { WorkerOptions, Workers } from '../parallel/workers.js';
 import type { Bake } from '../result/bake.js';
 import { checkSettings } from '../scene/check-settings.js';
 import { type ReadOptions, readScene } from '../scene/read-scene.js';
@@ -25,6 +25,9 @@ export interface Workshop {
   exposure?: number;
 }
 
+/** Up to this size, a scene bakes sooner on one thread. */
+const TINY = { texels: 60_000, triangles: 8 };
+
 async function load(source: string | Scene, options: BakeOptions): Promise<Scene> {
   if (typeof source === 'string') return readScene(source, options);
   return { ...source, settings: { ...source.settings, ...checkSettings(options) } };
@@ -34,11 +37,13 @@ async function load(source: string | Scene, options: BakeOptions): Promise<Scene
 export async function runBake(
   source: string | Scene,
   options: BakeOptions,
-  workshopFor: (scene: Scene) => Workshop | Promise<Workshop>,
+  workers: Workers,
+  workshopFor: (scene: Scene) => Promise<Workshop> = async () => ({ kernel: new Kernel(workers), kept: {} }),
 ): Promise<Bake> {
   const stages = new Stages(options.onProgress);
   const scene = await stages.run('load', () => load(source, options));
-  const { tileSize } = estimateBake(scene);
+  const { tileSize, texels, triangles } = estimateBake(scene);
+  if (texels > TINY.texels || triangles > TINY.triangles || scene.sensors.length > 0) workers.startAll();
   const folder = typeof options.out === 'function' ? options.out(scene.name) : options.out;
   if (folder !== undefined) await checkWritable(folder, scene.files);
   const { kernel, kept, exposure } = await workshopFor(scene);
@@ -50,8 +55,7 @@ export async function runBake(
   ]);
   const bake = { ...computed, exposure };
   stages.begin('export');
-  if (store && folder !== undefined)
-    await store.saveBake(bake, folder, { ...options, inputs: scene.files }, kernel.workers);
+  if (store && folder !== undefined) await store.saveBake(bake, folder, { ...options, inputs: scene.files }, workers);
   stages.report(1);
   return bake;
 }
