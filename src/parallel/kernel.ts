@@ -17,7 +17,7 @@ export interface JobOptions {
 }
 
 /** Where each part of `thread` lies in a thread's own memory. */
-const THREAD_LAYOUT = { lanes: 0, table: 128, landings: 512, stack: 3072, work: 8192 };
+const THREAD_LAYOUT = { lanes: 0, table: 192, landings: 576, stack: 3136, work: 8192 };
 const WORK_BYTES = 2 ** 20;
 const PROGRESS_MILLISECONDS = 100;
 

@@ -4,7 +4,7 @@ import type { Material } from '../scene/material.js';
 import { type MaterialTable, type TextureTable, tabulateMaterials } from './materials.js';
 import { flatten, type Part, type Triangles, type Vertices } from './triangles.js';
 
-/** A 4-wide bounding volume hierarchy over boxes. `kernel/trace/node.ts` gives the layout. */
+/** An 8-wide bounding volume hierarchy over boxes. `kernel/trace/node.ts` gives the layout. */
 export interface Tree {
   size: number;
   /** Two vectors an item, which the build reorders. */
@@ -32,7 +32,7 @@ export type Geometry = { vertices: Vertices; triangles: Triangles; materials: Ma
 /** All that a job needs to trace rays. */
 export type World = Geometry & { bvh: Bvh };
 
-const NODE_BYTES = 128;
+const NODE_BYTES = 256;
 const LEAF_BYTES = 160;
 
 export function loadGeometry(arena: Arena, parts: readonly Part[], materials: readonly Material[]): Geometry {
@@ -44,7 +44,7 @@ export function allocateTree(arena: Arena, size: number): Tree {
   return {
     size,
     boxes: arena.vectors(2 * size),
-    nodes: arena.array(Uint8Array, NODE_BYTES * (Math.ceil(size / 3) + 1)),
+    nodes: arena.array(Uint8Array, NODE_BYTES * (Math.ceil(size / 4) + 1)),
     leafRanges: arena.array(Int32Array, 2 * size),
     branches: arena.vectors(Math.ceil(size / 4)),
     counts: arena.array(Int32Array, 3),

@@ -22,7 +22,8 @@ import {
   zOf,
 } from '../core/vector';
 import { itemAt, setBox } from '../trace/build';
-import { NODE_CHILDREN, NODE_HIGH } from '../trace/node';
+import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH } from '../trace/node';
+import { laneBits } from '../trace/traverse';
 
 /** Two cells are near when their distance is below this times the sum of their sizes. */
 const REACH: f32 = 1.08;
@@ -118,9 +119,15 @@ function consider(cell: i32, other: i32): void {
   neighbours.counts[cell] = max(neighbours.counts[cell], slot + 1);
 }
 
-function overlapping(node: usize, offset: i32, center: f32, reach: f32): v128 {
-  const starts = f32x4.le(v128.load(node + offset), splat(center + reach));
-  return v128.and(starts, f32x4.ge(v128.load(node + offset, NODE_HIGH), splat(center - reach)));
+function overlapsAlong(planes: usize, center: f32, reach: f32): v128 {
+  const starts = f32x4.le(v128.load(planes), splat(center + reach));
+  return v128.and(starts, f32x4.ge(v128.load(planes, NODE_HIGH), splat(center - reach)));
+}
+
+/** Which of four of a node's boxes meet another. */
+function overlaps(boxes: usize, center: v128, reach: v128): v128 {
+  const flat = v128.and(overlapsAlong(boxes, xOf(center), xOf(reach)), overlapsAlong(boxes + NODE_AXIS, yOf(center), yOf(reach)));
+  return v128.and(flat, overlapsAlong(boxes + 2 * NODE_AXIS, zOf(center), zOf(reach)));
 }
 
 /** Job, for each cell. A cell is its own first neighbour. */
@@ -142,16 +149,8 @@ export function findNeighbours(cell: i32): void {
       continue;
     }
     const node = tree.nodes.address(reference);
-    const flat = v128.and(
-      overlapping(node, 0, xOf(center), xOf(reach)),
-      overlapping(node, 16, yOf(center), yOf(reach)),
-    );
-    for (
-      let hits = i32x4.bitmask(v128.and(flat, overlapping(node, 32, zOf(center), zOf(reach))));
-      hits;
-      hits &= hits - 1
-    ) {
-      pending[count++] = load<i32>(node + ctz(hits) * 4, NODE_CHILDREN);
+    for (let hits = laneBits(overlaps(node, center, reach), overlaps(node + 16, center, reach)); hits; hits &= hits - 1) {
+      pending[count++] = load<i32>(node + ((ctz(hits) >> 1) as usize), NODE_CHILDREN);
     }
   }
 }

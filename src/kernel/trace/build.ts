@@ -1,11 +1,11 @@
 // Builds the hierarchy over `tree.boxes` by the binned surface area heuristic, reordering the boxes in place.
 import { thread, tree } from '../core/data';
 import { add, largest, lower, mul, splat, sub, sum, upper } from '../core/vector';
-import { LEAF_SIZE, NODE_BYTES, NODE_CHILDREN, NODE_HIGH } from './node';
+import { LEAF_SIZE, NODE_AXIS, NODE_BYTES, NODE_CHILDREN, NODE_HIGH, NODE_WIDTH } from './node';
 
 const BINS = 16;
 /** Below this depth ranges are simply halved, which bounds the stack of a traversal. */
-const MAX_DEPTH = 40;
+const MAX_DEPTH = 32;
 const NODES = 0;
 const LEAVES = 1;
 const BRANCHES = 2;
@@ -22,12 +22,12 @@ class Range {
 }
 const RANGE_BYTES = 80;
 const BIN_BYTES = 48;
-/** The bins come first in the thread's work space, then a row of costs, then four ranges for each level. */
+/** The bins come first in the thread's work space, then a row of costs, then a node's ranges for each level. */
 const COSTS = 3 * BINS * BIN_BYTES;
 const RANGES = COSTS + BINS * 4;
 
 function rangeAt(depth: i32, slot: i32): Range {
-  return changetype<Range>(thread.work + RANGES + (depth * 4 + slot) * RANGE_BYTES);
+  return changetype<Range>(thread.work + RANGES + (depth * NODE_WIDTH + slot) * RANGE_BYTES);
 }
 
 function halfArea(low: v128, high: v128): f32 {
@@ -144,10 +144,10 @@ function partition(range: Range): i32 {
   return middle;
 }
 
-/** Splits range 0 of this depth into as many as four, largest first, and returns how many. */
-function splitFourWays(depth: i32): i32 {
+/** Splits range 0 of this depth into as many as a node holds, largest first, and returns how many. */
+function splitWide(depth: i32): i32 {
   let children = 1;
-  for (; children < 4; children++) {
+  for (; children < NODE_WIDTH; children++) {
     let widest = -1;
     let widestArea: f32 = -1;
     for (let slot = 0; slot < children; slot++) {
@@ -168,14 +168,14 @@ function splitFourWays(depth: i32): i32 {
 
 /** Fills a node from range 0 of this depth. Ranges of at most `branchSize` boxes are left for `buildBranch`. */
 function buildNode(node: i32, depth: i32, branchSize: i32): void {
-  const children = splitFourWays(depth);
-  for (let slot = 0; slot < 4; slot++) {
+  const children = splitWide(depth);
+  for (let slot = 0; slot < NODE_WIDTH; slot++) {
     const range = rangeAt(depth, slot);
     const lane = tree.nodes.address(node + slot * 4);
     for (let axis = 0; axis < 3; axis++) {
       const low = changetype<usize>(range) + axis * 4;
-      store<f32>(lane + axis * 16, slot < children ? load<f32>(low) : Infinity);
-      store<f32>(lane + axis * 16, slot < children ? load<f32>(low, 16) : -Infinity, NODE_HIGH);
+      store<f32>(lane + axis * NODE_AXIS, slot < children ? load<f32>(low) : Infinity);
+      store<f32>(lane + axis * NODE_AXIS, slot < children ? load<f32>(low, 16) : -Infinity, NODE_HIGH);
     }
     if (slot >= children) continue;
     const count = range.end - range.start;

@@ -1,12 +1,14 @@
-// The layout of the 4-wide bounding volume hierarchy.
+// The layout of the 8-wide bounding volume hierarchy.
 //
-// A node holds its four children's boxes, one lane each: low x, y, z, then high x, y, z; then their references.
+// A node holds its children's boxes, one lane each in two vectors: low x, y, z, then high x, y, z; then their references.
 // A reference is a node's address in `nodes`, or the bitwise complement of a leaf's number. The root is node 0.
 // A triangle leaf holds up to four triangles, one lane each: x, y, z of each corner in turn; then their numbers.
 
-export const NODE_BYTES: i32 = 128;
-export const NODE_HIGH: i32 = 48;
-export const NODE_CHILDREN: i32 = 96;
+export const NODE_WIDTH: i32 = 8;
+export const NODE_BYTES: i32 = 256;
+export const NODE_AXIS: i32 = 32;
+export const NODE_HIGH: i32 = 96;
+export const NODE_CHILDREN: i32 = 192;
 
 export const LEAF_SIZE: i32 = 4;
 export const LEAF_BYTES: i32 = 160;

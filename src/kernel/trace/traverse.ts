@@ -5,7 +5,7 @@
 import { bvh, thread, triangles } from '../core/data';
 import { hash, toUnit } from '../core/sampling';
 import { add, dot, mul, splat, sub, xOf, yOf, zOf } from '../core/vector';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, NODE_CHILDREN, NODE_HIGH, SEE_THROUGH } from './node';
+import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, NODE_AXIS, NODE_CHILDREN, NODE_HIGH, SEE_THROUGH } from './node';
 import { marginOf, opacityAt } from './surface';
 
 /** Pass as `chance` to have a ray stop at glass and cut-outs too. */
@@ -40,9 +40,24 @@ function lane(vector: i32, index: usize): f32 {
   return load<f32>(thread.lanes + vector + index * 4);
 }
 
-/** Bit 16 k is set if lane k of the mask is. On Arm, this is much quicker than `bitmask`. */
-function laneBits(mask: v128): i64 {
-  return i64x2.extract_lane(i16x8.narrow_i32x4_s(mask, mask), 0) & 0x0001_0001_0001_0001;
+/** Bit 8 k is set if lane k of the two masks is. On Arm, this is much quicker than `bitmask`. */
+export function laneBits(first: v128, second: v128): i64 {
+  const words = i16x8.narrow_i32x4_s(first, second);
+  return i64x2.extract_lane(i8x16.narrow_i16x8_s(words, words), 0) & 0x0101_0101_0101_0101;
+}
+
+/** How far along the ray four planes lie. */
+function along(planes: usize, origin: v128, inverse: v128): v128 {
+  return mul(sub(v128.load(planes), origin), inverse);
+}
+
+// Floats that are not negative order as integers do, and integer min and max are single instructions.
+function latest(x: v128, y: v128, z: v128): v128 {
+  return i32x4.max_s(i32x4.max_s(x, y), i32x4.max_s(z, i32x4.splat(0)));
+}
+
+function earliest(x: v128, y: v128, z: v128, reach: v128): v128 {
+  return i32x4.min_s(i32x4.min_s(x, y), i32x4.min_s(z, reach));
 }
 
 function aim(origin: v128, direction: v128): void {
@@ -50,12 +65,12 @@ function aim(origin: v128, direction: v128): void {
   v128.store(thread.lanes, direction, DIRECTION);
   const size = f32x4.abs(direction);
   const z: usize = select(0, select(1, 2, yOf(size) > zOf(size)), xOf(size) > max(yOf(size), zOf(size)));
-  const along = lane(DIRECTION, z);
+  const major = lane(DIRECTION, z);
   const first = (1 << (z as i32)) & 3;
   const second = (1 << first) & 3;
-  const x: usize = select(second, first, along < 0);
-  const y: usize = select(first, second, along < 0);
-  v128.store(thread.lanes, f32x4.div(f32x4(lane(DIRECTION, x), lane(DIRECTION, y), 1, 0), splat(along)), SHEAR);
+  const x: usize = select(second, first, major < 0);
+  const y: usize = select(first, second, major < 0);
+  v128.store(thread.lanes, f32x4.div(f32x4(lane(DIRECTION, x), lane(DIRECTION, y), 1, 0), splat(major)), SHEAR);
   axisX = x * 16;
   axisY = y * 16;
   axisZ = z * 16;
@@ -169,11 +184,11 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
   const oy = splat(yOf(origin));
   const oz = splat(zOf(origin));
   const nearX: usize = select(NODE_HIGH, 0, xOf(inverse) < 0);
-  const nearY: usize = select(NODE_HIGH + 16, 16, yOf(inverse) < 0);
-  const nearZ: usize = select(NODE_HIGH + 32, 32, zOf(inverse) < 0);
+  const nearY: usize = select(NODE_HIGH, 0, yOf(inverse) < 0) + NODE_AXIS;
+  const nearZ: usize = select(NODE_HIGH, 0, zOf(inverse) < 0) + 2 * NODE_AXIS;
   const farX = NODE_HIGH - nearX;
-  const farY = NODE_HIGH + 32 - nearY;
-  const farZ = NODE_HIGH + 64 - nearZ;
+  const farY = NODE_HIGH + 2 * NODE_AXIS - nearY;
+  const farZ = NODE_HIGH + 4 * NODE_AXIS - nearZ;
   const bottom = thread.stack;
   let top = bottom;
   let reach = splat(limit);
@@ -182,27 +197,24 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
   while (share > 0) {
     while (reference >= 0) {
       const node = nodes + reference;
-      // Floats that are not negative order as integers do, and integer min and max are single instructions.
-      const entry = i32x4.max_s(
-        i32x4.max_s(mul(sub(v128.load(node + nearX), ox), ix), mul(sub(v128.load(node + nearY), oy), iy)),
-        i32x4.max_s(mul(sub(v128.load(node + nearZ), oz), iz), i32x4.splat(0)),
-      );
-      const exit = i32x4.min_s(
-        i32x4.min_s(mul(sub(v128.load(node + farX), ox), ix), mul(sub(v128.load(node + farY), oy), iy)),
-        i32x4.min_s(mul(sub(v128.load(node + farZ), oz), iz), reach),
-      );
-      let hits = laneBits(i32x4.le_s(entry, exit));
+      const next = node + 16;
+      const entry = latest(along(node + nearX, ox, ix), along(node + nearY, oy, iy), along(node + nearZ, oz, iz));
+      const exit = earliest(along(node + farX, ox, ix), along(node + farY, oy, iy), along(node + farZ, oz, iz), reach);
+      const nextEntry = latest(along(next + nearX, ox, ix), along(next + nearY, oy, iy), along(next + nearZ, oz, iz));
+      const nextExit = earliest(along(next + farX, ox, ix), along(next + farY, oy, iy), along(next + farZ, oz, iz), reach);
+      let hits = laneBits(i32x4.le_s(entry, exit), i32x4.le_s(nextEntry, nextExit));
       if (!hits) break;
-      let slot = (ctz(hits) >> 4) as usize;
+      let slot = (ctz(hits) >> 3) as usize;
       reference = load<i32>(node + slot * 4, NODE_CHILDREN);
       hits &= hits - 1;
       if (!hits) continue;
       v128.store(thread.lanes, entry, ENTRIES);
+      v128.store(thread.lanes, nextEntry, ENTRIES + 16);
       // A stack item is a child's entry distance above its reference, so items order by distance.
       let nearest = ((load<u32>(thread.lanes + slot * 4, ENTRIES) as u64) << 32) | (reference as u32 as u64);
       const first = top;
       do {
-        slot = (ctz(hits) >> 4) as usize;
+        slot = (ctz(hits) >> 3) as usize;
         hits &= hits - 1;
         const other =
           ((load<u32>(thread.lanes + slot * 4, ENTRIES) as u64) << 32) |
