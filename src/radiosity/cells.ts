@@ -69,7 +69,8 @@ function countRays(
     total += rays[cell];
   }
   const factor = effort.cellRays * Math.max(1, Math.min(SPARE.factor, SPARE.rays / total, cells.count / 1000));
-  for (let cell = 0; cell < cells.count; cell++) rays[cell] = Math.max(MIN_RAYS, factor * rays[cell]);
+  for (let cell = 0; cell < cells.count; cell++)
+    rays[cell] = Math.max(Math.min(MIN_RAYS, effort.cellRays / 4), factor * rays[cell]);
   return rays.fill(
     Math.max(SENSOR_RAYS.least, Math.min(SENSOR_RAYS.each, SENSOR_RAYS.all / sensors)),
     cells.count - sensors,
@@ -89,6 +90,7 @@ export async function traceCells(
   const plan = {
     ...guidance,
     darkness: DARKNESS,
+    probes: effort.cellProbes,
     tolerance: effort.cellTolerance,
     gathered: arena.array(Float32Array, tiles.patches.count),
     care: arena.array(Float32Array, tiles.patches.count),

@@ -12,6 +12,8 @@ export interface Effort {
   shadowCare: number;
   /** The relative error from blurring at which a gather cell of 16 texels is cut in two. */
   cellTolerance: number;
+  /** Short rays that estimate that error for a large cell: at most 128. */
+  cellProbes: number;
   /** Gather rays for a cell of 16 texels whose rays vary as much as their mean. */
   cellRays: number;
   /** Passes of the gather over its own result. Each replaces one more bounce from the tiles with a finer one. */
@@ -21,12 +23,13 @@ export interface Effort {
 export const EFFORTS: Record<Quality, Effort> = {
   draft: {
     texelsPerTile: 250,
-    tileRays: 48,
+    tileRays: 24,
     shadowSamples: 32,
-    shadowCare: 0.08,
-    cellTolerance: 0.2,
-    cellRays: 50,
-    passes: 2,
+    shadowCare: 0.05,
+    cellTolerance: 0.3,
+    cellProbes: 16,
+    cellRays: 28,
+    passes: 1,
   },
   medium: {
     texelsPerTile: 100,
@@ -34,7 +37,8 @@ export const EFFORTS: Record<Quality, Effort> = {
     shadowSamples: 128,
     shadowCare: 0.45,
     cellTolerance: 0.03,
-    cellRays: 310,
+    cellProbes: 60,
+    cellRays: 300,
     passes: 3,
   },
   high: {
@@ -43,6 +47,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     shadowSamples: 512,
     shadowCare: 2,
     cellTolerance: 0.012,
+    cellProbes: 128,
     cellRays: 1200,
     passes: 5,
   },

@@ -84,7 +84,7 @@ function isMurky(texel: i32): bool {
   let backs = 0;
   let fronts = 0;
   for (let ray = 0; ray < RAYS; ray++) {
-    if (ray === RAYS / 2 && backs === 0) return false;
+    if (ray === RAYS / 4 && backs === 0) return false;
     const direction = rayFrom(texel, ray);
     if (!nearestHit(texels.origins[texel], direction, Infinity, SOLID)) continue;
     if (hitIsUnlit()) backs++;

@@ -17,6 +17,7 @@ import {
   PARTIAL,
   planeOf,
   rowOf,
+  Square,
   squareAt,
 } from './texel';
 
@@ -98,20 +99,42 @@ function overhangs(chart: i32, texel: i32): bool {
   return false;
 }
 
-/** Weighs a texel by the light that can meet it, and tests it alone for burial if something lies close over it. */
-function probeTexel(chart: i32, texel: i32): void {
+/** Whether another surface lies on a texel's own, or within a texel above it. */
+function isOverlaid(chart: i32, texel: i32): bool {
   const face = texels.faces[texel];
-  const origin = texels.origins[texel];
-  const depth = marginOf(face >> 1) * 3;
+  const found = chartBelow(texels.origins[texel], planeOf(face), charts.texelSize[chart], marginOf(face >> 1) * 3);
+  return found === -2 || hitTriangle !== face >> 1;
+}
+
+/** Weighs a texel by the light that can meet it, and tests it alone for burial if something lies close over it. */
+function probeTexel(chart: i32, texel: i32, suspect: bool): void {
+  const face = texels.faces[texel];
   let opacity = opacityAt(face >> 1, texels.u[texel], texels.v[texel]);
-  if (chartBelow(origin, planeOf(face), charts.texelSize[chart], depth) === -2 || hitTriangle !== face >> 1) {
+  if (suspect && isOverlaid(chart, texel)) {
     // Of two faces that coincide, rays only ever meet one.
-    const winner = chartBelow(origin, planeOf(face), 0, depth);
+    const winner = chartBelow(texels.origins[texel], planeOf(face), 0, marginOf(face >> 1) * 3);
     if (winner >= 0 && winner !== chart) opacity *= 1 - opacityAt(hitTriangle, 1.0 / 3, 1.0 / 3);
     if (isEnclosed(texel)) texels.states[texel] |= ENCLOSED;
   }
-  texels.weights[texel] = wOf(origin) * max(opacity, LEAST_OPACITY);
+  texels.weights[texel] = wOf(texels.origins[texel]) * max(opacity, LEAST_OPACITY);
   if (texels.states[texel] & PARTIAL && overhangs(chart, texel)) texels.states[texel] |= CUT;
+}
+
+/** Probes a block of up to four by four texels. One texel in each row and column tells whether the rest need it. */
+function probeBlock(square: Square, left: i32, top: i32): void {
+  const corner = square.first + top * square.stride + left;
+  const width = min(4, square.width - left);
+  const height = min(4, square.height - top);
+  let suspect = width * height <= 4;
+  for (let i = 0; i < 4 && !suspect; i++) {
+    const texel = corner + min(i, height - 1) * square.stride + min((0b10_00_11_01 >> (2 * i)) & 3, width - 1);
+    suspect = texels.faces[texel] < 0 || isOverlaid(square.chart, texel);
+  }
+  for (let y = 0; y < height; y++) {
+    for (let texel = corner + y * square.stride, end = texel + width; texel < end; texel++) {
+      if (texels.faces[texel] >= 0) probeTexel(square.chart, texel, suspect);
+    }
+  }
 }
 
 /** Job, for each square. */
@@ -126,7 +149,7 @@ export function linkSquare(index: i32): void {
   for (let column = 0; column < square.width; column++) {
     linkRun(chart, square.first + column, square.stride, down, OPEN_DOWN, BLOCKED_DOWN);
   }
-  for (let place = 0; place < square.size; place++) {
-    if (texels.faces[square.texel(place)] >= 0) probeTexel(chart, square.texel(place));
+  for (let top = 0; top < square.height; top += 4) {
+    for (let left = 0; left < square.width; left += 4) probeBlock(square, left, top);
   }
 }

@@ -248,6 +248,7 @@ export declare namespace plan {
   const direct: Floats;
   const darkness: f32;
   const tolerance: f32;
+  const probes: i32;
   const labels: Ints;
   const gathered: Floats;
   const care: Floats;

@@ -111,7 +111,11 @@ function consider(cell: i32, other: i32): void {
       if (neighbours.weights[first + i] < neighbours.weights[first + slot]) slot = i;
     if (neighbours.weights[first + slot] >= weight) return;
   }
-  const together = texels.regions[a] === texels.regions[b];
+  // Nothing stands within a region, so one clear ray to it serves for all its cells.
+  let together = false;
+  for (let i = 0; i < neighbours.counts[cell]; i++) {
+    together = together || texels.regions[patches.anchors[neighbours.cells[first + i]]] === texels.regions[b];
+  }
   if (!together && !isClear(texels.origins[a], texels.faces[a], texels.origins[b], texels.faces[b])) return;
   neighbours.cells[first + slot] = other;
   neighbours.affinities[first + slot] = alike;
@@ -126,7 +130,10 @@ function overlapsAlong(planes: usize, center: f32, reach: f32): v128 {
 
 /** Which of four of a node's boxes meet another. */
 function overlaps(boxes: usize, center: v128, reach: v128): v128 {
-  const flat = v128.and(overlapsAlong(boxes, xOf(center), xOf(reach)), overlapsAlong(boxes + NODE_AXIS, yOf(center), yOf(reach)));
+  const flat = v128.and(
+    overlapsAlong(boxes, xOf(center), xOf(reach)),
+    overlapsAlong(boxes + NODE_AXIS, yOf(center), yOf(reach)),
+  );
   return v128.and(flat, overlapsAlong(boxes + 2 * NODE_AXIS, zOf(center), zOf(reach)));
 }
 
@@ -149,7 +156,11 @@ export function findNeighbours(cell: i32): void {
       continue;
     }
     const node = tree.nodes.address(reference);
-    for (let hits = laneBits(overlaps(node, center, reach), overlaps(node + 16, center, reach)); hits; hits &= hits - 1) {
+    for (
+      let hits = laneBits(overlaps(node, center, reach), overlaps(node + 16, center, reach));
+      hits;
+      hits &= hits - 1
+    ) {
       pending[count++] = load<i32>(node + ((ctz(hits) >> 1) as usize), NODE_CHILDREN);
     }
   }

@@ -9,9 +9,8 @@ import { add, dot, length, mul, splat, sub, upper, vector, xOf, yOf, zOf } from 
 import { hitDistance, hitTriangle, hitU, hitV } from '../trace/traverse';
 import { send, targetOf } from './hemisphere';
 
-/** The probes that a rectangle of this many texels needs: a few for each, within these bounds. */
-const MIN_PROBES = 12;
-const MAX_PROBES = 64;
+/** The most that `plan.probes` may be. */
+const MAX_PROBES = 128;
 /** A surface this many cell widths away changes the light by half of what it could. */
 const HALFWAY: f32 = 0.7;
 /** Probes go this many cell widths. */
@@ -72,7 +71,7 @@ function gatherProbes(square: Square, count: i32, depth: i32, inherited: i32): i
     if (holds(square, i32x4.extract_lane(probes(depth - 1)[i], 3))) probes(depth)[total++] = probes(depth - 1)[i];
   }
   const seed = seedOf(square.first * 16 + depth);
-  for (let i = 0; total < min(MAX_PROBES, MIN_PROBES + count); i++) {
+  for (let i = 0; total < min(plan.probes, plan.probes / 5 + count); i++) {
     const texel = members()[(golden(i, seed) * (count as f32)) as i32];
     probes(depth)[total++] = sendProbe(
       texel,
@@ -99,6 +98,10 @@ function blurOf(square: Square, depth: i32, total: i32): v128 {
 /** The same for the turn of its normals, as a share of what is allowed. */
 function turnOf(square: Square, count: i32): v128 {
   let step = splat(0);
+  let flat = true;
+  for (let i = 1; flat && i < count; i++)
+    flat = dot(texels.normals[members()[i]], texels.normals[members()[0]]) > 0.9999;
+  if (flat) return step;
   for (let i = 0; i < count; i++) {
     const texel = members()[i];
     const right = holds(square, texel + 1) && square.width > 1 && isLit(texel + 1) ? texel + 1 : texel;

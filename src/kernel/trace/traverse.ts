@@ -201,7 +201,12 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
       const entry = latest(along(node + nearX, ox, ix), along(node + nearY, oy, iy), along(node + nearZ, oz, iz));
       const exit = earliest(along(node + farX, ox, ix), along(node + farY, oy, iy), along(node + farZ, oz, iz), reach);
       const nextEntry = latest(along(next + nearX, ox, ix), along(next + nearY, oy, iy), along(next + nearZ, oz, iz));
-      const nextExit = earliest(along(next + farX, ox, ix), along(next + farY, oy, iy), along(next + farZ, oz, iz), reach);
+      const nextExit = earliest(
+        along(next + farX, ox, ix),
+        along(next + farY, oy, iy),
+        along(next + farZ, oz, iz),
+        reach,
+      );
       let hits = laneBits(i32x4.le_s(entry, exit), i32x4.le_s(nextEntry, nextExit));
       if (!hits) break;
       let slot = (ctz(hits) >> 3) as usize;
