@@ -2,11 +2,10 @@
 // bleeding under walls thinner than a texel.
 import { Ints } from '../core/arrays';
 import { charts, repair, texels } from '../core/data';
-import { cosineDirection, sobolU, sobolV } from '../core/sampling';
 import { addScaled, length, lower, normalize, PI, scale, splat, sum, xOf, yOf } from '../core/vector';
-import { hitDistance, nearestHit, SOLID, transmittance } from '../trace/traverse';
+import { hitDistance, nearestHit, SOLID } from '../trace/traverse';
 import { isClear } from './links';
-import { CUT, chartAxis, chartPoint, columnOf, isLit, MURKY, neighbourOf, planeOf, rowOf, texelAt } from './texel';
+import { CUT, chartAxis, chartPoint, columnOf, isLit, MURKY, neighbourOf, rowOf, texelAt } from './texel';
 
 /** How many texels deep light is carried into buried and empty parts. */
 const RINGS: u8 = 8;
@@ -14,6 +13,11 @@ const UNREACHED: u8 = 255;
 /** Across a thin wall, the dark side wins if the other is this many times brighter. A dark rim passes for shade. */
 const CONTRAST: f32 = 8;
 const SEAL_RAYS = 96;
+/** How many texels deep the dark side must be to count as a room. */
+const DEPTH = 6;
+// Until the chart is filled, `repair.rings` holds a verdict on each texel.
+const SEALED: u8 = 1;
+const HIDDEN: u8 = 2;
 
 /** Of neighbour `index` of the nine around a texel: those at its corners count less. */
 function weightOf(index: i32): f32 {
@@ -67,44 +71,49 @@ function inSight(texel: i32, other: i32): bool {
   return isClear(texels.origins[texel], texels.faces[texel], texels.origins[other], texels.faces[other]);
 }
 
-/** Brightens a murky texel to match the open surface beyond the wall beside it, which filtering mixes it with. */
+function outshines(other: i32, texel: i32): bool {
+  return sum(repair.irradiance[other]) > CONTRAST * sum(repair.irradiance[texel]);
+}
+
+/** Brightens a texel that nobody will see to match the open surface beside it, which filtering mixes it with. */
 function giveWay(chart: i32, texel: i32): void {
   let value = splat(0);
   let total: f32 = 0;
   for (let i = 0; i < 9; i++) {
     const other = neighbourOf(chart, texel, i);
-    if (other < 0 || !isLit(other) || texels.states[other] & MURKY || !(texels.states[other] & CUT)) continue;
+    if (other < 0 || !isLit(other) || !(texels.states[other] & CUT) || repair.rings[other] === HIDDEN) continue;
     value = addScaled(value, repair.irradiance[other], weightOf(i));
     total += weightOf(i);
   }
   if (sum(value) > total * sum(repair.irradiance[texel])) repair.irradiance[texel] = scale(value, 1 / total);
 }
 
-function outshines(other: i32, texel: i32): bool {
-  return sum(repair.irradiance[other]) > CONTRAST * sum(repair.irradiance[texel]);
+/** Whether the surface runs on in sight from a texel for some way, with headroom, in one of the eight directions. */
+function runsOn(chart: i32, texel: i32, x: i32, y: i32): bool {
+  const other = texelAt(chart, columnOf(chart, texel) + DEPTH * sign(x), rowOf(chart, texel) + DEPTH * sign(y));
+  if (other < 0 || !isLit(other) || !inSight(texel, other)) return false;
+  return !nearestHit(texels.origins[other], texels.normals[other], charts.texelSize[chart] * 3, SOLID);
 }
 
-/** Whether a texel lies in a space that is large enough to be looked at, rather than in a crack. */
-function hasRoom(chart: i32, texel: i32): bool {
-  for (let ray = 0; ray < 16; ray++) {
-    const direction = cosineDirection(planeOf(texels.faces[texel]), sobolU(ray, 1 << 27), sobolV(ray, 1 << 27));
-    if (transmittance(texels.origins[texel], direction, 3 * charts.texelSize[chart]) > 0) return true;
-  }
-  return false;
+function sign(value: i32): i32 {
+  return max(-1, min(1, value));
 }
 
-/** Whether there is much brighter light just beyond a wall, and none on this side as at the edge of a shadow. */
-function isThreatened(chart: i32, texel: i32): bool {
+/**
+ * What to do about much brighter light just beyond a wall. There is nothing to do if there is none, or if there is some
+ * on this side too, as at the edge of a shadow. A room is kept dark; a stub that pokes through the wall is not.
+ */
+function judge(chart: i32, texel: i32): u8 {
   const column = columnOf(chart, texel);
   const row = rowOf(chart, texel);
-  let threatened = false;
+  let verdict: u8 = 0;
   for (let i = 0; i < 25; i++) {
     const other = texelAt(chart, column + (i % 5) - 2, row + i / 5 - 2);
     if (other < 0 || !isLit(other) || !outshines(other, texel)) continue;
-    if (inSight(texel, other)) return false;
-    threatened = true;
+    if (inSight(texel, other)) return 0;
+    if (verdict !== SEALED) verdict = runsOn(chart, texel, 2 - (i % 5), 2 - i / 5) ? SEALED : HIDDEN;
   }
-  return threatened && hasRoom(chart, texel);
+  return verdict;
 }
 
 /** Feels along the surface for the wall, and darkens every bright texel that filtering would read this side of it. */
@@ -130,15 +139,16 @@ function seal(chart: i32, texel: i32): void {
 
 /** Job, for each chart of a surface. */
 export function repairChart(chart: i32): void {
-  const queue = changetype<Ints>(repair.queue.address(charts.firstTexel[chart]));
-  for (let texel = charts.firstTexel[chart]; texel < charts.firstTexel[chart + 1]; texel++) {
-    if (texels.states[texel] & MURKY) giveWay(chart, texel);
+  const first = charts.firstTexel[chart];
+  const end = charts.firstTexel[chart + 1];
+  // The texels to seal are lit and those to fill are not, so their lists can share the chart's part of the queue.
+  let sealed = end;
+  for (let texel = first; texel < end; texel++) {
+    if (texels.states[texel] & MURKY) repair.rings[texel] = HIDDEN;
+    else if (texels.states[texel] & CUT && isLit(texel)) repair.rings[texel] = judge(chart, texel);
+    if (repair.rings[texel] === SEALED) repair.queue[--sealed] = texel;
   }
-  fillChart(chart, queue);
-  let count = 0;
-  for (let texel = charts.firstTexel[chart]; texel < charts.firstTexel[chart + 1]; texel++) {
-    if ((texels.states[texel] & (CUT | MURKY)) === CUT && isLit(texel) && isThreatened(chart, texel))
-      queue[count++] = texel;
-  }
-  for (let i = 0; i < count; i++) seal(chart, queue[i]);
+  for (let texel = first; texel < end; texel++) if (repair.rings[texel] === HIDDEN) giveWay(chart, texel);
+  fillChart(chart, changetype<Ints>(repair.queue.address(first)));
+  for (let at = sealed; at < end; at++) seal(chart, repair.queue[at]);
 }

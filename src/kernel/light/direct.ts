@@ -25,7 +25,7 @@ import { smoothEdges, traceShadows } from './shadows';
 import { chooseLight, visibilityAt } from './visibility';
 
 const SENSOR_SAMPLES = 16384;
-/** A light's angular radius below which its penumbras are narrow, and need fewer samples. */
+/** A lamp's angular radius below which its penumbras are narrow, and need fewer samples. */
 const SMALL: f32 = 0.03;
 /** What bounces back is taken to be this share of the strongest light, and this share of all light unshadowed. */
 const BOUNCE_OF_STRONGEST: f32 = 0.2;
@@ -75,11 +75,11 @@ function addLight(light: i32, backdrop: f32, texelSize: f32, sensor: bool): void
     const contrast = brightest / (backdrop + BOUNCE_OF_ALL * brightest);
     const importance = direct.care * contrast;
     const radius = angularRadius(light);
-    let samples = radius > SMALL ? direct.samples : direct.samples >> 2;
+    let samples = radius > SMALL || lights.kinds[light] === EMITTER ? direct.samples : direct.samples >> 2;
     while (samples > 4 && (samples as f32) > 2 * importance * (direct.samples as f32)) samples >>= 1;
     if (radius === 0) chooseLight(light, 1, 1);
     else if (sensor) chooseLight(light, SENSOR_SAMPLES, SENSOR_SAMPLES);
-    else chooseLight(light, samples, max(4, samples >> 2));
+    else chooseLight(light, samples, max(4, min(samples, direct.samples >> 2)));
     if (!traceShadows(importance, radius > 0)) return;
     if (contrast > 0.5) smoothEdges(texelSize, contrast);
   } else fill(VISIBLE, splat(1));

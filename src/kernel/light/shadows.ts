@@ -110,7 +110,7 @@ function measureCurvature(): void {
 export function smoothEdges(texelSize: f32, contrast: f32): void {
   // A wider filter is less exact, but the steps in a stark shadow need it.
   const stark = clamp((contrast - 2) / 2, 0, 1);
-  const radius = texelSize * (0.4 + 0.3 * stark);
+  const radius = texelSize * (0.4 + 0.2 * stark);
   const samples = stark > 0 ? 21 : 8;
   if (gridWidth < 2 || gridHeight < 2) return;
   measureCurvature();

@@ -43,7 +43,7 @@ function lane(vector: i32, index: usize): f32 {
 /** Bit 8 k is set if lane k of the two masks is. On Arm, this is much quicker than `bitmask`. */
 export function laneBits(first: v128, second: v128): i64 {
   const words = i16x8.narrow_i32x4_s(first, second);
-  return i64x2.extract_lane(i8x16.narrow_i16x8_s(words, words), 0) & 0x0101_0101_0101_0101;
+  return i64x2.extract_lane(i8x16.abs(i8x16.narrow_i16x8_s(words, words)), 0);
 }
 
 /** How far along the ray four planes lie. */
