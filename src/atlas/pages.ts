@@ -1,20 +1,45 @@
-import { type ArrayType, sharedArray } from '../parallel/shared.js';
+import { sharedArray } from '../parallel/shared.js';
+import type { Workers } from '../parallel/workers.js';
 import type { Charts } from './charts.js';
 import type { Packing } from './pack.js';
 import { GUTTER } from './unwrap.js';
 
-/**
- * Copies a value of each texel into the atlases, repeating each chart's edge into its gutter.
- * Colours are vectors in the charts and three numbers in the atlases; anything else is one number in both.
- */
-export function drawPages<T extends Float32Array | Int32Array>(
+type Values = Float32Array | Int32Array;
+
+interface PageJob {
+  charts: Charts;
+  packing: Packing;
+  values: Values;
+  channels: 1 | 3;
+  pages: Values[];
+}
+
+/** The atlases of a vector of light for each texel, as RGB. */
+export async function drawLight(
+  workers: Workers,
   charts: Charts,
   packing: Packing,
-  values: T,
-  { type, channels, background }: { type: ArrayType<T>; channels: 1 | 3; background: number },
-): T[] {
-  const pages = packing.pages.map(({ width, height }) => sharedArray(type, channels * width * height));
-  if (background !== 0) for (const page of pages) page.fill(background);
+  values: Float32Array,
+): Promise<Float32Array[]> {
+  const pages = packing.pages.map(({ width, height }) => sharedArray(Float32Array, 3 * width * height));
+  await workers.run(DRAW_PAGES, { charts, packing, values, channels: 3, pages });
+  return pages;
+}
+
+/** The atlases of a number for each texel, with -1 between the charts. */
+export async function drawNumbers(
+  workers: Workers,
+  charts: Charts,
+  packing: Packing,
+  values: Int32Array,
+): Promise<Int32Array[]> {
+  const pages = packing.pages.map(({ width, height }) => sharedArray(Int32Array, width * height).fill(-1));
+  await workers.run(DRAW_PAGES, { charts, packing, values, channels: 1, pages });
+  return pages;
+}
+
+/** Copies each chart to its place, repeating its edge into its gutter. It runs on a worker. */
+export function drawPages({ charts, packing, values, channels, pages }: PageJob): void {
   for (let chart = 0; chart < charts.count; chart++) {
     const [width, height] = [charts.width[chart], charts.height[chart]];
     const page = pages[packing.page[chart]];
@@ -33,5 +58,6 @@ export function drawPages<T extends Float32Array | Int32Array>(
       }
     }
   }
-  return pages;
 }
+
+const DRAW_PAGES = { url: import.meta.url, run: drawPages };

@@ -1,5 +1,5 @@
 import { mend } from '../atlas/mend.js';
-import { drawPages } from '../atlas/pages.js';
+import { drawLight, drawNumbers } from '../atlas/pages.js';
 import { countTexels } from '../atlas/texels.js';
 import type { Kernel } from '../parallel/kernel.js';
 import { sharedArray, sharedCopy } from '../parallel/shared.js';
@@ -89,21 +89,24 @@ export async function assembleBake(
   const { charts } = surfaces;
   const tileOfTexel = kernel.arena.copy(Int32Array, tiles.ofTexel);
   const fates = await followLight(kernel, scene, surfaces, layers);
-  const groups: LightGroup[] = [];
-  for (const [index, { name, texels, hiddenTiles }] of layers.entries()) {
-    const means = await average(kernel, surfaces, tiles, texels);
-    const { sky, hiddenSky } = bounces.tiles[index];
-    const irradiance = hiddenSky.map((hidden, i) => hidden + means[i] + (hiddenTiles?.[i] ?? 0));
+  const means: Float32Array[] = [];
+  for (const { texels } of layers) {
+    means.push(await average(kernel, surfaces, tiles, texels));
     await mend(kernel, surfaces, layout.seams, texels, tileOfTexel);
-    const lighting = {
-      atlases: drawPages(charts, packing, texels, { type: Float32Array, channels: 3, background: 0 }),
-      tiles: triples(means),
-      sensors: triples(texels.subarray(4 * charts.firstTexel[charts.count])),
-    };
-    groups.push({ name, lighting, energy: balanceEnergy(fates.layers[index], formFactors, { irradiance, sky }) });
   }
+  const describeGroup = async ({ name, texels, hiddenTiles }: LitLayer, index: number): Promise<LightGroup> => {
+    const atlases = drawLight(kernel.workers, charts, packing, texels);
+    const { sky, hiddenSky } = bounces.tiles[index];
+    const irradiance = hiddenSky.map((hidden, i) => hidden + means[index][i] + (hiddenTiles?.[i] ?? 0));
+    const energy = balanceEnergy(fates.layers[index], formFactors, { irradiance, sky });
+    const sensors = triples(texels.subarray(4 * charts.firstTexel[charts.count]));
+    return { name, energy, lighting: { tiles: triples(means[index]), sensors, atlases: await atlases } };
+  };
+  const [tileMaps, ...groups] = await Promise.all([
+    drawNumbers(kernel.workers, charts, packing, tileOfTexel),
+    ...layers.map(describeGroup),
+  ]);
   const lighting = addLighting(groups.map((group) => group.lighting));
-  const tileMaps = drawPages(charts, packing, tileOfTexel, { type: Int32Array, channels: 1, background: -1 });
   const physical = scene.lights.every((light) => light.shadows && !('falloff' in light && light.falloff === 'linear'));
   const bake: Bake = {
     name: scene.name,

@@ -34,7 +34,6 @@ export interface Extras {
 const MAX_DRIFT = 0.08;
 
 async function lightLayers(kernel: Kernel, scene: SizedScene, { surfaces, tiles }: Layout): Promise<LitLayer[]> {
-  const effort = EFFORTS[scene.settings.quality];
   await paint(kernel, surfaces, tiles);
   const emitters = await findEmitters(
     kernel,
@@ -43,7 +42,11 @@ async function lightLayers(kernel: Kernel, scene: SizedScene, { surfaces, tiles 
     tiles.areas.reduce((a, b) => a + b, 0),
   );
   const layers: LitLayer[] = [];
-  for (const layer of splitLayers(scene, emitters, skyGridFor(scene.lights))) {
+  const unlit = splitLayers(scene, emitters, skyGridFor(scene.lights));
+  // A group's lights are weighed against that group alone, though others will mostly be on too.
+  const usual = EFFORTS[scene.settings.quality];
+  const effort = { ...usual, shadowCare: usual.shadowCare / unlit.length };
+  for (const layer of unlit) {
     const texels = await directLight(kernel, surfaces, layer.shown, effort);
     const hiddenTexels =
       layer.hidden.lamps.length > 0 ? await directLight(kernel, surfaces, layer.hidden, effort) : undefined;

@@ -37,7 +37,7 @@ export async function followLight(
         triangles,
       ),
     );
-    fates.push(await followPhotons(kernel, surfaces, [...lamps, ...emitters]));
+    fates.push(await followPhotons(kernel, surfaces, [...lamps, ...emitters], 1 / Math.sqrt(layers.length)));
   }
   const cameras = scene.cameras.map(({ position }) => probeAt('the camera', subtract(position, triangles.origin)));
   return { layers: fates, cameras: await followPhotons(kernel, surfaces, cameras) };

@@ -2,6 +2,7 @@ import type { Surfaces } from '../atlas/texels.js';
 import type { Kernel } from '../parallel/kernel.js';
 import type { Iteration } from '../result/diagnostics.js';
 import type { Settings } from '../scene/settings.js';
+import { findParts } from '../solve/first-estimate.js';
 import { probeSystem } from '../solve/probe.js';
 import { type Solution, solve } from '../solve/solve.js';
 import { createMultiplier } from '../solve/sparse-rows.js';
@@ -60,11 +61,13 @@ export async function solveBounces(
     settings.indirect && i % 4 < 3 ? Math.sqrt(albedo / weights[i >> 2]) : 0,
   );
   const multiply = createMultiplier(kernel, matrix, matrix.size);
+  const parts = findParts(matrix, scale);
   const collect = createCollector(kernel, hits);
   const systemFor = (direct: Float64Array): System => ({
     matrix,
     multiply,
     scale,
+    parts,
     b: direct.map((e, i) => scale[i] * weights[i >> 2] * e),
   });
   const bounced = async (x: Float64Array): Promise<Float64Array> =>

@@ -26,10 +26,11 @@ export async function followPhotons(
   kernel: Kernel,
   surfaces: Surfaces,
   sources: readonly PhotonSource[],
+  share = 1,
 ): Promise<Fate[]> {
   const strength = ({ flux }: PhotonSource): number => flux[0] + flux[1] + flux[2];
   const total = sources.reduce((sum, source) => sum + strength(source), 0) || 1;
-  const photons = Math.min(PHOTONS, PHOTONS_A_TRIANGLE * surfaces.triangles.count);
+  const photons = share * Math.min(PHOTONS, PHOTONS_A_TRIANGLE * surfaces.triangles.count);
   const counts = sources.map((source) => Math.max(MIN_PHOTONS, Math.round((photons * strength(source)) / total)));
   const free = kernel.arena.mark();
   const rays = allocateRays(

@@ -1,6 +1,6 @@
 import type { System } from './system.js';
 
-export interface DenseInput extends Omit<System, 'multiply'> {
+export interface DenseInput extends Omit<System, 'multiply' | 'parts'> {
   channel: number;
 }
 

@@ -1,7 +1,8 @@
+import type { SparseRows } from './sparse-rows.js';
 import { apply, type System } from './system.js';
 
 /** Numbers the parts of the matrix that exchange no light with each other. Black tiles join nothing. */
-function findParts({ matrix, scale }: System): { partOf: Int32Array; count: number } {
+export function findParts(matrix: SparseRows, scale: Float64Array): System['parts'] {
   const { size, starts, ends, columns } = matrix;
   const UNSEEN = -1;
   const partOf = new Int32Array(size).map((_, tile) =>
@@ -31,7 +32,7 @@ function findParts({ matrix, scale }: System): { partOf: Int32Array; count: numb
  * has its own level, so a sealed room starts, and stays, exactly black.
  */
 export async function firstEstimate(system: System): Promise<Float64Array> {
-  const { partOf, count } = findParts(system);
+  const { partOf, count } = system.parts;
   const uniform = system.scale.map((scale) => (scale > 0 ? 1 / scale : 0));
   const product = await apply(system, uniform);
   const incoming = new Float64Array(4 * count);

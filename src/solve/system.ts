@@ -12,6 +12,8 @@ export interface System {
   multiply: Multiplier;
   /** The diagonal of S. */
   scale: Float64Array;
+  /** The part of the matrix that each tile is in. Parts exchange no light. */
+  parts: { partOf: Int32Array; count: number };
   b: Float64Array;
 }
 
