@@ -38,7 +38,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     shadowCare: 0.45,
     cellTolerance: 0.03,
     cellProbes: 60,
-    cellRays: 300,
+    cellRays: 275,
     passes: 3,
   },
   high: {

@@ -37,7 +37,8 @@ const WITNESSES = 3;
 const MAX_LIGHTS = 64;
 const UNSHADOWED = -2;
 
-function hitIsUnlit(): bool {
+/** Whether the last hit is a back that takes no light. */
+export function hitIsUnlit(): bool {
   return charts.ofFace[2 * hitTriangle + (hitBack as i32)] < 0 && !isSeeThrough(hitTriangle);
 }
 

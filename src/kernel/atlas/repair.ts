@@ -4,6 +4,7 @@ import { Ints } from '../core/arrays';
 import { charts, repair, texels } from '../core/data';
 import { addScaled, length, lower, normalize, PI, scale, splat, sum, xOf, yOf } from '../core/vector';
 import { hitDistance, nearestHit, SOLID } from '../trace/traverse';
+import { hitIsUnlit } from './burial';
 import { isClear } from './links';
 import { CUT, chartAxis, chartPoint, columnOf, isLit, MURKY, neighbourOf, rowOf, texelAt } from './texel';
 
@@ -88,11 +89,12 @@ function giveWay(chart: i32, texel: i32): void {
   if (sum(value) > total * sum(repair.irradiance[texel])) repair.irradiance[texel] = scale(value, 1 / total);
 }
 
-/** Whether the surface runs on in sight from a texel for some way, with headroom, in one of the eight directions. */
+/** Whether the surface runs on in sight from a texel for some way, with open space over it, in one of the eight directions. */
 function runsOn(chart: i32, texel: i32, x: i32, y: i32): bool {
   const other = texelAt(chart, columnOf(chart, texel) + DEPTH * sign(x), rowOf(chart, texel) + DEPTH * sign(y));
   if (other < 0 || !isLit(other) || !inSight(texel, other)) return false;
-  return !nearestHit(texels.origins[other], texels.normals[other], charts.texelSize[chart] * 3, SOLID);
+  if (!nearestHit(texels.origins[other], texels.normals[other], Infinity, SOLID)) return true;
+  return hitDistance > charts.texelSize[chart] * 3 && !hitIsUnlit();
 }
 
 function sign(value: i32): i32 {

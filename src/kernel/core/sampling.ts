@@ -36,7 +36,7 @@ export function golden(index: u32, shift: u32): f32 {
   return toUnit(shift + index * 0x9e3779b9);
 }
 
-/** Shirley and Chiu's concentric map, from the unit square to the unit disc in x and y. It keeps strata compact. */
+/** Shirley and Chiu's concentric map, from the unit square to the unit disc in x and y. It keeps strata compact. @inline */
 export function toDisc(u: f32, v: f32): v128 {
   const a = u * 2 - 1;
   const b = v * 2 - 1;
@@ -65,7 +65,7 @@ export function onDisc(axis: v128, u: f32, v: f32): v128 {
   return addScaled(scale(tangent, xOf(disc)), cross(axis, tangent), yOf(disc));
 }
 
-/** A cosine-distributed direction in a frame: Malley's method lifts a point of the disc to the hemisphere. */
+/** A cosine-distributed direction in a frame: Malley's method lifts a point of the disc to the hemisphere. @inline */
 export function cosineDirectionIn(tangent: v128, bitangent: v128, normal: v128, u: f32, v: f32): v128 {
   const disc = toDisc(u, v);
   const radius = max(abs(u * 2 - 1), abs(v * 2 - 1));

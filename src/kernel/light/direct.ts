@@ -81,7 +81,7 @@ function addLight(light: i32, backdrop: f32, texelSize: f32, sensor: bool): void
     else if (sensor) chooseLight(light, SENSOR_SAMPLES, SENSOR_SAMPLES);
     else chooseLight(light, samples, max(4, min(samples, direct.samples >> 2)));
     if (!traceShadows(importance, radius > 0)) return;
-    if (contrast > 0.5) smoothEdges(texelSize, contrast);
+    if (contrast > 1.2) smoothEdges(texelSize, contrast);
   } else fill(VISIBLE, splat(1));
   for (let channel = 0; channel < 3; channel++) {
     const total = vectors(TOTAL + channel);

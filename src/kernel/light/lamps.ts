@@ -8,12 +8,12 @@ export const SUN = 0;
 export const POINT = 1;
 export const EMITTER = 2;
 
-/** The dot product of one vector with four. */
+/** The dot product of one vector with four. @inline */
 export function dotFour(a: v128, xs: v128, ys: v128, zs: v128): v128 {
   return add(mul(splat(xOf(a)), xs), add(mul(splat(yOf(a)), ys), mul(splat(zOf(a)), zs)));
 }
 
-/** The dot products of four of the grid's normals with four vectors, or 0 where they face away. */
+/** The dot products of four of the grid's normals with four vectors, or 0 where they face away. @inline */
 export function facing(i: i32, xs: v128, ys: v128, zs: v128): v128 {
   const cosines = add(
     mul(vectors(NORMAL)[i], xs),
@@ -22,6 +22,7 @@ export function facing(i: i32, xs: v128, ys: v128, zs: v128): v128 {
   return upper(cosines, splat(0));
 }
 
+/** @inline */
 export function addUnshadowed(i: i32, factors: v128, power: v128): void {
   vectors(UNSHADOWED)[i] = add(vectors(UNSHADOWED)[i], mul(factors, splat(xOf(power))));
   vectors(UNSHADOWED + 1)[i] = add(vectors(UNSHADOWED + 1)[i], mul(factors, splat(yOf(power))));

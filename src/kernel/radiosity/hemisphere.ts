@@ -23,7 +23,7 @@ function skyBin(direction: v128): i32 {
   return max(row, 0) * sky.columns + min((turn * 0.25 * (sky.columns as f32)) as i32, sky.columns - 1);
 }
 
-/** What a ray meets within `range`: a face, or the bitwise complement of a bin of the sky. */
+/** What a ray meets within `range`: a face, or the bitwise complement of a bin of the sky. @inline */
 export function send(texel: i32, direction: v128, range: f32, chance: u32): i32 {
   const found = nearestHit(departure(texel, direction), direction, range, chance | 1);
   return found ? 2 * hitTriangle + (hitBack as i32) : ~skyBin(direction);
@@ -92,6 +92,7 @@ function nextOrigin(): i32 {
 /**
  * Adds to a row's entry for a target and a sign, or appends one. The thread's work space says where each was last
  * put, which is stale unless the row agrees.
+ * @inline
  */
 export function addToRow(start: i32, end: i32, target: i32, amount: f32): i32 {
   const slots = changetype<Ints>(thread.work);

@@ -60,6 +60,7 @@ function earliest(x: v128, y: v128, z: v128, reach: v128): v128 {
   return i32x4.min_s(i32x4.min_s(x, y), i32x4.min_s(z, reach));
 }
 
+/** @inline */
 function aim(origin: v128, direction: v128): void {
   v128.store(thread.lanes, origin, ORIGIN);
   v128.store(thread.lanes, direction, DIRECTION);
@@ -76,7 +77,7 @@ function aim(origin: v128, direction: v128): void {
   axisZ = z * 16;
 }
 
-/** A bit for each of the leaf's triangles that the ray meets within `reach`. */
+/** A bit for each of the leaf's triangles that the ray meets within `reach`. @inline */
 function testLeaf(leaf: usize, reach: v128): i32 {
   const lanes = thread.lanes;
   const xs = leaf + axisX;
@@ -132,7 +133,7 @@ function winsTie(triangle: i32, back: bool, distance: f32): bool {
   return back === hitBack ? triangle > hitTriangle : hitBack;
 }
 
-/** Takes the nearest of the hits that `testLeaf` found. */
+/** Takes the nearest of the hits that `testLeaf` found. @inline */
 function acceptHits(leaf: usize, hits: i32, chance: u32): void {
   for (; hits; hits &= hits - 1) {
     const slot = ctz(hits) as usize;
@@ -153,7 +154,7 @@ function acceptHits(leaf: usize, hits: i32, chance: u32): void {
   }
 }
 
-/** The share of light that passes all the hits that `testLeaf` found. */
+/** The share of light that passes all the hits that `testLeaf` found. @inline */
 function passHits(leaf: usize, hits: i32): f32 {
   let share: f32 = 1;
   let previous: f32 = -1;
