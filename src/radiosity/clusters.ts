@@ -1,5 +1,5 @@
 import { add, boundsOf, dot, length, normalize, ORIGIN, scale, subtract } from '../geometry/vector.js';
-import type { Arena } from '../parallel/arena.js';
+import type { Kernel } from '../parallel/kernel.js';
 import type { Emitter, Piece } from './emitters.js';
 
 /** The pieces of all emitters, in the order of the trees' leaves. */
@@ -28,6 +28,9 @@ export interface ClusterTable {
   /** The first of its two children. */
   children: Int32Array;
 }
+
+/** Pieces in a cluster that takes long enough for events to be let in first. */
+const LONG = 500;
 
 export function powerOf({ area, radiance }: Piece): number {
   return area * (radiance[0] + radiance[1] + radiance[2]);
@@ -71,10 +74,10 @@ function halve(pieces: Piece[], radius: number): [Piece[], Piece[]] {
   return [sorted.slice(0, pieces.length >> 1), sorted.slice(pieces.length >> 1)];
 }
 
-export function clusterEmitters(
-  arena: Arena,
+export async function clusterEmitters(
+  { arena, workers }: Kernel,
   list: readonly Emitter[],
-): { emitters: PieceTable; clusters: ClusterTable } {
+): Promise<{ emitters: PieceTable; clusters: ClusterTable }> {
   const count = list.reduce((sum, { pieces }) => sum + pieces.length, 0);
   const emitters: PieceTable = {
     triangles: arena.array(Int32Array, count),
@@ -93,16 +96,19 @@ export function clusterEmitters(
   };
   let nextCluster = list.length;
   let nextPiece = 0;
-  const build = (cluster: number, pieces: Piece[]): void => {
+  const pending = list.map(({ pieces }, cluster) => ({ cluster, pieces })).reverse();
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { cluster, pieces } = next;
+    if (pieces.length > LONG) await workers.breathe();
     const radius = describe(clusters, cluster, pieces);
     clusters.starts[cluster] = nextPiece;
     clusters.ends[cluster] = nextPiece + pieces.length;
     if (pieces.length > 1) {
-      const child = nextCluster;
+      const [first, second] = halve(pieces, radius);
+      clusters.children[cluster] = nextCluster;
+      pending.push({ cluster: nextCluster + 1, pieces: second }, { cluster: nextCluster, pieces: first });
       nextCluster += 2;
-      clusters.children[cluster] = child;
-      for (const [side, half] of halve(pieces, radius).entries()) build(child + side, half);
-      return;
+      continue;
     }
     const [piece] = pieces;
     emitters.triangles[nextPiece] = piece.triangle;
@@ -110,7 +116,6 @@ export function clusterEmitters(
     emitters.radiances.set(piece.radiance, 4 * nextPiece);
     emitters.cumulative[nextPiece + 1] = emitters.cumulative[nextPiece] + powerOf(piece);
     nextPiece++;
-  };
-  for (const [root, { pieces }] of list.entries()) build(root, pieces);
+  }
   return { emitters, clusters };
 }

@@ -71,7 +71,7 @@ export async function directLight(
     surfaces.squares.count,
     {
       ...surfaces,
-      ...clusterEmitters(kernel.arena, sources.emitters),
+      ...(await clusterEmitters(kernel, sources.emitters)),
       lights: tabulateLights(kernel.arena, sources, surfaces.triangles.origin),
       direct: { irradiance, care: effort.shadowCare, samples: effort.shadowSamples },
     },
