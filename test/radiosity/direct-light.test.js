@@ -40,12 +40,16 @@ test('a spot light fades as KHR_lights_punctual says', () => {
   return expectAlongFloor(spot, (x) => (100 * cone(x)) / Math.hypot(x, 1) ** 3, 0.01);
 });
 
-test('an emissive sphere shines as a point of its own intensity', () =>
+test.each([
+  [0.2, 1],
+  [0.03, 4],
+])('an emissive sphere of radius %d, %d m up, shines as a point of its own intensity', (radius, height) =>
   expectAlongFloor(
-    '<material id="glow" color="0" emission="1000"/><sphere material="glow" center="0 1 0" radius="0.2"/>',
-    (x) => (1000 * Math.PI * 0.04) / Math.hypot(x, 1) ** 3,
-    0.02,
-  ));
+    `<material id="glow" color="0" emission="1000"/><sphere material="glow" center="0 ${height} 0" radius="${radius}"/>`,
+    (x) => (1000 * Math.PI * radius ** 2 * height) / Math.hypot(x, height) ** 3,
+    0.01,
+  ),
+);
 
 test('a wide sun casts the penumbra of a disc', () => {
   const radius = Math.tan((5 * Math.PI) / 180) * 2;

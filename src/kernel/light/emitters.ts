@@ -138,10 +138,10 @@ function shineTriangle(piece: i32, axis: v128): void {
   }
 }
 
-// For an emitter that is far off as a whole, its discs are summed here and shine as one.
+// For an emitter that is far off as a whole, its discs' light at the grid's middle is summed here, and they shine as one.
 let merging: bool = false;
 let mergedAxis: v128 = splat(0);
-let mergedIntensity: v128 = splat(0);
+let mergedLight: v128 = splat(0);
 
 function distanceToGrid(point: v128): f32 {
   return length(sub(point, lower(upper(point, gridLow), gridHigh)));
@@ -167,12 +167,18 @@ function shineCluster(cluster: i32, nearest: f32): void {
   const first = ints(TEXEL)[ints(STAND_IN)[0]];
   const onHorizon = abs(dot(sub(center, texels.origins[first]), texels.normals[first])) < radius;
   const far = radius < nearest || radius < distance * (count > CROWD ? FAR_CROWD : FAR) * (onHorizon ? 0.25 : 1);
-  if (far && (sine < FLAT || height > slack)) {
+  // A speck of an emitter needs less care along its outline.
+  const flat: f32 = merging ? FLAT * 2 : FLAT;
+  if (far && (sine < flat || height > slack)) {
     const intensity = clusters.intensities[cluster];
     if (!merging) shineDisc(center, axis, intensity, radius < distance * FAR_CROWD ? 0 : wOf(intensity));
     else if (sine === 0 || height > 0) {
       mergedAxis = addScaled(mergedAxis, axis, sum(intensity));
-      mergedIntensity = addScaled(mergedIntensity, intensity, max<f32>(1e-3, dot(normalize(toGrid), axis)));
+      mergedLight = addScaled(
+        mergedLight,
+        intensity,
+        max<f32>(1e-3, dot(normalize(toGrid), axis)) / dot(toGrid, toGrid),
+      );
     }
   } else if (count === 1) shineTriangle(clusters.starts[cluster], axis);
   else {
@@ -187,10 +193,11 @@ export function shineEmitter(root: i32, nearest: f32): void {
   const curved = wOf(clusters.axes[root]) >= FLAT;
   merging = curved && wOf(center) < (FAR / 4) * distance && length(sub(gridHigh, gridLow)) < 2 * FAR * distance;
   mergedAxis = splat(0);
-  mergedIntensity = splat(0);
+  mergedLight = splat(0);
   shineCluster(root, nearest);
-  if (sum(mergedIntensity) === 0) return;
+  if (sum(mergedLight) === 0) return;
   const axis = normalize(mergedAxis);
-  const cosine = dot(axis, normalize(sub(scale(add(gridLow, gridHigh), 0.5), center)));
-  if (cosine > 0) shineDisc(center, axis, scale(mergedIntensity, 1 / cosine), 0);
+  const toGrid = sub(scale(add(gridLow, gridHigh), 0.5), center);
+  const cosine = dot(axis, normalize(toGrid));
+  if (cosine > 0) shineDisc(center, axis, scale(mergedLight, dot(toGrid, toGrid) / cosine), 0);
 }
