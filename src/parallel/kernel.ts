@@ -46,10 +46,7 @@ export class Kernel {
     compiled ??= readFile(new URL('../kernel.wasm', import.meta.url)).then(WebAssembly.compile);
     const module = await compiled;
     const { seed = 0, workBytes = 0, long } = options;
-    const shared = bind({
-      ...data,
-      job: { seed },
-    });
+    const shared = bind({ ...data, job: { seed } });
     const cursor = sharedArray(Int32Array, 1);
     const chunk = Math.ceil(count / (256 * this.workers.threads));
     const own = this.#spare.splice(0, Math.min(count, this.workers.threads));

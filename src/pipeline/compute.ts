@@ -1,14 +1,12 @@
 import type { Kernel } from '../parallel/kernel.js';
-import { type LitLayer, solveBounces } from '../radiosity/bounces.js';
+import { solveBounces } from '../radiosity/bounces.js';
 import { type Cells, traceCells } from '../radiosity/cells.js';
-import { directLight } from '../radiosity/direct-light.js';
+import { lightLayers } from '../radiosity/direct-light.js';
 import { EFFORTS } from '../radiosity/effort.js';
-import { findEmitters } from '../radiosity/emitters.js';
 import { estimateFormFactors, type FormFactors } from '../radiosity/form-factors.js';
 import { gather } from '../radiosity/gather.js';
-import { driftBetween, guideBy, reflectedDirect } from '../radiosity/guidance.js';
-import { splitLayers } from '../radiosity/layers.js';
-import { average, paint } from '../radiosity/patches.js';
+import { guideBy, reflectedDirect, stillServes } from '../radiosity/guidance.js';
+import { paint } from '../radiosity/patches.js';
 import { skyGridFor } from '../radiosity/sky.js';
 import type { Bake } from '../result/bake.js';
 import type { SizedScene } from '../scene/scene.js';
@@ -30,39 +28,6 @@ export interface Extras {
   exportMatrix?: boolean;
 }
 
-/** Once the light has changed by more than this since the cells were cut, they are cut and traced anew. */
-const MAX_DRIFT = 0.08;
-
-async function lightLayers(kernel: Kernel, scene: SizedScene, { surfaces, tiles }: Layout): Promise<LitLayer[]> {
-  await paint(kernel, surfaces, tiles);
-  const emitters = await findEmitters(
-    kernel,
-    scene,
-    surfaces,
-    tiles.areas.reduce((a, b) => a + b, 0),
-  );
-  const layers: LitLayer[] = [];
-  const unlit = splitLayers(scene, emitters, skyGridFor(scene.lights));
-  // A group's lights are weighed against that group alone, though others will mostly be on too.
-  const usual = EFFORTS[scene.settings.quality];
-  const effort = { ...usual, shadowCare: usual.shadowCare / unlit.length };
-  for (const layer of unlit) {
-    const texels = await directLight(kernel, surfaces, layer.shown, effort);
-    const hiddenTexels =
-      layer.hidden.lamps.length > 0 ? await directLight(kernel, surfaces, layer.hidden, effort) : undefined;
-    const means = await average(kernel, surfaces, tiles, texels);
-    const hiddenTiles = hiddenTexels && (await average(kernel, surfaces, tiles, hiddenTexels));
-    layers.push({
-      ...layer,
-      texels,
-      hiddenTexels,
-      hiddenTiles,
-      tiles: hiddenTiles ? means.map((mean, i) => mean + hiddenTiles[i]) : means,
-    });
-  }
-  return layers;
-}
-
 /** The pipeline, from a scene to a bake. It fills in whatever `kept` lacks, and reuses the rest. */
 export async function computeBake(
   kernel: Kernel,
@@ -78,7 +43,7 @@ export async function computeBake(
   const { layout } = kept;
   const { surfaces, tiles } = layout;
 
-  const layers = await stages.run('direct light', () => lightLayers(kernel, scene, layout));
+  const layers = await stages.run('direct light', () => lightLayers(kernel, scene, surfaces, tiles));
 
   kept.formFactors ??= await stages.run('form factors', () =>
     estimateFormFactors(
@@ -97,7 +62,7 @@ export async function computeBake(
 
   const cells = await stages.run('gather rays', async () => {
     const guidance = guideBy(kernel.arena, surfaces, formFactors.hits, layers, { ...bounces, ...settings });
-    if (kept.cells && driftBetween(kept.cells.cutFor, guidance.radiosity) <= MAX_DRIFT) return kept.cells;
+    if (kept.cells && stillServes(kept.cells.cutFor, guidance.radiosity)) return kept.cells;
     return traceCells(kernel, surfaces, formFactors, guidance, sampling);
   });
   kept.cells = cells;

@@ -7,20 +7,10 @@ import { probeSystem } from '../solve/probe.js';
 import { type Solution, solve } from '../solve/solve.js';
 import { createMultiplier } from '../solve/sparse-rows.js';
 import type { System } from '../solve/system.js';
+import type { LitLayer } from './direct-light.js';
 import type { Emitter } from './emitters.js';
 import type { FormFactors } from './form-factors.js';
 import { addGlow, createCollector } from './hemisphere.js';
-import type { Layer } from './layers.js';
-
-/** A layer with its direct light. */
-export interface LitLayer extends Layer {
-  /** From lamps and compact emitters, as vectors: at each texel, without and with only the hidden ones. */
-  texels: Float32Array;
-  hiddenTexels?: Float32Array;
-  /** The means over each tile: of both, and of the hidden ones. */
-  tiles: Float32Array;
-  hiddenTiles?: Float32Array;
-}
 
 /** Irradiance on the tiles, four numbers each, in lux. */
 export interface TileLight {

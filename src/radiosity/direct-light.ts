@@ -2,9 +2,23 @@ import type { Surfaces } from '../atlas/texels.js';
 import { subtract, type Vector } from '../geometry/vector.js';
 import type { Arena } from '../parallel/arena.js';
 import type { Kernel } from '../parallel/kernel.js';
+import type { Scene } from '../scene/scene.js';
 import { clusterEmitters } from './clusters.js';
-import type { Effort } from './effort.js';
-import type { Lamp, Sources } from './layers.js';
+import { EFFORTS, type Effort } from './effort.js';
+import { findEmitters } from './emitters.js';
+import { type Lamp, type Layer, type Sources, splitLayers } from './layers.js';
+import { average, type Patches, paint } from './patches.js';
+import { skyGridFor } from './sky.js';
+
+/** A layer with its direct light. */
+export interface LitLayer extends Layer {
+  /** From lamps and compact emitters, as vectors: at each texel, without and with only the hidden ones. */
+  texels: Float32Array;
+  hiddenTexels?: Float32Array;
+  /** The means over each tile: of both, and of the hidden ones. */
+  tiles: Float32Array;
+  hiddenTiles?: Float32Array;
+}
 
 // As in `kernel/light/lamps.ts`.
 const SUN = 0;
@@ -57,7 +71,7 @@ function tabulateLights(arena: Arena, { lamps, emitters }: Sources, origin: Vect
 }
 
 /** The irradiance from lamps and compact emitters at every texel, as vectors, in lux. */
-export async function directLight(
+async function directLight(
   kernel: Kernel,
   surfaces: Surfaces,
   sources: Sources,
@@ -79,4 +93,30 @@ export async function directLight(
   );
   free();
   return irradiance;
+}
+
+/** Paints the tiles, sorts the scene's lights into layers, and traces each layer's direct light. */
+export async function lightLayers(
+  kernel: Kernel,
+  scene: Scene,
+  surfaces: Surfaces,
+  tiles: Patches,
+): Promise<LitLayer[]> {
+  await paint(kernel, surfaces, tiles);
+  const area = tiles.areas.reduce((a, b) => a + b, 0);
+  const unlit = splitLayers(scene, await findEmitters(kernel, scene, surfaces, area), skyGridFor(scene.lights));
+  // A group's lights are weighed against that group alone, though others will mostly be on too.
+  const usual = EFFORTS[scene.settings.quality];
+  const effort = { ...usual, shadowCare: usual.shadowCare / unlit.length };
+  const layers: LitLayer[] = [];
+  for (const layer of unlit) {
+    const texels = await directLight(kernel, surfaces, layer.shown, effort);
+    const hiddenTexels =
+      layer.hidden.lamps.length > 0 ? await directLight(kernel, surfaces, layer.hidden, effort) : undefined;
+    const means = await average(kernel, surfaces, tiles, texels);
+    const hiddenTiles = hiddenTexels && (await average(kernel, surfaces, tiles, hiddenTexels));
+    const both = hiddenTiles ? means.map((mean, i) => mean + hiddenTiles[i]) : means;
+    layers.push({ ...layer, texels, hiddenTexels, hiddenTiles, tiles: both });
+  }
+  return layers;
 }

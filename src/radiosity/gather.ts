@@ -1,8 +1,9 @@
 import type { Surfaces } from '../atlas/texels.js';
 import type { Kernel } from '../parallel/kernel.js';
-import type { LitLayer, TileLight } from './bounces.js';
+import type { TileLight } from './bounces.js';
 import type { Cells } from './cells.js';
 import { denoise, Smoother } from './denoise.js';
+import type { LitLayer } from './direct-light.js';
 import { addGlow, createCollector } from './hemisphere.js';
 import { average, type Patches } from './patches.js';
 

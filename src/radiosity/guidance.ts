@@ -1,6 +1,7 @@
 import type { Surfaces } from '../atlas/texels.js';
 import type { Arena } from '../parallel/arena.js';
-import type { LitLayer, TileLight } from './bounces.js';
+import type { TileLight } from './bounces.js';
+import type { LitLayer } from './direct-light.js';
 import { addGlow, type Hits } from './hemisphere.js';
 
 /**
@@ -58,7 +59,16 @@ export function guideBy(
   return guidance;
 }
 
-/** How far the light has moved: the mean, over the targets, of its relative change. */
-export function driftBetween(before: Float32Array, after: Float32Array): number {
-  return before.reduce((sum, old, i) => sum + Math.abs(after[i] - old) / (after[i] + old + 0.01), 0) / before.length;
+/** The mean relative change of radiosity that cells can bear, and the share of places that may come out of the dark. */
+const MAX_DRIFT = 0.08;
+const MAX_DAWN = 0.002;
+
+/** Whether cells that were cut for one guidance still serve another. Where it was dark, they are few and have few rays. */
+export function stillServes(before: Float32Array, after: Float32Array): boolean {
+  let [drift, dawn] = [0, 0];
+  for (let i = 0; i < before.length; i++) {
+    drift += Math.abs(after[i] - before[i]) / (after[i] + before[i] + 0.01);
+    if (before[i] < 0.001 && after[i] > 0.03) dawn++;
+  }
+  return drift <= MAX_DRIFT * before.length && dawn <= MAX_DAWN * before.length;
 }
