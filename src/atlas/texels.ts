@@ -23,8 +23,6 @@ export interface Texels {
   links: Uint8Array;
   /** The first texel of those that it is connected with inside its square, or -1 if it takes no light. */
   regions: Int32Array;
-  /** One number: how many regions `exposeSquare` found otherwise than they were. */
-  changes: Int32Array;
 }
 
 /** The scene, sampled: all that the light stages need of its shape. */
@@ -58,7 +56,6 @@ export async function sampleTexels(
     states: arena.array(Uint8Array, count),
     links: arena.array(Uint8Array, count),
     regions: arena.array(Int32Array, count),
-    changes: arena.array(Int32Array, 1),
   };
   const squares = cutSquares(arena, charts, charts.total, (side) => Math.ceil(side / SQUARE_SIZE));
   const surfaces = { ...world, charts, texels, squares };
@@ -74,16 +71,16 @@ export async function sampleTexels(
   });
   await kernel.run('linkSquare', squares.count, surfaces);
   await kernel.run('encloseSquare', squares.count, surfaces);
-  await exposeTexels(kernel, surfaces, landmarks);
+  await kernel.run('exposeSquare', squares.count, { ...surfaces, landmarks });
   await kernel.run('finishSquare', squares.count, surfaces);
   return surfaces;
 }
 
-/** Buries the enclosed texels that no light can see, and tells whether that changed anything. */
-export async function exposeTexels(kernel: Kernel, surfaces: Surfaces, landmarks: Landmarks): Promise<boolean> {
-  surfaces.texels.changes[0] = 0;
-  await kernel.run('exposeSquare', surfaces.squares.count, { ...surfaces, landmarks });
-  return surfaces.texels.changes[0] > 0;
+/** How many buried texels these lights, unlike those that they were buried under, can see. */
+export async function countUnearthed(kernel: Kernel, surfaces: Surfaces, landmarks: Landmarks): Promise<number> {
+  const unearthed = kernel.arena.array(Int32Array, 1);
+  await kernel.run('exposeSquare', surfaces.squares.count, { ...surfaces, landmarks, exposure: { unearthed } });
+  return unearthed[0];
 }
 
 /** Of the texels that lie on a surface, and of those that are buried. */

@@ -1,12 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findLandmarks } from '../atlas/landmarks.js';
 import { findVisibleBacks } from '../atlas/sides.js';
-import { exposeTexels } from '../atlas/texels.js';
+import { countUnearthed } from '../atlas/texels.js';
 import type { Kernel } from '../parallel/kernel.js';
 import { skyGridFor } from '../radiosity/sky.js';
 import type { Scene } from '../scene/scene.js';
 import { tabulateMaterials } from '../trace/materials.js';
 import type { Layout } from './layout.js';
+
+/** The share of texels that may stay buried though lit. A moved lamp nearly always peeps through some new crack. */
+const UNEARTHED = 0.001;
 
 /** All of a scene that decides where its texels lie and where its rays go. */
 function shapeOf({ surfaces, materials, settings, sensors, lights }: Scene): unknown {
@@ -40,7 +43,9 @@ export async function adaptLayout(kernel: Kernel, layout: Layout, before: Scene,
   surfaces.materials.emitsBoth.set(emitsBoth);
   const landmarks = findLandmarks(kernel.arena, scene, surfaces, surfaces.charts.pieces);
   const backs = await findVisibleBacks(kernel, scene, surfaces, surfaces.charts.pieces, landmarks);
-  const same = isDeepStrictEqual(backs, layout.backs) && !(await exposeTexels(kernel, surfaces, landmarks));
+  const same =
+    isDeepStrictEqual(backs, layout.backs) &&
+    (await countUnearthed(kernel, surfaces, landmarks)) <= UNEARTHED * surfaces.texels.count;
   free();
   return same;
 }

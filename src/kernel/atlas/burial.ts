@@ -1,6 +1,6 @@
 // Finds the texels that lie inside other geometry. Their darkness must not bleed out, nor their area join a tile.
 import { Ints } from '../core/arrays';
-import { charts, landmarks, texels, thread, triangles } from '../core/data';
+import { charts, exposure, landmarks, texels, thread, triangles } from '../core/data';
 import { cosineDirection, hash, sobolU, sobolV } from '../core/sampling';
 import { addScaled, dot, sub } from '../core/vector';
 import { isSeeThrough, marginOf } from '../trace/surface';
@@ -127,7 +127,10 @@ function seesLight(texel: i32): bool {
   return false;
 }
 
-/** Job, for each square. A region that a light shines on is not buried, though it be in a room turned inside out. */
+/**
+ * Job, for each square. A region that a light shines on is not buried, though it be in a room turned inside out.
+ * Given `exposure`, it changes nothing, and only counts the buried texels that a light can now see.
+ */
 export function exposeSquare(index: i32): void {
   const square = squareAt(index);
   const list = changetype<Ints>(thread.work);
@@ -138,9 +141,8 @@ export function exposeSquare(index: i32): void {
     const count = listLabelled(square, texels.regions, root, list);
     let buried = true;
     for (let i = 0; buried && i < min(count, WITNESSES); i++) buried = !seesLight(witness(list, count, i));
-    if (buried === ((texels.states[root] & BURIED) !== 0)) continue;
-    atomic.add<i32>(texels.changes.address(0), 1);
-    for (let i = 0; i < count; i++) texels.states[list[i]] ^= BURIED;
+    if (!exposure.unearthed.exists) for (let i = 0; buried && i < count; i++) texels.states[list[i]] |= BURIED;
+    else if (!buried && texels.states[root] & BURIED) atomic.add<i32>(exposure.unearthed.address(0), count);
   }
   labelLit(square, texels.regions);
 }

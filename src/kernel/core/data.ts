@@ -117,7 +117,10 @@ export declare namespace texels {
   const states: Bytes;
   const links: Bytes;
   const regions: Ints;
-  const changes: Ints;
+}
+
+export declare namespace exposure {
+  const unearthed: Ints;
 }
 
 export declare namespace seams {
