@@ -2,7 +2,7 @@
 // bleeding under walls thinner than a texel.
 import { Ints } from '../core/arrays';
 import { charts, repair, texels } from '../core/data';
-import { addScaled, length, lower, normalize, PI, scale, splat, sum, xOf, yOf } from '../core/vector';
+import { addScaled, length, lower, normalize, PI, scale, splat, sub, sum, xOf, yOf } from '../core/vector';
 import { hitDistance, nearestHit, SOLID } from '../trace/traverse';
 import { hitIsUnlit } from './burial';
 import { isClear } from './links';
@@ -93,6 +93,11 @@ function giveWay(chart: i32, texel: i32): void {
 function runsOn(chart: i32, texel: i32, x: i32, y: i32): bool {
   const other = texelAt(chart, columnOf(chart, texel) + DEPTH * sign(x), rowOf(chart, texel) + DEPTH * sign(y));
   if (other < 0 || !isLit(other) || !inSight(texel, other)) return false;
+  // In a room, the far wall shows its front. In a hollow column, it shows its back.
+  const onward = normalize(
+    addScaled(normalize(sub(texels.origins[other], texels.origins[texel])), texels.normals[other], 0.5),
+  );
+  if (nearestHit(texels.origins[other], onward, Infinity, SOLID) && hitIsUnlit()) return false;
   if (!nearestHit(texels.origins[other], texels.normals[other], Infinity, SOLID)) return true;
   return hitDistance > charts.texelSize[chart] * 3 && !hitIsUnlit();
 }
