@@ -11,6 +11,7 @@ import {
   type UnitVector,
   type Vector,
 } from '../geometry/vector.js';
+import { once } from '../once.js';
 import type { Kernel } from '../parallel/kernel.js';
 import type { Scene } from '../scene/scene.js';
 
@@ -97,10 +98,7 @@ async function measurePieces(kernel: Kernel, { materials }: Scene, surfaces: Sur
 
 function groupPieces<Key>(pieces: Piece[], keyOf: (piece: Piece) => Key): Map<Key, Piece[]> {
   const groups = new Map<Key, Piece[]>();
-  for (const piece of pieces) {
-    const key = keyOf(piece);
-    if (!groups.get(key)?.push(piece)) groups.set(key, [piece]);
-  }
+  for (const piece of pieces) once(groups, keyOf(piece), () => []).push(piece);
   return groups;
 }
 

@@ -4,7 +4,7 @@ import { clusters, emitters, lights, texels } from '../core/data';
 import { coneDirection, sobolU, sobolV } from '../core/sampling';
 import { add, addScaled, blend, cross, dot, normalize, scale, splat, sub, vector, withW, wOf } from '../core/vector';
 import { marginOf } from '../trace/surface';
-import { transmittance } from '../trace/traverse';
+import { transmittance, transmittanceBetween } from '../trace/traverse';
 import { SAMPLES, vectors } from './grid';
 import { EMITTER, SUN } from './lamps';
 
@@ -106,6 +106,6 @@ export function visibilityAt(texel: i32): f32 {
   if (lights.kinds[light] === SUN || lights.kinds[light] === EMITTER) return 0;
   const span = sub(lights.positions[light], texels.origins[texel]);
   return dot(span, texels.normals[texel]) > 0
-    ? transmittance(texels.origins[texel], normalize(span), sqrt(dot(span, span)))
+    ? transmittanceBetween(texels.origins[texel], lights.positions[light])
     : 0;
 }
