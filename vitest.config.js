@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.js'],
+    include: ['test/**/*.test.ts'],
     // Tests run the built package: workers cannot load transformed modules, and hot loops are 5 times slower in them.
     server: { deps: { external: [/\/dist\//] } },
     testTimeout: 120_000,

@@ -1,4 +1,15 @@
-export { bake } from './bake.js';
+export { bake } from './api/bake.js';
+export { readBake, writeBake } from './api/bake-files.js';
+export type { BakeOptions } from './api/run-bake.js';
+export { type WatchOptions, watchBake } from './api/watch.js';
+export { type Estimate, estimateBake } from './bake/estimate.js';
+export { type GroupFactors, relight } from './bake/relight.js';
+export type { Progress } from './bake/stages.js';
+export type { WorkerOptions } from './compute/workers.js';
+export type * from './formats/lightmap-format.js';
+export type * from './model/bake.js';
+export type { Color, Light, Rgb } from './model/color.js';
+export type * from './model/diagnostics.js';
 export {
   InputError,
   KilnError,
@@ -8,24 +19,11 @@ export {
   type Place,
   type Problem,
   WorkerError,
-} from './errors.js';
-export { type Estimate, estimateBake } from './estimate.js';
-export type * from './export/lightmap-format.js';
-export type { Color, Light, Rgb } from './geometry/color.js';
-export type { Mesh } from './geometry/mesh.js';
-export type { UnitVector, Vector } from './geometry/vector.js';
-export { type Analysis, analyzeBake } from './inspect/analyze.js';
-export { LIMITS } from './limits.js';
-export type { WorkerOptions } from './parallel/workers.js';
-export type { BakeOptions } from './pipeline/run.js';
-export type { Progress } from './pipeline/stages.js';
-export type { PreviewMode, Shading } from './preview/modes.js';
-export { type PreviewOptions, renderPreview } from './preview/render-preview.js';
-export { type GroupFactors, relight } from './relight.js';
-export type * from './result/bake.js';
-export type * from './result/diagnostics.js';
-export type { Material, Texture, TextureImage } from './scene/material.js';
-export { type ReadOptions, readScene } from './scene/read-scene.js';
+} from './model/errors.js';
+export type { Mesh } from './model/geometry/mesh.js';
+export type { UnitVector, Vector } from './model/geometry/vector.js';
+export { LIMITS } from './model/limits.js';
+export type { Material, Texture, TextureImage } from './model/material.js';
 export type {
   Camera,
   FloatImage,
@@ -37,11 +35,13 @@ export type {
   SpotLight,
   Sun,
   Surface,
-} from './scene/scene.js';
-export type { Quality, Settings, SolverName } from './scene/settings.js';
-export { readBake, writeBake } from './store/bake-files.js';
+} from './model/scene.js';
+export type { Quality, Settings, SolverName } from './model/settings.js';
+export { type BakeSummary, summarize } from './model/summary.js';
+export { type ReadOptions, readScene } from './read/read-scene.js';
+export { type Analysis, analyzeBake } from './show/inspect/analyze.js';
+export type { PreviewMode, Shading } from './show/preview/modes.js';
+export { type PreviewOptions, renderPreview } from './show/preview/render-preview.js';
 export { loadSummary } from './store/load-summary.js';
 export type { SaveOptions } from './store/save-bake.js';
-export { type BakeSummary, summarize } from './store/summary.js';
 export { startViewer, type ViewerOptions, type ViewerServer } from './viewer/server.js';
-export { type WatchOptions, watchBake } from './watch.js';

@@ -1,4 +1,4 @@
-import { OptionError } from '../errors.js';
+import { OptionError } from '../model/errors.js';
 
 /** A flag that takes one value, which `parse` reads. If it is given twice, the later one wins. */
 export function flag<T>(

@@ -1,7 +1,7 @@
-import { luminance } from '../geometry/color.js';
-import { formatAmount, formatNumber, formatResidual, formatSeconds } from '../inspect/format.js';
-import type { Bake } from '../result/bake.js';
-import { summarize } from '../store/summary.js';
+import type { Bake } from '../model/bake.js';
+import { luminance } from '../model/color.js';
+import { summarize } from '../model/summary.js';
+import { formatAmount, formatNumber, formatResidual, formatSeconds } from '../show/inspect/format.js';
 
 const LISTED_SENSORS = 8;
 

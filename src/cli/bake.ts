@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
-import { KilnError } from '../errors.js';
-import type { Bake } from '../result/bake.js';
+import type { Bake } from '../model/bake.js';
+import { KilnError } from '../model/errors.js';
 import { safeName } from '../store/file-names.js';
 import { flag, pathFor } from './arguments.js';
 import { EXIT, interruptSignal, print, printError, printWarnings } from './console.js';
@@ -57,7 +57,7 @@ async function runBake({
   };
 
   if (!watch) {
-    const { bake } = await import('../bake.js');
+    const { bake } = await import('../api/bake.js');
     const result = await bake(scene, options).finally(() => bar.clear());
     announce(result);
     if (!result.solve.converged) process.exitCode = EXIT.notConverged;
@@ -68,7 +68,7 @@ async function runBake({
     started = undefined;
     if (!quiet) printError(`${note}Watching ${scene} for changes; Ctrl-C stops.`);
   };
-  const { watchBake } = await import('../watch.js');
+  const { watchBake } = await import('../api/watch.js');
   await watchBake(scene, {
     ...options,
     onBake: (bake: Bake, reused: boolean): void => {

@@ -14,9 +14,9 @@ export const checkCommand: CommandModule<object, CheckArguments> = {
 async function runCheck({ scene: file, define, ...settings }: ArgumentsCamelCase<CheckArguments>): Promise<void> {
   const [{ readScene }, { estimateBake }, { formatAmount, formatCount, formatNumber }, { formatRows }] =
     await Promise.all([
-      import('../scene/read-scene.js'),
-      import('../estimate.js'),
-      import('../inspect/format.js'),
+      import('../read/read-scene.js'),
+      import('../bake/estimate.js'),
+      import('../show/inspect/format.js'),
       import('./bake-summary.js'),
     ]);
   const scene = await readScene(file, { ...settings, defines: define });

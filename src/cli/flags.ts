@@ -1,5 +1,5 @@
-import { SHADINGS } from '../preview/modes.js';
-import { QUALITIES, SETTINGS_DEFAULTS, SOLVERS } from '../scene/settings.js';
+import { QUALITIES, SETTINGS_DEFAULTS, SOLVERS } from '../model/settings.js';
+import { SHADINGS } from '../show/preview/modes.js';
 import { choiceFor, flag, numberFor, pairsFlag } from './arguments.js';
 
 const { quality, solver, tolerance, maxIterations, atlasSize } = SETTINGS_DEFAULTS;

@@ -1,5 +1,5 @@
 import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
-import type { Inspection } from '../inspect/terminal.js';
+import type { Inspection } from '../show/inspect/terminal.js';
 import { FOLDER_ARGUMENT } from './flags.js';
 
 const FLAGS = { json: { type: 'boolean', describe: 'Print the same facts as JSON' } } as const;
@@ -20,8 +20,8 @@ export const inspectCommand: CommandModule<object, InspectArguments> = {
 async function runInspect({ folders, json }: ArgumentsCamelCase<InspectArguments>): Promise<void> {
   const [{ loadSummary }, { analyzeBake }, { formatInspections, formatInspectionsAsJson }] = await Promise.all([
     import('../store/load-summary.js'),
-    import('../inspect/analyze.js'),
-    import('../inspect/terminal.js'),
+    import('../show/inspect/analyze.js'),
+    import('../show/inspect/terminal.js'),
   ]);
   const bakes: Inspection[] = [];
   for (const folder of folders) bakes.push({ folder, ...analyzeBake(await loadSummary(folder)) });

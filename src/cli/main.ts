@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import yargs from 'yargs';
-import { KilnError, OptionError } from '../errors.js';
+import { KilnError, OptionError } from '../model/errors.js';
 import { normalizeArguments } from './arguments.js';
 import { bakeCommand } from './bake.js';
 import { checkCommand } from './check.js';

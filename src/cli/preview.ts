@@ -1,8 +1,8 @@
 import { extname } from 'node:path';
 import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
-import { OptionError } from '../errors.js';
-import { type Vector, vectorAt } from '../geometry/vector.js';
-import { PREVIEW_MODES } from '../preview/modes.js';
+import { OptionError } from '../model/errors.js';
+import { type Vector, vectorAt } from '../model/geometry/vector.js';
+import { PREVIEW_MODES } from '../show/preview/modes.js';
 import { choiceFor, flag, numberFor, parseNumbers, pathFor } from './arguments.js';
 import { interruptSignal, print } from './console.js';
 import { FOLDER_ARGUMENT, RUN_FLAGS, SHADING_FLAG } from './flags.js';
@@ -50,11 +50,11 @@ async function runPreview({
   const format = out === undefined ? 'png' : extname(out).slice(1).toLowerCase();
   if (format !== 'png' && format !== 'exr')
     throw new OptionError(`--out must name a .png or an .exr file, not "${out}"`);
-  const { withWorkers } = await import('../parallel/workers.js');
+  const { withWorkers } = await import('../compute/node/thread-pool.js');
   const file = await withWorkers({ threads, signal: interruptSignal() }, async (workers) => {
     const [{ loadBake }, { encodePreview }, { savePicture }] = await Promise.all([
       import('../store/load-bake.js'),
-      import('../preview/render-preview.js'),
+      import('../show/preview/render-preview.js'),
       import('../store/save-picture.js'),
     ]);
     const bake = await loadBake(folder, workers);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
-import type { Rgb } from '../geometry/color.js';
-import { vectorAt } from '../geometry/vector.js';
+import type { Rgb } from '../model/color.js';
+import { vectorAt } from '../model/geometry/vector.js';
 import { FILES } from '../store/file-names.js';
 import { flag, pairsFlag, parseNumbers, pathFor } from './arguments.js';
 import { EXIT, interruptSignal, print, printWarnings } from './console.js';
@@ -39,12 +39,12 @@ async function runRelight({
   quiet,
   ...options
 }: ArgumentsCamelCase<RelightArguments>): Promise<void> {
-  const { withWorkers } = await import('../parallel/workers.js');
+  const { withWorkers } = await import('../compute/node/thread-pool.js');
   const relit = await withWorkers({ threads, signal: interruptSignal() }, async (workers) => {
     const [{ checkWritable }, { loadBake }, { relight }, { saveBake }] = await Promise.all([
       import('../store/folder.js'),
       import('../store/load-bake.js'),
-      import('../relight.js'),
+      import('../bake/relight.js'),
       import('../store/save-bake.js'),
     ]);
     const inputs = [join(folder, FILES.lightmap)];

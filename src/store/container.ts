@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import type { ArrayType, NumberArray } from '../parallel/shared.js';
+import type { ArrayType, NumberArray } from '../compute/shared.js';
 
 /*
  * A container holds a JSON value whose typed arrays stay binary. All numbers are little-endian.

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OutputError } from '../errors.js';
+import { OutputError } from '../model/errors.js';
 import { FILES } from './file-names.js';
 import { entryAt, readManifest, refuseForeignFiles } from './manifest.js';
 import { codeOf, explainWriteError } from './write-error.js';

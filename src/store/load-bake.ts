@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path';
-import { decodeSceneGlb } from '../export/glb-decode.js';
-import type { ExrJson } from '../export/lightmap-format.js';
-import type { Workers } from '../parallel/workers.js';
-import type { Bake, Lighting } from '../result/bake.js';
-import type { FloatImage, LightSource } from '../scene/scene.js';
+import type { Workers } from '../compute/workers.js';
+import { decodeSceneGlb } from '../formats/glb-decode.js';
+import type { ExrJson } from '../formats/lightmap-format.js';
+import type { Bake, Lighting } from '../model/bake.js';
+import type { FloatImage, LightSource } from '../model/scene.js';
 import { FILES } from './file-names.js';
 import { readSteadily } from './folder.js';
 import { damaged, readRecord, readStored } from './read-record.js';

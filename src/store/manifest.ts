@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { OutputError } from '../errors.js';
+import { OutputError } from '../model/errors.js';
 import { FILES, isBakeFileName } from './file-names.js';
 
 /** The size in bytes of each file that Kiln wrote in a folder, by name. */

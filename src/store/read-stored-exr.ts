@@ -1,9 +1,9 @@
 import { inflateSync } from 'node:zlib';
-import { BLOCK_ROWS } from '../export/exr-blocks.js';
-import type { ExrJson } from '../export/lightmap-format.js';
-import { sharedArray } from '../parallel/shared.js';
-import type { Task, Workers } from '../parallel/workers.js';
-import type { FloatImage } from '../scene/scene.js';
+import { sharedArray } from '../compute/shared.js';
+import type { Task, Workers } from '../compute/workers.js';
+import { BLOCK_ROWS } from '../formats/exr-blocks.js';
+import type { ExrJson } from '../formats/lightmap-format.js';
+import type { FloatImage } from '../model/scene.js';
 import { damaged, readStored } from './read-record.js';
 
 interface ReadJob {

@@ -1,9 +1,9 @@
 import { promisify } from 'node:util';
 import { deflate, inflate } from 'node:zlib';
-import type { BakeImages } from '../export/lightmap-json.js';
-import { sharedArray } from '../parallel/shared.js';
-import type { Atlas, Bake, LightGroup, Lighting } from '../result/bake.js';
-import type { BakeSummary } from './summary.js';
+import { sharedArray } from '../compute/shared.js';
+import type { BakeImages } from '../formats/lightmap-json.js';
+import type { Atlas, Bake, LightGroup, Lighting } from '../model/bake.js';
+import type { BakeSummary } from '../model/summary.js';
 
 /** A release must go on reading every earlier version. Adding a field that may be missing needs no new one. */
 export const RECORD_VERSION = 1;

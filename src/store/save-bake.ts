@@ -1,20 +1,20 @@
 import { crc32 } from 'node:zlib';
-import { formatConvergence } from '../export/convergence-csv.js';
-import { encodeSceneGlb } from '../export/glb.js';
-import { streamJson } from '../export/json-stream.js';
-import { type BakeImages, describeBake } from '../export/lightmap-json.js';
-import type { Workers } from '../parallel/workers.js';
-import type { Shading } from '../preview/modes.js';
-import { withViewpoint } from '../preview/render-preview.js';
-import { renderReport } from '../report/report.js';
-import type { Bake } from '../result/bake.js';
+import type { Workers } from '../compute/workers.js';
+import { formatConvergence } from '../formats/convergence-csv.js';
+import { encodeSceneGlb } from '../formats/glb.js';
+import { streamJson } from '../formats/json-stream.js';
+import { type BakeImages, describeBake } from '../formats/lightmap-json.js';
+import type { Bake } from '../model/bake.js';
+import { summarize } from '../model/summary.js';
+import type { Shading } from '../show/preview/modes.js';
+import { withViewpoint } from '../show/preview/render-preview.js';
+import { renderReport } from '../show/report/report.js';
 import { encodeContainer } from './container.js';
 import { FILES } from './file-names.js';
 import { replaceBake, type WriteFile } from './folder.js';
 import { packAtlas, RECORD_VERSION, recordOf } from './record.js';
 import { planImages } from './save-images.js';
 import { previewNames, savePreviews } from './save-previews.js';
-import { summarize } from './summary.js';
 
 /** What a saved bake holds beyond its usual files. */
 export interface SaveOptions {
@@ -94,13 +94,13 @@ async function saveLightmapJson(
 }
 
 async function saveUnlit(bake: Bake, write: WriteFile, workers: Workers): Promise<void> {
-  const { encodeBakedGlb } = await import('../export/baked-glb.js');
+  const { encodeBakedGlb } = await import('../show/unlit/baked-glb.js');
   await write(FILES.unlit, await encodeBakedGlb(bake, workers));
 }
 
 async function saveMatrix({ system }: Bake, write: WriteFile, workers: Workers): Promise<void> {
   if (!system) return;
-  const { formatRightSide, streamMatrix } = await import('../export/matrix-market.js');
+  const { formatRightSide, streamMatrix } = await import('../formats/matrix-market.js');
   for (const [channel, name] of ['red', 'green', 'blue'].entries()) {
     await write(`matrix-A-${name}.mtx`, streamMatrix(system, channel, workers));
     await write(`matrix-b-${name}.mtx`, formatRightSide(system, channel));

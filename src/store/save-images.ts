@@ -1,10 +1,10 @@
-import { CHOOSE_SCALES, ENCODE_ATLAS_PNGS } from '../export/atlas-images.js';
-import { encodeExr } from '../export/exr.js';
-import type { ExrJson, LightJson, PngJson } from '../export/lightmap-format.js';
-import type { BakeImages } from '../export/lightmap-json.js';
-import type { Workers } from '../parallel/workers.js';
-import type { Bake, Lighting } from '../result/bake.js';
-import type { FloatImage } from '../scene/scene.js';
+import type { Workers } from '../compute/workers.js';
+import { CHOOSE_SCALES, ENCODE_ATLAS_PNGS } from '../formats/atlas-images.js';
+import { encodeExr } from '../formats/exr.js';
+import type { ExrJson, LightJson, PngJson } from '../formats/lightmap-format.js';
+import type { BakeImages } from '../formats/lightmap-json.js';
+import type { Bake, Lighting } from '../model/bake.js';
+import type { FloatImage } from '../model/scene.js';
 import { distinctNames } from './file-names.js';
 import type { WriteFile } from './folder.js';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { OutputError } from '../errors.js';
+import { OutputError } from '../model/errors.js';
 import { checkCreatable } from './folder.js';
 import { isFileOfBake } from './manifest.js';
 import { explainWriteError } from './write-error.js';

@@ -1,4 +1,4 @@
-import { OutputError } from '../errors.js';
+import { OutputError } from '../model/errors.js';
 
 const NO_ROOM = 'the disk is full; free some space, or write somewhere else';
 const NOT_ALLOWED = 'permission to write here is denied; write somewhere else';

@@ -1,5 +1,5 @@
 import type { Group, PerspectiveCamera } from 'three';
-import type { LightmapJson } from '../export/lightmap-format.js';
+import type { LightmapJson } from '../formats/lightmap-format.js';
 import { loadSkies, SkyBox } from './sky.js';
 
 /** The bake's sky, on a box that keeps itself around whichever camera draws it. */

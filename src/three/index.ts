@@ -11,10 +11,10 @@ import {
   type WebGLRenderer,
 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { InputError, OptionError } from '../errors.js';
-import { type NodeExtras, PREVIEW_UV_ATTRIBUTE, type PrimitiveExtras } from '../export/glb-extras.js';
-import { LIGHTMAP_FORMAT, LIGHTMAP_VERSION, type LightmapJson } from '../export/lightmap-format.js';
-import { once } from '../once.js';
+import { type NodeExtras, PREVIEW_UV_ATTRIBUTE, type PrimitiveExtras } from '../formats/glb-extras.js';
+import { LIGHTMAP_FORMAT, LIGHTMAP_VERSION, type LightmapJson } from '../formats/lightmap-format.js';
+import { InputError, OptionError } from '../model/errors.js';
+import { once } from '../model/once.js';
 import { loadBackdrop } from './backdrop.js';
 import { type Lightmap, loadLightmaps } from './lightmaps.js';
 import { applyLook, createCamera } from './look.js';

@@ -1,6 +1,6 @@
 import type { DataTexture, LoadingManager } from 'three';
 import { EXRLoader } from 'three/addons/loaders/EXRLoader.js';
-import type { ExrJson } from '../export/lightmap-format.js';
+import type { ExrJson } from '../formats/lightmap-format.js';
 
 /** One atlas, ready to be a material's `lightMap`. Its values times `scale` are irradiance in lux. */
 export interface Lightmap {

@@ -9,8 +9,8 @@ import {
   Vector3,
   type WebGLRenderer,
 } from 'three';
-import { exposureGain, SHOULDER_START } from '../preview/tone-map.js';
-import type { Camera } from '../scene/scene.js';
+import type { Camera } from '../model/scene.js';
+import { exposureGain, SHOULDER_START } from '../show/preview/tone-map.js';
 
 /** `gentleCurve` as a GLSL function of exposed RGB. */
 const GENTLE_CURVE_GLSL = `vec3 gentleCurve(vec3 exposed) {

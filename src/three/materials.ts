@@ -1,6 +1,6 @@
 import { Color, type Material, MeshLambertMaterial, MeshPhongMaterial, type MeshStandardMaterial } from 'three';
-import type { MaterialExtras } from '../export/glb-extras.js';
-import { isBlack, type Rgb } from '../geometry/color.js';
+import type { MaterialExtras } from '../formats/glb-extras.js';
+import { isBlack, type Rgb } from '../model/color.js';
 
 export type LitMaterial = MeshLambertMaterial | MeshPhongMaterial | MeshStandardMaterial;
 

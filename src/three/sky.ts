@@ -9,12 +9,12 @@ import {
   PlaneGeometry,
   RGBAFormat,
 } from 'three';
-import type { ExrJson, LightmapJson } from '../export/lightmap-format.js';
-import { light, type Rgb } from '../geometry/color.js';
-import { ORIGIN, scale, X_AXIS, Y_AXIS, Z_AXIS } from '../geometry/vector.js';
-import { Background } from '../preview/background.js';
-import { type View, viewOf } from '../preview/view.js';
-import { CAMERA_DEFAULTS, type FloatImage, type Sky } from '../scene/scene.js';
+import type { ExrJson, LightmapJson } from '../formats/lightmap-format.js';
+import { light, type Rgb } from '../model/color.js';
+import { ORIGIN, scale, X_AXIS, Y_AXIS, Z_AXIS } from '../model/geometry/vector.js';
+import { CAMERA_DEFAULTS, type FloatImage, type Sky } from '../model/scene.js';
+import { Background } from '../show/preview/background.js';
+import { type View, viewOf } from '../show/preview/view.js';
 import { loadLightmaps } from './lightmaps.js';
 
 const MAX_HALF = 65_504;

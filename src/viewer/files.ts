@@ -28,7 +28,7 @@ function folderOf(module: string): string {
 export async function findFile(pathname: string, folder: string): Promise<{ path: string; type: string } | undefined> {
   const shelves = [
     { route: ROUTES.bake, root: folder, allows: isBakeFileName },
-    { route: ROUTES.kiln, root: folderOf('../errors.js'), allows: isScriptName },
+    { route: ROUTES.kiln, root: folderOf('../index.js'), allows: isScriptName },
     { route: ROUTES.three, root: folderOf('three'), allows: isScriptName },
     { route: ROUTES.threeAddons, root: folderOf('three/addons'), allows: isScriptName },
   ];

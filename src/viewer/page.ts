@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { PreviewMode } from '../preview/modes.js';
-import { html, type Markup, trusted } from '../report/html.js';
+import type { PreviewMode } from '../show/preview/modes.js';
+import { html, type Markup, trusted } from '../show/report/html.js';
 import { ROUTES } from './routes.js';
 import { VIEWER_STYLE } from './style.js';
 

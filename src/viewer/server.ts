@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { KilnError, OptionError } from '../errors.js';
+import { KilnError, OptionError } from '../model/errors.js';
 import { readSteadily } from '../store/folder.js';
 import { generationOf } from '../store/journal.js';
 import { loadSummary } from '../store/load-summary.js';

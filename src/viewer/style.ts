@@ -1,4 +1,4 @@
-import { THEME } from '../report/theme.js';
+import { THEME } from '../show/report/theme.js';
 
 export const VIEWER_STYLE = `${THEME}
 body { position: fixed; inset: 0; overflow: hidden; background: var(--well); font-size: 13px; }

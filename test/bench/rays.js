@@ -2,12 +2,12 @@
 // RAYS.bin gets the same triangles and rays for embree.cpp: two counts, the corners, the origins, the directions.
 import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { add, cross, length, normalize, scale, subtract } from '../../dist/geometry/vector.js';
-import { Kernel } from '../../dist/parallel/kernel.js';
-import { withWorkers } from '../../dist/parallel/workers.js';
-import { readScene } from '../../dist/scene/read-scene.js';
-import { buildWorld } from '../../dist/trace/bvh.js';
-import { allocateRays, cast } from '../../dist/trace/rays.js';
+import { Kernel } from '../../dist/compute/kernel.js';
+import { withWorkers } from '../../dist/compute/node/thread-pool.js';
+import { buildWorld } from '../../dist/compute/rays/bvh.js';
+import { allocateRays, cast } from '../../dist/compute/rays/rays.js';
+import { add, cross, length, normalize, scale, subtract } from '../../dist/model/geometry/vector.js';
+import { readScene } from '../../dist/read/read-scene.js';
 import { bruteForceHit, cornersOf } from '../support/brute-force.js';
 import { randomDirection, seededRandom } from '../support/random.js';
 

@@ -1,4 +1,4 @@
-import { cross, dot, subtract } from '../../dist/geometry/vector.js';
+import { cross, dot, subtract } from '../../dist/model/geometry/vector.js';
 
 export function cornersOf({ vertices, triangles }, triangle) {
   return [0, 1, 2].map((corner) => {

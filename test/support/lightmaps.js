@@ -1,5 +1,5 @@
 // Reads a bake's lightmaps as an engine would. The benchmarks use this too, so it must not import vitest.
-import { add, cross, dot, normalize, subtract, vectorAt } from '../../dist/geometry/vector.js';
+import { add, cross, dot, normalize, subtract, vectorAt } from '../../dist/model/geometry/vector.js';
 
 export function* trianglesOf(result, id) {
   for (const surface of result.surfaces.filter((one) => id === undefined || one.id === id)) {

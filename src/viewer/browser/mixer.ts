@@ -7,9 +7,9 @@ import {
   WebGLRenderTarget,
 } from 'three';
 import { FullScreenQuad } from 'three/addons/postprocessing/Pass.js';
-import type { MaterialExtras } from '../../export/glb-extras.js';
-import type { Rgb } from '../../geometry/color.js';
-import { DEFAULT_GROUP } from '../../result/bake.js';
+import type { MaterialExtras } from '../../formats/glb-extras.js';
+import { DEFAULT_GROUP } from '../../model/bake.js';
+import type { Rgb } from '../../model/color.js';
 import type { Lightmap, LoadedBake } from '../../three/index.js';
 
 /** What multiplies the light of a group. Lights and materials that name none are in the default group. */

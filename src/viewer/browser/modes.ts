@@ -1,8 +1,8 @@
 import { DataTexture, FloatType, IntType, RedIntegerFormat, RGBAFormat, Vector2 } from 'three';
-import { luminance } from '../../geometry/color.js';
-import { FALSE_COLORS, type LuxScale } from '../../preview/false-color.js';
-import { PREVIEW_MODES, type PreviewMode } from '../../preview/modes.js';
-import { tileTint } from '../../preview/tile-tint.js';
+import { luminance } from '../../model/color.js';
+import { FALSE_COLORS, type LuxScale } from '../../show/preview/false-color.js';
+import { PREVIEW_MODES, type PreviewMode } from '../../show/preview/modes.js';
+import { tileTint } from '../../show/preview/tile-tint.js';
 import type { LitMaterial, LoadedBake } from '../../three/index.js';
 import type { Layer, Mix } from './mixer.js';
 

@@ -1,12 +1,12 @@
 import { Color } from 'three';
-import type { LightmapJson } from '../../export/lightmap-format.js';
-import { luminance, type Rgb } from '../../geometry/color.js';
-import { formatAmount, formatNumber, formatPoint, formatShare } from '../../inspect/format.js';
-import type { LuxScale } from '../../preview/false-color.js';
-import type { PreviewMode } from '../../preview/modes.js';
-import { html, type Markup } from '../../report/html.js';
-import { renderLegend } from '../../report/legend.js';
-import { DEFAULT_GROUP } from '../../result/bake.js';
+import type { LightmapJson } from '../../formats/lightmap-format.js';
+import { DEFAULT_GROUP } from '../../model/bake.js';
+import { luminance, type Rgb } from '../../model/color.js';
+import { formatAmount, formatNumber, formatPoint, formatShare } from '../../show/inspect/format.js';
+import type { LuxScale } from '../../show/preview/false-color.js';
+import type { PreviewMode } from '../../show/preview/modes.js';
+import { html, type Markup } from '../../show/report/html.js';
+import { renderLegend } from '../../show/report/legend.js';
 import type { Spot } from './probe.js';
 import type { Look } from './stage.js';
 

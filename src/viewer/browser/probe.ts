@@ -1,5 +1,5 @@
 import { type Camera, DataUtils, type Intersection, Raycaster, type Vector2, type Vector3 } from 'three';
-import type { Rgb } from '../../geometry/color.js';
+import type { Rgb } from '../../model/color.js';
 import type { Lightmap, LitMaterial, LitMesh } from '../../three/index.js';
 import type { Layer, Mix } from './mixer.js';
 

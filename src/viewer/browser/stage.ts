@@ -1,9 +1,9 @@
 import { Box3, Light, type PerspectiveCamera, Scene, Sphere, type WebGLRenderer } from 'three';
-import { luminance } from '../../geometry/color.js';
-import { fitLuxScale, type LuxScale } from '../../preview/false-color.js';
-import type { PreviewMode } from '../../preview/modes.js';
-import { percentilesOf } from '../../preview/percentiles.js';
-import type { Sky } from '../../scene/scene.js';
+import { luminance } from '../../model/color.js';
+import { percentilesOf } from '../../model/percentiles.js';
+import type { Sky } from '../../model/scene.js';
+import { fitLuxScale, type LuxScale } from '../../show/preview/false-color.js';
+import type { PreviewMode } from '../../show/preview/modes.js';
 import { type LoadedBake, loadBake } from '../../three/index.js';
 import { loadSkies, SkyBox } from '../../three/sky.js';
 import { ROUTES } from '../routes.js';

@@ -1,6 +1,6 @@
 // Scores lightmaps against SCENE.ref.json, whose `points` are rows of position, normal and true RGB irradiance.
 import { existsSync, readFileSync } from 'node:fs';
-import { cross, dot, length, scale, subtract } from '../../../dist/geometry/vector.js';
+import { cross, dot, length, scale, subtract } from '../../../dist/model/geometry/vector.js';
 import { lookUp, trianglesOf } from '../../support/lightmaps.js';
 
 const AXES = [0, 1, 2];

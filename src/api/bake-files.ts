@@ -1,0 +1,16 @@
+import { withWorkers } from '../compute/node/thread-pool.js';
+import type { WorkerOptions } from '../compute/workers.js';
+import type { Bake } from '../model/bake.js';
+import type { SaveOptions } from '../store/save-bake.js';
+
+/** Reads the bake in a folder, whole: fit to preview, to relight and to write again. */
+export function readBake(folder: string, options: WorkerOptions = {}): Promise<Bake> {
+  return withWorkers(options, async (workers) => (await import('../store/load-bake.js')).loadBake(folder, workers));
+}
+
+/** Writes a bake in place of any in `folder`. If it fails, that one is left whole. */
+export function writeBake(bake: Bake, folder: string, options: SaveOptions & WorkerOptions = {}): Promise<void> {
+  return withWorkers(options, async (workers) =>
+    (await import('../store/save-bake.js')).saveBake(bake, folder, options, workers),
+  );
+}

@@ -1,0 +1,51 @@
+import { isDeepStrictEqual } from 'node:util';
+import { findLandmarks } from '../bake/atlas/landmarks.js';
+import { findVisibleBacks } from '../bake/atlas/sides.js';
+import { countUnearthed } from '../bake/atlas/texels.js';
+import type { Layout } from '../bake/layout.js';
+import { skyGridFor } from '../bake/lights/sky.js';
+import type { Kernel } from '../compute/kernel.js';
+import { tabulateMaterials } from '../compute/rays/materials.js';
+import type { Scene } from '../model/scene.js';
+
+/** The share of texels that may stay buried though lit. A moved lamp nearly always peeps through some new crack. */
+const UNEARTHED = 0.001;
+
+/** All of a scene that decides where its texels lie and where its rays go. */
+function shapeOf({ surfaces, materials, settings, sensors, lights }: Scene): unknown {
+  return {
+    surfaces: surfaces.map(({ place, ...surface }) => surface),
+    materials: materials.map(({ texture, emissionTexture, alphaCutoff, alphaBlend, transmission, twoSided }) => [
+      texture,
+      emissionTexture,
+      alphaCutoff,
+      alphaBlend,
+      transmission,
+      twoSided,
+    ]),
+    settings,
+    sensors,
+    sky: skyGridFor(lights),
+  };
+}
+
+/**
+ * Makes the layout of `before` serve `scene`, and tells whether it can: only lights, colours and cameras may differ,
+ * and none may have moved into or out of a space that was taken for hidden. If it cannot, the layout is spoiled.
+ */
+export async function adaptLayout(kernel: Kernel, layout: Layout, before: Scene, scene: Scene): Promise<boolean> {
+  if (!isDeepStrictEqual(shapeOf(before), shapeOf(scene))) return false;
+  const { surfaces } = layout;
+  const free = kernel.arena.mark();
+  const { color, emission, emitsBoth } = tabulateMaterials(kernel.arena, scene.materials).materials;
+  surfaces.materials.color.set(color);
+  surfaces.materials.emission.set(emission);
+  surfaces.materials.emitsBoth.set(emitsBoth);
+  const landmarks = findLandmarks(kernel.arena, scene, surfaces, surfaces.charts.pieces);
+  const backs = await findVisibleBacks(kernel, scene, surfaces, surfaces.charts.pieces, landmarks);
+  const same =
+    isDeepStrictEqual(backs, layout.backs) &&
+    (await countUnearthed(kernel, surfaces, landmarks)) <= UNEARTHED * surfaces.texels.count;
+  free();
+  return same;
+}

@@ -1,0 +1,146 @@
+import type { Kernel } from '../compute/kernel.js';
+import { sharedArray, sharedCopy } from '../compute/shared.js';
+import type { Bake, LightGroup, Lighting, Tiles } from '../model/bake.js';
+import type { LinearSystem, StageTime } from '../model/diagnostics.js';
+import type { SizedScene } from '../model/scene.js';
+import { mend } from './atlas/mend.js';
+import { drawLight, drawNumbers } from './atlas/pages.js';
+import { average } from './atlas/patches.js';
+import { countTexels } from './atlas/texels.js';
+import { addBalances, balanceEnergy } from './energy.js';
+import type { Layout } from './layout.js';
+import type { LitLayer } from './lights/direct-light.js';
+import { groupNames } from './lights/layers.js';
+import type { FormFactors } from './matrix/form-factors.js';
+import type { Extras } from './pipeline.js';
+import type { Bounces } from './solve/bounces.js';
+import { followLight, warnOfLight } from './warnings.js';
+
+/** What the stages made. The layers' texels hold all their light by now. */
+export interface Computed {
+  scene: SizedScene;
+  layout: Layout;
+  layers: LitLayer[];
+  formFactors: FormFactors;
+  bounces: Bounces;
+}
+
+/** From the kernel's vectors to triples, in memory of their own. */
+function triples(vectors: Float32Array | Float64Array): Float32Array {
+  const result = sharedArray(Float32Array, (3 * vectors.length) / 4);
+  for (let from = 0, to = 0; from < vectors.length; from++) if ((from & 3) < 3) result[to++] = vectors[from];
+  return result;
+}
+
+function addArrays([first, ...rest]: Float32Array[]): Float32Array {
+  const total = sharedCopy(Float32Array, first);
+  for (const values of rest) for (let i = 0; i < total.length; i++) total[i] += values[i];
+  return total;
+}
+
+function addLighting(parts: Lighting[]): Lighting {
+  if (parts.length === 1) return parts[0];
+  return {
+    atlases: parts[0].atlases.map((_, page) => addArrays(parts.map(({ atlases }) => atlases[page]))),
+    tiles: addArrays(parts.map(({ tiles }) => tiles)),
+    sensors: addArrays(parts.map(({ sensors }) => sensors)),
+  };
+}
+
+async function describeTiles(kernel: Kernel, { surfaces, tiles }: Layout): Promise<Tiles> {
+  const [centers, u, v] = [0, 1, 2].map(() => kernel.arena.vectors(tiles.count));
+  await kernel.run('frameTile', tiles.count, { ...surfaces, patches: tiles, frames: { centers, u, v } });
+  const center = sharedCopy(Float64Array, triples(centers));
+  for (let i = 0; i < center.length; i++) center[i] += surfaces.triangles.origin[i % 3];
+  return {
+    count: tiles.count,
+    center,
+    normal: triples(tiles.normals),
+    u: triples(u),
+    v: triples(v),
+    area: sharedCopy(Float32Array, tiles.areas),
+    color: triples(tiles.colors),
+    emission: triples(tiles.emissions),
+  };
+}
+
+function describeSystem({ system: { matrix, scale, b } }: Bounces): LinearSystem {
+  const used = matrix.starts[matrix.size];
+  return {
+    size: matrix.size,
+    rowStart: sharedCopy(Uint32Array, matrix.starts),
+    rowEnd: sharedCopy(Uint32Array, matrix.ends),
+    columns: sharedCopy(Uint32Array, matrix.columns.subarray(0, used)),
+    values: sharedCopy(Float32Array, matrix.values.subarray(0, used)),
+    diagonal: sharedCopy(Float64Array, matrix.diagonal),
+    scale: sharedCopy(Float64Array, scale),
+    b: sharedCopy(Float64Array, b),
+  };
+}
+
+/** Mends the texels, and copies everything out of the kernel's memory, so that the bake does not keep that alive. */
+export async function assembleBake(
+  kernel: Kernel,
+  computed: Computed,
+  extras: Extras,
+  stages: StageTime[],
+): Promise<Bake> {
+  const { scene, layout, layers, formFactors, bounces } = computed;
+  const { surfaces, tiles, packing } = layout;
+  const { charts } = surfaces;
+  const tileOfTexel = kernel.arena.copy(Int32Array, tiles.ofTexel);
+  const fates = await followLight(kernel, scene, surfaces, layers);
+  const means: Float32Array[] = [];
+  for (const { texels } of layers) {
+    means.push(await average(kernel, surfaces, tiles, texels));
+    await mend(kernel, surfaces, layout.seams, texels, tileOfTexel);
+  }
+  const describeGroup = async ({ name, texels, hiddenTiles }: LitLayer, index: number): Promise<LightGroup> => {
+    const atlases = drawLight(kernel.workers, charts, packing, texels);
+    const { sky, hiddenSky } = bounces.tiles[index];
+    const irradiance = hiddenSky.map((hidden, i) => hidden + means[index][i] + (hiddenTiles?.[i] ?? 0));
+    const energy = balanceEnergy(fates.layers[index], formFactors, { irradiance, sky });
+    const sensors = triples(texels.subarray(4 * charts.firstTexel[charts.count]));
+    return { name, energy, lighting: { tiles: triples(means[index]), sensors, atlases: await atlases } };
+  };
+  const [tileMaps, ...groups] = await Promise.all([
+    drawNumbers(kernel.workers, charts, packing, tileOfTexel),
+    ...layers.map(describeGroup),
+  ]);
+  const lighting = addLighting(groups.map((group) => group.lighting));
+  const physical = scene.lights.every((light) => light.shadows && !('falloff' in light && light.falloff === 'linear'));
+  const bake: Bake = {
+    name: scene.name,
+    settings: scene.settings,
+    origin: surfaces.triangles.origin,
+    materials: scene.materials,
+    surfaces: scene.surfaces.map(({ id, names, material, lightmap }, index) => {
+      const [firstTile, end] = tiles.firstOfSurface.subarray(index, index + 2);
+      return { id, names, material, lightmap, meshes: layout.meshes[index], firstTile, tileCount: end - firstTile };
+    }),
+    atlases: packing.pages.map((page, index) => ({ ...page, tileMap: tileMaps[index] })),
+    tiles: await describeTiles(kernel, layout),
+    lighting,
+    groups: groupNames(scene).length > 0 ? groups : [],
+    lights: scene.lights,
+    cameras: scene.cameras,
+    sensors: scene.sensors,
+    solve: bounces.solution.outcome,
+    diagnostics: {
+      energy: addBalances(groups.map(({ energy }) => energy)),
+      conservative: scene.settings.indirect && physical,
+      probe: bounces.probe,
+      tileResidual: bounces.solution.tileResidual,
+      tileBackShare: formFactors.backShares.slice(),
+      triangles: surfaces.triangles.count,
+      charts: charts.count,
+      ...countTexels(surfaces),
+      threads: kernel.workers.threads,
+      stages,
+    },
+    warnings: [],
+    snapshots: bounces.snapshots?.map((estimate) => triples(estimate.map((value) => Math.max(0, value)))),
+    system: extras.exportMatrix ? describeSystem(bounces) : undefined,
+  };
+  return { ...bake, warnings: [...scene.warnings, ...layout.warnings, ...warnOfLight(bake, fates)] };
+}

@@ -1,0 +1,107 @@
+import type { Arena } from '../../compute/arena.js';
+import { LimitError } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
+import type { Unwrapped } from './unwrap.js';
+import type { Unwrapping } from './unwrap-task.js';
+
+/**
+ * Every chart, each with a rectangle of texels of its own, stored row by row. A face is twice a triangle's number,
+ * plus 1 for its back. After the surfaces' charts come the sensors, as charts of one texel and no triangle.
+ */
+export interface Charts extends Unwrapping {
+  /** Of the surfaces' charts. */
+  count: number;
+  /** Of all charts, with the sensors. */
+  total: number;
+  /** One more than there are charts. */
+  firstTexel: Int32Array;
+  width: Int32Array;
+  height: Int32Array;
+  /** In metres. */
+  texelSize: Float32Array;
+  /** The chart's triangles lie between these in `order`. */
+  start: Int32Array;
+  end: Int32Array;
+  back: Uint8Array;
+  /** The chart of each face, or -1 for a back that is not lit. */
+  ofFace: Int32Array;
+}
+
+/** Rectangles that cover the charts without overlap. */
+export interface Squares {
+  count: number;
+  /** Four numbers each: the first texel, the chart, the width and the height. */
+  rectangles: Int32Array;
+}
+
+/** Numbers the unwrapped charts, with a second copy of each whose back can be seen. */
+export function listCharts(arena: Arena, { unwrapping, rows }: Unwrapped, backs: Uint8Array, sensors: number): Charts {
+  const sides: number[] = [];
+  for (let row = 0; 5 * row < rows.length; row++) {
+    sides.push(2 * row);
+    if (unwrapping.order.subarray(rows[5 * row], rows[5 * row + 1]).some((triangle) => backs[triangle]))
+      sides.push(2 * row + 1);
+  }
+  const total = sides.length + sensors;
+  const charts: Charts = {
+    ...unwrapping,
+    count: sides.length,
+    total,
+    firstTexel: arena.array(Int32Array, total + 1),
+    width: arena.array(Int32Array, total).fill(1),
+    height: arena.array(Int32Array, total).fill(1),
+    texelSize: arena.array(Float32Array, total),
+    start: arena.array(Int32Array, total),
+    end: arena.array(Int32Array, total),
+    back: arena.array(Uint8Array, total),
+    ofFace: arena.array(Int32Array, 2 * backs.length).fill(-1),
+  };
+  sides.forEach((side, chart) => {
+    const [row, back] = [5 * (side >> 1), side & 1];
+    [charts.start[chart], charts.end[chart], charts.width[chart], charts.height[chart], charts.texelSize[chart]] =
+      rows.subarray(row, row + 5);
+    charts.back[chart] = back;
+    for (let at = charts.start[chart]; at < charts.end[chart]; at++) {
+      if (!back || backs[charts.order[at]]) charts.ofFace[2 * charts.order[at] + back] = chart;
+    }
+  });
+  let texels = 0;
+  for (let chart = 0; chart < total; chart++) {
+    texels += charts.width[chart] * charts.height[chart];
+    charts.firstTexel[chart + 1] = texels;
+  }
+  if (texels > LIMITS.texels) {
+    throw new LimitError({
+      message: `the scene's charts need ${texels} texels, and the limit is ${LIMITS.texels}; use a larger texel size`,
+    });
+  }
+  return charts;
+}
+
+/** Cuts the first `count` charts evenly, into as many columns and rows as `cuts` gives for a side of that length. */
+export function cutSquares(
+  arena: Arena,
+  charts: Charts,
+  count: number,
+  cuts: (side: number, chart: number) => number,
+): Squares {
+  let total = 0;
+  for (let chart = 0; chart < count; chart++)
+    total += cuts(charts.width[chart], chart) * cuts(charts.height[chart], chart);
+  const rectangles = arena.array(Int32Array, 4 * total);
+  for (let chart = 0, at = 0; chart < count; chart++) {
+    const [width, height] = [charts.width[chart], charts.height[chart]];
+    const [columns, rows] = [cuts(width, chart), cuts(height, chart)];
+    for (let row = 0; row < rows; row++) {
+      const top = Math.floor((row * height) / rows);
+      for (let column = 0; column < columns; column++) {
+        const left = Math.floor((column * width) / columns);
+        rectangles[at++] = charts.firstTexel[chart] + top * width + left;
+        rectangles[at++] = chart;
+        rectangles[at++] = Math.floor(((column + 1) * width) / columns) - left;
+        rectangles[at++] = Math.floor(((row + 1) * height) / rows) - top;
+      }
+    }
+  }
+  return { count: total, rectangles };
+}

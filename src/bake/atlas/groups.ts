@@ -1,0 +1,21 @@
+import type { Arena } from '../../compute/arena.js';
+
+/** Items sorted into groups: those of group g are `members[first[g]]` up to `members[first[g + 1]]`. */
+export interface Groups {
+  first: Int32Array;
+  members: Int32Array;
+}
+
+/** A counting sort of items by their group, which keeps their order. Items of group -1 are left out. */
+export function groupBy(arena: Arena, groupOf: Int32Array, count: number): Groups {
+  const first = arena.array(Int32Array, count + 1);
+  for (let item = 0; item < groupOf.length; item++) first[groupOf[item] + 1]++;
+  first[0] = 0;
+  for (let group = 0; group < count; group++) first[group + 1] += first[group];
+  const members = arena.array(Int32Array, first[count]);
+  const next = first.slice();
+  for (let item = 0; item < groupOf.length; item++) {
+    if (groupOf[item] >= 0) members[next[groupOf[item]]++] = item;
+  }
+  return { first, members };
+}

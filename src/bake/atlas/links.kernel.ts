@@ -1,0 +1,162 @@
+// Finds what stands on a chart: which neighbouring texels can see each other, and which lie under another surface.
+import { charts, texels, triangles } from '../../compute/data.kernel';
+import { marginOf, opacityAt } from '../../compute/rays/surface.kernel';
+import {
+  hitBack,
+  hitDistance,
+  hitTriangle,
+  nearestHit,
+  SOLID,
+  transmittanceBetween,
+} from '../../compute/rays/traverse.kernel';
+import { addScaled, dot, length, normalize, scale, sub, wOf } from '../../compute/vector.kernel';
+import { isEnclosed } from './burial.kernel';
+import {
+  BLOCKED_DOWN,
+  BLOCKED_RIGHT,
+  CUT,
+  chartAxis,
+  columnOf,
+  ENCLOSED,
+  neighbourOf,
+  OPEN_DOWN,
+  OPEN_RIGHT,
+  PARTIAL,
+  planeOf,
+  rowOf,
+  Square,
+  squareAt,
+} from './texel.kernel';
+
+/** The least share of a texel that counts as surface, so that no tile is empty. */
+const LEAST_OPACITY: f32 = 1e-3;
+
+/** Whether nothing stands between two points just above the surface. On a curve, the line is raised to clear it. */
+export function isClear(a: v128, faceA: i32, b: v128, faceB: i32): bool {
+  const planeA = planeOf(faceA);
+  const planeB = planeOf(faceB);
+  const span = sub(b, a);
+  const bend = max(abs(dot(span, planeA)), abs(dot(span, planeB)));
+  const lift: f32 = bend > marginOf(faceA >> 1) / 2 ? bend + 0.05 * length(span) : 0;
+  return transmittanceBetween(addScaled(a, planeA, lift), addScaled(b, planeB, lift)) > 0.5;
+}
+
+function areClear(a: i32, b: i32): bool {
+  return isClear(texels.origins[a], texels.faces[a], texels.origins[b], texels.faces[b]);
+}
+
+/** Whether two texels are of one surface and near each other. In a supplied layout, neighbours need not be. */
+function areAdjacent(a: i32, b: i32, chart: i32): bool {
+  if (triangles.surface[texels.faces[a] >> 1] !== triangles.surface[texels.faces[b] >> 1]) return false;
+  const near = length(sub(texels.origins[a], texels.origins[b])) < 4 * charts.texelSize[chart];
+  return near && dot(planeOf(texels.faces[a]), planeOf(texels.faces[b])) > 0.3;
+}
+
+/** Whether a run of texels is all there, with its origins in one line on one plane. */
+function isStraight(first: i32, step: i32, count: i32): bool {
+  if (texels.faces[first] < 0) return false;
+  const start = texels.origins[first];
+  const span = sub(texels.origins[first + count * step], start);
+  const margin = marginOf(texels.faces[first] >> 1) / 2;
+  if (abs(dot(span, planeOf(texels.faces[first]))) > margin) return false;
+  for (let i = 1; i <= count; i++) {
+    const face = texels.faces[first + i * step];
+    if (face < 0 || triangles.surface[face >> 1] !== triangles.surface[texels.faces[first] >> 1]) return false;
+    if (length(sub(texels.origins[first + i * step], addScaled(start, span, (i as f32) / (count as f32)))) > margin)
+      return false;
+  }
+  return true;
+}
+
+/** Sets the links from `count` texels in a line to the next of each. One ray clears a whole straight run. */
+function linkRun(chart: i32, first: i32, step: i32, count: i32, open: u8, blocked: u8): void {
+  if (count < 1) return;
+  const last = first + count * step;
+  if (count === 1) {
+    if (texels.faces[first] < 0 || texels.faces[last] < 0) return;
+    texels.links[first] |= areAdjacent(first, last, chart) && areClear(first, last) ? open : blocked;
+  } else if (isStraight(first, step, count) && areClear(first, last)) {
+    for (let texel = first; texel < last; texel += step) texels.links[texel] |= open;
+  } else {
+    const half = count >> 1;
+    linkRun(chart, first, step, half, open, blocked);
+    linkRun(chart, first + half * step, step, count - half, open, blocked);
+  }
+}
+
+/** The chart that a ray meets, going down onto a point from `height` above it; -1 for an unlit back, -2 for none. */
+function chartBelow(point: v128, plane: v128, height: f32, depth: f32): i32 {
+  if (!nearestHit(addScaled(point, plane, height), scale(plane, -1), height + depth, SOLID)) return -2;
+  return charts.ofFace[2 * hitTriangle + (hitBack as i32)];
+}
+
+/** Whether the chart runs on, beyond something that stands between an edge texel's origin and the chart's border. */
+function overhangs(chart: i32, texel: i32): bool {
+  const face = texels.faces[texel];
+  const margin = marginOf(face >> 1);
+  for (let side = 1; side < 9; side += 2) {
+    const neighbour = neighbourOf(chart, texel, side);
+    if (neighbour >= 0 && texels.faces[neighbour] >= 0) continue;
+    const step = scale(chartAxis(face >> 1, (side === 1 || side === 7) as i32), side < 4 ? -1 : 1);
+    const direction = normalize(step);
+    if (!nearestHit(texels.origins[texel], direction, length(step), SOLID)) continue;
+    const beyond = addScaled(texels.origins[texel], direction, hitDistance + 2 * margin);
+    if (chartBelow(beyond, planeOf(face), 0, 3 * margin) === chart) return true;
+  }
+  return false;
+}
+
+/** Whether another surface lies on a texel's own, or within a texel above it. */
+function isOverlaid(chart: i32, texel: i32): bool {
+  const face = texels.faces[texel];
+  const found = chartBelow(texels.origins[texel], planeOf(face), charts.texelSize[chart], marginOf(face >> 1) * 3);
+  return found === -2 || hitTriangle !== face >> 1;
+}
+
+/** Weighs a texel by the light that can meet it, and tests it alone for burial if something lies close over it. */
+function probeTexel(chart: i32, texel: i32, suspect: bool): void {
+  const face = texels.faces[texel];
+  let opacity = opacityAt(face >> 1, texels.u[texel], texels.v[texel]);
+  if (suspect && isOverlaid(chart, texel)) {
+    // Of two faces that coincide, rays only ever meet one.
+    const winner = chartBelow(texels.origins[texel], planeOf(face), 0, marginOf(face >> 1) * 3);
+    if (winner >= 0 && winner !== chart) opacity *= 1 - opacityAt(hitTriangle, 1.0 / 3, 1.0 / 3);
+    if (isEnclosed(texel)) texels.states[texel] |= ENCLOSED;
+  }
+  texels.weights[texel] = wOf(texels.origins[texel]) * max(opacity, LEAST_OPACITY);
+  if (texels.states[texel] & PARTIAL && overhangs(chart, texel)) texels.states[texel] |= CUT;
+}
+
+/** Probes a block of up to four by four texels. One texel in each row and column tells whether the rest need it. */
+function probeBlock(square: Square, left: i32, top: i32): void {
+  const corner = square.first + top * square.stride + left;
+  const width = min(4, square.width - left);
+  const height = min(4, square.height - top);
+  let suspect = width * height <= 4;
+  for (let i = 0; i < 4 && !suspect; i++) {
+    const texel = corner + min(i, height - 1) * square.stride + min((0b10_00_11_01 >> (2 * i)) & 3, width - 1);
+    suspect = texels.faces[texel] < 0 || isOverlaid(square.chart, texel);
+  }
+  for (let y = 0; y < height; y++) {
+    for (let texel = corner + y * square.stride, end = texel + width; texel < end; texel++) {
+      if (texels.faces[texel] >= 0) probeTexel(square.chart, texel, suspect);
+    }
+  }
+}
+
+/** Job, for each square. */
+export function linkSquare(index: i32): void {
+  const square = squareAt(index);
+  const chart = square.chart;
+  const across = min(square.width, square.stride - 1 - columnOf(chart, square.first));
+  const down = min(square.height, charts.height[chart] - 1 - rowOf(chart, square.first));
+  for (let row = 0; row < square.height; row++) {
+    linkRun(chart, square.first + row * square.stride, 1, across, OPEN_RIGHT, BLOCKED_RIGHT);
+  }
+  for (let column = 0; column < square.width; column++) {
+    linkRun(chart, square.first + column, square.stride, down, OPEN_DOWN, BLOCKED_DOWN);
+  }
+  for (let top = 0; top < square.height; top += 4) {
+    for (let left = 0; left < square.width; left += 4) probeBlock(square, left, top);
+  }
+}

@@ -1,0 +1,36 @@
+// From a ray's hit to the texel that speaks for it.
+import { charts, texels } from '../../compute/data.kernel';
+import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
+import { addScaled, xOf, yOf } from '../../compute/vector.kernel';
+import { isClear } from './links.kernel';
+import { BURIED, COVERED, CUT, chartPoint, isLit, planeOf, texelAt } from './texel.kernel';
+
+/**
+ * The lit texel for a point of a face, or -1 if there is none in sight. Where a wall stands on the chart, it is one
+ * on the point's own side; so no light crosses the wall, however thin that is.
+ */
+export function locate(face: i32, chart: i32, u: f32, v: f32): i32 {
+  const at = chartPoint(face >> 1, u, v);
+  const column = min(xOf(at) as i32, charts.width[chart] - 1);
+  const row = min(yOf(at) as i32, charts.height[chart] - 1);
+  const nearest = charts.firstTexel[chart] + row * charts.width[chart] + column;
+  if ((texels.states[nearest] & (COVERED | BURIED | CUT)) === COVERED) return nearest;
+
+  const point = addScaled(pointAt(face >> 1, u, v), planeOf(face), marginOf(face >> 1));
+  const towardX = xOf(at) - (column as f32) < 0.5 ? -1 : 1;
+  const towardY = yOf(at) - (row as f32) < 0.5 ? -1 : 1;
+  // Two bits of each constant give a step of 0, 1 or -1 toward the point: the nine texels around, nearest first.
+  for (
+    let xs = 0b10_01_10_00_10_01_00_01_00, ys = 0b10_10_01_10_00_01_01_00_00, i = 0;
+    i < 9;
+    i++, xs >>= 2, ys >>= 2
+  ) {
+    const texel = texelAt(
+      chart,
+      column + towardX * ((xs & 1) - ((xs >> 1) & 1)),
+      row + towardY * ((ys & 1) - ((ys >> 1) & 1)),
+    );
+    if (texel >= 0 && isLit(texel) && isClear(point, face, texels.origins[texel], texels.faces[texel])) return texel;
+  }
+  return -1;
+}

@@ -1,0 +1,100 @@
+import { sharedArray, sharedCopy } from '../../compute/shared.js';
+import type { BakedMesh } from '../../model/bake.js';
+import type { Mesh } from '../../model/geometry/mesh.js';
+import type { Packing } from './pack.js';
+import type { Surfaces } from './texels.js';
+import { cosineBetween } from './topology.js';
+
+/** Flat faces whose normals agree this well share their vertices. */
+const COPLANAR = 1 - 1e-6;
+
+/** For each new vertex, a triangle corner that it stands for; and the triangles over the new vertices. */
+function splitVertices(
+  { triangles, charts }: Surfaces,
+  surface: number,
+  faces: number[],
+  flat: boolean,
+): { corners: number[]; indices: Uint32Array } {
+  const firstVertex = triangles.firstVertex[surface];
+  const latest = new Int32Array(triangles.firstVertex[surface + 1] - firstVertex).fill(-1);
+  const corners: number[] = [];
+  const indices = sharedArray(Uint32Array, 3 * faces.length);
+  const { uvs, ofFace } = charts;
+  for (let at = 0; at < indices.length; at++) {
+    const face = faces[(at / 3) | 0];
+    const corner = 3 * (face >> 1) + (face & 1 ? 2 - (at % 3) : at % 3);
+    const vertex = triangles.indices[corner] - firstVertex;
+    const held = latest[vertex] < 0 ? -1 : corners[latest[vertex]];
+    const same =
+      held >= 0 &&
+      ofFace[2 * ((held / 3) | 0) + (face & 1)] === ofFace[face] &&
+      uvs[2 * held] === uvs[2 * corner] &&
+      uvs[2 * held + 1] === uvs[2 * corner + 1] &&
+      (!flat || cosineBetween(triangles.planes, (held / 3) | 0, face >> 1) > COPLANAR);
+    if (!same) latest[vertex] = corners.push(corner) - 1;
+    indices[at] = latest[vertex];
+  }
+  return { corners, indices };
+}
+
+/** Faces of one surface, one side and one atlas, as a mesh with lightmap UVs. */
+function buildMesh(surfaces: Surfaces, packing: Packing, surface: number, source: Mesh, faces: number[]): BakedMesh {
+  const { vertices, triangles, charts } = surfaces;
+  const { corners, indices } = splitVertices(surfaces, surface, faces, !source.normals);
+  const back = faces[0] & 1;
+  const atlas = packing.page[charts.ofFace[faces[0]]];
+  const { width, height } = packing.pages[atlas];
+  const [positions, normals, lightmapUvs] = [3, 3, 2].map((size) => sharedArray(Float32Array, size * corners.length));
+  for (let i = 0; i < corners.length; i++) {
+    const [triangle, vertex] = [(corners[i] / 3) | 0, triangles.indices[corners[i]]];
+    const chart = charts.ofFace[2 * triangle + back];
+    const size = Math.sqrt(cosineBetween(vertices.normals, vertex, vertex));
+    for (let axis = 0; axis < 3; axis++) {
+      positions[3 * i + axis] = vertices.positions[4 * vertex + axis];
+      const normal = size > 0 ? vertices.normals[4 * vertex + axis] / size : triangles.planes[4 * triangle + axis];
+      normals[3 * i + axis] = back ? -normal : normal;
+    }
+    lightmapUvs[2 * i] = (packing.left[chart] + charts.uvs[2 * corners[i]]) / width;
+    lightmapUvs[2 * i + 1] = (packing.top[chart] + charts.uvs[2 * corners[i] + 1]) / height;
+  }
+  const carry = (values: Float32Array): Float32Array => {
+    const size = (3 * values.length) / source.positions.length;
+    const carried = sharedArray(Float32Array, size * corners.length);
+    for (let i = 0; i < corners.length; i++) {
+      const from = size * (triangles.indices[corners[i]] - triangles.firstVertex[surface]);
+      for (let k = 0; k < size; k++) carried[size * i + k] = values[from + k];
+    }
+    return carried;
+  };
+  const tangents = source.tangents && carry(source.tangents);
+  return {
+    atlas,
+    back: back === 1,
+    positions,
+    normals,
+    lightmapUvs,
+    indices,
+    uvSets: source.uvSets.map(carry),
+    colors: source.colors && carry(source.colors),
+    // glTF turns over a back's whole tangent frame.
+    tangents:
+      tangents && back
+        ? sharedCopy(
+            Float32Array,
+            tangents.map((value) => -value),
+          )
+        : tangents,
+  };
+}
+
+/** A surface's meshes: one for each atlas that it lies in and each side of it that is lit. */
+export function buildMeshes(surfaces: Surfaces, packing: Packing, surface: number, source: Mesh): BakedMesh[] {
+  const { triangles, charts } = surfaces;
+  const lists: number[][] = Array.from({ length: 2 * packing.pages.length }, () => []);
+  for (let at = triangles.firstTriangle[surface]; at < triangles.firstTriangle[surface + 1]; at++) {
+    for (let face = 2 * charts.order[at], end = face + 2; face < end; face++) {
+      if (charts.ofFace[face] >= 0) lists[2 * packing.page[charts.ofFace[face]] + (face & 1)].push(face);
+    }
+  }
+  return lists.filter((faces) => faces.length > 0).map((faces) => buildMesh(surfaces, packing, surface, source, faces));
+}

@@ -1,0 +1,120 @@
+// Patches are connected groups of texels: the tiles of the solve, and the cells of the gather.
+
+import { averaging, charts, frames, materials, patches, texels, triangles } from '../../compute/data.kernel';
+import { colorAt, emissionAt, pointAt } from '../../compute/rays/surface.kernel';
+import {
+  add,
+  addScaled,
+  cross,
+  dot,
+  length,
+  normalize,
+  scale,
+  splat,
+  sub,
+  withW,
+  wOf,
+  xOf,
+  yOf,
+} from '../../compute/vector.kernel';
+import { labelLit } from './regions.kernel';
+import { chartAxis, chartPoint, columnOf, rowOf, squareAt } from './texel.kernel';
+
+/** Job, for each square of the tiles' size. */
+export function labelSquare(index: i32): void {
+  labelLit(squareAt(index), patches.ofTexel);
+}
+
+export function chartOf(texel: i32): i32 {
+  return charts.ofFace[texels.faces[texel]];
+}
+
+/** Job, for each patch: its centre, normal and anchor. Means are by area that light can meet. */
+export function measurePatch(patch: i32): void {
+  const first = patches.members[patches.first[patch]];
+  let offset = splat(0);
+  let normal = splat(0);
+  let weight: f32 = 0;
+  let area: f32 = 0;
+  for (let at = patches.first[patch]; at < patches.first[patch + 1]; at++) {
+    const texel = patches.members[at];
+    offset = addScaled(offset, sub(texels.origins[texel], texels.origins[first]), texels.weights[texel]);
+    normal = addScaled(normal, texels.normals[texel], texels.weights[texel]);
+    weight += texels.weights[texel];
+    area += wOf(texels.origins[texel]);
+  }
+  const center = addScaled(texels.origins[first], offset, 1 / weight);
+  const unit = normalize(scale(normal, 1 / weight));
+  let bend: f32 = 0;
+  let nearest: f32 = Infinity;
+  for (let at = patches.first[patch]; at < patches.first[patch + 1]; at++) {
+    const texel = patches.members[at];
+    const span = sub(texels.origins[texel], center);
+    bend = max(bend, length(sub(texels.normals[texel], unit)));
+    if (dot(span, span) < nearest) patches.anchors[patch] = texel;
+    nearest = min(nearest, dot(span, span));
+  }
+  patches.centers[patch] = center;
+  patches.normals[patch] = withW(unit, bend);
+  patches.weights[patch] = weight;
+  patches.areas[patch] = area;
+}
+
+/** Job, for each patch: its mean albedo and emission. */
+export function paintPatch(patch: i32): void {
+  let color = splat(0);
+  let emission = splat(0);
+  for (let at = patches.first[patch]; at < patches.first[patch + 1]; at++) {
+    const texel = patches.members[at];
+    const face = texels.faces[texel];
+    if (face < 0) break;
+    const share = texels.weights[texel] / patches.weights[patch];
+    color = addScaled(color, colorAt(face >> 1, texels.u[texel], texels.v[texel]), share);
+    if (face & 1 && !materials.emitsBoth[triangles.material[face >> 1]]) continue;
+    emission = addScaled(emission, emissionAt(face >> 1, texels.u[texel], texels.v[texel]), share);
+  }
+  patches.colors[patch] = f32x4.pmin(color, splat(materials.maxAlbedo));
+  patches.emissions[patch] = emission;
+}
+
+/** Job, for each patch: the mean of a value that each texel has, or that it finds through `averaging.index`. */
+export function averagePatch(patch: i32): void {
+  let total = splat(0);
+  for (let at = patches.first[patch]; at < patches.first[patch + 1]; at++) {
+    const texel = patches.members[at];
+    const index = averaging.index.exists ? averaging.index[texel] : texel;
+    if (index >= 0) total = addScaled(total, averaging.values[index], texels.weights[texel]);
+  }
+  averaging.means[patch] = scale(total, 1 / patches.weights[patch]);
+}
+
+/** The middle of a run of texels, and half its length, within the part of a chart's side that holds surface. */
+function spanOf(first: i32, last: i32, side: i32): v128 {
+  const rim: f32 = side > 1 ? 0.5 : 0.25;
+  const low = max(first as f32, rim);
+  const high = min((last + 1) as f32, (side as f32) - rim);
+  return f32x4((low + high) / 2, (high - low) / 2, 0, 0);
+}
+
+/** Job, for each tile: the rectangle of its texels, on the plane of its anchor, counter-clockwise from the front. */
+export function frameTile(tile: i32): void {
+  const anchor = patches.anchors[tile];
+  const chart = chartOf(anchor);
+  let left = charts.width[chart];
+  let right = 0;
+  for (let at = patches.first[tile]; at < patches.first[tile + 1]; at++) {
+    left = min(left, columnOf(chart, patches.members[at]));
+    right = max(right, columnOf(chart, patches.members[at]));
+  }
+  const across = spanOf(left, right, charts.width[chart]);
+  const top = rowOf(chart, patches.members[patches.first[tile]]);
+  const down = spanOf(top, rowOf(chart, patches.members[patches.first[tile + 1] - 1]), charts.height[chart]);
+  const triangle = texels.faces[anchor] >> 1;
+  const at = chartPoint(triangle, texels.u[anchor], texels.v[anchor]);
+  const u = chartAxis(triangle, 0);
+  const v = chartAxis(triangle, 1);
+  const shift = addScaled(scale(u, xOf(across) - xOf(at)), v, xOf(down) - yOf(at));
+  frames.centers[tile] = add(pointAt(triangle, texels.u[anchor], texels.v[anchor]), shift);
+  frames.u[tile] = scale(u, yOf(across));
+  frames.v[tile] = scale(v, dot(cross(u, v), patches.normals[tile]) < 0 ? -yOf(down) : yOf(down));
+}

@@ -1,0 +1,144 @@
+// Finds where smooth surface runs from one chart into another, and makes filtering give the same light on both sides.
+// Neighbours are found with rays, so separate meshes and T-junctions join as well as shared edges do.
+import { charts, repair, seams, texels } from '../../compute/data.kernel';
+import { cornerOf, marginOf, normalAt, pointAt } from '../../compute/rays/surface.kernel';
+import {
+  hitBack,
+  hitTriangle,
+  hitU,
+  hitV,
+  nearestHit,
+  SOLID,
+  transmittanceBetween,
+} from '../../compute/rays/traverse.kernel';
+import {
+  addScaled,
+  cross,
+  dot,
+  length,
+  normalize,
+  scale,
+  splat,
+  sub,
+  upper,
+  xOf,
+  yOf,
+} from '../../compute/vector.kernel';
+import { CUT, chartPoint, isLit, planeOf, texelAt } from './texel.kernel';
+
+/** Shading normals must agree this well for light to be continuous. */
+const SMOOTH: f32 = 0.995;
+const SWEEPS = 6;
+
+/** A point of a triangle's edge, as the weights of its second and third corners. */
+function alongEdge(edge: i32, share: f32): v128 {
+  return f32x4(edge === 0 ? share : edge === 1 ? 1 - share : 0, edge === 0 ? 0 : edge === 1 ? share : 1 - share, 0, 0);
+}
+
+/** About one for each texel along a border. Short edges take one now and then. */
+function samplesOn(triangle: i32, edge: i32): i32 {
+  if (!((charts.borders[triangle] >> (edge as u8)) & 1)) return 0;
+  const from = alongEdge(edge, 0);
+  const to = alongEdge(edge, 1);
+  const span = sub(chartPoint(triangle, xOf(to), yOf(to)), chartPoint(triangle, xOf(from), yOf(from)));
+  return (length(span) * 1.3 + ((triangle & 7) as f32) / 8) as i32;
+}
+
+/** Job, for each chart: the most samples that it can have. */
+export function countSeams(chart: i32): void {
+  for (let at = 3 * charts.start[chart]; at < 3 * charts.end[chart]; at++)
+    seams.ends[chart] += samplesOn(charts.order[at / 3], at % 3);
+}
+
+/** Whether a point of a chart has light of its own, with no wall about that a stitch could carry light under. */
+function isOpen(chart: i32, point: v128): bool {
+  const texel = texelAt(chart, xOf(point) as i32, yOf(point) as i32);
+  return texel >= 0 && isLit(texel) && !(texels.states[texel] & CUT);
+}
+
+/** The four texels that filtering reads at a point: the first, the step to the next row, and the shares of the others. */
+function footprint(chart: i32, point: v128): v128 {
+  const width = charts.width[chart];
+  const height = charts.height[chart];
+  const x = min(max<f32>(0, xOf(point) - 0.5), (width - 1) as f32);
+  const y = min(max<f32>(0, yOf(point) - 0.5), (height - 1) as f32);
+  const shares = f32x4(x - floor(x), y - floor(y), 0, 0);
+  return i32x4.replace_lane(i32x4.replace_lane(shares, 2, texelAt(chart, x as i32, y as i32)), 3, width);
+}
+
+function crossEdge(chart: i32, triangle: i32, edge: i32, share: f32): void {
+  const at = alongEdge(edge, share);
+  const here = chartPoint(triangle, xOf(at), yOf(at));
+  if (!isOpen(chart, here)) return;
+  const plane = planeOf(2 * triangle + charts.back[chart]);
+  const outward = normalize(
+    cross(sub(cornerOf(triangle, (edge + 1) % 3), cornerOf(triangle, edge)), planeOf(2 * triangle)),
+  );
+  const step = max<f32>(0.02 * charts.texelSize[chart], 4 * marginOf(triangle));
+  const above = addScaled(pointAt(triangle, xOf(at), yOf(at)), plane, step);
+  const beyond = addScaled(above, outward, step / 2);
+  if (!nearestHit(beyond, scale(plane, -1), 2 * step, SOLID)) return;
+  const other = charts.ofFace[2 * hitTriangle + (hitBack as i32)];
+  const there = chartPoint(hitTriangle, hitU, hitV);
+  const agreement = dot(normalAt(triangle, xOf(at), yOf(at)), normalAt(hitTriangle, hitU, hitV));
+  if (other < 0 || (hitBack === (charts.back[chart] !== 0) ? agreement : -agreement) < SMOOTH || !isOpen(other, there))
+    return;
+  if (
+    (other === chart && length(sub(here, there)) < 0.5) ||
+    transmittanceBetween(addScaled(above, outward, -step), beyond) < 0.5
+  )
+    return;
+  const slot = seams.ends[chart];
+  seams.ends[chart] = slot + 1;
+  seams.pairs[2 * slot] = footprint(chart, here);
+  seams.pairs[2 * slot + 1] = footprint(other, there);
+}
+
+/** Job, for each chart. */
+export function findSeams(chart: i32): void {
+  seams.ends[chart] = seams.starts[chart];
+  for (let at = 3 * charts.start[chart]; at < 3 * charts.end[chart]; at++) {
+    const triangle = charts.order[at / 3];
+    const count = samplesOn(triangle, at % 3);
+    for (let i = 0; i < count; i++) crossEdge(chart, triangle, at % 3, ((i as f32) + 0.3) / (count as f32));
+  }
+}
+
+function weightOf(footprint: v128, corner: i32): f32 {
+  return (corner & 1 ? xOf(footprint) : 1 - xOf(footprint)) * (corner & 2 ? yOf(footprint) : 1 - yOf(footprint));
+}
+
+function texelOf(footprint: v128, corner: i32): i32 {
+  return i32x4.extract_lane(footprint, 2) + (corner & 1) + (corner >> 1) * i32x4.extract_lane(footprint, 3);
+}
+
+/** Moves both sides' texels by the least that makes them agree at one point: a step of Kaczmarz's method. */
+function stitch(pair: i32): void {
+  let gap = splat(0);
+  let squares: f32 = 0;
+  for (let i = 0; i < 8; i++) {
+    const side = seams.pairs[2 * pair + (i >> 2)];
+    const weight = weightOf(side, i & 3);
+    if (weight > 0) gap = addScaled(gap, repair.irradiance[texelOf(side, i & 3)], i < 4 ? weight : -weight);
+    squares += weight * weight;
+  }
+  for (let i = 0; i < 8; i++) {
+    const side = seams.pairs[2 * pair + (i >> 2)];
+    const weight = weightOf(side, i & 3);
+    if (weight === 0) continue;
+    const value = repair.irradiance[texelOf(side, i & 3)];
+    repair.irradiance[texelOf(side, i & 3)] = upper(
+      addScaled(value, gap, ((i < 4 ? -0.7 : 0.7) * weight) / squares),
+      scale(value, 0.5),
+    );
+  }
+}
+
+/** Job, once. */
+export function stitchSeams(_: i32): void {
+  for (let sweep = 0; sweep < SWEEPS; sweep++) {
+    for (let chart = 0; chart < seams.count; chart++) {
+      for (let pair = seams.starts[chart]; pair < seams.ends[chart]; pair++) stitch(pair);
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import type { Geometry } from '../../compute/rays/bvh.js';
+import { growCharts } from './grow-charts.js';
+import { createSheet, type Island, type Sheet } from './sheet.js';
+import { keepLayout } from './supplied-uvs.js';
+import { nextEdge } from './topology.js';
+
+/** What unwrapping finds for each triangle of the scene. */
+export interface Unwrapping {
+  /** Each corner's place in its chart, in texels. Supplied lightmap UVs come in here too. */
+  uvs: Float32Array;
+  /** The triangles, chart by chart. */
+  order: Int32Array;
+  /** Bit k is set if edge k lies on the border of its chart. */
+  borders: Uint8Array;
+  /** The first triangle of the connected piece of surface that it belongs to. */
+  pieces: Int32Array;
+}
+
+/** Surfaces in a row that are unwrapped together: one alone, or all that share a supplied layout. */
+export interface Unit {
+  firstSurface: number;
+  endSurface: number;
+  texelSize: number;
+  supplied: boolean;
+}
+
+export interface UnwrapInput {
+  geometry: Geometry;
+  unwrapping: Unwrapping;
+  units: Unit[];
+  maxSize: number;
+}
+
+export interface UnwrapOutput {
+  /** Five numbers a chart: its start and end in `order`, its width and height, and its texel size. */
+  rows: Float64Array;
+  /** Surfaces whose supplied layout was dropped, and why. */
+  rejected: { surface: number; reason: string }[];
+}
+
+function markBorders({ opposite, uvs }: Sheet, islands: Island[], borders: Uint8Array): void {
+  const islandOf = new Int32Array(borders.length);
+  islands.forEach(({ triangles }, island) => {
+    for (let i = 0; i < triangles.length; i++) islandOf[triangles[i]] = island;
+  });
+  const meet = (a: number, b: number): boolean => uvs[2 * a] === uvs[2 * b] && uvs[2 * a + 1] === uvs[2 * b + 1];
+  for (let edge = 0; edge < opposite.length; edge++) {
+    const [triangle, other] = [(edge / 3) | 0, opposite[edge]];
+    const joined = other >= 0 && islandOf[(other / 3) | 0] === islandOf[triangle];
+    if (!joined || !meet(edge, nextEdge(other)) || !meet(nextEdge(edge), other)) borders[triangle] |= 1 << (edge % 3);
+  }
+}
+
+/** Gives each triangle of the units its place in a chart. It runs on a worker. */
+export function unwrapUnits({ geometry, unwrapping, units, maxSize }: UnwrapInput): UnwrapOutput {
+  const rows: number[] = [];
+  const rejected: UnwrapOutput['rejected'] = [];
+  const unwrap = ({ firstSurface, endSurface, texelSize, supplied }: Unit): void => {
+    const { firstTriangle, firstVertex } = geometry.triangles;
+    const [start, end] = [firstTriangle[firstSurface], firstTriangle[endSurface]];
+    if (start === end) return;
+    const span = {
+      firstTriangle: start,
+      endTriangle: end,
+      firstVertex: firstVertex[firstSurface],
+      endVertex: firstVertex[endSurface],
+    };
+    const sheet = createSheet(geometry, span, { texelSize, maxSize, uvs: unwrapping.uvs.subarray(6 * start, 6 * end) });
+    const kept = supplied ? keepLayout(sheet) : undefined;
+    if (typeof kept === 'string') {
+      rejected.push({ surface: firstSurface, reason: kept });
+      for (let surface = firstSurface; surface < endSurface; surface++) {
+        unwrap({ firstSurface: surface, endSurface: surface + 1, texelSize, supplied: false });
+      }
+      return;
+    }
+    const islands = kept ? [kept] : growCharts(sheet);
+    markBorders(sheet, islands, unwrapping.borders.subarray(start, end));
+    for (let i = 0; i < sheet.count; i++) unwrapping.pieces[start + i] = start + sheet.pieces[i];
+    let at = start;
+    for (const { triangles, width, height, texelSize: size } of islands) {
+      rows.push(at, at + triangles.length, width, height, size);
+      for (let i = 0; i < triangles.length; i++) unwrapping.order[at++] = start + triangles[i];
+    }
+  };
+  units.forEach(unwrap);
+  return { rows: new Float64Array(rows), rejected };
+}
+
+export const UNWRAP_UNITS = { url: import.meta.url, run: unwrapUnits };

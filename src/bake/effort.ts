@@ -1,0 +1,54 @@
+import type { Quality } from '../model/settings.js';
+
+/** How much work each stage does at one quality. */
+export interface Effort {
+  /** Tiles are sized to hold this many texels, unless that would make very few or very many. */
+  texelsPerTile: number;
+  /** Form-factor rays for a whole tile of ordinary brightness. */
+  tileRays: number;
+  /** Shadow rays at a texel in the penumbra of a strong, large light. A power of two. */
+  shadowSamples: number;
+  /** Multiplies each light's importance, and so how finely its shadows are traced. */
+  shadowCare: number;
+  /** The relative error from blurring at which a gather cell of 16 texels is cut in two. */
+  cellTolerance: number;
+  /** Short rays that estimate that error for a large cell: at most 128. */
+  cellProbes: number;
+  /** Gather rays for a cell of 16 texels whose rays vary as much as their mean. */
+  cellRays: number;
+  /** Passes of the gather over its own result. Each replaces one more bounce from the tiles with a finer one. */
+  passes: number;
+}
+
+export const EFFORTS: Record<Quality, Effort> = {
+  draft: {
+    texelsPerTile: 250,
+    tileRays: 24,
+    shadowSamples: 32,
+    shadowCare: 0.05,
+    cellTolerance: 0.3,
+    cellProbes: 16,
+    cellRays: 28,
+    passes: 1,
+  },
+  medium: {
+    texelsPerTile: 100,
+    tileRays: 64,
+    shadowSamples: 128,
+    shadowCare: 0.45,
+    cellTolerance: 0.03,
+    cellProbes: 60,
+    cellRays: 275,
+    passes: 3,
+  },
+  high: {
+    texelsPerTile: 50,
+    tileRays: 192,
+    shadowSamples: 512,
+    shadowCare: 2,
+    cellTolerance: 0.012,
+    cellProbes: 128,
+    cellRays: 1200,
+    passes: 5,
+  },
+};

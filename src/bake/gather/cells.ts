@@ -1,0 +1,126 @@
+import type { Kernel } from '../../compute/kernel.js';
+import { average, collectPatches, type Patches } from '../atlas/patches.js';
+import type { Surfaces } from '../atlas/texels.js';
+import type { Effort } from '../effort.js';
+import { binDirections } from '../lights/sky.js';
+import type { FormFactors } from '../matrix/form-factors.js';
+import { createCollector, type Hits, shoot } from '../matrix/hemisphere.js';
+import { Smoother } from './denoise.js';
+import type { Guidance } from './guidance.js';
+import { findNeighbours, type Neighbourhood } from './neighbours.js';
+
+/** The cells of the gather, with their rays already traced. They serve any lighting like that they were cut for. */
+export interface Cells {
+  hits: Hits;
+  neighbourhood: Neighbourhood;
+  /** The guidance's radiosity at the time. */
+  cutFor: Float32Array;
+}
+
+/** Light below this share of the scene's mean is too dim for its noise to matter. */
+const DARKNESS = 0.005;
+const MIN_RAYS = 16;
+/** A cell's error falls with about this power of its rays, so the best share of them goes by the same power. */
+const POWER = 0.6;
+/** Past this deviation of a ray, relative to its cell's light, noise would show; such cells get more than their share. */
+const NOISY = 1.5;
+const MAX_DEVIATION = 4;
+/** A small scene has time to spare, so its cells' rays are multiplied toward this many times `cellRays` in all. */
+const SPARE = { rays: 12_000, factor: 3 };
+const SENSOR_RAYS = { each: 2 ** 18, least: 256, all: 2 ** 23 };
+
+/** Surface that mostly faces backs is probably inside something, and gets less work. */
+function careFor(backShare: number): number {
+  return Math.max(0.4, Math.min(1, 2 - 3 * backShare));
+}
+
+/** What each tile's own rays found, as vectors: the mean and the mean square of the guidance, and the share of backs. */
+async function surveyTiles(kernel: Kernel, tiles: Hits, { radiosity }: Guidance): Promise<Float32Array> {
+  const table = new Float64Array(4 * tiles.targets);
+  for (let target = 0; target < tiles.targets; target++) {
+    table[4 * target] = radiosity[target];
+    table[4 * target + 1] = radiosity[target] ** 2;
+  }
+  table[4 * tiles.patches.count + 2] = 1;
+  return kernel.arena.copy(Float32Array, await createCollector(kernel, tiles)(table));
+}
+
+/** The rays of each cell: more for a large one, and for one whose light is uneven and not drowned by direct light. */
+function countRays(
+  { charts, texels }: Surfaces,
+  cells: Patches,
+  survey: Float32Array,
+  guidance: Guidance,
+  effort: Effort,
+): Float32Array {
+  const sensors = charts.total - charts.count;
+  const rays = new Float32Array(cells.count);
+  let total = 0;
+  for (let cell = 0; cell < cells.count - sensors; cell++) {
+    let direct = Infinity;
+    for (let at = cells.first[cell]; at < cells.first[cell + 1]; at++)
+      direct = Math.min(direct, guidance.direct[cells.members[at]]);
+    const mean = survey[4 * cell];
+    // A few rays that happen to agree do not prove that the light is even.
+    const variance = Math.max(0, survey[4 * cell + 1] - mean * mean) + 0.1 * mean * mean;
+    const deviation = Math.min(MAX_DEVIATION, Math.sqrt(variance) / (mean + direct + DARKNESS));
+    const size = cells.areas[cell] / charts.texelSize[charts.ofFace[texels.faces[cells.anchors[cell]]]] ** 2;
+    rays[cell] = careFor(survey[4 * cell + 2]) * Math.max(1, deviation / NOISY) * ((deviation * size) / 16) ** POWER;
+    total += rays[cell];
+  }
+  const factor = effort.cellRays * Math.max(1, Math.min(SPARE.factor, SPARE.rays / total, cells.count / 1000));
+  for (let cell = 0; cell < cells.count; cell++)
+    rays[cell] = Math.max(Math.min(MIN_RAYS, effort.cellRays / 4), factor * rays[cell]);
+  return rays.fill(
+    Math.max(SENSOR_RAYS.least, Math.min(SENSOR_RAYS.each, SENSOR_RAYS.all / sensors)),
+    cells.count - sensors,
+  );
+}
+
+/** Cuts the texels into cells, and traces from each the rays that it deserves. */
+export async function traceCells(
+  kernel: Kernel,
+  surfaces: Surfaces,
+  { hits: tiles, matrix }: FormFactors,
+  guidance: Guidance,
+  { effort, seed }: { effort: Effort; seed: number },
+): Promise<Cells> {
+  const { arena } = kernel;
+  const survey = await surveyTiles(kernel, tiles, guidance);
+  const plan = {
+    ...guidance,
+    darkness: DARKNESS,
+    probes: effort.cellProbes,
+    tolerance: effort.cellTolerance,
+    gathered: arena.array(Float32Array, tiles.patches.count),
+    care: arena.array(Float32Array, tiles.patches.count),
+    labels: arena.array(Int32Array, surfaces.texels.count),
+  };
+  for (let tile = 0; tile < tiles.patches.count; tile++) {
+    plan.gathered[tile] = survey[4 * tile];
+    plan.care[tile] = careFor(survey[4 * tile + 2]);
+  }
+  const { sky } = tiles;
+  await kernel.run(
+    'planSquare',
+    surfaces.squares.count,
+    { ...surfaces, patches: tiles.patches, sky, plan },
+    { seed: seed + 1 },
+  );
+  const patches = await collectPatches(kernel, surfaces, plan.labels);
+  const neighbourhood = await findNeighbours(kernel, surfaces, patches);
+
+  const free = arena.mark();
+  const pooled = await new Smoother(kernel, neighbourhood).blur(
+    await average(kernel, surfaces, patches, survey, tiles.patches.ofTexel),
+  );
+  const rays = countRays(surfaces, patches, pooled, guidance, effort);
+  free();
+  const hits = await shoot(kernel, surfaces, { patches, sky }, (cell) => rays[cell], seed + 2, {
+    ...neighbourhood,
+    guide: { ...tiles.patches, ...matrix, ...plan },
+    hits: tiles.rows,
+    sky: { ...sky, directions: arena.copy(Float32Array, binDirections(sky)) },
+  });
+  return { hits, neighbourhood, cutFor: guidance.radiosity };
+}

@@ -1,0 +1,74 @@
+import type { Arena } from '../../compute/arena.js';
+import type { Surfaces } from '../atlas/texels.js';
+import type { LitLayer } from '../lights/direct-light.js';
+import { addGlow, type Hits } from '../matrix/hemisphere.js';
+import type { TileLight } from '../solve/bounces.js';
+
+/**
+ * The solved light as one number a place, for deciding where rays are worth spending. Each layer is scaled to the
+ * same mean, since any of them may be turned up later. The whole scene's mean irradiance is 1.
+ */
+export interface Guidance {
+  /** For each target of the tiles' rays. */
+  radiosity: Float32Array;
+  /** For each texel. */
+  direct: Float32Array;
+}
+
+function strength(values: ArrayLike<number>, index: number): number {
+  return values[4 * index] + values[4 * index + 1] + values[4 * index + 2];
+}
+
+/** The direct light that each tile reflects, with the layers evened out. */
+export function reflectedDirect(
+  { count, colors, weights }: Hits['patches'],
+  layers: readonly LitLayer[],
+): Float32Array {
+  const brightness = new Float32Array(count);
+  for (const { tiles } of layers) {
+    const reflected = tiles.map((irradiance, i) => irradiance * colors[i]);
+    const flux = weights.reduce((sum, weight, tile) => sum + weight * strength(reflected, tile), 0);
+    for (let tile = 0; flux > 0 && tile < count; tile++) brightness[tile] += strength(reflected, tile) / flux;
+  }
+  return brightness;
+}
+
+export function guideBy(
+  arena: Arena,
+  surfaces: Surfaces,
+  { patches, targets }: Hits,
+  layers: readonly LitLayer[],
+  { tiles, indirect }: { tiles: readonly TileLight[]; indirect: boolean },
+): Guidance {
+  const guidance = {
+    radiosity: arena.array(Float32Array, targets),
+    direct: arena.array(Float32Array, surfaces.texels.count),
+  };
+  const area = patches.weights.reduce((sum, weight) => sum + weight, 0);
+  layers.forEach((layer, index) => {
+    const irradiance = tiles[index].gathered.map((gathered, i) => Math.max(0, gathered + layer.tiles[i]));
+    const mean = patches.weights.reduce((sum, weight, tile) => sum + weight * strength(irradiance, tile), 0) / area;
+    if (!(mean > 0)) return;
+    const table = addGlow(new Float64Array(4 * targets), surfaces, patches, layer.shown);
+    for (let i = 0; indirect && i < irradiance.length; i++) table[i] += irradiance[i] * patches.colors[i];
+    const factor = 1 / (mean * layers.length);
+    for (let target = 0; target < targets; target++) guidance.radiosity[target] += strength(table, target) * factor;
+    for (let texel = 0; texel < guidance.direct.length; texel++)
+      guidance.direct[texel] += strength(layer.texels, texel) * factor;
+  });
+  return guidance;
+}
+
+/** The mean relative change of radiosity that cells can bear, and the share of places that may come out of the dark. */
+const MAX_DRIFT = 0.08;
+const MAX_DAWN = 0.002;
+
+/** Whether cells that were cut for one guidance still serve another. Where it was dark, they are few and have few rays. */
+export function stillServes(before: Float32Array, after: Float32Array): boolean {
+  let [drift, dawn] = [0, 0];
+  for (let i = 0; i < before.length; i++) {
+    drift += Math.abs(after[i] - before[i]) / (after[i] + before[i] + 0.01);
+    if (before[i] < 0.001 && after[i] > 0.03) dawn++;
+  }
+  return drift <= MAX_DRIFT * before.length && dawn <= MAX_DAWN * before.length;
+}

@@ -1,0 +1,168 @@
+// Finds the cells that may share their rays: near each other, on one smooth surface, and with nothing in between.
+// They may be of different charts and meshes, which is why joints between those do not show.
+
+import { Ints } from '../../compute/arrays.kernel';
+import { charts, neighbours, patches, shapes, texels, thread, tree, triangles } from '../../compute/data.kernel';
+import { itemAt, setBox } from '../../compute/rays/build.kernel';
+import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH } from '../../compute/rays/node.kernel';
+import { laneBits } from '../../compute/rays/traverse.kernel';
+import {
+  add,
+  addScaled,
+  cross,
+  dot,
+  length,
+  normalize,
+  scale,
+  splat,
+  sub,
+  tangentOf,
+  withW,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
+import { isClear } from '../atlas/links.kernel';
+import { chartAxis, isSensor } from '../atlas/texel.kernel';
+
+/** Two cells are near when their distance is below this times the sum of their sizes. */
+const REACH: f32 = 1.08;
+/** The angle, in radians, at which two flat cells stop sharing. Curved cells allow more. */
+const CREASE: f32 = 0.16;
+/** The greatest step between two curved cells, as a share of their sizes. */
+const STEP: f32 = 0.15;
+
+/** From a cell's centre to the corner of a box that holds its reach. */
+function reachOf(cell: i32): v128 {
+  const across = shapes.across[cell];
+  const down = shapes.down[cell];
+  const flat = addScaled(scale(f32x4.abs(across), wOf(across) * wOf(across)), f32x4.abs(down), wOf(down) * wOf(down));
+  return scale(add(flat, splat(STEP * thicknessOf(cell))), REACH);
+}
+
+function thicknessOf(cell: i32): f32 {
+  return min(wOf(shapes.across[cell]), wOf(shapes.down[cell]));
+}
+
+/** One of a cell's axes: its direction over its length, and its length, which is that of a bar of the same spread. */
+function measureAxis(cell: i32, direction: v128, texelSize: f32): v128 {
+  let spread: f32 = 0;
+  for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++) {
+    const along = dot(sub(texels.origins[patches.members[at]], patches.centers[cell]), direction);
+    spread += along * along * texels.weights[patches.members[at]];
+  }
+  const size = sqrt((spread * 12) / patches.weights[cell] + texelSize * texelSize);
+  return withW(scale(direction, 1 / size), size);
+}
+
+/** Job, for each cell. A sensor's is a point. */
+export function shapeCell(cell: i32): void {
+  const anchor = patches.anchors[cell];
+  const normal = patches.normals[cell];
+  const size = isSensor(anchor) ? triangles.radius * 1e-6 : charts.texelSize[charts.ofFace[texels.faces[anchor]]];
+  let down = isSensor(anchor) ? splat(0) : normalize(cross(normal, chartAxis(texels.faces[anchor] >> 1, 0)));
+  if (length(down) < 0.5) down = tangentOf(normal);
+  shapes.across[cell] = measureAxis(cell, cross(down, normal), size);
+  shapes.down[cell] = measureAxis(cell, down, size);
+  setBox(cell, sub(patches.centers[cell], reachOf(cell)), add(patches.centers[cell], reachOf(cell)));
+}
+
+/** 1 at the centre, falling smoothly to 0 where the squared distance reaches 1. */
+export function bell(squared: f32): f32 {
+  const rest = max<f32>(0, 1 - squared);
+  return rest * rest;
+}
+
+/** A cell's size along a span, as a share of that span. */
+function extentAlong(cell: i32, span: v128): f32 {
+  const across = dot(span, shapes.across[cell]);
+  const down = dot(span, shapes.down[cell]);
+  return 1 / sqrt<f32>(across * across + down * down + 1e-12);
+}
+
+/** How much two cells lie on one smooth surface, from 0 to 1. */
+function affinity(cell: i32, other: i32): f32 {
+  const normal = patches.normals[cell];
+  const otherNormal = patches.normals[other];
+  const angle = length(sub(normal, otherNormal));
+  const bend = wOf(normal) + wOf(otherNormal);
+  const turn = angle / min<f32>(0.9, CREASE + 3 * bend);
+  // Flat cells must lie in one plane: a poster is not the wall behind it.
+  const span = sub(patches.centers[other], patches.centers[cell]);
+  const allowed = min(STEP * (thicknessOf(cell) + thicknessOf(other)), length(span) * (angle + bend + 1e-4));
+  const step = dot(span, normalize(add(normal, otherNormal))) / (allowed + triangles.radius * 4e-6);
+  return bell(turn * turn) * bell(step * step);
+}
+
+function consider(cell: i32, other: i32): void {
+  const span = sub(patches.centers[other], patches.centers[cell]);
+  const reach = (extentAlong(cell, span) + extentAlong(other, span)) * REACH;
+  if (other === cell || reach < 1.02) return;
+  const alike = affinity(cell, other);
+  const a = patches.anchors[cell];
+  const b = patches.anchors[other];
+  if (!(alike > 0.02) || isSensor(b)) return;
+  const weight = alike * (bell(1 / (reach * reach)) + 1e-3) * min<f32>(1, patches.areas[other] / patches.areas[cell]);
+  const first = cell * neighbours.capacity;
+  let slot = neighbours.counts[cell];
+  if (slot === neighbours.capacity) {
+    slot = 1;
+    for (let i = 2; i < neighbours.capacity; i++)
+      if (neighbours.weights[first + i] < neighbours.weights[first + slot]) slot = i;
+    if (neighbours.weights[first + slot] >= weight) return;
+  }
+  // Nothing stands within a region, so one clear ray to it serves for all its cells.
+  let together = false;
+  for (let i = 0; i < neighbours.counts[cell]; i++) {
+    together = together || texels.regions[patches.anchors[neighbours.cells[first + i]]] === texels.regions[b];
+  }
+  if (!together && !isClear(texels.origins[a], texels.faces[a], texels.origins[b], texels.faces[b])) return;
+  neighbours.cells[first + slot] = other;
+  neighbours.affinities[first + slot] = alike;
+  neighbours.weights[first + slot] = weight;
+  neighbours.counts[cell] = max(neighbours.counts[cell], slot + 1);
+}
+
+function overlapsAlong(planes: usize, center: f32, reach: f32): v128 {
+  const starts = f32x4.le(v128.load(planes), splat(center + reach));
+  return v128.and(starts, f32x4.ge(v128.load(planes, NODE_HIGH), splat(center - reach)));
+}
+
+/** Which of four of a node's boxes meet another. */
+function overlaps(boxes: usize, center: v128, reach: v128): v128 {
+  const flat = v128.and(
+    overlapsAlong(boxes, xOf(center), xOf(reach)),
+    overlapsAlong(boxes + NODE_AXIS, yOf(center), yOf(reach)),
+  );
+  return v128.and(flat, overlapsAlong(boxes + 2 * NODE_AXIS, zOf(center), zOf(reach)));
+}
+
+/** Job, for each cell. A cell is its own first neighbour. */
+export function findNeighbours(cell: i32): void {
+  neighbours.cells[cell * neighbours.capacity] = cell;
+  neighbours.affinities[cell * neighbours.capacity] = 1;
+  neighbours.weights[cell * neighbours.capacity] = 1;
+  neighbours.counts[cell] = 1;
+  if (isSensor(patches.anchors[cell])) return;
+  const center = patches.centers[cell];
+  const reach = reachOf(cell);
+  const pending = changetype<Ints>(thread.work);
+  pending[0] = 0;
+  for (let count = 1; count > 0; ) {
+    const reference = pending[--count];
+    if (reference < 0) {
+      for (let at = tree.leafRanges[2 * ~reference]; at < tree.leafRanges[2 * ~reference + 1]; at++)
+        consider(cell, itemAt(at));
+      continue;
+    }
+    const node = tree.nodes.address(reference);
+    for (
+      let hits = laneBits(overlaps(node, center, reach), overlaps(node + 16, center, reach));
+      hits;
+      hits &= hits - 1
+    ) {
+      pending[count++] = load<i32>(node + ((ctz(hits) >> 1) as usize), NODE_CHILDREN);
+    }
+  }
+}

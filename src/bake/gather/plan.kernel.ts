@@ -1,0 +1,150 @@
+// Cuts each square into the cells of the gather. Gathered light changes quickly only near other surfaces, and mostly
+// across them: so cells are large in the open, and long and thin along a wall.
+
+import { Ints, Vectors } from '../../compute/arrays.kernel';
+import { patches, plan, texels, thread, triangles } from '../../compute/data.kernel';
+import { hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
+import { cosineDirection, golden, hash, seedOf, sobolU, sobolV } from '../../compute/sampling.kernel';
+import { add, dot, length, mul, splat, sub, upper, vector, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { labelLit } from '../atlas/regions.kernel';
+import { chartAxis, isLit, isSensor, Square, squareAt } from '../atlas/texel.kernel';
+import { send, targetOf } from '../matrix/hemisphere.kernel';
+
+/** The most that `plan.probes` may be. */
+const MAX_PROBES = 128;
+/** A surface this many cell widths away changes the light by half of what it could. */
+const HALFWAY: f32 = 0.7;
+/** Probes go this many cell widths. */
+const RANGE: f32 = 2;
+/** A surface hides light that differs from the mean by about this share of it, whatever its own brightness. */
+const UNSEEN: f32 = 0.3;
+/** How much a surface matters along itself, and how much one overhead does, as shares of one straight across. */
+const ALONG: f32 = 0.2;
+const OVERHEAD: f32 = 0.5;
+/** The widest turn of the normal across one cell, in radians. */
+const MAX_TURN: f32 = 0.3;
+
+// The thread's work space: a list of texels, a rectangle for each depth, and the probes. A probe is its contrast,
+// its nearness for a step along each axis, and its texel.
+function members(): Ints {
+  return changetype<Ints>(thread.work);
+}
+
+function halfAt(depth: i32): Square {
+  return changetype<Square>(thread.work + 1024 + 16 * depth);
+}
+
+function probes(depth: i32): Vectors {
+  return changetype<Vectors>(thread.work + 2048 + 16 * MAX_PROBES * depth);
+}
+
+function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
+  const triangle = texels.faces[texel] >> 1;
+  const across = chartAxis(triangle, 0);
+  const down = chartAxis(triangle, 1);
+  const normal = texels.normals[texel];
+  const range = max(length(across), length(down)) * RANGE * (side as f32);
+  const met = send(texel, cosineDirection(normal, u, v), range, hash(texel));
+  if (met < 0) return i32x4(0, 0, 0, texel);
+  const target = targetOf(texel, met, hitU, hitV);
+  const mean = plan.gathered[patches.ofTexel[texel]];
+  const contrast = (abs(plan.radiosity[target] - mean) + mean * UNSEEN) / (mean + plan.direct[texel] + plan.darkness);
+  const plane = triangles.planes[hitTriangle];
+  const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
+  const nearAcross = max(abs(dot(plane, across)), anyway * length(across)) / hitDistance;
+  const nearDown = max(abs(dot(plane, down)), anyway * length(down)) / hitDistance;
+  return i32x4.replace_lane(
+    vector(min<f32>(contrast, 2) * plan.care[patches.ofTexel[texel]], nearAcross, nearDown),
+    3,
+    texel,
+  );
+}
+
+function holds(square: Square, texel: i32): bool {
+  const offset = (texel - square.first) as u32;
+  return offset < ((square.height * square.stride) as u32) && offset % (square.stride as u32) < (square.width as u32);
+}
+
+/** Keeps the parent's probes that start in this rectangle, adds more, and returns how many there are. */
+function gatherProbes(square: Square, count: i32, depth: i32, inherited: i32): i32 {
+  let total = 0;
+  for (let i = 0; i < inherited; i++) {
+    if (holds(square, i32x4.extract_lane(probes(depth - 1)[i], 3))) probes(depth)[total++] = probes(depth - 1)[i];
+  }
+  const seed = seedOf(square.first * 16 + depth);
+  for (let i = 0; total < min(plan.probes, plan.probes / 5 + count); i++) {
+    const texel = members()[(golden(i, seed) * (count as f32)) as i32];
+    probes(depth)[total++] = sendProbe(
+      texel,
+      sobolU(i, hash(seed)),
+      sobolV(i, hash(~seed)),
+      max(square.width, square.height),
+    );
+  }
+  return total;
+}
+
+/** The relative error of treating the rectangle as one cell, from its width (second lane) and its height (third). */
+function blurOf(square: Square, depth: i32, total: i32): v128 {
+  const sides = vector(0, (square.width as f32) * HALFWAY, (square.height as f32) * HALFWAY);
+  let blur = splat(0);
+  for (let i = 0; i < total; i++) {
+    const near = mul(v128.and(probes(depth)[i], i32x4(0, -1, -1, 0)), sides);
+    const squared = mul(near, near);
+    blur = add(blur, mul(f32x4.div(squared, add(squared, splat(1))), splat(xOf(probes(depth)[i]) / (total as f32))));
+  }
+  return blur;
+}
+
+/** The same for the turn of its normals, as a share of what is allowed. */
+function turnOf(square: Square, count: i32): v128 {
+  let step = splat(0);
+  let flat = true;
+  for (let i = 1; flat && i < count; i++)
+    flat = dot(texels.normals[members()[i]], texels.normals[members()[0]]) > 0.9999;
+  if (flat) return step;
+  for (let i = 0; i < count; i++) {
+    const texel = members()[i];
+    const right = holds(square, texel + 1) && square.width > 1 && isLit(texel + 1) ? texel + 1 : texel;
+    const below = holds(square, texel + square.stride) && isLit(texel + square.stride) ? texel + square.stride : texel;
+    const normal = texels.normals[texel];
+    step = add(step, vector(0, length(sub(texels.normals[right], normal)), length(sub(texels.normals[below], normal))));
+  }
+  return mul(
+    step,
+    vector(0, (square.width as f32) / (count as f32) / MAX_TURN, (square.height as f32) / (count as f32) / MAX_TURN),
+  );
+}
+
+function planCells(square: Square, depth: i32, inherited: i32): void {
+  let count = 0;
+  for (let place = 0; place < square.size; place++)
+    if (isLit(square.texel(place))) members()[count++] = square.texel(place);
+  if (count > 1 && !isSensor(members()[0])) {
+    const total = gatherProbes(square, count, depth, inherited);
+    // Small cells are noisy, so it takes more to cut them again.
+    const allowed = plan.tolerance / sqrt((count as f32) / 16);
+    const excess = upper(mul(blurOf(square, depth, total), splat(1 / allowed)), turnOf(square, count));
+    const across: f32 = square.width > 1 ? yOf(excess) : 0;
+    const down: f32 = square.height > 1 ? zOf(excess) : 0;
+    if (max(across, down) > 1) {
+      const half = halfAt(depth);
+      const side = across > down ? square.width : square.height;
+      for (let part = 0; part < 2; part++) {
+        const size = part ? side - (side >> 1) : side >> 1;
+        half.first = square.first + part * (side >> 1) * (across > down ? 1 : square.stride);
+        half.chart = square.chart;
+        half.width = across > down ? size : square.width;
+        half.height = across > down ? square.height : size;
+        planCells(half, depth + 1, total);
+      }
+      return;
+    }
+  }
+  labelLit(square, plan.labels);
+}
+
+/** Job, for each square. */
+export function planSquare(index: i32): void {
+  planCells(squareAt(index), 0, 0);
+}

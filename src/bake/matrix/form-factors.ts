@@ -1,0 +1,64 @@
+import type { Kernel } from '../../compute/kernel.js';
+import type { Surfaces } from '../atlas/texels.js';
+import type { Effort } from '../effort.js';
+import { type Hits, shoot } from './hemisphere.js';
+import type { SparseRows } from './sparse-rows.js';
+
+/** G[i][j] = area[i] * F[i][j], which reciprocity makes symmetric, and the rays that it was estimated from. */
+export interface FormFactors {
+  matrix: Required<SparseRows>;
+  hits: Hits;
+  /** For each tile, the shares of its own rays that met a front and a back. The rest escaped. */
+  frontShares: Float32Array;
+  backShares: Float32Array;
+}
+
+const MIN_RAYS = 12;
+/** However bright, a tile shoots no more than this many times its share. */
+const MAX_BOOST = 32;
+/** Beyond this many tiles, each shoots fewer rays, since there are more of them to average. */
+const MANY_TILES = 50_000;
+/** Few tiles shoot more rays each, as if there were up to this many. */
+const FEW_TILES = 12_000;
+
+/**
+ * Estimates the form factors with rays. Tile i shoots d[i] rays for each m², and each hit on tile j adds
+ * 1 / (d[i] + d[j]) to both G[i][j] and G[j][i]. That is unbiased for any densities, so bright tiles, whose links
+ * matter most, shoot more. `brightness` is the direct light that each tile reflects, in any unit.
+ */
+export async function estimateFormFactors(
+  kernel: Kernel,
+  surfaces: Surfaces,
+  tiles: Pick<Hits, 'patches' | 'sky'>,
+  brightness: Float32Array,
+  { effort, seed }: { effort: Effort; seed: number },
+): Promise<FormFactors> {
+  const { arena } = kernel;
+  const { count, weights } = tiles.patches;
+  const area = weights.reduce((sum, weight) => sum + weight, 0);
+  const flux = weights.reduce((sum, weight, tile) => sum + weight * brightness[tile], 0);
+  // Slivers would make the plain mean far smaller than a whole tile.
+  const wholeTile = weights.reduce((sum, weight) => sum + weight * weight, 0) / area;
+  const wholeTiles = area / wholeTile;
+  const few = Math.min(FEW_TILES, surfaces.texels.count / 16 + 500);
+  const rays = effort.tileRays * Math.min(MANY_TILES, Math.max(few, wholeTiles));
+  const boost = (tile: number): number =>
+    flux > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile] * area) / flux) : 1;
+  const raysOf = (tile: number): number => Math.max(MIN_RAYS, (rays * boost(tile) * weights[tile]) / area);
+  const hits = await shoot(kernel, surfaces, tiles, raysOf, seed);
+
+  const entries = hits.rows.ends.reduce((sum, end, tile) => sum + end - hits.rows.starts[tile], 0);
+  const matrix = {
+    size: count,
+    starts: arena.array(Uint32Array, count + 1),
+    ends: arena.array(Uint32Array, count),
+    columns: arena.array(Uint32Array, 2 * entries),
+    values: arena.array(Float32Array, 2 * entries),
+    diagonal: arena.array(Float64Array, count),
+  };
+  const shares = { frontShares: arena.array(Float32Array, count), backShares: arena.array(Float32Array, count) };
+  const data = { hits: hits.rows, rows: matrix, assembly: { size: count, areas: weights, ...shares } };
+  await kernel.run('transposeHits', 1, data);
+  await kernel.run('assembleRow', count, data, { workBytes: 8 * count });
+  return { matrix, hits, ...shares };
+}

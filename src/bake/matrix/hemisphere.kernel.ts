@@ -1,0 +1,189 @@
+// Cosine-distributed rays from patches. A patch's row counts how many of its rays met each target.
+//
+// The targets are the patches, then one for all back faces, then the bins of the sky.
+
+import { Ints } from '../../compute/arrays.kernel';
+import { charts, guide, patches, rows, sky, texels, thread } from '../../compute/data.kernel';
+import { hitBack, hitTriangle, hitU, hitV, nearestHit } from '../../compute/rays/traverse.kernel';
+import { cosineDirectionIn, hash, seedOf, toUnit } from '../../compute/sampling.kernel';
+import { cross, splat, tangentOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { locate } from '../atlas/locate.kernel';
+import { departure } from '../atlas/texel.kernel';
+
+import { aimCell, BINS, shareOf } from './aim.kernel';
+
+/** Fewer rays than this are not worth aiming. */
+const AIMED_RAYS = 32;
+const MAX_LANDINGS = 128;
+
+/** Rows are even steps in height, from the top. Columns are even steps around the diamond |x| + |z| = 1, from +X. */
+function skyBin(direction: v128): i32 {
+  const row = min(((yOf(direction) - 1) * -0.5 * (sky.rows as f32)) as i32, sky.rows - 1);
+  const half: f32 = 1 - xOf(direction) / (abs(xOf(direction)) + abs(zOf(direction)) + 1e-20);
+  const turn: f32 = zOf(direction) < 0 ? 4 - half : half;
+  return max(row, 0) * sky.columns + min((turn * 0.25 * (sky.columns as f32)) as i32, sky.columns - 1);
+}
+
+/** What a ray meets within `range`: a face, or the bitwise complement of a bin of the sky. @inline */
+export function send(texel: i32, direction: v128, range: f32, chance: u32): i32 {
+  const found = nearestHit(departure(texel, direction), direction, range, chance | 1);
+  return found ? 2 * hitTriangle + (hitBack as i32) : ~skyBin(direction);
+}
+
+/** The target of a ray from a texel. A front face with no lit texel in sight counts as the ray's own patch. */
+export function targetOf(texel: i32, met: i32, u: f32, v: f32): i32 {
+  if (met < 0) return patches.count + 1 + ~met;
+  const chart = charts.ofFace[met];
+  if (chart < 0) return patches.count;
+  const found = locate(met, chart, u, v);
+  return patches.ofTexel[found < 0 ? texel : found];
+}
+
+/** A ray that has been traced. Looking up many targets in a row lets their cache misses overlap. */
+@unmanaged
+class Landing {
+  texel: i32;
+  met: i32;
+  u: f32;
+  v: f32;
+  weight: f32;
+}
+
+function landingAt(index: i32): Landing {
+  return changetype<Landing>(thread.landings + index * offsetof<Landing>());
+}
+
+// The patch that is shooting.
+let patch: i32 = 0;
+let heaviest: f32 = 0;
+let random: u32 = 0;
+let turn: u32 = 0;
+let rowEnd: i32 = 0;
+let landings: i32 = 0;
+let negative: bool = false;
+
+// The frame of the last ray, which on a flat patch serves them all.
+let frameNormal: v128 = splat(0);
+let tangent: v128 = splat(0);
+let bitangent: v128 = splat(0);
+
+function setFrame(normal: v128): void {
+  frameNormal = normal;
+  tangent = tangentOf(normal);
+  bitangent = cross(normal, tangent);
+}
+
+function nextRandom(): u32 {
+  random += 0x9e3779b9;
+  return hash(random);
+}
+
+/** Walks the patch's texels in an even sequence, and takes each as often as its weight deserves. */
+function nextOrigin(): i32 {
+  const first = patches.first[patch];
+  const count = (patches.first[patch + 1] - first) as u64;
+  let texel: i32;
+  do {
+    turn += 0x9e3779b9;
+    texel = patches.members[first + ((((turn as u64) * count) >> 32) as i32)];
+  } while (texels.weights[texel] < 0.999 * heaviest && toUnit(nextRandom()) * heaviest > texels.weights[texel]);
+  return texel;
+}
+
+/**
+ * Adds to a row's entry for a target and a sign, or appends one. The thread's work space says where each was last
+ * put, which is stale unless the row agrees.
+ * @inline
+ */
+export function addToRow(start: i32, end: i32, target: i32, amount: f32): i32 {
+  const slots = changetype<Ints>(thread.work);
+  const key = 2 * target + ((amount < 0) as i32);
+  const slot = slots[key];
+  if (slot >= start && slot < end && rows.columns[slot] === target && rows.values[slot] * amount > 0) {
+    rows.values[slot] += amount;
+    return end;
+  }
+  slots[key] = end;
+  rows.columns[end] = target;
+  rows.values[end] = amount;
+  return end + 1;
+}
+
+function recordLandings(): void {
+  for (let i = 0; i < landings; i++) {
+    const landing = landingAt(i);
+    landing.met = targetOf(landing.texel, landing.met, landing.u, landing.v);
+  }
+  for (let i = 0; i < landings; i++)
+    rowEnd = addToRow(rows.starts[patch], rowEnd, landingAt(i).met, landingAt(i).weight);
+  landings = 0;
+}
+
+/** Cuts a rectangle of the unit square into `count` equal, compact strata, and sends a ray through each. */
+function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight: f32): void {
+  if (count === 1) {
+    const bits = nextRandom();
+    const texel = nextOrigin();
+    const normal = texels.normals[texel];
+    if (v128.any_true(v128.xor(normal, frameNormal))) setFrame(normal);
+    const direction = cosineDirectionIn(
+      tangent,
+      bitangent,
+      normal,
+      left + width * toUnit(bits),
+      top + height * toUnit(bits << 16),
+    );
+    const landing = landingAt(landings++);
+    landing.met = send(texel, direction, Infinity, bits);
+    landing.texel = texel;
+    landing.u = hitU;
+    landing.v = hitV;
+    // Of each two neighbouring strata, one at random counts as negative: see `multiply`.
+    negative = guide.count > 0 && (landings & 1 ? (bits & 1) !== 0 : !negative);
+    landing.weight = negative ? -weight : weight;
+    if (landings === MAX_LANDINGS) recordLandings();
+    return;
+  }
+  const half = count >> 1;
+  const share = (half as f32) / (count as f32);
+  if (width > height) {
+    shoot(left, top, width * share, height, half, weight);
+    shoot(left + width * share, top, width - width * share, height, count - half, weight);
+  } else {
+    shoot(left, top, width, height * share, half, weight);
+    shoot(left, top + height * share, width, height - height * share, count - half, weight);
+  }
+}
+
+/** Shares `count` rays between the halves of a rectangle of bins as `aimCell` advises, each half getting at least one. */
+function shootAimed(left: i32, top: i32, width: i32, height: i32, count: i32, rays: f32): void {
+  if (count === 1 || width * height === 1) {
+    const side: f32 = 1 / (BINS as f32);
+    const weight = (rays * side * side * ((width * height) as f32)) / (count as f32);
+    shoot(side * (left as f32), side * (top as f32), side * (width as f32), side * (height as f32), count, weight);
+    return;
+  }
+  const halfWidth = width > height ? width >> 1 : width;
+  const halfHeight = width > height ? height : height >> 1;
+  const share = shareOf(left, top, halfWidth, halfHeight) / shareOf(left, top, width, height);
+  const first = max(1, min(count - 1, nearest(share * (count as f32)) as i32));
+  shootAimed(left, top, halfWidth, halfHeight, first, rays);
+  shootAimed(left + width - halfWidth, top + height - halfHeight, halfWidth, halfHeight, count - first, rays);
+}
+
+/** Job, for each patch: shoots as many rays as its row has room for. The row's values add up to that number. */
+export function shootPatch(index: i32): void {
+  patch = index;
+  random = seedOf(index);
+  turn = nextRandom();
+  heaviest = 0;
+  for (let at = patches.first[index]; at < patches.first[index + 1]; at++) {
+    heaviest = max(heaviest, texels.weights[patches.members[at]]);
+  }
+  rowEnd = rows.starts[index];
+  const rays = rows.starts[index + 1] - rowEnd;
+  if (guide.count > 0 && rays >= AIMED_RAYS && aimCell(index, rays)) shootAimed(0, 0, BINS, BINS, rays, rays as f32);
+  else shoot(0, 0, 1, 1, rays, 1);
+  recordLandings();
+  rows.ends[index] = rowEnd;
+}

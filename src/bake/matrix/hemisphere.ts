@@ -1,0 +1,80 @@
+import type { JobData, Kernel } from '../../compute/kernel.js';
+import type { Patches } from '../atlas/patches.js';
+import type { Surfaces } from '../atlas/texels.js';
+import type { Sources } from '../lights/layers.js';
+import type { SkyGrid } from '../lights/sky.js';
+import { createMultiplier, type SparseRows } from './sparse-rows.js';
+
+/**
+ * Where the cosine-distributed rays of some patches went: a row for each patch, which counts its rays by target.
+ * The targets are the same patches, then one for all back faces, then the bins of the sky.
+ */
+export interface Hits {
+  patches: Patches;
+  sky: SkyGrid;
+  targets: number;
+  /** A row has room for exactly as many entries as it had rays. */
+  rows: SparseRows;
+}
+
+export async function shoot(
+  kernel: Kernel,
+  surfaces: Surfaces,
+  { patches, sky }: Pick<Hits, 'patches' | 'sky'>,
+  raysOf: (patch: number) => number,
+  seed: number,
+  guidance?: JobData,
+): Promise<Hits> {
+  const { arena } = kernel;
+  const starts = arena.array(Uint32Array, patches.count + 1);
+  let total = 0;
+  for (let patch = 0; patch < patches.count; patch++) {
+    total += Math.round(raysOf(patch));
+    starts[patch + 1] = total;
+  }
+  const rows = {
+    size: patches.count,
+    starts,
+    ends: arena.array(Uint32Array, patches.count),
+    columns: arena.array(Uint32Array, total),
+    values: arena.array(Float32Array, total),
+  };
+  const targets = patches.count + 1 + sky.rows * sky.columns;
+  await kernel.run(
+    'shootPatch',
+    patches.count,
+    { ...surfaces, patches, sky, rows, ...guidance },
+    { seed, workBytes: 8 * targets, long: true },
+  );
+  return { patches, sky, targets, rows };
+}
+
+/** Adds the radiosity of a sky and of broad emitters to a table of four numbers a target. */
+export function addGlow(
+  table: Float64Array,
+  { triangles }: Surfaces,
+  patches: Patches,
+  { sky, broad }: Pick<Sources, 'sky' | 'broad'>,
+): Float64Array {
+  for (let i = 0; i < sky.length; i++) table[4 * (patches.count + 1 + Math.floor(i / 3)) + (i % 3)] += sky[i];
+  const materials = new Set(broad.map(({ material }) => material));
+  for (let surface = 0; surface < triangles.firstTriangle.length - 1; surface++) {
+    if (!materials.has(triangles.material[triangles.firstTriangle[surface]])) continue;
+    const [start, end] = patches.firstOfSurface.subarray(surface, surface + 2);
+    for (let i = 4 * start; i < 4 * end; i++) table[i] += Math.PI * patches.emissions[i];
+  }
+  return table;
+}
+
+/** Takes the radiosity of every target to the irradiance of every patch, four numbers each, without tracing again. */
+export function createCollector(
+  kernel: Kernel,
+  { rows, targets }: Hits,
+): (radiosity: Float64Array) => Promise<Float64Array> {
+  const multiply = createMultiplier(kernel, rows, targets);
+  return async (radiosity) => {
+    const irradiance = await multiply(radiosity);
+    for (let i = 0; i < irradiance.length; i++) irradiance[i] /= rows.starts[(i >> 2) + 1] - rows.starts[i >> 2];
+    return irradiance;
+  };
+}

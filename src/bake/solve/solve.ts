@@ -1,0 +1,74 @@
+import type { Workers } from '../../compute/workers.js';
+import type { Iteration, SolveOutcome } from '../../model/diagnostics.js';
+import type { Settings, SolverName } from '../../model/settings.js';
+import { countEntries } from '../matrix/sparse-rows.js';
+import { conjugateGradient } from './conjugate-gradient.js';
+import { SOLVE_DENSE } from './dense.js';
+import { firstEstimate } from './first-estimate.js';
+import { gaussSeidel, jacobi } from './relaxation.js';
+import { dots, perChannel, type Solver, type Step, type System, stepAt } from './system.js';
+
+export interface Solution {
+  x: Float64Array;
+  outcome: SolveOutcome;
+  /** For each tile: its entry of |b - A x| / |b|, in its worst channel. */
+  tileResidual: Float32Array;
+}
+
+function solverNamed(name: SolverName, workers: Workers): Solver {
+  async function* direct(system: System, { x }: Step): AsyncGenerator<Step> {
+    const { matrix, scale, b } = system;
+    const channels = await Promise.all(
+      [0, 1, 2].map((channel) => workers.run(SOLVE_DENSE, { matrix, scale, b, channel })),
+    );
+    yield await stepAt(
+      system,
+      x.map((_, i) => channels[i & 3]?.[i >> 2] ?? 0),
+    );
+  }
+  return { cg: conjugateGradient, jacobi, 'gauss-seidel': gaussSeidel, direct }[name];
+}
+
+/** Iterates from uniform radiosity until every channel's relative residual is within the tolerance, and logs each step. */
+export async function solve(
+  system: System,
+  { solver, tolerance, maxIterations }: Settings,
+  workers: Workers,
+  onEstimate?: (x: Float64Array) => Promise<void>,
+): Promise<Solution> {
+  const started = performance.now();
+  const norms = dots(system.b, system.b).map(Math.sqrt);
+  const relative = (value: number, channel: number): number => (norms[channel] > 0 ? value / norms[channel] : 0);
+  const history: Iteration[] = [];
+  const isDone = (channel: number): boolean => history[history.length - 1].residual[channel] <= tolerance;
+  /** Returns whether to go on. */
+  const record = async ({ x, residual, alpha, beta }: Step): Promise<boolean> => {
+    const squares = dots(residual, residual);
+    const seconds = (performance.now() - started) / 1000;
+    history.push({ seconds, residual: perChannel((c) => relative(Math.sqrt(squares[c]), c)), alpha, beta });
+    await onEstimate?.(x);
+    return ![0, 1, 2].every(isDone) && history.length <= maxIterations;
+  };
+
+  let step = await stepAt(system, await firstEstimate(system));
+  if (await record(step)) {
+    for await (step of solverNamed(solver, workers)(system, step, isDone)) if (!(await record(step))) break;
+  }
+  const { size } = system.matrix;
+  const residual = Math.max(...history[history.length - 1].residual);
+  const worstAt = (tile: number): number =>
+    Math.max(...perChannel((c) => relative(Math.abs(step.residual[4 * tile + c]), c)));
+  return {
+    x: step.x,
+    outcome: {
+      solver,
+      converged: residual <= tolerance,
+      iterations: history.length - 1,
+      residual,
+      tiles: size,
+      nonzeros: countEntries(system.matrix),
+      history,
+    },
+    tileResidual: new Float32Array(size).map((_, tile) => worstAt(tile)),
+  };
+}

@@ -1,0 +1,117 @@
+import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { OptionError, WorkerError } from '../../model/errors.js';
+import type { Task, WorkerOptions, Workers } from '../workers.js';
+import type { Reply, TaskMessage } from './worker.js';
+
+const MAX_THREADS = 256;
+
+interface Job {
+  message: TaskMessage;
+  resolve: (output: never) => void;
+  reject: (reason: unknown) => void;
+}
+
+/**
+ * Workers on Node's threads.
+ * Pool libraries were slower to start, which a small bake feels, and one left its task hanging when a thread exited.
+ */
+export class ThreadPool implements Workers {
+  readonly limit: number;
+  readonly signal?: AbortSignal;
+  /** Each thread, and what it is doing. */
+  readonly #busy = new Map<Worker, Job | undefined>();
+  readonly #waiting: Job[] = [];
+  readonly #onAbort = (): void => this.#stop(this.signal?.reason);
+  /** Once set, nothing more can run. */
+  #stopped?: { reason: unknown };
+
+  /** A `lazy` pool has one thread until `startAll`. */
+  constructor({ threads = availableParallelism(), signal }: WorkerOptions = {}, lazy = false) {
+    if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
+      throw new OptionError(`threads must be a whole number from 1 to ${MAX_THREADS}, not ${threads}`);
+    }
+    this.limit = threads;
+    this.signal = signal;
+    signal?.addEventListener('abort', this.#onAbort);
+    for (let i = 0; i < (lazy ? 1 : threads); i++) this.#start();
+  }
+
+  get threads(): number {
+    return this.#busy.size;
+  }
+
+  startAll(): void {
+    while (this.threads < this.limit && !this.#stopped) this.#start();
+  }
+
+  run<Input, Output>({ url, run }: Task<Input, Output>, input: Input): Promise<Output> {
+    return new Promise((resolve, reject) => {
+      if (this.#stopped) throw this.#stopped.reason;
+      this.#waiting.push({ message: { url, name: run.name, input }, resolve, reject });
+      this.#dispatch();
+    });
+  }
+
+  async breathe(): Promise<void> {
+    await setImmediate();
+    this.signal?.throwIfAborted();
+  }
+
+  async close(): Promise<void> {
+    this.signal?.removeEventListener('abort', this.#onAbort);
+    this.#stop(new WorkerError('the worker threads have ended'));
+    await Promise.all([...this.#busy.keys()].map((worker) => worker.terminate()));
+  }
+
+  #start(): void {
+    // The program's own flags, such as --input-type or a loader, are not meant for Kiln's threads.
+    const worker = new Worker(new URL('worker.js', import.meta.url), { execArgv: [] });
+    this.#busy.set(worker, undefined);
+    worker.on('message', (reply: Reply) => {
+      const job = this.#busy.get(worker);
+      this.#busy.set(worker, undefined);
+      this.#dispatch();
+      if ('error' in reply) job?.reject(workerError(reply.error));
+      else job?.resolve(reply.output as never);
+    });
+    worker.on('error', (error) => this.#stop(workerError(error)));
+    worker.on('exit', () => this.#stop(workerError('it ended without an answer')));
+  }
+
+  #dispatch(): void {
+    for (const [worker, running] of this.#busy) {
+      const job = running ? undefined : this.#waiting.shift();
+      if (!job) continue;
+      this.#busy.set(worker, job);
+      worker.postMessage(job.message);
+    }
+  }
+
+  /** Rejects all that is running or waiting, without waiting for the threads. */
+  #stop(reason: unknown): void {
+    this.#stopped ??= { reason };
+    for (const job of [...this.#busy.values(), ...this.#waiting.splice(0)]) job?.reject(this.#stopped.reason);
+  }
+}
+
+function workerError(cause: unknown): WorkerError {
+  const reason = cause instanceof Error ? cause.message : String(cause);
+  return new WorkerError(`a worker thread failed (${reason}); if memory ran out, use a larger texel size`, { cause });
+}
+
+/** Starts workers, lends them to `work`, and ends them however that turns out. */
+export async function withWorkers<T>(
+  options: WorkerOptions,
+  work: (workers: Workers) => Promise<T>,
+  lazy = false,
+): Promise<T> {
+  options.signal?.throwIfAborted();
+  const workers = new ThreadPool(options, lazy);
+  try {
+    return await work(workers);
+  } finally {
+    await workers.close();
+  }
+}

@@ -1,0 +1,39 @@
+// The triangles' side of the hierarchy: their boxes going in, and their leaves coming out.
+import { bvh, tree, triangles } from '../data.kernel';
+import { add, cross, largest, length, lower, normalize, splat, sub, upper, withW } from '../vector.kernel';
+import { itemAt, setBox } from './build.kernel';
+import { LEAF_BYTES, LEAF_CORNER, LEAF_SIZE, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
+import { cornerOf, isSeeThrough } from './surface.kernel';
+
+/** Job, for each triangle: its plane, and its box, widened so that rounding cannot make a ray miss it. */
+export function boundTriangle(triangle: i32): void {
+  const a = cornerOf(triangle, 0);
+  const b = cornerOf(triangle, 1);
+  const c = cornerOf(triangle, 2);
+  const low = lower(a, lower(b, c));
+  const high = upper(a, upper(b, c));
+  const size = largest(sub(high, low));
+  const span = cross(f32x4.div(sub(b, a), splat(size)), f32x4.div(sub(c, a), splat(size)));
+  // Rounding grows with the coordinates, and along a sliver with its aspect ratio.
+  const rounding = max(largest(upper(f32x4.abs(low), f32x4.abs(high))), triangles.radius / 64) * 1.5e-6;
+  triangles.planes[triangle] = withW(normalize(span), rounding + size * min<f32>(1e-4, 2e-7 / length(span)));
+  const margin = splat(triangles.radius * 5e-7);
+  setBox(triangle, sub(low, margin), add(high, margin));
+}
+
+/** Job, for each leaf. Unused lanes hold NaN, which no ray hits. */
+export function fillLeaf(leaf: i32): void {
+  for (let slot = 0; slot < LEAF_SIZE; slot++) {
+    const place = tree.leafRanges[2 * leaf] + slot;
+    const used = place < tree.leafRanges[2 * leaf + 1];
+    const triangle = used ? itemAt(place) : 0;
+    const lane = bvh.leaves.address(leaf * LEAF_BYTES + slot * 4);
+    for (let corner = 0; corner < 3; corner++) {
+      const point = used ? cornerOf(triangle, corner) : splat(NaN);
+      v128.store32_lane(lane + corner * LEAF_CORNER, point, 0);
+      v128.store32_lane(lane + corner * LEAF_CORNER + 16, point, 1);
+      v128.store32_lane(lane + corner * LEAF_CORNER + 32, point, 2);
+    }
+    store<i32>(lane, isSeeThrough(triangle) ? triangle | SEE_THROUGH : triangle, LEAF_TRIANGLES);
+  }
+}

@@ -1,0 +1,97 @@
+// What lies at a point of a triangle. The point is given by the weights u and v of the second and third corners.
+import { Vectors } from '../arrays.kernel';
+import { materials, textures, triangles, vertices } from '../data.kernel';
+import { blend, cross, length, lower, mul, normalize, splat, sub, wOf, xOf, yOf, zOf } from '../vector.kernel';
+
+const CLAMP = 1;
+const MIRROR = 2;
+
+export function vertexOf(triangle: i32, corner: i32): i32 {
+  return triangles.indices[3 * triangle + corner];
+}
+
+export function cornerOf(triangle: i32, corner: i32): v128 {
+  return vertices.positions[vertexOf(triangle, corner)];
+}
+
+function interpolate(values: Vectors, triangle: i32, u: f32, v: f32): v128 {
+  return blend(values[vertexOf(triangle, 0)], values[vertexOf(triangle, 1)], values[vertexOf(triangle, 2)], u, v);
+}
+
+export function pointAt(triangle: i32, u: f32, v: f32): v128 {
+  return interpolate(vertices.positions, triangle, u, v);
+}
+
+export function areaOf(triangle: i32): f32 {
+  const a = cornerOf(triangle, 0);
+  return length(cross(sub(cornerOf(triangle, 1), a), sub(cornerOf(triangle, 2), a))) / 2;
+}
+
+/** How far off the triangle a ray must start, so that rounding cannot make it hit that triangle. */
+export function marginOf(triangle: i32): f32 {
+  return wOf(triangles.planes[triangle]);
+}
+
+/** The shading normal of the front. */
+export function normalAt(triangle: i32, u: f32, v: f32): v128 {
+  const normal = interpolate(vertices.normals, triangle, u, v);
+  const plane = triangles.planes[triangle];
+  // A flat mesh has zero normals. So has, in effect, one whose normals disagree with its winding.
+  const agreement = mul(normal, plane);
+  return xOf(agreement) + yOf(agreement) + zOf(agreement) > 0.05 ? normalize(normal) : plane;
+}
+
+function wrap(coordinate: f32, size: i32, mode: i32): i32 {
+  let unit = coordinate;
+  if (mode === MIRROR) unit = 1 - abs(coordinate - 2 * floor(coordinate / 2) - 1);
+  else if (mode !== CLAMP) unit = coordinate - floor(coordinate);
+  return min(max((unit * (size as f32)) as i32, 0), size - 1);
+}
+
+/** Linear RGBA of the nearest pixel. Callers average over many points, so no filter is needed. */
+function sample(texture: i32, u: f32, v: f32): v128 {
+  const width = textures.width[texture];
+  const row = wrap(v, textures.height[texture], textures.wrapV[texture]);
+  const at = (textures.start[texture] + row * width + wrap(u, width, textures.wrapU[texture])) * 4;
+  const pixels = textures.pixels;
+  const linear = textures.linear;
+  return f32x4(linear[pixels[at]], linear[pixels[at + 1]], linear[pixels[at + 2]], (pixels[at + 3] as f32) / 255);
+}
+
+/** Albedo, with alpha in the fourth lane. */
+export function colorAt(triangle: i32, u: f32, v: f32): v128 {
+  const material = triangles.material[triangle];
+  let color = materials.color[material];
+  if (vertices.colors.exists) color = mul(color, interpolate(vertices.colors, triangle, u, v));
+  if (materials.texture[material] >= 0) {
+    const uv = interpolate(vertices.uvs, triangle, u, v);
+    color = mul(color, sample(materials.texture[material], xOf(uv), yOf(uv)));
+  }
+  return lower(color, f32x4.replace_lane(splat(materials.maxAlbedo), 3, 1));
+}
+
+/** In cd/m². */
+export function emissionAt(triangle: i32, u: f32, v: f32): v128 {
+  const material = triangles.material[triangle];
+  if (materials.emissionTexture[material] < 0) return materials.emission[material];
+  const uv = interpolate(vertices.uvs, triangle, u, v);
+  return mul(materials.emission[material], sample(materials.emissionTexture[material], zOf(uv), wOf(uv)));
+}
+
+export function isSeeThrough(triangle: i32): bool {
+  const material = triangles.material[triangle];
+  return materials.transmission[material] > 0 || materials.alphaCutoff[material] !== 0;
+}
+
+/** The share of the surface that is there: less than 1 in a cut-out or a blend. */
+export function presenceAt(triangle: i32, u: f32, v: f32): f32 {
+  const cutoff = materials.alphaCutoff[triangles.material[triangle]];
+  if (cutoff === 0) return 1;
+  const alpha = wOf(colorAt(triangle, u, v));
+  return cutoff < 0 ? alpha : ((alpha >= cutoff) as f32);
+}
+
+/** The share of light that meets the surface, rather than passing through. */
+export function opacityAt(triangle: i32, u: f32, v: f32): f32 {
+  return (1 - materials.transmission[triangles.material[triangle]]) * presenceAt(triangle, u, v);
+}

@@ -1,0 +1,303 @@
+// The two ray queries: the nearest hit, and how much light gets through.
+//
+// Triangles are tested as in Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection": in a frame where the ray
+// runs along z, the two triangles of an edge compute the same products for it, so no ray slips between them.
+import { bvh, thread, triangles } from '../data.kernel';
+import { hash, toUnit } from '../sampling.kernel';
+import { add, dot, mul, splat, sub, xOf, yOf, zOf } from '../vector.kernel';
+import {
+  LEAF_BYTES,
+  LEAF_CORNER,
+  LEAF_TRIANGLES,
+  NODE_AXIS,
+  NODE_CHILDREN,
+  NODE_HIGH,
+  SEE_THROUGH,
+} from './node.kernel';
+import { marginOf, opacityAt } from './surface.kernel';
+
+/** Pass as `chance` to have a ray stop at glass and cut-outs too. */
+export const SOLID: u32 = 0;
+
+// The result of `nearestHit`.
+export let hitTriangle: i32 = -1;
+export let hitBack: bool = false;
+export let hitDistance: f32 = 0;
+export let hitU: f32 = 0;
+export let hitV: f32 = 0;
+
+// The thread's lanes, as vectors: the ray in its own frame, then what the last leaf test found.
+const ORIGIN = 0;
+const DIRECTION = 16;
+const SHEAR = 32;
+const DISTANCES = 48;
+const WEIGHTS_U = 64;
+const WEIGHTS_V = 80;
+const DETERMINANTS = 96;
+const ENTRIES = 112;
+/** Where the ray's x, y and z axes lie within a leaf's corner. */
+let axisX: usize = 0;
+let axisY: usize = 0;
+let axisZ: usize = 0;
+/** The distance at which a front and a back last coincided. */
+let pairedAt: f32 = -1;
+/** The leaf that stopped the last shadow ray. Neighbouring rays tend to stop there too. */
+let lastBlocker: i32 = -1;
+
+function lane(vector: i32, index: usize): f32 {
+  return load<f32>(thread.lanes + vector + index * 4);
+}
+
+/** Bit 8 k is set if lane k of the two masks is. On Arm, this is much quicker than `bitmask`. */
+export function laneBits(first: v128, second: v128): i64 {
+  const words = i16x8.narrow_i32x4_s(first, second);
+  return i64x2.extract_lane(i8x16.abs(i8x16.narrow_i16x8_s(words, words)), 0);
+}
+
+/** How far along the ray four planes lie. */
+function along(planes: usize, origin: v128, inverse: v128): v128 {
+  return mul(sub(v128.load(planes), origin), inverse);
+}
+
+// Floats that are not negative order as integers do, and integer min and max are single instructions.
+function latest(x: v128, y: v128, z: v128): v128 {
+  return i32x4.max_s(i32x4.max_s(x, y), i32x4.max_s(z, i32x4.splat(0)));
+}
+
+function earliest(x: v128, y: v128, z: v128, reach: v128): v128 {
+  return i32x4.min_s(i32x4.min_s(x, y), i32x4.min_s(z, reach));
+}
+
+/** @inline */
+function aim(origin: v128, direction: v128): void {
+  v128.store(thread.lanes, origin, ORIGIN);
+  v128.store(thread.lanes, direction, DIRECTION);
+  const size = f32x4.abs(direction);
+  const z: usize = select(0, select(1, 2, yOf(size) > zOf(size)), xOf(size) > max(yOf(size), zOf(size)));
+  const major = lane(DIRECTION, z);
+  const first = (1 << (z as i32)) & 3;
+  const second = (1 << first) & 3;
+  const x: usize = select(second, first, major < 0);
+  const y: usize = select(first, second, major < 0);
+  v128.store(thread.lanes, f32x4.div(f32x4(lane(DIRECTION, x), lane(DIRECTION, y), 1, 0), splat(major)), SHEAR);
+  axisX = x * 16;
+  axisY = y * 16;
+  axisZ = z * 16;
+}
+
+/** A bit for each of the leaf's triangles that the ray meets within `reach`. @inline */
+function testLeaf(leaf: usize, reach: v128): i32 {
+  const lanes = thread.lanes;
+  const xs = leaf + axisX;
+  const ys = leaf + axisY;
+  const zs = leaf + axisZ;
+  const ox = v128.load32_splat(lanes + (axisX >> 2), ORIGIN);
+  const oy = v128.load32_splat(lanes + (axisY >> 2), ORIGIN);
+  const oz = v128.load32_splat(lanes + (axisZ >> 2), ORIGIN);
+  const shearX = v128.load32_splat(lanes, SHEAR);
+  const shearY = v128.load32_splat(lanes, SHEAR + 4);
+  const az = sub(v128.load(zs), oz);
+  const bz = sub(v128.load(zs, LEAF_CORNER), oz);
+  const cz = sub(v128.load(zs, 2 * LEAF_CORNER), oz);
+  const ax = sub(sub(v128.load(xs), ox), mul(shearX, az));
+  const ay = sub(sub(v128.load(ys), oy), mul(shearY, az));
+  const bx = sub(sub(v128.load(xs, LEAF_CORNER), ox), mul(shearX, bz));
+  const by = sub(sub(v128.load(ys, LEAF_CORNER), oy), mul(shearY, bz));
+  const cx = sub(sub(v128.load(xs, 2 * LEAF_CORNER), ox), mul(shearX, cz));
+  const cy = sub(sub(v128.load(ys, 2 * LEAF_CORNER), oy), mul(shearY, cz));
+  const a = sub(mul(cx, by), mul(cy, bx));
+  const b = sub(mul(ax, cy), mul(ay, cx));
+  const c = sub(mul(bx, ay), mul(by, ax));
+  const zero = splat(0);
+  const front = v128.and(f32x4.ge(a, zero), v128.and(f32x4.ge(b, zero), f32x4.ge(c, zero)));
+  const back = v128.and(f32x4.le(a, zero), v128.and(f32x4.le(b, zero), f32x4.le(c, zero)));
+  const inside = v128.or(front, back);
+  if (!v128.any_true(inside)) return 0;
+  const determinant = add(a, add(b, c));
+  const depth = mul(add(mul(a, az), add(mul(b, bz), mul(c, cz))), v128.load32_splat(lanes, SHEAR + 8));
+  const distance = f32x4.div(depth, determinant);
+  v128.store(lanes, distance, DISTANCES);
+  v128.store(lanes, b, WEIGHTS_U);
+  v128.store(lanes, c, WEIGHTS_V);
+  v128.store(lanes, determinant, DETERMINANTS);
+  return i32x4.bitmask(v128.and(inside, v128.and(f32x4.gt(distance, zero), f32x4.lt(distance, reach))));
+}
+
+function opacityOf(triangle: i32, slot: usize): f32 {
+  const determinant = lane(DETERMINANTS, slot);
+  return opacityAt(triangle, lane(WEIGHTS_U, slot) / determinant, lane(WEIGHTS_V, slot) / determinant);
+}
+
+/**
+ * Whether a hit at about the same distance should replace the one held. Among faces that coincide, a front beats
+ * a back and then the later triangle wins, so that rounding never decides.
+ */
+function winsTie(triangle: i32, back: bool, distance: f32): bool {
+  const plane = triangles.planes[triangle];
+  const gap = abs((distance - hitDistance) * dot(plane, v128.load(thread.lanes, DIRECTION)));
+  const parallel = abs(dot(plane, triangles.planes[hitTriangle])) > 0.9999;
+  if (!parallel || gap > max(marginOf(triangle), marginOf(hitTriangle)) / 2) return distance < hitDistance;
+  pairedAt = back === hitBack ? pairedAt : distance;
+  return back === hitBack ? triangle > hitTriangle : hitBack;
+}
+
+/** Takes the nearest of the hits that `testLeaf` found. @inline */
+function acceptHits(leaf: usize, hits: i32, chance: u32): void {
+  for (; hits; hits &= hits - 1) {
+    const slot = ctz(hits) as usize;
+    const entry = load<i32>(leaf + slot * 4, LEAF_TRIANGLES);
+    const triangle = entry & ~SEE_THROUGH;
+    const distance = lane(DISTANCES, slot);
+    const determinant = lane(DETERMINANTS, slot);
+    if (hitTriangle >= 0 && distance > hitDistance - bvh.tieReach) {
+      if (!winsTie(triangle, determinant < 0, distance)) continue;
+    }
+    if (entry !== triangle && chance !== SOLID && toUnit(hash(chance + triangle)) >= opacityOf(triangle, slot))
+      continue;
+    hitTriangle = triangle;
+    hitBack = determinant < 0;
+    hitDistance = distance;
+    hitU = lane(WEIGHTS_U, slot) / determinant;
+    hitV = lane(WEIGHTS_V, slot) / determinant;
+  }
+}
+
+/** The share of light that passes all the hits that `testLeaf` found. @inline */
+function passHits(leaf: usize, hits: i32): f32 {
+  let share: f32 = 1;
+  let previous: f32 = -1;
+  for (; hits; hits &= hits - 1) {
+    const slot = ctz(hits) as usize;
+    const entry = load<i32>(leaf + slot * 4, LEAF_TRIANGLES);
+    if (!(entry & SEE_THROUGH)) return 0;
+    // A ray along the edge between two triangles of a pane meets both.
+    if (abs(lane(DISTANCES, slot) - previous) > bvh.tieReach) share *= 1 - opacityOf(entry & ~SEE_THROUGH, slot);
+    previous = lane(DISTANCES, slot);
+  }
+  return share;
+}
+
+/**
+ * The one traversal. The type parameter only picks the query at compile time: `i32` for the nearest hit, visiting
+ * nearer children first, and `f32` for the share of light that gets through, in any order.
+ */
+function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32): f32 {
+  const shadow = isFloat<Query>();
+  const nodes = bvh.nodes.address(0);
+  const tiny = splat(1e-20);
+  const inverse = f32x4.div(splat(1), v128.bitselect(tiny, direction, f32x4.lt(f32x4.abs(direction), tiny)));
+  const ix = splat(xOf(inverse));
+  const iy = splat(yOf(inverse));
+  const iz = splat(zOf(inverse));
+  const ox = splat(xOf(origin));
+  const oy = splat(yOf(origin));
+  const oz = splat(zOf(origin));
+  const nearX: usize = select(NODE_HIGH, 0, xOf(inverse) < 0);
+  const nearY: usize = select(NODE_HIGH, 0, yOf(inverse) < 0) + NODE_AXIS;
+  const nearZ: usize = select(NODE_HIGH, 0, zOf(inverse) < 0) + 2 * NODE_AXIS;
+  const farX = NODE_HIGH - nearX;
+  const farY = NODE_HIGH + 2 * NODE_AXIS - nearY;
+  const farZ = NODE_HIGH + 4 * NODE_AXIS - nearZ;
+  const bottom = thread.stack;
+  let top = bottom;
+  let reach = splat(limit);
+  let share: f32 = 1;
+  let reference = 0;
+  while (share > 0) {
+    while (reference >= 0) {
+      const node = nodes + reference;
+      const next = node + 16;
+      const entry = latest(along(node + nearX, ox, ix), along(node + nearY, oy, iy), along(node + nearZ, oz, iz));
+      const exit = earliest(along(node + farX, ox, ix), along(node + farY, oy, iy), along(node + farZ, oz, iz), reach);
+      const nextEntry = latest(along(next + nearX, ox, ix), along(next + nearY, oy, iy), along(next + nearZ, oz, iz));
+      const nextExit = earliest(
+        along(next + farX, ox, ix),
+        along(next + farY, oy, iy),
+        along(next + farZ, oz, iz),
+        reach,
+      );
+      let hits = laneBits(i32x4.le_s(entry, exit), i32x4.le_s(nextEntry, nextExit));
+      if (!hits) break;
+      let slot = (ctz(hits) >> 3) as usize;
+      reference = load<i32>(node + slot * 4, NODE_CHILDREN);
+      hits &= hits - 1;
+      if (!hits) continue;
+      v128.store(thread.lanes, entry, ENTRIES);
+      v128.store(thread.lanes, nextEntry, ENTRIES + 16);
+      // A stack item is a child's entry distance above its reference, so items order by distance.
+      let nearest = ((load<u32>(thread.lanes + slot * 4, ENTRIES) as u64) << 32) | (reference as u32 as u64);
+      const first = top;
+      do {
+        slot = (ctz(hits) >> 3) as usize;
+        hits &= hits - 1;
+        const other =
+          ((load<u32>(thread.lanes + slot * 4, ENTRIES) as u64) << 32) |
+          (load<u32>(node + slot * 4, NODE_CHILDREN) as u64);
+        const nearer = other >> 32 < nearest >> 32;
+        const farther = select(nearest, other, nearer);
+        nearest = select(other, nearest, nearer);
+        let place = top;
+        if (!shadow) {
+          for (; place > first && load<u64>(place - 8) >> 32 < farther >> 32; place -= 8) {
+            store<u64>(place, load<u64>(place - 8));
+          }
+        }
+        store<u64>(place, farther);
+        top += 8;
+      } while (hits);
+      reference = nearest as i32;
+    }
+    if (reference < 0) {
+      const leaf = bvh.leaves.address(~reference * LEAF_BYTES);
+      const hits = testLeaf(leaf, reach);
+      if (hits && shadow) {
+        share *= passHits(leaf, hits);
+        if (share === 0) lastBlocker = ~reference;
+      } else if (hits) {
+        acceptHits(leaf, hits, chance);
+        if (hitTriangle >= 0) reach = splat(min(limit, hitDistance + bvh.tieReach));
+      }
+    }
+    do {
+      if (top === bottom) return share;
+      top -= 8;
+    } while (!shadow && load<f32>(top, 4) > xOf(reach));
+    reference = load<i32>(top);
+  }
+  return 0;
+}
+
+/**
+ * Finds the nearest surface along a unit direction within `limit`, and leaves it in the `hit` variables.
+ * With a random `chance`, the ray passes glass and cut-outs as often as light does.
+ */
+export function nearestHit(origin: v128, direction: v128, limit: f32, chance: u32): bool {
+  hitTriangle = -1;
+  pairedAt = -Infinity;
+  aim(origin, direction);
+  traverse<i32>(origin, direction, limit, chance);
+  return hitTriangle >= 0;
+}
+
+/** Whether the last hit is a front with a back against it, as on a double sheet or where two solids touch. */
+export function hitIsPaired(): bool {
+  return abs(hitDistance - pairedAt) <= bvh.tieReach;
+}
+
+/** The share of light that gets along a unit direction as far as `limit`. */
+export function transmittance(origin: v128, direction: v128, limit: f32): f32 {
+  aim(origin, direction);
+  if (lastBlocker >= 0) {
+    const leaf = bvh.leaves.address(lastBlocker * LEAF_BYTES);
+    if (passHits(leaf, testLeaf(leaf, splat(limit))) === 0) return 0;
+    lastBlocker = -1;
+  }
+  return traverse<f32>(origin, direction, limit, SOLID);
+}
+
+/** The share of light that gets from one point to another. */
+export function transmittanceBetween(from: v128, to: v128): f32 {
+  const span = sub(to, from);
+  const distance = sqrt(dot(span, span));
+  return distance > 0 ? transmittance(from, mul(span, splat(1 / distance)), distance) : 1;
+}

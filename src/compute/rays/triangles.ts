@@ -1,0 +1,122 @@
+import type { Mesh } from '../../model/geometry/mesh.js';
+import { add, boundsOf, length, scale, subtract, type Vector } from '../../model/geometry/vector.js';
+import type { Material, Texture } from '../../model/material.js';
+import type { Arena } from '../arena.js';
+
+/** A mesh, and the index of its material. */
+export interface Part {
+  mesh: Omit<Mesh, 'positions'> & { positions: Float32Array | Float64Array };
+  material: number;
+}
+
+/** Every part's vertices in a row, as vectors. */
+export interface Vertices {
+  /** From the scene's origin. */
+  positions: Float32Array;
+  /** Zero for a flat mesh. */
+  normals: Float32Array;
+  /** The colour texture's coordinates, then the emission texture's, already transformed. */
+  uvs: Float32Array;
+  colors?: Float32Array;
+}
+
+/** Every part's triangles in a row, less those with no area. */
+export interface Triangles {
+  count: number;
+  /** The world position that coordinates are measured from: the middle of the scene, where floats are finest. */
+  origin: Vector;
+  /** Of the sphere about the origin that holds the scene. */
+  radius: number;
+  indices: Int32Array;
+  surface: Int32Array;
+  material: Int32Array;
+  /** The unit normal, and the margin by which a ray must start off the triangle. The hierarchy's build fills it. */
+  planes: Float32Array;
+  /** Where each surface's triangles and vertices start, and one more for the end. */
+  firstTriangle: Int32Array;
+  firstVertex: Int32Array;
+}
+
+/** Centres the parts, narrows them to 32-bit floats, and lays them out for the kernel. */
+export function flatten(
+  arena: Arena,
+  parts: readonly Part[],
+  materials: readonly Material[],
+): { vertices: Vertices; triangles: Triangles } {
+  const { min, max } = boundsOf(parts.map(({ mesh }) => mesh.positions));
+  const vertexCount = parts.reduce((sum, { mesh }) => sum + mesh.positions.length / 3, 0);
+  const capacity = parts.reduce((sum, { mesh }) => sum + mesh.indices.length / 3, 0);
+  const vertices: Vertices = {
+    positions: arena.vectors(vertexCount),
+    normals: arena.vectors(vertexCount),
+    uvs: arena.vectors(vertexCount),
+    colors: parts.some(({ mesh }) => mesh.colors) ? arena.vectors(vertexCount).fill(1) : undefined,
+  };
+  const triangles: Triangles = {
+    count: 0,
+    origin: scale(add(min, max), 0.5),
+    radius: length(subtract(max, min)) / 2,
+    indices: arena.array(Int32Array, 3 * capacity),
+    surface: arena.array(Int32Array, capacity),
+    material: arena.array(Int32Array, capacity),
+    planes: arena.vectors(capacity),
+    firstTriangle: arena.array(Int32Array, parts.length + 1),
+    firstVertex: arena.array(Int32Array, parts.length + 1),
+  };
+  parts.forEach(({ mesh, material }, surface) => {
+    const first = triangles.firstVertex[surface];
+    copyVertices(vertices, first, mesh, triangles.origin);
+    copyUvs(vertices.uvs.subarray(4 * first), mesh, materials[material].texture);
+    copyUvs(vertices.uvs.subarray(4 * first + 2), mesh, materials[material].emissionTexture);
+    const start = triangles.count;
+    appendTriangles(triangles, vertices.positions, first, mesh.indices);
+    triangles.surface.fill(surface, start, triangles.count);
+    triangles.material.fill(material, start, triangles.count);
+    triangles.firstTriangle[surface + 1] = triangles.count;
+    triangles.firstVertex[surface + 1] = first + mesh.positions.length / 3;
+  });
+  return { vertices, triangles };
+}
+
+function copyVertices(to: Vertices, first: number, { positions, normals, colors }: Part['mesh'], origin: Vector): void {
+  for (let from = 0, at = 4 * first; from < positions.length; from += 3, at += 4) {
+    for (let axis = 0; axis < 3; axis++) {
+      to.positions[at + axis] = positions[from + axis] - origin[axis];
+      if (normals) to.normals[at + axis] = normals[from + axis];
+    }
+  }
+  if (colors) to.colors?.set(colors, 4 * first);
+}
+
+function copyUvs(to: Float32Array, { uvSets }: Part['mesh'], texture: Texture | undefined): void {
+  const uvs = texture && uvSets[texture.uvSet];
+  if (!uvs) return;
+  const [a, b, c, d, e, f] = texture.transform;
+  for (let i = 0; i < uvs.length; i += 2) {
+    to[2 * i] = a * uvs[i] + c * uvs[i + 1] + e;
+    to[2 * i + 1] = b * uvs[i] + d * uvs[i + 1] + f;
+  }
+}
+
+function appendTriangles(triangles: Triangles, p: Float32Array, firstVertex: number, indices: Uint32Array): void {
+  for (let i = 0; i < indices.length; i += 3) {
+    const a = 4 * (firstVertex + indices[i]);
+    const b = 4 * (firstVertex + indices[i + 1]);
+    const c = 4 * (firstVertex + indices[i + 2]);
+    let span = 0;
+    let size = 0;
+    for (let axis = 0; axis < 3; axis++) {
+      const next = axis === 2 ? 0 : axis + 1;
+      const u = p[b + axis] - p[a + axis];
+      const v = p[c + axis] - p[a + axis];
+      span += Math.abs(u * (p[c + next] - p[a + next]) - v * (p[b + next] - p[a + next]));
+      size += u * u + v * v;
+    }
+    // Thinner than a 32-bit float can tell from a line: it has no normal, and no ray can meet it.
+    if (span <= 2e-7 * size) continue;
+    const at = 3 * triangles.count++;
+    triangles.indices[at] = a / 4;
+    triangles.indices[at + 1] = b / 4;
+    triangles.indices[at + 2] = c / 4;
+  }
+}

@@ -1,0 +1,26 @@
+export interface WorkerOptions {
+  /** Worker threads. The default is one for each core. The result does not depend on it. */
+  threads?: number;
+  /** Stops the work, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+/** A function that a worker can run: it is exported, under its own name, by the module at `url`. */
+export interface Task<Input, Output> {
+  url: string;
+  run: (input: Input) => Output | Promise<Output>;
+}
+
+/** What runs tasks. Input and output are cloned, but arrays in shared memory are passed as they are. */
+export interface Workers {
+  /** The most threads that there will ever be. Each runs one task at a time. */
+  readonly limit: number;
+  /** The threads that have been started. */
+  readonly threads: number;
+  readonly signal?: AbortSignal;
+  /** Starts the threads that were held back. */
+  startAll(): void;
+  run<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output>;
+  /** Lets events in during long work on the main thread, and throws if one of them stopped it. */
+  breathe(): Promise<void>;
+}

@@ -1,0 +1,76 @@
+import type { Rgb } from './color.js';
+import type { SolverName } from './settings.js';
+
+export interface SolveOutcome {
+  solver: SolverName;
+  converged: boolean;
+  iterations: number;
+  /** The last `|b - A x| / |b|` of the worst channel. */
+  residual: number;
+  tiles: number;
+  /** Stored entries of the form-factor matrix, both triangles and the diagonal. */
+  nonzeros: number;
+  /** From iteration 0, the first estimate. */
+  history: Iteration[];
+}
+
+export interface Iteration {
+  /** Since the solve began. */
+  seconds: number;
+  /** `|b - A x| / |b|` for each channel, and 0 where b is 0. */
+  residual: Rgb;
+  /** Conjugate gradient's step length in this iteration. It is 0 for a channel that had already stopped. */
+  alpha?: Rgb;
+  /** Conjugate gradient's `|r|² / |previous r|²` in this iteration. */
+  beta?: Rgb;
+}
+
+/** Luminous flux, in lumens for each channel. Each term is measured on its own; the last three should add to the first. */
+export interface EnergyBalance {
+  /** By lamps and emissive surfaces, plus what the sun and sky cast on the scene. */
+  emitted: Rgb;
+  absorbed: Rgb;
+  escaped: Rgb;
+  lostOnBacks: Rgb;
+}
+
+export interface Diagnostics {
+  energy: EnergyBalance;
+  /** False if the balance need not close: direct light alone, linear falloff, or a light without shadows. */
+  conservative: boolean;
+  /** For a small system: conjugate gradient's steps on an erratic right side, which show the whole spectrum. */
+  probe?: Iteration[];
+  /** For each tile: its entry of `|b - A x| / |b|` at the end, in its worst channel. */
+  tileResidual: Float32Array;
+  /** For each tile: the share of its rays that met a back face. */
+  tileBackShare: Float32Array;
+  triangles: number;
+  charts: number;
+  /** Texels that lie on a surface, and those of them that are buried in other geometry. */
+  texels: number;
+  buriedTexels: number;
+  threads: number;
+  /** In the order they ran. */
+  stages: StageTime[];
+}
+
+export interface StageTime {
+  name: string;
+  seconds: number;
+}
+
+/**
+ * `A x = b` for each channel c, with `A = I - S G S` and S the diagonal of `scale[4 i + c]`.
+ * Row i of G is `diagonal[i]` and the entries from `rowStart[i]` up to `rowEnd[i]`, in no order.
+ */
+export interface LinearSystem {
+  size: number;
+  rowStart: Uint32Array;
+  rowEnd: Uint32Array;
+  columns: Uint32Array;
+  values: Float32Array;
+  diagonal: Float64Array;
+  /** Four numbers a tile: red, green, blue, and one unused. So is `b`. */
+  scale: Float64Array;
+  b: Float64Array;
+}

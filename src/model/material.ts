@@ -1,0 +1,68 @@
+import { type Color, color, type Light, light } from './color.js';
+
+/** Above this albedo a closed room would hold light almost for ever. The bake applies the cap. */
+export const MAX_ALBEDO = 0.99;
+
+export interface Material {
+  id: string;
+  /** Diffuse albedo. The texture and vertex colours multiply it. */
+  color: Color;
+  texture?: Texture;
+  /** Where texture alpha times vertex alpha is below this, there is no surface. */
+  alphaCutoff?: number;
+  /**
+   * If true, and there is no cutoff, the surface covers only its alpha's share: a share of
+   * 1 - (1 - transmission) * alpha passes through.
+   */
+  alphaBlend: boolean;
+  /** The share of light that passes straight through, from 0 to 1. The rest meets the surface. */
+  transmission: number;
+  /** In cd/m². */
+  emission: Light;
+  emissionTexture?: Texture;
+  twoSided: boolean;
+  emits: 'front' | 'both';
+  /** The light group of its emission. */
+  group?: string;
+  /** For the preview only: a display colour that is added after exposure. */
+  flat: Color;
+  /** For the preview only: the Phong highlight. */
+  specular: Color;
+  shininess: number;
+  /** What a glTF file said of this material. Only the glTF reader and writer look inside. */
+  gltf?: unknown;
+}
+
+export type Wrap = 'repeat' | 'clamp' | 'mirror';
+
+export interface Texture {
+  image: TextureImage;
+  /** An index into the mesh's `uvSets`. A mesh that lacks the set reads the texture at (0, 0). */
+  uvSet: number;
+  /** [a, b, c, d, e, f] takes (u, v) to (a u + c v + e, b u + d v + f). */
+  transform: readonly [number, number, number, number, number, number];
+  wrapU: Wrap;
+  wrapV: Wrap;
+}
+
+export interface TextureImage {
+  name: string;
+  width: number;
+  height: number;
+  /** sRGB with linear, straight alpha: four bytes a pixel, row by row from the top, in shared memory. */
+  pixels: Uint8Array;
+  /** The image as a file that glTF can hold. */
+  file: { bytes: Uint8Array; mimeType: string };
+}
+
+export const MATERIAL_DEFAULTS: Readonly<Omit<Material, 'id'>> = {
+  color: color(0.8),
+  alphaBlend: false,
+  transmission: 0,
+  emission: light(0),
+  twoSided: false,
+  emits: 'front',
+  flat: color(0),
+  specular: color(0),
+  shininess: 32,
+};

@@ -1,0 +1,12 @@
+import { linearToSrgb } from './color.js';
+
+/** Enough that a step is at most a fifth of an 8-bit level. */
+const STEPS = 16_384;
+
+const LEVELS = new Float32Array(STEPS + 1);
+for (let step = 0; step <= STEPS; step++) LEVELS[step] = 255 * linearToSrgb(step / STEPS);
+
+/** The sRGB level, from 0 to 255 and not rounded, of a linear value that is not negative. Above 1 it clips. */
+export function srgbLevel(linear: number): number {
+  return LEVELS[linear < 1 ? (linear * STEPS + 0.5) | 0 : STEPS];
+}

@@ -1,0 +1,81 @@
+import { basename } from 'node:path';
+import { unescape as unescapeUri } from 'node:querystring';
+import type { GLTF } from '@gltf-transform/core';
+import type { Place } from '../../model/errors.js';
+import type { Texture, TextureImage, Wrap } from '../../model/material.js';
+import { once } from '../../model/once.js';
+import { carryImage, decodeTextureImage } from '../images/texture-image.js';
+import { extensionOf, type GltfFile, nameOf } from './gltf-file.js';
+import { type ImageFile, type SourceMap, type TextureInfo, uvSetOf, WRAP_MODES } from './source-material.js';
+
+/** Extensions that give a texture an image in a format that Kiln decodes. */
+export const IMAGE_EXTENSIONS = ['EXT_texture_webp', 'EXT_texture_avif'];
+
+/** A file's textures. Each image is read once, and decoded only if the bake needs its pixels. */
+export class Textures {
+  readonly #file: GltfFile;
+  readonly #views: Uint8Array[];
+  readonly #carried = new Map<number, Promise<ImageFile>>();
+  readonly #decoded = new Map<ImageFile, Promise<TextureImage>>();
+
+  constructor(file: GltfFile, views: Uint8Array[]) {
+    this.#file = file;
+    this.#views = views;
+  }
+
+  /** A texture as the export carries it. */
+  async map({ index }: TextureInfo, path: string): Promise<SourceMap> {
+    const file = this.#file;
+    const texture = file.get('textures', index, path);
+    const at = `textures[${index}]`;
+    const others = IMAGE_EXTENSIONS.map((name) => extensionOf<GLTF.ITexture>(texture, name)?.source);
+    const source = [texture.source, ...others].find((each) => each !== undefined);
+    if (source === undefined && extensionOf(texture, 'KHR_texture_basisu')) {
+      file.fail(at, 'Kiln cannot decode KTX2 images; export with PNG, JPEG or WebP, and compress after baking');
+    }
+    const image = file.get('images', source, `${at}.source`);
+    const { magFilter, minFilter, wrapS, wrapT } =
+      texture.sampler === undefined ? ({} as GLTF.ISampler) : file.get('samplers', texture.sampler, `${at}.sampler`);
+    const carried = once(this.#carried, source as number, () => this.#carry(image, `images[${source}]`));
+    return { image: await carried, sampler: { magFilter, minFilter, wrapS, wrapT } };
+  }
+
+  /** A texture as the bake reads it. */
+  async texture(info: TextureInfo, path: string): Promise<Texture> {
+    const file = this.#file;
+    const { image, sampler } = await this.map(info, path);
+    const decode = async (place: Place): Promise<TextureImage> => ({
+      ...(await decodeTextureImage(image.file.bytes, image.name, place)),
+      ...image,
+    });
+    const placement = info.extensions?.KHR_texture_transform;
+    const at = `${path}.extensions.KHR_texture_transform`;
+    const [u, v] = file.numbers(placement?.offset, [0, 0], `${at}.offset`);
+    const [width, height] = file.numbers(placement?.scale, [1, 1], `${at}.scale`);
+    const angle = file.number(placement?.rotation, 0, `${at}.rotation`, -Infinity);
+    const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+    return {
+      image: await once(this.#decoded, image, () => decode(file.place)),
+      uvSet: uvSetOf(info),
+      // Adding 0 turns -0, which JSON cannot hold, into 0.
+      transform: [cos * width, -sin * width + 0, sin * height + 0, cos * height, u, v],
+      wrapU: wrapOf(sampler.wrapS),
+      wrapV: wrapOf(sampler.wrapT),
+    };
+  }
+
+  async #carry(image: GLTF.IImage, path: string): Promise<ImageFile> {
+    const file = this.#file;
+    const { uri, bufferView } = image;
+    const bytes =
+      uri === undefined
+        ? file.pick(this.#views, 'bufferViews', bufferView, `${path}.bufferView`)
+        : await file.readUri(uri, path);
+    const fileName = uri === undefined || uri.startsWith('data:') ? undefined : basename(unescapeUri(uri));
+    return file.within(path, carryImage(bytes, nameOf(image) ?? fileName ?? path, file.place));
+  }
+}
+
+function wrapOf(mode?: number): Wrap {
+  return (Object.keys(WRAP_MODES) as Wrap[]).find((wrap) => WRAP_MODES[wrap] === mode) ?? 'repeat';
+}

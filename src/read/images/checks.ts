@@ -1,0 +1,19 @@
+import { InputError, LimitError, type Place } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
+
+/** Refuses an image by the size in its header, before any memory is spent on it. */
+export function checkImageSize(width: number, height: number, name: string, place: Place): void {
+  if (width * height <= LIMITS.imagePixels) return;
+  const limit = LIMITS.imagePixels.toLocaleString('en');
+  throw new LimitError({
+    message: `the image ${name} is ${width} by ${height}, over ${limit} pixels; shrink it`,
+    place,
+  });
+}
+
+/** The error for an image that its decoder gave up on. */
+export function brokenImage(name: string, place: Place, cause: unknown): InputError {
+  const reason = (cause instanceof Error ? cause.message : String(cause)).split('\n')[0].replace(/^THREE\.\w+: /, '');
+  const message = `cannot decode the image ${name} (${reason}); save it again as PNG, JPEG, WebP, HDR or EXR`;
+  return new InputError({ message, place }, { cause });
+}

@@ -1,0 +1,65 @@
+import type { Transform } from '../../model/geometry/transform.js';
+import type { Material } from '../../model/material.js';
+import type { ModelPart } from '../model.js';
+import { type PartOverride, placeModel } from '../place-model.js';
+import { quote } from '../problems.js';
+import { readModel } from '../read-model.js';
+import type { Reading } from '../reading.js';
+import type { SceneNode } from '../scene-graph.js';
+import { suggest } from '../suggest.js';
+import { placeOf } from '../xml/parse-xml.js';
+import type { KilnElement } from './check-element.js';
+
+/** Reads a `<mesh>` and its `<part>` overrides. */
+export async function readMesh(
+  mesh: KilnElement<'mesh'>,
+  transform: Transform,
+  materials: Map<string, Material>,
+  reading: Reading,
+): Promise<SceneNode> {
+  const { values, xml } = mesh;
+  const place = placeOf(xml, 'src');
+  const file = await reading.locate(values.src, place);
+  const rules = mesh.children.filter((child): child is KilnElement<'part'> => child.valid);
+  // A material for the whole mesh makes the file's own needless, so a missing MTL file or texture does no harm.
+  const model = await readModel(file, place, reading, values.material === undefined);
+
+  for (const rule of rules) {
+    if (model.parts.some((part) => matches(rule, part))) continue;
+    const advice = suggest(rule.values.name, new Set(model.parts.flatMap(({ aliases }) => aliases)));
+    const message = `${quote(values.src)} has no node, object or material ${quote(rule.values.name)}; ${advice}`;
+    reading.problems.add(message, placeOf(rule.xml, 'name'));
+  }
+
+  function override(part: ModelPart): PartOverride {
+    const layers = [mesh, ...rules.filter((rule) => matches(rule, part))].map((layer) => layer.values);
+    const merged: KilnElement<'part'>['values'] = Object.assign({}, ...layers);
+    return {
+      material: merged.material === undefined ? undefined : materials.get(merged.material),
+      texelScale: merged['texel-scale'],
+      lightmap: merged.lightmap,
+      skip: merged.skip,
+      flat: values.smooth === false,
+    };
+  }
+
+  return placeModel(model, { file, place: placeOf(xml), id: values.id, transform, override });
+}
+
+function matches({ values: { name } }: KilnElement<'part'>, { aliases }: ModelPart): boolean {
+  return name === '*' || aliases.some((alias) => matchesPattern(alias.normalize(), name));
+}
+
+/** `*` stands for any text. A regular expression would do, but one with many stars can take exponential time. */
+function matchesPattern(text: string, pattern: string): boolean {
+  const [first, ...pieces] = pattern.split('*');
+  const last = pieces.pop();
+  if (last === undefined) return text === pattern;
+  let at = first.length;
+  for (const piece of pieces) {
+    const found = text.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return text.startsWith(first) && text.endsWith(last) && at + last.length <= text.length;
+}

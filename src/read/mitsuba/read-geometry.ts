@@ -1,0 +1,112 @@
+import type { Mesh } from '../../model/geometry/mesh.js';
+import { createBox, createQuad } from '../../model/geometry/shapes.js';
+import { DISK, SPHERE, TUBE } from '../../model/geometry/shapes-curved.js';
+import {
+  chain,
+  determinant,
+  scaling,
+  type Transform,
+  translation,
+  turnOver,
+  uprightAlong,
+} from '../../model/geometry/transform.js';
+import { add, length, normalize, ORIGIN, scale, subtract, Z_AXIS } from '../../model/geometry/vector.js';
+import type { Material } from '../../model/material.js';
+import { fail, quote } from '../problems.js';
+import { readModel } from '../read-model.js';
+import { facesOf, isCurve, type Shape } from '../scene-graph.js';
+import { findNearest } from '../suggest.js';
+import { ANY_NUMBER, BOOLEAN, POSITIVE } from '../values.js';
+import { placeOf } from '../xml/parse-xml.js';
+import { windTowards, withSmoothNormals } from './mesh-normals.js';
+import type { Plugin } from './plugin.js';
+
+/** Some of a shape's surface. An OBJ file gives a piece for each object and material. */
+export interface Piece extends Pick<Shape, 'geometry' | 'names'> {
+  /** The names by which Mitsuba 0.x gives it a BSDF. */
+  aliases?: string[];
+  /** From an MTL file. */
+  material?: Material;
+}
+
+const SHAPES = ['rectangle', 'cube', 'sphere', 'disk', 'cylinder', 'obj', 'ply', 'shapegroup', 'instance'];
+
+/** Kiln's curves stand along Y, and Mitsuba's along Z with their textures' seams at +X. */
+const Y_TO_Z: Transform = [[0, -1, 0], [0, 0, 1], [-1, 0, 0], ORIGIN];
+
+/** A shape's pieces, and the transform that places them. */
+export async function readGeometry(plugin: Plugin, hasBsdf: boolean): Promise<[Piece[], Transform]> {
+  const toWorld = plugin.transform();
+  const one = (geometry: Shape['geometry'], ...fit: Transform[]): [Piece[], Transform] => [
+    [{ geometry }],
+    chain(...fit, toWorld),
+  ];
+  switch (plugin.type) {
+    case 'rectangle':
+      return one(facesOf(flipV(createQuad([-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, 0]))));
+    case 'cube':
+      return one(facesOf(createBox({ min: [-1, -1, -1], max: [1, 1, 1] }, 'outward')));
+    case 'disk':
+      return one(DISK, Y_TO_Z);
+    case 'sphere': {
+      const radius = plugin.value('radius', POSITIVE) ?? 1;
+      return one(SPHERE, Y_TO_Z, scaling([radius, radius, radius]), translation(plugin.vector('center') ?? ORIGIN));
+    }
+    case 'cylinder': {
+      const radius = plugin.value('radius', POSITIVE) ?? 1;
+      const [start, end] = [plugin.vector('p0') ?? ORIGIN, plugin.vector('p1') ?? Z_AXIS];
+      const axis = subtract(start, end); // A texture's top row is at p0.
+      if (length(axis) === 0) fail("the cylinder's ends are at one place; move p0 or p1", plugin.place);
+      const size = scaling([radius, length(axis), radius]);
+      return one(TUBE, size, uprightAlong(normalize(axis)), translation(scale(add(start, end), 0.5)));
+    }
+    case 'obj':
+    case 'ply':
+      return [await readMeshFile(plugin, hasBsdf, determinant(toWorld) < 0), toWorld];
+  }
+  const nearest = findNearest(plugin.type, SHAPES);
+  const advice = nearest ? `did you mean ${quote(nearest)}?` : 'convert it to an OBJ or PLY mesh, or remove it';
+  return fail(`Kiln does not read ${quote(plugin.type)} shapes; ${advice}`, placeOf(plugin.xml, 'type'));
+}
+
+async function readMeshFile(plugin: Plugin, hasBsdf: boolean, mirrored: boolean): Promise<Piece[]> {
+  const { reading, legacy } = plugin.file;
+  const isObj = plugin.type === 'obj';
+  const withMaterials = (plugin.value('load_materials', BOOLEAN) ?? legacy) && isObj && !hasBsdf;
+  const creased = plugin.value('max_smooth_angle', ANY_NUMBER) !== undefined;
+  if (creased) plugin.approximate("meshes with a maxSmoothAngle keep their file's normals, or are flat");
+  const flat = plugin.value('face_normals', BOOLEAN);
+  // Kiln's readers have already flipped v.
+  const keepV = plugin.value('flip_tex_coords', BOOLEAN) ?? isObj;
+  const [name, place] = await plugin.filename();
+  const model = await readModel(await reading.locate(name, place), place, reading, withMaterials, plugin.type);
+
+  const finish = (read: Mesh): Mesh => {
+    const mesh = keepV ? read : flipV(read);
+    if (mesh.normals && !flat) return windTowards(mesh, mesh.normals);
+    // Mitsuba finds these normals from the corners once they are placed, so a mirror turns the mesh inside out.
+    const faces = mirrored ? turnOver(mesh) : mesh;
+    return flat || creased ? { ...faces, normals: undefined } : withSmoothNormals(faces);
+  };
+  return model.parts.map((part) => ({
+    geometry: reshape(part, finish),
+    names: part.names,
+    aliases: part.aliases,
+    material: withMaterials && part.material !== undefined ? model.materials[part.material] : undefined,
+  }));
+}
+
+/** Geometry that passes through `change`, which keeps the number of triangles, when it is built. */
+export function reshape(geometry: Shape['geometry'], change: (mesh: Mesh) => Mesh): Shape['geometry'] {
+  if (isCurve(geometry)) return { ...geometry, tessellate: (segments) => change(geometry.tessellate(segments)) };
+  let mesh: Mesh | undefined;
+  const buildMesh = (): Mesh => {
+    mesh ??= change(geometry.buildMesh());
+    return mesh;
+  };
+  return { triangles: geometry.triangles, buildMesh };
+}
+
+function flipV(mesh: Mesh): Mesh {
+  return { ...mesh, uvSets: mesh.uvSets.map((uvs) => uvs.map((value, i) => (i % 2 ? 1 - value : value))) };
+}

@@ -1,0 +1,119 @@
+import { color, isBlack, light, type Rgb } from '../../model/color.js';
+import type { Place } from '../../model/errors.js';
+import { add } from '../../model/geometry/vector.js';
+import { MATERIAL_DEFAULTS, type Material, type Texture } from '../../model/material.js';
+import type { LineScanner } from '../line-scanner.js';
+import { fail } from '../problems.js';
+import { maskTexture, readTexture } from '../read-texture.js';
+import type { Reading } from '../reading.js';
+import { scanLines } from '../scan-lines.js';
+import { CLEAR_GLASS } from '../stock-materials.js';
+import { MAX_MAGNITUDE } from '../values.js';
+import { readName } from './parse-obj.js';
+
+/** The statements of one `newmtl` that matter to a bake. */
+export interface MtlEntry {
+  name: string;
+  colors: Partial<Record<'kd' | 'ks' | 'ke', Rgb>>;
+  numbers: Partial<Record<'d' | 'tr' | 'illum', number>>;
+  maps: Partial<Record<'map_kd' | 'map_ke' | 'map_d', MtlMap>>;
+}
+
+interface MtlMap {
+  words: string[];
+  place: Place;
+}
+
+export async function parseMtl(file: string, reading: Reading): Promise<MtlEntry[]> {
+  const entries: MtlEntry[] = [];
+  await scanLines(file, reading, (scanner) => {
+    const place = scanner.place();
+    const key = scanner.word().toLowerCase();
+    if (key === 'newmtl') entries.push({ name: readName(scanner) ?? '', colors: {}, numbers: {}, maps: {} });
+    const entry = entries.at(-1);
+    if (!entry) return;
+    if (key === 'kd' || key === 'ks' || key === 'ke') {
+      entry.colors[key] = reading.problems.attempt(() => readColor(scanner, key, place));
+    } else if (key === 'd' || key === 'tr' || key === 'illum') {
+      if (scanner.hasWord() && scanner.bytes.toString('latin1', scanner.at, scanner.at + 5) === '-halo') scanner.word();
+      entry.numbers[key] = reading.problems.attempt(() => scanner.number());
+    } else if (key === 'map_kd' || key === 'map_ke' || key === 'map_d') {
+      const words = scanner.words();
+      if (words.length > 0) entry.maps[key] = { words, place };
+    }
+  });
+  return entries;
+}
+
+function readColor(scanner: LineScanner, key: string, place: Place): Rgb {
+  const red = scanner.number();
+  const rgb: Rgb = scanner.hasWord() ? [red, scanner.number(), scanner.number()] : [red, red, red];
+  if (Math.min(...rgb) < 0) fail('a colour must not be negative', place);
+  // Exporters overshoot 1 a little, which is capped; far more than that is a colour in the wrong unit.
+  if (key === 'kd' && Math.max(...rgb) > 2) fail('Kd is far above 1; use numbers from 0 to 1', place);
+  return rgb;
+}
+
+/**
+ * Ks gives no highlight: exporters write one for every material, whatever it looks like. It counts only in a mirror
+ * (illum 3 or 5) with next to no Kd, which would otherwise be black. Likewise illum 6 or 7 is then clear glass.
+ */
+export async function toMaterial({ name, colors, numbers, maps }: MtlEntry, reading: Reading): Promise<Material> {
+  const read = async (map?: MtlMap): Promise<Texture | undefined> =>
+    map && readMap(map, reading).catch(reading.problems.note);
+  const [texture, emissionTexture, mask] = [await read(maps.map_kd), await read(maps.map_ke), await read(maps.map_d)];
+  const { kd, ks, ke } = colors;
+  const { d, tr = 0, illum } = numbers;
+  // A map multiplies its colour, but exporters write black, or nothing, beside a map that is to stand alone.
+  const factor = (rgb: Rgb | undefined, map: Texture | undefined, fallback: Rgb): Rgb =>
+    map && (!rgb || isBlack(rgb)) ? [1, 1, 1] : (rgb ?? fallback);
+  let albedo = factor(kd, texture, MATERIAL_DEFAULTS.color);
+  // Some exporters write Tr as opacity. Nobody means a surface to vanish, so Tr 1 is taken that way.
+  const transmission = Math.min(1, Math.max(0, d === undefined ? (tr >= 1 ? 0 : tr) : 1 - d));
+  const dark = Math.max(...albedo) < 0.05;
+  if (dark && ks && (illum === 3 || illum === 5)) albedo = add(albedo, ks);
+  const [red, green, blue] = albedo.map((value) => Math.min(1, value));
+  return {
+    ...MATERIAL_DEFAULTS,
+    id: name,
+    color: color(red, green, blue),
+    texture: mask ? await maskTexture(texture, mask) : texture,
+    alphaCutoff: mask && 0.5,
+    transmission,
+    emission: light(...factor(ke, emissionTexture, MATERIAL_DEFAULTS.emission)),
+    emissionTexture,
+    ...(dark && transmission === 0 && (illum === 6 || illum === 7) && CLEAR_GLASS),
+  };
+}
+
+/** A map is options such as `-s 2 2 1`, and then a file's name, which may have spaces in it. */
+async function readMap({ words, place }: MtlMap, reading: Reading): Promise<Texture> {
+  const options = new Map<string, string[]>();
+  let at = 0;
+  while (at < words.length - 2 && /^-[a-z]+$/i.test(words[at])) {
+    const values = [words[at + 1]];
+    options.set(words[at].toLowerCase(), values);
+    for (at += 2; at < words.length - 1 && values.length < 3 && Number.isFinite(Number(words[at])); at++)
+      values.push(words[at]);
+  }
+  const [scaleU = 1, scaleV = 1] = (options.get('-s') ?? []).map(Number);
+  const [offsetU = 0, offsetV = 0] = (options.get('-o') ?? []).map(Number);
+  if (![scaleU, scaleV, offsetU, offsetV].every((value) => Math.abs(value) <= MAX_MAGNITUDE)) {
+    fail('the options -s and -o take numbers, as in -s 2 2 1', place);
+  }
+  const wrap = options.get('-clamp')?.[0] === 'on' ? 'clamp' : 'repeat';
+  return {
+    ...(await readTexture(
+      words
+        .slice(at)
+        .join(' ')
+        .replace(/^"(.*)"$/, '$1'),
+      place,
+      reading,
+    )),
+    // The options count v from the image's bottom, and a mesh's UVs from its top.
+    transform: [scaleU, 0, 0, scaleV, offsetU, 1 - scaleV - offsetV],
+    wrapU: wrap,
+    wrapV: wrap,
+  };
+}

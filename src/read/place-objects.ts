@@ -1,0 +1,118 @@
+import type { Place } from '../model/errors.js';
+import {
+  chain,
+  determinant,
+  IDENTITY,
+  normalTransform,
+  type Transform,
+  transformDirection,
+  transformPoint,
+} from '../model/geometry/transform.js';
+import {
+  cross,
+  dot,
+  length,
+  normalize,
+  scale,
+  subtract,
+  type UnitVector,
+  type Vector,
+} from '../model/geometry/vector.js';
+import type { Camera, LightSource, Sky } from '../model/scene.js';
+import { fail } from './problems.js';
+import type { SceneNode, Shape } from './scene-graph.js';
+import { MAX_MAGNITUDE } from './values.js';
+
+/** One appearance of a shape in the world. */
+export interface PlacedShape {
+  shape: Shape;
+  transform: Transform;
+  place: Place;
+  /** The shape's `instance`, made unique in the scene. */
+  instance?: number;
+}
+
+/** A scene graph written out, with all but the shapes in world space. */
+export interface PlacedObjects extends Pick<SceneNode, 'lights' | 'cameras' | 'sensors'> {
+  shapes: PlacedShape[];
+}
+
+export function placeObjects(root: SceneNode): PlacedObjects {
+  const placed: PlacedObjects = { shapes: [], lights: [], cameras: [], sensors: [] };
+  const importedCameras: Camera[] = [];
+  let instanceCount = 0;
+
+  function visit(node: SceneNode, outer: Transform): void {
+    const { place } = node;
+    const transform = chain(node.transform, outer);
+    const instances = new Map<number | undefined, number>();
+    for (const shape of node.shapes) {
+      if (shape.instance !== undefined && !instances.has(shape.instance))
+        instances.set(shape.instance, instanceCount++);
+      placed.shapes.push({ shape, transform, place, instance: instances.get(shape.instance) });
+    }
+    for (const light of node.lights) placed.lights.push(checkRange(placeLight(light, transform), place));
+    for (const camera of node.cameras) {
+      (node.imported ? importedCameras : placed.cameras).push(checkRange(placeCamera(camera, transform, place), place));
+    }
+    for (const { id, position, normal } of node.sensors) {
+      const moved = {
+        position: transformPoint(transform, position),
+        normal: transformDirection(normalTransform(transform), normal),
+      };
+      placed.sensors.push(checkRange({ id, ...moved }, place));
+    }
+    for (const child of node.children) visit(child, transform);
+  }
+
+  visit(root, IDENTITY);
+  if (placed.cameras.length === 0) placed.cameras = importedCameras;
+  return placed;
+}
+
+/** Each number in a file is in range, but transforms multiply. */
+export function checkCoordinates(values: ArrayLike<number>, place: Place): void {
+  for (let i = 0; i < values.length; i++) {
+    if (Math.abs(values[i]) <= MAX_MAGNITUDE) continue;
+    fail('once transformed, this is too large or too small to compute with; check its scale and place', place);
+  }
+}
+
+function checkRange<T extends object>(object: T, place: Place): T {
+  const numbers = Object.values(object).flat(2);
+  checkCoordinates(
+    numbers.filter((value) => typeof value === 'number'),
+    place,
+  );
+  return object;
+}
+
+function placeLight(light: LightSource, transform: Transform): LightSource {
+  if (light.kind === 'sky') return { ...light, axes: turnAxes(light.axes, transform) };
+  if (light.kind === 'sun') return { ...light, direction: transformDirection(transform, light.direction) };
+  const position = transformPoint(transform, light.position);
+  const radius = light.radius * Math.cbrt(Math.abs(determinant(transform)));
+  if (light.kind === 'point') return { ...light, position, radius };
+  return { ...light, position, radius, direction: transformDirection(transform, light.direction) };
+}
+
+/** A sky turns and mirrors, but does not stretch: its axes stay at right angles. */
+function turnAxes(axes: Sky['axes'], transform: Transform): Sky['axes'] {
+  const [x, y, z] = axes.map((axis) => transformDirection(transform, axis));
+  const squareX = normalize(subtract(x, scale(y, dot(x, y))));
+  const squareZ = cross(squareX, y);
+  return [squareX, y, normalize(scale(squareZ, Math.sign(dot(squareZ, z))))];
+}
+
+function placeCamera(camera: Camera, transform: Transform, place: Place): Camera {
+  const [position, lookAt] = [camera.position, camera.lookAt].map((point) => transformPoint(transform, point));
+  const up = transformDirection(transform, camera.up);
+  if (!canLook(subtract(lookAt, position), up))
+    fail('the transform leaves this camera no view; check its scale', place);
+  return { ...camera, position, lookAt, up };
+}
+
+/** Whether a line of sight has a length, and `up` is not along it. */
+export function canLook(sight: Vector, up: UnitVector): boolean {
+  return length(cross(normalize(sight), up)) > 1e-6;
+}

@@ -1,0 +1,98 @@
+import type { EnergyBalance, SolveOutcome, StageTime } from '../../model/diagnostics.js';
+import type { BakeSummary } from '../../model/summary.js';
+import { type Advice, advise } from './advice.js';
+import { estimateSpectrum, type Spectrum } from './condition.js';
+import { findLargestResiduals, findMostBackFaces, type HotSpots, meanBackShare } from './hot-spots.js';
+
+export const CHANNELS = ['red', 'green', 'blue'] as const;
+
+/** What is known of how a bake went, as plain data. `kiln inspect --json` prints it as it is. */
+export interface Analysis {
+  scene: string;
+  settings: BakeSummary['settings'];
+  solve: Pick<SolveOutcome, 'solver' | 'converged' | 'iterations' | 'residual'> & {
+    /** That of the slowest channel. */
+    rate: number | null;
+    /** That of the worst channel. */
+    condition: number | null;
+    channels: ChannelAnalysis[];
+  };
+  /** `density` is the share of the matrix's entries that are stored. */
+  matrix: { size: number; nonzeros: number; density: number };
+  geometry: Record<'surfaces' | 'triangles' | 'charts' | 'texels' | 'buriedTexels', number> & {
+    atlases: BakeSummary['atlases'];
+  };
+  energy: EnergyBalance & {
+    /** `(absorbed + escaped + lostOnBacks) / emitted - 1`, in the channel where it is farthest from 0. */
+    imbalance: number;
+    /** False if the balance need not close. */
+    conservative: boolean;
+  };
+  residuals: HotSpots;
+  /** `mean` is over the whole scene, by area. */
+  backFaces: HotSpots & { mean: number };
+  time: { seconds: number; threads: number; stages: StageTime[] };
+  warnings: string[];
+  advice: Advice[];
+}
+
+export interface ChannelAnalysis {
+  channel: (typeof CHANNELS)[number];
+  /** `|b - A x| / |b|`, from iteration 0 to the last that changed it. */
+  residuals: number[];
+  /** What an iteration multiplies the residual by, as a geometric mean. Null if there was no iteration. */
+  rate: number | null;
+  spectrum: Spectrum | null;
+}
+
+/**
+ * Works out what `kiln inspect` and the report show, in time linear in tiles.
+ *
+ * @example
+ * const { solve, advice } = analyzeBake(await loadSummary('bake-output/cornell'));
+ */
+export function analyzeBake(summary: BakeSummary): Analysis {
+  const { solver, converged, iterations, residual, tiles, nonzeros } = summary.solve;
+  const { energy, conservative, triangles, charts, texels, buriedTexels, threads, stages } = summary.diagnostics;
+  const channels = CHANNELS.map((_, channel) => analyzeChannel(summary, channel));
+  const rate = largest(channels.map((channel) => channel.rate));
+  const condition = largest(channels.map((channel) => channel.spectrum?.condition ?? null));
+  const findings = {
+    scene: summary.name,
+    settings: summary.settings,
+    solve: { solver, converged, iterations, residual, rate, condition, channels },
+    matrix: { size: tiles, nonzeros, density: tiles > 0 ? nonzeros / tiles ** 2 : 0 },
+    geometry: { surfaces: summary.surfaces.length, triangles, charts, texels, buriedTexels, atlases: summary.atlases },
+    energy: { ...energy, imbalance: imbalanceOf(energy), conservative },
+    residuals: findLargestResiduals(summary),
+    backFaces: { mean: meanBackShare(summary, 0, summary.tiles.count), ...findMostBackFaces(summary) },
+    time: { seconds: stages.reduce((total, stage) => total + stage.seconds, 0), threads, stages },
+    warnings: summary.warnings,
+  };
+  return { ...findings, advice: advise(findings) };
+}
+
+function analyzeChannel({ solve: { history }, diagnostics }: BakeSummary, channel: number): ChannelAnalysis {
+  const residuals = history.map(({ residual }) => residual[channel]);
+  // A channel that converges early stands still while the others go on, which would spoil its rate.
+  while (residuals.length > 1 && residuals.at(-1) === residuals.at(-2)) residuals.pop();
+  const steps = residuals.length - 1;
+  const rate = steps > 0 && residuals[0] > 0 ? (residuals[steps] / residuals[0]) ** (1 / steps) : null;
+  return {
+    channel: CHANNELS[channel],
+    residuals,
+    rate,
+    spectrum: estimateSpectrum(diagnostics.probe ?? history, channel),
+  };
+}
+
+function imbalanceOf({ emitted, absorbed, escaped, lostOnBacks }: EnergyBalance): number {
+  const ofChannel = (sent: number, c: number): number =>
+    sent > 0 ? (absorbed[c] + escaped[c] + lostOnBacks[c]) / sent - 1 : 0;
+  return emitted.map(ofChannel).reduce((worst, value) => (Math.abs(value) > Math.abs(worst) ? value : worst));
+}
+
+function largest(values: (number | null)[]): number | null {
+  const known = values.filter((value) => value !== null);
+  return known.length > 0 ? Math.max(...known) : null;
+}

@@ -1,0 +1,219 @@
+import type { Task } from '../../compute/workers.js';
+import type { Camera } from '../../model/scene.js';
+import { srgbLevel } from '../../model/srgb-table.js';
+import { Background } from './background.js';
+import { Highlights } from './highlights.js';
+import type { Paint } from './paint.js';
+import { type PreviewScene, paintsOf } from './preview-scene.js';
+import { BAND_ROWS, Rasterizer, SAMPLE_X, SAMPLES } from './rasterizer.js';
+import { type Look, Shader } from './shader.js';
+import { gentleCurve } from './tone-map.js';
+import type { View } from './view.js';
+
+/** What a preview draws into, row by row from the top. */
+export interface Frame {
+  width: number;
+  height: number;
+  /** RGB: either bytes to display, or linear light in cd/m². */
+  pixels: Uint8Array | Float32Array;
+  /** The mean illuminance on the opaque surfaces in each pixel. */
+  lux: Float32Array;
+  /** The share of each pixel that those cover, from 0 to 255. */
+  coverage: Uint8Array;
+}
+
+export interface DrawJob {
+  scene: PreviewScene;
+  view: View;
+  look: Look;
+  toneMap: Camera['toneMap'];
+  gain: number;
+  sunDistance: number;
+  frame: Frame;
+  /** The next band that no worker has taken. All of them draw from it, up to `endBand`. */
+  nextBand: Int32Array;
+  endBand: number;
+  /** By band: the traced answers to the segments that an earlier pass returned. Other bands are left as they are. */
+  shadows?: Map<number, Float32Array>;
+}
+
+/** Returns, by band, the shadow segments that its highlights need. */
+export function drawBands(job: DrawJob): [number, Float32Array][] {
+  const painter = new BandPainter(job);
+  const wanted: [number, Float32Array][] = [];
+  for (let band = Atomics.add(job.nextBand, 0, 1); band < job.endBand; band = Atomics.add(job.nextBand, 0, 1)) {
+    if (job.shadows && !job.shadows.has(band)) continue;
+    painter.highlights.startBand(job.shadows?.get(band));
+    painter.paint(band);
+    if (painter.highlights.segments.length) wanted.push([band, Float32Array.from(painter.highlights.segments)]);
+  }
+  return wanted;
+}
+
+export const DRAW_BANDS: Task<DrawJob, [number, Float32Array][]> = { url: import.meta.url, run: drawBands };
+
+/**
+ * Turns visible samples into pixels. The samples of a pixel that see the same triangles make one fragment, which is
+ * shaded once, at their centre. Fragments are tone-mapped before they are averaged, so a bright lamp keeps a smooth edge.
+ */
+class BandPainter {
+  readonly highlights: Highlights;
+  readonly #paints: Paint[];
+  readonly #rasterizer: Rasterizer;
+  readonly #shader: Shader;
+  readonly #background: Background;
+  readonly #frame: Frame;
+  readonly #gain: number = 0.5;
+  /** Added before a value is stored: a half for bytes, which are cut off, and 0 for linear light. */
+  readonly #rounding: number = 0.5;
+  readonly #gentle: boolean;
+  /** The fragment in hand: its light, then its display colour. */
+  readonly #fragment = new Float64Array(6);
+  /** The pixel in hand: its RGB, its lux and its coverage, each summed over its samples. */
+  readonly #sum = new Float64Array(5);
+  #list: number[] = [];
+  #loaded = -1;
+  #layerCount = 1;
+
+  constructor({ scene, view, look, toneMap, gain, sunDistance, frame }: DrawJob) {
+    this.highlights = new Highlights(scene, view, gain, sunDistance);
+    this.#paints = paintsOf(scene);
+    this.#rasterizer = new Rasterizer(this.#paints, view);
+    this.#shader = new Shader(scene, view, look, this.highlights);
+    this.#background = new Background(scene.lights, view);
+    this.#frame = frame;
+    this.#gain = gain;
+    const linear = frame.pixels instanceof Float32Array;
+    if (linear) this.#rounding = 0;
+    this.#gentle = !linear && toneMap === 'gentle';
+  }
+
+  paint(band: number): void {
+    this.#layerCount = this.#rasterizer.drawBand(band);
+    this.#list = this.#rasterizer.lists[band];
+    this.#loaded = -1;
+    const top = band * BAND_ROWS;
+    for (let y = top; y < Math.min(top + BAND_ROWS, this.#frame.height); y++) this.#paintRow(y, y - top);
+  }
+
+  #paintRow(y: number, rowInBand: number): void {
+    const { width } = this.#frame;
+    const ids = this.#rasterizer.layers[0];
+    const start = rowInBand * width * SAMPLES;
+    for (let x = 0; x < width; ) {
+      const at = start + x * SAMPLES;
+      const id = ids[at];
+      let end = at + 1;
+      if (this.#layerCount === 1) for (const stop = start + width * SAMPLES; end < stop && ids[end] === id; ) end++;
+      const run = ((end - at) / SAMPLES) | 0;
+      if (run === 0) this.#paintMixed(at, x, y);
+      else if (id >= 0) this.#paintSurface(id, x, y, run);
+      else this.#paintBackground(x, y, run);
+      x += run || 1;
+    }
+  }
+
+  /** A run of pixels that see one triangle and nothing else. */
+  #paintSurface(id: number, left: number, y: number, count: number): void {
+    const { width, pixels, lux, coverage } = this.#frame;
+    const shader = this.#load(id);
+    const { light, flat } = shader;
+    const rounding = this.#rounding;
+    shader.y = y + 0.5;
+    for (let x = left, pixel = y * width + left; x < left + count; x++, pixel++) {
+      shader.x = x + 0.5;
+      shader.shade();
+      pixels[pixel * 3] = this.#develop(light[0], flat[0]) + rounding;
+      pixels[pixel * 3 + 1] = this.#develop(light[1], flat[1]) + rounding;
+      pixels[pixel * 3 + 2] = this.#develop(light[2], flat[2]) + rounding;
+      lux[pixel] = shader.lux;
+      coverage[pixel] = 255;
+    }
+  }
+
+  #paintBackground(left: number, y: number, count: number): void {
+    const { width, pixels } = this.#frame;
+    const background = this.#background;
+    const shown = this.#sum;
+    for (let x = left, at = (y * width + left) * 3; x < left + count; x++) {
+      if (x === left || background.varies) {
+        background.read(x + 0.5, y + 0.5);
+        for (let c = 0; c < 3; c++) shown[c] = this.#develop(background.light[c], 0) + this.#rounding;
+      }
+      pixels[at++] = shown[0];
+      pixels[at++] = shown[1];
+      pixels[at++] = shown[2];
+    }
+  }
+
+  /** A pixel on an edge or behind glass, whose first sample is at `at`. */
+  #paintMixed(at: number, x: number, y: number): void {
+    const { width, pixels, lux, coverage } = this.#frame;
+    const { layers } = this.#rasterizer;
+    const sum = this.#sum;
+    sum[0] = sum[1] = sum[2] = sum[3] = sum[4] = 0;
+    let done = 0;
+    for (let first = 0; first < SAMPLES; first++) {
+      if (done & (1 << first)) continue;
+      let count = 0;
+      let sumX = 0;
+      let sumY = 0;
+      for (let sample = first; sample < SAMPLES; sample++) {
+        let layer = 0;
+        while (layer < this.#layerCount && layers[layer][at + sample] === layers[layer][at + first]) layer++;
+        if (layer < this.#layerCount) continue;
+        done |= 1 << sample;
+        count++;
+        sumX += SAMPLE_X[sample];
+        sumY += (sample + 0.5) / SAMPLES;
+      }
+      this.#shader.x = x + sumX / count;
+      this.#shader.y = y + sumY / count;
+      this.#addFragment(at + first, count);
+    }
+    const pixel = y * width + x;
+    for (let c = 0; c < 3; c++) pixels[pixel * 3 + c] = sum[c] / SAMPLES + this.#rounding;
+    lux[pixel] = sum[4] > 0 ? sum[3] / sum[4] : 0;
+    coverage[pixel] = (255 * sum[4]) / SAMPLES;
+  }
+
+  /** Adds `count` times what `sample` sees, shaded where the shader stands. */
+  #addFragment(sample: number, count: number): void {
+    const { layers } = this.#rasterizer;
+    const shader = this.#shader;
+    const fragment = this.#fragment;
+    const sum = this.#sum;
+    for (let i = 0; i < 6; i++) fragment[i] = 0;
+    // From back to front: the opaque surface or the sky, then each pane of glass.
+    for (let step = 0; step < this.#layerCount; step++) {
+      const id = layers[step && this.#layerCount - step][sample];
+      if (id >= 0) {
+        this.#load(id).shade();
+        const { light, flat, opacity } = shader;
+        for (let c = 0; c < 3; c++) {
+          fragment[c] = fragment[c] * (1 - opacity) + light[c];
+          fragment[c + 3] = fragment[c + 3] * (1 - opacity) + flat[c] * opacity;
+        }
+        if (step > 0) continue;
+        sum[3] += shader.lux * count;
+        sum[4] += count;
+      } else if (step === 0) {
+        this.#background.read(shader.x, shader.y);
+        for (let c = 0; c < 3; c++) fragment[c] = this.#background.light[c];
+      }
+    }
+    for (let c = 0; c < 3; c++) sum[c] += count * this.#develop(fragment[c], fragment[c + 3]);
+  }
+
+  #load(id: number): Shader {
+    if (id !== this.#loaded) this.#shader.load(this.#paints[this.#list[id]], this.#list[id + 1]);
+    this.#loaded = id;
+    return this.#shader;
+  }
+
+  /** One channel of light (cd/m²) and of display colour, as the frame holds them. */
+  #develop(light: number, flat: number): number {
+    if (this.#gentle) return srgbLevel(gentleCurve(light * this.#gain) + flat);
+    return this.#rounding ? 255 * Math.min(1, light * this.#gain + flat) : light + flat / this.#gain;
+  }
+}

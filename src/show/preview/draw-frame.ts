@@ -1,0 +1,82 @@
+import { sharedArray, sharedCopy } from '../../compute/shared.js';
+import type { Workers } from '../../compute/workers.js';
+import type { Bake } from '../../model/bake.js';
+import { isBlack } from '../../model/color.js';
+import { boundsOf, length, subtract } from '../../model/geometry/vector.js';
+import type { Camera } from '../../model/scene.js';
+import { DRAW_BANDS, type DrawJob, type Frame } from './draw-bands.js';
+import { isLamp } from './highlights.js';
+import { previewSceneOf } from './preview-scene.js';
+import { BAND_ROWS, bandCount } from './rasterizer.js';
+import type { Look } from './shader.js';
+import type { ShadowTracer } from './shadow-tracer.js';
+import { exposureGain } from './tone-map.js';
+import { viewOf } from './view.js';
+
+export interface FrameOptions extends Look {
+  /** Whether to keep linear light in place of bytes to display. */
+  linear?: boolean;
+  /** Lets several frames of one bake share a tracer. */
+  trace?: ShadowTracer;
+}
+
+/** Pixels times lamps in one round of shadow rays. It bounds their memory. */
+const SHADOWS_AT_ONCE = 8e6;
+
+/** Rasterizes and shades a bake on the workers, at the bake's exposure. */
+export async function drawFrame(bake: Bake, camera: Camera, options: FrameOptions, workers: Workers): Promise<Frame> {
+  const { width, height, toneMap } = camera;
+  const count = width * height;
+  const frame: Frame = {
+    width,
+    height,
+    pixels: options.linear ? sharedArray(Float32Array, count * 3) : sharedArray(Uint8Array, count * 3),
+    lux: sharedArray(Float32Array, count),
+    coverage: sharedArray(Uint8Array, count),
+  };
+  const scene = await previewSceneOf(bake, workers);
+  const view = viewOf(camera, bake.origin);
+  const shiny = options.surfaces === 'materials' && bake.materials.some(({ specular }) => !isBlack(specular));
+  const { min, max } = boundsOf(shiny ? scene.meshes.map(({ mesh }) => mesh.positions) : []);
+  const sunDistance = 2 * length(subtract(max, min));
+  const job = {
+    scene,
+    view,
+    look: { surfaces: options.surfaces, flat: options.flat },
+    toneMap,
+    frame,
+    sunDistance,
+    gain: exposureGain(bake.exposure ?? 0, camera),
+  };
+
+  const bands = bandCount(view);
+  const draw = async (first: number, end: number, shadows?: DrawJob['shadows']): Promise<[number, Float32Array][]> => {
+    const input = { ...job, nextBand: sharedCopy(Int32Array, [first]), endBand: end, shadows };
+    const runs = Array.from({ length: Math.min(workers.threads, end - first) }, () => workers.run(DRAW_BANDS, input));
+    return (await Promise.all(runs)).flat();
+  };
+  const lamps = shiny ? bake.lights.filter((light) => isLamp(light) && light.shadows).length : 0;
+  const batch = Math.max(workers.threads, Math.floor(SHADOWS_AT_ONCE / (width * BAND_ROWS * lamps)));
+  const trace = options.trace ?? lazyShadowTracer(bake, workers);
+  for (let first = 0; first < bands; first += batch) {
+    const end = Math.min(bands, first + batch);
+    const wanted = await draw(first, end);
+    if (!wanted.length) continue;
+    const shadows = new Map<number, Float32Array>();
+    for (const [band, segments] of wanted) shadows.set(band, await trace(segments));
+    await draw(first, end, shadows);
+  }
+  return frame;
+}
+
+/** A tracer that is built when a highlight first needs it. Its calls may overlap: they wait their turn. */
+export function lazyShadowTracer(bake: Bake, workers: Workers): ShadowTracer {
+  let ready: Promise<ShadowTracer> | undefined;
+  let previous: Promise<unknown> = Promise.resolve();
+  return (segments) => {
+    ready ??= import('./shadow-tracer.js').then(({ createShadowTracer }) => createShadowTracer(bake, workers));
+    const result = Promise.all([ready, previous]).then(([trace]) => trace(segments));
+    previous = result;
+    return result;
+  };
+}

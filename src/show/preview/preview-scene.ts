@@ -1,0 +1,87 @@
+import type { ArrayType } from '../../compute/shared.js';
+import type { Workers } from '../../compute/workers.js';
+import type { Atlas, Bake, BakedMesh, BakedSurface, Lighting } from '../../model/bake.js';
+import type { Vector } from '../../model/geometry/vector.js';
+import type { Texture, TextureImage } from '../../model/material.js';
+import type { LightSource } from '../../model/scene.js';
+import { BUILD_MIPMAPS, type FilteredTexture, type Mipmaps } from './mipmaps.js';
+import { Paint, type PreviewMaterial } from './paint.js';
+
+/** The part of a bake that workers need to draw it. */
+export interface PreviewScene {
+  origin: Vector;
+  meshes: { mesh: BakedMesh; material: number }[];
+  materials: PreviewMaterial[];
+  atlases: Atlas[];
+  lighting: Lighting;
+  lights: LightSource[];
+}
+
+const PACK_BYTES = 2 ** 20;
+
+const mipmapsOf = new WeakMap<TextureImage, Mipmaps>();
+
+/** Builds each texture's mipmaps, unless an earlier preview has. */
+export async function previewSceneOf(bake: Bake, workers: Workers): Promise<PreviewScene> {
+  const images = bake.materials.flatMap(({ texture, emissionTexture }) => [texture?.image, emissionTexture?.image]);
+  await Promise.all(
+    [...new Set(images)].map(async (image) => {
+      if (!image || mipmapsOf.has(image)) return;
+      const { width, height, pixels } = image;
+      mipmapsOf.set(image, await workers.run(BUILD_MIPMAPS, { width, height, pixels }));
+    }),
+  );
+  const filtered = ({ image, ...texture }: Texture): FilteredTexture => ({
+    ...texture,
+    mipmaps: mipmapsOf.get(image) as Mipmaps,
+  });
+  const { origin, atlases, lighting, lights } = bake;
+  return {
+    origin,
+    atlases,
+    lighting,
+    lights,
+    meshes: packMeshes(bake.surfaces),
+    materials: bake.materials.map(({ gltf: _, texture, emissionTexture, ...material }) => ({
+      ...material,
+      texture: texture && filtered(texture),
+      emissionTexture: emissionTexture && filtered(emissionTexture),
+    })),
+  };
+}
+
+/** The time to send shared buffers to a worker grows with the square of their count, so small arrays share a few. */
+function packMeshes(surfaces: readonly BakedSurface[]): PreviewScene['meshes'] {
+  let buffer = new SharedArrayBuffer(0);
+  let used = 0;
+  const pack = <T extends Float32Array | Uint32Array>(values: T): T => {
+    if (values.byteLength > PACK_BYTES / 8) return values;
+    if (used + values.byteLength > buffer.byteLength) [buffer, used] = [new SharedArrayBuffer(PACK_BYTES), 0];
+    const copy = new (values.constructor as ArrayType<T>)(buffer, used, values.length);
+    copy.set(values);
+    used += values.byteLength;
+    return copy;
+  };
+  return surfaces.flatMap(({ meshes, material }) =>
+    meshes.map(({ atlas, back, positions, normals, lightmapUvs, indices, uvSets, colors }) => ({
+      material,
+      mesh: {
+        atlas,
+        back,
+        positions: pack(positions),
+        normals: pack(normals),
+        lightmapUvs: pack(lightmapUvs),
+        indices: pack(indices),
+        uvSets: uvSets.map(pack),
+        colors: colors && pack(colors),
+      },
+    })),
+  );
+}
+
+/** Emitters come first: of two surfaces in one plane the first shows, and a lamp is often flush with its ceiling. */
+export function paintsOf({ meshes, materials }: PreviewScene): Paint[] {
+  return meshes
+    .map(({ mesh, material }) => new Paint(mesh, materials[material]))
+    .sort((a, b) => Number(b.emits) - Number(a.emits));
+}

@@ -1,0 +1,147 @@
+import { luminance } from '../../model/color.js';
+import type { Highlights } from './highlights.js';
+import type { Paint } from './paint.js';
+import type { PreviewScene } from './preview-scene.js';
+import { ScreenTriangle } from './screen-triangle.js';
+import { tileTint } from './tile-tint.js';
+import type { View } from './view.js';
+
+/** How surfaces are drawn. */
+export interface Look {
+  /** `white` drops every material for a plain white one; `tiles` gives each tile a tint of its own. */
+  surfaces: 'materials' | 'white' | 'tiles';
+  /** Whether light comes from each tile's own value, in place of the atlases. */
+  flat: boolean;
+}
+
+const NONE = new Float64Array(3);
+
+/** Finds the light that leaves a point of a triangle toward the camera. */
+export class Shader {
+  /** Where in the picture to shade. As arguments, these would each be boxed on the heap for every pixel. */
+  x = 0.5;
+  y = 0.5;
+  /** After `shade`: RGB in cd/m², which allows for `opacity`, and the display colour to add to it. */
+  readonly light = new Float64Array(3);
+  flat: Float64Array = NONE;
+  /** The share of what lies behind that the surface hides. */
+  opacity = 0.5;
+  /** The illuminance on the surface. */
+  lux = 0.5;
+  readonly #weights = new Float64Array(3);
+  readonly #triangle: ScreenTriangle;
+  /** The lightmap position of each corner, in texels. */
+  readonly #texels = new Float64Array(6);
+  readonly #scene: PreviewScene;
+  readonly #highlights: Highlights;
+  readonly #surfaces: Look['surfaces'];
+  readonly #readsTiles: boolean;
+  #paint: Paint | undefined;
+  #first = 0;
+  #width = 0;
+  #height = 0;
+  #atlas: Float32Array = new Float32Array(0);
+  #tileMap: Int32Array = new Int32Array(0);
+
+  constructor(scene: PreviewScene, view: View, look: Look, highlights: Highlights) {
+    this.#scene = scene;
+    this.#triangle = new ScreenTriangle(view);
+    this.#highlights = highlights;
+    this.#surfaces = look.surfaces;
+    this.#readsTiles = look.flat;
+  }
+
+  /** Takes the triangle whose indices start at `first`. */
+  load(paint: Paint, first: number): void {
+    const { mesh } = paint;
+    if (paint !== this.#paint) {
+      const { width, height, tileMap } = this.#scene.atlases[mesh.atlas];
+      this.#paint = paint;
+      this.#width = width;
+      this.#height = height;
+      this.#tileMap = tileMap;
+      this.#atlas = this.#scene.lighting.atlases[mesh.atlas];
+      this.flat = this.#surfaces === 'materials' ? paint.flat : NONE;
+    }
+    this.#first = first;
+    this.#triangle.load(mesh, first);
+    if (paint.varies) paint.load(this.#triangle.edges, first);
+    for (let k = 0; k < 3; k++) {
+      const vertex = mesh.indices[first + k];
+      this.#texels[k * 2] = mesh.lightmapUvs[vertex * 2] * this.#width;
+      this.#texels[k * 2 + 1] = mesh.lightmapUvs[vertex * 2 + 1] * this.#height;
+    }
+  }
+
+  /** Shades the loaded triangle at `x`, `y`. */
+  shade(): void {
+    const { edges } = this.#triangle;
+    const { light, x, y } = this;
+    const paint = this.#paint as Paint;
+    const texels = this.#texels;
+    const w0 = edges[0] * x + edges[1] * y + edges[2];
+    const w1 = edges[3] * x + edges[4] * y + edges[5];
+    const w2 = edges[6] * x + edges[7] * y + edges[8];
+    const perSum = 1 / (w0 + w1 + w2);
+    const u = (w0 * texels[0] + w1 * texels[2] + w2 * texels[4]) * perSum;
+    const v = (w0 * texels[1] + w1 * texels[3] + w2 * texels[5]) * perSum;
+    let tile = -1;
+    if (this.#readsTiles) tile = this.#readTile(u, v);
+    else this.#readAtlas(u, v);
+    this.lux = luminance(light[0], light[1], light[2]);
+
+    if (paint.varies) paint.read(x, y);
+    const coverage = paint.isGlass ? paint.coverage : 1;
+    const opacity = paint.isGlass ? coverage * (1 - paint.material.transmission) : 1;
+    const reflected = opacity / Math.PI;
+    this.opacity = opacity;
+    if (this.#surfaces !== 'materials') {
+      for (let c = 0; c < 3; c++) light[c] *= reflected * (this.#surfaces === 'tiles' ? tileTint(tile, c) : 1);
+      return;
+    }
+    const { color, emission } = paint;
+    light[0] = light[0] * color[0] * reflected + emission[0] * coverage;
+    light[1] = light[1] * color[1] * reflected + emission[1] * coverage;
+    light[2] = light[2] * color[2] * reflected + emission[2] * coverage;
+    if (!paint.isShiny) return;
+    this.#weights[0] = w0 * perSum;
+    this.#weights[1] = w1 * perSum;
+    this.#weights[2] = w2 * perSum;
+    this.#highlights.add(light, paint, this.#first, this.#weights);
+  }
+
+  /** Sets `light` to the irradiance at a position in texels, as a bilinear filter reads it. */
+  #readAtlas(u: number, v: number): void {
+    const width = this.#width;
+    const height = this.#height;
+    const atlas = this.#atlas;
+    const x = u > 0.5 ? (u < width - 0.5 ? u - 0.5 : width - 1) : 0;
+    const y = v > 0.5 ? (v < height - 0.5 ? v - 0.5 : height - 1) : 0;
+    const left = x | 0;
+    const top = y | 0;
+    const across = x - left;
+    const down = y - top;
+    const a = (top * width + left) * 3;
+    const b = across > 0 ? a + 3 : a;
+    const below = down > 0 ? width * 3 : 0;
+    const c = a + below;
+    const d = b + below;
+    const wd = across * down;
+    const wc = down - wd;
+    const wb = across - wd;
+    const wa = (1 - across) * (1 - down);
+    const { light } = this;
+    light[0] = wa * atlas[a] + wb * atlas[b] + wc * atlas[c] + wd * atlas[d];
+    light[1] = wa * atlas[a + 1] + wb * atlas[b + 1] + wc * atlas[c + 1] + wd * atlas[d + 1];
+    light[2] = wa * atlas[a + 2] + wb * atlas[b + 2] + wc * atlas[c + 2] + wd * atlas[d + 2];
+  }
+
+  /** Sets `light` to the irradiance of the tile at a position in texels, and returns that tile. */
+  #readTile(u: number, v: number): number {
+    const x = Math.max(0, Math.min(this.#width - 1, u | 0));
+    const y = Math.max(0, Math.min(this.#height - 1, v | 0));
+    const tile = this.#tileMap[y * this.#width + x];
+    for (let c = 0; c < 3; c++) this.light[c] = tile < 0 ? 0 : this.#scene.lighting.tiles[tile * 3 + c];
+    return tile;
+  }
+}

@@ -1,0 +1,93 @@
+import { afterAll, expect, test } from 'vitest';
+import { Kernel } from '../../../dist/compute/kernel.js';
+import { ThreadPool } from '../../../dist/compute/node/thread-pool.js';
+import { buildWorld } from '../../../dist/compute/rays/bvh.js';
+import { allocateRays, cast } from '../../../dist/compute/rays/rays.js';
+import { normalize, subtract } from '../../../dist/model/geometry/vector.js';
+import { MATERIAL_DEFAULTS } from '../../../dist/model/material.js';
+import { bruteForceHit, cornersOf } from '../../support/brute-force.js';
+import { randomDirection, seededRandom } from '../../support/random.js';
+import { readBody } from '../../support/scene-files.ts';
+
+const workers = new ThreadPool({ threads: 2 });
+afterAll(() => workers.close());
+
+async function trace(kernel, world, job, list) {
+  const rays = allocateRays(kernel.arena, list.length);
+  list.forEach(([origin, direction, reach = Infinity], i) => {
+    rays.origins.set(origin, 4 * i);
+    rays.directions.set([...direction, reach], 4 * i);
+  });
+  await cast(kernel, world, job, rays);
+  return rays;
+}
+
+test.each([
+  [1, 1],
+  [2, 5],
+  [3, 60],
+  [4, 900],
+])('seed %i: rays through %i random triangles agree with brute force', async (seed, count) => {
+  const random = seededRandom(seed);
+  const positions = Array.from({ length: count }, () => {
+    const [center, size] = [randomDirection(random).map((x) => x * random()), random() ** 2 + 0.05];
+    return [0, 1, 2].flatMap(() => randomDirection(random).map((x, axis) => center[axis] + size * x));
+  });
+  const mesh = {
+    positions: Float64Array.from(positions.flat()),
+    indices: Uint32Array.from({ length: 3 * count }, (_, i) => i),
+    uvSets: [],
+  };
+  const kernel = new Kernel(workers);
+  const world = await buildWorld(kernel, [{ mesh, material: 0 }], [MATERIAL_DEFAULTS]);
+  const along = [
+    [1, 0, 0],
+    [0, -1, 0],
+    [0, 0, 1],
+  ];
+  const list = Array.from({ length: 600 }, (_, i) => [
+    randomDirection(random).map((x) => x * random() * world.triangles.radius),
+    along[i] ?? randomDirection(random),
+    0.6,
+  ]);
+  const expected = list.map(([origin, direction]) => bruteForceHit(world, origin, direction));
+  const nearest = await trace(
+    kernel,
+    world,
+    'castRays',
+    list.map(([origin, direction]) => [origin, direction]),
+  );
+  expect([...nearest.faces]).toEqual(expected.map(({ face }) => face));
+  expect([...nearest.results]).toEqual(
+    expected.map(({ distance }) => (distance < Infinity ? expect.closeTo(distance, 3) : distance)),
+  );
+  const shadows = await trace(kernel, world, 'castShadowRays', list);
+  expect([...shadows.results]).toEqual(expected.map(({ distance }) => Number(distance > 0.6)));
+});
+
+test('no ray aimed at an edge or a corner slips out of a closed mesh', async () => {
+  const scene = await readBody(
+    '<sphere center="0 0 0" radius="1" scale="1 0.6 1.7" rotate="13 57 29"/>',
+    {},
+    { texelSize: 0.05 },
+  );
+  const kernel = new Kernel(workers);
+  const world = await buildWorld(kernel, scene.surfaces, scene.materials);
+  const random = seededRandom(5);
+  const list = Array.from({ length: 60_000 }, (_, i) => {
+    const [a, b] = cornersOf(world, i % world.triangles.count);
+    const share = i % 3 ? random() : 0;
+    const origin = randomDirection(random).map((x) => Math.fround(0.5 * x));
+    return [
+      origin,
+      normalize(
+        subtract(
+          a.map((x, axis) => x + share * (b[axis] - x)),
+          origin,
+        ),
+      ),
+    ];
+  });
+  expect((await trace(kernel, world, 'castRays', list)).faces.every((face) => face % 2 === 1)).toBe(true);
+  expect((await trace(kernel, world, 'castShadowRays', list)).results.every((share) => share === 0)).toBe(true);
+});

@@ -1,0 +1,215 @@
+// KILN_FUZZ_RUNS=100000 KILN_FUZZ_SEED=2 npx vitest run mutations --testTimeout 0 fuzzes at length.
+// KILN_FUZZ_BAKES says how many of each file's readable mutants go on to a bake. KILN_FUZZ_BAKES
+// says how many of each file's readable mutants go on to a bake.
+import { writeFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { bake, estimateBake, KilnError } from '../../dist/index.js';
+import { canLook } from '../../dist/read/place-objects.js';
+import { readScene } from '../../dist/read/read-scene.js';
+import { isSound } from '../support/baking.ts';
+import { newFolder, png, writeFiles } from '../support/scene-files.ts';
+import { createPly } from './ply/ply-files.ts';
+
+const FILES = {
+  'kiln.xml': `<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE scene><scene name="a">
+<bake texel-size="0.5" seed="1" quality="draft" tolerance="0.01"/><!-- note -->
+<material id="m" color="0.5 0.25 1" emission="2" two-sided="true" transmission="0.5" light-group="g" texture="t.png"/>
+<group scale="2 1 -1" rotate="0 30 0" translate="1 2 3">
+<quad id="q" material="m" points="0 0 0, 1 0 0, 1 1 0, 0 1 0"/><polygon points="2 1 0, 1 1 0, 1 2 0, 0 2 0, 0 0 0"/>
+<box min="0 0 0" max="1 2 3" texel-scale="2"/><disk radius="1" normal="1 1 0"/><cylinder radius="1" height="2" scale="1"/>
+<mesh src="m.obj" smooth="true"><part name="*" lightmap="false"/></mesh><include src="part.xml" scale="1"/>
+<spot-light position="0 1 0" direction="0 -1 0" intensity="5" radius="0.1" inner-angle="10" outer-angle="30"/>
+<sun direction="1 -1 0" irradiance="#ffeedd" scale="1"/><sky radiance="1" rotate="10 20 30" scale="1"/>
+<camera position="0 1 5" look-at="0 1 0" up="0 1 0" fov="40" width="8"/><sensor position="0 1 0" normal="0 1 0" scale="1"/>
+</group></scene>`,
+  'mitsuba.xml': `<scene version="0.6.0"><default name="r" value="0.5"/>
+<sensor type="perspective"><float name="fov" value="40"/><film type="hdrfilm"><integer name="width" value="8"/></film>
+<transform name="toWorld"><scale value="1"/><lookat origin="0 1 5" target="0 1 0" up="0 1 0"/></transform></sensor>
+<texture type="scale" id="t"><float name="scale" value="1"/><texture type="bitmap"><string name="filename" value="t.png"/><float name="uscale" value="2"/></texture></texture>
+<bsdf type="twosided" id="b"><bsdf type="diffuse"><ref name="reflectance" id="t"/></bsdf></bsdf>
+<shape type="shapegroup" id="g"><shape type="cylinder"><float name="radius" value="$r"/><point name="p1" x="1"/><ref id="b"/></shape></shape>
+<shape type="instance"><ref id="g"/><transform name="toWorld"><matrix value="1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1"/><rotate y="1" angle="30"/></transform></shape>
+<shape type="obj"><string name="filename" value="m.obj"/><emitter type="area"><spectrum name="radiance" value="400:1, 700:2"/></emitter></shape>
+<shape type="cube"><bsdf type="mixturebsdf"><string name="weights" value="0.5, 0.5"/><bsdf type="dielectric"/><bsdf type="conductor"><rgb name="eta" value="1"/></bsdf></bsdf></shape>
+<emitter type="spot"><float name="cutoffAngle" value="30"/><blackbody name="intensity" temperature="3000"/></emitter>
+<emitter type="directional"><vector name="direction" value="0 -1 0"/></emitter></scene>`,
+  'm.obj': `mtllib m.mtl\no a\nv 0 0 0 1 0 0\nv 2 0 0\nv 2 1 0\nv 1 1 0.5\nv 0 2 0\nvt 0 0\nvt 1 1\nvn 0 0 1
+usemtl x\nf 1/1/1 2/2/1 3/1/1\ng b\nf 1 2 \\\n 3 4 5\nl 1 2\nf -1//1 -2//1 -3//1 -4//1\n`,
+  'm.mtl': 'newmtl x\nKd 0.5 0.5 0.5\nKs 0.5\nKe 1 1 1\nd 0.5\nillum 5\nmap_Ke -s 1 1 1 -o 0 0 t.png\n',
+  'text.ply': createPly('ascii'),
+  'binary.ply': createPly('binary_little_endian'),
+  'part.xml': '<scene><room min="0" max="1"/></scene>',
+  't.png': png([1, 2, 3, 255]),
+};
+
+const BAKES = Number(process.env.KILN_FUZZ_BAKES ?? 2);
+const MAX_TEXELS = 2000;
+
+const NUMBERS = [
+  '0',
+  '-0',
+  '-1',
+  '1',
+  '3',
+  '180',
+  '255',
+  '1e-15',
+  '1e-160',
+  '1e-320',
+  '1e15',
+  '-1e15',
+  '1e39',
+  '1e999',
+  'NaN',
+  '4294967296',
+  '0,5',
+  '',
+];
+const WORDS = [
+  '<',
+  '>',
+  '/>',
+  '"',
+  '&',
+  '&#0;',
+  '&#x110000;',
+  '<!--',
+  '<![CDATA[',
+  '<?',
+  '$',
+  '*',
+  '#',
+  '\\\n',
+  '/',
+  '\n',
+  '\0',
+  '\xff',
+  '__proto__',
+  'constructor',
+  'toString',
+  'kiln.xml',
+  '.',
+];
+
+/** Each takes the text, a number that picks a place in it, and another for whatever else it needs. */
+const replaceOne = (pattern, choose) => (text, at, pick) => {
+  const matches = [...text.matchAll(pattern)];
+  const match = matches[at % matches.length];
+  return match
+    ? text.slice(0, match.index) + choose(pick, matches, match[0]) + text.slice(match.index + match[0].length)
+    : text;
+};
+const another = (pick, matches) => matches[pick % matches.length][0];
+const aNumber = replaceOne(/-?\d+(\.\d+)?/g, (pick) => NUMBERS[pick % NUMBERS.length]);
+const MUTATIONS = [
+  ...[aNumber, aNumber, aNumber, aNumber],
+  replaceOne(/-?\d+(\.\d+)?/g, another),
+  replaceOne(/[a-z][\w.-]*/gi, another),
+  replaceOne(/"[^"]*"/g, another),
+  replaceOne(/ [\w-]+="[^"]*"/g, () => ''),
+  replaceOne(/<[^<>]*\/>|^[^<\n]+\n/gm, another),
+  replaceOne(/<[^<>]*\/>|^[^<\n]+\n/gm, (pick, _, old) => old.repeat(pick % 3)),
+  replaceOne(/\w+/g, (pick) => WORDS[pick % WORDS.length]),
+  replaceOne(/[\s\S]/g, (pick) => String.fromCharCode(pick % 256)),
+  replaceOne(/[\s\S]/g, (pick, _, old) => old + WORDS[pick % WORDS.length]),
+  (text, at) => text.slice(0, at % (text.length + 1)),
+];
+
+/** The names of the promises of a Scene that `scene` breaks. */
+function faultsOf({ surfaces, materials, lights, cameras, sensors, settings }) {
+  const finite = (value) =>
+    typeof value === 'object'
+      ? Object.values(value).every(finite)
+      : typeof value !== 'number' || Math.abs(value) < 1e38;
+  const isUnit = (vector) => vector === undefined || Math.abs(Math.hypot(...vector) - 1) < 1e-4;
+  const within = (values, most) => values.every((value) => value >= 0 && value <= most);
+  const unique = (things) => new Set(things.map(({ id }) => id)).size === things.length;
+  const meshes = surfaces.map(({ mesh }) => mesh);
+  const promises = {
+    finite: finite([meshes, materials, lights, cameras, sensors, settings]),
+    texelSize: settings.texelSize > 0,
+    ids: unique(surfaces) && unique(materials) && unique(sensors),
+    materialIndices: surfaces.every(({ material }) => materials[material]),
+    indices: meshes.every(
+      ({ indices, positions }) => indices.length % 3 === 0 && within(indices, positions.length / 3 - 1),
+    ),
+    lengths: meshes.every(({ positions: { length }, normals, uvSets, colors }) =>
+      [normals?.length, uvSets[0]?.length * 1.5, colors?.length * 0.75].every((other) => !other || other === length),
+    ),
+    normals: meshes.every(({ normals = [] }) =>
+      normals.every((_, i) => i % 3 > 0 || isUnit(normals.subarray(i, i + 3))),
+    ),
+    shares:
+      materials.every((m) => within([...m.color, m.transmission], 1)) && meshes.every((m) => within(m.colors ?? [], 1)),
+    light: [...lights, ...materials].every((o) =>
+      within(o.intensity ?? o.irradiance ?? o.radiance ?? o.emission, 1e16),
+    ),
+    directions: [...lights, ...cameras, ...sensors].every((o) =>
+      [o.direction, o.up, o.normal, ...(o.axes ?? [])].every(isUnit),
+    ),
+    cones: lights.every(({ innerAngle = 0, outerAngle = 0 }) => innerAngle >= 0 && innerAngle <= outerAngle),
+    views: cameras.every(
+      ({ position, lookAt, up, fov }) =>
+        fov > 0 &&
+        fov < 180 &&
+        canLook(
+          lookAt.map((v, i) => v - position[i]),
+          up,
+        ),
+    ),
+  };
+  return Object.keys(promises).filter((name) => !promises[name]);
+}
+
+/** Bakes and writes a scene in a moment, with coarser texels and smaller pictures than it may ask for. */
+async function bakeCoarsely(scene, out) {
+  const { texels } = estimateBake(scene);
+  const texelSize = scene.settings.texelSize * Math.sqrt(Math.max(1, texels / MAX_TEXELS));
+  const cameras = scene.cameras.map((camera) => ({ ...camera, width: 32, height: 24 }));
+  return bake({ ...scene, cameras }, { texelSize, quality: 'draft', threads: 1, out });
+}
+
+function unlessKilnError(error) {
+  if (!(error instanceof KilnError)) throw error;
+}
+
+test.each([
+  ['kiln.xml', 'kiln.xml'],
+  ['mitsuba.xml', 'mitsuba.xml'],
+  ['m.obj', 'm.obj'],
+  ['m.mtl', 'm.obj'],
+  ['text.ply', 'text.ply'],
+  ['binary.ply', 'binary.ply'],
+])('a mutated %s gives a sound bake or a KilnError', async (name, sceneName) => {
+  const file = writeFiles({ [name]: '', ...FILES });
+  const sceneFile = file.slice(0, -name.length) + sceneName;
+  expect(faultsOf(await readScene(sceneFile))).toEqual([]);
+
+  const step = fc.tuple(fc.constantFrom(...MUTATIONS), fc.noBias(fc.nat(1e6)), fc.noBias(fc.nat(1e6)));
+  const mutant = fc
+    .array(step, { minLength: 1, maxLength: 3 })
+    .map((steps) =>
+      steps.reduce((text, [mutate, at, pick]) => mutate(text, at, pick), Buffer.from(FILES[name]).toString('latin1')),
+    );
+  const outcomes = { scenes: 0, errors: 0, bakes: 0, refusedBakes: 0 };
+  const out = newFolder();
+  const property = fc.asyncProperty(mutant, async (text) => {
+    writeFileSync(file, text, 'latin1');
+    const scene = await readScene(sceneFile).catch(unlessKilnError);
+    outcomes[scene ? 'scenes' : 'errors']++;
+    if (!scene) return;
+    expect(faultsOf(scene)).toEqual([]);
+    if (outcomes.scenes > BAKES) return;
+    const result = await bakeCoarsely(scene, out).catch(unlessKilnError);
+    outcomes[result ? 'bakes' : 'refusedBakes']++;
+    if (result) expect(isSound(result)).toBe(true);
+  });
+  await fc.assert(property, {
+    seed: Number(process.env.KILN_FUZZ_SEED ?? 1),
+    numRuns: Number(process.env.KILN_FUZZ_RUNS ?? 120),
+    endOnFailure: true,
+  });
+  if (process.env.KILN_FUZZ_RUNS) console.log(name, outcomes);
+  expect(Math.min(outcomes.bakes, outcomes.errors)).toBeGreaterThan(0);
+});
