@@ -35,17 +35,17 @@ function shapeOf({ surfaces, materials, settings, sensors, lights }: Scene): unk
  */
 export async function adaptLayout(kernel: Kernel, layout: Layout, before: Scene, scene: Scene): Promise<boolean> {
   if (!isDeepStrictEqual(shapeOf(before), shapeOf(scene))) return false;
-  const { surfaces } = layout;
-  const free = kernel.arena.mark();
-  const { color, emission, emitsBoth } = tabulateMaterials(kernel.arena, scene.materials).materials;
-  surfaces.materials.color.set(color);
-  surfaces.materials.emission.set(emission);
-  surfaces.materials.emitsBoth.set(emitsBoth);
-  const landmarks = findLandmarks(kernel.arena, scene, surfaces, surfaces.charts.pieces);
-  const backs = await findVisibleBacks(kernel, scene, surfaces, surfaces.charts.pieces, landmarks);
-  const same =
-    isDeepStrictEqual(backs, layout.backs) &&
-    (await countUnearthed(kernel, surfaces, landmarks)) <= UNEARTHED * surfaces.texels.count;
-  free();
-  return same;
+  const { sampled } = layout;
+  return kernel.arena.scope(async () => {
+    const { color, emission, emitsBoth } = tabulateMaterials(kernel.arena, scene.materials).materials;
+    sampled.materials.color.set(color);
+    sampled.materials.emission.set(emission);
+    sampled.materials.emitsBoth.set(emitsBoth);
+    const landmarks = findLandmarks(kernel.arena, scene, sampled, sampled.charts.components);
+    const backs = await findVisibleBacks(kernel, scene, sampled, sampled.charts.components, landmarks);
+    return (
+      isDeepStrictEqual(backs, layout.backs) &&
+      (await countUnearthed(kernel, sampled, landmarks)) <= UNEARTHED * sampled.texels.count
+    );
+  });
 }

@@ -1,10 +1,10 @@
 import { estimateBake } from '../bake/estimate.js';
-import { computeBake, type Kept } from '../bake/pipeline.js';
+import { computeBake } from '../bake/pipeline.js';
 import { type Progress, Stages } from '../bake/stages.js';
-import { Kernel } from '../compute/kernel.js';
+import { loadKernel } from '../compute/node/load-kernel.js';
 import type { WorkerOptions, Workers } from '../compute/workers.js';
 import type { Bake } from '../model/bake.js';
-import type { Scene } from '../model/scene.js';
+import type { Scene, SizedScene } from '../model/scene.js';
 import { checkSettings } from '../read/check-settings.js';
 import { type ReadOptions, readScene } from '../read/read-scene.js';
 import { checkWritable } from '../store/folder.js';
@@ -17,13 +17,8 @@ export interface BakeOptions extends ReadOptions, WorkerOptions, SaveOptions {
   onProgress?: (progress: Progress) => void;
 }
 
-/** Where a scene is baked, and what is left there from an earlier bake. */
-export interface Workshop {
-  kernel: Kernel;
-  kept: Kept;
-  /** In stops. Without one, the preview chooses. */
-  exposure?: number;
-}
+/** Takes a scene to its bake. */
+export type Baker = (scene: SizedScene, stages: Stages) => Promise<Bake>;
 
 /** Up to this size, a scene bakes sooner on one thread. */
 const TINY = { texels: 60_000, triangles: 8 };
@@ -38,7 +33,7 @@ export async function runBake(
   source: string | Scene,
   options: BakeOptions,
   workers: Workers,
-  workshopFor: (scene: Scene) => Promise<Workshop> = async () => ({ kernel: new Kernel(workers), kept: {} }),
+  baker: Baker = async (scene, stages) => computeBake(await loadKernel(workers), scene, options, stages),
 ): Promise<Bake> {
   const stages = new Stages(options.onProgress);
   const scene = await stages.run('load', () => load(source, options));
@@ -46,14 +41,12 @@ export async function runBake(
   if (texels > TINY.texels || triangles > TINY.triangles || scene.sensors.length > 0) workers.startAll();
   const folder = typeof options.out === 'function' ? options.out(scene.name) : options.out;
   if (folder !== undefined) await checkWritable(folder, scene.files);
-  const { kernel, kept, exposure } = await workshopFor(scene);
 
   // The writers load while the workers trace.
-  const [computed, store] = await Promise.all([
-    computeBake(kernel, { ...scene, settings: { ...scene.settings, tileSize } }, options, stages, kept),
+  const [bake, store] = await Promise.all([
+    baker({ ...scene, settings: { ...scene.settings, tileSize } }, stages),
     folder === undefined ? undefined : import('../store/save-bake.js'),
   ]);
-  const bake = { ...computed, exposure };
   stages.begin('export');
   if (store && folder !== undefined) await store.saveBake(bake, folder, { ...options, inputs: scene.files }, workers);
   stages.report(1);

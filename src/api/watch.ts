@@ -1,11 +1,13 @@
-import { Kernel } from '../compute/kernel.js';
+import { type BakeCache, computeBake } from '../bake/pipeline.js';
+import type { Kernel } from '../compute/kernel.js';
+import { loadKernel } from '../compute/node/load-kernel.js';
 import { withWorkers } from '../compute/node/thread-pool.js';
 import type { Workers } from '../compute/workers.js';
 import type { Bake } from '../model/bake.js';
 import { InputError } from '../model/errors.js';
 import type { Scene } from '../model/scene.js';
 import { adaptLayout } from './reuse.js';
-import { type BakeOptions, runBake, type Workshop } from './run-bake.js';
+import { type BakeOptions, runBake } from './run-bake.js';
 import { WatchedFiles } from './watched-files.js';
 
 export interface WatchOptions extends BakeOptions {
@@ -18,10 +20,18 @@ export interface WatchOptions extends BakeOptions {
 /** Cells that are traced anew leave the old ones behind. Once memory has grown by this factor, all is made afresh. */
 const MAX_GROWTH = 2;
 
+/** What a bake leaves behind. */
+interface Previous {
+  kernel: Kernel;
+  cache: BakeCache;
+  scene: Scene;
+  maxBytes: number;
+}
+
 /** Bakes one scene again and again, keeping what it can from each bake for the next. */
 class Rebaker {
   readonly #workers: Workers;
-  #last?: { workshop: Workshop; scene: Scene; maxBytes: number };
+  #last?: Previous;
   #exposure?: number;
   readonly #files: WatchedFiles;
 
@@ -31,33 +41,28 @@ class Rebaker {
   }
 
   async bake(file: string, options: WatchOptions): Promise<[bake: Bake, reused: boolean]> {
-    let finish = (): boolean => false;
-    const bake = await runBake(file, options, this.#workers, async (scene) => {
+    let reused: Previous | undefined;
+    const bake = await runBake(file, options, this.#workers, async (scene, stages) => {
       this.#files.add(scene.files);
-      // From here on, a failure may leave the workshop half made.
-      const last = this.#last;
-      this.#last = undefined;
-      const reused = last && (await this.#adapt(last, scene)) ? last : undefined;
-      const workshop = reused?.workshop ?? { kernel: new Kernel(this.#workers), kept: {} };
-      const { kernel, kept } = workshop;
-      const [free, cells] = [kernel.arena.mark(), kept.cells];
-      finish = (): boolean => {
-        if (kept.cells === cells) free();
-        this.#last = { workshop, scene, maxBytes: reused?.maxBytes ?? MAX_GROWTH * kernel.arena.usedBytes };
-        return reused !== undefined;
-      };
-      return { ...workshop, exposure: this.#exposure };
+      reused = await this.#takeLast(scene);
+      const [kernel, cache] = [reused?.kernel ?? (await loadKernel(this.#workers)), reused?.cache ?? {}];
+      const { cells } = cache;
+      const compute = (): Promise<Bake> => computeBake(kernel, scene, options, stages, cache);
+      const computed = await kernel.arena.scope(compute, () => cache.cells !== cells);
+      this.#last = { kernel, cache, scene, maxBytes: reused?.maxBytes ?? MAX_GROWTH * kernel.arena.usedBytes };
+      return { ...computed, exposure: this.#exposure };
     });
     // A black bake says nothing of the exposure that a lit one needs.
     if (bake.lighting.tiles.some((value) => value > 0)) this.#exposure = bake.exposure;
-    return [bake, finish()];
+    return [bake, reused !== undefined];
   }
 
-  async #adapt(last: { workshop: Workshop; scene: Scene; maxBytes: number }, scene: Scene): Promise<boolean> {
-    const { kernel, kept } = last.workshop;
-    return (
-      !!kept.layout && kernel.arena.usedBytes < last.maxBytes && adaptLayout(kernel, kept.layout, last.scene, scene)
-    );
+  /** What the last bake left, if it can serve this scene. It is forgotten, since a failure may leave it half made. */
+  async #takeLast(scene: Scene): Promise<Previous | undefined> {
+    const last = this.#last;
+    this.#last = undefined;
+    if (!last?.cache.layout || last.kernel.arena.usedBytes >= last.maxBytes) return undefined;
+    return (await adaptLayout(last.kernel, last.cache.layout, last.scene, scene)) ? last : undefined;
   }
 }
 

@@ -1,3 +1,4 @@
+import { jobs } from '../compute/boundary.js';
 import type { Kernel } from '../compute/kernel.js';
 import { sharedArray, sharedCopy } from '../compute/shared.js';
 import type { Bake, LightGroup, Lighting, Tiles } from '../model/bake.js';
@@ -14,7 +15,7 @@ import { groupNames } from './lights/layers.js';
 import type { FormFactors } from './matrix/form-factors.js';
 import type { Extras } from './pipeline.js';
 import type { Bounces } from './solve/bounces.js';
-import { followLight, warnOfLight } from './warnings.js';
+import { traceFirstHits, warnOfLight } from './warnings.js';
 
 /** What the stages made. The layers' texels hold all their light by now. */
 export interface Computed {
@@ -47,11 +48,11 @@ function addLighting(parts: Lighting[]): Lighting {
   };
 }
 
-async function describeTiles(kernel: Kernel, { surfaces, tiles }: Layout): Promise<Tiles> {
+async function describeTiles(kernel: Kernel, { sampled, tiles }: Layout): Promise<Tiles> {
   const [centers, u, v] = [0, 1, 2].map(() => kernel.arena.vectors(tiles.count));
-  await kernel.run('frameTile', tiles.count, { ...surfaces, patches: tiles, frames: { centers, u, v } });
+  await jobs.frameTile(kernel, tiles.count, { ...sampled, patches: tiles, frames: { centers, u, v } });
   const center = sharedCopy(Float64Array, triples(centers));
-  for (let i = 0; i < center.length; i++) center[i] += surfaces.triangles.origin[i % 3];
+  for (let i = 0; i < center.length; i++) center[i] += sampled.triangles.origin[i % 3];
   return {
     count: tiles.count,
     center,
@@ -86,20 +87,20 @@ export async function assembleBake(
   stages: StageTime[],
 ): Promise<Bake> {
   const { scene, layout, layers, formFactors, bounces } = computed;
-  const { surfaces, tiles, packing } = layout;
-  const { charts } = surfaces;
+  const { sampled, tiles, packing } = layout;
+  const { charts } = sampled;
   const tileOfTexel = kernel.arena.copy(Int32Array, tiles.ofTexel);
-  const fates = await followLight(kernel, scene, surfaces, layers);
+  const firstHits = await traceFirstHits(kernel, scene, sampled, layers);
   const means: Float32Array[] = [];
   for (const { texels } of layers) {
-    means.push(await average(kernel, surfaces, tiles, texels));
-    await mend(kernel, surfaces, layout.seams, texels, tileOfTexel);
+    means.push(await average(kernel, sampled, tiles, texels));
+    await mend(kernel, sampled, layout.seams, texels, tileOfTexel);
   }
   const describeGroup = async ({ name, texels, hiddenTiles }: LitLayer, index: number): Promise<LightGroup> => {
     const atlases = drawLight(kernel.workers, charts, packing, texels);
     const { sky, hiddenSky } = bounces.tiles[index];
     const irradiance = hiddenSky.map((hidden, i) => hidden + means[index][i] + (hiddenTiles?.[i] ?? 0));
-    const energy = balanceEnergy(fates.layers[index], formFactors, { irradiance, sky });
+    const energy = balanceEnergy(firstHits.layers[index], formFactors, { irradiance, sky });
     const sensors = triples(texels.subarray(4 * charts.firstTexel[charts.count]));
     return { name, energy, lighting: { tiles: triples(means[index]), sensors, atlases: await atlases } };
   };
@@ -112,7 +113,7 @@ export async function assembleBake(
   const bake: Bake = {
     name: scene.name,
     settings: scene.settings,
-    origin: surfaces.triangles.origin,
+    origin: sampled.triangles.origin,
     materials: scene.materials,
     surfaces: scene.surfaces.map(({ id, names, material, lightmap }, index) => {
       const [firstTile, end] = tiles.firstOfSurface.subarray(index, index + 2);
@@ -132,9 +133,9 @@ export async function assembleBake(
       probe: bounces.probe,
       tileResidual: bounces.solution.tileResidual,
       tileBackShare: formFactors.backShares.slice(),
-      triangles: surfaces.triangles.count,
+      triangles: sampled.triangles.count,
       charts: charts.count,
-      ...countTexels(surfaces),
+      ...countTexels(sampled),
       threads: kernel.workers.threads,
       stages,
     },
@@ -142,5 +143,5 @@ export async function assembleBake(
     snapshots: bounces.snapshots?.map((estimate) => triples(estimate.map((value) => Math.max(0, value)))),
     system: extras.exportMatrix ? describeSystem(bounces) : undefined,
   };
-  return { ...bake, warnings: [...scene.warnings, ...layout.warnings, ...warnOfLight(bake, fates)] };
+  return { ...bake, warnings: [...scene.warnings, ...layout.warnings, ...warnOfLight(bake, firstHits)] };
 }

@@ -3,12 +3,12 @@ import { allocateRays, cast } from '../compute/rays/rays.js';
 import type { Rgb } from '../model/color.js';
 import type { EnergyBalance } from '../model/diagnostics.js';
 import { add, ORIGIN, scale, type Vector } from '../model/geometry/vector.js';
-import type { Surfaces } from './atlas/texels.js';
+import type { SampledScene } from './atlas/texels.js';
 import type { PhotonSource } from './lights/photons.js';
 import type { FormFactors } from './matrix/form-factors.js';
 
 /** Where a source's light first lands, as shares of it. */
-export interface Fate {
+export interface FirstHits {
   source: PhotonSource;
   front: number;
   back: number;
@@ -24,48 +24,47 @@ const MIN_PHOTONS = 64;
 /** Sends photons from each source. This shares nothing with the direct light at the texels but the geometry. */
 export async function followPhotons(
   kernel: Kernel,
-  surfaces: Surfaces,
+  sampled: SampledScene,
   sources: readonly PhotonSource[],
   share = 1,
-): Promise<Fate[]> {
+): Promise<FirstHits[]> {
   const strength = ({ flux }: PhotonSource): number => flux[0] + flux[1] + flux[2];
   const total = sources.reduce((sum, source) => sum + strength(source), 0) || 1;
-  const photons = share * Math.min(PHOTONS, PHOTONS_A_TRIANGLE * surfaces.triangles.count);
+  const photons = share * Math.min(PHOTONS, PHOTONS_A_TRIANGLE * sampled.triangles.count);
   const counts = sources.map((source) => Math.max(MIN_PHOTONS, Math.round((photons * strength(source)) / total)));
-  const free = kernel.arena.mark();
-  const rays = allocateRays(
-    kernel.arena,
-    counts.reduce((a, b) => a + b, 0),
-  );
-  let next = 0;
-  sources.forEach((source, index) => {
-    for (let i = 0; i < counts[index]; i++, next++) {
-      const [origin, direction] = source.emit(i, counts[index]);
-      for (let axis = 0; axis < 3; axis++) {
-        rays.origins[4 * next + axis] = origin[axis];
-        rays.directions[4 * next + axis] = direction[axis];
+  return kernel.arena.scope(async () => {
+    const rays = allocateRays(
+      kernel.arena,
+      counts.reduce((a, b) => a + b, 0),
+    );
+    let next = 0;
+    sources.forEach((source, index) => {
+      for (let i = 0; i < counts[index]; i++, next++) {
+        const [origin, direction] = source.emit(i, counts[index]);
+        for (let axis = 0; axis < 3; axis++) {
+          rays.origins[4 * next + axis] = origin[axis];
+          rays.directions[4 * next + axis] = direction[axis];
+        }
+        rays.directions[4 * next + 3] = Infinity;
       }
-      rays.directions[4 * next + 3] = Infinity;
-    }
+    });
+    await cast(kernel, sampled, 'castRays', rays);
+    next = 0;
+    return sources.map((source, index): FirstHits => {
+      const hits = { source, front: 0, back: 0, escaped: 0, blocker: -1 };
+      const blocked = new Map<number, number>();
+      for (const end = next + counts[index]; next < end; next++) {
+        const face = rays.faces[next];
+        const kind = face < 0 ? 'escaped' : sampled.charts.ofFace[face] < 0 ? 'back' : 'front';
+        hits[kind] += 1 / counts[index];
+        if (kind !== 'back') continue;
+        const surface = sampled.triangles.surface[face >> 1];
+        blocked.set(surface, (blocked.get(surface) ?? 0) + 1);
+        if ((blocked.get(surface) ?? 0) > (blocked.get(hits.blocker) ?? 0)) hits.blocker = surface;
+      }
+      return hits;
+    });
   });
-  await cast(kernel, surfaces, 'castRays', rays);
-  next = 0;
-  const fates = sources.map((source, index): Fate => {
-    const fate = { source, front: 0, back: 0, escaped: 0, blocker: -1 };
-    const blocked = new Map<number, number>();
-    for (const end = next + counts[index]; next < end; next++) {
-      const face = rays.faces[next];
-      const kind = face < 0 ? 'escaped' : surfaces.charts.ofFace[face] < 0 ? 'back' : 'front';
-      fate[kind] += 1 / counts[index];
-      if (kind !== 'back') continue;
-      const surface = surfaces.triangles.surface[face >> 1];
-      blocked.set(surface, (blocked.get(surface) ?? 0) + 1);
-      if ((blocked.get(surface) ?? 0) > (blocked.get(fate.blocker) ?? 0)) fate.blocker = surface;
-    }
-    return fate;
-  });
-  free();
-  return fates;
 }
 
 /**
@@ -73,7 +72,7 @@ export async function followPhotons(
  * the finished irradiance, and what is lost after bouncing from the tiles' rays.
  */
 export function balanceEnergy(
-  fates: readonly Fate[],
+  firstHits: readonly FirstHits[],
   { hits: { patches }, frontShares, backShares }: FormFactors,
   tiles: { irradiance: ArrayLike<number>; sky: ArrayLike<number> },
 ): EnergyBalance {
@@ -84,8 +83,8 @@ export function balanceEnergy(
     }
     return total;
   };
-  const overSources = (share: (fate: Fate) => number): Vector =>
-    fates.reduce((sum, fate) => add(sum, scale(fate.source.flux, share(fate))), ORIGIN);
+  const overSources = (share: (hits: FirstHits) => number): Vector =>
+    firstHits.reduce((sum, hits) => add(sum, scale(hits.source.flux, share(hits))), ORIGIN);
   const reflected = (i: number): number => patches.colors[i] * tiles.irradiance[i];
   return {
     emitted: add(

@@ -1,9 +1,9 @@
 import { ARENA_BYTES } from '../compute/arena.js';
+import { EFFORTS } from '../model/effort.js';
 import { LimitError } from '../model/errors.js';
 import { meshArea } from '../model/geometry/mesh.js';
 import { LIMITS } from '../model/limits.js';
 import type { Scene } from '../model/scene.js';
-import { EFFORTS } from './effort.js';
 import { groupNames } from './lights/layers.js';
 
 /** What a bake would take, from the scene's area alone. Small charts add texels and tiles; buried surface saves them. */

@@ -11,7 +11,7 @@ import { type Packing, packCharts } from './atlas/pack.js';
 import type { Patches } from './atlas/patches.js';
 import { findVisibleBacks } from './atlas/sides.js';
 import { subdivide } from './atlas/subdivide.js';
-import { type Surfaces, sampleTexels } from './atlas/texels.js';
+import { type SampledScene, sampleTexels } from './atlas/texels.js';
 import { cutTiles } from './atlas/tiles.js';
 import { maxChartSize, texelSizeOf, unwrap } from './atlas/unwrap.js';
 import { checkTiles } from './estimate.js';
@@ -19,7 +19,7 @@ import type { Stages } from './stages.js';
 
 /** All that follows from a scene's shape, whatever its lights and colours. */
 export interface Layout {
-  surfaces: Surfaces;
+  sampled: SampledScene;
   /** For each triangle, whether its back is lit too. */
   backs: Uint8Array;
   tiles: Patches;
@@ -47,20 +47,20 @@ export async function layOut(kernel: Kernel, scene: SizedScene, stages: Stages):
     return Promise.all([buildBvh(kernel, geometry, boxes), unwrap(kernel, scene, geometry)]);
   });
   return stages.run('texels', async () => {
-    const { pieces } = unwrapped.unwrapping;
-    const landmarks = findLandmarks(arena, scene, world, pieces);
-    const backs = await findVisibleBacks(kernel, scene, world, pieces, landmarks);
+    const { components } = unwrapped.unwrapping;
+    const landmarks = findLandmarks(arena, scene, world, components);
+    const backs = await findVisibleBacks(kernel, scene, world, components, landmarks);
     const charts = listCharts(arena, unwrapped, backs, scene.sensors.length);
-    const surfaces = await sampleTexels(kernel, world, charts, scene.sensors, landmarks);
-    const tiles = await cutTiles(kernel, surfaces, tileSize);
+    const sampled = await sampleTexels(kernel, world, charts, scene.sensors, landmarks);
+    const tiles = await cutTiles(kernel, sampled, tileSize);
     checkTiles(scene, tiles.count, tileSize);
-    const seams = await findSeams(kernel, surfaces);
+    const seams = await findSeams(kernel, sampled);
     const packing = packCharts(scene, charts, world.triangles);
     const meshes: BakedMesh[][] = [];
     for (const [surface, { mesh }] of parts.entries()) {
-      meshes.push(buildMeshes(surfaces, packing, surface, mesh));
+      meshes.push(buildMeshes(sampled, packing, surface, mesh));
       await workers.breathe();
     }
-    return { surfaces, backs, tiles, seams, packing, meshes, warnings: unwrapped.warnings };
+    return { sampled, backs, tiles, seams, packing, meshes, warnings: unwrapped.warnings };
   });
 }

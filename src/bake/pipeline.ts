@@ -1,9 +1,9 @@
 import type { Kernel } from '../compute/kernel.js';
 import type { Bake } from '../model/bake.js';
+import { EFFORTS } from '../model/effort.js';
 import type { SizedScene } from '../model/scene.js';
 import { assembleBake } from './assemble.js';
 import { paint } from './atlas/patches.js';
-import { EFFORTS } from './effort.js';
 import { type Cells, traceCells } from './gather/cells.js';
 import { gather } from './gather/gather.js';
 import { guideBy, reflectedDirect, stillServes } from './gather/guidance.js';
@@ -15,7 +15,7 @@ import { solveBounces } from './solve/bounces.js';
 import type { Stages } from './stages.js';
 
 /** What one bake leaves for the next, if only lights, colours or cameras change. It lies in the kernel's arena. */
-export interface Kept {
+export interface BakeCache {
   layout?: Layout;
   formFactors?: FormFactors;
   cells?: Cells;
@@ -28,50 +28,50 @@ export interface Extras {
   exportMatrix?: boolean;
 }
 
-/** The pipeline, from a scene to a bake. It fills in whatever `kept` lacks, and reuses the rest. */
+/** The pipeline, from a scene to a bake. It fills in whatever `cache` lacks, and reuses the rest. */
 export async function computeBake(
   kernel: Kernel,
   scene: SizedScene,
   extras: Extras,
   stages: Stages,
-  kept: Kept = {},
+  cache: BakeCache = {},
 ): Promise<Bake> {
   const { settings } = scene;
   const sampling = { effort: EFFORTS[settings.quality], seed: 4 * settings.seed };
   kernel.onProgress = (share) => stages.report(share);
-  kept.layout ??= await layOut(kernel, scene, stages);
-  const { layout } = kept;
-  const { surfaces, tiles } = layout;
+  cache.layout ??= await layOut(kernel, scene, stages);
+  const { layout } = cache;
+  const { sampled, tiles } = layout;
 
-  const layers = await stages.run('direct light', () => lightLayers(kernel, scene, surfaces, tiles));
+  const layers = await stages.run('direct light', () => lightLayers(kernel, scene, sampled, tiles));
 
-  kept.formFactors ??= await stages.run('form factors', () =>
+  cache.formFactors ??= await stages.run('form factors', () =>
     estimateFormFactors(
       kernel,
-      surfaces,
+      sampled,
       { patches: tiles, sky: skyGridFor(scene.lights) },
       reflectedDirect(tiles, layers),
       sampling,
     ),
   );
-  const { formFactors } = kept;
+  const { formFactors } = cache;
 
   const bounces = await stages.run('solve', () =>
-    solveBounces(kernel, surfaces, formFactors, layers, { settings, ...extras }),
+    solveBounces(kernel, sampled, formFactors, layers, { settings, ...extras }),
   );
 
   const cells = await stages.run('gather rays', async () => {
-    const guidance = guideBy(kernel.arena, surfaces, formFactors.hits, layers, { ...bounces, ...settings });
-    if (kept.cells && stillServes(kept.cells.cutFor, guidance.radiosity)) return kept.cells;
-    return traceCells(kernel, surfaces, formFactors, guidance, sampling);
+    const guidance = guideBy(kernel.arena, sampled, formFactors.hits, layers, { ...bounces, ...settings });
+    if (cache.cells && stillServes(cache.cells.cutFor, guidance.radiosity)) return cache.cells;
+    return traceCells(kernel, sampled, formFactors, guidance, sampling);
   });
-  kept.cells = cells;
+  cache.cells = cells;
 
   return stages.run('gather', async () => {
     const passes = settings.indirect ? sampling.effort.passes : 0;
-    await paint(kernel, surfaces, cells.hits.patches);
+    await paint(kernel, sampled, cells.hits.patches);
     for (const [index, layer] of layers.entries()) {
-      await gather(kernel, surfaces, cells, layer, { tiles, solved: bounces.tiles[index], passes });
+      await gather(kernel, sampled, cells, layer, { tiles, solved: bounces.tiles[index], passes });
     }
     return assembleBake(kernel, { scene, layout, layers, formFactors, bounces }, extras, stages.times);
   });

@@ -2,15 +2,15 @@ import type { Kernel } from '../compute/kernel.js';
 import type { Bake } from '../model/bake.js';
 import { subtract } from '../model/geometry/vector.js';
 import type { Scene } from '../model/scene.js';
-import type { Surfaces } from './atlas/texels.js';
-import { type Fate, followPhotons } from './energy.js';
+import type { SampledScene } from './atlas/texels.js';
+import { type FirstHits, followPhotons } from './energy.js';
 import { isDark, type Layer } from './lights/layers.js';
 import { emitterSource, lampSource, probeAt } from './lights/photons.js';
 
 /** Where light first lands from each layer's sources, and what the cameras have around them. */
-export interface Fates {
-  layers: Fate[][];
-  cameras: Fate[];
+export interface SceneFirstHits {
+  layers: FirstHits[][];
+  cameras: FirstHits[];
 }
 
 /** A light or camera is behind a surface once this share of its view is backs. One above a roof has half at most. */
@@ -20,32 +20,32 @@ const BLACK_AREA = 0.95;
 /** A tile is black below this share of the brightest. */
 const BLACK = 1e-6;
 
-export async function followLight(
+export async function traceFirstHits(
   kernel: Kernel,
   scene: Scene,
-  surfaces: Surfaces,
+  sampled: SampledScene,
   layers: readonly Layer[],
-): Promise<Fates> {
-  const { triangles } = surfaces;
-  const fates: Fate[][] = [];
+): Promise<SceneFirstHits> {
+  const { triangles } = sampled;
+  const firstHits: FirstHits[][] = [];
   for (const { shown, hidden } of layers) {
     const lamps = [...shown.lamps, ...hidden.lamps].map((lamp) => lampSource(lamp, triangles));
     const emitters = [...shown.emitters, ...shown.broad].map((emitter) =>
       emitterSource(
-        `the emitter "${scene.surfaces[triangles.surface[emitter.pieces[0].triangle]].id}"`,
+        `the emitter "${scene.surfaces[triangles.surface[emitter.facets[0].triangle]].id}"`,
         emitter,
         triangles,
       ),
     );
-    fates.push(await followPhotons(kernel, surfaces, [...lamps, ...emitters], 1 / Math.sqrt(layers.length)));
+    firstHits.push(await followPhotons(kernel, sampled, [...lamps, ...emitters], 1 / Math.sqrt(layers.length)));
   }
   const cameras = scene.cameras.map(({ position }) => probeAt('the camera', subtract(position, triangles.origin)));
-  return { layers: fates, cameras: await followPhotons(kernel, surfaces, cameras) };
+  return { layers: firstHits, cameras: await followPhotons(kernel, sampled, cameras) };
 }
 
-function warnOfBacks({ surfaces }: Bake, fates: Fate[]): string[] {
-  const behind = fates.filter(({ source, back }) => !source.distant && back > BEHIND);
-  const firsts = behind.filter((fate, i) => behind.findIndex(({ blocker }) => blocker === fate.blocker) === i);
+function warnOfBacks({ surfaces }: Bake, firstHits: FirstHits[]): string[] {
+  const behind = firstHits.filter(({ source, back }) => !source.distant && back > BEHIND);
+  const firsts = behind.filter((hits, i) => behind.findIndex(({ blocker }) => blocker === hits.blocker) === i);
   return firsts
     .slice(0, 3)
     .map(
@@ -66,8 +66,8 @@ function isAlmostBlack({ tiles, lighting }: Bake): boolean {
   return black >= BLACK_AREA * all;
 }
 
-function likelyCause({ lights, settings }: Bake, fates: Fate[]): string {
-  const local = fates.filter(({ source }) => !source.distant);
+function likelyCause({ lights, settings }: Bake, firstHits: FirstHits[]): string {
+  const local = firstHits.filter(({ source }) => !source.distant);
   if (local.some(({ back }) => back > BEHIND)) return 'its lights are behind or inside its surfaces';
   if (lights.length > 0 && lights.every(({ direct }) => !direct))
     return 'every light has direct="false", and little of it bounces';
@@ -78,12 +78,13 @@ function likelyCause({ lights, settings }: Bake, fates: Fate[]): string {
 }
 
 /** What a user should hear about a bake that came out dark. */
-export function warnOfLight(bake: Bake, { layers, cameras }: Fates): string[] {
-  const fates = layers.flat();
-  if (fates.length === 0 && bake.lights.every(isDark)) {
+export function warnOfLight(bake: Bake, { layers, cameras }: SceneFirstHits): string[] {
+  const firstHits = layers.flat();
+  if (firstHits.length === 0 && bake.lights.every(isDark)) {
     return ['The scene has no light, so the bake is black. Add a light, a sky or an emissive material.'];
   }
-  const warnings = warnOfBacks(bake, [...fates, ...cameras]);
-  if (isAlmostBlack(bake)) warnings.push(`The bake is almost all black, probably because ${likelyCause(bake, fates)}.`);
+  const warnings = warnOfBacks(bake, [...firstHits, ...cameras]);
+  if (isAlmostBlack(bake))
+    warnings.push(`The bake is almost all black, probably because ${likelyCause(bake, firstHits)}.`);
   return warnings;
 }

@@ -1,6 +1,9 @@
 // Every random number is a hash of the seed and of what it is for, so no result depends on the order of jobs.
-import { job } from './data.kernel';
 import { addScaled, cross, PI, scale, tangentOf, vector, xOf, yOf } from './vector.kernel';
+
+export declare namespace random {
+  const seed: u32;
+}
 
 export function hash(value: u32): u32 {
   let x = (value ^ (value >> 16)) * 0x7feb352d;
@@ -10,7 +13,7 @@ export function hash(value: u32): u32 {
 
 /** The seed of item `index` of the running job. */
 export function seedOf(index: i32): u32 {
-  return hash(hash(job.seed) + index);
+  return hash(hash(random.seed) + index);
 }
 
 /** From 32 bits to [0, 1). */

@@ -2,7 +2,7 @@
 // RAYS.bin gets the same triangles and rays for embree.cpp: two counts, the corners, the origins, the directions.
 import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { Kernel } from '../../dist/compute/kernel.js';
+import { loadKernel } from '../../dist/compute/node/load-kernel.js';
 import { withWorkers } from '../../dist/compute/node/thread-pool.js';
 import { buildWorld } from '../../dist/compute/rays/bvh.js';
 import { allocateRays, cast } from '../../dist/compute/rays/rays.js';
@@ -37,7 +37,7 @@ function diffuseRays(kernel, world, corners) {
 
 for (const threads of new Set([1, availableParallelism()])) {
   await withWorkers({ threads }, async (workers) => {
-    const kernel = new Kernel(workers);
+    const kernel = await loadKernel(workers);
     const world = await buildWorld(kernel, scene.surfaces, scene.materials);
     const corners = Array.from({ length: world.triangles.count }, (_, triangle) => cornersOf(world, triangle));
     const rays = diffuseRays(kernel, world, corners);

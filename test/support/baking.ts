@@ -1,7 +1,10 @@
 // Bakes scenes written in place, and reads the result as an engine would.
 
-import { bake } from '../../dist/index.js';
+import { runBake } from '../../dist/api/run-bake.js';
+import { computeBake } from '../../dist/bake/pipeline.js';
+import { withWorkers } from '../../dist/compute/node/thread-pool.js';
 import { cross, dot, length, scale, subtract, vectorAt } from '../../dist/model/geometry/vector.js';
+import { checkedKernel } from './checked-kernel.ts';
 import { lookUp, trianglesOf } from './lightmaps.js';
 import { writeFiles } from './scene-files.ts';
 
@@ -9,8 +12,12 @@ export * from './lightmaps.js';
 
 export const BLACK = '<material id="black" color="0"/>';
 
-export function bakeBody(body, options, files) {
-  return bake(writeFiles({ 'scene.xml': `<scene>${body}</scene>`, ...files }), options);
+/** As `bake` does, but on the kernel that checks its bounds. */
+export function bakeBody(body, options = {}, files = {}) {
+  const file = writeFiles({ 'scene.xml': `<scene>${body}</scene>`, ...files });
+  const bake = (workers) =>
+    runBake(file, options, workers, (scene, stages) => computeBake(checkedKernel(workers), scene, options, stages));
+  return withWorkers(options, bake, true);
 }
 
 /** A level rectangle at height `y` that faces up, or down with `down`. */

@@ -1,7 +1,7 @@
 // Finds the texels that lie inside other geometry. Their darkness must not bleed out, nor their area join a tile.
-import { Ints } from '../../compute/arrays.kernel';
-import { charts, exposure, landmarks, texels, thread, triangles } from '../../compute/data.kernel';
+import { reserve } from '../../compute/arrays.kernel';
 import { isSeeThrough, marginOf } from '../../compute/rays/surface.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
 import {
   hitBack,
   hitDistance,
@@ -14,10 +14,14 @@ import {
 import { cosineDirection, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
 import { addScaled, dot, sub } from '../../compute/vector.kernel';
 import { labelLit, labelWhere, listLabelled } from './regions.kernel';
+import { charts, exposure, landmarks, texels } from './tables.kernel';
 import {
+  BLOCK_SIZE,
   BLOCKED_DOWN,
   BLOCKED_RIGHT,
+  Block,
   BURIED,
+  blockAt,
   COVERED,
   CUT,
   columnOf,
@@ -27,7 +31,6 @@ import {
   MURKY,
   planeOf,
   rowOf,
-  squareAt,
   texelAt,
 } from './texel.kernel';
 
@@ -35,7 +38,12 @@ const RAYS = 16;
 /** The texels of a region that are tested. */
 const WITNESSES = 3;
 const MAX_LIGHTS = 64;
-const UNSHADOWED = -2;
+/** The owner of a landmark that lies on no surface, and of one that is a light without shadows. @shared */
+export const FREE_LANDMARK = -1;
+/** @shared */
+export const UNSHADOWED_LANDMARK = -2;
+
+const list = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
 
 /** Whether the last hit is a back that takes no light. */
 export function hitIsUnlit(): bool {
@@ -94,21 +102,20 @@ function isMurky(texel: i32): bool {
   return 4 * backs >= RAYS && 2 * backs >= 3 * fronts;
 }
 
-function witness(list: Ints, count: i32, index: i32): i32 {
+function witness(count: i32, index: i32): i32 {
   return list[((2 * index + 1) * count) / (2 * WITNESSES)];
 }
 
-/** Job, for each square. Nothing stands within a region, so a few texels tell whether it needs a closer look. */
-export function encloseSquare(index: i32): void {
-  const square = squareAt(index);
-  const list = changetype<Ints>(thread.work);
-  labelWhere(square, texels.regions, COVERED | ENCLOSED, COVERED);
-  for (let place = 0; place < square.size; place++) {
-    const root = square.texel(place);
+/** @job For each block. Nothing stands within a region, so a few texels tell whether it needs a closer look. */
+export function encloseBlock(index: i32): void {
+  const block = blockAt(index);
+  labelWhere(block, texels.regions, COVERED | ENCLOSED, COVERED);
+  for (let place = 0; place < block.size; place++) {
+    const root = block.texel(place);
     if (texels.regions[root] !== root || isSensor(root)) continue;
-    const count = listLabelled(square, texels.regions, root, list);
+    const count = listLabelled(block, texels.regions, root, list);
     let enclosed = true;
-    for (let i = 0; enclosed && i < min(count, WITNESSES); i++) enclosed = isEnclosed(witness(list, count, i));
+    for (let i = 0; enclosed && i < min(count, WITNESSES); i++) enclosed = isEnclosed(witness(count, i));
     for (let i = 0; enclosed && i < count; i++) if (isEnclosed(list[i], 2)) texels.states[list[i]] |= ENCLOSED;
   }
 }
@@ -121,30 +128,41 @@ function seesLight(texel: i32): bool {
     const position = landmarks.positions[mark];
     if (dot(sub(position, origin), plane) <= 0) continue;
     // A light without shadows reaches everywhere, but only matters under something as large as a sky dome.
-    if (landmarks.owners[mark] === UNSHADOWED && !nearestHit(origin, plane, triangles.radius / 3, SOLID)) return true;
+    if (landmarks.owners[mark] === UNSHADOWED_LANDMARK && !nearestHit(origin, plane, triangles.radius / 3, SOLID))
+      return true;
     if (transmittanceBetween(origin, position) > 0) return true;
   }
   return false;
 }
 
-/**
- * Job, for each square. A region that a light shines on is not buried, though it be in a room turned inside out.
- * Given `exposure`, it changes nothing, and only counts the buried texels that a light can now see.
- */
-export function exposeSquare(index: i32): void {
-  const square = squareAt(index);
-  const list = changetype<Ints>(thread.work);
-  labelWhere(square, texels.regions, ENCLOSED, ENCLOSED);
-  for (let place = 0; place < square.size; place++) {
-    const root = square.texel(place);
-    if (texels.regions[root] !== root) continue;
-    const count = listLabelled(square, texels.regions, root, list);
-    let buried = true;
-    for (let i = 0; buried && i < min(count, WITNESSES); i++) buried = !seesLight(witness(list, count, i));
-    if (!exposure.unearthed.exists) for (let i = 0; buried && i < count; i++) texels.states[list[i]] |= BURIED;
-    else if (!buried && texels.states[root] & BURIED) atomic.add<i32>(exposure.unearthed.address(0), count);
+/** Lists the region of enclosed texels that starts at `root`, and returns their number, negated if a light sees them. */
+function listEnclosed(block: Block, root: i32): i32 {
+  if (texels.regions[root] !== root) return 0;
+  const count = listLabelled(block, texels.regions, root, list);
+  for (let i = 0; i < min(count, WITNESSES); i++) if (seesLight(witness(count, i))) return -count;
+  return count;
+}
+
+/** @job For each block. A region that a light shines on is not buried, though it be in a room turned inside out. */
+export function buryBlock(index: i32): void {
+  const block = blockAt(index);
+  labelWhere(block, texels.regions, ENCLOSED, ENCLOSED);
+  for (let place = 0; place < block.size; place++) {
+    for (let i = 0, count = listEnclosed(block, block.texel(place)); i < count; i++) texels.states[list[i]] |= BURIED;
   }
-  labelLit(square, texels.regions);
+  labelLit(block, texels.regions);
+}
+
+/** @job For each block: counts the buried texels that a light can now see. */
+export function countUnearthed(index: i32): void {
+  const block = blockAt(index);
+  labelWhere(block, texels.regions, ENCLOSED, ENCLOSED);
+  for (let place = 0; place < block.size; place++) {
+    const root = block.texel(place);
+    const count = listEnclosed(block, root);
+    if (count < 0 && texels.states[root] & BURIED) atomic.add<i32>(exposure.unearthed.slot(0), -count);
+  }
+  labelLit(block, texels.regions);
 }
 
 /** Whether anything divides the four texels from this column and row. */
@@ -158,23 +176,23 @@ function isDivided(chart: i32, column: i32, row: i32): bool {
   return false;
 }
 
-/** Job, for each square: marks the texels beside a blocked link or a buried texel as cut, and some of those as murky. */
-export function finishSquare(index: i32): void {
-  const square = squareAt(index);
-  const left = columnOf(square.chart, square.first);
-  const top = rowOf(square.chart, square.first);
-  for (let row = -1; row < square.height; row++) {
-    for (let column = -1; column < square.width; column++) {
-      if (!isDivided(square.chart, left + column, top + row)) continue;
-      for (let y = max(row, 0); y < min(row + 2, square.height); y++) {
-        for (let x = max(column, 0); x < min(column + 2, square.width); x++) {
-          texels.states[square.first + y * square.stride + x] |= CUT;
+/** @job For each block: marks the texels beside a blocked link or a buried texel as cut, and some of those as murky. */
+export function finishBlock(index: i32): void {
+  const block = blockAt(index);
+  const left = columnOf(block.chart, block.first);
+  const top = rowOf(block.chart, block.first);
+  for (let row = -1; row < block.height; row++) {
+    for (let column = -1; column < block.width; column++) {
+      if (!isDivided(block.chart, left + column, top + row)) continue;
+      for (let y = max(row, 0); y < min(row + 2, block.height); y++) {
+        for (let x = max(column, 0); x < min(column + 2, block.width); x++) {
+          texels.states[block.first + y * block.stride + x] |= CUT;
         }
       }
     }
   }
-  for (let place = 0; place < square.size; place++) {
-    const texel = square.texel(place);
+  for (let place = 0; place < block.size; place++) {
+    const texel = block.texel(place);
     if (texels.states[texel] & CUT && isLit(texel) && isMurky(texel)) texels.states[texel] |= MURKY;
   }
 }

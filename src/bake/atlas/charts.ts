@@ -1,38 +1,21 @@
 import type { Arena } from '../../compute/arena.js';
+import type { Data } from '../../compute/boundary.js';
 import { LimitError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Unwrapped } from './unwrap.js';
 import type { Unwrapping } from './unwrap-task.js';
 
-/**
- * Every chart, each with a rectangle of texels of its own, stored row by row. A face is twice a triangle's number,
- * plus 1 for its back. After the surfaces' charts come the sensors, as charts of one texel and no triangle.
- */
-export interface Charts extends Unwrapping {
-  /** Of the surfaces' charts. */
-  count: number;
-  /** Of all charts, with the sensors. */
-  total: number;
-  /** One more than there are charts. */
-  firstTexel: Int32Array;
-  width: Int32Array;
-  height: Int32Array;
-  /** In metres. */
-  texelSize: Float32Array;
-  /** The chart's triangles lie between these in `order`. */
-  start: Int32Array;
-  end: Int32Array;
-  back: Uint8Array;
-  /** The chart of each face, or -1 for a back that is not lit. */
-  ofFace: Int32Array;
-}
+export type Charts = Data['charts'] &
+  Unwrapping & {
+    /** Of the surfaces' charts. */
+    count: number;
+    /** Of all charts, with the sensors. */
+    total: number;
+  };
 
-/** Rectangles that cover the charts without overlap. */
-export interface Squares {
+export type Blocks = Data['blocks'] & {
   count: number;
-  /** Four numbers each: the first texel, the chart, the width and the height. */
-  rectangles: Int32Array;
-}
+};
 
 /** Numbers the unwrapped charts, with a second copy of each whose back can be seen. */
 export function listCharts(arena: Arena, { unwrapping, rows }: Unwrapped, backs: Uint8Array, sensors: number): Charts {
@@ -79,12 +62,12 @@ export function listCharts(arena: Arena, { unwrapping, rows }: Unwrapped, backs:
 }
 
 /** Cuts the first `count` charts evenly, into as many columns and rows as `cuts` gives for a side of that length. */
-export function cutSquares(
+export function cutBlocks(
   arena: Arena,
   charts: Charts,
   count: number,
   cuts: (side: number, chart: number) => number,
-): Squares {
+): Blocks {
   let total = 0;
   for (let chart = 0; chart < count; chart++)
     total += cuts(charts.width[chart], chart) * cuts(charts.height[chart], chart);

@@ -1,39 +1,28 @@
 import type { Arena } from '../../compute/arena.js';
+import { type Data, FREE_LANDMARK, UNSHADOWED_LANDMARK } from '../../compute/boundary.js';
 import type { Geometry } from '../../compute/rays/bvh.js';
 import { isBlack } from '../../model/color.js';
 import { scale, subtract, type Vector } from '../../model/geometry/vector.js';
 import type { Scene } from '../../model/scene.js';
 
-/** Places that show a space is in use. A surface that one of them can see is neither buried nor out of sight. */
-export interface Landmarks {
-  count: number;
-  /** Lights come first, then cameras and sensors. */
-  lights: number;
-  /** From the scene's origin. A sun stands far off. */
-  positions: Float32Array;
-  /** The piece of surface that an emitter's landmark lies on; `FREE` or `UNSHADOWED` for the rest. */
-  owners: Int32Array;
-}
+export type Landmarks = Data['landmarks'];
 
-const FREE = -1;
-const UNSHADOWED = -2;
-
-/** One for each light, emissive piece of surface, camera and sensor. */
+/** One for each light, emissive component, camera and sensor. */
 export function findLandmarks(
   arena: Arena,
   scene: Scene,
   { vertices, triangles }: Geometry,
-  pieces: Int32Array,
+  components: Int32Array,
 ): Landmarks {
   const marks: [position: Vector, owner: number][] = [];
   for (const light of scene.lights) {
-    const owner = light.shadows ? FREE : UNSHADOWED;
+    const owner = light.shadows ? FREE_LANDMARK : UNSHADOWED_LANDMARK;
     if (light.kind === 'sun') marks.push([scale(light.direction, -100 * triangles.radius), owner]);
     else if (light.kind !== 'sky') marks.push([subtract(light.position, triangles.origin), owner]);
   }
   const emits = scene.materials.map(({ emission }) => !isBlack(emission));
   for (let triangle = 0; triangle < triangles.count; triangle++) {
-    if (pieces[triangle] !== triangle || !emits[triangles.material[triangle]]) continue;
+    if (components[triangle] !== triangle || !emits[triangles.material[triangle]]) continue;
     const [a, b, c] = triangles.indices.subarray(3 * triangle, 3 * triangle + 3);
     const { positions: p } = vertices;
     const [x, y, z] = [0, 1, 2].map(
@@ -45,7 +34,7 @@ export function findLandmarks(
   }
   const lights = marks.length;
   for (const { position } of [...scene.cameras, ...scene.sensors])
-    marks.push([subtract(position, triangles.origin), FREE]);
+    marks.push([subtract(position, triangles.origin), FREE_LANDMARK]);
   return {
     count: marks.length,
     lights,

@@ -1,6 +1,7 @@
 // Finds what stands on a chart: which neighbouring texels can see each other, and which lie under another surface.
-import { charts, texels, triangles } from '../../compute/data.kernel';
+
 import { marginOf, opacityAt } from '../../compute/rays/surface.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
 import {
   hitBack,
   hitDistance,
@@ -11,9 +12,12 @@ import {
 } from '../../compute/rays/traverse.kernel';
 import { addScaled, dot, length, normalize, scale, sub, wOf } from '../../compute/vector.kernel';
 import { isEnclosed } from './burial.kernel';
+import { charts, texels } from './tables.kernel';
 import {
   BLOCKED_DOWN,
   BLOCKED_RIGHT,
+  Block,
+  blockAt,
   CUT,
   chartAxis,
   columnOf,
@@ -24,8 +28,6 @@ import {
   PARTIAL,
   planeOf,
   rowOf,
-  Square,
-  squareAt,
 } from './texel.kernel';
 
 /** The least share of a texel that counts as surface, so that no tile is empty. */
@@ -128,35 +130,35 @@ function probeTexel(chart: i32, texel: i32, suspect: bool): void {
 }
 
 /** Probes a block of up to four by four texels. One texel in each row and column tells whether the rest need it. */
-function probeBlock(square: Square, left: i32, top: i32): void {
-  const corner = square.first + top * square.stride + left;
-  const width = min(4, square.width - left);
-  const height = min(4, square.height - top);
+function probeBlock(block: Block, left: i32, top: i32): void {
+  const corner = block.first + top * block.stride + left;
+  const width = min(4, block.width - left);
+  const height = min(4, block.height - top);
   let suspect = width * height <= 4;
   for (let i = 0; i < 4 && !suspect; i++) {
-    const texel = corner + min(i, height - 1) * square.stride + min((0b10_00_11_01 >> (2 * i)) & 3, width - 1);
-    suspect = texels.faces[texel] < 0 || isOverlaid(square.chart, texel);
+    const texel = corner + min(i, height - 1) * block.stride + min((0b10_00_11_01 >> (2 * i)) & 3, width - 1);
+    suspect = texels.faces[texel] < 0 || isOverlaid(block.chart, texel);
   }
   for (let y = 0; y < height; y++) {
-    for (let texel = corner + y * square.stride, end = texel + width; texel < end; texel++) {
-      if (texels.faces[texel] >= 0) probeTexel(square.chart, texel, suspect);
+    for (let texel = corner + y * block.stride, end = texel + width; texel < end; texel++) {
+      if (texels.faces[texel] >= 0) probeTexel(block.chart, texel, suspect);
     }
   }
 }
 
-/** Job, for each square. */
-export function linkSquare(index: i32): void {
-  const square = squareAt(index);
-  const chart = square.chart;
-  const across = min(square.width, square.stride - 1 - columnOf(chart, square.first));
-  const down = min(square.height, charts.height[chart] - 1 - rowOf(chart, square.first));
-  for (let row = 0; row < square.height; row++) {
-    linkRun(chart, square.first + row * square.stride, 1, across, OPEN_RIGHT, BLOCKED_RIGHT);
+/** @job For each block. */
+export function linkBlock(index: i32): void {
+  const block = blockAt(index);
+  const chart = block.chart;
+  const across = min(block.width, block.stride - 1 - columnOf(chart, block.first));
+  const down = min(block.height, charts.height[chart] - 1 - rowOf(chart, block.first));
+  for (let row = 0; row < block.height; row++) {
+    linkRun(chart, block.first + row * block.stride, 1, across, OPEN_RIGHT, BLOCKED_RIGHT);
   }
-  for (let column = 0; column < square.width; column++) {
-    linkRun(chart, square.first + column, square.stride, down, OPEN_DOWN, BLOCKED_DOWN);
+  for (let column = 0; column < block.width; column++) {
+    linkRun(chart, block.first + column, block.stride, down, OPEN_DOWN, BLOCKED_DOWN);
   }
-  for (let top = 0; top < square.height; top += 4) {
-    for (let left = 0; left < square.width; left += 4) probeBlock(square, left, top);
+  for (let top = 0; top < block.height; top += 4) {
+    for (let left = 0; left < block.width; left += 4) probeBlock(block, left, top);
   }
 }

@@ -1,8 +1,9 @@
 // From a ray's hit to the texel that speaks for it.
-import { charts, texels } from '../../compute/data.kernel';
+
 import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { addScaled, xOf, yOf } from '../../compute/vector.kernel';
 import { isClear } from './links.kernel';
+import { charts, texels } from './tables.kernel';
 import { BURIED, COVERED, CUT, chartPoint, isLit, planeOf, texelAt } from './texel.kernel';
 
 /**

@@ -2,7 +2,7 @@ import { sharedArray, sharedCopy } from '../../compute/shared.js';
 import type { BakedMesh } from '../../model/bake.js';
 import type { Mesh } from '../../model/geometry/mesh.js';
 import type { Packing } from './pack.js';
-import type { Surfaces } from './texels.js';
+import type { SampledScene } from './texels.js';
 import { cosineBetween } from './topology.js';
 
 /** Flat faces whose normals agree this well share their vertices. */
@@ -10,7 +10,7 @@ const COPLANAR = 1 - 1e-6;
 
 /** For each new vertex, a triangle corner that it stands for; and the triangles over the new vertices. */
 function splitVertices(
-  { triangles, charts }: Surfaces,
+  { triangles, charts }: SampledScene,
   surface: number,
   faces: number[],
   flat: boolean,
@@ -38,9 +38,9 @@ function splitVertices(
 }
 
 /** Faces of one surface, one side and one atlas, as a mesh with lightmap UVs. */
-function buildMesh(surfaces: Surfaces, packing: Packing, surface: number, source: Mesh, faces: number[]): BakedMesh {
-  const { vertices, triangles, charts } = surfaces;
-  const { corners, indices } = splitVertices(surfaces, surface, faces, !source.normals);
+function buildMesh(sampled: SampledScene, packing: Packing, surface: number, source: Mesh, faces: number[]): BakedMesh {
+  const { vertices, triangles, charts } = sampled;
+  const { corners, indices } = splitVertices(sampled, surface, faces, !source.normals);
   const back = faces[0] & 1;
   const atlas = packing.page[charts.ofFace[faces[0]]];
   const { width, height } = packing.pages[atlas];
@@ -88,13 +88,13 @@ function buildMesh(surfaces: Surfaces, packing: Packing, surface: number, source
 }
 
 /** A surface's meshes: one for each atlas that it lies in and each side of it that is lit. */
-export function buildMeshes(surfaces: Surfaces, packing: Packing, surface: number, source: Mesh): BakedMesh[] {
-  const { triangles, charts } = surfaces;
+export function buildMeshes(sampled: SampledScene, packing: Packing, surface: number, source: Mesh): BakedMesh[] {
+  const { triangles, charts } = sampled;
   const lists: number[][] = Array.from({ length: 2 * packing.pages.length }, () => []);
   for (let at = triangles.firstTriangle[surface]; at < triangles.firstTriangle[surface + 1]; at++) {
     for (let face = 2 * charts.order[at], end = face + 2; face < end; face++) {
       if (charts.ofFace[face] >= 0) lists[2 * packing.page[charts.ofFace[face]] + (face & 1)].push(face);
     }
   }
-  return lists.filter((faces) => faces.length > 0).map((faces) => buildMesh(surfaces, packing, surface, source, faces));
+  return lists.filter((faces) => faces.length > 0).map((faces) => buildMesh(sampled, packing, surface, source, faces));
 }

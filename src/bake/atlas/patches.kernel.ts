@@ -1,7 +1,7 @@
 // Patches are connected groups of texels: the tiles of the solve, and the cells of the gather.
 
-import { averaging, charts, frames, materials, patches, texels, triangles } from '../../compute/data.kernel';
 import { colorAt, emissionAt, pointAt } from '../../compute/rays/surface.kernel';
+import { materials, triangles } from '../../compute/rays/tables.kernel';
 import {
   add,
   addScaled,
@@ -18,18 +18,19 @@ import {
   yOf,
 } from '../../compute/vector.kernel';
 import { labelLit } from './regions.kernel';
-import { chartAxis, chartPoint, columnOf, rowOf, squareAt } from './texel.kernel';
+import { averaging, charts, frames, patches, texels } from './tables.kernel';
+import { blockAt, chartAxis, chartPoint, columnOf, rowOf } from './texel.kernel';
 
-/** Job, for each square of the tiles' size. */
-export function labelSquare(index: i32): void {
-  labelLit(squareAt(index), patches.ofTexel);
+/** @job For each block of the tiles' size. */
+export function labelBlock(index: i32): void {
+  labelLit(blockAt(index), patches.ofTexel);
 }
 
 export function chartOf(texel: i32): i32 {
   return charts.ofFace[texels.faces[texel]];
 }
 
-/** Job, for each patch: its centre, normal and anchor. Means are by area that light can meet. */
+/** @job For each patch: its centre, normal and anchor. Means are by area that light can meet. */
 export function measurePatch(patch: i32): void {
   const first = patches.members[patches.first[patch]];
   let offset = splat(0);
@@ -60,7 +61,7 @@ export function measurePatch(patch: i32): void {
   patches.areas[patch] = area;
 }
 
-/** Job, for each patch: its mean albedo and emission. */
+/** @job For each patch: its mean albedo and emission. */
 export function paintPatch(patch: i32): void {
   let color = splat(0);
   let emission = splat(0);
@@ -77,15 +78,23 @@ export function paintPatch(patch: i32): void {
   patches.emissions[patch] = emission;
 }
 
-/** Job, for each patch: the mean of a value that each texel has, or that it finds through `averaging.index`. */
+/** @job For each patch: the mean of a value that each texel has. */
 export function averagePatch(patch: i32): void {
   let total = splat(0);
   for (let at = patches.first[patch]; at < patches.first[patch + 1]; at++) {
-    const texel = patches.members[at];
-    const index = averaging.index.exists ? averaging.index[texel] : texel;
-    if (index >= 0) total = addScaled(total, averaging.values[index], texels.weights[texel]);
+    total = addScaled(total, averaging.values[patches.members[at]], texels.weights[patches.members[at]]);
   }
   averaging.means[patch] = scale(total, 1 / patches.weights[patch]);
+}
+
+/** @job For each cell: the mean of a value that each tile has. */
+export function averageTiles(cell: i32): void {
+  let total = splat(0);
+  for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++) {
+    const tile = averaging.tileOfTexel[patches.members[at]];
+    if (tile >= 0) total = addScaled(total, averaging.values[tile], texels.weights[patches.members[at]]);
+  }
+  averaging.means[cell] = scale(total, 1 / patches.weights[cell]);
 }
 
 /** The middle of a run of texels, and half its length, within the part of a chart's side that holds surface. */
@@ -96,7 +105,7 @@ function spanOf(first: i32, last: i32, side: i32): v128 {
   return f32x4((low + high) / 2, (high - low) / 2, 0, 0);
 }
 
-/** Job, for each tile: the rectangle of its texels, on the plane of its anchor, counter-clockwise from the front. */
+/** @job For each tile: the rectangle of its texels, on the plane of its anchor, counter-clockwise from the front. */
 export function frameTile(tile: i32): void {
   const anchor = patches.anchors[tile];
   const chart = chartOf(anchor);

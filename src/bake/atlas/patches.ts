@@ -1,33 +1,15 @@
+import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { type Groups, groupBy } from './groups.js';
-import type { Surfaces } from './texels.js';
+import { groupBy } from './groups.js';
+import type { SampledScene } from './texels.js';
 
-/**
- * Connected groups of texels, each within one chart and one surface, and numbered surface by surface, sensors last.
- * Tiles and gather cells are both patches.
- */
-export interface Patches extends Groups {
-  count: number;
-  /** The patch of each texel, or -1. */
-  ofTexel: Int32Array;
+export type Patches = Data['patches'] & {
   /** Where each surface's patches start; then where the sensors' do, and the end. */
   firstOfSurface: Int32Array;
-  /** The texel nearest the centre. */
-  anchors: Int32Array;
-  /** Vectors. */
-  centers: Float32Array;
-  /** Vectors. The fourth lane is the furthest that a texel's normal strays from this one. */
-  normals: Float32Array;
-  /** The area that light meets, in m²: less than `areas` for glass and cut-outs. */
-  weights: Float32Array;
-  areas: Float32Array;
-  /** Mean albedo and emission, as vectors. `paint` fills them. */
-  colors: Float32Array;
-  emissions: Float32Array;
-}
+};
 
 /** Replaces each texel's label, which is the first texel of its patch, with that patch's number. */
-function numberLabels({ texels, triangles }: Surfaces, labels: Int32Array): Int32Array {
+function numberLabels({ texels, triangles }: SampledScene, labels: Int32Array): Int32Array {
   const { faces } = texels;
   const sensors = triangles.firstTriangle.length - 1;
   const surfaceOf = (texel: number): number => (faces[texel] < 0 ? sensors : triangles.surface[faces[texel] >> 1]);
@@ -44,9 +26,9 @@ function numberLabels({ texels, triangles }: Surfaces, labels: Int32Array): Int3
 }
 
 /** Makes patches of labelled texels. `labels` becomes their `ofTexel`. */
-export async function collectPatches(kernel: Kernel, surfaces: Surfaces, labels: Int32Array): Promise<Patches> {
+export async function collectPatches(kernel: Kernel, sampled: SampledScene, labels: Int32Array): Promise<Patches> {
   const { arena } = kernel;
-  const firstOfSurface = numberLabels(surfaces, labels);
+  const firstOfSurface = numberLabels(sampled, labels);
   const count = firstOfSurface[firstOfSurface.length - 1];
   const patches: Patches = {
     ...groupBy(arena, labels, count),
@@ -61,23 +43,35 @@ export async function collectPatches(kernel: Kernel, surfaces: Surfaces, labels:
     colors: arena.vectors(count),
     emissions: arena.vectors(count),
   };
-  await kernel.run('measurePatch', count, { ...surfaces, patches });
+  await jobs.measurePatch(kernel, count, { ...sampled, patches });
   return patches;
 }
 
-export function paint(kernel: Kernel, surfaces: Surfaces, patches: Patches): Promise<void> {
-  return kernel.run('paintPatch', patches.count, { ...surfaces, patches });
+export function paint(kernel: Kernel, sampled: SampledScene, patches: Patches): Promise<void> {
+  return jobs.paintPatch(kernel, patches.count, { ...sampled, patches });
 }
 
-/** Each patch's mean of a vector that every texel has, or that every texel finds through `index`. */
+/** Each patch's mean of a vector that every texel has. */
 export async function average(
   kernel: Kernel,
-  { texels }: Surfaces,
+  { texels }: SampledScene,
   patches: Patches,
   values: Float32Array,
-  index?: Int32Array,
 ): Promise<Float32Array> {
   const means = kernel.arena.vectors(patches.count);
-  await kernel.run('averagePatch', patches.count, { texels, patches, averaging: { values, index, means } });
+  await jobs.averagePatch(kernel, patches.count, { texels, patches, averaging: { values, means } });
   return means;
+}
+
+/** Each cell's mean of a vector that every tile has. */
+export async function averageTiles(
+  kernel: Kernel,
+  { texels }: SampledScene,
+  cells: Patches,
+  tiles: Patches,
+  values: Float32Array,
+): Promise<Float32Array> {
+  const averaging = { values, tileOfTexel: tiles.ofTexel, means: kernel.arena.vectors(cells.count) };
+  await jobs.averageTiles(kernel, cells.count, { texels, patches: cells, averaging });
+  return averaging.means;
 }

@@ -1,10 +1,11 @@
 // Finds the surface in each texel: its exact area, and one point to sample it at.
-import { Vectors } from '../../compute/arrays.kernel';
-import { charts, texels, thread, vertices } from '../../compute/data.kernel';
+import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { areaOf, cornerOf, marginOf, normalAt, pointAt, vertexOf } from '../../compute/rays/surface.kernel';
+import { vertices } from '../../compute/rays/tables.kernel';
 import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
 import { add, addScaled, dot, scale, splat, sub, withW, wOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
-import { COVERED, chartU, chartV, PARTIAL, planeOf, squareAt } from './texel.kernel';
+import { charts, texels } from './tables.kernel';
+import { blockAt, COVERED, chartU, chartV, PARTIAL, planeOf } from './texel.kernel';
 
 /** A texel is sampled a little off its centre, since walls so often stand exactly on round coordinates. */
 const SAMPLE_X: f32 = 0.5137;
@@ -13,8 +14,11 @@ const SAMPLE_Y: f32 = 0.5231;
 const BORDER: f32 = 0.2;
 const CENTER_RANK: f32 = 100;
 
-/** Until `placeSquare`, a texel's normal holds the rank of its best sample and the share of it that is covered. */
-function addPiece(texel: i32, face: i32, area: f32, coverage: f32, rank: f32, u: f32, v: f32): void {
+const polygon = reserve<v128>(16);
+const clipped = reserve<v128>(16);
+
+/** Until `placeBlock`, a texel's normal holds the rank of its best sample and the share of it that is covered. */
+function addFragment(texel: i32, face: i32, area: f32, coverage: f32, rank: f32, u: f32, v: f32): void {
   const held = texels.normals[texel];
   texels.origins[texel] = add(texels.origins[texel], f32x4(0, 0, 0, area));
   texels.normals[texel] = f32x4(max(rank, xOf(held)), yOf(held) + coverage, 0, 0);
@@ -43,8 +47,8 @@ let clippedArea: f32 = 0;
 
 /** The centroid of the triangle's part of a texel. Its lanes are x and y from the texel's corner, then u and v. */
 function centroidIn(triangle: i32, x: f32, y: f32): v128 {
-  const a = changetype<Vectors>(thread.work);
-  const b = changetype<Vectors>(thread.work + 256);
+  const a = polygon;
+  const b = clipped;
   for (let k = 0; k < 3; k++)
     a[k] = f32x4(chartU(triangle, k) - x, chartV(triangle, k) - y, (k === 1) as f32, (k === 2) as f32);
   let count = clip(a, 3, b, f32x4(-1, 0, 0, 0), 0);
@@ -93,7 +97,7 @@ function rasterizeTriangle(chart: i32, face: i32): void {
     const x = (xOf(xs) + yOf(xs) + zOf(xs)) / 3;
     const y = (xOf(ys) + yOf(ys) + zOf(ys)) / 3;
     const texel = charts.firstTexel[chart] + min(y as i32, bottom) * width + min(x as i32, right);
-    addPiece(texel, face, area, abs(span) / 2, rankOf(abs(span) / 2, x - floor(x), y - floor(y)), 1.0 / 3, 1.0 / 3);
+    addFragment(texel, face, area, abs(span) / 2, rankOf(abs(span) / 2, x - floor(x), y - floor(y)), 1.0 / 3, 1.0 / 3);
     return;
   }
   const perX = scale(edgeY, -1 / span);
@@ -123,7 +127,7 @@ function rasterizeTriangle(chart: i32, face: i32): void {
       const sample = addScaled(addScaled(weights, perX, SAMPLE_X - 0.5), perY, SAMPLE_Y - 0.5);
       const texel = charts.firstTexel[chart] + row * width + column;
       if (!i32x4.bitmask(f32x4.lt(weights, reach))) {
-        addPiece(texel, face, density, 1, CENTER_RANK, yOf(sample), zOf(sample));
+        addFragment(texel, face, density, 1, CENTER_RANK, yOf(sample), zOf(sample));
         continue;
       }
       const centroid = centroidIn(triangle, x, y);
@@ -133,12 +137,12 @@ function rasterizeTriangle(chart: i32, face: i32): void {
       const at = central
         ? sample
         : leanToward(f32x4(1 - zOf(centroid) - wOf(centroid), zOf(centroid), wOf(centroid), 0), sample);
-      addPiece(texel, face, density * clippedArea, clippedArea, rank, yOf(at), zOf(at));
+      addFragment(texel, face, density * clippedArea, clippedArea, rank, yOf(at), zOf(at));
     }
   }
 }
 
-/** Job, for each chart of a surface. */
+/** @job For each chart of a surface. */
 export function rasterizeChart(chart: i32): void {
   for (let at = charts.start[chart]; at < charts.end[chart]; at++) {
     const face = 2 * charts.order[at] + charts.back[chart];
@@ -156,11 +160,11 @@ function bulgeAt(face: i32, point: v128, u: f32, v: f32): f32 {
   return bulge;
 }
 
-/** Job, for each square: turns each texel's sample into an origin and a normal. */
-export function placeSquare(index: i32): void {
-  const square = squareAt(index);
-  for (let place = 0; place < square.size; place++) {
-    const texel = square.texel(place);
+/** @job For each block: turns each texel's sample into an origin and a normal. */
+export function placeBlock(index: i32): void {
+  const block = blockAt(index);
+  for (let place = 0; place < block.size; place++) {
+    const texel = block.texel(place);
     const face = texels.faces[texel];
     if (face < 0) continue;
     const triangle = face >> 1;

@@ -1,11 +1,11 @@
 // Makes a chart safe for bilinear filtering: fills the texels that have no light of their own, and stops light from
 // bleeding under walls thinner than a texel.
-import { Ints } from '../../compute/arrays.kernel';
-import { charts, repair, texels } from '../../compute/data.kernel';
+
 import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
 import { addScaled, length, lower, normalize, PI, scale, splat, sub, sum, xOf, yOf } from '../../compute/vector.kernel';
 import { hitIsUnlit } from './burial.kernel';
 import { isClear } from './links.kernel';
+import { charts, repair, texels } from './tables.kernel';
 import { CUT, chartAxis, chartPoint, columnOf, isLit, MURKY, neighbourOf, rowOf, texelAt } from './texel.kernel';
 
 /** How many texels deep light is carried into buried and empty parts. */
@@ -26,7 +26,7 @@ function weightOf(index: i32): f32 {
 }
 
 /** Queues the unreached neighbours of a texel, and gives it the mean of those that were reached before it. */
-function visit(chart: i32, texel: i32, queue: Ints, queued: i32): i32 {
+function visit(chart: i32, texel: i32, queued: i32): i32 {
   const ring = repair.rings[texel];
   const column = columnOf(chart, texel);
   const row = rowOf(chart, texel);
@@ -42,7 +42,7 @@ function visit(chart: i32, texel: i32, queue: Ints, queued: i32): i32 {
       if (i & 1 || total === weight) repair.tiles[texel] = repair.tiles[other];
     } else if (repair.rings[other] === UNREACHED && ring < RINGS) {
       repair.rings[other] = ring + 1;
-      queue[queued++] = other;
+      repair.queue[queued++] = other;
     }
   }
   repair.irradiance[texel] = scale(value, 1 / total);
@@ -57,15 +57,16 @@ function touchesLit(chart: i32, column: i32, row: i32): bool {
   return false;
 }
 
-function fillChart(chart: i32, queue: Ints): void {
-  let queued = 0;
+function fillChart(chart: i32): void {
+  const first = charts.firstTexel[chart];
+  let queued = first;
   for (let row = 0, texel = charts.firstTexel[chart]; row < charts.height[chart]; row++) {
     for (let column = 0; column < charts.width[chart]; column++, texel++) {
       repair.rings[texel] = isLit(texel) ? 0 : touchesLit(chart, column, row) ? 1 : UNREACHED;
-      if (repair.rings[texel] === 1) queue[queued++] = texel;
+      if (repair.rings[texel] === 1) repair.queue[queued++] = texel;
     }
   }
-  for (let next = 0; next < queued; next++) queued = visit(chart, queue[next], queue, queued);
+  for (let next = first; next < queued; next++) queued = visit(chart, repair.queue[next], queued);
 }
 
 function inSight(texel: i32, other: i32): bool {
@@ -144,7 +145,7 @@ function seal(chart: i32, texel: i32): void {
   }
 }
 
-/** Job, for each chart of a surface. */
+/** @job For each chart of a surface. */
 export function repairChart(chart: i32): void {
   const first = charts.firstTexel[chart];
   const end = charts.firstTexel[chart + 1];
@@ -156,6 +157,6 @@ export function repairChart(chart: i32): void {
     if (repair.rings[texel] === SEALED) repair.queue[--sealed] = texel;
   }
   for (let texel = first; texel < end; texel++) if (repair.rings[texel] === HIDDEN) giveWay(chart, texel);
-  fillChart(chart, changetype<Ints>(repair.queue.address(first)));
+  fillChart(chart);
   for (let at = sealed; at < end; at++) seal(chart, repair.queue[at]);
 }

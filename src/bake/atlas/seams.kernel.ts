@@ -1,6 +1,6 @@
 // Finds where smooth surface runs from one chart into another, and makes filtering give the same light on both sides.
 // Neighbours are found with rays, so separate meshes and T-junctions join as well as shared edges do.
-import { charts, repair, seams, texels } from '../../compute/data.kernel';
+
 import { cornerOf, marginOf, normalAt, pointAt } from '../../compute/rays/surface.kernel';
 import {
   hitBack,
@@ -24,6 +24,7 @@ import {
   xOf,
   yOf,
 } from '../../compute/vector.kernel';
+import { charts, repair, seams, texels } from './tables.kernel';
 import { CUT, chartPoint, isLit, planeOf, texelAt } from './texel.kernel';
 
 /** Shading normals must agree this well for light to be continuous. */
@@ -44,7 +45,7 @@ function samplesOn(triangle: i32, edge: i32): i32 {
   return (length(span) * 1.3 + ((triangle & 7) as f32) / 8) as i32;
 }
 
-/** Job, for each chart: the most samples that it can have. */
+/** @job For each chart: the most samples that it can have. */
 export function countSeams(chart: i32): void {
   for (let at = 3 * charts.start[chart]; at < 3 * charts.end[chart]; at++)
     seams.ends[chart] += samplesOn(charts.order[at / 3], at % 3);
@@ -94,7 +95,7 @@ function crossEdge(chart: i32, triangle: i32, edge: i32, share: f32): void {
   seams.pairs[2 * slot + 1] = footprint(other, there);
 }
 
-/** Job, for each chart. */
+/** @job For each chart. */
 export function findSeams(chart: i32): void {
   seams.ends[chart] = seams.starts[chart];
   for (let at = 3 * charts.start[chart]; at < 3 * charts.end[chart]; at++) {
@@ -104,12 +105,12 @@ export function findSeams(chart: i32): void {
   }
 }
 
-function weightOf(footprint: v128, corner: i32): f32 {
-  return (corner & 1 ? xOf(footprint) : 1 - xOf(footprint)) * (corner & 2 ? yOf(footprint) : 1 - yOf(footprint));
+function weightOf(side: v128, corner: i32): f32 {
+  return (corner & 1 ? xOf(side) : 1 - xOf(side)) * (corner & 2 ? yOf(side) : 1 - yOf(side));
 }
 
-function texelOf(footprint: v128, corner: i32): i32 {
-  return i32x4.extract_lane(footprint, 2) + (corner & 1) + (corner >> 1) * i32x4.extract_lane(footprint, 3);
+function texelOf(side: v128, corner: i32): i32 {
+  return i32x4.extract_lane(side, 2) + (corner & 1) + (corner >> 1) * i32x4.extract_lane(side, 3);
 }
 
 /** Moves both sides' texels by the least that makes them agree at one point: a step of Kaczmarz's method. */
@@ -134,7 +135,7 @@ function stitch(pair: i32): void {
   }
 }
 
-/** Job, once. */
+/** @job Once. */
 export function stitchSeams(_: i32): void {
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     for (let chart = 0; chart < seams.count; chart++) {

@@ -20,7 +20,7 @@ export interface Sheet extends Topology {
   uvs: Float32Array;
 }
 
-/** A nearly flat piece of surface, with a rectangle of texels of its own. */
+/** A nearly flat set of triangles, with a rectangle of texels of its own. */
 export interface Island {
   triangles: Int32Array;
   width: number;

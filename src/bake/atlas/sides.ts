@@ -1,3 +1,4 @@
+import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { World } from '../../compute/rays/bvh.js';
 import type { Scene } from '../../model/scene.js';
@@ -12,32 +13,32 @@ export async function findVisibleBacks(
   kernel: Kernel,
   scene: Scene,
   world: World,
-  pieceOf: Int32Array,
+  componentOf: Int32Array,
   landmarks: Landmarks,
 ): Promise<Uint8Array> {
   const { count, material } = world.triangles;
   const backs = new Uint8Array(count);
   const twoSided = scene.materials.map((one) => one.twoSided);
   if (!twoSided.includes(true)) return backs;
-  const free = kernel.arena.mark();
-  const numbers = kernel.arena.array(Int32Array, count);
-  let pieceCount = 0;
-  for (let triangle = 0; triangle < count; triangle++) {
-    numbers[triangle] = pieceOf[triangle] === triangle ? pieceCount++ : numbers[pieceOf[triangle]];
-  }
-  const pieces = {
-    ...groupBy(kernel.arena, numbers, pieceCount),
-    ofTriangle: numbers,
-    boxes: kernel.arena.vectors(2 * pieceCount),
-    backSeen: kernel.arena.array(Uint8Array, pieceCount),
-  };
-  for (let triangle = 0; triangle < count; triangle++)
-    pieces.backSeen[numbers[triangle]] |= Number(twoSided[material[triangle]]);
-  await kernel.run('boundPiece', pieceCount, { ...world, pieces });
-  await kernel.run('lookBehindPiece', pieceCount, { ...world, pieces, landmarks });
-  for (let triangle = 0; triangle < count; triangle++) {
-    backs[triangle] = pieces.backSeen[numbers[triangle]] & Number(twoSided[material[triangle]]);
-  }
-  free();
-  return backs;
+  return kernel.arena.scope(async () => {
+    const numbers = kernel.arena.array(Int32Array, count);
+    let componentCount = 0;
+    for (let triangle = 0; triangle < count; triangle++) {
+      numbers[triangle] = componentOf[triangle] === triangle ? componentCount++ : numbers[componentOf[triangle]];
+    }
+    const components = {
+      ...groupBy(kernel.arena, numbers, componentCount),
+      ofTriangle: numbers,
+      boxes: kernel.arena.vectors(2 * componentCount),
+      backSeen: kernel.arena.array(Uint8Array, componentCount),
+    };
+    for (let triangle = 0; triangle < count; triangle++)
+      components.backSeen[numbers[triangle]] |= Number(twoSided[material[triangle]]);
+    await jobs.boundComponent(kernel, componentCount, { ...world, components });
+    await jobs.lookBehindComponent(kernel, componentCount, { ...world, components, landmarks });
+    for (let triangle = 0; triangle < count; triangle++) {
+      backs[triangle] = components.backSeen[numbers[triangle]] & Number(twoSided[material[triangle]]);
+    }
+    return backs;
+  });
 }

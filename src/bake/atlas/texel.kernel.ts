@@ -1,16 +1,21 @@
 // What is known of a texel, and how charts map to the surface.
-import { charts, squares, texels, triangles } from '../../compute/data.kernel';
+
 import { cornerOf } from '../../compute/rays/surface.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
 import { addScaled, dot, scale, sub, wOf } from '../../compute/vector.kernel';
+import { blocks, charts, texels } from './tables.kernel';
+
+/** The most texels along a side of a block. @shared */
+export const BLOCK_SIZE = 16;
 
 // Bits of `texels.states`.
-/** Some surface lies in it. */
+/** Some surface lies in it. @shared */
 export const COVERED: u8 = 1;
 /** Part of it lies off the chart. */
 export const PARTIAL: u8 = 2;
 /** Nearly every ray from it meets a back face. */
 export const ENCLOSED: u8 = 4;
-/** It is enclosed and no light can see it, so it takes its value from its neighbours. */
+/** It is enclosed and no light can see it, so it takes its value from its neighbours. @shared */
 export const BURIED: u8 = 8;
 /** Other geometry may stand within it, so that its origin does not speak for all of it. */
 export const CUT: u8 = 16;
@@ -81,7 +86,7 @@ export function chartAxis(triangle: i32, axis: i32): v128 {
 
 /** A rectangle of a chart's texels. */
 @unmanaged
-export class Square {
+export class Block {
   first: i32;
   chart: i32;
   width: i32;
@@ -103,8 +108,8 @@ export class Square {
   }
 }
 
-export function squareAt(index: i32): Square {
-  return changetype<Square>(squares.rectangles.address(index));
+export function blockAt(index: i32): Block {
+  return changetype<Block>(blocks.rectangles.address(4 * index));
 }
 
 export function columnOf(chart: i32, texel: i32): i32 {

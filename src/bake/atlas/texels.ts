@@ -1,37 +1,18 @@
+import { BLOCK_SIZE, BURIED, COVERED, type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { World } from '../../compute/rays/bvh.js';
 import { add, scale, subtract } from '../../model/geometry/vector.js';
 import type { Sensor } from '../../model/scene.js';
-import { type Charts, cutSquares, type Squares } from './charts.js';
+import { type Blocks, type Charts, cutBlocks } from './charts.js';
 import type { Landmarks } from './landmarks.js';
 
-/** Columns over every chart's texels. `kernel/atlas/texel.ts` names the bits of `states` and `links`. */
-export interface Texels {
+export type Texels = Data['texels'] & {
   count: number;
-  /** Where the texel's rays start: just off the surface, within the texel. The fourth lane is its area, in m². */
-  origins: Float32Array;
-  /** The shading normal, and how far the smooth surface that it implies lies above the flat face. */
-  normals: Float32Array;
-  /** The face under the origin, or -1. */
-  faces: Int32Array;
-  /** Where on that face: the weights of its second and third corners. */
-  u: Float32Array;
-  v: Float32Array;
-  /** The part of the texel's area that light meets, rather than passes. */
-  weights: Float32Array;
-  states: Uint8Array;
-  links: Uint8Array;
-  /** The first texel of those that it is connected with inside its square, or -1 if it takes no light. */
-  regions: Int32Array;
-}
+};
 
 /** The scene, sampled: all that the light stages need of its shape. */
-export type Surfaces = World & { charts: Charts; texels: Texels; squares: Squares };
+export type SampledScene = World & { charts: Charts; texels: Texels; blocks: Blocks };
 
-/** The kernel's work space holds a square of this side. */
-const SQUARE_SIZE = 16;
-const COVERED = 1;
-const BURIED = 8;
 /** How far off its place a sensor measures, as a share of the scene's radius, so that it may lie on a surface. */
 const SENSOR_MARGIN = 4e-6;
 
@@ -42,7 +23,7 @@ export async function sampleTexels(
   charts: Charts,
   sensors: readonly Sensor[],
   landmarks: Landmarks,
-): Promise<Surfaces> {
+): Promise<SampledScene> {
   const { arena } = kernel;
   const count = charts.firstTexel[charts.total];
   const texels: Texels = {
@@ -57,10 +38,10 @@ export async function sampleTexels(
     links: arena.array(Uint8Array, count),
     regions: arena.array(Int32Array, count),
   };
-  const squares = cutSquares(arena, charts, charts.total, (side) => Math.ceil(side / SQUARE_SIZE));
-  const surfaces = { ...world, charts, texels, squares };
-  await kernel.run('rasterizeChart', charts.count, surfaces);
-  await kernel.run('placeSquare', squares.count, surfaces);
+  const blocks = cutBlocks(arena, charts, charts.total, (side) => Math.ceil(side / BLOCK_SIZE));
+  const sampled = { ...world, charts, texels, blocks };
+  await jobs.rasterizeChart(kernel, charts.count, sampled);
+  await jobs.placeBlock(kernel, blocks.count, sampled);
   sensors.forEach(({ position, normal }, sensor) => {
     const texel = charts.firstTexel[charts.count + sensor];
     const { origin, radius } = world.triangles;
@@ -69,22 +50,22 @@ export async function sampleTexels(
     texels.weights[texel] = 1;
     texels.states[texel] = COVERED;
   });
-  await kernel.run('linkSquare', squares.count, surfaces);
-  await kernel.run('encloseSquare', squares.count, surfaces);
-  await kernel.run('exposeSquare', squares.count, { ...surfaces, landmarks });
-  await kernel.run('finishSquare', squares.count, surfaces);
-  return surfaces;
+  await jobs.linkBlock(kernel, blocks.count, sampled);
+  await jobs.encloseBlock(kernel, blocks.count, sampled);
+  await jobs.buryBlock(kernel, blocks.count, { ...sampled, landmarks });
+  await jobs.finishBlock(kernel, blocks.count, sampled);
+  return sampled;
 }
 
 /** How many buried texels these lights, unlike those that they were buried under, can see. */
-export async function countUnearthed(kernel: Kernel, surfaces: Surfaces, landmarks: Landmarks): Promise<number> {
+export async function countUnearthed(kernel: Kernel, sampled: SampledScene, landmarks: Landmarks): Promise<number> {
   const unearthed = kernel.arena.array(Int32Array, 1);
-  await kernel.run('exposeSquare', surfaces.squares.count, { ...surfaces, landmarks, exposure: { unearthed } });
+  await jobs.countUnearthed(kernel, sampled.blocks.count, { ...sampled, landmarks, exposure: { unearthed } });
   return unearthed[0];
 }
 
 /** Of the texels that lie on a surface, and of those that are buried. */
-export function countTexels({ charts, texels: { states } }: Surfaces): { texels: number; buriedTexels: number } {
+export function countTexels({ charts, texels: { states } }: SampledScene): { texels: number; buriedTexels: number } {
   let [texels, buriedTexels] = [0, 0];
   for (let texel = 0; texel < charts.firstTexel[charts.count]; texel++) {
     if (states[texel] & COVERED) texels++;

@@ -1,15 +1,16 @@
+import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { cutSquares } from './charts.js';
+import { cutBlocks } from './charts.js';
 import { collectPatches, type Patches } from './patches.js';
-import type { Surfaces } from './texels.js';
+import type { SampledScene } from './texels.js';
 
-/** Cuts each chart into squares about `tileSize` across, and each square into its connected, unburied parts. */
-export async function cutTiles(kernel: Kernel, surfaces: Surfaces, tileSize: number): Promise<Patches> {
-  const { charts, texels } = surfaces;
-  const squares = cutSquares(kernel.arena, charts, charts.count, (side, chart) =>
+/** Cuts each chart into blocks about `tileSize` across, and each block into its connected, unburied parts. */
+export async function cutTiles(kernel: Kernel, sampled: SampledScene, tileSize: number): Promise<Patches> {
+  const { charts, texels } = sampled;
+  const blocks = cutBlocks(kernel.arena, charts, charts.count, (side, chart) =>
     Math.max(1, Math.round(side / Math.max(1, Math.round(tileSize / charts.texelSize[chart])))),
   );
   const ofTexel = kernel.arena.array(Int32Array, texels.count).fill(-1, charts.firstTexel[charts.count]);
-  await kernel.run('labelSquare', squares.count, { ...surfaces, squares, patches: { ofTexel } });
-  return collectPatches(kernel, surfaces, ofTexel);
+  await jobs.labelBlock(kernel, blocks.count, { ...sampled, blocks, patches: { ofTexel } });
+  return collectPatches(kernel, sampled, ofTexel);
 }

@@ -12,8 +12,8 @@ export interface Span {
 export interface Topology {
   /** For each edge, the edge of another triangle that runs the opposite way between the same points, or -1. */
   opposite: Int32Array;
-  /** For each triangle, the first triangle of the connected piece that it belongs to. */
-  pieces: Int32Array;
+  /** For each triangle, the first triangle of the component that it belongs to. */
+  components: Int32Array;
 }
 
 /** More triangles than this on one edge are not worth telling apart. */
@@ -97,7 +97,7 @@ function pairEdges(corners: Int32Array, planes: Float32Array): Int32Array {
   return opposite;
 }
 
-function findPieces(corners: Int32Array, vertexCount: number): Int32Array {
+function findComponents(corners: Int32Array, vertexCount: number): Int32Array {
   const parent = new Int32Array(corners.length / 3).map((_, triangle) => triangle);
   const rootOf = (start: number): number => {
     let at = start;
@@ -119,6 +119,6 @@ export function findTopology(geometry: Geometry, span: Span): Topology {
   const corners = weld(geometry, span);
   return {
     opposite: pairEdges(corners, geometry.triangles.planes.subarray(4 * span.firstTriangle)),
-    pieces: findPieces(corners, span.endVertex - span.firstVertex),
+    components: findComponents(corners, span.endVertex - span.firstVertex),
   };
 }

@@ -12,8 +12,8 @@ export interface Unwrapping {
   order: Int32Array;
   /** Bit k is set if edge k lies on the border of its chart. */
   borders: Uint8Array;
-  /** The first triangle of the connected piece of surface that it belongs to. */
-  pieces: Int32Array;
+  /** The first triangle of the connected component that it belongs to. */
+  components: Int32Array;
 }
 
 /** Surfaces in a row that are unwrapped together: one alone, or all that share a supplied layout. */
@@ -76,7 +76,7 @@ export function unwrapUnits({ geometry, unwrapping, units, maxSize }: UnwrapInpu
     }
     const islands = kept ? [kept] : growCharts(sheet);
     markBorders(sheet, islands, unwrapping.borders.subarray(start, end));
-    for (let i = 0; i < sheet.count; i++) unwrapping.pieces[start + i] = start + sheet.pieces[i];
+    for (let i = 0; i < sheet.count; i++) unwrapping.components[start + i] = start + sheet.components[i];
     let at = start;
     for (const { triangles, width, height, texelSize: size } of islands) {
       rows.push(at, at + triangles.length, width, height, size);

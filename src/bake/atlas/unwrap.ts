@@ -62,7 +62,7 @@ export async function unwrap(kernel: Kernel, scene: Scene, geometry: Geometry): 
     uvs: kernel.arena.array(Float32Array, 6 * count),
     order: kernel.arena.array(Int32Array, count),
     borders: kernel.arena.array(Uint8Array, count),
-    pieces: kernel.arena.array(Int32Array, count),
+    components: kernel.arena.array(Int32Array, count),
   };
   copySuppliedUvs(scene, geometry, unwrapping.uvs);
   const batches: Unit[][] = [];

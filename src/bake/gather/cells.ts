@@ -1,10 +1,11 @@
+import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { average, collectPatches, type Patches } from '../atlas/patches.js';
-import type { Surfaces } from '../atlas/texels.js';
-import type { Effort } from '../effort.js';
+import type { Effort } from '../../model/effort.js';
+import { averageTiles, collectPatches, type Patches } from '../atlas/patches.js';
+import type { SampledScene } from '../atlas/texels.js';
 import { binDirections } from '../lights/sky.js';
 import type { FormFactors } from '../matrix/form-factors.js';
-import { createCollector, type Hits, shoot } from '../matrix/hemisphere.js';
+import { allocateHits, allocateRowIndex, createCollector, type Hits } from '../matrix/hemisphere.js';
 import { Smoother } from './denoise.js';
 import type { Guidance } from './guidance.js';
 import { findNeighbours, type Neighbourhood } from './neighbours.js';
@@ -30,7 +31,7 @@ const SPARE = { rays: 12_000, factor: 3 };
 const SENSOR_RAYS = { each: 2 ** 18, least: 256, all: 2 ** 23 };
 
 /** Surface that mostly faces backs is probably inside something, and gets less work. */
-function careFor(backShare: number): number {
+function importanceFor(backShare: number): number {
   return Math.max(0.4, Math.min(1, 2 - 3 * backShare));
 }
 
@@ -47,7 +48,7 @@ async function surveyTiles(kernel: Kernel, tiles: Hits, { radiosity }: Guidance)
 
 /** The rays of each cell: more for a large one, and for one whose light is uneven and not drowned by direct light. */
 function countRays(
-  { charts, texels }: Surfaces,
+  { charts, texels }: SampledScene,
   cells: Patches,
   survey: Float32Array,
   guidance: Guidance,
@@ -65,7 +66,8 @@ function countRays(
     const variance = Math.max(0, survey[4 * cell + 1] - mean * mean) + 0.1 * mean * mean;
     const deviation = Math.min(MAX_DEVIATION, Math.sqrt(variance) / (mean + direct + DARKNESS));
     const size = cells.areas[cell] / charts.texelSize[charts.ofFace[texels.faces[cells.anchors[cell]]]] ** 2;
-    rays[cell] = careFor(survey[4 * cell + 2]) * Math.max(1, deviation / NOISY) * ((deviation * size) / 16) ** POWER;
+    rays[cell] =
+      importanceFor(survey[4 * cell + 2]) * Math.max(1, deviation / NOISY) * ((deviation * size) / 16) ** POWER;
     total += rays[cell];
   }
   const factor = effort.cellRays * Math.max(1, Math.min(SPARE.factor, SPARE.rays / total, cells.count / 1000));
@@ -80,7 +82,7 @@ function countRays(
 /** Cuts the texels into cells, and traces from each the rays that it deserves. */
 export async function traceCells(
   kernel: Kernel,
-  surfaces: Surfaces,
+  sampled: SampledScene,
   { hits: tiles, matrix }: FormFactors,
   guidance: Guidance,
   { effort, seed }: { effort: Effort; seed: number },
@@ -93,34 +95,45 @@ export async function traceCells(
     probes: effort.cellProbes,
     tolerance: effort.cellTolerance,
     gathered: arena.array(Float32Array, tiles.patches.count),
-    care: arena.array(Float32Array, tiles.patches.count),
-    labels: arena.array(Int32Array, surfaces.texels.count),
+    importance: arena.array(Float32Array, tiles.patches.count),
+    labels: arena.array(Int32Array, sampled.texels.count),
   };
   for (let tile = 0; tile < tiles.patches.count; tile++) {
     plan.gathered[tile] = survey[4 * tile];
-    plan.care[tile] = careFor(survey[4 * tile + 2]);
+    plan.importance[tile] = importanceFor(survey[4 * tile + 2]);
   }
   const { sky } = tiles;
-  await kernel.run(
-    'planSquare',
-    surfaces.squares.count,
-    { ...surfaces, patches: tiles.patches, sky, plan },
-    { seed: seed + 1 },
-  );
-  const patches = await collectPatches(kernel, surfaces, plan.labels);
-  const neighbourhood = await findNeighbours(kernel, surfaces, patches);
-
-  const free = arena.mark();
-  const pooled = await new Smoother(kernel, neighbourhood).blur(
-    await average(kernel, surfaces, patches, survey, tiles.patches.ofTexel),
-  );
-  const rays = countRays(surfaces, patches, pooled, guidance, effort);
-  free();
-  const hits = await shoot(kernel, surfaces, { patches, sky }, (cell) => rays[cell], seed + 2, {
-    ...neighbourhood,
-    guide: { ...tiles.patches, ...matrix, ...plan },
-    hits: tiles.rows,
-    sky: { ...sky, directions: arena.copy(Float32Array, binDirections(sky)) },
+  await jobs.planBlock(kernel, sampled.blocks.count, {
+    ...sampled,
+    patches: tiles.patches,
+    sky,
+    plan,
+    random: { seed: seed + 1 },
   });
+  const patches = await collectPatches(kernel, sampled, plan.labels);
+  const neighbourhood = await findNeighbours(kernel, sampled, patches);
+
+  const rays = await arena.scope(async () => {
+    const surveyed = await averageTiles(kernel, sampled, patches, tiles.patches, survey);
+    return countRays(sampled, patches, await new Smoother(kernel, neighbourhood).blur(surveyed), guidance, effort);
+  });
+  const hits = allocateHits(arena, { patches, sky }, (cell) => rays[cell]);
+  await arena.scope(() =>
+    jobs.shootCell(
+      kernel,
+      patches.count,
+      {
+        ...sampled,
+        ...neighbourhood,
+        rows: hits.rows,
+        rowIndex: allocateRowIndex(kernel, hits.targets),
+        random: { seed: seed + 2 },
+        guide: { ...tiles.patches, ...matrix, ...plan },
+        hits: tiles.rows,
+        sky: { ...sky, directions: arena.copy(Float32Array, binDirections(sky)) },
+      },
+      { long: true },
+    ),
+  );
   return { hits, neighbourhood, cutFor: guidance.radiosity };
 }

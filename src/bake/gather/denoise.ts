@@ -1,3 +1,4 @@
+import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Neighbourhood } from './neighbours.js';
 
@@ -10,13 +11,22 @@ const SIGNIFICANCE = 0.9;
 export class Smoother {
   /** The kernel's `smoothing`: the input, and the planes that were last fitted to it. */
   readonly arrays: { means: Float32Array; values: Float32Array; slopes: Float32Array };
-  readonly #run: (job: string) => Promise<void>;
+  readonly #kernel: Kernel;
+  readonly #neighbourhood: Neighbourhood;
 
   constructor(kernel: Kernel, neighbourhood: Neighbourhood) {
     const { count } = neighbourhood.patches;
     const [means, values, slopes] = [1, 1, 2].map((size) => kernel.arena.vectors(size * count));
     this.arrays = { means, values, slopes };
-    this.#run = (job) => kernel.run(job, count, { ...neighbourhood, smoothing: this.arrays });
+    this.#kernel = kernel;
+    this.#neighbourhood = neighbourhood;
+  }
+
+  #run(job: 'blurCell' | 'fitCell'): Promise<void> {
+    return jobs[job](this.#kernel, this.#neighbourhood.patches.count, {
+      ...this.#neighbourhood,
+      smoothing: this.arrays,
+    });
   }
 
   async blur(input: ArrayLike<number>): Promise<Float32Array> {

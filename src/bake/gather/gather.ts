@@ -1,6 +1,7 @@
+import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { average, type Patches } from '../atlas/patches.js';
-import type { Surfaces } from '../atlas/texels.js';
+import { average, averageTiles, type Patches } from '../atlas/patches.js';
+import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import { addGlow, createCollector } from '../matrix/hemisphere.js';
 import type { TileLight } from '../solve/bounces.js';
@@ -14,34 +15,35 @@ import { denoise, Smoother } from './denoise.js';
  */
 export async function gather(
   kernel: Kernel,
-  surfaces: Surfaces,
+  sampled: SampledScene,
   { hits, neighbourhood }: Cells,
   layer: LitLayer,
   { tiles, solved, passes }: { tiles: Patches; solved: TileLight; passes: number },
 ): Promise<void> {
   const { arena } = kernel;
   const { patches } = hits;
-  const free = arena.mark();
-  const collect = createCollector(kernel, hits);
-  const direct = await average(kernel, surfaces, patches, layer.texels);
-  if (layer.hiddenTexels) {
-    const hidden = await average(kernel, surfaces, patches, layer.hiddenTexels);
-    for (let i = 0; i < direct.length; i++) direct[i] += hidden[i];
-  }
-  const shown = addGlow(new Float64Array(4 * hits.targets), surfaces, patches, layer.shown);
-  const everything = addGlow(shown.slice(), surfaces, patches, layer.hidden);
-  const smoother = new Smoother(kernel, neighbourhood);
-  let gathered = await average(kernel, surfaces, patches, arena.copy(Float32Array, solved.gathered), tiles.ofTexel);
-  for (let pass = Math.min(1, passes); pass <= passes; pass++) {
-    const radiosity = (pass < passes ? everything : shown).slice();
-    for (let i = 0; pass > 0 && i < direct.length; i++)
-      radiosity[i] += patches.colors[i] * Math.max(0, direct[i] + gathered[i]);
-    for (let i = 0; i < radiosity.length; i += 4) radiosity[i + 3] = radiosity[i] + radiosity[i + 1] + radiosity[i + 2];
-    const means = await collect(radiosity);
-    if (pass === passes) await denoise(smoother, means);
-    gathered = await smoother.fit(means);
-  }
-  const smoothing = { ...smoother.arrays, irradiance: layer.texels };
-  await kernel.run('spreadCell', patches.count, { ...surfaces, ...neighbourhood, smoothing });
-  free();
+  await arena.scope(async () => {
+    const collect = createCollector(kernel, hits);
+    const direct = await average(kernel, sampled, patches, layer.texels);
+    if (layer.hiddenTexels) {
+      const hidden = await average(kernel, sampled, patches, layer.hiddenTexels);
+      for (let i = 0; i < direct.length; i++) direct[i] += hidden[i];
+    }
+    const shown = addGlow(new Float64Array(4 * hits.targets), sampled, patches, layer.shown);
+    const everything = addGlow(shown.slice(), sampled, patches, layer.hidden);
+    const smoother = new Smoother(kernel, neighbourhood);
+    let gathered = await averageTiles(kernel, sampled, patches, tiles, arena.copy(Float32Array, solved.gathered));
+    for (let pass = Math.min(1, passes); pass <= passes; pass++) {
+      const radiosity = (pass < passes ? everything : shown).slice();
+      for (let i = 0; pass > 0 && i < direct.length; i++)
+        radiosity[i] += patches.colors[i] * Math.max(0, direct[i] + gathered[i]);
+      for (let i = 0; i < radiosity.length; i += 4)
+        radiosity[i + 3] = radiosity[i] + radiosity[i + 1] + radiosity[i + 2];
+      const means = await collect(radiosity);
+      if (pass === passes) await denoise(smoother, means);
+      gathered = await smoother.fit(means);
+    }
+    const smoothing = { ...smoother.arrays, irradiance: layer.texels };
+    await jobs.spreadCell(kernel, patches.count, { ...sampled, ...neighbourhood, smoothing });
+  });
 }

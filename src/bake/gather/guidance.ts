@@ -1,5 +1,5 @@
 import type { Arena } from '../../compute/arena.js';
-import type { Surfaces } from '../atlas/texels.js';
+import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import { addGlow, type Hits } from '../matrix/hemisphere.js';
 import type { TileLight } from '../solve/bounces.js';
@@ -35,21 +35,21 @@ export function reflectedDirect(
 
 export function guideBy(
   arena: Arena,
-  surfaces: Surfaces,
+  sampled: SampledScene,
   { patches, targets }: Hits,
   layers: readonly LitLayer[],
   { tiles, indirect }: { tiles: readonly TileLight[]; indirect: boolean },
 ): Guidance {
   const guidance = {
     radiosity: arena.array(Float32Array, targets),
-    direct: arena.array(Float32Array, surfaces.texels.count),
+    direct: arena.array(Float32Array, sampled.texels.count),
   };
   const area = patches.weights.reduce((sum, weight) => sum + weight, 0);
   layers.forEach((layer, index) => {
     const irradiance = tiles[index].gathered.map((gathered, i) => Math.max(0, gathered + layer.tiles[i]));
     const mean = patches.weights.reduce((sum, weight, tile) => sum + weight * strength(irradiance, tile), 0) / area;
     if (!(mean > 0)) return;
-    const table = addGlow(new Float64Array(4 * targets), surfaces, patches, layer.shown);
+    const table = addGlow(new Float64Array(4 * targets), sampled, patches, layer.shown);
     for (let i = 0; indirect && i < irradiance.length; i++) table[i] += irradiance[i] * patches.colors[i];
     const factor = 1 / (mean * layers.length);
     for (let target = 0; target < targets; target++) guidance.radiosity[target] += strength(table, target) * factor;
@@ -61,14 +61,14 @@ export function guideBy(
 
 /** The mean relative change of radiosity that cells can bear, and the share of places that may come out of the dark. */
 const MAX_DRIFT = 0.08;
-const MAX_DAWN = 0.002;
+const MAX_NEWLY_LIT = 0.002;
 
 /** Whether cells that were cut for one guidance still serve another. Where it was dark, they are few and have few rays. */
 export function stillServes(before: Float32Array, after: Float32Array): boolean {
-  let [drift, dawn] = [0, 0];
+  let [drift, newlyLit] = [0, 0];
   for (let i = 0; i < before.length; i++) {
     drift += Math.abs(after[i] - before[i]) / (after[i] + before[i] + 0.01);
-    if (before[i] < 0.001 && after[i] > 0.03) dawn++;
+    if (before[i] < 0.001 && after[i] > 0.03) newlyLit++;
   }
-  return drift <= MAX_DRIFT * before.length && dawn <= MAX_DAWN * before.length;
+  return drift <= MAX_DRIFT * before.length && newlyLit <= MAX_NEWLY_LIT * before.length;
 }

@@ -1,10 +1,10 @@
 // Finds the cells that may share their rays: near each other, on one smooth surface, and with nothing in between.
 // They may be of different charts and meshes, which is why joints between those do not show.
 
-import { Ints } from '../../compute/arrays.kernel';
-import { charts, neighbours, patches, shapes, texels, thread, tree, triangles } from '../../compute/data.kernel';
+import { reserve } from '../../compute/arrays.kernel';
 import { itemAt, setBox } from '../../compute/rays/build.kernel';
 import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH } from '../../compute/rays/node.kernel';
+import { tree, triangles } from '../../compute/rays/tables.kernel';
 import { laneBits } from '../../compute/rays/traverse.kernel';
 import {
   add,
@@ -24,7 +24,9 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import { isClear } from '../atlas/links.kernel';
+import { charts, patches, texels } from '../atlas/tables.kernel';
 import { chartAxis, isSensor } from '../atlas/texel.kernel';
+import { neighbours, shapes } from './tables.kernel';
 
 /** Two cells are near when their distance is below this times the sum of their sizes. */
 const REACH: f32 = 1.08;
@@ -32,6 +34,9 @@ const REACH: f32 = 1.08;
 const CREASE: f32 = 0.16;
 /** The greatest step between two curved cells, as a share of their sizes. */
 const STEP: f32 = 0.15;
+
+/** Nodes of the tree that are still to be visited. */
+const pending = reserve<i32>(512);
 
 /** From a cell's centre to the corner of a box that holds its reach. */
 function reachOf(cell: i32): v128 {
@@ -56,7 +61,7 @@ function measureAxis(cell: i32, direction: v128, texelSize: f32): v128 {
   return withW(scale(direction, 1 / size), size);
 }
 
-/** Job, for each cell. A sensor's is a point. */
+/** @job For each cell. A sensor's is a point. */
 export function shapeCell(cell: i32): void {
   const anchor = patches.anchors[cell];
   const normal = patches.normals[cell];
@@ -138,7 +143,7 @@ function overlaps(boxes: usize, center: v128, reach: v128): v128 {
   return v128.and(flat, overlapsAlong(boxes + 2 * NODE_AXIS, zOf(center), zOf(reach)));
 }
 
-/** Job, for each cell. A cell is its own first neighbour. */
+/** @job For each cell. A cell is its own first neighbour. */
 export function findNeighbours(cell: i32): void {
   neighbours.cells[cell * neighbours.capacity] = cell;
   neighbours.affinities[cell * neighbours.capacity] = 1;
@@ -147,7 +152,6 @@ export function findNeighbours(cell: i32): void {
   if (isSensor(patches.anchors[cell])) return;
   const center = patches.centers[cell];
   const reach = reachOf(cell);
-  const pending = changetype<Ints>(thread.work);
   pending[0] = 0;
   for (let count = 1; count > 0; ) {
     const reference = pending[--count];

@@ -1,14 +1,16 @@
-// Cuts each square into the cells of the gather. Gathered light changes quickly only near other surfaces, and mostly
+// Cuts each block into the cells of the gather. Gathered light changes quickly only near other surfaces, and mostly
 // across them: so cells are large in the open, and long and thin along a wall.
 
-import { Ints, Vectors } from '../../compute/arrays.kernel';
-import { patches, plan, texels, thread, triangles } from '../../compute/data.kernel';
+import { reserve, reserveRows, rowAt, Vectors } from '../../compute/arrays.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
 import { hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, golden, hash, seedOf, sobolU, sobolV } from '../../compute/sampling.kernel';
 import { add, dot, length, mul, splat, sub, upper, vector, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { labelLit } from '../atlas/regions.kernel';
-import { chartAxis, isLit, isSensor, Square, squareAt } from '../atlas/texel.kernel';
+import { patches, texels } from '../atlas/tables.kernel';
+import { BLOCK_SIZE, Block, blockAt, chartAxis, isLit, isSensor } from '../atlas/texel.kernel';
 import { send, targetOf } from '../matrix/hemisphere.kernel';
+import { plan } from './tables.kernel';
 
 /** The most that `plan.probes` may be. */
 const MAX_PROBES = 128;
@@ -24,18 +26,20 @@ const OVERHEAD: f32 = 0.5;
 /** The widest turn of the normal across one cell, in radians. */
 const MAX_TURN: f32 = 0.3;
 
-// The thread's work space: a list of texels, a rectangle for each depth, and the probes. A probe is its contrast,
-// its nearness for a step along each axis, and its texel.
-function members(): Ints {
-  return changetype<Ints>(thread.work);
+/** Each side of a block is halved four times at most. */
+const DEPTHS = 9;
+
+const members = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
+const halves = reserve<v128>(DEPTHS);
+const probeRows = reserveRows(DEPTHS, 16 * MAX_PROBES);
+
+function halfAt(depth: i32): Block {
+  return changetype<Block>(halves.slot(depth));
 }
 
-function halfAt(depth: i32): Square {
-  return changetype<Square>(thread.work + 1024 + 16 * depth);
-}
-
+/** A probe is its contrast, its nearness for a step along each axis, and its texel. */
 function probes(depth: i32): Vectors {
-  return changetype<Vectors>(thread.work + 2048 + 16 * MAX_PROBES * depth);
+  return rowAt<v128>(probeRows, 16 * MAX_PROBES, depth);
 }
 
 function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
@@ -54,39 +58,39 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const nearAcross = max(abs(dot(plane, across)), anyway * length(across)) / hitDistance;
   const nearDown = max(abs(dot(plane, down)), anyway * length(down)) / hitDistance;
   return i32x4.replace_lane(
-    vector(min<f32>(contrast, 2) * plan.care[patches.ofTexel[texel]], nearAcross, nearDown),
+    vector(min<f32>(contrast, 2) * plan.importance[patches.ofTexel[texel]], nearAcross, nearDown),
     3,
     texel,
   );
 }
 
-function holds(square: Square, texel: i32): bool {
-  const offset = (texel - square.first) as u32;
-  return offset < ((square.height * square.stride) as u32) && offset % (square.stride as u32) < (square.width as u32);
+function holds(block: Block, texel: i32): bool {
+  const offset = (texel - block.first) as u32;
+  return offset < ((block.height * block.stride) as u32) && offset % (block.stride as u32) < (block.width as u32);
 }
 
 /** Keeps the parent's probes that start in this rectangle, adds more, and returns how many there are. */
-function gatherProbes(square: Square, count: i32, depth: i32, inherited: i32): i32 {
+function gatherProbes(block: Block, count: i32, depth: i32, inherited: i32): i32 {
   let total = 0;
   for (let i = 0; i < inherited; i++) {
-    if (holds(square, i32x4.extract_lane(probes(depth - 1)[i], 3))) probes(depth)[total++] = probes(depth - 1)[i];
+    if (holds(block, i32x4.extract_lane(probes(depth - 1)[i], 3))) probes(depth)[total++] = probes(depth - 1)[i];
   }
-  const seed = seedOf(square.first * 16 + depth);
+  const seed = seedOf(block.first * 16 + depth);
   for (let i = 0; total < min(plan.probes, plan.probes / 5 + count); i++) {
-    const texel = members()[(golden(i, seed) * (count as f32)) as i32];
+    const texel = members[(golden(i, seed) * (count as f32)) as i32];
     probes(depth)[total++] = sendProbe(
       texel,
       sobolU(i, hash(seed)),
       sobolV(i, hash(~seed)),
-      max(square.width, square.height),
+      max(block.width, block.height),
     );
   }
   return total;
 }
 
 /** The relative error of treating the rectangle as one cell, from its width (second lane) and its height (third). */
-function blurOf(square: Square, depth: i32, total: i32): v128 {
-  const sides = vector(0, (square.width as f32) * HALFWAY, (square.height as f32) * HALFWAY);
+function blurOf(block: Block, depth: i32, total: i32): v128 {
+  const sides = vector(0, (block.width as f32) * HALFWAY, (block.height as f32) * HALFWAY);
   let blur = splat(0);
   for (let i = 0; i < total; i++) {
     const near = mul(v128.and(probes(depth)[i], i32x4(0, -1, -1, 0)), sides);
@@ -97,54 +101,52 @@ function blurOf(square: Square, depth: i32, total: i32): v128 {
 }
 
 /** The same for the turn of its normals, as a share of what is allowed. */
-function turnOf(square: Square, count: i32): v128 {
+function turnOf(block: Block, count: i32): v128 {
   let step = splat(0);
   let flat = true;
-  for (let i = 1; flat && i < count; i++)
-    flat = dot(texels.normals[members()[i]], texels.normals[members()[0]]) > 0.9999;
+  for (let i = 1; flat && i < count; i++) flat = dot(texels.normals[members[i]], texels.normals[members[0]]) > 0.9999;
   if (flat) return step;
   for (let i = 0; i < count; i++) {
-    const texel = members()[i];
-    const right = holds(square, texel + 1) && square.width > 1 && isLit(texel + 1) ? texel + 1 : texel;
-    const below = holds(square, texel + square.stride) && isLit(texel + square.stride) ? texel + square.stride : texel;
+    const texel = members[i];
+    const right = holds(block, texel + 1) && block.width > 1 && isLit(texel + 1) ? texel + 1 : texel;
+    const below = holds(block, texel + block.stride) && isLit(texel + block.stride) ? texel + block.stride : texel;
     const normal = texels.normals[texel];
     step = add(step, vector(0, length(sub(texels.normals[right], normal)), length(sub(texels.normals[below], normal))));
   }
   return mul(
     step,
-    vector(0, (square.width as f32) / (count as f32) / MAX_TURN, (square.height as f32) / (count as f32) / MAX_TURN),
+    vector(0, (block.width as f32) / (count as f32) / MAX_TURN, (block.height as f32) / (count as f32) / MAX_TURN),
   );
 }
 
-function planCells(square: Square, depth: i32, inherited: i32): void {
+function planCells(block: Block, depth: i32, inherited: i32): void {
   let count = 0;
-  for (let place = 0; place < square.size; place++)
-    if (isLit(square.texel(place))) members()[count++] = square.texel(place);
-  if (count > 1 && !isSensor(members()[0])) {
-    const total = gatherProbes(square, count, depth, inherited);
+  for (let place = 0; place < block.size; place++) if (isLit(block.texel(place))) members[count++] = block.texel(place);
+  if (count > 1 && !isSensor(members[0])) {
+    const total = gatherProbes(block, count, depth, inherited);
     // Small cells are noisy, so it takes more to cut them again.
     const allowed = plan.tolerance / sqrt((count as f32) / 16);
-    const excess = upper(mul(blurOf(square, depth, total), splat(1 / allowed)), turnOf(square, count));
-    const across: f32 = square.width > 1 ? yOf(excess) : 0;
-    const down: f32 = square.height > 1 ? zOf(excess) : 0;
+    const excess = upper(mul(blurOf(block, depth, total), splat(1 / allowed)), turnOf(block, count));
+    const across: f32 = block.width > 1 ? yOf(excess) : 0;
+    const down: f32 = block.height > 1 ? zOf(excess) : 0;
     if (max(across, down) > 1) {
       const half = halfAt(depth);
-      const side = across > down ? square.width : square.height;
+      const side = across > down ? block.width : block.height;
       for (let part = 0; part < 2; part++) {
         const size = part ? side - (side >> 1) : side >> 1;
-        half.first = square.first + part * (side >> 1) * (across > down ? 1 : square.stride);
-        half.chart = square.chart;
-        half.width = across > down ? size : square.width;
-        half.height = across > down ? square.height : size;
+        half.first = block.first + part * (side >> 1) * (across > down ? 1 : block.stride);
+        half.chart = block.chart;
+        half.width = across > down ? size : block.width;
+        half.height = across > down ? block.height : size;
         planCells(half, depth + 1, total);
       }
       return;
     }
   }
-  labelLit(square, plan.labels);
+  labelLit(block, plan.labels);
 }
 
-/** Job, for each square. */
-export function planSquare(index: i32): void {
-  planCells(squareAt(index), 0, 0);
+/** @job For each block. */
+export function planBlock(index: i32): void {
+  planCells(blockAt(index), 0, 0);
 }

@@ -1,8 +1,10 @@
 // From the cells' means to every texel: each cell fits a plane through its neighbours' values, and texels blend those.
 // A plane, unlike a mean, stays true at a border, where all the neighbours lie to one side.
-import { neighbours, patches, shapes, smoothing, texels } from '../../compute/data.kernel';
+
 import { add, addScaled, dot, scale, splat, sub, upper, wOf } from '../../compute/vector.kernel';
+import { patches, texels } from '../atlas/tables.kernel';
 import { bell } from './neighbours.kernel';
+import { neighbours, shapes, smoothing } from './tables.kernel';
 
 /** Holds a slope near zero in a direction along which the neighbours do not spread, in squared cell sizes. */
 const RIDGE: f32 = 0.02;
@@ -11,7 +13,7 @@ const SUPPORT: f32 = 1.35;
 /** No plane falls below this share of its value at the centre. */
 const FLOOR: f32 = 0.25;
 
-/** Job, for each cell: weighted least squares. The fit is the value at its centre, then the slopes along its axes. */
+/** @job For each cell: weighted least squares. The fit is the value at its centre, then the slopes along its axes. */
 export function fitCell(cell: i32): void {
   let total: f32 = 0;
   let x: f32 = 0;
@@ -52,7 +54,7 @@ export function fitCell(cell: i32): void {
   smoothing.slopes[2 * cell + 1] = slopeY;
 }
 
-/** Job, for each cell: the plain weighted mean over its neighbours, which unlike a fit is never negative. */
+/** @job For each cell: the plain weighted mean over its neighbours, which unlike a fit is never negative. */
 export function blurCell(cell: i32): void {
   let total: f32 = 0;
   let value = splat(0);
@@ -63,7 +65,7 @@ export function blurCell(cell: i32): void {
   smoothing.values[cell] = scale(value, 1 / total);
 }
 
-/** Job, for each cell: adds the blend of the planes around it to each of its texels. Small cells outweigh large. */
+/** @job For each cell: adds the blend of the planes around it to each of its texels. Small cells outweigh large. */
 export function spreadCell(cell: i32): void {
   for (let member = patches.first[cell]; member < patches.first[cell + 1]; member++) {
     const texel = patches.members[member];

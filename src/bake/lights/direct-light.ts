@@ -1,10 +1,11 @@
 import type { Arena } from '../../compute/arena.js';
+import { type Data, EMITTER, jobs, POINT, SUN } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
+import { EFFORTS, type Effort } from '../../model/effort.js';
 import { subtract, type Vector } from '../../model/geometry/vector.js';
 import type { Scene } from '../../model/scene.js';
 import { average, type Patches, paint } from '../atlas/patches.js';
-import type { Surfaces } from '../atlas/texels.js';
-import { EFFORTS, type Effort } from '../effort.js';
+import type { SampledScene } from '../atlas/texels.js';
 import { clusterEmitters } from './clusters.js';
 import { findEmitters } from './emitters.js';
 import { type Lamp, type Layer, type Sources, splitLayers } from './layers.js';
@@ -20,11 +21,6 @@ export interface LitLayer extends Layer {
   hiddenTiles?: Float32Array;
 }
 
-// As in `kernel/light/lamps.ts`.
-const SUN = 0;
-const POINT = 1;
-const EMITTER = 2;
-
 function cosineOf(degrees: number): number {
   return Math.cos((degrees * Math.PI) / 180);
 }
@@ -37,7 +33,7 @@ export function coneOf(lamp: Lamp): [scale: number, offset: number] {
 }
 
 /** The kernel's `lights`: the lamps, then the emitters. */
-function tabulateLights(arena: Arena, { lamps, emitters }: Sources, origin: Vector): object {
+function tabulateLights(arena: Arena, { lamps, emitters }: Sources, origin: Vector): Data['lights'] {
   const count = lamps.length + emitters.length;
   const lights = {
     count,
@@ -73,25 +69,25 @@ function tabulateLights(arena: Arena, { lamps, emitters }: Sources, origin: Vect
 /** The irradiance from lamps and compact emitters at every texel, as vectors, in lux. */
 async function directLight(
   kernel: Kernel,
-  surfaces: Surfaces,
+  sampled: SampledScene,
   sources: Sources,
   effort: Effort,
 ): Promise<Float32Array> {
-  const irradiance = kernel.arena.vectors(surfaces.texels.count);
+  const irradiance = kernel.arena.vectors(sampled.texels.count);
   if (sources.lamps.length + sources.emitters.length === 0) return irradiance;
-  const free = kernel.arena.mark();
-  await kernel.run(
-    'lightSquare',
-    surfaces.squares.count,
-    {
-      ...surfaces,
-      ...(await clusterEmitters(kernel, sources.emitters)),
-      lights: tabulateLights(kernel.arena, sources, surfaces.triangles.origin),
-      direct: { irradiance, care: effort.shadowCare, samples: effort.shadowSamples },
-    },
-    { long: true },
-  );
-  free();
+  await kernel.arena.scope(async () => {
+    await jobs.lightBlock(
+      kernel,
+      sampled.blocks.count,
+      {
+        ...sampled,
+        ...(await clusterEmitters(kernel, sources.emitters)),
+        lights: tabulateLights(kernel.arena, sources, sampled.triangles.origin),
+        direct: { irradiance, fineness: effort.shadowFineness, samples: effort.shadowSamples },
+      },
+      { long: true },
+    );
+  });
   return irradiance;
 }
 
@@ -99,22 +95,22 @@ async function directLight(
 export async function lightLayers(
   kernel: Kernel,
   scene: Scene,
-  surfaces: Surfaces,
+  sampled: SampledScene,
   tiles: Patches,
 ): Promise<LitLayer[]> {
-  await paint(kernel, surfaces, tiles);
+  await paint(kernel, sampled, tiles);
   const area = tiles.areas.reduce((a, b) => a + b, 0);
-  const unlit = splitLayers(scene, await findEmitters(kernel, scene, surfaces, area), skyGridFor(scene.lights));
+  const unlit = splitLayers(scene, await findEmitters(kernel, scene, sampled, area), skyGridFor(scene.lights));
   // A group's lights are weighed against that group alone, though others will mostly be on too.
   const usual = EFFORTS[scene.settings.quality];
-  const effort = { ...usual, shadowCare: usual.shadowCare / unlit.length };
+  const effort = { ...usual, shadowFineness: usual.shadowFineness / unlit.length };
   const layers: LitLayer[] = [];
   for (const layer of unlit) {
-    const texels = await directLight(kernel, surfaces, layer.shown, effort);
+    const texels = await directLight(kernel, sampled, layer.shown, effort);
     const hiddenTexels =
-      layer.hidden.lamps.length > 0 ? await directLight(kernel, surfaces, layer.hidden, effort) : undefined;
-    const means = await average(kernel, surfaces, tiles, texels);
-    const hiddenTiles = hiddenTexels && (await average(kernel, surfaces, tiles, hiddenTexels));
+      layer.hidden.lamps.length > 0 ? await directLight(kernel, sampled, layer.hidden, effort) : undefined;
+    const means = await average(kernel, sampled, tiles, texels);
+    const hiddenTiles = hiddenTexels && (await average(kernel, sampled, tiles, hiddenTexels));
     const both = hiddenTiles ? means.map((mean, i) => mean + hiddenTiles[i]) : means;
     layers.push({ ...layer, texels, hiddenTexels, hiddenTiles, tiles: both });
   }

@@ -1,9 +1,10 @@
 // Direct light at every texel: the exact unshadowed irradiance of each light, times the share of it that gets through.
 
-import { charts, clusters, direct, lights, texels, triangles } from '../../compute/data.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
 import { add, largest, length, mul, splat, sub, upper, wOf } from '../../compute/vector.kernel';
 import { listLabelled } from '../atlas/regions.kernel';
-import { isSensor, squareAt } from '../atlas/texel.kernel';
+import { charts, texels } from '../atlas/tables.kernel';
+import { blockAt, isSensor } from '../atlas/texel.kernel';
 import { shineEmitter } from './emitters.kernel';
 import {
   fill,
@@ -13,7 +14,7 @@ import {
   gridWidth,
   ints,
   loadGrid,
-  MEMBERS,
+  members,
   TEXEL,
   TOTAL,
   tripleAt,
@@ -23,9 +24,9 @@ import {
 } from './grid.kernel';
 import { EMITTER, SUN, shinePoint, shineSun } from './lamps.kernel';
 import { smoothEdges, traceShadows } from './shadows.kernel';
-import { chooseLight, visibilityAt } from './visibility.kernel';
+import { clusters, direct, lights } from './tables.kernel';
+import { chooseLight, MAX_SAMPLES, visibilityAt } from './visibility.kernel';
 
-const SENSOR_SAMPLES = 16384;
 /** A lamp's angular radius below which its penumbras are narrow, and need fewer samples. */
 const SMALL: f32 = 0.03;
 /** What bounces back is taken to be this share of the strongest light, and this share of all light unshadowed. */
@@ -74,12 +75,12 @@ function addLight(light: i32, backdrop: f32, texelSize: f32, sensor: bool): void
   if (brightest === 0) return;
   if (lights.shadows[light]) {
     const contrast = brightest / (backdrop + BOUNCE_OF_ALL * brightest);
-    const importance = direct.care * contrast;
+    const importance = direct.fineness * contrast;
     const radius = angularRadius(light);
     let samples = radius > SMALL || lights.kinds[light] === EMITTER ? direct.samples : direct.samples >> 2;
     while (samples > 4 && (samples as f32) > 2 * importance * (direct.samples as f32)) samples >>= 1;
     if (radius === 0) chooseLight(light, 1, 1);
-    else if (sensor) chooseLight(light, SENSOR_SAMPLES, SENSOR_SAMPLES);
+    else if (sensor) chooseLight(light, MAX_SAMPLES, MAX_SAMPLES);
     else chooseLight(light, samples, max(4, min(samples, direct.samples >> 2)));
     if (!traceShadows(importance, radius > 0)) return;
     if (contrast > 1.2) smoothEdges(texelSize, contrast);
@@ -91,17 +92,17 @@ function addLight(light: i32, backdrop: f32, texelSize: f32, sensor: bool): void
   }
 }
 
-/** Job, for each square. */
-export function lightSquare(index: i32): void {
-  const square = squareAt(index);
-  const texelSize = charts.texelSize[square.chart];
-  for (let place = 0; place < square.size; place++) {
-    const root = square.texel(place);
+/** @job For each block. */
+export function lightBlock(index: i32): void {
+  const block = blockAt(index);
+  const texelSize = charts.texelSize[block.chart];
+  for (let place = 0; place < block.size; place++) {
+    const root = block.texel(place);
     if (texels.regions[root] !== root) continue;
-    const count = listLabelled(square, texels.regions, root, ints(MEMBERS));
-    loadGrid((count * 15) >> 5, 1, square.first, square.stride);
+    const count = listLabelled(block, texels.regions, root, members);
+    loadGrid((count * 15) >> 5, 1, block.first, block.stride);
     const backdrop = estimateBackdrop(texelSize);
-    loadGrid(0, count, square.first, square.stride);
+    loadGrid(0, count, block.first, block.stride);
     for (let light = 0; light < lights.count; light++) addLight(light, backdrop, texelSize, isSensor(root));
     for (let i = 0; i < gridWidth * gridHeight; i++) {
       if (ints(TEXEL)[i] >= 0) direct.irradiance[ints(TEXEL)[i]] = tripleAt(TOTAL, i);

@@ -1,7 +1,8 @@
 // Unshadowed irradiance from emissive surfaces, over the grid. Near triangles are integrated exactly; far ones are
 // merged, through a tree of clusters, into small discs.
-import { clusters, emitters, materials, texels, triangles } from '../../compute/data.kernel';
+
 import { emissionAt, marginOf, opacityAt, pointAt } from '../../compute/rays/surface.kernel';
+import { materials, triangles } from '../../compute/rays/tables.kernel';
 import { hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
 import { sobolU, sobolV } from '../../compute/sampling.kernel';
 import {
@@ -25,6 +26,7 @@ import {
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
+import { texels } from '../atlas/tables.kernel';
 import {
   gridHeight,
   gridHigh,
@@ -41,6 +43,7 @@ import {
   vectors,
 } from './grid.kernel';
 import { addUnshadowed, dotFour, facing } from './lamps.kernel';
+import { clusters, emitters } from './tables.kernel';
 
 /** A cluster is one disc once its radius is below this share of its distance. The error is about the square of it. */
 const FAR: f32 = 0.1;
@@ -51,17 +54,17 @@ const CROWD = 32;
 const FLAT: f32 = 0.07;
 const RADIANCE_SAMPLES = 16;
 
-/** Job, for each piece of emissive triangle: turns its corners from weights into points, and finds its mean radiance. */
-export function measureEmitter(piece: i32): void {
-  const triangle = emitters.triangles[piece];
+/** @job For each facet of emissive triangle: turns its corners from weights into points, and finds its mean radiance. */
+export function measureEmitter(facet: i32): void {
+  const triangle = emitters.triangles[facet];
   let radiance = splat(0);
   for (let i = 0; i < RADIANCE_SAMPLES; i++) {
     const along = sqrt(sobolU(i, 1 << 27));
     const across = along * sobolV(i, 1 << 27);
     const at = blend(
-      emitters.corners[3 * piece],
-      emitters.corners[3 * piece + 1],
-      emitters.corners[3 * piece + 2],
+      emitters.corners[3 * facet],
+      emitters.corners[3 * facet + 1],
+      emitters.corners[3 * facet + 2],
       along - across,
       across,
     );
@@ -72,7 +75,7 @@ export function measureEmitter(piece: i32): void {
     );
   }
   let center = splat(0);
-  for (let corner = 3 * piece; corner < 3 * piece + 3; corner++) {
+  for (let corner = 3 * facet; corner < 3 * facet + 3; corner++) {
     emitters.corners[corner] = pointAt(triangle, xOf(emitters.corners[corner]), yOf(emitters.corners[corner]));
     center = addScaled(center, emitters.corners[corner], 1.0 / 3);
   }
@@ -85,7 +88,7 @@ export function measureEmitter(piece: i32): void {
     covered &&
     dot(triangles.planes[hitTriangle], plane) > 0.9999 &&
     sum(materials.emission[triangles.material[hitTriangle]]) > 0;
-  emitters.radiances[piece] = twin ? splat(0) : radiance;
+  emitters.radiances[facet] = twin ? splat(0) : radiance;
 }
 
 /** A disc with an intensity along its axis. Its area only tames the light right beside it. */
@@ -108,13 +111,13 @@ function arc(a: v128, b: v128, normal: v128): f32 {
 }
 
 /** Lambert's formula for the irradiance from a polygon of unit radiance, cut off at the horizon. */
-function lambert(piece: i32, point: v128, normal: v128): f32 {
+function lambert(facet: i32, point: v128, normal: v128): f32 {
   let total: f32 = 0;
   let setting = splat(0);
   let rising = splat(0);
-  let a = sub(emitters.corners[3 * piece + 2], point);
+  let a = sub(emitters.corners[3 * facet + 2], point);
   for (let corner = 0; corner < 3; corner++) {
-    const b = sub(emitters.corners[3 * piece + corner], point);
+    const b = sub(emitters.corners[3 * facet + corner], point);
     const heightA = dot(a, normal);
     const heightB = dot(b, normal);
     if (heightA > 0 && heightB > 0) total += arc(a, b, normal);
@@ -129,12 +132,12 @@ function lambert(piece: i32, point: v128, normal: v128): f32 {
   return max<f32>(0, total + arc(setting, rising, normal)) / 2;
 }
 
-function shineTriangle(piece: i32, axis: v128): void {
+function shineTriangle(facet: i32, axis: v128): void {
   for (let place = 0; place < gridWidth * gridHeight; place++) {
     const texel = ints(TEXEL)[place];
-    if (texel < 0 || dot(sub(texels.origins[texel], emitters.corners[3 * piece]), axis) <= 0) continue;
-    const factor = lambert(piece, texels.origins[texel], texels.normals[texel]);
-    setTriple(UNSHADOWED, place, addScaled(tripleAt(UNSHADOWED, place), emitters.radiances[piece], factor));
+    if (texel < 0 || dot(sub(texels.origins[texel], emitters.corners[3 * facet]), axis) <= 0) continue;
+    const factor = lambert(facet, texels.origins[texel], texels.normals[texel]);
+    setTriple(UNSHADOWED, place, addScaled(tripleAt(UNSHADOWED, place), emitters.radiances[facet], factor));
   }
 }
 

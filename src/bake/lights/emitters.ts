@@ -1,3 +1,4 @@
+import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { isBlack } from '../../model/color.js';
 import {
@@ -13,10 +14,10 @@ import {
 } from '../../model/geometry/vector.js';
 import { once } from '../../model/once.js';
 import type { Scene } from '../../model/scene.js';
-import type { Surfaces } from '../atlas/texels.js';
+import type { SampledScene } from '../atlas/texels.js';
 
 /** A triangle of even radiance that shines from its front. */
-export interface Piece {
+export interface Facet {
   triangle: number;
   corners: Vector[];
   center: Vector;
@@ -26,16 +27,16 @@ export interface Piece {
   radiance: Vector;
 }
 
-/** Pieces that belong together, and cast shadows as one light. */
+/** Facets that belong together, and cast shadows as one light. */
 export interface Emitter {
   material: number;
-  pieces: Piece[];
+  facets: Facet[];
   /** Whether the emitter is so large that gather rays find it well, as they do the sky. */
   broad: boolean;
 }
 
-/** Textured emitters are cut into about this many pieces in all, at most. */
-const TEXTURED_PIECES = 4096;
+/** Textured emitters are cut into about this many facets in all, at most. */
+const TEXTURED_FACETS = 4096;
 const MAX_CUTS = 16;
 /** Beyond this many emitters of one material, those near each other are joined. */
 const MAX_EMITTERS = 1024;
@@ -60,8 +61,8 @@ function cutTriangle(cuts: number): number[] {
   return corners;
 }
 
-async function measurePieces(kernel: Kernel, { materials }: Scene, surfaces: Surfaces): Promise<Piece[]> {
-  const { count, material } = surfaces.triangles;
+async function measureFacets(kernel: Kernel, { materials }: Scene, sampled: SampledScene): Promise<Facet[]> {
+  const { count, material } = sampled.triangles;
   const emits = materials.map(({ emission }) => !isBlack(emission));
   const emissive: number[] = [];
   for (let triangle = 0; triangle < count; triangle++) if (emits[material[triangle]]) emissive.push(triangle);
@@ -69,67 +70,66 @@ async function measurePieces(kernel: Kernel, { materials }: Scene, surfaces: Sur
     const { emissionTexture, alphaCutoff, alphaBlend } = materials[material[triangle]];
     return !!emissionTexture || alphaCutoff !== undefined || alphaBlend;
   };
-  const cuts = Math.min(MAX_CUTS, Math.ceil(Math.sqrt(TEXTURED_PIECES / (emissive.filter(varies).length + 1))));
+  const cuts = Math.min(MAX_CUTS, Math.ceil(Math.sqrt(TEXTURED_FACETS / (emissive.filter(varies).length + 1))));
   const [whole, cut] = [cutTriangle(1), cutTriangle(cuts)];
   const triangles = emissive.flatMap((triangle) => Array(varies(triangle) ? cuts ** 2 : 1).fill(triangle));
-  const free = kernel.arena.mark();
-  const emitters = {
-    triangles: kernel.arena.copy(Int32Array, triangles),
-    corners: kernel.arena.copy(
-      Float32Array,
-      emissive.flatMap((triangle) => (varies(triangle) ? cut : whole)),
-    ),
-    radiances: kernel.arena.vectors(triangles.length),
-  };
-  await kernel.run('measureEmitter', triangles.length, { ...surfaces, emitters });
-  const pieces = triangles.flatMap((triangle, index): Piece[] => {
-    const [a, b, c] = [0, 1, 2].map((corner) => vectorOf(emitters.corners, 3 * index + corner));
-    const span = cross(subtract(b, a), subtract(c, a));
-    const radiance = vectorOf(emitters.radiances, index);
-    if (isBlack(radiance) || length(span) === 0) return [];
-    const center = scale(add(a, add(b, c)), 1 / 3);
-    const front = { triangle, corners: [a, b, c], center, normal: normalize(span), area: length(span) / 2, radiance };
-    const both = materials[material[triangle]].emits === 'both';
-    return both ? [front, { ...front, corners: [a, c, b], normal: normalize(scale(span, -1)) }] : [front];
+  return kernel.arena.scope(async () => {
+    const emitters = {
+      triangles: kernel.arena.copy(Int32Array, triangles),
+      corners: kernel.arena.copy(
+        Float32Array,
+        emissive.flatMap((triangle) => (varies(triangle) ? cut : whole)),
+      ),
+      radiances: kernel.arena.vectors(triangles.length),
+    };
+    await jobs.measureEmitter(kernel, triangles.length, { ...sampled, emitters });
+    return triangles.flatMap((triangle, index): Facet[] => {
+      const [a, b, c] = [0, 1, 2].map((corner) => vectorOf(emitters.corners, 3 * index + corner));
+      const span = cross(subtract(b, a), subtract(c, a));
+      const radiance = vectorOf(emitters.radiances, index);
+      if (isBlack(radiance) || length(span) === 0) return [];
+      const center = scale(add(a, add(b, c)), 1 / 3);
+      const front = { triangle, corners: [a, b, c], center, normal: normalize(span), area: length(span) / 2, radiance };
+      const both = materials[material[triangle]].emits === 'both';
+      return both ? [front, { ...front, corners: [a, c, b], normal: normalize(scale(span, -1)) }] : [front];
+    });
   });
-  free();
-  return pieces;
 }
 
-function groupPieces<Key>(pieces: Piece[], keyOf: (piece: Piece) => Key): Map<Key, Piece[]> {
-  const groups = new Map<Key, Piece[]>();
-  for (const piece of pieces) once(groups, keyOf(piece), () => []).push(piece);
+function groupFacets<Key>(facets: Facet[], keyOf: (facet: Facet) => Key): Map<Key, Facet[]> {
+  const groups = new Map<Key, Facet[]>();
+  for (const facet of facets) once(groups, keyOf(facet), () => []).push(facet);
   return groups;
 }
 
 /** The area that a ray has to choose from: the surfaces', or that of the box around them if the scene is sparse. */
-function areaInView({ vertices }: Surfaces, tileArea: number): number {
+function areaInView({ vertices }: SampledScene, tileArea: number): number {
   const { positions } = vertices;
   const { min, max } = boundsOf([positions.filter((_, i) => i % 4 < 3)]);
   const [x, y, z] = subtract(max, min);
   return Math.max(tileArea, 2 * (x * y + y * z + z * x));
 }
 
-/** Finds the scene's emissive surfaces: one emitter for each connected piece of one material. */
+/** Finds the scene's emissive surfaces: one emitter for each connected component of one material. */
 export async function findEmitters(
   kernel: Kernel,
   scene: Scene,
-  surfaces: Surfaces,
+  sampled: SampledScene,
   tileArea: number,
 ): Promise<Emitter[]> {
-  const all = await measurePieces(kernel, scene, surfaces);
+  const all = await measureFacets(kernel, scene, sampled);
   if (all.length === 0) return [];
-  const byMaterial = [...groupPieces(all, ({ triangle }) => surfaces.triangles.material[triangle])].map(
-    ([material, pieces]) => {
-      const strengths = pieces.map(({ radiance }) => radiance[0] + radiance[1] + radiance[2]);
+  const byMaterial = [...groupFacets(all, ({ triangle }) => sampled.triangles.material[triangle])].map(
+    ([material, facets]) => {
+      const strengths = facets.map(({ radiance }) => radiance[0] + radiance[1] + radiance[2]);
       const peak = strengths.reduce((a, b) => Math.max(a, b));
       // A texture's bright part may be a small share of its surface.
-      const shining = pieces.reduce((sum, piece, i) => sum + (piece.area * strengths[i]) / peak, 0);
-      return { material, pieces, peak, shining };
+      const shining = facets.reduce((sum, facet, i) => sum + (facet.area * strengths[i]) / peak, 0);
+      return { material, facets, peak, shining };
     },
   );
-  const needed = BROAD * areaInView(surfaces, tileArea);
-  return byMaterial.flatMap(({ material, pieces, peak }) => {
+  const needed = BROAD * areaInView(sampled, tileArea);
+  return byMaterial.flatMap(({ material, facets, peak }) => {
     const alike = byMaterial.filter(
       (other) =>
         other.peak < 4 * peak &&
@@ -137,10 +137,10 @@ export async function findEmitters(
         scene.materials[other.material].group === scene.materials[material].group,
     );
     const broad = alike.reduce((sum, { shining }) => sum + shining, 0) >= needed;
-    let groups: Map<unknown, Piece[]> = groupPieces(pieces, ({ triangle }) => surfaces.charts.pieces[triangle]);
-    for (let size = surfaces.triangles.radius / 64; groups.size > MAX_EMITTERS; size *= 2) {
-      groups = groupPieces(pieces, ({ center }) => center.map((x) => Math.floor(x / size)).join());
+    let groups: Map<unknown, Facet[]> = groupFacets(facets, ({ triangle }) => sampled.charts.components[triangle]);
+    for (let size = sampled.triangles.radius / 64; groups.size > MAX_EMITTERS; size *= 2) {
+      groups = groupFacets(facets, ({ center }) => center.map((x) => Math.floor(x / size)).join());
     }
-    return [...groups.values()].map((members) => ({ material, pieces: members, broad }));
+    return [...groups.values()].map((members) => ({ material, facets: members, broad }));
   });
 }

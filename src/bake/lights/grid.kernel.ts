@@ -1,9 +1,11 @@
 // The region that direct light is working on, as a small grid with a plane for each quantity, four texels to a vector.
-import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
-import { texels, thread } from '../../compute/data.kernel';
-import { lower, splat, upper, xOf, yOf, zOf } from '../../compute/vector.kernel';
 
-const PLANE_BYTES = 1024;
+import { Floats, Ints, reserve, reserveRows, rowAt, Vectors } from '../../compute/arrays.kernel';
+import { lower, splat, upper, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { texels } from '../atlas/tables.kernel';
+import { BLOCK_SIZE } from '../atlas/texel.kernel';
+
+const PLANE_BYTES = 4 * BLOCK_SIZE * BLOCK_SIZE;
 // Each of these is the first of three planes.
 export const POSITION = 0;
 export const NORMAL = 3;
@@ -20,10 +22,10 @@ export const TEXEL = 14;
 /** The nearest place that is of the region. */
 export const STAND_IN = 15;
 export const SPARE = 16;
-/** The list of the region's texels. */
-export const MEMBERS = 17;
-/** The current light's samples start here, and run on. */
-export const SAMPLES = 18;
+
+const planes = reserveRows(SPARE + 1, PLANE_BYTES);
+/** The region's texels. */
+export const members = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
 
 export let gridWidth: i32 = 0;
 export let gridHeight: i32 = 0;
@@ -33,15 +35,15 @@ export let gridLow: v128 = splat(0);
 export let gridHigh: v128 = splat(0);
 
 export function floats(plane: i32): Floats {
-  return changetype<Floats>(thread.work + plane * PLANE_BYTES);
+  return rowAt<f32>(planes, PLANE_BYTES, plane);
 }
 
 export function ints(plane: i32): Ints {
-  return changetype<Ints>(thread.work + plane * PLANE_BYTES);
+  return rowAt<i32>(planes, PLANE_BYTES, plane);
 }
 
 export function vectors(plane: i32): Vectors {
-  return changetype<Vectors>(thread.work + plane * PLANE_BYTES);
+  return rowAt<v128>(planes, PLANE_BYTES, plane);
 }
 
 export function fill(plane: i32, value: v128): void {
@@ -80,18 +82,17 @@ function findStandIns(): void {
   }
 }
 
-/** Loads `count` texels of one square, in order, from place `from` of the members. `corner` is the square's first. */
+/** Loads `count` texels of one block, in order, from place `from` of the members. `corner` is the block's first. */
 export function loadGrid(from: i32, count: i32, corner: i32, stride: i32): void {
-  const members = changetype<Ints>(ints(MEMBERS).address(from));
-  const top = (members[0] - corner) / stride;
+  const top = (members[from] - corner) / stride;
   let left = stride;
   let right = 0;
-  for (let i = 0; i < count; i++) {
+  for (let i = from; i < from + count; i++) {
     left = min(left, (members[i] - corner) % stride);
     right = max(right, (members[i] - corner) % stride);
   }
   gridWidth = right - left + 1;
-  gridHeight = (members[count - 1] - corner) / stride - top + 1;
+  gridHeight = (members[from + count - 1] - corner) / stride - top + 1;
   gridVectors = (gridWidth * gridHeight + 3) >> 2;
   fill(TEXEL, i32x4.splat(-1));
   for (let axis = 0; axis < 3; axis++) {
@@ -101,7 +102,7 @@ export function loadGrid(from: i32, count: i32, corner: i32, stride: i32): void 
   }
   gridLow = splat(Infinity);
   gridHigh = splat(-Infinity);
-  for (let i = 0; i < count; i++) {
+  for (let i = from; i < from + count; i++) {
     const texel = members[i];
     const place = ((texel - corner) / stride - top) * gridWidth + ((texel - corner) % stride) - left;
     ints(TEXEL)[place] = texel;

@@ -1,11 +1,15 @@
 // Unshadowed irradiance from suns, points and spots, over the grid.
-import { lights } from '../../compute/data.kernel';
+
 import { add, mul, splat, sub, upper, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { gridVectors, NORMAL, POSITION, UNSHADOWED, vectors } from './grid.kernel';
+import { lights } from './tables.kernel';
 
 // `lights.kinds`
+/** @shared */
 export const SUN = 0;
+/** @shared */
 export const POINT = 1;
+/** @shared */
 export const EMITTER = 2;
 
 /** The dot product of one vector with four. @inline */

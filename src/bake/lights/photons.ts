@@ -84,24 +84,24 @@ export function lampSource(lamp: Lamp, { origin, radius }: Triangles): PhotonSou
 }
 
 /** Photons must be asked for in order. */
-export function emitterSource(name: string, { pieces }: Emitter, { planes }: Triangles): PhotonSource {
-  const power = pieces.reduce((sum, piece) => sum + powerOf(piece), 0);
+export function emitterSource(name: string, { facets }: Emitter, { planes }: Triangles): PhotonSource {
+  const power = facets.reduce((sum, facet) => sum + powerOf(facet), 0);
   let [next, reached] = [0, 0];
-  let toward = around(pieces[0].normal);
+  let toward = around(facets[0].normal);
   const emit = (i: number, count: number): [Vector, Vector] => {
-    while (reached < ((i + 0.5) / count) * power && next < pieces.length) {
-      toward = around(pieces[next].normal);
-      reached += powerOf(pieces[next++]);
+    while (reached < ((i + 0.5) / count) * power && next < facets.length) {
+      toward = around(facets[next].normal);
+      reached += powerOf(facets[next++]);
     }
     const {
       corners: [a, b, c],
       normal,
       triangle,
-    } = pieces[next - 1];
+    } = facets[next - 1];
     const [along, across] = [Math.sqrt(even(i, 2)), even(i, 3)];
     const point = add(scale(a, 1 - along), add(scale(b, along * (1 - across)), scale(c, along * across)));
     return [add(point, scale(normal, planes[4 * triangle + 3])), normalize(toward(Math.sqrt(even(i, 1)), even(i, 0)))];
   };
-  const flux = pieces.reduce((sum, { radiance, area }) => add(sum, scale(radiance, Math.PI * area)), ORIGIN);
+  const flux = facets.reduce((sum, { radiance, area }) => add(sum, scale(radiance, Math.PI * area)), ORIGIN);
   return { name, flux, distant: false, emit };
 }

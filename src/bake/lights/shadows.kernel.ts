@@ -1,8 +1,8 @@
 // The shadows of one light over the grid. They are traced on a lattice that is refined wherever they change.
 
-import { texels } from '../../compute/data.kernel';
 import { golden, hash, onDisc } from '../../compute/sampling.kernel';
 import { addScaled, clamp, dot, length, scale, splat, sub } from '../../compute/vector.kernel';
+import { texels } from '../atlas/tables.kernel';
 import { isPlain } from '../atlas/texel.kernel';
 import {
   fill,

@@ -11,7 +11,7 @@ import {
 } from '../../model/geometry/vector.js';
 import type { FloatImage, LightSource, Sky, Sun } from '../../model/scene.js';
 
-/** How rays that escape are sorted by direction. `skyBin` in `kernel/radiosity/hemisphere.ts` gives the mapping. */
+/** How rays that escape are sorted by direction. `skyBin` in `hemisphere.kernel.ts` gives the mapping. */
 export interface SkyGrid {
   rows: number;
   columns: number;

@@ -1,6 +1,6 @@
 // How much of a light a texel can see. Every texel aims at the same points of a light, so penumbras have no grain.
 
-import { clusters, emitters, lights, texels } from '../../compute/data.kernel';
+import { reserve } from '../../compute/arrays.kernel';
 import { marginOf } from '../../compute/rays/surface.kernel';
 import { transmittance, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { coneDirection, sobolU, sobolV } from '../../compute/sampling.kernel';
@@ -18,9 +18,15 @@ import {
   withW,
   wOf,
 } from '../../compute/vector.kernel';
+import { texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
-import { SAMPLES, vectors } from './grid.kernel';
 import { EMITTER, SUN } from './lamps.kernel';
+import { clusters, emitters, lights } from './tables.kernel';
+
+/** A sensor takes this many. */
+export const MAX_SAMPLES = 16384;
+
+const table = reserve<v128>(2 * MAX_SAMPLES);
 
 let light: i32 = 0;
 /** Samples to take at a texel, and of them, how many must agree to stop early. */
@@ -39,7 +45,7 @@ export function chooseLight(index: i32, samples: i32, early: i32): void {
   ready = 0;
 }
 
-/** Picks a piece of the emitter by its power, and a point just before it. */
+/** Picks a facet of the emitter by its power, and a point just before it. */
 function prepareEmitterSample(u: f32, v: f32): void {
   const root = lights.roots[light];
   let low = clusters.starts[root];
@@ -57,12 +63,12 @@ function prepareEmitterSample(u: f32, v: f32): void {
   const b = emitters.corners[3 * low + 1];
   const c = emitters.corners[3 * low + 2];
   const normal = normalize(cross(sub(b, a), sub(c, a)));
-  vectors(SAMPLES)[2 * ready] = addScaled(
+  table[2 * ready] = addScaled(
     blend(a, b, c, along - along * v, along * v),
     normal,
     2 * marginOf(emitters.triangles[low]),
   );
-  vectors(SAMPLES)[2 * ready + 1] = withW(normal, wOf(clusters.intensities[root]) / (wanted as f32));
+  table[2 * ready + 1] = withW(normal, wOf(clusters.intensities[root]) / (wanted as f32));
 }
 
 function prepareSample(): void {
@@ -71,12 +77,11 @@ function prepareSample(): void {
   const position = lights.positions[light];
   const direction = lights.directions[light];
   if (lights.kinds[light] === EMITTER) prepareEmitterSample(u, v);
-  else if (lights.kinds[light] === SUN)
-    vectors(SAMPLES)[2 * ready] = coneDirection(scale(direction, -1), wOf(direction), u, v);
+  else if (lights.kinds[light] === SUN) table[2 * ready] = coneDirection(scale(direction, -1), wOf(direction), u, v);
   else {
     const normal = coneDirection(vector(0, 1, 0), -1, u, v);
-    vectors(SAMPLES)[2 * ready] = addScaled(position, normal, wOf(position));
-    vectors(SAMPLES)[2 * ready + 1] = withW(normal, 0);
+    table[2 * ready] = addScaled(position, normal, wOf(position));
+    table[2 * ready + 1] = withW(normal, 0);
   }
   ready++;
 }
@@ -85,7 +90,7 @@ function prepareSample(): void {
 export function sampleLight(texel: i32, offset: v128, index: i32): f32 {
   const sample = index & (wanted - 1);
   while (ready <= sample) prepareSample();
-  const target = vectors(SAMPLES)[2 * sample];
+  const target = table[2 * sample];
   const normal = texels.normals[texel];
   if (lights.kinds[light] === SUN) {
     sampleWeight = max<f32>(0, dot(normal, target));
@@ -93,7 +98,7 @@ export function sampleLight(texel: i32, offset: v128, index: i32): f32 {
   }
   const span = sub(target, add(departure(texel, normalize(sub(target, texels.origins[texel]))), offset));
   const squared = dot(span, span);
-  const source = vectors(SAMPLES)[2 * sample + 1];
+  const source = table[2 * sample + 1];
   // A point has no side that faces away.
   const there: f32 = wanted === 1 ? sqrt(squared) : max<f32>(0, -dot(source, span));
   sampleWeight = (max<f32>(0, dot(normal, span)) * there) / squared / (squared + wOf(source));

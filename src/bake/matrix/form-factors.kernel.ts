@@ -1,11 +1,9 @@
-// Sparse rows: making the tiles' rays into a symmetric matrix, and multiplying by one.
-import { assembly, hits, product, rows } from '../../compute/data.kernel';
+// Makes the tiles' rays into the symmetric matrix of form factors.
+
 import { addToRow } from './hemisphere.kernel';
+import { assembly, hits, rows } from './tables.kernel';
 
-/** Rows in one item of `multiply`. */
-const BATCH = 64;
-
-/** Job, once: makes room in each row for its own hits and for the hits on it, and puts the latter there. */
+/** @job Once: makes room in each row for its own hits and for the hits on it, and puts the latter there. */
 export function transposeHits(_: i32): void {
   const size = assembly.size;
   for (let tile = 0; tile < size; tile++) {
@@ -35,7 +33,7 @@ function densityOf(tile: i32): f64 {
 }
 
 /**
- * Job, for each tile. G[i][j] is the number of rays between the two, either way, over the sum of their densities:
+ * @job For each tile. G[i][j] is the number of rays between the two, either way, over the sum of their densities:
  * whole numbers and a sum, so G[j][i] is the very same float. The diagonal makes the row add up to the tile's area
  * times the share of its own rays that met a front.
  */
@@ -62,25 +60,4 @@ export function assembleRow(tile: i32): void {
   rows.ends[tile] = end;
   rows.diagonal[tile] = diagonal;
   assembly.frontShares[tile] = (fronts / ((hits.starts[tile + 1] - hits.starts[tile]) as f64)) as f32;
-}
-
-/**
- * Job, for each batch of rows: y = rows times x, where both hold four doubles an element. The first three take each
- * entry's magnitude, and the fourth its sign too. A gather's entries have random signs, so that lane is its noise.
- */
-export function multiply(batch: i32): void {
-  for (let row = batch * BATCH; row < min(product.size, (batch + 1) * BATCH); row++) {
-    const diagonal = f64x2.splat(rows.diagonal.exists ? rows.diagonal[row] : 0);
-    let first = f64x2.mul(v128.load(product.x.address(4 * row)), diagonal);
-    let second = f64x2.mul(v128.load(product.x.address(4 * row), 16), diagonal);
-    for (let at = rows.starts[row], end = rows.ends[row]; at < end; at++) {
-      const value = f64x2.splat(rows.values[at] as f64);
-      const magnitude = f64x2.abs(value);
-      const element = product.x.address(4 * rows.columns[at]);
-      first = f64x2.add(first, f64x2.mul(v128.load(element), magnitude));
-      second = f64x2.add(second, f64x2.mul(v128.load(element, 16), f64x2.shuffle(magnitude, value, 0, 2)));
-    }
-    v128.store(product.y.address(4 * row), first);
-    v128.store(product.y.address(4 * row), second, 16);
-  }
 }

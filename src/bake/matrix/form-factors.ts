@@ -1,12 +1,13 @@
+import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import type { Surfaces } from '../atlas/texels.js';
-import type { Effort } from '../effort.js';
-import { type Hits, shoot } from './hemisphere.js';
-import type { SparseRows } from './sparse-rows.js';
+import type { Effort } from '../../model/effort.js';
+import type { SampledScene } from '../atlas/texels.js';
+import { allocateHits, allocateRowIndex, type Hits } from './hemisphere.js';
+import type { SparseMatrix } from './sparse-rows.js';
 
 /** G[i][j] = area[i] * F[i][j], which reciprocity makes symmetric, and the rays that it was estimated from. */
 export interface FormFactors {
-  matrix: Required<SparseRows>;
+  matrix: SparseMatrix;
   hits: Hits;
   /** For each tile, the shares of its own rays that met a front and a back. The rest escaped. */
   frontShares: Float32Array;
@@ -28,7 +29,7 @@ const FEW_TILES = 12_000;
  */
 export async function estimateFormFactors(
   kernel: Kernel,
-  surfaces: Surfaces,
+  sampled: SampledScene,
   tiles: Pick<Hits, 'patches' | 'sky'>,
   brightness: Float32Array,
   { effort, seed }: { effort: Effort; seed: number },
@@ -40,25 +41,27 @@ export async function estimateFormFactors(
   // Slivers would make the plain mean far smaller than a whole tile.
   const wholeTile = weights.reduce((sum, weight) => sum + weight * weight, 0) / area;
   const wholeTiles = area / wholeTile;
-  const few = Math.min(FEW_TILES, surfaces.texels.count / 16 + 500);
+  const few = Math.min(FEW_TILES, sampled.texels.count / 16 + 500);
   const rays = effort.tileRays * Math.min(MANY_TILES, Math.max(few, wholeTiles));
   const boost = (tile: number): number =>
     flux > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile] * area) / flux) : 1;
   const raysOf = (tile: number): number => Math.max(MIN_RAYS, (rays * boost(tile) * weights[tile]) / area);
-  const hits = await shoot(kernel, surfaces, tiles, raysOf, seed);
+  const hits = allocateHits(arena, tiles, raysOf);
+  const rowIndex = allocateRowIndex(kernel, hits.targets);
+  await jobs.shootTile(kernel, count, { ...sampled, ...hits, rowIndex, random: { seed } }, { long: true });
 
   const entries = hits.rows.ends.reduce((sum, end, tile) => sum + end - hits.rows.starts[tile], 0);
   const matrix = {
     size: count,
-    starts: arena.array(Uint32Array, count + 1),
-    ends: arena.array(Uint32Array, count),
-    columns: arena.array(Uint32Array, 2 * entries),
+    starts: arena.array(Int32Array, count + 1),
+    ends: arena.array(Int32Array, count),
+    columns: arena.array(Int32Array, 2 * entries),
     values: arena.array(Float32Array, 2 * entries),
     diagonal: arena.array(Float64Array, count),
   };
   const shares = { frontShares: arena.array(Float32Array, count), backShares: arena.array(Float32Array, count) };
-  const data = { hits: hits.rows, rows: matrix, assembly: { size: count, areas: weights, ...shares } };
-  await kernel.run('transposeHits', 1, data);
-  await kernel.run('assembleRow', count, data, { workBytes: 8 * count });
+  const data = { hits: hits.rows, rows: matrix, rowIndex, assembly: { size: count, areas: weights, ...shares } };
+  await jobs.transposeHits(kernel, 1, data);
+  await jobs.assembleRow(kernel, count, data);
   return { matrix, hits, ...shares };
 }

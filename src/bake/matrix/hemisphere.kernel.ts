@@ -2,18 +2,15 @@
 //
 // The targets are the patches, then one for all back faces, then the bins of the sky.
 
-import { Ints } from '../../compute/arrays.kernel';
-import { charts, guide, patches, rows, sky, texels, thread } from '../../compute/data.kernel';
+import { reserve, thread } from '../../compute/arrays.kernel';
 import { hitBack, hitTriangle, hitU, hitV, nearestHit } from '../../compute/rays/traverse.kernel';
 import { cosineDirectionIn, hash, seedOf, toUnit } from '../../compute/sampling.kernel';
 import { cross, splat, tangentOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
+import { charts, patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
+import { rowIndex, rows, sky } from './tables.kernel';
 
-import { aimCell, BINS, shareOf } from './aim.kernel';
-
-/** Fewer rays than this are not worth aiming. */
-const AIMED_RAYS = 32;
 const MAX_LANDINGS = 128;
 
 /** Rows are even steps in height, from the top. Columns are even steps around the diamond |x| + |z| = 1, from +X. */
@@ -49,8 +46,10 @@ class Landing {
   weight: f32;
 }
 
+const landingTable = reserve<u8>(MAX_LANDINGS * offsetof<Landing>());
+
 function landingAt(index: i32): Landing {
-  return changetype<Landing>(thread.landings + index * offsetof<Landing>());
+  return changetype<Landing>(landingTable.slot(index * offsetof<Landing>()));
 }
 
 // The patch that is shooting.
@@ -60,6 +59,7 @@ let random: u32 = 0;
 let turn: u32 = 0;
 let rowEnd: i32 = 0;
 let landings: i32 = 0;
+let signed: bool = false;
 let negative: bool = false;
 
 // The frame of the last ray, which on a flat patch serves them all.
@@ -91,19 +91,18 @@ function nextOrigin(): i32 {
 }
 
 /**
- * Adds to a row's entry for a target and a sign, or appends one. The thread's work space says where each was last
+ * Adds to a row's entry for a target and a sign, or appends one. `rowIndex` says where each was last
  * put, which is stale unless the row agrees.
  * @inline
  */
 export function addToRow(start: i32, end: i32, target: i32, amount: f32): i32 {
-  const slots = changetype<Ints>(thread.work);
-  const key = 2 * target + ((amount < 0) as i32);
-  const slot = slots[key];
+  const key = thread.index * rowIndex.size + 2 * target + ((amount < 0) as i32);
+  const slot = rowIndex.slots[key];
   if (slot >= start && slot < end && rows.columns[slot] === target && rows.values[slot] * amount > 0) {
     rows.values[slot] += amount;
     return end;
   }
-  slots[key] = end;
+  rowIndex.slots[key] = end;
   rows.columns[end] = target;
   rows.values[end] = amount;
   return end + 1;
@@ -120,7 +119,7 @@ function recordLandings(): void {
 }
 
 /** Cuts a rectangle of the unit square into `count` equal, compact strata, and sends a ray through each. */
-function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight: f32): void {
+export function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight: f32): void {
   if (count === 1) {
     const bits = nextRandom();
     const texel = nextOrigin();
@@ -139,7 +138,7 @@ function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight:
     landing.u = hitU;
     landing.v = hitV;
     // Of each two neighbouring strata, one at random counts as negative: see `multiply`.
-    negative = guide.count > 0 && (landings & 1 ? (bits & 1) !== 0 : !negative);
+    negative = signed && (landings & 1 ? (bits & 1) !== 0 : !negative);
     landing.weight = negative ? -weight : weight;
     if (landings === MAX_LANDINGS) recordLandings();
     return;
@@ -155,25 +154,10 @@ function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight:
   }
 }
 
-/** Shares `count` rays between the halves of a rectangle of bins as `aimCell` advises, each half getting at least one. */
-function shootAimed(left: i32, top: i32, width: i32, height: i32, count: i32, rays: f32): void {
-  if (count === 1 || width * height === 1) {
-    const side: f32 = 1 / (BINS as f32);
-    const weight = (rays * side * side * ((width * height) as f32)) / (count as f32);
-    shoot(side * (left as f32), side * (top as f32), side * (width as f32), side * (height as f32), count, weight);
-    return;
-  }
-  const halfWidth = width > height ? width >> 1 : width;
-  const halfHeight = width > height ? height : height >> 1;
-  const share = shareOf(left, top, halfWidth, halfHeight) / shareOf(left, top, width, height);
-  const first = max(1, min(count - 1, nearest(share * (count as f32)) as i32));
-  shootAimed(left, top, halfWidth, halfHeight, first, rays);
-  shootAimed(left + width - halfWidth, top + height - halfHeight, halfWidth, halfHeight, count - first, rays);
-}
-
-/** Job, for each patch: shoots as many rays as its row has room for. The row's values add up to that number. */
-export function shootPatch(index: i32): void {
+/** Starts a patch's row, and returns how many rays it has room for. Its values will add up to that number. */
+export function beginRow(index: i32, withSigns: bool): i32 {
   patch = index;
+  signed = withSigns;
   random = seedOf(index);
   turn = nextRandom();
   heaviest = 0;
@@ -181,9 +165,16 @@ export function shootPatch(index: i32): void {
     heaviest = max(heaviest, texels.weights[patches.members[at]]);
   }
   rowEnd = rows.starts[index];
-  const rays = rows.starts[index + 1] - rowEnd;
-  if (guide.count > 0 && rays >= AIMED_RAYS && aimCell(index, rays)) shootAimed(0, 0, BINS, BINS, rays, rays as f32);
-  else shoot(0, 0, 1, 1, rays, 1);
+  return rows.starts[index + 1] - rowEnd;
+}
+
+export function endRow(): void {
   recordLandings();
-  rows.ends[index] = rowEnd;
+  rows.ends[patch] = rowEnd;
+}
+
+/** @job For each tile: shoots its rays evenly. */
+export function shootTile(tile: i32): void {
+  shoot(0, 0, 1, 1, beginRow(tile, false), 1);
+  endRow();
 }

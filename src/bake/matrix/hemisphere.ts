@@ -1,6 +1,8 @@
-import type { JobData, Kernel } from '../../compute/kernel.js';
+import type { Arena } from '../../compute/arena.js';
+import type { Data } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
 import type { Patches } from '../atlas/patches.js';
-import type { Surfaces } from '../atlas/texels.js';
+import type { SampledScene } from '../atlas/texels.js';
 import type { Sources } from '../lights/layers.js';
 import type { SkyGrid } from '../lights/sky.js';
 import { createMultiplier, type SparseRows } from './sparse-rows.js';
@@ -17,16 +19,12 @@ export interface Hits {
   rows: SparseRows;
 }
 
-export async function shoot(
-  kernel: Kernel,
-  surfaces: Surfaces,
+export function allocateHits(
+  arena: Arena,
   { patches, sky }: Pick<Hits, 'patches' | 'sky'>,
   raysOf: (patch: number) => number,
-  seed: number,
-  guidance?: JobData,
-): Promise<Hits> {
-  const { arena } = kernel;
-  const starts = arena.array(Uint32Array, patches.count + 1);
+): Hits {
+  const starts = arena.array(Int32Array, patches.count + 1);
   let total = 0;
   for (let patch = 0; patch < patches.count; patch++) {
     total += Math.round(raysOf(patch));
@@ -35,24 +33,23 @@ export async function shoot(
   const rows = {
     size: patches.count,
     starts,
-    ends: arena.array(Uint32Array, patches.count),
-    columns: arena.array(Uint32Array, total),
+    ends: arena.array(Int32Array, patches.count),
+    columns: arena.array(Int32Array, total),
     values: arena.array(Float32Array, total),
   };
   const targets = patches.count + 1 + sky.rows * sky.columns;
-  await kernel.run(
-    'shootPatch',
-    patches.count,
-    { ...surfaces, patches, sky, rows, ...guidance },
-    { seed, workBytes: 8 * targets, long: true },
-  );
   return { patches, sky, targets, rows };
+}
+
+/** What a job needs to make rows of this many targets. */
+export function allocateRowIndex({ arena, workers }: Kernel, targets: number): Data['rowIndex'] {
+  return { size: 2 * targets, slots: arena.array(Int32Array, 2 * targets * workers.limit) };
 }
 
 /** Adds the radiosity of a sky and of broad emitters to a table of four numbers a target. */
 export function addGlow(
   table: Float64Array,
-  { triangles }: Surfaces,
+  { triangles }: SampledScene,
   patches: Patches,
   { sky, broad }: Pick<Sources, 'sky' | 'broad'>,
 ): Float64Array {

@@ -1,7 +1,7 @@
 import type { Kernel } from '../../compute/kernel.js';
 import type { Iteration } from '../../model/diagnostics.js';
 import type { Settings } from '../../model/settings.js';
-import type { Surfaces } from '../atlas/texels.js';
+import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import type { Emitter } from '../lights/emitters.js';
 import type { FormFactors } from '../matrix/form-factors.js';
@@ -41,7 +41,7 @@ function sum(a: Float64Array, b: ArrayLike<number>): Float64Array {
  */
 export async function solveBounces(
   kernel: Kernel,
-  surfaces: Surfaces,
+  sampled: SampledScene,
   { matrix, hits }: FormFactors,
   layers: readonly LitLayer[],
   { settings, snapshots: wanted }: { settings: Settings; snapshots?: boolean },
@@ -66,7 +66,7 @@ export async function solveBounces(
   const firsts: (TileLight & { direct: Float64Array })[] = [];
   const glowOf = async (sky: Float32Array, broad: Emitter[] = []): Promise<Float64Array> => {
     if (broad.length === 0 && sky.every((value) => value === 0)) return new Float64Array(scale.length);
-    return collect(addGlow(new Float64Array(4 * hits.targets), surfaces, hits.patches, { sky, broad }));
+    return collect(addGlow(new Float64Array(4 * hits.targets), sampled, hits.patches, { sky, broad }));
   };
   for (const { shown, hidden, tiles } of layers) {
     const hiddenSky = await glowOf(hidden.sky);

@@ -1,6 +1,6 @@
 import type { Rgb } from '../../model/color.js';
 import type { Iteration } from '../../model/diagnostics.js';
-import type { Multiplier, SparseRows } from '../matrix/sparse-rows.js';
+import type { Multiplier, SparseMatrix } from '../matrix/sparse-rows.js';
 
 /**
  * A x = b for three channels at once, with A = I - S G S. Every vector has four numbers a tile: red, green, blue and
@@ -8,7 +8,7 @@ import type { Multiplier, SparseRows } from '../matrix/sparse-rows.js';
  */
 export interface System {
   /** G, and multiplication by it. */
-  matrix: Required<SparseRows>;
+  matrix: SparseMatrix;
   multiply: Multiplier;
   /** The diagonal of S. */
   scale: Float64Array;

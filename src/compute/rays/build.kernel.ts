@@ -1,7 +1,8 @@
 // Builds the hierarchy over `tree.boxes` by the binned surface area heuristic, reordering the boxes in place.
-import { thread, tree } from '../data.kernel';
+import { reserve } from '../arrays.kernel';
 import { add, largest, lower, mul, splat, sub, sum, upper } from '../vector.kernel';
 import { LEAF_SIZE, NODE_AXIS, NODE_BYTES, NODE_CHILDREN, NODE_HIGH, NODE_WIDTH } from './node.kernel';
+import { tree } from './tables.kernel';
 
 const BINS = 16;
 /** Below this depth ranges are simply halved, which bounds the stack of a traversal. */
@@ -22,12 +23,15 @@ class Range {
 }
 const RANGE_BYTES = 80;
 const BIN_BYTES = 48;
-/** The bins come first in the thread's work space, then a row of costs, then a node's ranges for each level. */
-const COSTS = 3 * BINS * BIN_BYTES;
-const RANGES = COSTS + BINS * 4;
+
+const binTable = reserve<u8>(3 * BINS * BIN_BYTES);
+/** For each plane, the cost of what lies beyond it. */
+const farCosts = reserve<f32>(BINS);
+/** The ranges of a node's children, for each depth. Halving takes any range down to a leaf within as many again. */
+const ranges = reserve<u8>(2 * MAX_DEPTH * NODE_WIDTH * RANGE_BYTES);
 
 function rangeAt(depth: i32, slot: i32): Range {
-  return changetype<Range>(thread.work + RANGES + (depth * NODE_WIDTH + slot) * RANGE_BYTES);
+  return changetype<Range>(ranges.slot((depth * NODE_WIDTH + slot) * RANGE_BYTES));
 }
 
 function halfArea(low: v128, high: v128): f32 {
@@ -36,7 +40,7 @@ function halfArea(low: v128, high: v128): f32 {
 }
 
 function next(counter: i32): i32 {
-  return atomic.add<i32>(tree.counts.address(counter), 1);
+  return atomic.add<i32>(tree.counts.slot(counter), 1);
 }
 
 /** A box's fourth lanes hold its item's number, which must not be read as a tiny, slow float. */
@@ -70,7 +74,7 @@ function binsOf(box: i32, origin: v128, factor: v128): v128 {
 }
 
 function addToBin(index: i32, low: v128, high: v128): void {
-  const bin = thread.work + index * BIN_BYTES;
+  const bin = binTable.slot(index * BIN_BYTES);
   v128.store(bin, lower(v128.load(bin), low));
   v128.store(bin, upper(v128.load(bin, 16), high), 16);
   store<i32>(bin, load<i32>(bin, 32) + 1, 32);
@@ -87,15 +91,14 @@ function cheapestPlane(bins: i32): i32 {
       let count = 0;
       for (let step = 0; step < bins - 1; step++) {
         const index = side ? step : bins - 1 - step;
-        const bin = thread.work + (axis * BINS + index) * BIN_BYTES;
+        const bin = binTable.slot((axis * BINS + index) * BIN_BYTES);
         low = lower(low, v128.load(bin));
         high = upper(high, v128.load(bin, 16));
         count += load<i32>(bin, 32);
         const cost: f32 = count ? halfArea(low, high) * (((count + LEAF_SIZE - 1) / LEAF_SIZE) as f32) : Infinity;
-        const farCost = thread.work + COSTS + (index + side) * 4;
-        if (!side) store<f32>(farCost, cost);
-        else if (cost + load<f32>(farCost) < bestCost) {
-          bestCost = cost + load<f32>(farCost);
+        if (!side) farCosts[index] = cost;
+        else if (cost + farCosts[index + 1] < bestCost) {
+          bestCost = cost + farCosts[index + 1];
           best = axis * BINS + index + 1;
         }
       }
@@ -113,7 +116,7 @@ function partition(range: Range): i32 {
   const origin = range.centerLow;
   const factor = f32x4.div(splat((bins as f32) - 0.01), upper(extent, splat(largest(extent) * 1e-6 + 1e-30)));
   for (let i = 0; i < 3 * bins; i++) {
-    const bin = thread.work + ((i % 3) * BINS + i / 3) * BIN_BYTES;
+    const bin = binTable.slot(((i % 3) * BINS + i / 3) * BIN_BYTES);
     v128.store(bin, splat(Infinity));
     v128.store(bin, splat(-Infinity), 16);
     store<i32>(bin, 0, 32);
@@ -171,7 +174,7 @@ function buildNode(node: i32, depth: i32, branchSize: i32): void {
   const children = splitWide(depth);
   for (let slot = 0; slot < NODE_WIDTH; slot++) {
     const range = rangeAt(depth, slot);
-    const lane = tree.nodes.address(node + slot * 4);
+    const lane = tree.nodes.slot(node + slot * 4);
     for (let axis = 0; axis < 3; axis++) {
       const low = changetype<usize>(range) + axis * 4;
       store<f32>(lane + axis * NODE_AXIS, slot < children ? load<f32>(low) : Infinity);
@@ -196,13 +199,13 @@ function buildNode(node: i32, depth: i32, branchSize: i32): void {
   }
 }
 
-/** Job, once: builds the top of the tree, and lists the branches below it. */
+/** @job Once: builds the top of the tree, and lists the branches below it. */
 export function buildTrunk(_: i32): void {
   measure(rangeAt(0, 0), 0, tree.size);
   buildNode(0, 0, tree.size >> 4);
 }
 
-/** Job, for each branch. */
+/** @job For each branch. */
 export function buildBranch(index: i32): void {
   const branch = tree.branches[index];
   const depth = i32x4.extract_lane(branch, 1);

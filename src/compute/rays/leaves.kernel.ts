@@ -1,11 +1,12 @@
 // The triangles' side of the hierarchy: their boxes going in, and their leaves coming out.
-import { bvh, tree, triangles } from '../data.kernel';
+
 import { add, cross, largest, length, lower, normalize, splat, sub, upper, withW } from '../vector.kernel';
 import { itemAt, setBox } from './build.kernel';
 import { LEAF_BYTES, LEAF_CORNER, LEAF_SIZE, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
 import { cornerOf, isSeeThrough } from './surface.kernel';
+import { bvh, tree, triangles } from './tables.kernel';
 
-/** Job, for each triangle: its plane, and its box, widened so that rounding cannot make a ray miss it. */
+/** @job For each triangle: its plane, and its box, widened so that rounding cannot make a ray miss it. */
 export function boundTriangle(triangle: i32): void {
   const a = cornerOf(triangle, 0);
   const b = cornerOf(triangle, 1);
@@ -21,13 +22,13 @@ export function boundTriangle(triangle: i32): void {
   setBox(triangle, sub(low, margin), add(high, margin));
 }
 
-/** Job, for each leaf. Unused lanes hold NaN, which no ray hits. */
+/** @job For each leaf. Unused lanes hold NaN, which no ray hits. */
 export function fillLeaf(leaf: i32): void {
   for (let slot = 0; slot < LEAF_SIZE; slot++) {
     const place = tree.leafRanges[2 * leaf] + slot;
     const used = place < tree.leafRanges[2 * leaf + 1];
     const triangle = used ? itemAt(place) : 0;
-    const lane = bvh.leaves.address(leaf * LEAF_BYTES + slot * 4);
+    const lane = bvh.leaves.slot(leaf * LEAF_BYTES + slot * 4);
     for (let corner = 0; corner < 3; corner++) {
       const point = used ? cornerOf(triangle, corner) : splat(NaN);
       v128.store32_lane(lane + corner * LEAF_CORNER, point, 0);

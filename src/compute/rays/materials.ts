@@ -1,34 +1,13 @@
 import { srgbToLinear } from '../../model/color.js';
 import { MAX_ALBEDO, type Material, type Texture, type TextureImage } from '../../model/material.js';
 import type { Arena } from '../arena.js';
+import { type Data, WRAP_CLAMP, WRAP_MIRROR, WRAP_REPEAT } from '../boundary.js';
 
-/** The scene's materials as columns, for the kernel. */
-export interface MaterialTable {
-  maxAlbedo: number;
-  color: Float32Array;
-  emission: Float32Array;
-  transmission: Float32Array;
-  /** 0 if alpha is ignored, and -1 if it blends. */
-  alphaCutoff: Float32Array;
-  emitsBoth: Uint8Array;
-  /** Indices into the texture table, or -1. */
-  texture: Int32Array;
-  emissionTexture: Int32Array;
-}
+export type MaterialTable = Data['materials'];
 
-export interface TextureTable {
-  /** The first pixel of each texture in `pixels`. */
-  start: Int32Array;
-  width: Int32Array;
-  height: Int32Array;
-  wrapU: Int32Array;
-  wrapV: Int32Array;
-  pixels: Uint8Array;
-  /** The linear value of each sRGB byte. */
-  linear: Float32Array;
-}
+export type TextureTable = Data['textures'];
 
-const WRAPS = ['repeat', 'clamp', 'mirror'];
+const WRAPS = { repeat: WRAP_REPEAT, clamp: WRAP_CLAMP, mirror: WRAP_MIRROR };
 /** Larger images are thinned to this. Dropping pixels, unlike averaging them, keeps the coverage of a cut-out. */
 const MAX_TEXTURE_SIZE = 1024;
 
@@ -86,8 +65,8 @@ function tabulateTextures(arena: Arena, list: readonly Texture[]): TextureTable 
     start: column(({ image }) => starts.get(image) ?? 0),
     width: column(({ image }) => thinned(image.width)),
     height: column(({ image }) => thinned(image.height)),
-    wrapU: column(({ wrapU }) => WRAPS.indexOf(wrapU)),
-    wrapV: column(({ wrapV }) => WRAPS.indexOf(wrapV)),
+    wrapU: column(({ wrapU }) => WRAPS[wrapU]),
+    wrapV: column(({ wrapV }) => WRAPS[wrapV]),
     pixels,
     linear: arena.copy(
       Float32Array,

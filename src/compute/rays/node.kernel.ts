@@ -5,12 +5,14 @@
 // A triangle leaf holds up to four triangles, one lane each: x, y, z of each corner in turn; then their numbers.
 
 export const NODE_WIDTH: i32 = 8;
+/** @shared */
 export const NODE_BYTES: i32 = 256;
 export const NODE_AXIS: i32 = 32;
 export const NODE_HIGH: i32 = 96;
 export const NODE_CHILDREN: i32 = 192;
 
 export const LEAF_SIZE: i32 = 4;
+/** @shared */
 export const LEAF_BYTES: i32 = 160;
 export const LEAF_CORNER: i32 = 48;
 export const LEAF_TRIANGLES: i32 = 144;

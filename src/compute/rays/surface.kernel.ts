@@ -1,10 +1,15 @@
 // What lies at a point of a triangle. The point is given by the weights u and v of the second and third corners.
 import { Vectors } from '../arrays.kernel';
-import { materials, textures, triangles, vertices } from '../data.kernel';
 import { blend, cross, length, lower, mul, normalize, splat, sub, wOf, xOf, yOf, zOf } from '../vector.kernel';
+import { materials, textures, triangles, vertices } from './tables.kernel';
 
-const CLAMP = 1;
-const MIRROR = 2;
+// `textures.wrapU` and `wrapV`
+/** @shared */
+export const WRAP_REPEAT = 0;
+/** @shared */
+export const WRAP_CLAMP = 1;
+/** @shared */
+export const WRAP_MIRROR = 2;
 
 export function vertexOf(triangle: i32, corner: i32): i32 {
   return triangles.indices[3 * triangle + corner];
@@ -43,8 +48,8 @@ export function normalAt(triangle: i32, u: f32, v: f32): v128 {
 
 function wrap(coordinate: f32, size: i32, mode: i32): i32 {
   let unit = coordinate;
-  if (mode === MIRROR) unit = 1 - abs(coordinate - 2 * floor(coordinate / 2) - 1);
-  else if (mode !== CLAMP) unit = coordinate - floor(coordinate);
+  if (mode === WRAP_MIRROR) unit = 1 - abs(coordinate - 2 * floor(coordinate / 2) - 1);
+  else if (mode === WRAP_REPEAT) unit = coordinate - floor(coordinate);
   return min(max((unit * (size as f32)) as i32, 0), size - 1);
 }
 
@@ -62,7 +67,7 @@ function sample(texture: i32, u: f32, v: f32): v128 {
 export function colorAt(triangle: i32, u: f32, v: f32): v128 {
   const material = triangles.material[triangle];
   let color = materials.color[material];
-  if (vertices.colors.exists) color = mul(color, interpolate(vertices.colors, triangle, u, v));
+  if (vertices.colored) color = mul(color, interpolate(vertices.colors, triangle, u, v));
   if (materials.texture[material] >= 0) {
     const uv = interpolate(vertices.uvs, triangle, u, v);
     color = mul(color, sample(materials.texture[material], xOf(uv), yOf(uv)));

@@ -2,7 +2,8 @@
 //
 // Triangles are tested as in Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection": in a frame where the ray
 // runs along z, the two triangles of an edge compute the same products for it, so no ray slips between them.
-import { bvh, thread, triangles } from '../data.kernel';
+
+import { reserve } from '../arrays.kernel';
 import { hash, toUnit } from '../sampling.kernel';
 import { add, dot, mul, splat, sub, xOf, yOf, zOf } from '../vector.kernel';
 import {
@@ -15,6 +16,7 @@ import {
   SEE_THROUGH,
 } from './node.kernel';
 import { marginOf, opacityAt } from './surface.kernel';
+import { bvh, triangles } from './tables.kernel';
 
 /** Pass as `chance` to have a ray stop at glass and cut-outs too. */
 export const SOLID: u32 = 0;
@@ -35,6 +37,9 @@ const WEIGHTS_U = 64;
 const WEIGHTS_V = 80;
 const DETERMINANTS = 96;
 const ENTRIES = 112;
+const lanes = reserve<u8>(ENTRIES + 32).slot(0);
+/** Children that wait for their turn: up to seven from each level of the hierarchy. */
+const stack = reserve<u64>(512);
 /** Where the ray's x, y and z axes lie within a leaf's corner. */
 let axisX: usize = 0;
 let axisY: usize = 0;
@@ -45,7 +50,7 @@ let pairedAt: f32 = -1;
 let lastBlocker: i32 = -1;
 
 function lane(vector: i32, index: usize): f32 {
-  return load<f32>(thread.lanes + vector + index * 4);
+  return load<f32>(lanes + vector + index * 4);
 }
 
 /** Bit 8 k is set if lane k of the two masks is. On Arm, this is much quicker than `bitmask`. */
@@ -70,8 +75,8 @@ function earliest(x: v128, y: v128, z: v128, reach: v128): v128 {
 
 /** @inline */
 function aim(origin: v128, direction: v128): void {
-  v128.store(thread.lanes, origin, ORIGIN);
-  v128.store(thread.lanes, direction, DIRECTION);
+  v128.store(lanes, origin, ORIGIN);
+  v128.store(lanes, direction, DIRECTION);
   const size = f32x4.abs(direction);
   const z: usize = select(0, select(1, 2, yOf(size) > zOf(size)), xOf(size) > max(yOf(size), zOf(size)));
   const major = lane(DIRECTION, z);
@@ -79,7 +84,7 @@ function aim(origin: v128, direction: v128): void {
   const second = (1 << first) & 3;
   const x: usize = select(second, first, major < 0);
   const y: usize = select(first, second, major < 0);
-  v128.store(thread.lanes, f32x4.div(f32x4(lane(DIRECTION, x), lane(DIRECTION, y), 1, 0), splat(major)), SHEAR);
+  v128.store(lanes, f32x4.div(f32x4(lane(DIRECTION, x), lane(DIRECTION, y), 1, 0), splat(major)), SHEAR);
   axisX = x * 16;
   axisY = y * 16;
   axisZ = z * 16;
@@ -87,7 +92,6 @@ function aim(origin: v128, direction: v128): void {
 
 /** A bit for each of the leaf's triangles that the ray meets within `reach`. @inline */
 function testLeaf(leaf: usize, reach: v128): i32 {
-  const lanes = thread.lanes;
   const xs = leaf + axisX;
   const ys = leaf + axisY;
   const zs = leaf + axisZ;
@@ -134,7 +138,7 @@ function opacityOf(triangle: i32, slot: usize): f32 {
  */
 function winsTie(triangle: i32, back: bool, distance: f32): bool {
   const plane = triangles.planes[triangle];
-  const gap = abs((distance - hitDistance) * dot(plane, v128.load(thread.lanes, DIRECTION)));
+  const gap = abs((distance - hitDistance) * dot(plane, v128.load(lanes, DIRECTION)));
   const parallel = abs(dot(plane, triangles.planes[hitTriangle])) > 0.9999;
   if (!parallel || gap > max(marginOf(triangle), marginOf(hitTriangle)) / 2) return distance < hitDistance;
   pairedAt = back === hitBack ? pairedAt : distance;
@@ -198,7 +202,7 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
   const farX = NODE_HIGH - nearX;
   const farY = NODE_HIGH + 2 * NODE_AXIS - nearY;
   const farZ = NODE_HIGH + 4 * NODE_AXIS - nearZ;
-  const bottom = thread.stack;
+  const bottom = stack.slot(0);
   let top = bottom;
   let reach = splat(limit);
   let share: f32 = 1;
@@ -222,17 +226,16 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
       reference = load<i32>(node + slot * 4, NODE_CHILDREN);
       hits &= hits - 1;
       if (!hits) continue;
-      v128.store(thread.lanes, entry, ENTRIES);
-      v128.store(thread.lanes, nextEntry, ENTRIES + 16);
+      v128.store(lanes, entry, ENTRIES);
+      v128.store(lanes, nextEntry, ENTRIES + 16);
       // A stack item is a child's entry distance above its reference, so items order by distance.
-      let nearest = ((load<u32>(thread.lanes + slot * 4, ENTRIES) as u64) << 32) | (reference as u32 as u64);
+      let nearest = ((load<u32>(lanes + slot * 4, ENTRIES) as u64) << 32) | (reference as u32 as u64);
       const first = top;
       do {
         slot = (ctz(hits) >> 3) as usize;
         hits &= hits - 1;
         const other =
-          ((load<u32>(thread.lanes + slot * 4, ENTRIES) as u64) << 32) |
-          (load<u32>(node + slot * 4, NODE_CHILDREN) as u64);
+          ((load<u32>(lanes + slot * 4, ENTRIES) as u64) << 32) | (load<u32>(node + slot * 4, NODE_CHILDREN) as u64);
         const nearer = other >> 32 < nearest >> 32;
         const farther = select(nearest, other, nearer);
         nearest = select(other, nearest, nearer);
@@ -242,6 +245,7 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
             store<u64>(place, load<u64>(place - 8));
           }
         }
+        assert(top <= stack.slot(511));
         store<u64>(place, farther);
         top += 8;
       } while (hits);

@@ -2,6 +2,7 @@ import type { Mesh } from '../../model/geometry/mesh.js';
 import { add, boundsOf, length, scale, subtract, type Vector } from '../../model/geometry/vector.js';
 import type { Material, Texture } from '../../model/material.js';
 import type { Arena } from '../arena.js';
+import type { Data } from '../boundary.js';
 
 /** A mesh, and the index of its material. */
 export interface Part {
@@ -9,33 +10,16 @@ export interface Part {
   material: number;
 }
 
-/** Every part's vertices in a row, as vectors. */
-export interface Vertices {
-  /** From the scene's origin. */
-  positions: Float32Array;
-  /** Zero for a flat mesh. */
-  normals: Float32Array;
-  /** The colour texture's coordinates, then the emission texture's, already transformed. */
-  uvs: Float32Array;
-  colors?: Float32Array;
-}
+export type Vertices = Data['vertices'];
 
-/** Every part's triangles in a row, less those with no area. */
-export interface Triangles {
+export type Triangles = Data['triangles'] & {
   count: number;
   /** The world position that coordinates are measured from: the middle of the scene, where floats are finest. */
   origin: Vector;
-  /** Of the sphere about the origin that holds the scene. */
-  radius: number;
-  indices: Int32Array;
-  surface: Int32Array;
-  material: Int32Array;
-  /** The unit normal, and the margin by which a ray must start off the triangle. The hierarchy's build fills it. */
-  planes: Float32Array;
   /** Where each surface's triangles and vertices start, and one more for the end. */
   firstTriangle: Int32Array;
   firstVertex: Int32Array;
-}
+};
 
 /** Centres the parts, narrows them to 32-bit floats, and lays them out for the kernel. */
 export function flatten(
@@ -46,11 +30,13 @@ export function flatten(
   const { min, max } = boundsOf(parts.map(({ mesh }) => mesh.positions));
   const vertexCount = parts.reduce((sum, { mesh }) => sum + mesh.positions.length / 3, 0);
   const capacity = parts.reduce((sum, { mesh }) => sum + mesh.indices.length / 3, 0);
+  const colored = parts.some(({ mesh }) => mesh.colors);
   const vertices: Vertices = {
     positions: arena.vectors(vertexCount),
     normals: arena.vectors(vertexCount),
     uvs: arena.vectors(vertexCount),
-    colors: parts.some(({ mesh }) => mesh.colors) ? arena.vectors(vertexCount).fill(1) : undefined,
+    colored: Number(colored),
+    colors: arena.vectors(colored ? vertexCount : 0).fill(1),
   };
   const triangles: Triangles = {
     count: 0,
@@ -85,7 +71,7 @@ function copyVertices(to: Vertices, first: number, { positions, normals, colors 
       if (normals) to.normals[at + axis] = normals[from + axis];
     }
   }
-  if (colors) to.colors?.set(colors, 4 * first);
+  if (colors) to.colors.set(colors, 4 * first);
 }
 
 function copyUvs(to: Float32Array, { uvSets }: Part['mesh'], texture: Texture | undefined): void {

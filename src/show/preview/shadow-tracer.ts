@@ -1,4 +1,4 @@
-import { Kernel } from '../../compute/kernel.js';
+import { loadKernel } from '../../compute/node/load-kernel.js';
 import { buildWorld } from '../../compute/rays/bvh.js';
 import { allocateRays, cast } from '../../compute/rays/rays.js';
 import type { Workers } from '../../compute/workers.js';
@@ -16,26 +16,25 @@ const MARGIN = 2e-5;
 
 /** Traces shadows through a finished bake, for the highlights of a preview. */
 export async function createShadowTracer(bake: Bake, workers: Workers): Promise<ShadowTracer> {
-  const kernel = new Kernel(workers);
+  const kernel = await loadKernel(workers);
   const parts = bake.surfaces.flatMap(({ meshes, material }) =>
     meshes.filter(({ back }) => !back).map((mesh) => ({ mesh, material })),
   );
   const world = await buildWorld(kernel, parts, bake.materials);
   const { origin, radius } = world.triangles;
-  return async (segments) => {
-    const free = kernel.arena.mark();
-    const rays = allocateRays(kernel.arena, segments.length / 9);
-    for (let i = 0; i < rays.count; i++) {
-      const distance = length(vectorAt(segments, 3 * i + 2));
-      for (let axis = 0; axis < 3; axis++) {
-        rays.origins[4 * i + axis] =
-          segments[9 * i + axis] - origin[axis] + segments[9 * i + 3 + axis] * MARGIN * radius;
-        rays.directions[4 * i + axis] = segments[9 * i + 6 + axis] / distance;
+  return (segments) =>
+    kernel.arena.scope(async () => {
+      const rays = allocateRays(kernel.arena, segments.length / 9);
+      for (let i = 0; i < rays.count; i++) {
+        const distance = length(vectorAt(segments, 3 * i + 2));
+        for (let axis = 0; axis < 3; axis++) {
+          rays.origins[4 * i + axis] =
+            segments[9 * i + axis] - origin[axis] + segments[9 * i + 3 + axis] * MARGIN * radius;
+          rays.directions[4 * i + axis] = segments[9 * i + 6 + axis] / distance;
+        }
+        rays.directions[4 * i + 3] = distance - 2 * MARGIN * radius;
       }
-      rays.directions[4 * i + 3] = distance - 2 * MARGIN * radius;
-    }
-    await cast(kernel, world, 'castShadowRays', rays);
-    free();
-    return rays.results.slice();
-  };
+      await cast(kernel, world, 'castShadowRays', rays);
+      return rays.results.slice();
+    });
 }

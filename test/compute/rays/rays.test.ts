@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from 'vitest';
-import { Kernel } from '../../../dist/compute/kernel.js';
+import { loadKernel } from '../../../dist/compute/node/load-kernel.js';
 import { ThreadPool } from '../../../dist/compute/node/thread-pool.js';
 import { buildWorld } from '../../../dist/compute/rays/bvh.js';
 import { allocateRays, cast } from '../../../dist/compute/rays/rays.js';
@@ -38,7 +38,7 @@ test.each([
     indices: Uint32Array.from({ length: 3 * count }, (_, i) => i),
     uvSets: [],
   };
-  const kernel = new Kernel(workers);
+  const kernel = await loadKernel(workers);
   const world = await buildWorld(kernel, [{ mesh, material: 0 }], [MATERIAL_DEFAULTS]);
   const along = [
     [1, 0, 0],
@@ -71,7 +71,7 @@ test('no ray aimed at an edge or a corner slips out of a closed mesh', async () 
     {},
     { texelSize: 0.05 },
   );
-  const kernel = new Kernel(workers);
+  const kernel = await loadKernel(workers);
   const world = await buildWorld(kernel, scene.surfaces, scene.materials);
   const random = seededRandom(5);
   const list = Array.from({ length: 60_000 }, (_, i) => {

@@ -1,22 +1,26 @@
 // Where a cell's rays are worth most. The form factors of the tiles around it list what it can see and how bright
 // that is, so a sunlit patch or a small window draws rays that would seldom find it by chance.
-import { Floats } from '../../compute/arrays.kernel';
-import { guide, hits, neighbours, patches, sky, thread } from '../../compute/data.kernel';
+
+import { reserve } from '../../compute/arrays.kernel';
 import { fromDisc } from '../../compute/sampling.kernel';
 import { clamp, cross, dot, length, sub, tangentOf, xOf, yOf } from '../../compute/vector.kernel';
+import { patches } from '../atlas/tables.kernel';
+import { beginRow, endRow, shoot } from '../matrix/hemisphere.kernel';
+import { hits, sky } from '../matrix/tables.kernel';
+import { guide, neighbours } from './tables.kernel';
 
 /** The unit square of a hemisphere's directions is cut into this many bins a side. */
-export const BINS = 8;
+const BINS = 8;
 /** The share of rays that are spread evenly, whatever the tiles say. */
 const EVEN: f32 = 0.15;
 /** Any stratum is taken to vary by this share of the mean light. What is brighter than that adds to it. */
 const ORDINARY: f32 = 0.5;
 const MAX_TILES = 12;
+/** Fewer rays than this are not worth aiming. */
+const AIMED_RAYS = 32;
 
 /** Each bin's importance, and at last the sum over all bins above and left of each corner. Rows are `BINS + 1` long. */
-function table(): Floats {
-  return changetype<Floats>(thread.table);
-}
+const table = reserve<f32>((BINS + 1) * (BINS + 1));
 
 // The cell's frame.
 let normal: v128 = f32x4.splat(0);
@@ -33,10 +37,10 @@ function splatToward(span: v128, amount: f32): void {
   const at = ((y as i32) + 1) * (BINS + 1) + (x as i32) + 1;
   const right = x - floor(x);
   const lower = amount * (y - floor(y));
-  table()[at] += (amount - lower) * (1 - right);
-  table()[at + 1] += (amount - lower) * right;
-  table()[at + BINS + 1] += lower * (1 - right);
-  table()[at + BINS + 2] += lower * right;
+  table[at] += (amount - lower) * (1 - right);
+  table[at + 1] += (amount - lower) * right;
+  table[at + BINS + 1] += lower * (1 - right);
+  table[at + BINS + 2] += lower * right;
 }
 
 /** Adds the squared excess of each bright thing that a tile sees. Returns how many things it sees. */
@@ -74,12 +78,12 @@ function isRepeat(cell: i32, neighbour: i32): bool {
 }
 
 /** Fills the table for a cell that will shoot this many rays. Returns false if no direction stands out. */
-export function aimCell(cell: i32, rays: i32): bool {
+function aimCell(cell: i32, rays: i32): bool {
   if (tileOf(cell, 0) < 0) return false;
   normal = patches.normals[cell];
   tangent = tangentOf(normal);
   bitangent = cross(normal, tangent);
-  for (let i = 0; i < (BINS + 1) * (BINS + 1); i++) table()[i] = 0;
+  for (let i = 0; i < (BINS + 1) * (BINS + 1); i++) table[i] = 0;
   let tiles = 0;
   let mean: f32 = 0;
   for (let i = 0, seen = 0; i < neighbours.counts[cell] && tiles < MAX_TILES && seen < 2 * rays; i++) {
@@ -93,21 +97,45 @@ export function aimCell(cell: i32, rays: i32): bool {
   let total: f32 = 0;
   for (let bin = 0; bin < BINS * BINS; bin++) {
     const at = (bin / BINS + 1) * (BINS + 1) + (bin % BINS) + 1;
-    table()[at] = sqrt((table()[at] * ((BINS * BINS) as f32)) / (tiles as f32) + ordinary * ordinary);
-    total += table()[at];
+    table[at] = sqrt((table[at] * ((BINS * BINS) as f32)) / (tiles as f32) + ordinary * ordinary);
+    total += table[at];
   }
   if (!(total > 1.05 * ordinary * ((BINS * BINS) as f32))) return false;
   for (let bin = 0; bin < BINS * BINS; bin++) {
     const at = (bin / BINS + 1) * (BINS + 1) + (bin % BINS) + 1;
-    const share = (table()[at] * (1 - EVEN)) / total + EVEN / ((BINS * BINS) as f32);
-    table()[at] = share + table()[at - 1] + table()[at - BINS - 1] - table()[at - BINS - 2];
+    const share = (table[at] * (1 - EVEN)) / total + EVEN / ((BINS * BINS) as f32);
+    table[at] = share + table[at - 1] + table[at - BINS - 1] - table[at - BINS - 2];
   }
   return true;
 }
 
 /** The share of the rays that a rectangle of bins deserves. */
-export function shareOf(left: i32, top: i32, width: i32, height: i32): f32 {
+function shareOf(left: i32, top: i32, width: i32, height: i32): f32 {
   const above = top * (BINS + 1) + left;
   const below = above + height * (BINS + 1);
-  return table()[below + width] - table()[below] - table()[above + width] + table()[above];
+  return table[below + width] - table[below] - table[above + width] + table[above];
+}
+
+/** Shares `count` rays between the halves of a rectangle of bins as `aimCell` advises, each half getting at least one. */
+function shootAimed(left: i32, top: i32, width: i32, height: i32, count: i32, rays: f32): void {
+  if (count === 1 || width * height === 1) {
+    const side: f32 = 1 / (BINS as f32);
+    const weight = (rays * side * side * ((width * height) as f32)) / (count as f32);
+    shoot(side * (left as f32), side * (top as f32), side * (width as f32), side * (height as f32), count, weight);
+    return;
+  }
+  const halfWidth = width > height ? width >> 1 : width;
+  const halfHeight = width > height ? height : height >> 1;
+  const share = shareOf(left, top, halfWidth, halfHeight) / shareOf(left, top, width, height);
+  const first = max(1, min(count - 1, nearest(share * (count as f32)) as i32));
+  shootAimed(left, top, halfWidth, halfHeight, first, rays);
+  shootAimed(left + width - halfWidth, top + height - halfHeight, halfWidth, halfHeight, count - first, rays);
+}
+
+/** @job For each cell: shoots its rays, more of them where the tiles show something bright. */
+export function shootCell(cell: i32): void {
+  const rays = beginRow(cell, true);
+  if (rays >= AIMED_RAYS && aimCell(cell, rays)) shootAimed(0, 0, BINS, BINS, rays, rays as f32);
+  else shoot(0, 0, 1, 1, rays, 1);
+  endRow();
 }

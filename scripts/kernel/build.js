@@ -1,0 +1,41 @@
+// Compiles every *.kernel.ts to dist/kernel.wasm, and generates the host's side of the job boundary.
+// With --checked it makes dist/kernel-checked.wasm instead, which traps on any index out of bounds.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import asc from 'assemblyscript/asc';
+import { formatBoundary } from './boundary.js';
+import { describeKernel } from './jobs.js';
+import { adaptSyntax } from './transform.js';
+
+const ENTRY = 'jobs.ts';
+const checked = process.argv.includes('--checked');
+
+/** An entry file that exports each job, and nothing else. */
+function listJobs() {
+  const files = readdirSync('src', { recursive: true }).filter((file) => file.endsWith('.kernel.ts'));
+  return files.sort().flatMap((file) => {
+    const jobs = readFileSync(join('src', file), 'utf8').matchAll(/@job\b.*?\*\/\s*export function (\w+)/gs);
+    return [...jobs].map(([, name]) => `export { ${name} } from './src/${file.replaceAll('\\', '/').slice(0, -3)}';`);
+  });
+}
+
+function readFile(name) {
+  if (name === ENTRY) return listJobs().join('\n');
+  return name.endsWith('.kernel.ts') ? readFileSync(name, 'utf8') : null;
+}
+
+function afterParse({ sources }) {
+  const own = sources.filter(({ internalPath }) => internalPath.endsWith('.kernel'));
+  writeFileSync('src/compute/boundary.ts', formatBoundary(describeKernel(own)));
+  adaptSyntax(own);
+}
+
+const flags = `${ENTRY} --runtime stub --disableWarning 112 --disableWarning 201 --enable simd,threads --use abort=
+  --importMemory --sharedMemory --noExportMemory --initialMemory 1 --maximumMemory 65536 --optimizeLevel 3 --shrinkLevel 0
+  ${checked ? '--debug --outFile dist/kernel-checked.wasm' : '--noAssert --outFile dist/kernel.wasm'}`;
+const { error } = await asc.main(flags.split(/\s+/), {
+  stderr: process.stderr,
+  readFile,
+  transforms: [{ afterParse }],
+});
+if (error) throw error;

@@ -1,0 +1,49 @@
+// The data that this folder's jobs read and write. The host's types are generated from these.
+import { Doubles, Floats, Ints, Vectors } from '../../compute/arrays.kernel';
+
+/** The bins that escaping rays are sorted into. */
+export declare namespace sky {
+  const rows: i32;
+  const columns: i32;
+  const directions: Vectors;
+}
+
+/** The sparse rows that a job makes or multiplies by. Row i runs from `starts[i]` up to `ends[i]`. */
+export declare namespace rows {
+  const size: i32;
+  const starts: Ints;
+  const ends: Ints;
+  const columns: Ints;
+  const values: Floats;
+  const diagonal: Doubles;
+}
+
+/** Finds a target's entry in the row that a thread is making. */
+export declare namespace rowIndex {
+  /** Twice the number of targets. */
+  const size: i32;
+  /** For each thread, target and sign: the place in `rows` where it was last put. */
+  const slots: Ints;
+}
+
+/** The rows of the tiles' own rays. */
+export declare namespace hits {
+  const starts: Ints;
+  const ends: Ints;
+  const columns: Ints;
+  const values: Floats;
+}
+
+/** Each tile's area, and the shares of its rays that met a front and a back. */
+export declare namespace assembly {
+  const size: i32;
+  const areas: Floats;
+  const frontShares: Floats;
+  const backShares: Floats;
+}
+
+/** Four doubles an element. */
+export declare namespace product {
+  const x: Doubles;
+  const y: Doubles;
+}

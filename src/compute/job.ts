@@ -1,0 +1,31 @@
+import type { ArrayType, NumberArray } from './shared.js';
+
+/** Fields by their full names, such as `texels.origins`, with the type that each must have. */
+export type Fields = Record<string, ArrayType<NumberArray> | NumberConstructor>;
+
+/** One export of the kernel, and all the data that it can reach. */
+export interface Job {
+  name: string;
+  reads: Fields;
+  /** It may read these too. */
+  writes: Fields;
+}
+
+export interface JobOptions {
+  /** Whether this is the long job of its stage, whose progress is worth telling. */
+  long?: boolean;
+}
+
+export interface JobRunner {
+  run(job: Job, count: number, data: object, options?: JobOptions): Promise<void>;
+}
+
+/** Runs a job's items, from 0 up to `count`. The arrays in `data` must be whole, live arrays of the runner's arena. */
+export type JobFunction<Data> = Job &
+  ((runner: JobRunner, count: number, data: Data, options?: JobOptions) => Promise<void>);
+
+export function defineJob<Data extends object>(job: Job): JobFunction<Data> {
+  const run = (runner: JobRunner, count: number, data: Data, options?: JobOptions): Promise<void> =>
+    runner.run(job, count, data, options);
+  return Object.defineProperties(run, Object.getOwnPropertyDescriptors(job)) as JobFunction<Data>;
+}
