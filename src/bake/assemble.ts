@@ -13,9 +13,15 @@ import type { Layout } from './layout.js';
 import type { LitLayer } from './lights/direct-light.js';
 import { groupNames } from './lights/layers.js';
 import type { FormFactors } from './matrix/form-factors.js';
-import type { Extras } from './pipeline.js';
 import type { Bounces } from './solve/bounces.js';
 import { traceFirstHits, warnOfLight } from './warnings.js';
+
+export interface Extras {
+  /** Keeps each iteration's estimate, in `Bake.snapshots`. */
+  snapshots?: boolean;
+  /** Keeps the system that was solved, in `Bake.system`. */
+  exportMatrix?: boolean;
+}
 
 /** What the stages made. The layers' texels hold all their light by now. */
 export interface Computed {

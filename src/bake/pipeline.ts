@@ -2,7 +2,7 @@ import type { Kernel } from '../compute/kernel.js';
 import type { Bake } from '../model/bake.js';
 import { EFFORTS } from '../model/effort.js';
 import type { SizedScene } from '../model/scene.js';
-import { assembleBake } from './assemble.js';
+import { assembleBake, type Extras } from './assemble.js';
 import { paint } from './atlas/patches.js';
 import { type Cells, traceCells } from './gather/cells.js';
 import { gather } from './gather/gather.js';
@@ -19,13 +19,6 @@ export interface BakeCache {
   layout?: Layout;
   formFactors?: FormFactors;
   cells?: Cells;
-}
-
-export interface Extras {
-  /** Keeps each iteration's estimate, in `Bake.snapshots`. */
-  snapshots?: boolean;
-  /** Keeps the system that was solved, in `Bake.system`. */
-  exportMatrix?: boolean;
 }
 
 /** The pipeline, from a scene to a bake. It fills in whatever `cache` lacks, and reuses the rest. */

@@ -85,11 +85,33 @@ test('light passes glass by its transmission, and a cut-out where it is clear', 
   expect([-1.5, -0.5, 0.5, 1.5].map((x) => Math.round(at([x, 0, 0])))).toEqual([70, 100, 0, 100]);
 });
 
-test('a texture tints the light that it bounces and emits', async () => {
-  const files = { 'halves.png': png([255, 0, 0, 255], [0, 0, 255, 255]) };
-  const panel = '<quad material="panel" points="-1 0 0.2, 1 0 0.2, 1 0 -0.2, -1 0 -0.2"/>';
+test.each([
+  ['bounces', '<material id="m" texture="halves.png"/>@<sun direction="0 -1 0" irradiance="100"/>'],
+  ['emits', '<mesh src="panel.obj"/>'],
+])('a texture tints the light that it %s', async (_, body) => {
+  const files = {
+    'halves.png': png([255, 0, 0, 255], [0, 0, 255, 255]),
+    'panel.obj': `mtllib panel.mtl
+usemtl m
+v -1 0 0.2
+v 1 0 0.2
+v 1 0 -0.2
+v -1 0 -0.2
+      vt 0 0
+vt 1 0
+vt 1 1
+vt 0 1
+f 1/1 2/2 3/3 4/4
+`,
+    'panel.mtl': 'newmtl m
+Kd 0 0 0
+Ke 30 30 30
+map_Ke halves.png
+',
+  };
+  const panel = '<quad material="m" points="-1 0 0.2, 1 0 0.2, 1 0 -0.2, -1 0 -0.2"/>';
   const result = await bakeBody(
-    `<material id="panel" texture="halves.png"/>${panel}<sun direction="0 -1 0" irradiance="100"/>${sensors([
+    `${body.replace('@', panel)}${sensors([
       ['-0.5 0.1 0', '0 -1 0'],
       ['0.5 0.1 0', '0 -1 0'],
     ])}`,
@@ -98,6 +120,7 @@ test('a texture tints the light that it bounces and emits', async () => {
   );
   const [leftRed, leftGreen, leftBlue, rightRed, , rightBlue] = result.lighting.sensors;
   expect(leftGreen).toBe(0);
+  expect(Math.min(leftRed, rightBlue)).toBeGreaterThan(50);
   expect(leftRed).toBeGreaterThan(50 * leftBlue);
   expect(rightBlue).toBeGreaterThan(50 * rightRed);
 });

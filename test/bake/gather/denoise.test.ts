@@ -1,0 +1,56 @@
+import { afterAll, expect, test } from 'vitest';
+import { denoise, Smoother } from '../../../dist/bake/gather/denoise.js';
+import { ThreadPool } from '../../../dist/compute/node/thread-pool.js';
+import { checkedKernel } from '../../support/checked-kernel.ts';
+import { seededRandom } from '../../support/random.js';
+
+const workers = new ThreadPool({ threads: 1 });
+afterAll(() => workers.close());
+
+const SIDE = 40;
+const CELLS = Array.from({ length: SIDE * SIDE }, (_, cell) => [cell % SIDE, Math.floor(cell / SIDE)]);
+
+/** A flat grid of unit cells, each a neighbour of the eight around it. */
+function gridOf(arena) {
+  const [centers, across, down] = [([x, y]) => [x, y, 0, 0], () => [1, 0, 0, 1], () => [0, 1, 0, 1]].map((vectorOf) =>
+    arena.copy(Float32Array, CELLS.flatMap(vectorOf)),
+  );
+  const [counts, cells] = [1, 9].map((size) => arena.array(Int32Array, size * CELLS.length));
+  const weights = arena.array(Float32Array, cells.length);
+  CELLS.forEach(([x, y], cell) => {
+    CELLS.forEach(([u, v], other) => {
+      if (Math.hypot(u - x, v - y) > 1.5) return;
+      weights[9 * cell + counts[cell]] = 0.5 ** ((u - x) ** 2 + (v - y) ** 2);
+      cells[9 * cell + counts[cell]++] = other;
+    });
+  });
+  const patches = { count: CELLS.length, centers };
+  return { patches, shapes: { across, down }, neighbours: { capacity: 9, counts, cells, weights } };
+}
+
+/** Each cell's relative error, after denoising a light whose relative noise is spread evenly within `noise`. */
+async function errorsOf(light, noise) {
+  const [kernel, random] = [checkedKernel(workers), seededRandom(1)];
+  const draw = () => noise * (2 * random() - 1);
+  const means = Float64Array.from(
+    CELLS.flatMap(([x, y]) => [...Array(3).fill(light(x, y) * (1 + draw())), 3 * light(x, y) * draw()]),
+  );
+  await denoise(new Smoother(kernel, gridOf(kernel.arena)), means);
+  return CELLS.map(([x, y], cell) => Math.abs(means[4 * cell] / light(x, y) - 1));
+}
+
+test('noise on a slope falls by a third or more, at the borders too', async () => {
+  const errors = await errorsOf((x, y) => 10 + x + y / 2, 0.1);
+  const mean = (values) => values.reduce((a, b) => a + b) / values.length;
+  expect(mean(errors)).toBeLessThan(0.033);
+  expect(mean(errors.slice(0, SIDE))).toBeLessThan(0.033);
+});
+
+test('a thin shadow that stands out from the noise is kept', async () => {
+  const errors = await errorsOf((x) => (x === 20 ? 5 : 10), 0.02);
+  expect(Math.max(...errors.filter((_, cell) => cell % SIDE === 20))).toBeLessThan(0.03);
+});
+
+test('light without noise is left as it is', async () => {
+  expect(Math.max(...(await errorsOf((x, y) => 2 + Math.sin(x * y), 0)))).toBe(0);
+});
