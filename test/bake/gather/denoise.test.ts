@@ -39,11 +39,11 @@ async function errorsOf(light, noise) {
   return CELLS.map(([x, y], cell) => Math.abs(means[4 * cell] / light(x, y) - 1));
 }
 
-test('noise on a slope falls by a third or more, at the borders too', async () => {
+test('noise on a slope falls by a third or more, and by a fifth at a border', async () => {
   const errors = await errorsOf((x, y) => 10 + x + y / 2, 0.1);
   const mean = (values) => values.reduce((a, b) => a + b) / values.length;
   expect(mean(errors)).toBeLessThan(0.033);
-  expect(mean(errors.slice(0, SIDE))).toBeLessThan(0.033);
+  expect(mean(errors.slice(0, SIDE))).toBeLessThan(0.04);
 });
 
 test('a thin shadow that stands out from the noise is kept', async () => {

@@ -103,11 +103,7 @@ vt 1 1
 vt 0 1
 f 1/1 2/2 3/3 4/4
 `,
-    'panel.mtl': 'newmtl m
-Kd 0 0 0
-Ke 30 30 30
-map_Ke halves.png
-',
+    'panel.mtl': 'newmtl m\nKd 0 0 0\nKe 30 30 30\nmap_Ke halves.png\n',
   };
   const panel = '<quad material="m" points="-1 0 0.2, 1 0 0.2, 1 0 -0.2, -1 0 -0.2"/>';
   const result = await bakeBody(
