@@ -39,7 +39,8 @@ export type {
 export type { Quality, Settings, SolverName } from './model/settings.js';
 export { type BakeSummary, summarize } from './model/summary.js';
 export { type ReadOptions, readScene } from './read/read-scene.js';
-export { type Analysis, analyzeBake } from './show/inspect/analyze.js';
+export type { Analysis } from './show/inspect/analysis.js';
+export { analyzeBake } from './show/inspect/analyze.js';
 export type { PreviewMode, Shading } from './show/preview/modes.js';
 export { type PreviewOptions, renderPreview } from './show/preview/render-preview.js';
 export { loadSummary } from './store/load-summary.js';

@@ -5,7 +5,7 @@ import { loadKernel } from '../compute/node/load-kernel.js';
 import type { WorkerOptions, Workers } from '../compute/workers.js';
 import type { Bake } from '../model/bake.js';
 import type { Scene, SizedScene } from '../model/scene.js';
-import { checkSettings } from '../read/check-settings.js';
+import { checkSettings } from '../read/input/check-settings.js';
 import { type ReadOptions, readScene } from '../read/read-scene.js';
 import { checkWritable } from '../store/folder.js';
 import type { SaveOptions } from '../store/save-bake.js';

@@ -1,14 +1,15 @@
 import { jobs } from '../compute/boundary.js';
 import type { Kernel } from '../compute/kernel.js';
 import { sharedArray, sharedCopy } from '../compute/shared.js';
-import type { Bake, LightGroup, Lighting, Tiles } from '../model/bake.js';
+import type { Bake, LightGroup, Tiles } from '../model/bake.js';
 import type { LinearSystem, StageTime } from '../model/diagnostics.js';
+import { mixEnergy, mixLighting } from '../model/mix.js';
 import type { SizedScene } from '../model/scene.js';
 import { mend } from './atlas/mend.js';
 import { drawLight, drawNumbers } from './atlas/pages.js';
 import { average } from './atlas/patches.js';
 import { countTexels } from './atlas/texels.js';
-import { addBalances, balanceEnergy } from './energy.js';
+import { balanceEnergy } from './energy.js';
 import type { Layout } from './layout.js';
 import type { LitLayer } from './lights/direct-light.js';
 import { groupNames } from './lights/layers.js';
@@ -37,21 +38,6 @@ function triples(vectors: Float32Array | Float64Array): Float32Array {
   const result = sharedArray(Float32Array, (3 * vectors.length) / 4);
   for (let from = 0, to = 0; from < vectors.length; from++) if ((from & 3) < 3) result[to++] = vectors[from];
   return result;
-}
-
-function addArrays([first, ...rest]: Float32Array[]): Float32Array {
-  const total = sharedCopy(Float32Array, first);
-  for (const values of rest) for (let i = 0; i < total.length; i++) total[i] += values[i];
-  return total;
-}
-
-function addLighting(parts: Lighting[]): Lighting {
-  if (parts.length === 1) return parts[0];
-  return {
-    atlases: parts[0].atlases.map((_, page) => addArrays(parts.map(({ atlases }) => atlases[page]))),
-    tiles: addArrays(parts.map(({ tiles }) => tiles)),
-    sensors: addArrays(parts.map(({ sensors }) => sensors)),
-  };
 }
 
 async function describeTiles(kernel: Kernel, { sampled, tiles }: Layout): Promise<Tiles> {
@@ -114,7 +100,7 @@ export async function assembleBake(
     drawNumbers(kernel.workers, charts, packing, tileOfTexel),
     ...layers.map(describeGroup),
   ]);
-  const lighting = addLighting(groups.map((group) => group.lighting));
+  const lighting = mixLighting(groups.map((group) => group.lighting));
   const physical = scene.lights.every((light) => light.shadows && !('falloff' in light && light.falloff === 'linear'));
   const bake: Bake = {
     name: scene.name,
@@ -134,7 +120,7 @@ export async function assembleBake(
     sensors: scene.sensors,
     solve: bounces.solution.outcome,
     diagnostics: {
-      energy: addBalances(groups.map(({ energy }) => energy)),
+      energy: mixEnergy(groups.map(({ energy }) => energy)),
       conservative: scene.settings.indirect && physical,
       probe: bounces.probe,
       tileResidual: bounces.solution.tileResidual,

@@ -1,6 +1,5 @@
 import type { Kernel } from '../compute/kernel.js';
 import { allocateRays, cast } from '../compute/rays/rays.js';
-import type { Rgb } from '../model/color.js';
 import type { EnergyBalance } from '../model/diagnostics.js';
 import { add, ORIGIN, scale, type Vector } from '../model/geometry/vector.js';
 import type { SampledScene } from './atlas/texels.js';
@@ -100,15 +99,5 @@ export function balanceEnergy(
       overSources(({ source, back }) => (source.distant ? 0 : back)),
       overTiles((i, tile) => reflected(i) * backShares[tile]),
     ),
-  };
-}
-
-export function addBalances(balances: readonly EnergyBalance[]): EnergyBalance {
-  const total = (term: keyof EnergyBalance): Rgb => balances.reduce((sum, balance) => add(sum, balance[term]), ORIGIN);
-  return {
-    emitted: total('emitted'),
-    absorbed: total('absorbed'),
-    escaped: total('escaped'),
-    lostOnBacks: total('lostOnBacks'),
   };
 }

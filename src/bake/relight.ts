@@ -1,15 +1,13 @@
 import { sharedArray } from '../compute/shared.js';
-import { type Bake, DEFAULT_GROUP, type LightGroup, type Lighting } from '../model/bake.js';
+import { type Bake, DEFAULT_GROUP, type LightGroup } from '../model/bake.js';
 import type { Rgb } from '../model/color.js';
-import type { EnergyBalance } from '../model/diagnostics.js';
 import { OptionError } from '../model/errors.js';
-import { add } from '../model/geometry/vector.js';
+import { addScaled, mixEnergy, mixLighting, times, UNCHANGED } from '../model/mix.js';
 import type { LightSource } from '../model/scene.js';
 
 /** What multiplies each light group, by name: one number, or one for each channel. Groups left out stay as they are. */
 export type GroupFactors = Readonly<Record<string, number | Rgb>>;
 
-const UNCHANGED: Rgb = [1, 1, 1];
 /** Far beyond any use, and far enough below the largest 32-bit float that light stays finite. */
 const MAX_FACTOR = 1e12;
 
@@ -55,17 +53,11 @@ export function relight(bake: Bake, factors: GroupFactors): Bake {
     })),
     lights: bake.lights.map((light) => scaleLight(light, factorOf(light.group))),
     tiles: { ...bake.tiles, emission },
-    lighting: mixLighting(
-      groups.map((group) => group.lighting),
-      UNCHANGED,
-    ),
+    lighting: mixLighting(groups.map((group) => group.lighting)),
     groups: bake.groups.length ? groups : [],
     diagnostics: {
       ...diagnostics,
-      energy: mixEnergy(
-        groups.map((group) => group.energy),
-        UNCHANGED,
-      ),
+      energy: mixEnergy(groups.map((group) => group.energy)),
     },
   };
 }
@@ -94,41 +86,4 @@ function scaleLight(light: LightSource, factor: Rgb): LightSource {
   if (light.kind === 'sun') return { ...light, irradiance: times(light.irradiance, factor) };
   if (light.kind === 'sky') return { ...light, radiance: times(light.radiance, factor) };
   return { ...light, intensity: times(light.intensity, factor) };
-}
-
-/** The sum of `parts`, times `factor`. */
-function mixLighting(parts: Lighting[], factor: Rgb): Lighting {
-  const mix = (pick: (lighting: Lighting) => Float32Array): Float32Array => {
-    const sum = sharedArray(Float32Array, pick(parts[0]).length);
-    for (const part of parts) addScaled(sum, pick(part), factor);
-    return sum;
-  };
-  return {
-    atlases: parts[0].atlases.map((_, index) => mix(({ atlases }) => atlases[index])),
-    tiles: mix(({ tiles }) => tiles),
-    sensors: mix(({ sensors }) => sensors),
-  };
-}
-
-/** The sum of `parts`, times `factor`. */
-function mixEnergy(parts: EnergyBalance[], factor: Rgb): EnergyBalance {
-  const mix = (term: keyof EnergyBalance): Rgb => times(parts.map((part) => part[term]).reduce(add), factor);
-  return {
-    emitted: mix('emitted'),
-    absorbed: mix('absorbed'),
-    escaped: mix('escaped'),
-    lostOnBacks: mix('lostOnBacks'),
-  };
-}
-
-function addScaled(sum: Float32Array, values: Float32Array, [red, green, blue]: Rgb): void {
-  for (let i = 0; i < sum.length; i += 3) {
-    sum[i] += values[i] * red;
-    sum[i + 1] += values[i + 1] * green;
-    sum[i + 2] += values[i + 2] * blue;
-  }
-}
-
-function times<T extends Rgb>(value: T, factor: Rgb): T {
-  return [value[0] * factor[0], value[1] * factor[1], value[2] * factor[2]] as Rgb as T;
 }

@@ -2,7 +2,7 @@ import type { Task } from '../compute/workers.js';
 import { percentilesOf } from '../model/percentiles.js';
 import type { FloatImage } from '../model/scene.js';
 import { srgbLevel } from '../model/srgb-table.js';
-import { MAX_HALF } from '../read/images/float-pixels.js';
+import { MAX_HALF } from '../read/images/exr.js';
 import { encodePng } from './png.js';
 
 /** Half floats keep all their digits from 2⁻¹⁴ up. This leaves room for the dimmest hundredth of an image. */

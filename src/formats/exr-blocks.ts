@@ -1,9 +1,10 @@
 import { constants, deflateSync } from 'node:zlib';
 import type { FloatImage } from '../model/scene.js';
-import { MAX_HALF } from '../read/images/float-pixels.js';
+import { MAX_HALF } from '../read/images/exr.js';
+import { CHUNK_ROWS, COMPRESSION } from '../read/images/exr-layout.js';
 
 /** ZIP compression works on blocks of this many rows. */
-export const BLOCK_ROWS = 16;
+export const BLOCK_ROWS = CHUNK_ROWS[COMPRESSION.zip];
 
 const MIN_NORMAL_HALF = 2 ** -14;
 

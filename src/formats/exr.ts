@@ -1,12 +1,11 @@
 import { sharedCopy } from '../compute/shared.js';
 import type { Workers } from '../compute/workers.js';
 import type { FloatImage } from '../model/scene.js';
+import { COMPRESSION, EXR_MAGIC } from '../read/images/exr-layout.js';
 import { BLOCK_ROWS, COMPRESS_BLOCKS } from './exr-blocks.js';
 
-const MAGIC = 20_000_630;
 const VERSION = 2;
 const HALF_TYPE = 1;
-const ZIP_COMPRESSION = 3;
 const PIXELS_PER_JOB = 2 ** 18;
 
 /** Writes `pixels / scale` as an OpenEXR file of half-float RGB scanlines with ZIP compression. */
@@ -39,7 +38,7 @@ function encodeHeader(width: number, height: number): Uint8Array {
   const channels = ['B', 'G', 'R'].flatMap((name) => [text(name), integers(HALF_TYPE, 0, 1, 1)]);
   const attributes: [name: string, type: string, value: Uint8Array][] = [
     ['channels', 'chlist', Buffer.concat([...channels, text('')])],
-    ['compression', 'compression', Uint8Array.of(ZIP_COMPRESSION)],
+    ['compression', 'compression', Uint8Array.of(COMPRESSION.zip)],
     ['dataWindow', 'box2i', window],
     ['displayWindow', 'box2i', window],
     ['lineOrder', 'lineOrder', Uint8Array.of(0)],
@@ -48,7 +47,7 @@ function encodeHeader(width: number, height: number): Uint8Array {
     ['screenWindowWidth', 'float', floats(1)],
   ];
   const fields = attributes.flatMap(([name, type, value]) => [text(name), text(type), integers(value.length), value]);
-  return Buffer.concat([integers(MAGIC, VERSION), ...fields, text('')]);
+  return Buffer.concat([integers(EXR_MAGIC, VERSION), ...fields, text('')]);
 }
 
 function text(value: string): Uint8Array {

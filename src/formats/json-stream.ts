@@ -23,7 +23,7 @@ export type WithColumns<T> = T extends number[]
       ? { [K in keyof T]: WithColumns<T[K]> }
       : T;
 
-type Piece = string | Column;
+type Token = string | Column;
 
 /** Numbers in one job. It is a multiple of 3, so that an offset stays in step. */
 const JOB_NUMBERS = 3 * 2 ** 16;
@@ -31,10 +31,10 @@ const COMMA = 0x2c;
 
 /** The JSON text of `value`, in chunks that the workers format. No string ever holds a column. */
 export function streamJson(value: unknown, workers: Workers): AsyncIterable<Uint8Array> {
-  return runInOrder(FORMAT_PIECES, jobsOf(piecesOf(value)), workers);
+  return runInOrder(FORMAT_TOKENS, jobsOf(tokensOf(value)), workers);
 }
 
-function* piecesOf(value: unknown): Generator<Piece> {
+function* tokensOf(value: unknown): Generator<Token> {
   if (value instanceof Column) {
     yield '[';
     for (let start = 0; start < value.values.length; start += JOB_NUMBERS) {
@@ -49,7 +49,7 @@ function* piecesOf(value: unknown): Generator<Piece> {
     for (const [key, item] of Object.entries(value)) {
       if (item === undefined) continue;
       yield isArray ? separator : `${separator}${JSON.stringify(key)}:`;
-      yield* piecesOf(item);
+      yield* tokensOf(item);
       separator = ',';
     }
     yield isArray ? ']' : '}';
@@ -61,17 +61,17 @@ function holdsColumn(value: unknown): value is object {
   return value instanceof Column || Object.values(value).some(holdsColumn);
 }
 
-function* jobsOf(pieces: Iterable<Piece>): Generator<Piece[]> {
-  let job: Piece[] = [];
+function* jobsOf(tokens: Iterable<Token>): Generator<Token[]> {
+  let job: Token[] = [];
   let text = '';
   let size = 0;
-  for (const piece of pieces) {
-    if (typeof piece === 'string') text += piece;
+  for (const token of tokens) {
+    if (typeof token === 'string') text += token;
     else {
-      job.push(text, piece);
+      job.push(text, token);
       text = '';
     }
-    size += typeof piece === 'string' ? piece.length : piece.values.length;
+    size += typeof token === 'string' ? token.length : token.values.length;
     if (size < JOB_NUMBERS) continue;
     yield [...job, text];
     [job, text, size] = [[], '', 0];
@@ -79,17 +79,17 @@ function* jobsOf(pieces: Iterable<Piece>): Generator<Piece[]> {
   yield [...job, text];
 }
 
-export function formatPieces(pieces: Piece[]): Uint8Array {
+export function formatTokens(tokens: Token[]): Uint8Array {
   const text = new TextBuffer();
-  for (const piece of pieces) {
-    if (typeof piece === 'string') text.addText(piece);
-    else if ('digits' in piece.rounding) addSignificant(text, piece.values, piece.rounding.digits);
-    else addFixed(text, piece.values, piece.rounding.decimals, Float64Array.from(piece.rounding.offset ?? [0, 0, 0]));
+  for (const token of tokens) {
+    if (typeof token === 'string') text.addText(token);
+    else if ('digits' in token.rounding) addSignificant(text, token.values, token.rounding.digits);
+    else addFixed(text, token.values, token.rounding.decimals, Float64Array.from(token.rounding.offset ?? [0, 0, 0]));
   }
   return text.toBytes();
 }
 
-const FORMAT_PIECES: Task<Piece[], Uint8Array> = { url: import.meta.url, run: formatPieces };
+const FORMAT_TOKENS: Task<Token[], Uint8Array> = { url: import.meta.url, run: formatTokens };
 
 function addSignificant(text: TextBuffer, values: NumberArray, digits: number): void {
   for (let i = 0; i < values.length; i++) {

@@ -1,5 +1,4 @@
-import type { BakeRecord } from '../store/record.js';
-import type { Bake, BakedSurface, Tiles } from './bake.js';
+import type { Atlas, Bake, BakedSurface, Lighting, Tiles } from './bake.js';
 import type { Rgb } from './color.js';
 import { vectorAt } from './geometry/vector.js';
 import type { Sensor } from './scene.js';
@@ -16,8 +15,15 @@ export interface BakeSummary extends Pick<Bake, 'name' | 'settings' | 'solve' | 
   groups: string[];
 }
 
+/** A bake, or the record that is stored of one. */
+interface Summarized extends Pick<Bake, 'sensors'>, Omit<BakeSummary, 'atlases' | 'sensors' | 'groups'> {
+  atlases: Omit<Atlas, 'tileMap'>[];
+  lighting: Pick<Lighting, 'sensors'>;
+  groups: { name: string }[];
+}
+
 /** The summary shares the bake's arrays. */
-export function summarize(bake: Bake | BakeRecord): BakeSummary {
+export function summarize(bake: Summarized): BakeSummary {
   const { name, settings, solve, diagnostics, warnings, tiles, lighting } = bake;
   return {
     name,

@@ -6,13 +6,13 @@ import { transformMesh } from '../model/geometry/transform.js';
 import { length } from '../model/geometry/vector.js';
 import type { Scene, Sensor, Surface } from '../model/scene.js';
 import { fitTexelSize, type Settings } from '../model/settings.js';
-import { checkLimit } from './check-limit.js';
-import { mergeSettings } from './check-settings.js';
-import { checkCoordinates, type PlacedShape, placeObjects } from './place-objects.js';
-import { fail } from './problems.js';
-import type { Reading } from './reading.js';
-import { countTriangles, isCurve, type SceneDraft } from './scene-graph.js';
-import { uniqueIds, withUniqueIds } from './unique-ids.js';
+import { checkCoordinates, type PlacedShape, placeObjects } from './graph/place-objects.js';
+import { countTriangles, isCurve, type SceneDraft } from './graph/scene-graph.js';
+import { uniqueIds, withUniqueIds } from './graph/unique-ids.js';
+import { checkLimit } from './input/check-limit.js';
+import { mergeSettings } from './input/check-settings.js';
+import { fail } from './input/problems.js';
+import type { Reading } from './input/reading.js';
 
 /** Writes a draft out in world space. `overrides` are the caller's settings. */
 export async function buildScene(draft: SceneDraft, overrides: Partial<Settings>, reading: Reading): Promise<Scene> {

@@ -3,12 +3,12 @@ import { isBlack } from '../model/color.js';
 import type { Scene } from '../model/scene.js';
 import type { Settings } from '../model/settings.js';
 import { buildScene } from './build-scene.js';
-import { checkSettings } from './check-settings.js';
 import { createDefaultSky, DEFAULT_SKY_RADIANCE } from './default-sky.js';
-import { placeModel } from './place-model.js';
-import { isModelFile, readModel } from './read-model.js';
-import { Reading } from './reading.js';
-import type { SceneDraft } from './scene-graph.js';
+import type { SceneDraft } from './graph/scene-graph.js';
+import { checkSettings } from './input/check-settings.js';
+import { Reading } from './input/reading.js';
+import { placeModel } from './models/place-model.js';
+import { isModelFile, readModel } from './models/read-model.js';
 
 export interface ReadOptions extends Partial<Settings> {
   /** Values for a Mitsuba scene's `$name` parameters. They win over its `<default>` elements. */

@@ -4,10 +4,11 @@ import { decodeSceneGlb } from '../formats/glb-decode.js';
 import type { ExrJson } from '../formats/lightmap-format.js';
 import type { Bake, Lighting } from '../model/bake.js';
 import type { FloatImage, LightSource } from '../model/scene.js';
+import { decodeExr } from '../read/images/exr.js';
+import { readExrLayout } from '../read/images/exr-layout.js';
 import { FILES } from './file-names.js';
 import { readSteadily } from './folder.js';
 import { damaged, readRecord, readStored } from './read-record.js';
-import { readStoredExr } from './read-stored-exr.js';
 import { unpackAtlas } from './record.js';
 
 /** Reads a stored bake. Its atlases have the precision of the EXR files, and it has a camera and an exposure. */
@@ -45,4 +46,16 @@ export function loadBake(folder: string, workers: Workers): Promise<Bake> {
     const surfaces = geometry.surfaces.map((surface, i) => ({ ...surface, ...record.surfaces[i] }));
     return { ...record, ...geometry, surfaces, atlases, lighting, groups, lights };
   });
+}
+
+async function readStoredExr(file: string, { width, height, scale }: ExrJson, workers: Workers): Promise<FloatImage> {
+  const bytes = await readStored(file);
+  try {
+    const layout = readExrLayout(bytes);
+    if (layout.width !== width || layout.height !== height) throw new Error('it has another size');
+    return await decodeExr(bytes, workers, scale);
+  } catch (cause) {
+    workers.signal?.throwIfAborted();
+    throw damaged(file, cause);
+  }
 }

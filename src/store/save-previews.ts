@@ -5,10 +5,10 @@ import type { Camera } from '../model/scene.js';
 import type { Frame } from '../show/preview/draw-bands.js';
 import { drawFrame, lazyShadowTracer } from '../show/preview/draw-frame.js';
 import { ENCODE_FALSE_COLOR, luxScaleOf } from '../show/preview/false-color-picture.js';
+import type { Shading } from '../show/preview/modes.js';
 import type { ReportPictures } from '../show/report/report.js';
 import { distinctNames, FILES } from './file-names.js';
 import type { WriteFile } from './folder.js';
-import type { SaveOptions } from './save-bake.js';
 
 /** Pixels of previews, and again of snapshots, that the report embeds. Its files hold the rest. */
 const REPORT_PIXELS = 30e6;
@@ -22,7 +22,7 @@ export function previewNames([, ...others]: readonly Camera[]): string[] {
 /** Draws and writes each camera's picture and any snapshots, and returns what the report shows of them. */
 export async function savePreviews(
   bake: Bake,
-  options: SaveOptions,
+  options: { shading?: Shading; snapshots?: boolean },
   write: WriteFile,
   workers: Workers,
 ): Promise<Omit<ReportPictures, 'atlases'>> {

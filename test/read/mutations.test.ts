@@ -1,11 +1,10 @@
 // KILN_FUZZ_RUNS=100000 KILN_FUZZ_SEED=2 npx vitest run mutations --testTimeout 0 fuzzes at length.
-// KILN_FUZZ_BAKES says how many of each file's readable mutants go on to a bake. KILN_FUZZ_BAKES
-// says how many of each file's readable mutants go on to a bake.
+// KILN_FUZZ_BAKES says how many of each file's readable mutants go on to a bake.
 import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bake, estimateBake, KilnError } from '../../dist/index.js';
-import { canLook } from '../../dist/read/place-objects.js';
+import { canLook } from '../../dist/read/graph/place-objects.js';
 import { readScene } from '../../dist/read/read-scene.js';
 import { isSound } from '../support/baking.ts';
 import { newFolder, png, writeFiles } from '../support/scene-files.ts';

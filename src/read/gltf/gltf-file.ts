@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { unescape as unescapeUri } from 'node:querystring';
 import type { GLTF } from '@gltf-transform/core';
 import { InputError, KilnError, type Place } from '../../model/errors.js';
-import { readBytes } from '../read-bytes.js';
-import type { Reading } from '../reading.js';
+import { readBytes } from '../input/read-bytes.js';
+import type { Reading } from '../input/reading.js';
 import type { Container } from './container.js';
 
 type ListName = {

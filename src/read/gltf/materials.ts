@@ -2,7 +2,7 @@ import type { GLTF } from '@gltf-transform/core';
 import { color, light, luminance, type Rgb } from '../../model/color.js';
 import type { Mesh } from '../../model/geometry/mesh.js';
 import { MATERIAL_DEFAULTS, type Material, type Texture } from '../../model/material.js';
-import { CLEAR_GLASS } from '../stock-materials.js';
+import { CLEAR_GLASS } from '../graph/stock-materials.js';
 import { extensionOf, type GltfFile, nameOf } from './gltf-file.js';
 import { meanRed } from './mean-red.js';
 import { listTextureInfos, type SourceMaterial, type TextureInfo } from './source-material.js';

@@ -1,6 +1,6 @@
-import type { Model } from '../model.js';
-import { readBytes } from '../read-bytes.js';
-import { Reading } from '../reading.js';
+import type { Model } from '../graph/model.js';
+import { readBytes } from '../input/read-bytes.js';
+import { Reading } from '../input/reading.js';
 import { Accessors } from './accessors.js';
 import { MESHOPT_EXTENSIONS, readBufferViews } from './buffers.js';
 import { parseContainer } from './container.js';

@@ -13,7 +13,10 @@ export function checkImageSize(width: number, height: number, name: string, plac
 
 /** The error for an image that its decoder gave up on. */
 export function brokenImage(name: string, place: Place, cause: unknown): InputError {
-  const reason = (cause instanceof Error ? cause.message : String(cause)).split('\n')[0].replace(/^THREE\.\w+: /, '');
+  const isCut = cause instanceof RangeError && /out of range|past the file|outside/.test(cause.message);
+  const reason = isCut
+    ? 'it is cut short'
+    : (cause instanceof Error ? cause.message : String(cause)).split('\n')[0].replace(/^THREE\.\w+: /, '');
   const message = `cannot decode the image ${name} (${reason}); save it again as PNG, JPEG, WebP, HDR or EXR`;
   return new InputError({ message, place }, { cause });
 }

@@ -1,8 +1,10 @@
 import { withWorkers } from '../../compute/node/thread-pool.js';
-import { type Place, WorkerError } from '../../model/errors.js';
+import type { Workers } from '../../compute/workers.js';
+import { KilnError, type Place, WorkerError } from '../../model/errors.js';
 import type { FloatImage } from '../../model/scene.js';
 import { brokenImage, checkImageSize } from './checks.js';
-import { DECODE_EXR, measureExr } from './exr.js';
+import { asBuffer, decodeExr } from './exr.js';
+import { EXR_MAGIC, readExrLayout } from './exr-layout.js';
 import { DECODE_HDR, measureHdr } from './hdr.js';
 
 /** A larger image is decoded on a thread of its own, so that the main one can still be interrupted. */
@@ -15,19 +17,20 @@ export async function decodeFloatImage(
   place: Place,
   signal?: AbortSignal,
 ): Promise<FloatImage | undefined> {
-  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const exrSize = measureExr(file);
-  const size = exrSize ?? measureHdr(file);
-  if (!size) return undefined;
-  const [width, height] = size;
-  if (!(width > 0 && height > 0)) throw brokenImage(name, place, 'its header gives no usable size');
-  checkImageSize(width, height, name, place);
-  const task = exrSize ? DECODE_EXR : DECODE_HDR;
+  const file = asBuffer(bytes);
+  const isExr = file.length >= 4 && file.readUInt32LE(0) === EXR_MAGIC;
+  if (!isExr && file.toString('latin1', 0, 2) !== '#?') return undefined;
+  const decode = async (workers?: Workers): Promise<FloatImage> => {
+    if (isExr) return decodeExr(file, workers);
+    return workers ? workers.run(DECODE_HDR, file) : DECODE_HDR.run(file);
+  };
   try {
-    if (width * height <= MAIN_THREAD_PIXELS) return await task.run(bytes);
-    return await withWorkers({ threads: 1, signal }, (workers) => workers.run(task, bytes));
+    const { width, height } = isExr ? readExrLayout(file) : measureHdr(file);
+    checkImageSize(width, height, name, place);
+    return await (width * height <= MAIN_THREAD_PIXELS ? decode() : withWorkers({ threads: 1, signal }, decode));
   } catch (error) {
     signal?.throwIfAborted();
-    throw brokenImage(name, place, error instanceof WorkerError ? error.cause : error);
+    if (error instanceof WorkerError) throw brokenImage(name, place, error.cause);
+    throw error instanceof KilnError ? error : brokenImage(name, place, error);
   }
 }

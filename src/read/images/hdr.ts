@@ -7,11 +7,10 @@ const HEADER = /^#\?.*?\n\n-Y +(\d+) +\+X +(\d+) *\n/s;
 /** What a pixel's three bytes are multiplied by, for each value of its fourth. */
 const SCALES = Float32Array.from({ length: 256 }, (_, exponent) => exponent && 2 ** (exponent - 136));
 
-/** The width and height in a Radiance file's header, or nothing if the bytes are not HDR. */
-export function measureHdr(bytes: Uint8Array): [width: number, height: number] | undefined {
-  if (String.fromCharCode(bytes[0], bytes[1]) !== '#?') return undefined;
+export function measureHdr(bytes: Uint8Array): { width: number; height: number } {
   const { width, height } = readHeader(bytes);
-  return [width, height];
+  if (!(width > 0 && height > 0)) throw new Error('its header gives no usable size');
+  return { width, height };
 }
 
 /**

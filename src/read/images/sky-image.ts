@@ -3,7 +3,7 @@ import { sharedArray } from '../../compute/shared.js';
 import { srgbToLinear } from '../../model/color.js';
 import type { Place } from '../../model/errors.js';
 import type { FloatImage } from '../../model/scene.js';
-import { readBytes } from '../read-bytes.js';
+import { readBytes } from '../input/read-bytes.js';
 import { decodeFloatImage } from './float-image.js';
 import { decodeTextureImage } from './texture-image.js';
 

@@ -4,8 +4,9 @@ import { sharedCopy } from '../../compute/shared.js';
 import { linearToSrgb } from '../../model/color.js';
 import { KilnError, type Place } from '../../model/errors.js';
 import type { TextureImage } from '../../model/material.js';
-import { readBytes } from '../read-bytes.js';
+import { readBytes } from '../input/read-bytes.js';
 import { brokenImage, checkImageSize } from './checks.js';
+import { loadCodec } from './codecs.js';
 import { decodeFloatImage } from './float-image.js';
 
 /** glTF holds these as they are. Any other format becomes a PNG. */
@@ -61,7 +62,7 @@ async function openImage(bytes: Uint8Array, name: string, place: Place): Promise
   // TGA has no signature, and is common beside OBJ files.
   if (/\.tga$/i.test(name) && bytes[2] < 12) {
     checkImageSize(bytes[12] + 256 * bytes[13], bytes[14] + 256 * bytes[15], name, place);
-    const { TGALoader } = await import('three/addons/loaders/TGALoader.js');
+    const { TGALoader } = await loadCodec('loaders/TGALoader.js');
     const { data, width, height } = new TGALoader().parse(new Uint8Array(bytes).buffer);
     return sharp(data as Uint8Array, { raw: { width: width as number, height: height as number, channels: 4 } });
   }

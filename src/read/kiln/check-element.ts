@@ -1,5 +1,5 @@
-import { type Problems, quote } from '../problems.js';
-import { findNearest, suggest } from '../suggest.js';
+import { type Problems, quote } from '../input/problems.js';
+import { findNearest, suggest } from '../input/suggest.js';
 import { placeOf, readAttribute, type XmlElement } from '../xml/parse-xml.js';
 import { type AttributeRule, ELEMENTS, type ElementRule } from './elements.js';
 

@@ -1,4 +1,4 @@
-import { SETTING_TYPES } from '../check-settings.js';
+import { SETTING_TYPES } from '../input/check-settings.js';
 import {
   BOOLEAN,
   COLOR,
@@ -17,7 +17,7 @@ import {
   TEXT,
   type ValueType,
   VECTOR,
-} from '../values.js';
+} from '../input/values.js';
 
 export interface AttributeRule<T = unknown, Required extends boolean = boolean> {
   type: ValueType<T>;

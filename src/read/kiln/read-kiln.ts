@@ -2,11 +2,11 @@ import { chain, IDENTITY, rotation, scaling, type Transform, translation } from 
 import { X_AXIS, Y_AXIS, Z_AXIS } from '../../model/geometry/vector.js';
 import type { Material } from '../../model/material.js';
 import type { Settings } from '../../model/settings.js';
-import { checkLimit } from '../check-limit.js';
-import { hyphenate, SETTING_TYPES } from '../check-settings.js';
-import { quote } from '../problems.js';
-import type { Reading } from '../reading.js';
-import { createNode, type SceneDraft, type SceneNode } from '../scene-graph.js';
+import { createNode, type SceneDraft, type SceneNode } from '../graph/scene-graph.js';
+import { checkLimit } from '../input/check-limit.js';
+import { hyphenate, SETTING_TYPES } from '../input/check-settings.js';
+import { quote } from '../input/problems.js';
+import type { Reading } from '../input/reading.js';
 import { placeOf, type XmlElement } from '../xml/parse-xml.js';
 import { readInclude } from '../xml/read-xml.js';
 import { checkElement, type KilnElement } from './check-element.js';

@@ -1,11 +1,11 @@
 import { light } from '../../model/color.js';
 import { length, normalize, ORIGIN, subtract, X_AXIS, Y_AXIS, Z_AXIS } from '../../model/geometry/vector.js';
 import { CAMERA_DEFAULTS, type Camera, type LightSource } from '../../model/scene.js';
-import { canLook } from '../place-objects.js';
-import { fail } from '../problems.js';
-import { readSky } from '../read-texture.js';
-import type { Reading } from '../reading.js';
-import type { SceneNode } from '../scene-graph.js';
+import { canLook } from '../graph/place-objects.js';
+import type { SceneNode } from '../graph/scene-graph.js';
+import { readSky } from '../images/read-texture.js';
+import { fail } from '../input/problems.js';
+import type { Reading } from '../input/reading.js';
 import { placeOf } from '../xml/parse-xml.js';
 import type { KilnElement } from './check-element.js';
 

@@ -1,9 +1,9 @@
 import { color } from '../../model/color.js';
 import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
-import { type Problems, quote } from '../problems.js';
-import { readTexture } from '../read-texture.js';
-import type { Reading } from '../reading.js';
-import { suggest } from '../suggest.js';
+import { readTexture } from '../images/read-texture.js';
+import { type Problems, quote } from '../input/problems.js';
+import type { Reading } from '../input/reading.js';
+import { suggest } from '../input/suggest.js';
 import { placeOf } from '../xml/parse-xml.js';
 import type { KilnElement } from './check-element.js';
 

@@ -1,12 +1,12 @@
 import type { Transform } from '../../model/geometry/transform.js';
 import type { Material } from '../../model/material.js';
-import type { ModelPart } from '../model.js';
-import { type PartOverride, placeModel } from '../place-model.js';
-import { quote } from '../problems.js';
-import { readModel } from '../read-model.js';
-import type { Reading } from '../reading.js';
-import type { SceneNode } from '../scene-graph.js';
-import { suggest } from '../suggest.js';
+import type { ModelPart } from '../graph/model.js';
+import type { SceneNode } from '../graph/scene-graph.js';
+import { quote } from '../input/problems.js';
+import type { Reading } from '../input/reading.js';
+import { suggest } from '../input/suggest.js';
+import { type PartOverride, placeModel } from '../models/place-model.js';
+import { readModel } from '../models/read-model.js';
 import { placeOf } from '../xml/parse-xml.js';
 import type { KilnElement } from './check-element.js';
 
@@ -52,14 +52,14 @@ function matches({ values: { name } }: KilnElement<'part'>, { aliases }: ModelPa
 
 /** `*` stands for any text. A regular expression would do, but one with many stars can take exponential time. */
 function matchesPattern(text: string, pattern: string): boolean {
-  const [first, ...pieces] = pattern.split('*');
-  const last = pieces.pop();
+  const [first, ...literals] = pattern.split('*');
+  const last = literals.pop();
   if (last === undefined) return text === pattern;
   let at = first.length;
-  for (const piece of pieces) {
-    const found = text.indexOf(piece, at);
+  for (const literal of literals) {
+    const found = text.indexOf(literal, at);
     if (found < 0) return false;
-    at = found + piece.length;
+    at = found + literal.length;
   }
   return text.startsWith(first) && text.endsWith(last) && at + last.length <= text.length;
 }

@@ -5,10 +5,10 @@ import { polygonNormal } from '../../model/geometry/shapes-polygon.js';
 import { chain, IDENTITY, scaling, type Transform, translation, uprightAlong } from '../../model/geometry/transform.js';
 import { dot, length, ORIGIN, Y_AXIS } from '../../model/geometry/vector.js';
 import type { Material } from '../../model/material.js';
-import { checkLimit } from '../check-limit.js';
-import { fail } from '../problems.js';
-import { createNode, facesOf, type SceneNode, type Shape } from '../scene-graph.js';
-import { DEFAULT_MATERIAL } from '../stock-materials.js';
+import { createNode, facesOf, type SceneNode, type Shape } from '../graph/scene-graph.js';
+import { DEFAULT_MATERIAL } from '../graph/stock-materials.js';
+import { checkLimit } from '../input/check-limit.js';
+import { fail } from '../input/problems.js';
 import { placeOf } from '../xml/parse-xml.js';
 import type { KilnElement } from './check-element.js';
 

@@ -1,9 +1,9 @@
 import { basename, join, resolve } from 'node:path';
-import { checkLimit } from '../check-limit.js';
-import { pathFrom } from '../find-file.js';
-import { fail, quote } from '../problems.js';
-import type { Reading } from '../reading.js';
-import { findNearest } from '../suggest.js';
+import { checkLimit } from '../input/check-limit.js';
+import { pathFrom } from '../input/find-file.js';
+import { fail, quote } from '../input/problems.js';
+import type { Reading } from '../input/reading.js';
+import { findNearest } from '../input/suggest.js';
 import { placeOf, type XmlElement } from '../xml/parse-xml.js';
 import { readInclude } from '../xml/read-xml.js';
 

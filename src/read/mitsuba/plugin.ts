@@ -1,9 +1,9 @@
 import type { Place } from '../../model/errors.js';
 import { IDENTITY, type Transform } from '../../model/geometry/transform.js';
 import type { Vector } from '../../model/geometry/vector.js';
-import { fail, quote } from '../problems.js';
-import { findNearest, suggest } from '../suggest.js';
-import { TEXT, type ValueType } from '../values.js';
+import { fail, quote } from '../input/problems.js';
+import { findNearest, suggest } from '../input/suggest.js';
+import { TEXT, type ValueType } from '../input/values.js';
 import { placeOf, readAttribute, type XmlElement } from '../xml/parse-xml.js';
 import type { MitsubaFile } from './expand.js';
 import { readTransform, readVector } from './read-transform.js';

@@ -1,10 +1,10 @@
 import { type Color, color, luminance, type Rgb } from '../../model/color.js';
 import { add, scale } from '../../model/geometry/vector.js';
 import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
-import { fail } from '../problems.js';
-import { maskTexture } from '../read-texture.js';
-import { CLEAR_GLASS } from '../stock-materials.js';
-import { parseNumbers, TEXT } from '../values.js';
+import { CLEAR_GLASS } from '../graph/stock-materials.js';
+import { maskTexture } from '../images/read-texture.js';
+import { fail } from '../input/problems.js';
+import { parseNumbers, TEXT } from '../input/values.js';
 import { placeOf, type XmlElement } from '../xml/parse-xml.js';
 import type { MitsubaFile } from './expand.js';
 import { Plugin } from './plugin.js';

@@ -1,11 +1,11 @@
 import { type Light, light } from '../../model/color.js';
 import { length, normalize, ORIGIN, Y_AXIS, Z_AXIS } from '../../model/geometry/vector.js';
 import type { LightSource } from '../../model/scene.js';
-import { fail, quote } from '../problems.js';
-import { readSky } from '../read-texture.js';
-import { createNode, type SceneNode } from '../scene-graph.js';
-import { findNearest } from '../suggest.js';
-import { NOT_NEGATIVE, numberFrom } from '../values.js';
+import { createNode, type SceneNode } from '../graph/scene-graph.js';
+import { readSky } from '../images/read-texture.js';
+import { fail, quote } from '../input/problems.js';
+import { findNearest } from '../input/suggest.js';
+import { NOT_NEGATIVE, numberFrom } from '../input/values.js';
 import { placeOf } from '../xml/parse-xml.js';
 import type { Plugin } from './plugin.js';
 import { readPaint } from './read-paint.js';

@@ -12,17 +12,17 @@ import {
 } from '../../model/geometry/transform.js';
 import { add, length, normalize, ORIGIN, scale, subtract, Z_AXIS } from '../../model/geometry/vector.js';
 import type { Material } from '../../model/material.js';
-import { fail, quote } from '../problems.js';
-import { readModel } from '../read-model.js';
-import { facesOf, isCurve, type Shape } from '../scene-graph.js';
-import { findNearest } from '../suggest.js';
-import { ANY_NUMBER, BOOLEAN, POSITIVE } from '../values.js';
+import { facesOf, isCurve, type Shape } from '../graph/scene-graph.js';
+import { fail, quote } from '../input/problems.js';
+import { findNearest } from '../input/suggest.js';
+import { ANY_NUMBER, BOOLEAN, POSITIVE } from '../input/values.js';
+import { readModel } from '../models/read-model.js';
 import { placeOf } from '../xml/parse-xml.js';
 import { windTowards, withSmoothNormals } from './mesh-normals.js';
 import type { Plugin } from './plugin.js';
 
-/** Some of a shape's surface. An OBJ file gives a piece for each object and material. */
-export interface Piece extends Pick<Shape, 'geometry' | 'names'> {
+/** Some of a shape's surface. An OBJ file gives a part for each object and material. */
+export interface ShapePart extends Pick<Shape, 'geometry' | 'names'> {
   /** The names by which Mitsuba 0.x gives it a BSDF. */
   aliases?: string[];
   /** From an MTL file. */
@@ -34,10 +34,10 @@ const SHAPES = ['rectangle', 'cube', 'sphere', 'disk', 'cylinder', 'obj', 'ply',
 /** Kiln's curves stand along Y, and Mitsuba's along Z with their textures' seams at +X. */
 const Y_TO_Z: Transform = [[0, -1, 0], [0, 0, 1], [-1, 0, 0], ORIGIN];
 
-/** A shape's pieces, and the transform that places them. */
-export async function readGeometry(plugin: Plugin, hasBsdf: boolean): Promise<[Piece[], Transform]> {
+/** A shape's parts, and the transform that places them. */
+export async function readGeometry(plugin: Plugin, hasBsdf: boolean): Promise<[ShapePart[], Transform]> {
   const toWorld = plugin.transform();
-  const one = (geometry: Shape['geometry'], ...fit: Transform[]): [Piece[], Transform] => [
+  const one = (geometry: Shape['geometry'], ...fit: Transform[]): [ShapePart[], Transform] => [
     [{ geometry }],
     chain(...fit, toWorld),
   ];
@@ -69,7 +69,7 @@ export async function readGeometry(plugin: Plugin, hasBsdf: boolean): Promise<[P
   return fail(`Kiln does not read ${quote(plugin.type)} shapes; ${advice}`, placeOf(plugin.xml, 'type'));
 }
 
-async function readMeshFile(plugin: Plugin, hasBsdf: boolean, mirrored: boolean): Promise<Piece[]> {
+async function readMeshFile(plugin: Plugin, hasBsdf: boolean, mirrored: boolean): Promise<ShapePart[]> {
   const { reading, legacy } = plugin.file;
   const isObj = plugin.type === 'obj';
   const withMaterials = (plugin.value('load_materials', BOOLEAN) ?? legacy) && isObj && !hasBsdf;

@@ -1,8 +1,8 @@
+import { createNode, type SceneDraft, type SceneNode } from '../graph/scene-graph.js';
+import { fail, quote } from '../input/problems.js';
+import type { Reading } from '../input/reading.js';
+import { suggest } from '../input/suggest.js';
 import { ELEMENTS } from '../kiln/elements.js';
-import { fail, quote } from '../problems.js';
-import type { Reading } from '../reading.js';
-import { createNode, type SceneDraft, type SceneNode } from '../scene-graph.js';
-import { suggest } from '../suggest.js';
 import { placeOf, type XmlElement } from '../xml/parse-xml.js';
 import { MitsubaFile } from './expand.js';
 import { OBJECT_TAGS, Plugin, VALUE_TAGS } from './plugin.js';

@@ -1,10 +1,19 @@
 import { type Rgb, srgbToLinear } from '../../model/color.js';
 import { add, scale } from '../../model/geometry/vector.js';
 import type { Texture, Wrap } from '../../model/material.js';
-import { fail } from '../problems.js';
-import { readTexture } from '../read-texture.js';
-import { scanLines } from '../scan-lines.js';
-import { ANY_NUMBER, BOOLEAN, LIGHT, MAX_MAGNITUDE, NOT_NEGATIVE, numberFrom, parseNumbers, TEXT } from '../values.js';
+import { readTexture } from '../images/read-texture.js';
+import { fail } from '../input/problems.js';
+import { scanLines } from '../input/scan-lines.js';
+import {
+  ANY_NUMBER,
+  BOOLEAN,
+  LIGHT,
+  MAX_MAGNITUDE,
+  NOT_NEGATIVE,
+  numberFrom,
+  parseNumbers,
+  TEXT,
+} from '../input/values.js';
 import { placeOf, readAttribute, type XmlElement } from '../xml/parse-xml.js';
 import { Plugin } from './plugin.js';
 import { blackbody, interpolate, type Spectrum, spectrumToRgb } from './spectrum.js';

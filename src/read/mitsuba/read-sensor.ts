@@ -1,8 +1,8 @@
 import { determinant } from '../../model/geometry/transform.js';
 import { ORIGIN, Y_AXIS, Z_AXIS } from '../../model/geometry/vector.js';
 import { CAMERA_DEFAULTS } from '../../model/scene.js';
-import { createNode, type SceneNode } from '../scene-graph.js';
-import { FIELD_OF_VIEW, numberFrom, oneOf, PIXELS } from '../values.js';
+import { createNode, type SceneNode } from '../graph/scene-graph.js';
+import { FIELD_OF_VIEW, numberFrom, oneOf, PIXELS } from '../input/values.js';
 import { Plugin } from './plugin.js';
 
 const FOV_AXIS = oneOf(['x', 'y', 'diagonal', 'smaller', 'larger']);

@@ -1,8 +1,8 @@
 import { color, light } from '../../model/color.js';
 import { turnOver } from '../../model/geometry/transform.js';
-import { fail, quote } from '../problems.js';
-import { createNode, type SceneNode, type Shape } from '../scene-graph.js';
-import { BOOLEAN } from '../values.js';
+import { createNode, type SceneNode, type Shape } from '../graph/scene-graph.js';
+import { fail, quote } from '../input/problems.js';
+import { BOOLEAN } from '../input/values.js';
 import { placeOf, type XmlElement } from '../xml/parse-xml.js';
 import type { MitsubaFile } from './expand.js';
 import { Plugin } from './plugin.js';
@@ -52,18 +52,18 @@ export class ShapeReader {
     const byName = this.#file.legacy && plugin.type === 'obj';
     const general = bsdfs.find(({ name }) => !byName || !name)?.look;
     const glow = await readAreaEmitter(plugin);
-    const [pieces, transform] = await readGeometry(plugin, general !== undefined);
+    const [parts, transform] = await readGeometry(plugin, general !== undefined);
     const flipped = plugin.value('flip_normals', BOOLEAN);
     const isMediumBoundary = this.#file.legacy && plugin.nested('medium').length > 0;
     if (isMediumBoundary) plugin.approximate('media are ignored');
 
     const glowing = new Map<Look | undefined, Look>();
-    const shapes = pieces.flatMap(({ geometry, names, aliases, material: own }): Shape[] => {
+    const shapes = parts.flatMap(({ geometry, names, aliases, material: own }): Shape[] => {
       const look: Look | undefined = bsdfs.find(({ name }) => name && aliases?.includes(name))?.look ?? general ?? own;
       if (!glow && (look ? look.transmission === 1 : isMediumBoundary)) return [];
       // An emitter with no BSDF reflects nothing.
       if (glow && !glowing.has(look)) glowing.set(look, { ...(look ?? { ...MID_GREY, color: color(0) }), ...glow });
-      const part = pieces.length > 1 && (names?.node ?? aliases?.[0]);
+      const part = parts.length > 1 && (names?.node ?? aliases?.[0]);
       return [
         {
           id: (plugin.id ?? plugin.type) + (part ? `/${part}` : ''),

@@ -1,9 +1,9 @@
 import { chain, rotation, scaling, type Transform, translation } from '../../model/geometry/transform.js';
 import { cross, length, normalize, subtract, tangentsOf, type Vector } from '../../model/geometry/vector.js';
-import { canLook } from '../place-objects.js';
-import { fail, quote } from '../problems.js';
-import { suggest } from '../suggest.js';
-import { ANY_NUMBER, DIRECTION, parseNumbers, type ValueType, VECTOR } from '../values.js';
+import { canLook } from '../graph/place-objects.js';
+import { fail, quote } from '../input/problems.js';
+import { suggest } from '../input/suggest.js';
+import { ANY_NUMBER, DIRECTION, parseNumbers, type ValueType, VECTOR } from '../input/values.js';
 import { placeOf, readAttribute, type XmlElement } from '../xml/parse-xml.js';
 
 /** Row by row: 4 by 4, or 3 by 3. */

@@ -1,10 +1,10 @@
 import type { Place } from '../../model/errors.js';
 import { triangulate } from '../../model/geometry/shapes-polygon.js';
 import { LIMITS } from '../../model/limits.js';
-import { checkLimit } from '../check-limit.js';
-import { GrowingArray } from '../growing-array.js';
-import type { LineScanner } from '../line-scanner.js';
-import { fail, quote } from '../problems.js';
+import { checkLimit } from '../input/check-limit.js';
+import { GrowingArray } from '../input/growing-array.js';
+import type { LineScanner } from '../input/line-scanner.js';
+import { fail, quote } from '../input/problems.js';
 
 /** The faces that share an object, a group and a material. */
 export interface ObjPart {

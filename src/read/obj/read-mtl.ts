@@ -2,13 +2,13 @@ import { color, isBlack, light, type Rgb } from '../../model/color.js';
 import type { Place } from '../../model/errors.js';
 import { add } from '../../model/geometry/vector.js';
 import { MATERIAL_DEFAULTS, type Material, type Texture } from '../../model/material.js';
-import type { LineScanner } from '../line-scanner.js';
-import { fail } from '../problems.js';
-import { maskTexture, readTexture } from '../read-texture.js';
-import type { Reading } from '../reading.js';
-import { scanLines } from '../scan-lines.js';
-import { CLEAR_GLASS } from '../stock-materials.js';
-import { MAX_MAGNITUDE } from '../values.js';
+import { CLEAR_GLASS } from '../graph/stock-materials.js';
+import { maskTexture, readTexture } from '../images/read-texture.js';
+import type { LineScanner } from '../input/line-scanner.js';
+import { fail } from '../input/problems.js';
+import type { Reading } from '../input/reading.js';
+import { scanLines } from '../input/scan-lines.js';
+import { MAX_MAGNITUDE } from '../input/values.js';
 import { readName } from './parse-obj.js';
 
 /** The statements of one `newmtl` that matter to a bake. */

@@ -1,6 +1,6 @@
-import type { LineScanner } from '../line-scanner.js';
-import { fail, quote } from '../problems.js';
-import { suggest } from '../suggest.js';
+import type { LineScanner } from '../input/line-scanner.js';
+import { fail, quote } from '../input/problems.js';
+import { suggest } from '../input/suggest.js';
 
 export interface PlyType {
   bytes: number;

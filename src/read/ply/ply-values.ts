@@ -1,6 +1,6 @@
 import type { Place } from '../../model/errors.js';
-import type { LineScanner } from '../line-scanner.js';
-import { fail } from '../problems.js';
+import type { LineScanner } from '../input/line-scanner.js';
+import { fail } from '../input/problems.js';
 import type { PlyHeader, PlyType } from './ply-header.js';
 
 /** The numbers after a PLY file's header, in order. One that is not a number comes as NaN. */

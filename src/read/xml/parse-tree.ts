@@ -1,11 +1,28 @@
 import { createRequire } from 'node:module';
 import { LIMITS } from '../../model/limits.js';
-import type { XmlElement, XmlSource } from './parse-xml.js';
 
 // The CommonJS builds are single files, which load ten times faster than the ES modules.
 const require = createRequire(import.meta.url);
 const { XMLParser }: typeof import('fast-xml-parser') = require('fast-xml-parser');
 const { SyntaxValidator }: typeof import('fast-xml-validator') = require('fast-xml-validator');
+
+export interface XmlElement {
+  name: string;
+  /** Without namespace declarations and `xsi:` hints. */
+  attributes: Record<string, string>;
+  children: XmlElement[];
+  /** The first text directly inside it, comments and CDATA aside. */
+  text?: string;
+  /** Where its tag begins in the source's text. */
+  offset: number;
+  source: XmlSource;
+}
+
+export interface XmlSource {
+  file: string;
+  text: string;
+  lineStarts: number[];
+}
 
 /** What fast-xml-parser gives in order: `{ [name]: children, ':@': attributes }`, or `{ '#text': text }`. */
 type ParsedNode = Record<string | symbol, unknown>;

@@ -1,28 +1,12 @@
 import { decodeBuffer } from 'encoding-sniffer';
 import { InputError, type Place } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
-import { checkLimit } from '../check-limit.js';
-import { fail, quote } from '../problems.js';
-import type { ValueType } from '../values.js';
-import { PARSE_TREE, parseTree } from './parse-tree.js';
+import { checkLimit } from '../input/check-limit.js';
+import { fail, quote } from '../input/problems.js';
+import type { ValueType } from '../input/values.js';
+import { PARSE_TREE, parseTree, type XmlElement, type XmlSource } from './parse-tree.js';
 
-export interface XmlElement {
-  name: string;
-  /** Without namespace declarations and `xsi:` hints. */
-  attributes: Record<string, string>;
-  children: XmlElement[];
-  /** The first text directly inside it, comments and CDATA aside. */
-  text?: string;
-  /** Where its tag begins in the source's text. */
-  offset: number;
-  source: XmlSource;
-}
-
-export interface XmlSource {
-  file: string;
-  text: string;
-  lineStarts: number[];
-}
+export type { XmlElement };
 
 /** A longer text is parsed on a thread of its own, so that the main one can still be interrupted. */
 const MAIN_THREAD_LENGTH = 2 ** 21;

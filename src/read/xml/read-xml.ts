@@ -1,10 +1,10 @@
 import { basename, resolve } from 'node:path';
 import type { Place } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
-import { checkLimit } from '../check-limit.js';
-import { fail, quote } from '../problems.js';
-import { readBytes } from '../read-bytes.js';
-import type { Reading } from '../reading.js';
+import { checkLimit } from '../input/check-limit.js';
+import { fail, quote } from '../input/problems.js';
+import { readBytes } from '../input/read-bytes.js';
+import type { Reading } from '../input/reading.js';
 import { parseXml, placeOf, type XmlElement } from './parse-xml.js';
 
 /** The `<scene>` of an XML file. `place` is where the file was named. The same file gives the same object. */

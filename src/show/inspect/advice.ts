@@ -1,20 +1,6 @@
 import { isBlack } from '../../model/color.js';
-import type { Analysis } from './analyze.js';
+import type { Advice, Analysis } from './analysis.js';
 import { formatAmount, formatCount, formatNumber, formatResidual, formatShare } from './format.js';
-
-/** Something that is off, and what to do about it. */
-export interface Advice {
-  /** A fixed name, for scripts. */
-  code:
-    | 'not-converged'
-    | 'no-light'
-    | 'loose-tolerance'
-    | 'energy-imbalance'
-    | 'back-faces'
-    | 'buried-texels'
-    | 'slow-solve';
-  message: string;
-}
 
 type Findings = Omit<Analysis, 'advice'>;
 

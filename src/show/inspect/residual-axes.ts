@@ -1,4 +1,4 @@
-import type { Analysis } from './analyze.js';
+import type { Analysis } from './analysis.js';
 
 /** The frame of a plot of residuals: iterations across, and whole decades down. */
 export interface ResidualAxes {

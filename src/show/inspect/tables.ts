@@ -1,5 +1,5 @@
 import { luminance } from '../../model/color.js';
-import type { Analysis } from './analyze.js';
+import type { Analysis } from './analysis.js';
 import {
   formatAmount,
   formatCount,

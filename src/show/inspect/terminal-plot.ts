@@ -1,4 +1,4 @@
-import { type Analysis, CHANNELS } from './analyze.js';
+import { type Analysis, CHANNELS } from './analysis.js';
 import { fitResidualAxes, formatDecade, type ResidualAxes } from './residual-axes.js';
 
 /** Colours or emphasizes text, or returns it as it is where the output is not a terminal. */

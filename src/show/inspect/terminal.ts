@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { Analysis } from './analyze.js';
+import type { Analysis } from './analysis.js';
 import { energyTable, hotSpotTables, sceneTable, solveTable, type Table, timeTable } from './tables.js';
 import { markOf, type Paint, plotResiduals } from './terminal-plot.js';
 

@@ -1,4 +1,4 @@
-import type { Analysis } from '../inspect/analyze.js';
+import type { Analysis } from '../inspect/analysis.js';
 import { formatCount, formatResidual } from '../inspect/format.js';
 import type { LuxScale } from '../preview/false-color.js';
 import { html, type Markup, trusted } from './html.js';

@@ -1,6 +1,7 @@
 import { luminance } from '../../model/color.js';
 import type { BakeSummary } from '../../model/summary.js';
-import { type Analysis, analyzeBake } from '../inspect/analyze.js';
+import type { Analysis } from '../inspect/analysis.js';
+import { analyzeBake } from '../inspect/analyze.js';
 import { formatAmount, formatCount, formatNumber, formatPoint, formatSeconds, formatShare } from '../inspect/format.js';
 import { energyTable, hotSpotTables, sceneTable, solveTable, type Table, timeTable } from '../inspect/tables.js';
 import { type Content, html, type Markup, trusted } from './html.js';

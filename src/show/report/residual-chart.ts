@@ -1,4 +1,4 @@
-import type { Analysis, ChannelAnalysis } from '../inspect/analyze.js';
+import type { Analysis, ChannelAnalysis } from '../inspect/analysis.js';
 import { formatResidual } from '../inspect/format.js';
 import { fitResidualAxes, formatDecade } from '../inspect/residual-axes.js';
 import { html, type Markup } from './html.js';

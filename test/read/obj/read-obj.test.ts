@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { LineScanner } from '../../../dist/read/line-scanner.js';
+import { LineScanner } from '../../../dist/read/input/line-scanner.js';
 import {
   areaOf,
   contentOf,

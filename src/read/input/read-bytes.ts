@@ -1,6 +1,6 @@
 import { access, constants, readFile, stat } from 'node:fs/promises';
-import { InputError, LimitError, type Place } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
+import { InputError, LimitError, type Place } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
 
 /** Reads a mesh or image file. `place` is where the file was named. */
 export async function readBytes(file: string, place: Place = { file }): Promise<Uint8Array> {

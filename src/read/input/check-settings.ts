@@ -1,5 +1,5 @@
-import { InputError, OptionError } from '../model/errors.js';
-import { QUALITIES, SETTINGS_DEFAULTS, type Settings, SOLVERS } from '../model/settings.js';
+import { InputError, OptionError } from '../../model/errors.js';
+import { QUALITIES, SETTINGS_DEFAULTS, type Settings, SOLVERS } from '../../model/settings.js';
 import { quote } from './problems.js';
 import { BOOLEAN, numberWhere, oneOf, POSITIVE, type ValueType, wholeNumberFrom } from './values.js';
 

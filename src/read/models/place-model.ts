@@ -1,9 +1,9 @@
 import { parse } from 'node:path';
-import type { Place } from '../model/errors.js';
-import type { Transform } from '../model/geometry/transform.js';
-import type { Model, ModelPart } from './model.js';
-import { createNode, type SceneNode, type Shape } from './scene-graph.js';
-import { DEFAULT_MATERIAL } from './stock-materials.js';
+import type { Place } from '../../model/errors.js';
+import type { Transform } from '../../model/geometry/transform.js';
+import type { Model, ModelPart } from '../graph/model.js';
+import { createNode, type SceneNode, type Shape } from '../graph/scene-graph.js';
+import { DEFAULT_MATERIAL } from '../graph/stock-materials.js';
 
 /** What a scene changes about one part of a mesh file. */
 export interface PartOverride extends Partial<Pick<Shape, 'material' | 'texelScale' | 'lightmap'>> {

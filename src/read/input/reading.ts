@@ -1,8 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import type { Place } from '../model/errors.js';
-import { once } from '../model/once.js';
+import type { Place } from '../../model/errors.js';
+import { once } from '../../model/once.js';
 import { findFile, pathFrom } from './find-file.js';
 import { fail, Problems, quote } from './problems.js';
 import { checkFile } from './read-bytes.js';

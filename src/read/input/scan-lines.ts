@@ -5,11 +5,11 @@ import { LineScanner } from './line-scanner.js';
 import { fail } from './problems.js';
 import type { Reading } from './reading.js';
 
-const PIECE_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 20;
 const MAX_LINE_LENGTH = 16 * 2 ** 20;
 
 /**
- * Calls `readLine` at the first word of each line of a text file. The file is read in pieces, so that its size costs
+ * Calls `readLine` at the first word of each line of a text file. The file is read in chunks, so that its size costs
  * no memory.
  */
 export async function scanLines(
@@ -24,19 +24,19 @@ export async function scanLines(
     }
   };
   const decoder = new DecodeStream({ defaultEncoding: 'utf-8' });
-  const pieces: AsyncIterable<string> = pipeline(
-    createReadStream(file, { highWaterMark: PIECE_BYTES }),
+  const chunks: AsyncIterable<string> = pipeline(
+    createReadStream(file, { highWaterMark: CHUNK_BYTES }),
     decoder,
     () => {},
   );
   let rest = '';
-  for await (const piece of pieces) {
-    const end = endOfLastLine(piece);
+  for await (const chunk of chunks) {
+    const end = endOfLastLine(chunk);
     if (end > 0) {
-      scan(rest + piece.slice(0, end));
+      scan(rest + chunk.slice(0, end));
       rest = '';
     }
-    rest += piece.slice(end);
+    rest += chunk.slice(end);
     if (rest.length > MAX_LINE_LENGTH) fail('this line is over 16 MB long; is this a text file?', scanner.place(0));
     await reading.pause();
   }

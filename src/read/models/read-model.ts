@@ -1,14 +1,14 @@
 import { basename, extname, resolve } from 'node:path';
-import type { Place } from '../model/errors.js';
-import type { Model } from './model.js';
-import { fail, quote } from './problems.js';
-import type { Reading } from './reading.js';
+import type { Place } from '../../model/errors.js';
+import type { Model } from '../graph/model.js';
+import { fail, quote } from '../input/problems.js';
+import type { Reading } from '../input/reading.js';
 
 type ModelReader = (file: string, reading: Reading, withMaterials: boolean) => Promise<Model>;
 
-const readObj: ModelReader = async (...args) => (await import('./obj/read-obj.js')).readObj(...args);
-const readPly: ModelReader = async (file, reading) => (await import('./ply/read-ply.js')).readPly(file, reading);
-const readGltf: ModelReader = async (file, reading) => (await import('./gltf/read-gltf.js')).readGltf(file, reading);
+const readObj: ModelReader = async (...args) => (await import('../obj/read-obj.js')).readObj(...args);
+const readPly: ModelReader = async (file, reading) => (await import('../ply/read-ply.js')).readPly(file, reading);
+const readGltf: ModelReader = async (file, reading) => (await import('../gltf/read-gltf.js')).readGltf(file, reading);
 
 /** By file extension. Each reader is loaded when a scene first needs it. */
 const READERS: Record<string, ModelReader> = { obj: readObj, ply: readPly, gltf: readGltf, glb: readGltf };

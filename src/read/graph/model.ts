@@ -1,6 +1,6 @@
-import type { Mesh } from '../model/geometry/mesh.js';
-import type { Material } from '../model/material.js';
-import type { Camera, LightSource, Surface } from '../model/scene.js';
+import type { Mesh } from '../../model/geometry/mesh.js';
+import type { Material } from '../../model/material.js';
+import type { Camera, LightSource, Surface } from '../../model/scene.js';
 
 /** What a mesh file (glTF, OBJ or PLY) holds, in the file's own space. A scene places it and overrides its parts. */
 export interface Model {

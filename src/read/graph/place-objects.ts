@@ -1,4 +1,4 @@
-import type { Place } from '../model/errors.js';
+import type { Place } from '../../model/errors.js';
 import {
   chain,
   determinant,
@@ -7,7 +7,7 @@ import {
   type Transform,
   transformDirection,
   transformPoint,
-} from '../model/geometry/transform.js';
+} from '../../model/geometry/transform.js';
 import {
   cross,
   dot,
@@ -17,11 +17,11 @@ import {
   subtract,
   type UnitVector,
   type Vector,
-} from '../model/geometry/vector.js';
-import type { Camera, LightSource, Sky } from '../model/scene.js';
-import { fail } from './problems.js';
+} from '../../model/geometry/vector.js';
+import type { Camera, LightSource, Sky } from '../../model/scene.js';
+import { fail } from '../input/problems.js';
+import { MAX_MAGNITUDE } from '../input/values.js';
 import type { SceneNode, Shape } from './scene-graph.js';
-import { MAX_MAGNITUDE } from './values.js';
 
 /** One appearance of a shape in the world. */
 export interface PlacedShape {

@@ -1,4 +1,4 @@
-import { formatProblem, InputError, LimitError, type Place, type Problem } from '../model/errors.js';
+import { formatProblem, InputError, LimitError, type Place, type Problem } from '../../model/errors.js';
 
 /** A file with more than this is most likely of the wrong kind, and a longer list would help nobody. */
 const MAX_PROBLEMS = 200;

@@ -1,11 +1,11 @@
-import type { Place } from '../model/errors.js';
-import type { Mesh } from '../model/geometry/mesh.js';
-import { type Curve, MIN_SEGMENTS } from '../model/geometry/shapes-curved.js';
-import { IDENTITY, type Transform } from '../model/geometry/transform.js';
-import type { Material } from '../model/material.js';
-import type { Camera, LightSource, Sensor, Surface } from '../model/scene.js';
-import type { Settings } from '../model/settings.js';
-import { checkLimit } from './check-limit.js';
+import type { Place } from '../../model/errors.js';
+import type { Mesh } from '../../model/geometry/mesh.js';
+import { type Curve, MIN_SEGMENTS } from '../../model/geometry/shapes-curved.js';
+import { IDENTITY, type Transform } from '../../model/geometry/transform.js';
+import type { Material } from '../../model/material.js';
+import type { Camera, LightSource, Sensor, Surface } from '../../model/scene.js';
+import type { Settings } from '../../model/settings.js';
+import { checkLimit } from '../input/check-limit.js';
 import type { ModelPart } from './model.js';
 
 /** What a scene file says, before its nodes are placed in the world and its curves are cut into triangles. */

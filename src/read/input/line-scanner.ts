@@ -1,4 +1,4 @@
-import type { Place } from '../model/errors.js';
+import type { Place } from '../../model/errors.js';
 import { fail, quote } from './problems.js';
 import { DECIMAL_COMMA, MAX_MAGNITUDE, NUMBER } from './values.js';
 
@@ -21,7 +21,7 @@ export class LineScanner {
     this.line = line;
   }
 
-  /** Goes on in the file's next piece, which ends with a line break. */
+  /** Goes on in the file's next chunk, which ends with a line break. */
   load(bytes: Buffer): void {
     this.bytes = bytes;
     this.at = this.#lineStart = 0;

@@ -1,15 +1,15 @@
 import { resolve } from 'node:path';
-import type { Place } from '../model/errors.js';
-import type { Texture } from '../model/material.js';
-import type { FloatImage } from '../model/scene.js';
-import type { Reading } from './reading.js';
+import type { Place } from '../../model/errors.js';
+import type { Texture } from '../../model/material.js';
+import type { FloatImage } from '../../model/scene.js';
+import type { Reading } from '../input/reading.js';
 
 /** A repeating texture from the image that is named at `place`. */
 export async function readTexture(name: string, place: Place, reading: Reading): Promise<Texture> {
   const file = await reading.locate(name, place);
   const image = await reading.once(`texture ${resolve(file)}`, async () => {
     await reading.admit(file, place);
-    const { readTextureImage } = await import('./images/texture-image.js');
+    const { readTextureImage } = await import('./texture-image.js');
     return readTextureImage(file, place);
   });
   return { image, uvSet: 0, transform: [1, 0, 0, 1, 0, 0], wrapU: 'repeat', wrapV: 'repeat' };
@@ -20,7 +20,7 @@ export async function readSky(name: string, place: Place, reading: Reading): Pro
   const file = await reading.locate(name, place);
   return reading.once(`sky ${resolve(file)}`, async () => {
     await reading.admit(file, place);
-    const { readSkyImage } = await import('./images/sky-image.js');
+    const { readSkyImage } = await import('./sky-image.js');
     return readSkyImage(file, place, reading.signal);
   });
 }
@@ -31,7 +31,7 @@ export async function readSky(name: string, place: Place, reading: Reading): Pro
  */
 export async function maskTexture(texture: Texture | undefined, mask: Texture): Promise<Texture> {
   const { default: sharp } = await import('sharp');
-  const { decodeTextureImage } = await import('./images/texture-image.js');
+  const { decodeTextureImage } = await import('./texture-image.js');
   const images = [mask.image, texture?.image ?? mask.image];
   const [width, height] = images.map((i) => [i.width, i.height]).sort((a, b) => b[0] * b[1] - a[0] * a[1])[0];
   const [maskPixels, pixels] = await Promise.all(

@@ -1,5 +1,5 @@
-import { type Color, color, type Light, light, srgbToLinear } from '../model/color.js';
-import { length, normalize, type UnitVector, type Vector } from '../model/geometry/vector.js';
+import { type Color, color, type Light, light, srgbToLinear } from '../../model/color.js';
+import { length, normalize, type UnitVector, type Vector } from '../../model/geometry/vector.js';
 import { fail, quote } from './problems.js';
 import { suggest } from './suggest.js';
 

@@ -1,5 +1,5 @@
-import { LimitError, type Place } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
+import { LimitError, type Place } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
 
 /** What each limit counts, and what to do about it. */
 const WORDING = {

@@ -1,5 +1,5 @@
-import { color } from '../model/color.js';
-import { MATERIAL_DEFAULTS, type Material } from '../model/material.js';
+import { color } from '../../model/color.js';
+import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
 
 /** For a shape that names no material. */
 export const DEFAULT_MATERIAL: Material = { ...MATERIAL_DEFAULTS, id: 'default' };
