@@ -51,6 +51,21 @@ export function addScaled(a: v128, b: v128, factor: f32): v128 {
   return f32x4.add(a, f32x4.mul(b, f32x4.splat(factor)));
 }
 
+/** The point a share of the way from a to b. */
+export function mix(a: v128, b: v128, share: f32): v128 {
+  return addScaled(a, sub(b, a), share);
+}
+
+/** Four dot products at once, of vectors that are given by their components. */
+export function dots(ax: v128, ay: v128, az: v128, bx: v128, by: v128, bz: v128): v128 {
+  return add(mul(ax, bx), add(mul(ay, by), mul(az, bz)));
+}
+
+/** The dot products of one vector with four. */
+export function dotFour(a: v128, xs: v128, ys: v128, zs: v128): v128 {
+  return dots(splat(xOf(a)), splat(yOf(a)), splat(zOf(a)), xs, ys, zs);
+}
+
 export function lower(a: v128, b: v128): v128 {
   return f32x4.pmin(a, b);
 }

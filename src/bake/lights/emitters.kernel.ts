@@ -11,6 +11,7 @@ import {
   blend,
   cross,
   dot,
+  dotFour,
   length,
   lower,
   mul,
@@ -42,7 +43,7 @@ import {
   UNSHADOWED,
   vectors,
 } from './grid.kernel';
-import { addUnshadowed, dotFour, facing } from './lamps.kernel';
+import { addUnshadowed, facing } from './lamps.kernel';
 import { clusters, emitters } from './tables.kernel';
 
 /** A cluster is one disc once its radius is below this share of its distance. The error is about the square of it. */

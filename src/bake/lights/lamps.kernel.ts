@@ -1,6 +1,6 @@
 // Unshadowed irradiance from suns, points and spots, over the grid.
 
-import { add, mul, splat, sub, upper, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { add, dotFour, mul, splat, sub, upper, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { gridVectors, NORMAL, POSITION, UNSHADOWED, vectors } from './grid.kernel';
 import { lights } from './tables.kernel';
 
@@ -11,11 +11,6 @@ export const SUN = 0;
 export const POINT = 1;
 /** @shared */
 export const EMITTER = 2;
-
-/** The dot product of one vector with four. @inline */
-export function dotFour(a: v128, xs: v128, ys: v128, zs: v128): v128 {
-  return add(mul(splat(xOf(a)), xs), add(mul(splat(yOf(a)), ys), mul(splat(zOf(a)), zs)));
-}
 
 /** The dot products of four of the grid's normals with four vectors, or 0 where they face away. @inline */
 export function facing(i: i32, xs: v128, ys: v128, zs: v128): v128 {

@@ -15,6 +15,7 @@ import {
   NODE_HIGH,
   SEE_THROUGH,
 } from './node.kernel';
+import { findPane, forgetPanes, paneValues } from './panes.kernel';
 import { marginOf, opacityAt } from './surface.kernel';
 import { bvh, triangles } from './tables.kernel';
 
@@ -47,7 +48,7 @@ let axisZ: usize = 0;
 /** The distance at which a front and a back last coincided. */
 let pairedAt: f32 = -1;
 /** The leaf that stopped the last shadow ray. Neighbouring rays tend to stop there too. */
-let lastBlocker: i32 = -1;
+export let lastBlocker: i32 = -1;
 
 function lane(vector: i32, index: usize): f32 {
   return load<f32>(lanes + vector + index * 4);
@@ -75,6 +76,7 @@ function earliest(x: v128, y: v128, z: v128, reach: v128): v128 {
 
 /** @inline */
 function aim(origin: v128, direction: v128): void {
+  forgetPanes();
   v128.store(lanes, origin, ORIGIN);
   v128.store(lanes, direction, DIRECTION);
   const size = f32x4.abs(direction);
@@ -132,6 +134,17 @@ function opacityOf(triangle: i32, slot: usize): f32 {
   return opacityAt(triangle, lane(WEIGHTS_U, slot) / determinant, lane(WEIGHTS_V, slot) / determinant);
 }
 
+function paneOf(triangle: i32, slot: usize, value: f32): i32 {
+  return findPane(triangle, v128.load(lanes, DIRECTION), lane(DISTANCES, slot), value);
+}
+
+/** Whether a ray passes a see-through hit, by a draw that all the faces there share. */
+function passesBy(chance: u32, triangle: i32, slot: usize): bool {
+  const opacity = opacityOf(triangle, slot);
+  if (opacity === 0 || opacity === 1) return opacity === 0;
+  return paneValues[paneOf(triangle, slot, toUnit(hash(chance + triangle)))] >= opacity;
+}
+
 /**
  * Whether a hit at about the same distance should replace the one held. Among faces that coincide, a front beats
  * a back and then the later triangle wins, so that rounding never decides.
@@ -156,8 +169,7 @@ function acceptHits(leaf: usize, hits: i32, chance: u32): void {
     if (hitTriangle >= 0 && distance > hitDistance - bvh.tieReach) {
       if (!winsTie(triangle, determinant < 0, distance)) continue;
     }
-    if (entry !== triangle && chance !== SOLID && toUnit(hash(chance + triangle)) >= opacityOf(triangle, slot))
-      continue;
+    if (entry !== triangle && chance !== SOLID && passesBy(chance, triangle, slot)) continue;
     hitTriangle = triangle;
     hitBack = determinant < 0;
     hitDistance = distance;
@@ -169,14 +181,16 @@ function acceptHits(leaf: usize, hits: i32, chance: u32): void {
 /** The share of light that passes all the hits that `testLeaf` found. @inline */
 function passHits(leaf: usize, hits: i32): f32 {
   let share: f32 = 1;
-  let previous: f32 = -1;
   for (; hits; hits &= hits - 1) {
     const slot = ctz(hits) as usize;
     const entry = load<i32>(leaf + slot * 4, LEAF_TRIANGLES);
     if (!(entry & SEE_THROUGH)) return 0;
-    // A ray along the edge between two triangles of a pane meets both.
-    if (abs(lane(DISTANCES, slot) - previous) > bvh.tieReach) share *= 1 - opacityOf(entry & ~SEE_THROUGH, slot);
-    previous = lane(DISTANCES, slot);
+    const passed: f32 = 1 - opacityOf(entry & ~SEE_THROUGH, slot);
+    if (passed === 1) continue;
+    if (passed === 0) return 0;
+    const pane = paneOf(entry & ~SEE_THROUGH, slot, 1);
+    share *= min<f32>(1, passed / paneValues[pane]);
+    paneValues[pane] = min(paneValues[pane], passed);
   }
   return share;
 }
@@ -295,8 +309,14 @@ export function transmittance(origin: v128, direction: v128, limit: f32): f32 {
     const leaf = bvh.leaves.address(lastBlocker * LEAF_BYTES);
     if (passHits(leaf, testLeaf(leaf, splat(limit))) === 0) return 0;
     lastBlocker = -1;
+    forgetPanes();
   }
   return traverse<f32>(origin, direction, limit, SOLID);
+}
+
+/** Makes `lastBlocker` depend only on the rays that follow, and not on what the thread did before. */
+export function forgetBlocker(): void {
+  lastBlocker = -1;
 }
 
 /** The share of light that gets from one point to another. */

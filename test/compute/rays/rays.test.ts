@@ -5,6 +5,7 @@ import { buildWorld } from '../../../dist/compute/rays/bvh.js';
 import { allocateRays, cast } from '../../../dist/compute/rays/rays.js';
 import { normalize, subtract } from '../../../dist/model/geometry/vector.js';
 import { MATERIAL_DEFAULTS } from '../../../dist/model/material.js';
+import { level } from '../../support/baking.ts';
 import { bruteForceHit, cornersOf } from '../../support/brute-force.js';
 import { randomDirection, seededRandom } from '../../support/random.js';
 import { readBody } from '../../support/scene-files.ts';
@@ -90,4 +91,29 @@ test('no ray aimed at an edge or a corner slips out of a closed mesh', async () 
   });
   expect((await trace(kernel, world, 'castRays', list)).faces.every((face) => face % 2 === 1)).toBe(true);
   expect((await trace(kernel, world, 'castShadowRays', list)).results.every((share) => share === 0)).toBe(true);
+});
+
+test.each([
+  ['coincide pass what the more opaque one does', 0, 0.4],
+  ['are a millimetre apart multiply', 0.001, 0.4 * 0.7],
+])('panes of glass that %s', async (_, gap, share) => {
+  const squares = [-1, -0.5, 0, 0.5].flatMap((x) =>
+    [-1, -0.5, 0, 0.5].map((z) => level([x, x + 0.5], 0, [z, z + 0.5], 'material="dark"')),
+  );
+  const scene = await readBody(
+    `<material id="dark" transmission="0.4"/><material id="pale" transmission="0.7"/>
+     <group rotate="20 30 10">${squares.join('')}${level([-1, 1], gap, [-1, 1], 'material="pale"', true)}</group>`,
+  );
+  const kernel = await loadKernel(workers);
+  const world = await buildWorld(kernel, scene.surfaces, scene.materials);
+  const random = seededRandom(6);
+  const list = Array.from({ length: 20_000 }, () => {
+    const origin = randomDirection(random).map((x, axis) => 0.4 * x + (axis === 1 ? 2 : 0));
+    const target = randomDirection(random).map((x) => 0.4 * x);
+    return [origin, normalize(subtract(target, origin))];
+  });
+  const { results } = await trace(kernel, world, 'castShadowRays', list);
+  expect(results.filter((passed) => Math.abs(passed - share) > 1e-6).length).toBe(0);
+  const { faces } = await trace(kernel, world, 'castRays', list);
+  expect(Math.abs(faces.filter((face) => face < 0).length / list.length - share)).toBeLessThan(0.01);
 });

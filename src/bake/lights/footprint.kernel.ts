@@ -1,0 +1,77 @@
+// A texel's footprint: the open surface within it that its origin speaks for, as a quadrilateral on the origin's plane.
+
+import { reserve } from '../../compute/arrays.kernel';
+import { marginOf } from '../../compute/rays/surface.kernel';
+import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { add, addScaled, cross, dot, length, mix, scale, sub, wOf, xOf, yOf } from '../../compute/vector.kernel';
+import { charts, texels } from '../atlas/tables.kernel';
+import { CUT, chartAxis, chartPoint, columnOf, isSensor, planeOf, rowOf, texelAt } from '../atlas/texel.kernel';
+
+/** How far a point may go toward something that stands in its way, as a share of the distance. */
+export const SHORT_OF: f32 = 0.9;
+/** The longest side of a footprint, in texels of its chart. A supplied layout may stretch a sliver much further. */
+const LONGEST: f32 = 4;
+
+/** The corners from the last `findFootprint`, as the chart has them: top left, top right, bottom left, bottom right. */
+export const footprint = reserve<v128>(4);
+
+/** Whether the surface runs on in the plane of `face` through a texel, or the chart has ended before it. */
+function continuesPlane(face: i32, texel: i32): bool {
+  if (texel < 0 || texels.faces[texel] === face) return true;
+  return texels.faces[texel] >= 0 && length(sub(planeOf(face), planeOf(texels.faces[texel]))) < 1e-4;
+}
+
+/**
+ * On flat, open surface the footprint is exactly the texel's part of the chart. Elsewhere it draws back toward the
+ * origin, until nothing stands in it and no part of it lies under the surface. A sensor's is a point.
+ */
+export function findFootprint(texel: i32): void {
+  const origin = texels.origins[texel];
+  for (let corner = 0; corner < 4; corner++) footprint[corner] = origin;
+  if (isSensor(texel)) return;
+  const face = texels.faces[texel];
+  const chart = charts.ofFace[face];
+  const column = columnOf(chart, texel);
+  const row = rowOf(chart, texel);
+  const across = chartAxis(face >> 1, 0);
+  const down = chartAxis(face >> 1, 1);
+  const at = chartPoint(face >> 1, texels.u[texel], texels.v[texel]);
+  const size = charts.texelSize[chart];
+  if (max(dot(across, across), dot(down, down)) > LONGEST * LONGEST * size * size) return;
+
+  // A chart ends at the middles of its outer texels, or within its only one. A wall may stand just there.
+  const gap = (2 * marginOf(face >> 1)) / size;
+  const rimX: f32 = (charts.width[chart] > 1 ? 0.5 : 0.25) + gap;
+  const rimY: f32 = (charts.height[chart] > 1 ? 0.5 : 0.25) + gap;
+  const left = max(column as f32, rimX) - xOf(at);
+  const right = min((column + 1) as f32, (charts.width[chart] as f32) - rimX) - xOf(at);
+  const top = max(row as f32, rimY) - yOf(at);
+  const bottom = min((row + 1) as f32, (charts.height[chart] as f32) - rimY) - yOf(at);
+  const filled = wOf(origin) / (length(cross(across, down)) * abs((right - left) * (bottom - top)));
+  const whole = !(filled < 0.999);
+  const open =
+    whole &&
+    !(texels.states[texel] & CUT) &&
+    continuesPlane(face, texelAt(chart, column - 1, row)) &&
+    continuesPlane(face, texelAt(chart, column + 1, row)) &&
+    continuesPlane(face, texelAt(chart, column, row - 1)) &&
+    continuesPlane(face, texelAt(chart, column, row + 1));
+  for (let corner = 0; corner < 4; corner++) {
+    let span = addScaled(scale(across, corner & 1 ? right : left), down, corner & 2 ? bottom : top);
+    if (!whole) span = scale(span, sqrt(filled));
+    const reach: f32 = open ? 0 : length(span);
+    if (reach > 0 && nearestHit(origin, scale(span, 1 / reach), reach + gap * size * 0.5, SOLID))
+      span = scale(span, (SHORT_OF * hitDistance) / reach);
+    footprint[corner] = add(origin, span);
+  }
+}
+
+/** The point at shares `s` across and `t` down between four corners that are in a footprint's order. @inline */
+export function within(a: v128, b: v128, c: v128, d: v128, s: f32, t: f32): v128 {
+  return mix(mix(a, b, s), mix(c, d, s), t);
+}
+
+/** A point that rays may start from, at shares `s` across and `t` down the last footprint. */
+export function pointInFootprint(s: f32, t: f32): v128 {
+  return within(footprint[0], footprint[1], footprint[2], footprint[3], s, t);
+}
