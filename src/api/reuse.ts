@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findLandmarks } from '../bake/atlas/landmarks.js';
+import { facesLamp } from '../bake/atlas/plain-charts.js';
 import { findVisibleBacks } from '../bake/atlas/sides.js';
 import { countUnearthed } from '../bake/atlas/texels.js';
 import type { Layout } from '../bake/layout.js';
@@ -12,7 +13,7 @@ import type { Scene } from '../model/scene.js';
 const UNEARTHED = 0.001;
 
 /** All of a scene that decides where its texels lie and where its rays go. */
-function shapeOf({ surfaces, materials, settings, sensors, lights }: Scene): unknown {
+function shapeOf({ surfaces, materials, settings, fittedTexels, sensors, lights }: Scene): unknown {
   return {
     surfaces: surfaces.map(({ place, ...surface }) => surface),
     materials: materials.map(({ texture, emissionTexture, alphaCutoff, alphaBlend, transmission, twoSided }) => [
@@ -24,27 +25,35 @@ function shapeOf({ surfaces, materials, settings, sensors, lights }: Scene): unk
       twoSided,
     ]),
     settings,
+    fittedTexels,
     sensors,
     sky: skyGridFor(lights),
   };
 }
 
+function lampPlaces({ lights }: Scene): unknown {
+  return lights.flatMap((light) => ('position' in light ? light.position : []));
+}
+
 /**
  * Makes the layout of `before` serve `scene`, and tells whether it can: only lights, colours and cameras may differ,
- * and none may have moved into or out of a space that was taken for hidden. If it cannot, the layout is spoiled.
+ * and none may have moved into or out of a space that was taken for hidden, or away from its fine texels.
+ * If it cannot, the layout is spoiled.
  */
 export async function adaptLayout(kernel: Kernel, layout: Layout, before: Scene, scene: Scene): Promise<boolean> {
   if (!isDeepStrictEqual(shapeOf(before), shapeOf(scene))) return false;
-  const { sampled } = layout;
+  const { sampled, grading } = layout;
+  if (grading.exposed.some((face) => facesLamp(scene, sampled, face))) return false;
+  if (grading.zoned && !isDeepStrictEqual(lampPlaces(before), lampPlaces(scene))) return false;
   return kernel.arena.scope(async () => {
     const { color, emission, emitsBoth } = tabulateMaterials(kernel.arena, scene.materials).materials;
     sampled.materials.color.set(color);
     sampled.materials.emission.set(emission);
     sampled.materials.emitsBoth.set(emitsBoth);
-    const landmarks = findLandmarks(kernel.arena, scene, sampled, sampled.charts.components);
-    const backs = await findVisibleBacks(kernel, scene, sampled, sampled.charts.components, landmarks);
+    const landmarks = findLandmarks(kernel.arena, scene, sampled, sampled.components.roots);
+    const backs = await findVisibleBacks(kernel, scene, sampled, landmarks);
     return (
-      isDeepStrictEqual(backs, layout.backs) &&
+      isDeepStrictEqual(backs, await findVisibleBacks(kernel, scene, sampled, sampled.landmarks)) &&
       (await countUnearthed(kernel, sampled, landmarks)) <= UNEARTHED * sampled.texels.count
     );
   });

@@ -25,7 +25,8 @@ const TINY = { texels: 60_000, triangles: 8 };
 
 async function load(source: string | Scene, options: BakeOptions): Promise<Scene> {
   if (typeof source === 'string') return readScene(source, options);
-  return { ...source, settings: { ...source.settings, ...checkSettings(options) } };
+  const fittedTexels = source.fittedTexels && options.texelSize === undefined;
+  return { ...source, fittedTexels, settings: { ...source.settings, ...checkSettings(options) } };
 }
 
 /** One whole bake: reads the scene, refuses early what cannot work, computes, and writes. */
@@ -44,7 +45,7 @@ export async function runBake(
 
   // The writers load while the workers trace.
   const [bake, store] = await Promise.all([
-    baker({ ...scene, settings: { ...scene.settings, tileSize } }, stages),
+    baker({ ...scene, settings: { ...scene.settings, tileSize }, fittedTiles: !scene.settings.tileSize }, stages),
     folder === undefined ? undefined : import('../store/save-bake.js'),
   ]);
   stages.begin('export');

@@ -10,6 +10,8 @@ export interface Scene {
   name: string;
   /** The file's settings, under the caller's, over the defaults. */
   settings: Settings;
+  /** Whether no texel size was given. Its setting is then fitted, and parts of the scene get finer or coarser texels. */
+  fittedTexels?: boolean;
   /** Their ids are unique. */
   materials: Material[];
   /** At least one of them has area. Their ids are unique. */
@@ -23,8 +25,8 @@ export interface Scene {
   warnings: string[];
 }
 
-/** A scene whose tile size has been fitted. */
-export type SizedScene = Scene & { settings: Required<Settings> };
+/** A scene that has a tile size: one that was given, or else fitted. */
+export type SizedScene = Scene & { settings: Required<Settings>; fittedTiles?: boolean };
 
 /** Triangles of one material. */
 export interface Surface {

@@ -6,7 +6,7 @@ export type SolverName = (typeof SOLVERS)[number];
 
 /** Everything but the scene that decides a bake's result. */
 export interface Settings {
-  /** The width of a texel, in metres. By default it is fitted to the scene's area and detail. */
+  /** The width of a texel, in metres. By default it is fitted to the scene's area and detail, and varies over it. */
   texelSize: number;
   /** The width of a tile, in metres, rounded to whole texels. By default it is fitted to the scene and quality. */
   tileSize?: number;
@@ -33,11 +33,12 @@ export const SETTINGS_DEFAULTS: Readonly<Omit<Settings, 'texelSize'>> = {
   indirect: true,
 };
 
-/**
- * A texel size, in metres and to two digits, for a scene of this area (m², weighted by texel scale squared).
- * Detail earns texels: 16,000 for one quad, 80,000 for a box, 400,000 for 2,000 triangles, and never more than 2 million.
- */
+/** Detail earns texels: 16,000 for one quad, 80,000 for a box, 400,000 for 2,000 triangles, and never more than 2 million. */
+export function fitTexelCount(triangles: number): number {
+  return Math.min(2e6, 40_000 * triangles ** 0.3, 8000 * triangles);
+}
+
+/** A texel size, in metres and to two digits, for a scene of this area (m², weighted by texel scale squared). */
 export function fitTexelSize(area: number, triangles: number): number {
-  const texels = Math.min(2e6, 40_000 * triangles ** 0.3, 8000 * triangles);
-  return Number(Math.sqrt(area / texels).toPrecision(2));
+  return Number(Math.sqrt(area / fitTexelCount(triangles)).toPrecision(2));
 }

@@ -36,6 +36,7 @@ export async function buildScene(draft: SceneDraft, overrides: Partial<Settings>
   return {
     name: draft.name ?? parse(place.file).name,
     settings: { ...settings, texelSize },
+    fittedTexels: settings.texelSize === undefined,
     materials: materials.map((material, i) => ({ ...material, id: materialIds[i] })),
     surfaces: shapes.map(({ shape, place, instance }, i): Surface => {
       const { names, texelScale = 1, lightmap = true } = shape;

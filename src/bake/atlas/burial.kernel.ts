@@ -1,22 +1,11 @@
 // Finds the texels that lie inside other geometry. Their darkness must not bleed out, nor their area join a tile.
 import { reserve } from '../../compute/arrays.kernel';
-import { isSeeThrough, marginOf } from '../../compute/rays/surface.kernel';
-import { triangles } from '../../compute/rays/tables.kernel';
-import {
-  hitBack,
-  hitDistance,
-  hitIsPaired,
-  hitTriangle,
-  nearestHit,
-  SOLID,
-  transmittanceBetween,
-} from '../../compute/rays/traverse.kernel';
-import { cosineDirection, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
-import { addScaled, dot, sub } from '../../compute/vector.kernel';
+import { isEnclosed, LITTLE_DOUBT, MUCH_DOUBT, RAYS, seesBacks, seesLight } from './enclosure.kernel';
 import { labelLit, labelWhere, listLabelled } from './regions.kernel';
-import { charts, exposure, landmarks, texels } from './tables.kernel';
+import { charts, exposure, texels } from './tables.kernel';
 import {
   BLOCK_SIZE,
+  BLOCKED_ABOVE,
   BLOCKED_DOWN,
   BLOCKED_RIGHT,
   Block,
@@ -26,80 +15,40 @@ import {
   CUT,
   columnOf,
   ENCLOSED,
-  isLit,
   isSensor,
-  MURKY,
   planeOf,
   rowOf,
   texelAt,
 } from './texel.kernel';
 
-const RAYS = 16;
 /** The texels of a region that are tested. */
 const WITNESSES = 3;
-const MAX_LIGHTS = 64;
-/** The owner of a landmark that lies on no surface, and of one that is a light without shadows. @shared */
-export const FREE_LANDMARK = -1;
-/** @shared */
-export const UNSHADOWED_LANDMARK = -2;
 
 const list = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
 
-/** Whether the last hit is a back that takes no light. */
-export function hitIsUnlit(): bool {
-  return charts.ofFace[2 * hitTriangle + (hitBack as i32)] < 0 && !isSeeThrough(hitTriangle);
+/** See `isEnclosed`. */
+export function isTexelEnclosed(chart: i32, texel: i32, allowed: i32 = LITTLE_DOUBT, enough: i32 = RAYS): bool {
+  return isEnclosed(
+    texels.origins[texel],
+    planeOf(texels.faces[texel]),
+    charts.texelSize[chart],
+    texel,
+    allowed,
+    enough,
+  );
 }
 
-/** Whether a ray that has just met a front goes on through whole objects to meet an unmatched back. */
-function leavesSolid(start: v128, direction: v128): bool {
-  let origin = start;
-  for (let depth = hitIsPaired() ? 0 : 1, step = 0; step < 6; step++) {
-    origin = addScaled(origin, direction, hitDistance + 2 * marginOf(hitTriangle));
-    if (!nearestHit(origin, direction, Infinity, SOLID)) return false;
-    if (!hitIsPaired()) depth += hitBack ? -1 : 1;
-    if (depth < 0) return true;
+/** Whether any link is blocked in a rectangle of texels, or so near that the fill could carry its light across. */
+function isNearBlockedLink(chart: i32, first: i32, width: i32, height: i32): bool {
+  const left = columnOf(chart, first);
+  const top = rowOf(chart, first);
+  for (let row = top - 2; row <= top + height; row++) {
+    for (let column = left - 2; column <= left + width; column++) {
+      const texel = texelAt(chart, column, row);
+      if (texel >= 0 && texels.links[texel] & (BLOCKED_RIGHT | BLOCKED_DOWN | BLOCKED_ABOVE)) return true;
+    }
   }
   return false;
-}
-
-function rayFrom(texel: i32, ray: i32): v128 {
-  return cosineDirection(planeOf(texels.faces[texel]), sobolU(ray, hash(texel)), sobolV(ray, hash(~texel)));
-}
-
-/**
- * Whether all rays but one meet backs. A minority may instead meet what touches or reaches into the same solid.
- * If the first `enough` rays all meet backs, that settles it.
- */
-export function isEnclosed(texel: i32, enough: i32 = RAYS): bool {
-  const origin = texels.origins[texel];
-  let fronts = 0;
-  let open = 0;
-  for (let ray = 0; ray < RAYS && open < 2 && (ray < enough || fronts > 0); ray++) {
-    const direction = rayFrom(texel, ray);
-    if (!nearestHit(origin, direction, Infinity, SOLID)) return false;
-    if (hitIsUnlit()) continue;
-    const paired = hitIsPaired();
-    const within = leavesSolid(origin, direction);
-    if (!(paired && within) && (++fronts > (RAYS * 2) / 3 || !(paired || within))) open++;
-  }
-  return open < 2;
-}
-
-/**
- * Whether a texel sees many backs and few fronts, as it would inside a solid that has faces missing. It may also lie
- * behind a lone sheet; but engines do not draw backs, so there too the other side is the one to get right.
- */
-function isMurky(texel: i32): bool {
-  let backs = 0;
-  let fronts = 0;
-  for (let ray = 0; ray < RAYS; ray++) {
-    if (ray === RAYS / 4 && backs === 0) return false;
-    const direction = rayFrom(texel, ray);
-    if (!nearestHit(texels.origins[texel], direction, Infinity, SOLID)) continue;
-    if (hitIsUnlit()) backs++;
-    else if (backs === 0 || !leavesSolid(texels.origins[texel], direction)) fronts++;
-  }
-  return 4 * backs >= RAYS && 2 * backs >= 3 * fronts;
 }
 
 function witness(count: i32, index: i32): i32 {
@@ -109,37 +58,34 @@ function witness(count: i32, index: i32): i32 {
 /** @job For each block. Nothing stands within a region, so a few texels tell whether it needs a closer look. */
 export function encloseBlock(index: i32): void {
   const block = blockAt(index);
+  const chart = block.chart;
+  const divided = isNearBlockedLink(chart, block.first, block.width, block.height);
   labelWhere(block, texels.regions, COVERED | ENCLOSED, COVERED);
   for (let place = 0; place < block.size; place++) {
     const root = block.texel(place);
     if (texels.regions[root] !== root || isSensor(root)) continue;
     const count = listLabelled(block, texels.regions, root, list);
     let enclosed = true;
-    for (let i = 0; enclosed && i < min(count, WITNESSES); i++) enclosed = isEnclosed(witness(count, i));
-    for (let i = 0; enclosed && i < count; i++) if (isEnclosed(list[i], 2)) texels.states[list[i]] |= ENCLOSED;
+    for (let i = 0; enclosed && i < min(count, WITNESSES); i++) enclosed = isTexelEnclosed(chart, witness(count, i));
+    for (let i = 0; i < count; i++) {
+      const texel = list[i];
+      const near = divided && isNearBlockedLink(chart, texel, 1, 1);
+      const plane = planeOf(texels.faces[texel]);
+      if (!enclosed && !(near && seesBacks(texels.origins[texel], plane, charts.texelSize[chart], texel))) continue;
+      if (isTexelEnclosed(chart, texel, near ? MUCH_DOUBT : LITTLE_DOUBT, enclosed ? 2 : RAYS))
+        texels.states[texel] |= ENCLOSED;
+    }
   }
-}
-
-function seesLight(texel: i32): bool {
-  const origin = texels.origins[texel];
-  const plane = planeOf(texels.faces[texel]);
-  const step = landmarks.lights / MAX_LIGHTS + 1;
-  for (let mark = (hash(texel) % (step as u32)) as i32; mark < landmarks.lights; mark += step) {
-    const position = landmarks.positions[mark];
-    if (dot(sub(position, origin), plane) <= 0) continue;
-    // A light without shadows reaches everywhere, but only matters under something as large as a sky dome.
-    if (landmarks.owners[mark] === UNSHADOWED_LANDMARK && !nearestHit(origin, plane, triangles.radius / 3, SOLID))
-      return true;
-    if (transmittanceBetween(origin, position) > 0) return true;
-  }
-  return false;
 }
 
 /** Lists the region of enclosed texels that starts at `root`, and returns their number, negated if a light sees them. */
 function listEnclosed(block: Block, root: i32): i32 {
   if (texels.regions[root] !== root) return 0;
   const count = listLabelled(block, texels.regions, root, list);
-  for (let i = 0; i < min(count, WITNESSES); i++) if (seesLight(witness(count, i))) return -count;
+  for (let i = 0; i < min(count, WITNESSES); i++) {
+    const texel = witness(count, i);
+    if (seesLight(texels.origins[texel], planeOf(texels.faces[texel]), texel)) return -count;
+  }
   return count;
 }
 
@@ -176,7 +122,7 @@ function isDivided(chart: i32, column: i32, row: i32): bool {
   return false;
 }
 
-/** @job For each block: marks the texels beside a blocked link or a buried texel as cut, and some of those as murky. */
+/** @job For each block: marks the texels beside a blocked link or a buried texel as cut. */
 export function finishBlock(index: i32): void {
   const block = blockAt(index);
   const left = columnOf(block.chart, block.first);
@@ -190,9 +136,5 @@ export function finishBlock(index: i32): void {
         }
       }
     }
-  }
-  for (let place = 0; place < block.size; place++) {
-    const texel = block.texel(place);
-    if (texels.states[texel] & CUT && isLit(texel) && isMurky(texel)) texels.states[texel] |= MURKY;
   }
 }

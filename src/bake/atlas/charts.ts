@@ -2,6 +2,8 @@ import type { Arena } from '../../compute/arena.js';
 import type { Data } from '../../compute/boundary.js';
 import { LimitError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
+import type { Scene } from '../../model/scene.js';
+import type { SizedSurvey } from './survey.js';
 import type { Unwrapped } from './unwrap.js';
 import type { Unwrapping } from './unwrap-task.js';
 
@@ -11,6 +13,8 @@ export type Charts = Data['charts'] &
     count: number;
     /** Of all charts, with the sensors. */
     total: number;
+    /** How many times wider the texels are than the settings and `texel-scale` say: 1 unless their size is fitted. */
+    grades: Float32Array;
   };
 
 export type Blocks = Data['blocks'] & {
@@ -18,18 +22,20 @@ export type Blocks = Data['blocks'] & {
 };
 
 /** Numbers the unwrapped charts, with a second copy of each whose back can be seen. */
-export function listCharts(arena: Arena, { unwrapping, rows }: Unwrapped, backs: Uint8Array, sensors: number): Charts {
+export function listCharts(arena: Arena, scene: Scene, survey: SizedSurvey, { unwrapping, rows }: Unwrapped): Charts {
+  const { backs } = survey.sides;
   const sides: number[] = [];
   for (let row = 0; 5 * row < rows.length; row++) {
     sides.push(2 * row);
     if (unwrapping.order.subarray(rows[5 * row], rows[5 * row + 1]).some((triangle) => backs[triangle]))
       sides.push(2 * row + 1);
   }
-  const total = sides.length + sensors;
+  const total = sides.length + scene.sensors.length;
   const charts: Charts = {
     ...unwrapping,
     count: sides.length,
     total,
+    grades: arena.array(Float32Array, total).fill(1),
     firstTexel: arena.array(Int32Array, total + 1),
     width: arena.array(Int32Array, total).fill(1),
     height: arena.array(Int32Array, total).fill(1),
@@ -44,6 +50,9 @@ export function listCharts(arena: Arena, { unwrapping, rows }: Unwrapped, backs:
     [charts.start[chart], charts.end[chart], charts.width[chart], charts.height[chart], charts.texelSize[chart]] =
       rows.subarray(row, row + 5);
     charts.back[chart] = back;
+    const first = charts.order[charts.start[chart]];
+    const stated = scene.settings.texelSize / scene.surfaces[survey.triangles.surface[first]].texelScale;
+    charts.grades[chart] = survey.density.texelSizes[first] / Math.fround(stated);
     for (let at = charts.start[chart]; at < charts.end[chart]; at++) {
       if (!back || backs[charts.order[at]]) charts.ofFace[2 * charts.order[at] + back] = chart;
     }

@@ -25,7 +25,8 @@ function leastCosine({ planes }: Sheet, triangles: Int32Array, [x, y, z]: Vector
 
 /** Writes the triangles' corners to `sheet.uvs`, in texels along two axes from the first corner. */
 function project(sheet: Sheet, triangles: Int32Array, [ux, uy, uz]: Vector, [vx, vy, vz]: Vector): void {
-  const { positions, indices, uvs, texelSize } = sheet;
+  const { positions, indices, uvs } = sheet;
+  const texelSize = sheet.texelSizes[triangles[0]];
   const origin = 4 * indices[3 * triangles[0]];
   for (let i = 0; i < triangles.length; i++) {
     for (let corner = 3 * triangles[i], end = corner + 3; corner < end; corner++) {
@@ -63,7 +64,7 @@ export function removeOverlaps(sheet: Sheet, triangles: Int32Array): number {
   let overlaps = false;
   const visit = (cell: number, u: number, v: number): void => {
     const depth = (1 - u - v) * depthOf(3 * triangle) + u * depthOf(3 * triangle + 1) + v * depthOf(3 * triangle + 2);
-    if (Math.abs(depths[cell] - depth) > sheet.texelSize / 2) overlaps = true;
+    if (Math.abs(depths[cell] - depth) > sheet.texelSizes[triangle] / 2) overlaps = true;
     else depths[cell] = depth;
   };
   for (let i = 0; i < triangles.length; i++) {
@@ -148,15 +149,16 @@ function fitAxis(low: number, high: number, stretch: number): [size: number, sca
 
 function layOut(sheet: Sheet, triangles: Int32Array): Island {
   orient(sheet, triangles);
+  const texelSize = sheet.texelSizes[triangles[0]];
   let projected = 0;
   for (let i = 0; i < triangles.length; i++) projected += uvArea(sheet.uvs, 6 * triangles[i]);
   // Projection shrinks a curved chart. This restores its mean density.
-  const stretch = Math.min(1.3, Math.sqrt(areaOf(sheet, triangles) / projected) / sheet.texelSize);
+  const stretch = Math.min(1.3, Math.sqrt(areaOf(sheet, triangles) / projected) / texelSize);
   const [left, right, top, bottom] = uvBounds(sheet.uvs, triangles);
   const [width, scaleU, shiftU] = fitAxis(left, right, stretch);
   const [height, scaleV, shiftV] = fitAxis(top, bottom, stretch);
   moveUvs(sheet.uvs, triangles, [scaleU, shiftU, scaleV, shiftV]);
-  return { triangles, width, height, texelSize: sheet.texelSize };
+  return { triangles, width, height, texelSize };
 }
 
 /** Reorders an island's triangles into two runs, either side of the middle of its long side. */
@@ -176,7 +178,7 @@ export function flattenChart(sheet: Sheet, triangles: Int32Array): Island[] {
   const whole = layOut(sheet, triangles);
   const room = whole.width * whole.height;
   const fits = Math.max(whole.width, whole.height) <= sheet.maxSize;
-  const filled = areaOf(sheet, triangles) / sheet.texelSize ** 2 + whole.width + whole.height;
+  const filled = areaOf(sheet, triangles) / whole.texelSize ** 2 + whole.width + whole.height;
   if (triangles.length === 1 || (fits && (room < SPARSE_TEXELS || filled > SPARSE_FILL * room))) return [whole];
   const original = triangles.slice();
   const parts = halve(sheet, whole).flatMap((half) => flattenChart(sheet, half));

@@ -1,3 +1,4 @@
+import type { Claims } from './claims.js';
 import { flattenChart, removeOverlaps } from './flatten-chart.js';
 import { edgeLength, type Island, type Sheet } from './sheet.js';
 import { cosineBetween, nextEdge } from './topology.js';
@@ -10,7 +11,7 @@ const SAME = 0.9995;
 const NARROW = 0.1;
 
 /** Triangles from the largest to the smallest, to within a factor of two, so that walls seed charts before bevels. */
-function seedOrder({ areas, count }: Sheet): Int32Array {
+export function seedOrder({ areas, count }: Sheet): Int32Array {
   const exponents = new Uint32Array(areas.buffer).map((bits) => 255 - (bits >>> 23));
   const next = new Int32Array(257);
   for (let i = 0; i < count; i++) next[exponents[i] + 1]++;
@@ -28,13 +29,15 @@ function continues(sheet: Sheet, edge: number, other: number): boolean {
   if (cosineBetween(planes, a, b) > SAME) return true;
   if (cosineBetween(normals, indices[edge], indices[nextEdge(other)]) > SAME) return true;
   const turn = Math.sqrt(2 - 2 * cosineBetween(planes, a, b));
-  return 2 * Math.min(areas[a], areas[b]) * turn < NARROW * sheet.texelSize * edgeLength(sheet, edge);
+  return 2 * Math.min(areas[a], areas[b]) * turn < NARROW * sheet.texelSizes[a] * edgeLength(sheet, edge);
 }
 
-/** Cuts a sheet into nearly flat charts, each grown outward from a seed triangle, and fills `sheet.uvs`. */
-export function growCharts(sheet: Sheet): Island[] {
-  const { opposite, planes } = sheet;
-  const taken = new Uint8Array(sheet.count);
+/**
+ * Cuts the triangles of a sheet that are not yet `taken` into nearly flat charts, each grown outward from a seed
+ * triangle, and fills `sheet.uvs`.
+ */
+export function growCharts(sheet: Sheet, claims: Claims, taken: Uint8Array): Island[] {
+  const { opposite, planes, texelSizes } = sheet;
   const queue = new Int32Array(sheet.count);
   const islands: Island[] = [];
   let used = 0;
@@ -42,13 +45,16 @@ export function growCharts(sheet: Sheet): Island[] {
     for (const seed of seeds) {
       if (taken[seed]) continue;
       taken[seed] = 1;
+      claims.startChart();
+      claims.claim(seed);
       queue[used] = seed;
       let end = used + 1;
       for (let at = used; at < end; at++) {
         for (let edge = 3 * queue[at], last = edge + 3; edge < last; edge++) {
           const neighbour = (opposite[edge] / 3) | 0;
           if (opposite[edge] < 0 || taken[neighbour] || cosineBetween(planes, seed, neighbour) < CONE) continue;
-          if (!continues(sheet, edge, opposite[edge])) continue;
+          if (texelSizes[neighbour] !== texelSizes[seed] || !continues(sheet, edge, opposite[edge])) continue;
+          if (!claims.claim(neighbour)) continue;
           taken[neighbour] = 1;
           queue[end++] = neighbour;
         }

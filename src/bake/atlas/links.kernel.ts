@@ -10,10 +10,12 @@ import {
   SOLID,
   transmittanceBetween,
 } from '../../compute/rays/traverse.kernel';
-import { addScaled, dot, length, normalize, scale, sub, wOf } from '../../compute/vector.kernel';
-import { isEnclosed } from './burial.kernel';
+import { add, addScaled, dot, length, normalize, scale, sub, wOf } from '../../compute/vector.kernel';
+import { isTexelEnclosed } from './burial.kernel';
+import { isUnderLid } from './enclosure.kernel';
 import { charts, texels } from './tables.kernel';
 import {
+  BLOCKED_ABOVE,
   BLOCKED_DOWN,
   BLOCKED_RIGHT,
   Block,
@@ -33,14 +35,18 @@ import {
 /** The least share of a texel that counts as surface, so that no tile is empty. */
 const LEAST_OPACITY: f32 = 1e-3;
 
-/** Whether nothing stands between two points just above the surface. On a curve, the line is raised to clear it. */
+/**
+ * Whether there is a way between two points just above the surface. Over a bulge it has two legs, since a straight line
+ * that was raised to clear it could end beyond a wall.
+ */
 export function isClear(a: v128, faceA: i32, b: v128, faceB: i32): bool {
   const planeA = planeOf(faceA);
   const planeB = planeOf(faceB);
   const span = sub(b, a);
-  const bend = max(abs(dot(span, planeA)), abs(dot(span, planeB)));
-  const lift: f32 = bend > marginOf(faceA >> 1) / 2 ? bend + 0.05 * length(span) : 0;
-  return transmittanceBetween(addScaled(a, planeA, lift), addScaled(b, planeB, lift)) > 0.5;
+  const bulge = max(-dot(span, planeA), dot(span, planeB));
+  if (bulge <= marginOf(faceA >> 1) / 2) return transmittanceBetween(a, b) > 0.5;
+  const apex = addScaled(addScaled(a, span, 0.5), normalize(add(planeA, planeB)), 0.75 * bulge + 0.05 * length(span));
+  return transmittanceBetween(a, apex) > 0.5 && transmittanceBetween(b, apex) > 0.5;
 }
 
 function areClear(a: i32, b: i32): bool {
@@ -123,7 +129,9 @@ function probeTexel(chart: i32, texel: i32, suspect: bool): void {
     // Of two faces that coincide, rays only ever meet one.
     const winner = chartBelow(texels.origins[texel], planeOf(face), 0, marginOf(face >> 1) * 3);
     if (winner >= 0 && winner !== chart) opacity *= 1 - opacityAt(hitTriangle, 1.0 / 3, 1.0 / 3);
-    if (isEnclosed(texel)) texels.states[texel] |= ENCLOSED;
+    const covered = isUnderLid(texels.origins[texel], planeOf(face), charts.texelSize[chart]);
+    if (covered) texels.links[texel] |= BLOCKED_ABOVE;
+    if (covered || isTexelEnclosed(chart, texel)) texels.states[texel] |= ENCLOSED;
   }
   texels.weights[texel] = wOf(texels.origins[texel]) * max(opacity, LEAST_OPACITY);
   if (texels.states[texel] & PARTIAL && overhangs(chart, texel)) texels.states[texel] |= CUT;

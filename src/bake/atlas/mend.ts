@@ -15,7 +15,7 @@ export async function findSeams(kernel: Kernel, sampled: SampledScene): Promise<
 }
 
 /**
- * Readies the texels' irradiance for bilinear filtering: fills those that are buried or empty, seals thin walls,
+ * Readies the texels' irradiance for bilinear filtering: fills those that are buried or empty,
  * and stitches seams. `tiles`, the tile of each texel, is filled in the same way.
  */
 export async function mend(
@@ -29,7 +29,7 @@ export async function mend(
   await arena.scope(async () => {
     const { count } = sampled.texels;
     const repair = { irradiance, tiles, rings: arena.array(Uint8Array, count), queue: arena.array(Int32Array, count) };
-    await jobs.repairChart(kernel, sampled.charts.count, { ...sampled, repair });
+    await jobs.fillChart(kernel, sampled.charts.count, { ...sampled, repair });
     await jobs.stitchSeams(kernel, 1, { seams, repair });
   });
 }

@@ -1,9 +1,10 @@
 // Finds the surface in each texel: its exact area, and one point to sample it at.
-import { reserve, Vectors } from '../../compute/arrays.kernel';
+import { reserve } from '../../compute/arrays.kernel';
 import { areaOf, cornerOf, marginOf, normalAt, pointAt, vertexOf } from '../../compute/rays/surface.kernel';
 import { vertices } from '../../compute/rays/tables.kernel';
 import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
 import { add, addScaled, dot, scale, splat, sub, withW, wOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { clip } from './polygon.kernel';
 import { charts, texels } from './tables.kernel';
 import { blockAt, COVERED, chartU, chartV, PARTIAL, planeOf } from './texel.kernel';
 
@@ -26,20 +27,6 @@ function addFragment(texel: i32, face: i32, area: f32, coverage: f32, rank: f32,
   texels.faces[texel] = face;
   texels.u[texel] = u;
   texels.v[texel] = v;
-}
-
-/** Keeps the part of a polygon where `dot(side, point) <= limit`, and returns its number of corners. */
-function clip(from: Vectors, count: i32, to: Vectors, side: v128, limit: f32): i32 {
-  let kept = 0;
-  for (let i = 0; i < count; i++) {
-    const a = from[i];
-    const b = from[i + 1 === count ? 0 : i + 1];
-    const here = dot(a, side) - limit;
-    const there = dot(b, side) - limit;
-    if (here <= 0) to[kept++] = a;
-    if (here * there < 0) to[kept++] = addScaled(a, sub(b, a), here / (here - there));
-  }
-  return kept;
 }
 
 /** The area of the triangle's part of the texel at (x, y), from the last `centroidIn`. */

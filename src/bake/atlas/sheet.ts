@@ -1,9 +1,11 @@
 import type { Geometry } from '../../compute/rays/bvh.js';
-import { findTopology, nextEdge, type Span, type Topology } from './topology.js';
+import { findOpposites, nextEdge, type Span } from './topology.js';
 
 /** Triangles that are being cut into charts, numbered from the span's first. */
-export interface Sheet extends Topology {
+export interface Sheet {
   count: number;
+  /** See `findOpposites`. */
+  opposite: Int32Array;
   /** The scene's vertices, as vectors. */
   positions: Float32Array;
   normals: Float32Array;
@@ -12,8 +14,8 @@ export interface Sheet extends Topology {
   planes: Float32Array;
   /** In m². */
   areas: Float32Array;
-  /** In metres. */
-  texelSize: number;
+  /** In metres. A chart's triangles all have the same. */
+  texelSizes: Float32Array;
   /** The most texels that a chart may span. */
   maxSize: number;
   /** The result: each corner's place in its chart, in texels. */
@@ -32,7 +34,7 @@ export interface Island {
 export function createSheet(
   geometry: Geometry,
   span: Span,
-  layout: Pick<Sheet, 'texelSize' | 'maxSize' | 'uvs'>,
+  layout: Pick<Sheet, 'texelSizes' | 'maxSize' | 'uvs'>,
 ): Sheet {
   const { positions, normals } = geometry.vertices;
   const count = span.endTriangle - span.firstTriangle;
@@ -53,7 +55,7 @@ export function createSheet(
     }
     areas[triangle] = Math.sqrt(doubled) / 2;
   }
-  return { ...findTopology(geometry, span), ...layout, count, positions, normals, indices, planes, areas };
+  return { ...layout, opposite: findOpposites(geometry, span), count, positions, normals, indices, planes, areas };
 }
 
 export function edgeLength({ positions: p, indices }: Sheet, edge: number): number {

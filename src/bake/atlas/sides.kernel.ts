@@ -1,5 +1,6 @@
 // Decides whether the back of a two-sided, connected component can be seen.
 
+import { Bytes } from '../../compute/arrays.kernel';
 import { cornerOf, isSeeThrough, marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { hitDistance, hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
@@ -7,6 +8,11 @@ import { cosineDirection, golden, hash, sobolU, sobolV } from '../../compute/sam
 import { add, addScaled, allAtMost, lower, splat, sub, upper } from '../../compute/vector.kernel';
 import { components, landmarks } from './tables.kernel';
 import { planeOf } from './texel.kernel';
+
+declare namespace insides {
+  /** For each component: whether it has two-sided triangles, and then whether their backs can be seen. */
+  const seen: Bytes;
+}
 
 const RAYS = 512;
 
@@ -56,5 +62,5 @@ function isBackSeen(component: i32): bool {
 
 /** @job For each component. Its back is seen if a ray from it gets out of its box, or if anything is in there with it. */
 export function lookBehindComponent(component: i32): void {
-  if (components.backSeen[component]) components.backSeen[component] = isBackSeen(component) as u8;
+  if (insides.seen[component]) insides.seen[component] = isBackSeen(component) as u8;
 }

@@ -1,8 +1,7 @@
-import { jobs } from '../../compute/boundary.js';
+import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { World } from '../../compute/rays/bvh.js';
 import type { Scene } from '../../model/scene.js';
-import { groupBy } from './groups.js';
 import type { Landmarks } from './landmarks.js';
 
 /**
@@ -12,8 +11,7 @@ import type { Landmarks } from './landmarks.js';
 export async function findVisibleBacks(
   kernel: Kernel,
   scene: Scene,
-  world: World,
-  componentOf: Int32Array,
+  world: World & { components: Data['components'] },
   landmarks: Landmarks,
 ): Promise<Uint8Array> {
   const { count, material } = world.triangles;
@@ -21,23 +19,13 @@ export async function findVisibleBacks(
   const twoSided = scene.materials.map((one) => one.twoSided);
   if (!twoSided.includes(true)) return backs;
   return kernel.arena.scope(async () => {
-    const numbers = kernel.arena.array(Int32Array, count);
-    let componentCount = 0;
-    for (let triangle = 0; triangle < count; triangle++) {
-      numbers[triangle] = componentOf[triangle] === triangle ? componentCount++ : numbers[componentOf[triangle]];
-    }
-    const components = {
-      ...groupBy(kernel.arena, numbers, componentCount),
-      ofTriangle: numbers,
-      boxes: kernel.arena.vectors(2 * componentCount),
-      backSeen: kernel.arena.array(Uint8Array, componentCount),
-    };
+    const { ofTriangle, first } = world.components;
+    const seen = kernel.arena.array(Uint8Array, first.length - 1);
     for (let triangle = 0; triangle < count; triangle++)
-      components.backSeen[numbers[triangle]] |= Number(twoSided[material[triangle]]);
-    await jobs.boundComponent(kernel, componentCount, { ...world, components });
-    await jobs.lookBehindComponent(kernel, componentCount, { ...world, components, landmarks });
+      seen[ofTriangle[triangle]] |= Number(twoSided[material[triangle]]);
+    await jobs.lookBehindComponent(kernel, seen.length, { ...world, landmarks, insides: { seen } });
     for (let triangle = 0; triangle < count; triangle++) {
-      backs[triangle] = components.backSeen[numbers[triangle]] & Number(twoSided[material[triangle]]);
+      backs[triangle] = seen[ofTriangle[triangle]] & Number(twoSided[material[triangle]]);
     }
     return backs;
   });

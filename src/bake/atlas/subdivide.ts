@@ -2,8 +2,7 @@ import { LimitError } from '../../model/errors.js';
 import type { Mesh } from '../../model/geometry/mesh.js';
 import { boundsOf, length, subtract } from '../../model/geometry/vector.js';
 import type { Surface } from '../../model/scene.js';
-
-type Attribute = Float32Array | Float64Array;
+import { type Blend, blendVertices } from './blend-vertices.js';
 
 /** New vertices for one surface. Only a needle, which has length but hardly any area, can need so many. */
 const MAX_VERTICES = 200_000;
@@ -16,27 +15,25 @@ export function subdivide({ mesh, id, place }: Surface, maxEdge: number): Mesh {
   const { min, max } = boundsOf([mesh.positions]);
   if (length(subtract(max, min)) <= maxEdge) return mesh;
   const count = mesh.positions.length / 3;
-  /** The two vertices that each new one lies between. */
-  const parents: [number, number][] = [];
-  const added: number[] = [];
+  const blends: Blend[] = [];
   const middles = new Map<string, number>();
   const coordinate = (vertex: number, axis: number): number =>
-    vertex < count ? mesh.positions[3 * vertex + axis] : added[3 * (vertex - count) + axis];
+    vertex < count ? mesh.positions[3 * vertex + axis] : blends[vertex - count].position[axis];
   const squared = (a: number, b: number): number =>
     (coordinate(a, 0) - coordinate(b, 0)) ** 2 +
     (coordinate(a, 1) - coordinate(b, 1)) ** 2 +
     (coordinate(a, 2) - coordinate(b, 2)) ** 2;
   const middleOf = (a: number, b: number): number => {
     const key = `${Math.min(a, b)} ${Math.max(a, b)}`;
-    const middle = middles.get(key) ?? count + parents.length;
+    const middle = middles.get(key) ?? count + blends.length;
     if (middles.has(key)) return middle;
-    if (parents.length === MAX_VERTICES) {
+    if (blends.length === MAX_VERTICES) {
       const message = `"${id}" has triangles far longer than an atlas; look for a stray vertex, or use a larger texel size or atlas size`;
       throw new LimitError({ place, message });
     }
     middles.set(key, middle);
-    parents.push([a, b]);
-    for (let axis = 0; axis < 3; axis++) added.push((coordinate(a, axis) + coordinate(b, axis)) / 2);
+    const [x, y, z] = [0, 1, 2].map((axis) => (coordinate(a, axis) + coordinate(b, axis)) / 2);
+    blends.push({ parents: [a, b], weights: [0.5, 0.5], position: [x, y, z] });
     return middle;
   };
   const indices: number[] = [];
@@ -51,25 +48,5 @@ export function subdivide({ mesh, id, place }: Surface, maxEdge: number): Mesh {
     }
   };
   for (let i = 0; i < mesh.indices.length; i += 3) emit(mesh.indices[i], mesh.indices[i + 1], mesh.indices[i + 2]);
-  if (parents.length === 0) return mesh;
-
-  const extend = <T extends Attribute>(values: T): T => {
-    const size = values.length / count;
-    const extended = new (values.constructor as new (length: number) => T)(size * (count + parents.length));
-    extended.set(values);
-    parents.forEach(([a, b], i) => {
-      for (let k = 0; k < size; k++)
-        extended[size * (count + i) + k] = (extended[size * a + k] + extended[size * b + k]) / 2;
-    });
-    return extended;
-  };
-  return {
-    positions: extend(mesh.positions),
-    indices: Uint32Array.from(indices),
-    normals: mesh.normals && extend(mesh.normals),
-    uvSets: mesh.uvSets.map(extend),
-    colors: mesh.colors && extend(mesh.colors),
-    tangents: mesh.tangents && extend(mesh.tangents),
-    lightmapUvs: mesh.lightmapUvs && extend(mesh.lightmapUvs),
-  };
+  return blends.length > 0 ? blendVertices(mesh, blends, indices) : mesh;
 }

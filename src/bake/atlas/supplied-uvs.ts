@@ -1,3 +1,5 @@
+import type { Claims } from './claims.js';
+import { seedOrder } from './grow-charts.js';
 import { coverCells, uvArea } from './overlap.js';
 import { areaOf, type Island, moveUvs, type Sheet, uvBounds } from './sheet.js';
 
@@ -29,8 +31,12 @@ function overlapShare(sheet: Sheet, width: number, height: number): number {
   return repeated / covered;
 }
 
-/** Scales the layout in `sheet.uvs` to the texel size, as one island. If it is not usable, says why instead. */
-export function keepLayout(sheet: Sheet): Island | string {
+/**
+ * Scales the layout in `sheet.uvs` to the sheet's coarsest texel size, as one island. It leaves out triangles that need
+ * finer texels, or that lie across a barrier from larger ones. If the layout is not usable, says why instead.
+ */
+export function keepLayout(sheet: Sheet, claims: Claims): Island | string {
+  const texelSize = sheet.texelSizes.reduce((a, b) => Math.max(a, b));
   const triangles = new Int32Array(sheet.count).map((_, triangle) => triangle);
   const area = areaOf(sheet, triangles);
   const flat = triangles.filter((triangle) => !(uvArea(sheet.uvs, 6 * triangle) > 0));
@@ -41,9 +47,13 @@ export function keepLayout(sheet: Sheet): Island | string {
   if (!(covered > 0.01 * checkWidth * checkHeight)) return 'have almost no area';
   if (overlapShare(sheet, checkWidth, checkHeight) > TOLERATED) return 'overlap';
   const checkTexel = Math.sqrt(area / covered);
-  const wanted = Math.ceil(((checkSize - 1) * checkTexel) / sheet.texelSize) + 1;
+  const wanted = Math.ceil(((checkSize - 1) * checkTexel) / texelSize) + 1;
   if (wanted > 1.1 * sheet.maxSize) return 'need more than one atlas at this texel size';
   const size = Math.min(sheet.maxSize, Math.max(MIN_SIZE, wanted));
   const [width, height] = scaleTo(sheet, triangles, size);
-  return { triangles, width, height, texelSize: (checkTexel * (checkSize - 1)) / (size - 1) };
+  claims.startChart();
+  const kept = seedOrder(sheet).filter(
+    (triangle) => sheet.texelSizes[triangle] === texelSize && claims.claim(triangle),
+  );
+  return { triangles: kept.sort(), width, height, texelSize: (checkTexel * (checkSize - 1)) / (size - 1) };
 }

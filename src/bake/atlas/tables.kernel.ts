@@ -18,7 +18,49 @@ export declare namespace components {
   const members: Ints;
   const ofTriangle: Ints;
   const boxes: Vectors;
-  const backSeen: Bytes;
+}
+
+export declare namespace sides {
+  /** For each triangle, whether its back is lit too. */
+  const backs: Bytes;
+}
+
+export declare namespace units {
+  /** Surfaces with the same number here may share a chart. */
+  const ofSurface: Ints;
+}
+
+export declare namespace density {
+  /** For each triangle, in metres. */
+  const texelSizes: Floats;
+}
+
+/** Lines along which a triangle passes through a face, or stands on it. */
+export declare namespace contacts {
+  const count: Ints;
+  const capacity: i32;
+  const faces: Ints;
+  const blockers: Ints;
+  /** Two a contact, on the blocker. The fourth lane is the height over the face. */
+  const ends: Vectors;
+  /** Whether it is a barrier. */
+  const separates: Bytes;
+}
+
+export declare namespace barriers {
+  /** Two a barrier. */
+  const ends: Vectors;
+  /** The normal of the surface that it lies on, and the texel size there. */
+  const planes: Vectors;
+  const units: Ints;
+}
+
+/** Triangles near barriers, each with twice the barrier's number, plus 1 if it lies on the left. */
+export declare namespace flanks {
+  const count: Ints;
+  const capacity: i32;
+  const triangles: Ints;
+  const sides: Ints;
 }
 
 /**

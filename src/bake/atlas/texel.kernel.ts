@@ -19,14 +19,14 @@ export const ENCLOSED: u8 = 4;
 export const BURIED: u8 = 8;
 /** Other geometry may stand within it, so that its origin does not speak for all of it. */
 export const CUT: u8 = 16;
-/** It is cut, and probably inside something, though too many of its rays escape to call it enclosed. */
-export const MURKY: u8 = 32;
 
 // Bits of `texels.links`. A link is open if nothing stands between two origins, and neither if a texel is missing.
 export const OPEN_RIGHT: u8 = 1;
 export const OPEN_DOWN: u8 = 2;
 export const BLOCKED_RIGHT: u8 = 4;
 export const BLOCKED_DOWN: u8 = 8;
+/** A face lies within a hair over the texel. */
+export const BLOCKED_ABOVE: u8 = 16;
 
 /** Whether the texel's light is computed. */
 export function isLit(texel: i32): bool {

@@ -1,17 +1,17 @@
 import { BLOCK_SIZE, BURIED, COVERED, type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import type { World } from '../../compute/rays/bvh.js';
 import { add, scale, subtract } from '../../model/geometry/vector.js';
 import type { Sensor } from '../../model/scene.js';
 import { type Blocks, type Charts, cutBlocks } from './charts.js';
 import type { Landmarks } from './landmarks.js';
+import type { SizedSurvey } from './survey.js';
 
 export type Texels = Data['texels'] & {
   count: number;
 };
 
 /** The scene, sampled: all that the light stages need of its shape. */
-export type SampledScene = World & { charts: Charts; texels: Texels; blocks: Blocks };
+export type SampledScene = SizedSurvey & { charts: Charts; texels: Texels; blocks: Blocks };
 
 /** How far off its place a sensor measures, as a share of the scene's radius, so that it may lie on a surface. */
 const SENSOR_MARGIN = 4e-6;
@@ -19,10 +19,9 @@ const SENSOR_MARGIN = 4e-6;
 /** Samples the charts, and finds which texels are connected and which are buried. */
 export async function sampleTexels(
   kernel: Kernel,
-  world: World,
+  survey: SizedSurvey,
   charts: Charts,
   sensors: readonly Sensor[],
-  landmarks: Landmarks,
 ): Promise<SampledScene> {
   const { arena } = kernel;
   const count = charts.firstTexel[charts.total];
@@ -39,12 +38,12 @@ export async function sampleTexels(
     regions: arena.array(Int32Array, count),
   };
   const blocks = cutBlocks(arena, charts, charts.total, (side) => Math.ceil(side / BLOCK_SIZE));
-  const sampled = { ...world, charts, texels, blocks };
+  const sampled = { ...survey, charts, texels, blocks };
   await jobs.rasterizeChart(kernel, charts.count, sampled);
   await jobs.placeBlock(kernel, blocks.count, sampled);
   sensors.forEach(({ position, normal }, sensor) => {
     const texel = charts.firstTexel[charts.count + sensor];
-    const { origin, radius } = world.triangles;
+    const { origin, radius } = survey.triangles;
     texels.origins.set(add(subtract(position, origin), scale(normal, SENSOR_MARGIN * radius)), 4 * texel);
     texels.normals.set(normal, 4 * texel);
     texels.weights[texel] = 1;
@@ -52,7 +51,7 @@ export async function sampleTexels(
   });
   await jobs.linkBlock(kernel, blocks.count, sampled);
   await jobs.encloseBlock(kernel, blocks.count, sampled);
-  await jobs.buryBlock(kernel, blocks.count, { ...sampled, landmarks });
+  await jobs.buryBlock(kernel, blocks.count, sampled);
   await jobs.finishBlock(kernel, blocks.count, sampled);
   return sampled;
 }

@@ -4,13 +4,21 @@ import { cutBlocks } from './charts.js';
 import { collectPatches, type Patches } from './patches.js';
 import type { SampledScene } from './texels.js';
 
-/** Cuts each chart into blocks about `tileSize` across, and each block into its connected, unburied parts. */
+/** Cuts each chart into blocks about `tileSize` across, times its grade, and each block into its connected, unburied parts. */
 export async function cutTiles(kernel: Kernel, sampled: SampledScene, tileSize: number): Promise<Patches> {
   const { charts, texels } = sampled;
   const blocks = cutBlocks(kernel.arena, charts, charts.count, (side, chart) =>
-    Math.max(1, Math.round(side / Math.max(1, Math.round(tileSize / charts.texelSize[chart])))),
+    Math.max(
+      1,
+      Math.round(side / Math.max(1, Math.round((tileSize * charts.grades[chart]) / charts.texelSize[chart]))),
+    ),
   );
   const ofTexel = kernel.arena.array(Int32Array, texels.count).fill(-1, charts.firstTexel[charts.count]);
   await jobs.labelBlock(kernel, blocks.count, { ...sampled, blocks, patches: { ofTexel } });
   return collectPatches(kernel, sampled, ofTexel);
+}
+
+/** The tiles' weights as if all texels had the stated size, so that work shared by these goes where texels are fine. */
+export function gradeWeights({ charts, texels }: SampledScene, { weights, anchors }: Patches): Float32Array {
+  return weights.map((weight, tile) => weight / charts.grades[charts.ofFace[texels.faces[anchors[tile]]]] ** 2);
 }

@@ -8,14 +8,6 @@ export interface Span {
   endVertex: number;
 }
 
-/** How a span's triangles touch. Triangles are numbered from the span's first; edge k runs from corner k to the next. */
-export interface Topology {
-  /** For each edge, the edge of another triangle that runs the opposite way between the same points, or -1. */
-  opposite: Int32Array;
-  /** For each triangle, the first triangle of the component that it belongs to. */
-  components: Int32Array;
-}
-
 /** More triangles than this on one edge are not worth telling apart. */
 const MAX_FAN = 4;
 
@@ -35,7 +27,7 @@ function hashTable(count: number): Int32Array {
 }
 
 /** For each corner of each triangle, the first vertex at that position. */
-function weld({ vertices, triangles }: Geometry, span: Span): Int32Array {
+export function weld({ vertices, triangles }: Geometry, span: Span): Int32Array {
   const { buffer, byteOffset } = vertices.positions;
   const count = span.endVertex - span.firstVertex;
   const bits = new Int32Array(buffer, byteOffset + 16 * span.firstVertex, 4 * count);
@@ -97,7 +89,7 @@ function pairEdges(corners: Int32Array, planes: Float32Array): Int32Array {
   return opposite;
 }
 
-function findComponents(corners: Int32Array, vertexCount: number): Int32Array {
+function findRoots(corners: Int32Array, vertexCount: number): Int32Array {
   const parent = new Int32Array(corners.length / 3).map((_, triangle) => triangle);
   const rootOf = (start: number): number => {
     let at = start;
@@ -115,10 +107,20 @@ function findComponents(corners: Int32Array, vertexCount: number): Int32Array {
   return parent.map((_, triangle) => rootOf(triangle));
 }
 
-export function findTopology(geometry: Geometry, span: Span): Topology {
-  const corners = weld(geometry, span);
-  return {
-    opposite: pairEdges(corners, geometry.triangles.planes.subarray(4 * span.firstTriangle)),
-    components: findComponents(corners, span.endVertex - span.firstVertex),
-  };
+/**
+ * For each edge, the edge of another triangle that runs the opposite way between the same points, or -1.
+ * Triangles are numbered from the span's first, and edge k runs from corner k to the next.
+ */
+export function findOpposites(geometry: Geometry, span: Span): Int32Array {
+  return pairEdges(weld(geometry, span), geometry.triangles.planes.subarray(4 * span.firstTriangle));
 }
+
+/** Gives each triangle of the spans the first triangle of its component, in `roots`. It runs on a worker. */
+export function findComponents(input: { geometry: Geometry; spans: Span[]; roots: Int32Array }): void {
+  for (const span of input.spans) {
+    const roots = findRoots(weld(input.geometry, span), span.endVertex - span.firstVertex);
+    for (let i = 0; i < roots.length; i++) input.roots[span.firstTriangle + i] = span.firstTriangle + roots[i];
+  }
+}
+
+export const FIND_COMPONENTS = { url: import.meta.url, run: findComponents };

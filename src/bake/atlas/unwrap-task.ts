@@ -1,8 +1,11 @@
 import type { Geometry } from '../../compute/rays/bvh.js';
+import type { Flanks } from './barriers.js';
+import { Claims } from './claims.js';
 import { growCharts } from './grow-charts.js';
 import { createSheet, type Island, type Sheet } from './sheet.js';
 import { keepLayout } from './supplied-uvs.js';
 import { nextEdge } from './topology.js';
+import { spanOf, type Unit } from './units.js';
 
 /** What unwrapping finds for each triangle of the scene. */
 export interface Unwrapping {
@@ -12,22 +15,15 @@ export interface Unwrapping {
   order: Int32Array;
   /** Bit k is set if edge k lies on the border of its chart. */
   borders: Uint8Array;
-  /** The first triangle of the connected component that it belongs to. */
-  components: Int32Array;
-}
-
-/** Surfaces in a row that are unwrapped together: one alone, or all that share a supplied layout. */
-export interface Unit {
-  firstSurface: number;
-  endSurface: number;
-  texelSize: number;
-  supplied: boolean;
 }
 
 export interface UnwrapInput {
   geometry: Geometry;
   unwrapping: Unwrapping;
   units: Unit[];
+  /** For each triangle, in metres. */
+  texelSizes: Float32Array;
+  flanks: Flanks;
   maxSize: number;
 }
 
@@ -52,31 +48,30 @@ function markBorders({ opposite, uvs }: Sheet, islands: Island[], borders: Uint8
 }
 
 /** Gives each triangle of the units its place in a chart. It runs on a worker. */
-export function unwrapUnits({ geometry, unwrapping, units, maxSize }: UnwrapInput): UnwrapOutput {
+export function unwrapUnits({ geometry, unwrapping, units, texelSizes, flanks, maxSize }: UnwrapInput): UnwrapOutput {
   const rows: number[] = [];
   const rejected: UnwrapOutput['rejected'] = [];
-  const unwrap = ({ firstSurface, endSurface, texelSize, supplied }: Unit): void => {
-    const { firstTriangle, firstVertex } = geometry.triangles;
-    const [start, end] = [firstTriangle[firstSurface], firstTriangle[endSurface]];
+  const claims = new Claims(flanks);
+  const unwrap = (unit: Unit): void => {
+    const { firstSurface, endSurface, supplied } = unit;
+    const span = spanOf(unit, geometry);
+    const { firstTriangle: start, endTriangle: end } = span;
     if (start === end) return;
-    const span = {
-      firstTriangle: start,
-      endTriangle: end,
-      firstVertex: firstVertex[firstSurface],
-      endVertex: firstVertex[endSurface],
-    };
-    const sheet = createSheet(geometry, span, { texelSize, maxSize, uvs: unwrapping.uvs.subarray(6 * start, 6 * end) });
-    const kept = supplied ? keepLayout(sheet) : undefined;
+    const uvs = unwrapping.uvs.subarray(6 * start, 6 * end);
+    const sheet = createSheet(geometry, span, { texelSizes: texelSizes.subarray(start, end), maxSize, uvs });
+    claims.firstTriangle = start;
+    const kept = supplied ? keepLayout(sheet, claims) : undefined;
     if (typeof kept === 'string') {
       rejected.push({ surface: firstSurface, reason: kept });
       for (let surface = firstSurface; surface < endSurface; surface++) {
-        unwrap({ firstSurface: surface, endSurface: surface + 1, texelSize, supplied: false });
+        unwrap({ firstSurface: surface, endSurface: surface + 1, supplied: false });
       }
       return;
     }
-    const islands = kept ? [kept] : growCharts(sheet);
+    const taken = new Uint8Array(sheet.count);
+    for (const triangle of kept?.triangles ?? []) taken[triangle] = 1;
+    const islands = [...(kept ? [kept] : []), ...growCharts(sheet, claims, taken)];
     markBorders(sheet, islands, unwrapping.borders.subarray(start, end));
-    for (let i = 0; i < sheet.count; i++) unwrapping.components[start + i] = start + sheet.components[i];
     let at = start;
     for (const { triangles, width, height, texelSize: size } of islands) {
       rows.push(at, at + triangles.length, width, height, size);

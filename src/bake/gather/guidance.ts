@@ -1,5 +1,6 @@
 import type { Arena } from '../../compute/arena.js';
 import type { SampledScene } from '../atlas/texels.js';
+import { gradeWeights } from '../atlas/tiles.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import { addGlow, type Hits } from '../matrix/hemisphere.js';
 import type { TileLight } from '../solve/bounces.js';
@@ -44,10 +45,11 @@ export function guideBy(
     radiosity: arena.array(Float32Array, targets),
     direct: arena.array(Float32Array, sampled.texels.count),
   };
-  const area = patches.weights.reduce((sum, weight) => sum + weight, 0);
+  const weights = gradeWeights(sampled, patches);
+  const area = weights.reduce((sum, weight) => sum + weight, 0);
   layers.forEach((layer, index) => {
     const irradiance = tiles[index].gathered.map((gathered, i) => Math.max(0, gathered + layer.tiles[i]));
-    const mean = patches.weights.reduce((sum, weight, tile) => sum + weight * strength(irradiance, tile), 0) / area;
+    const mean = weights.reduce((sum, weight, tile) => sum + weight * strength(irradiance, tile), 0) / area;
     if (!(mean > 0)) return;
     const table = addGlow(new Float64Array(4 * targets), sampled, patches, layer.shown);
     for (let i = 0; indirect && i < irradiance.length; i++) table[i] += irradiance[i] * patches.colors[i];

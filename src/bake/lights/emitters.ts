@@ -137,7 +137,7 @@ export async function findEmitters(
         scene.materials[other.material].group === scene.materials[material].group,
     );
     const broad = alike.reduce((sum, { shining }) => sum + shining, 0) >= needed;
-    let groups: Map<unknown, Facet[]> = groupFacets(facets, ({ triangle }) => sampled.charts.components[triangle]);
+    let groups: Map<unknown, Facet[]> = groupFacets(facets, ({ triangle }) => sampled.components.roots[triangle]);
     for (let size = sampled.triangles.radius / 64; groups.size > MAX_EMITTERS; size *= 2) {
       groups = groupFacets(facets, ({ center }) => center.map((x) => Math.floor(x / size)).join());
     }

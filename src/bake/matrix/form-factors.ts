@@ -2,6 +2,7 @@ import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Effort } from '../../model/effort.js';
 import type { SampledScene } from '../atlas/texels.js';
+import { gradeWeights } from '../atlas/tiles.js';
 import { allocateHits, allocateRowIndex, type Hits } from './hemisphere.js';
 import type { SparseMatrix } from './sparse-rows.js';
 
@@ -35,13 +36,14 @@ export async function estimateFormFactors(
   { effort, seed }: { effort: Effort; seed: number },
 ): Promise<FormFactors> {
   const { arena } = kernel;
-  const { count, weights } = tiles.patches;
+  const { count } = tiles.patches;
+  const weights = gradeWeights(sampled, tiles.patches);
   const area = weights.reduce((sum, weight) => sum + weight, 0);
   const flux = weights.reduce((sum, weight, tile) => sum + weight * brightness[tile], 0);
   // Slivers would make the plain mean far smaller than a whole tile.
   const wholeTile = weights.reduce((sum, weight) => sum + weight * weight, 0) / area;
   const wholeTiles = area / wholeTile;
-  const few = Math.min(FEW_TILES, sampled.texels.count / 16 + 500);
+  const few = Math.min(FEW_TILES, sampled.texels.count / 4 + 500);
   const rays = effort.tileRays * Math.min(MANY_TILES, Math.max(few, wholeTiles));
   const boost = (tile: number): number =>
     flux > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile] * area) / flux) : 1;
@@ -60,7 +62,12 @@ export async function estimateFormFactors(
     diagonal: arena.array(Float64Array, count),
   };
   const shares = { frontShares: arena.array(Float32Array, count), backShares: arena.array(Float32Array, count) };
-  const data = { hits: hits.rows, rows: matrix, rowIndex, assembly: { size: count, areas: weights, ...shares } };
+  const data = {
+    hits: hits.rows,
+    rows: matrix,
+    rowIndex,
+    assembly: { size: count, areas: tiles.patches.weights, ...shares },
+  };
   await jobs.transposeHits(kernel, 1, data);
   await jobs.assembleRow(kernel, count, data);
   return { matrix, hits, ...shares };

@@ -7,13 +7,13 @@ import { flatten, type Part, type Triangles, type Vertices } from './triangles.j
 
 export type Tree = Data['tree'];
 
-export type Bvh = Data['bvh'];
+export type Bvh = Data['bvh'] & { leafCount: number };
 
 /** The scene's surfaces as the kernel reads them. */
 export type Geometry = { vertices: Vertices; triangles: Triangles; materials: MaterialTable; textures: TextureTable };
 
 /** All that a job needs to trace rays. */
-export type World = Geometry & { bvh: Bvh };
+export type World = Geometry & { bvh: Bvh; pieces: Data['pieces'] };
 
 export function loadGeometry(arena: Arena, parts: readonly Part[], materials: readonly Material[]): Geometry {
   return { ...flatten(arena, parts, materials), ...tabulateMaterials(arena, materials) };
@@ -46,9 +46,10 @@ export async function boundTriangles(kernel: Kernel, geometry: Geometry): Promis
 export async function buildBvh(kernel: Kernel, geometry: Geometry, tree: Tree): Promise<World> {
   await buildTree(kernel, tree);
   const leaves = kernel.arena.array(Uint8Array, LEAF_BYTES * tree.counts[1]);
-  const bvh = { nodes: tree.nodes, leaves, tieReach: 8e-6 * geometry.triangles.radius };
+  const bvh = { nodes: tree.nodes, leaves, leafCount: tree.counts[1], tieReach: 8e-6 * geometry.triangles.radius };
   await jobs.fillLeaf(kernel, tree.counts[1], { ...geometry, tree, bvh });
-  return { ...geometry, bvh };
+  const [roots, children] = [kernel.arena.array(Int32Array, 0), kernel.arena.array(Int32Array, 0)];
+  return { ...geometry, bvh, pieces: { count: 0, roots, planes: kernel.arena.vectors(0), children } };
 }
 
 /** Makes meshes ready for rays, in one step. */

@@ -1,10 +1,15 @@
 // The triangles' side of the hierarchy: their boxes going in, and their leaves coming out.
 
+import { Ints } from '../arrays.kernel';
 import { add, cross, largest, length, lower, normalize, splat, sub, upper, withW } from '../vector.kernel';
 import { itemAt, setBox } from './build.kernel';
 import { LEAF_BYTES, LEAF_CORNER, LEAF_SIZE, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
 import { cornerOf, isSeeThrough } from './surface.kernel';
 import { bvh, tree, triangles } from './tables.kernel';
+
+declare namespace renumbering {
+  const numbers: Ints;
+}
 
 /** @job For each triangle: its plane, and its box, widened so that rounding cannot make a ray miss it. */
 export function boundTriangle(triangle: i32): void {
@@ -36,5 +41,14 @@ export function fillLeaf(leaf: i32): void {
       v128.store32_lane(lane + corner * LEAF_CORNER + 32, point, 2);
     }
     store<i32>(lane, isSeeThrough(triangle) ? triangle | SEE_THROUGH : triangle, LEAF_TRIANGLES);
+  }
+}
+
+/** @job For each leaf: gives its triangles their new numbers. */
+export function renumberLeaf(leaf: i32): void {
+  for (let slot = 0; slot < LEAF_SIZE; slot++) {
+    const lane = bvh.leaves.slot(leaf * LEAF_BYTES + slot * 4);
+    const entry = load<i32>(lane, LEAF_TRIANGLES);
+    store<i32>(lane, renumbering.numbers[entry & ~SEE_THROUGH] | (entry & SEE_THROUGH), LEAF_TRIANGLES);
   }
 }

@@ -16,6 +16,7 @@ import {
   SEE_THROUGH,
 } from './node.kernel';
 import { findPane, forgetPanes, paneValues } from './panes.kernel';
+import { findPiece, isInPieces, pieceU, pieceV } from './pieces.kernel';
 import { marginOf, opacityAt } from './surface.kernel';
 import { bvh, triangles } from './tables.kernel';
 
@@ -129,7 +130,14 @@ function testLeaf(leaf: usize, reach: v128): i32 {
   return i32x4.bitmask(v128.and(inside, v128.and(f32x4.gt(distance, zero), f32x4.lt(distance, reach))));
 }
 
+/** The piece of a triangle that the ray meets. The ray stops just short, so that at a wall's foot it keeps to its side. */
+function pieceAt(triangle: i32, distance: f32): i32 {
+  const short = distance - 4 * marginOf(triangle);
+  return findPiece(triangle, add(v128.load(lanes, ORIGIN), mul(v128.load(lanes, DIRECTION), splat(short))));
+}
+
 function opacityOf(triangle: i32, slot: usize): f32 {
+  if (isInPieces(triangle)) return opacityAt(pieceAt(triangle, lane(DISTANCES, slot)), pieceU, pieceV);
   const determinant = lane(DETERMINANTS, slot);
   return opacityAt(triangle, lane(WEIGHTS_U, slot) / determinant, lane(WEIGHTS_V, slot) / determinant);
 }
@@ -294,7 +302,13 @@ export function nearestHit(origin: v128, direction: v128, limit: f32, chance: u3
   pairedAt = -Infinity;
   aim(origin, direction);
   traverse<i32>(origin, direction, limit, chance);
-  return hitTriangle >= 0;
+  if (hitTriangle < 0) return false;
+  if (isInPieces(hitTriangle)) {
+    hitTriangle = pieceAt(hitTriangle, hitDistance);
+    hitU = pieceU;
+    hitV = pieceV;
+  }
+  return true;
 }
 
 /** Whether the last hit is a front with a back against it, as on a double sheet or where two solids touch. */

@@ -21,13 +21,23 @@ export type Triangles = Data['triangles'] & {
   firstVertex: Int32Array;
 };
 
+/** A triangle thinner than this, for its length, is a line to 32-bit floats: it has no normal, and no ray can meet it. */
+export const THINNEST = 2e-7;
+
+type Frame = Pick<Triangles, 'origin' | 'radius'>;
+
+function frameOf(parts: readonly Part[]): Frame {
+  const { min, max } = boundsOf(parts.map(({ mesh }) => mesh.positions));
+  return { origin: scale(add(min, max), 0.5), radius: length(subtract(max, min)) / 2 };
+}
+
 /** Centres the parts, narrows them to 32-bit floats, and lays them out for the kernel. */
 export function flatten(
   arena: Arena,
   parts: readonly Part[],
   materials: readonly Material[],
+  { origin, radius }: Frame = frameOf(parts),
 ): { vertices: Vertices; triangles: Triangles } {
-  const { min, max } = boundsOf(parts.map(({ mesh }) => mesh.positions));
   const vertexCount = parts.reduce((sum, { mesh }) => sum + mesh.positions.length / 3, 0);
   const capacity = parts.reduce((sum, { mesh }) => sum + mesh.indices.length / 3, 0);
   const colored = parts.some(({ mesh }) => mesh.colors);
@@ -40,8 +50,8 @@ export function flatten(
   };
   const triangles: Triangles = {
     count: 0,
-    origin: scale(add(min, max), 0.5),
-    radius: length(subtract(max, min)) / 2,
+    origin,
+    radius,
     indices: arena.array(Int32Array, 3 * capacity),
     surface: arena.array(Int32Array, capacity),
     material: arena.array(Int32Array, capacity),
@@ -84,22 +94,26 @@ function copyUvs(to: Float32Array, { uvSets }: Part['mesh'], texture: Texture | 
   }
 }
 
+/** About a triangle's width over its length. Its corners start at three places of `p`. */
+export function thicknessOf(p: Float32Array, a: number, b: number, c: number): number {
+  let span = 0;
+  let size = 0;
+  for (let axis = 0; axis < 3; axis++) {
+    const next = axis === 2 ? 0 : axis + 1;
+    const u = p[b + axis] - p[a + axis];
+    const v = p[c + axis] - p[a + axis];
+    span += Math.abs(u * (p[c + next] - p[a + next]) - v * (p[b + next] - p[a + next]));
+    size += u * u + v * v;
+  }
+  return span / size;
+}
+
 function appendTriangles(triangles: Triangles, p: Float32Array, firstVertex: number, indices: Uint32Array): void {
   for (let i = 0; i < indices.length; i += 3) {
     const a = 4 * (firstVertex + indices[i]);
     const b = 4 * (firstVertex + indices[i + 1]);
     const c = 4 * (firstVertex + indices[i + 2]);
-    let span = 0;
-    let size = 0;
-    for (let axis = 0; axis < 3; axis++) {
-      const next = axis === 2 ? 0 : axis + 1;
-      const u = p[b + axis] - p[a + axis];
-      const v = p[c + axis] - p[a + axis];
-      span += Math.abs(u * (p[c + next] - p[a + next]) - v * (p[b + next] - p[a + next]));
-      size += u * u + v * v;
-    }
-    // Thinner than a 32-bit float can tell from a line: it has no normal, and no ray can meet it.
-    if (span <= 2e-7 * size) continue;
+    if (!(thicknessOf(p, a, b, c) > THINNEST)) continue;
     const at = 3 * triangles.count++;
     triangles.indices[at] = a / 4;
     triangles.indices[at + 1] = b / 4;

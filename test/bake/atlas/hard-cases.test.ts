@@ -56,7 +56,9 @@ describe('leaks', () => {
       `<bake texel-size="0.1"/>${DAYLIGHT}${GROUND}${roof}${walls.map((points) => `<quad points="${points}"/>`).join('')}`,
     );
     expect(sampler(result)([0, 0, 0])).toBe(0);
-    expect(meanLux(tilesOf(result, 'roof'))).toBe(0);
+    const [at, across] = [sampler(result, 'roof'), steps(-0.999, 0.999, 41)];
+    expect(Math.max(...across.flatMap((x) => across.map((z) => at([x, 2, z], [0, -1, 0]))))).toBe(0);
+    expect(at([1.002, 2, 0], [0, -1, 0])).toBeGreaterThan(1000);
   });
 
   test.each([0.1, 0.02])('a wall %d m thick on a continuous floor keeps the next room dark', async (thickness) => {

@@ -1,0 +1,163 @@
+// A barrier is a contact with open surface close on both sides, and no short way round. No chart may hold both.
+import { reserve } from '../../compute/arrays.kernel';
+import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
+import { cornerOf, marginOf, pointAt } from '../../compute/rays/surface.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
+import {
+  hitBack,
+  hitDistance,
+  hitTriangle,
+  hitU,
+  hitV,
+  nearestHit,
+  SOLID,
+  transmittanceBetween,
+} from '../../compute/rays/traverse.kernel';
+import {
+  add,
+  addScaled,
+  cross,
+  dot,
+  length,
+  lower,
+  normalize,
+  scale,
+  splat,
+  sub,
+  upper,
+  wOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
+import { REACH } from './contacts.kernel';
+import { isEnclosed, LITTLE_DOUBT, RAYS, SOME_DOUBT, seesLight } from './enclosure.kernel';
+import { clip } from './polygon.kernel';
+import { barriers, contacts, density, flanks, units } from './tables.kernel';
+import { planeOf } from './texel.kernel';
+
+/** Texels from one point at which a contact is judged to the next. */
+const SPACING: f32 = 2.5;
+/** A way round that strays no more than this many texels makes two sides one space, as around a chair leg. */
+const DETOUR: f32 = 1.5;
+/** The most faces that are passed on the way through a wall. */
+const MAX_LAYERS = 6;
+
+// The contact that is being judged.
+let hostFace = 0;
+let texelSize: f32 = 0;
+let margin: f32 = 0;
+/** Where the last search for open surface ended, just off that surface. */
+const found = reserve<v128>(1);
+
+/** Whether the host's chart could run on under a point, within `depth`. Leaves the hit. */
+function landsOnHost(point: v128, depth: f32): bool {
+  const plane = planeOf(hostFace);
+  if (!nearestHit(point, scale(plane, -1), depth, SOLID) || (hitBack as i32) !== (hostFace & 1)) return false;
+  const same = units.ofSurface[triangles.surface[hitTriangle]] === units.ofSurface[triangles.surface[hostFace >> 1]];
+  return same && dot(triangles.planes[hitTriangle], triangles.planes[hostFace >> 1]) > 0.3;
+}
+
+/** Whether the last hit is on surface that can be seen. Leaves it in `found`. */
+function hitIsOpen(seed: i32, allowed: i32, thorough: bool): bool {
+  const plane = planeOf(2 * hitTriangle + (hitBack as i32));
+  const origin = addScaled(pointAt(hitTriangle, hitU, hitV), plane, marginOf(hitTriangle));
+  found[0] = origin;
+  return !isEnclosed(origin, plane, texelSize, seed, allowed, thorough ? RAYS : 4) || seesLight(origin, plane, seed);
+}
+
+/** Goes from a point just over a contact, through up to `layers` faces, and tells whether it comes to open surface. */
+function findOpen(start: v128, direction: v128, first: f32, layers: i32, seed: i32, thorough: bool): bool {
+  for (let layer = 0, near = first; layer < layers && near < REACH * texelSize; layer++) {
+    const met = nearestHit(addScaled(start, direction, near), direction, REACH * texelSize - near, SOLID);
+    const room = met ? hitDistance : REACH * texelSize;
+    // Well inside the gap if the surface goes so far, since a wedge is too narrow to judge at its tip.
+    const far = near + min(room / 2, texelSize);
+    const depth = wOf(start) + 4 * margin;
+    const there =
+      landsOnHost(addScaled(start, direction, far), depth + far) ||
+      landsOnHost(addScaled(start, direction, near), depth + near);
+    if (there && hitIsOpen(seed, layers > 1 ? SOME_DOUBT : LITTLE_DOUBT, thorough)) return true;
+    near += room + 4 * margin;
+  }
+  return false;
+}
+
+function isPassable(a: v128, b: v128): bool {
+  return transmittanceBetween(a, b) > 0.5;
+}
+
+function hasWayRound(a: v128, b: v128, detour: v128): bool {
+  return isPassable(add(a, detour), add(b, detour)) && isPassable(a, add(a, detour)) && isPassable(b, add(b, detour));
+}
+
+/** @job For each contact: whether it is a barrier anywhere along it. */
+export function judgeContact(contact: i32): void {
+  hostFace = contacts.faces[contact];
+  texelSize = density.texelSizes[hostFace >> 1];
+  const blocker = triangles.planes[contacts.blockers[contact]];
+  margin = max(marginOf(hostFace >> 1), wOf(blocker));
+  const plane = planeOf(hostFace);
+  const from = contacts.ends[2 * contact];
+  const span = sub(contacts.ends[2 * contact + 1], from);
+  const level = addScaled(blocker, plane, -dot(blocker, plane));
+  const forward = f32x4.replace_lane(normalize(level), 3, 0);
+  const clearance = (margin * 6) / length(level);
+  const up = scale(plane, DETOUR * texelSize);
+  const aside = cross(up, forward);
+  const count = ceil(length(span) / (SPACING * texelSize)) as i32;
+  for (let i = 0; i < count; i++) {
+    const point = addScaled(from, span, ((i as f32) + 0.47) / (count as f32));
+    const start = f32x4.replace_lane(addScaled(point, plane, 2 * margin), 3, wOf(point) + 2 * margin);
+    const seed = hostFace + 977 * contacts.blockers[contact] + i;
+    if (!findOpen(start, scale(forward, -1), clearance, MAX_LAYERS, seed, i === 0 && count > 1)) continue;
+    const behind = found[0];
+    if (!findOpen(start, forward, clearance, 1, seed, false)) continue;
+    const before = found[0];
+    if (isPassable(before, behind) || hasWayRound(before, behind, up)) continue;
+    if (hasWayRound(before, behind, addScaled(aside, up, 0.2))) continue;
+    if (hasWayRound(before, behind, sub(scale(up, 0.2), aside))) continue;
+    contacts.separates[contact] = 1;
+    return;
+  }
+}
+
+/** A triangle in a barrier's frame: along it, across it, and over it. */
+const polygon = reserve<v128>(8);
+const clipped = reserve<v128>(8);
+
+/** @job For each barrier: lists the triangles within reach of it, and the side of it that each lies on. */
+export function flankBarrier(barrier: i32): void {
+  const from = barriers.ends[2 * barrier];
+  const to = barriers.ends[2 * barrier + 1];
+  const plane = barriers.planes[barrier];
+  const size = length(sub(to, from));
+  const along = scale(sub(to, from), 1 / size);
+  const across = cross(plane, along);
+  const reach = REACH * wOf(plane);
+  const spread = scale(addScaled(f32x4.abs(across), f32x4.abs(plane), 0.5), reach);
+  const end = min(size / 4, 0.01 * wOf(plane));
+  const low = sub(lower(from, to), spread);
+  const high = add(upper(from, to), spread);
+  if (size < 2 * reach) findOverlaps(low, high, from, along, 0, size);
+  else findOverlaps(low, high, from, across, -reach, reach);
+  for (let triangle = nextOverlap(); triangle >= 0; triangle = nextOverlap()) {
+    if (units.ofSurface[triangles.surface[triangle]] !== barriers.units[barrier]) continue;
+    if (dot(triangles.planes[triangle], plane) <= 0) continue;
+    for (let i = 0; i < 3; i++) {
+      const offset = sub(cornerOf(triangle, i), from);
+      polygon[i] = f32x4(dot(offset, along), dot(offset, across), dot(offset, plane), 0);
+    }
+    let count = clip(polygon, 3, clipped, f32x4(-1, 0, 0, 0), -end);
+    count = clip(clipped, count, polygon, f32x4(1, 0, 0, 0), size - end);
+    if (count < 3) continue;
+    count = clip(polygon, count, clipped, f32x4(0, -1, 0, 0), reach);
+    count = clip(clipped, count, polygon, f32x4(0, 1, 0, 0), reach);
+    let middle = splat(0);
+    for (let i = 0; i < count; i++) middle = addScaled(middle, polygon[i], 1 / (count as f32));
+    if (count < 3 || abs(zOf(middle)) > abs(yOf(middle)) + 0.1 * wOf(plane)) continue;
+    const flank = atomic.add<i32>(flanks.count.slot(0), 1);
+    if (flank >= flanks.capacity) continue;
+    flanks.triangles[flank] = triangle;
+    flanks.sides[flank] = 2 * barrier + ((yOf(middle) > 0) as i32);
+  }
+}

@@ -1,0 +1,75 @@
+import { jobs } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
+import { add, scale, type Vector } from '../../model/geometry/vector.js';
+import { collect } from './collect.js';
+import { type Groups, groupBy } from './groups.js';
+
+import type { SizedSurvey, Survey } from './survey.js';
+
+/** A line on a surface, along which something stands between two spaces. It is measured from the scene's origin. */
+export interface Barrier {
+  from: Vector;
+  to: Vector;
+  /** The triangle that it lies on, until that is cut, and its normal. */
+  host: number;
+  normal: Vector;
+  unit: number;
+  /** In metres. */
+  texelSize: number;
+}
+
+/** For each triangle, the sides of barriers that it lies near: twice the barrier's number, plus 1 for its left. */
+export type Flanks = Groups & { barriers: number };
+
+/** In an order that does not depend on the threads. */
+export function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise<Barrier[]> {
+  const { arena } = kernel;
+  const { count, planes, surface } = survey.triangles;
+  return arena.scope(async () => {
+    const contacts = await collect(kernel, 2 * count + 1000, async (list) => {
+      const { capacity } = list;
+      const [faces, blockers] = [arena.array(Int32Array, capacity), arena.array(Int32Array, capacity)];
+      const room = { ...list, faces, blockers, ends: arena.vectors(2 * capacity) };
+      await jobs.findContacts(kernel, count, { ...survey, contacts: room });
+      return room;
+    });
+    const separates = arena.array(Uint8Array, contacts.count[0]);
+    await jobs.judgeContact(kernel, separates.length, { ...survey, contacts: { ...contacts, separates } });
+    const { faces, blockers, ends } = contacts;
+    const chosen: number[] = [];
+    for (let contact = 0; contact < separates.length; contact++) if (separates[contact]) chosen.push(contact);
+    // One thread finds all of a host's contacts, so their own order is fixed.
+    chosen.sort((a, b) => faces[a] - faces[b] || blockers[a] - blockers[b] || a - b);
+    return chosen.map((contact) => {
+      const host = faces[contact] >> 1;
+      const normal: Vector = [planes[4 * host], planes[4 * host + 1], planes[4 * host + 2]];
+      const lowered = (at: number): Vector =>
+        add([ends[at], ends[at + 1], ends[at + 2]], scale(normal, faces[contact] & 1 ? ends[at + 3] : -ends[at + 3]));
+      const [unit, texelSize] = [survey.units.ofSurface[surface[host]], survey.density.texelSizes[host]];
+      return { from: lowered(8 * contact), to: lowered(8 * contact + 4), host, normal, unit, texelSize };
+    });
+  });
+}
+
+/** `survey` is of the scene as it is after the cuts. */
+export async function findFlanks(kernel: Kernel, survey: Survey, list: readonly Barrier[]): Promise<Flanks> {
+  const { arena } = kernel;
+  const barriers = {
+    ends: arena.vectors(2 * list.length),
+    planes: arena.vectors(list.length),
+    units: arena.array(Int32Array, list.length),
+  };
+  list.forEach(({ from, to, normal, texelSize, unit }, i) => {
+    barriers.ends.set([...from, 0, ...to, 0], 8 * i);
+    barriers.planes.set([...normal, texelSize], 4 * i);
+    barriers.units[i] = unit;
+  });
+  const flanks = await collect(kernel, 16 * list.length, async (room) => {
+    const [triangles, sides] = [arena.array(Int32Array, room.capacity), arena.array(Int32Array, room.capacity)];
+    await jobs.flankBarrier(kernel, list.length, { ...survey, barriers, flanks: { ...room, triangles, sides } });
+    return { triangles: triangles.subarray(0, room.count[0]), sides };
+  });
+  const { first, members } = groupBy(arena, flanks.triangles, survey.triangles.count);
+  for (let at = 0; at < members.length; at++) members[at] = flanks.sides[members[at]];
+  return { first, members, barriers: list.length };
+}

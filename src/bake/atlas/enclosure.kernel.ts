@@ -1,0 +1,107 @@
+// Whether a point of a surface lies inside other geometry, where nobody can see it.
+import { isSeeThrough, marginOf } from '../../compute/rays/surface.kernel';
+import { materials, triangles } from '../../compute/rays/tables.kernel';
+import {
+  hitBack,
+  hitDistance,
+  hitIsPaired,
+  hitTriangle,
+  nearestHit,
+  SOLID,
+  transmittanceBetween,
+} from '../../compute/rays/traverse.kernel';
+import { cosineDirection, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
+import { addScaled, dot, largest, sub } from '../../compute/vector.kernel';
+import { landmarks, sides } from './tables.kernel';
+
+export const RAYS = 16;
+/** Surfaces within this many texels of each other touch. */
+export const HAIR: f32 = 0.1;
+const MAX_LIGHTS = 64;
+/** The owner of a landmark that lies on no surface, and of one that is a light without shadows. @shared */
+export const FREE_LANDMARK = -1;
+/** @shared */
+export const UNSHADOWED_LANDMARK = -2;
+
+// How much doubt a verdict of enclosed allows. A ray that meets a front adds 1 to it, and one that escapes adds 2.
+/** For a texel anywhere. */
+export const LITTLE_DOUBT = 1;
+/** For the surface behind a contact, which then needs no cut. */
+export const SOME_DOUBT = 2;
+/** For a texel behind a contact. Had it been open, the chart would have been cut there. */
+export const MUCH_DOUBT = 9;
+
+/** Whether the last hit is a back that takes no light. */
+export function hitIsUnlit(): bool {
+  return hitBack && !sides.backs[hitTriangle] && !isSeeThrough(hitTriangle);
+}
+
+/** Whether the last hit is on a dark, opaque face that lies within `gap` over the plane that the ray left. */
+function hitIsLid(plane: v128, direction: v128, gap: f32): bool {
+  if (hitDistance * dot(direction, plane) > gap || abs(dot(triangles.planes[hitTriangle], plane)) < 0.7) return false;
+  return !isSeeThrough(hitTriangle) && largest(materials.emission[triangles.material[hitTriangle]]) === 0;
+}
+
+/** Whether such a face lies within a hair straight over a point, as a rug does over a floor. */
+export function isUnderLid(origin: v128, plane: v128, texelSize: f32): bool {
+  return nearestHit(origin, plane, HAIR * texelSize, SOLID) && hitIsLid(plane, plane, HAIR * texelSize);
+}
+
+/** Whether a ray that has just met a front goes on through whole objects to meet an unmatched back. */
+function leavesSolid(start: v128, direction: v128): bool {
+  let origin = start;
+  for (let depth = hitIsPaired() ? 0 : 1, step = 0; step < 6; step++) {
+    origin = addScaled(origin, direction, hitDistance + 2 * marginOf(hitTriangle));
+    if (!nearestHit(origin, direction, Infinity, SOLID)) return false;
+    if (!hitIsPaired()) depth += hitBack ? -1 : 1;
+    if (depth < 0) return true;
+  }
+  return false;
+}
+
+export function rayOf(plane: v128, seed: i32, ray: i32): v128 {
+  return cosineDirection(plane, sobolU(ray, hash(seed)), sobolV(ray, hash(~seed)));
+}
+
+/**
+ * Whether the rays from a point meet backs, or stop within a hair. A minority may instead meet what touches or reaches
+ * into the same solid. The first `enough` rays settle it if they all do so.
+ */
+export function isEnclosed(origin: v128, plane: v128, texelSize: f32, seed: i32, allowed: i32, enough: i32): bool {
+  let fronts = 0;
+  let doubt = 0;
+  for (let ray = 0; ray < RAYS && doubt <= allowed && (ray < enough || fronts + doubt > 0); ray++) {
+    const direction = rayOf(plane, seed, ray);
+    if (!nearestHit(origin, direction, Infinity, SOLID)) doubt += 2;
+    else if (!hitIsUnlit() && !hitIsLid(plane, direction, HAIR * texelSize)) {
+      const paired = hitIsPaired();
+      const within = leavesSolid(origin, direction);
+      if (!(paired && within) && (++fronts > (RAYS * 2) / 3 || !(paired || within))) doubt++;
+    }
+  }
+  return doubt <= allowed;
+}
+
+/** A quick test, which nearly every enclosed point passes: whether one of three rays meets a back, or a lid. */
+export function seesBacks(origin: v128, plane: v128, texelSize: f32, seed: i32): bool {
+  for (let ray = 0; ray < 3; ray++) {
+    const direction = rayOf(plane, seed, ray);
+    if (!nearestHit(origin, direction, Infinity, SOLID)) continue;
+    if (hitIsUnlit() || hitIsLid(plane, direction, HAIR * texelSize)) return true;
+  }
+  return false;
+}
+
+/** Whether a light shines on a point. If so it is not buried, though it be in a room turned inside out. */
+export function seesLight(origin: v128, plane: v128, seed: i32): bool {
+  const step = landmarks.lights / MAX_LIGHTS + 1;
+  for (let mark = (hash(seed) % (step as u32)) as i32; mark < landmarks.lights; mark += step) {
+    const position = landmarks.positions[mark];
+    if (dot(sub(position, origin), plane) <= 0) continue;
+    // A light without shadows reaches everywhere, but only matters under something as large as a sky dome.
+    if (landmarks.owners[mark] === UNSHADOWED_LANDMARK && !nearestHit(origin, plane, triangles.radius / 3, SOLID))
+      return true;
+    if (transmittanceBetween(origin, position) > 0) return true;
+  }
+  return false;
+}

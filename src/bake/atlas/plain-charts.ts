@@ -1,0 +1,63 @@
+import { EXPOSED_CHART, jobs } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
+import type { Geometry } from '../../compute/rays/bvh.js';
+import { dot, subtract, type Vector } from '../../model/geometry/vector.js';
+import type { Scene } from '../../model/scene.js';
+import { moveUvs } from './sheet.js';
+import type { SizedSurvey } from './survey.js';
+import type { Unwrapped } from './unwrap.js';
+
+/** How many times wider a plain chart's texels are made. */
+const COARSENING = 8;
+/** A chart of fewer texels is not worth the test. */
+const LEAST_TEXELS = 100;
+
+/** Whether any lamp or sensor lies before the plane of a face. */
+export function facesLamp({ lights, sensors }: Scene, { vertices, triangles }: Geometry, face: number): boolean {
+  const vectorOf = (values: Float32Array, i: number): Vector => [values[4 * i], values[4 * i + 1], values[4 * i + 2]];
+  const [normal, corner] = [
+    vectorOf(triangles.planes, face >> 1),
+    vectorOf(vertices.positions, triangles.indices[3 * (face >> 1)]),
+  ];
+  const heightOf = (position: Vector): number => dot(normal, subtract(subtract(position, triangles.origin), corner));
+  return [...lights, ...sensors].some((one) => 'position' in one && heightOf(one.position) * (face & 1 ? -1 : 1) > 0);
+}
+
+/**
+ * Where the texel size is fitted, takes most texels from the charts that are buried, and from the flat ones with
+ * nothing before them, such as the outside of a room. Returns a face of each of the latter.
+ */
+export async function coarsenPlainCharts(
+  kernel: Kernel,
+  scene: Scene,
+  survey: SizedSurvey,
+  { unwrapping, rows }: Unwrapped,
+): Promise<number[]> {
+  const chosen: number[] = [];
+  for (let row = 0; row < rows.length; row += 5) if (rows[row + 2] * rows[row + 3] >= LEAST_TEXELS) chosen.push(row);
+  const verdicts = await kernel.arena.scope(async () => {
+    const ranges = chosen.flatMap((row) => [rows[row], rows[row + 1]]);
+    const candidates = {
+      ranges: kernel.arena.copy(Int32Array, ranges),
+      verdicts: kernel.arena.array(Uint8Array, ranges.length),
+    };
+    await jobs.judgeChart(kernel, chosen.length, { ...survey, charts: unwrapping, candidates });
+    return candidates.verdicts.slice();
+  });
+  return chosen.flatMap((row, candidate) => {
+    const [start, end, width, height] = rows.subarray(row, row + 4);
+    const triangles = unwrapping.order.subarray(start, end);
+    const exposed = [0, 1].flatMap((back) =>
+      verdicts[2 * candidate + back] === EXPOSED_CHART ? 2 * triangles[0] + back : [],
+    );
+    if (!verdicts[2 * candidate + 1] || exposed.some((face) => facesLamp(scene, survey, face))) return [];
+    // The chart's bounds still run through the centres of its outer texels.
+    const [across, down] = [width, height].map((side) => Math.ceil((side - 1) / COARSENING));
+    const [scaleU, scaleV] = [across / (width - 1) || 1, down / (height - 1) || 1];
+    moveUvs(unwrapping.uvs, triangles, [scaleU, (1 - scaleU) / 2, scaleV, (1 - scaleV) / 2]);
+    const factor = 1 / Math.min(scaleU, scaleV);
+    rows.set([across + 1, down + 1, rows[row + 4] * factor], row + 2);
+    for (const triangle of triangles) survey.density.texelSizes[triangle] *= factor;
+    return exposed;
+  });
+}
