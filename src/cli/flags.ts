@@ -23,6 +23,11 @@ export const SCENE_FLAGS = {
   tolerance: flag(`The relative residual to stop at (default: ${tolerance.toExponential()})`, numberFor('tolerance')),
   'max-iterations': flag(`Give up after this many (default: ${maxIterations})`, numberFor('max-iterations')),
   seed: flag('Another seed gives other rays (default: 0)', numberFor('seed')),
+  'emission-scale': flag(
+    'Multiplies the emission of OBJ and glTF files (683 suits Blender)',
+    numberFor('emission-scale'),
+  ),
+  'skip-missing-textures': { type: 'boolean', describe: 'Bake without the textures that are missing' },
   define: { ...pairsFlag("name=value, for a Mitsuba scene's $name", 'name=value', String), alias: 'D' },
 } as const;
 

@@ -22,4 +22,6 @@ export const LIMITS = {
   sensors: 100_000,
   /** Pixels in one texture, sky image or preview. */
   imagePixels: 16_384 * 8192,
+  /** Pixels along one side of a texture or sky image. */
+  imageSide: 65_536,
 } as const;

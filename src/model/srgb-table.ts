@@ -1,4 +1,4 @@
-import { linearToSrgb } from './color.js';
+import { linearToSrgb, srgbToLinear } from './color.js';
 
 /** Enough that a step is at most a fifth of an 8-bit level. */
 const STEPS = 16_384;
@@ -10,3 +10,6 @@ for (let step = 0; step <= STEPS; step++) LEVELS[step] = 255 * linearToSrgb(step
 export function srgbLevel(linear: number): number {
   return LEVELS[linear < 1 ? (linear * STEPS + 0.5) | 0 : STEPS];
 }
+
+/** Each sRGB byte as a linear value. */
+export const LINEAR = Float64Array.from({ length: 256 }, (_, byte) => srgbToLinear(byte / 255));

@@ -6,6 +6,7 @@ import { transformMesh } from '../model/geometry/transform.js';
 import { length } from '../model/geometry/vector.js';
 import type { Scene, Sensor, Surface } from '../model/scene.js';
 import { fitTexelSize, type Settings } from '../model/settings.js';
+import { lightByDefault } from './default-sky.js';
 import { checkCoordinates, type PlacedShape, placeObjects } from './graph/place-objects.js';
 import { countTriangles, isCurve, type SceneDraft } from './graph/scene-graph.js';
 import { uniqueIds, withUniqueIds } from './graph/unique-ids.js';
@@ -28,6 +29,10 @@ export async function buildScene(draft: SceneDraft, overrides: Partial<Settings>
   if (!meshes.some((mesh) => meshArea(mesh) > 0)) {
     fail('the scene has no surface to light; add a shape, or a mesh with faces and not only points or lines', place);
   }
+
+  const surfaces = shapes.map(({ shape: { material } }, i) => ({ material, mesh: meshes[i] }));
+  for (const { emission } of materials) checkCoordinates(emission, place);
+  if (lights.length === 0) lights.push(...lightByDefault(draft, surfaces, reading));
 
   const named = new Set(draft.materials);
   const materialIds = uniqueIds(materials.map((material) => ({ id: material.id, named: named.has(material) })));

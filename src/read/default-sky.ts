@@ -1,9 +1,16 @@
-import { light } from '../model/color.js';
+import { basename } from 'node:path';
+import { isBlack, light, luminance } from '../model/color.js';
+import { type Mesh, meshArea } from '../model/geometry/mesh.js';
 import { dot, normalize, X_AXIS, Y_AXIS, Z_AXIS } from '../model/geometry/vector.js';
+import type { Material, TextureImage } from '../model/material.js';
+import { once } from '../model/once.js';
 import type { Sky } from '../model/scene.js';
+import type { SceneDraft } from './graph/scene-graph.js';
+import { meanLuminance } from './images/texels.js';
+import type { Reading } from './input/reading.js';
 
 /** The mean over all directions, in cd/m². */
-export const DEFAULT_SKY_RADIANCE = 1000;
+const DEFAULT_SKY_RADIANCE = 1000;
 
 /** High, and to the front. It leans unequally along the axes, so no two sides of a box get the same light. */
 const BRIGHTEST = normalize([0.15, 0.8, 0.5]);
@@ -12,8 +19,47 @@ const FILL = 0.25;
 const WIDTH = 64;
 const HEIGHT = 32;
 
+/** In lux. Emitters that would give less, with their light spread over all surfaces, are glows and not lamps. */
+const FAINT = 1;
+
+/**
+ * The lights for a scene that has none. A mesh file alone gets the default sky, unless its emitters light it.
+ * So does a scene of nothing but faint emitters from Blender, which leaves its lamps out unless it is asked.
+ */
+export function lightByDefault(
+  draft: SceneDraft,
+  surfaces: { material: Material; mesh: Mesh }[],
+  reading: Reading,
+): Sky[] {
+  const emitters = surfaces.filter(({ material }) => !isBlack(material.emission));
+  const sources = emitters.map(({ material }) => reading.glows.get(material));
+  const mayNeedSky = draft.isBare
+    ? sources.every(Boolean)
+    : sources.length > 0 && sources.every((source) => source?.isBlender);
+  if (!mayNeedSky) return [];
+  const means = new Map<TextureImage, number>();
+  const fluxes = emitters.map(({ material: { emission, emissionTexture: map }, mesh }) => {
+    const share = map ? once(means, map.image, () => meanLuminance(map.image)) : 1;
+    return Math.PI * luminance(emission[0], emission[1], emission[2]) * share * meshArea(mesh);
+  });
+  const area = surfaces.reduce((sum, { mesh }) => sum + meshArea(mesh), 0);
+  if (fluxes.reduce((a, b) => a + b, 0) >= FAINT * area) return [];
+
+  const [source] = sources;
+  const name = basename(source?.file ?? draft.root.place.file);
+  const lit = `so it is lit by a default sky of ${DEFAULT_SKY_RADIANCE} cd/m².`;
+  reading.warnings.add(
+    source
+      ? `${name} has no lamps and only faint emitters, ${lit} ` +
+          (source.isBlender ? 'Blender exports lamps only with Punctual Lights ticked. ' : '') +
+          'To light it by its emitters alone, pass --emission-scale, with 1 or more.'
+      : `${name} has no lights or emitters, ${lit} To light it yourself, put it in a scene file as a <mesh>.`,
+  );
+  return [createDefaultSky()];
+}
+
 /** For a model with no light of its own: white and soft. It shows shape, as an even sky cannot, and leaves no side black. */
-export function createDefaultSky(): Sky {
+function createDefaultSky(): Sky {
   const pixels = new Float32Array(WIDTH * HEIGHT * 3);
   for (let pixel = 0; pixel < WIDTH * HEIGHT; pixel++) {
     const polar = (Math.PI * (Math.floor(pixel / WIDTH) + 0.5)) / HEIGHT;

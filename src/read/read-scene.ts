@@ -1,18 +1,22 @@
-import { basename } from 'node:path';
-import { isBlack } from '../model/color.js';
+import { OptionError } from '../model/errors.js';
 import type { Scene } from '../model/scene.js';
 import type { Settings } from '../model/settings.js';
 import { buildScene } from './build-scene.js';
-import { createDefaultSky, DEFAULT_SKY_RADIANCE } from './default-sky.js';
 import type { SceneDraft } from './graph/scene-graph.js';
 import { checkSettings } from './input/check-settings.js';
 import { Reading } from './input/reading.js';
+import { MAX_MAGNITUDE } from './input/values.js';
+import { scaleEmission } from './models/emission.js';
 import { placeModel } from './models/place-model.js';
 import { isModelFile, readModel } from './models/read-model.js';
 
 export interface ReadOptions extends Partial<Settings> {
   /** Values for a Mitsuba scene's `$name` parameters. They win over its `<default>` elements. */
   defines?: Record<string, string>;
+  /** Multiplies the emission of every OBJ and glTF file, in place of any `emission-scale` in the scene. */
+  emissionScale?: number;
+  /** Bakes a scene without the textures that are missing, with a warning in place of the error. */
+  skipMissingTextures?: boolean;
   /** Stops the reading, which then rejects with the signal's reason. */
   signal?: AbortSignal;
 }
@@ -27,14 +31,30 @@ export interface ReadOptions extends Partial<Settings> {
  */
 export async function readScene(file: string, options: ReadOptions = {}): Promise<Scene> {
   const overrides = checkSettings(options);
-  const reading = new Reading(options.signal);
+  const { emissionScale = 1 } = options;
+  if (!(emissionScale >= 0 && emissionScale <= MAX_MAGNITUDE))
+    throw new OptionError('the emission scale must be from 0 to 1e15');
+  const reading = new Reading(options);
   await reading.pause();
   const draft = await (isModelFile(file)
     ? readBareModel(file, reading)
     : readXmlScene(file, options.defines ?? {}, reading)
   ).catch(reading.problems.note);
+  await reportMissingTextures(reading, options);
   reading.problems.throwIfAny();
+  if (options.emissionScale !== undefined && !reading.hasScaledEmission)
+    reading.warnings.add('--emission-scale has no effect: the scene takes no emission from an OBJ or glTF file.');
   return buildScene(draft as SceneDraft, overrides, reading);
+}
+
+async function reportMissingTextures(reading: Reading, { skipMissingTextures }: ReadOptions): Promise<void> {
+  const missing = await reading.missingTextures.describe();
+  if (!missing) return;
+  const { message, place } = missing;
+  const cure =
+    'a path starts from the folder of the file that names it. To bake without them, pass --skip-missing-textures';
+  if (skipMissingTextures) reading.warnings.add(`${message}. Their surfaces are plain, and do not glow.`);
+  else reading.problems.add(`${message}; ${cure}`, place);
 }
 
 /** Mitsuba's root has a `version`, and Kiln's has none. Only the reader that is needed gets loaded. */
@@ -48,17 +68,7 @@ async function readXmlScene(file: string, defines: Record<string, string>, readi
 }
 
 async function readBareModel(file: string, reading: Reading): Promise<SceneDraft> {
-  const model = await readModel(file, { file }, reading, true);
-  const emits = model.parts.some(
-    ({ material }) => material !== undefined && !isBlack(model.materials[material].emission),
-  );
-  const dark = model.lights.length === 0 && !emits;
-  if (dark) {
-    reading.warnings.add(
-      `${basename(file)} has no lights or emitters, so it is lit by a default sky of ${DEFAULT_SKY_RADIANCE} cd/m². ` +
-        'To light it yourself, put it in a scene file as a <mesh>.',
-    );
-  }
-  const root = placeModel({ ...model, lights: dark ? [createDefaultSky()] : model.lights }, { file, place: { file } });
-  return { settings: {}, materials: [], root };
+  const read = await readModel(file, { file }, reading, { materials: 'kiln' });
+  const model = scaleEmission(read, file, reading.emissionScale, reading);
+  return { settings: {}, materials: [], root: placeModel(model, { file, place: { file } }), isBare: true };
 }

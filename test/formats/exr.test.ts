@@ -57,6 +57,14 @@ describe('encodeExr', () => {
     expect(decoded.findIndex((value, i) => value !== pixels[i])).toBe(-1);
   });
 
+  it('reads the same, times a scale, when workers share the blocks', async () => {
+    const [width, height] = [37, 50];
+    const pixels = Float32Array.from({ length: width * height * 3 }, (_, i) => 2 ** (19 * Math.sin(i / 300) - 4));
+    const bytes = await encodeExr({ width, height, pixels }, 1, workers);
+    const alone = (await decodeExr(bytes)).pixels;
+    expect([...(await decodeExr(bytes, workers, 4)).pixels]).toEqual([...alone].map((value) => value * 4));
+  });
+
   it('stores nothing infinite, negative or NaN', async () => {
     const bytes = await encodeExr({ width: 1, height: 1, pixels: Float32Array.of(1e9, -1, Number.NaN) }, 1, workers);
     const { data } = new EXRLoader().setDataType(FloatType).parse(new Uint8Array(bytes).buffer);

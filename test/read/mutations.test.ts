@@ -1,14 +1,18 @@
 // KILN_FUZZ_RUNS=100000 KILN_FUZZ_SEED=2 npx vitest run mutations --testTimeout 0 fuzzes at length.
 // KILN_FUZZ_BAKES says how many of each file's readable mutants go on to a bake.
+
 import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bake, estimateBake, KilnError } from '../../dist/index.js';
 import { canLook } from '../../dist/read/graph/place-objects.js';
+import { readSkyImage } from '../../dist/read/images/sky-image.js';
 import { readScene } from '../../dist/read/read-scene.js';
 import { isSound } from '../support/baking.ts';
 import { newFolder, png, writeFiles } from '../support/scene-files.ts';
-import { createPly } from './ply/ply-files.ts';
+import { IMAGES } from './images/fixtures.ts';
+import { meshData, serialize } from './mitsuba/serialized-files.ts';
+import { createPly, SCAN_PLY } from './ply/ply-files.ts';
 
 const FILES = {
   'kiln.xml': `<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE scene><scene name="a">
@@ -38,6 +42,15 @@ usemtl x\nf 1/1/1 2/2/1 3/1/1\ng b\nf 1 2 \\\n 3 4 5\nl 1 2\nf -1//1 -2//1 -3//1
   'm.mtl': 'newmtl x\nKd 0.5 0.5 0.5\nKs 0.5\nKe 1 1 1\nd 0.5\nillum 5\nmap_Ke -s 1 1 1 -o 0 0 t.png\n',
   'text.ply': createPly('ascii'),
   'binary.ply': createPly('binary_little_endian'),
+  'scan.ply': SCAN_PLY,
+  'daylight.xml': `<scene version="0.6.0"><emitter type="sunsky"><float name="turbidity" value="3"/><float name="hour" value="15"/>
+<float name="stretch" value="1"/><float name="latitude" value="30"/><transform name="toWorld"><scale x="1" y="1" z="1"/></transform></emitter>
+<shape type="serialized"><string name="filename" value="m.serialized"/><integer name="shapeIndex" value="1"/><bsdf type="diffuse">
+<texture type="checkerboard" name="reflectance"><float name="uscale" value="2"/><rgb name="color0" value="1 0 0"/>
+<texture type="bitmap" name="color1"><string name="filename" value="t.png"/><float name="gamma" value="2"/></texture></texture></bsdf></shape></scene>`,
+  'serialized.xml':
+    '<scene version="3"><shape type="serialized"><string name="filename" value="m.serialized"/><integer name="shape_index" value="1"/></shape></scene>',
+  'm.serialized': serialize([meshData(0), meshData(1)]),
   'part.xml': '<scene><room min="0" max="1"/></scene>',
   't.png': png([1, 2, 3, 255]),
 };
@@ -169,32 +182,53 @@ async function bakeCoarsely(scene, out) {
   return bake({ ...scene, cameras }, { texelSize, quality: 'draft', threads: 1, out });
 }
 
+function mutantsOf(bytes, mutations = MUTATIONS) {
+  const step = fc.tuple(fc.constantFrom(...mutations), fc.noBias(fc.nat(1e6)), fc.noBias(fc.nat(1e6)));
+  return fc
+    .array(step, { minLength: 1, maxLength: 3 })
+    .map((steps) =>
+      steps.reduce((text, [mutate, at, pick]) => mutate(text, at, pick), Buffer.from(bytes).toString('latin1')),
+    );
+}
+
+/** `share` is less than 1 for what is slow to read. */
+function check(property, share) {
+  const numRuns = Math.ceil(share * Number(process.env.KILN_FUZZ_RUNS ?? 120));
+  return fc.assert(property, { seed: Number(process.env.KILN_FUZZ_SEED ?? 1), numRuns, endOnFailure: true });
+}
+
 function unlessKilnError(error) {
   if (!(error instanceof KilnError)) throw error;
 }
 
-test.each([
-  ['kiln.xml', 'kiln.xml'],
-  ['mitsuba.xml', 'mitsuba.xml'],
-  ['m.obj', 'm.obj'],
-  ['m.mtl', 'm.obj'],
-  ['text.ply', 'text.ply'],
-  ['binary.ply', 'binary.ply'],
-])('a mutated %s gives a sound bake or a KilnError', async (name, sceneName) => {
+test.each(
+  [
+    ['kiln.xml', 'kiln.xml'],
+    ['mitsuba.xml', 'mitsuba.xml'],
+    ['m.obj', 'm.obj'],
+    ['m.mtl', 'm.obj'],
+    ['text.ply', 'text.ply'],
+    ['binary.ply', 'binary.ply'],
+    ['scan.ply', 'scan.ply'],
+    ['daylight.xml', 'daylight.xml', 0.15],
+    ['m.serialized', 'serialized.xml'],
+    ['m.serialized', 'serialized.xml', 1, meshData(1), (data) => serialize([data, data])],
+  ].map(([name, sceneName, share = 1, original = FILES[name], wrap = (bytes) => bytes]) => ({
+    name,
+    sceneName,
+    share,
+    original,
+    wrap,
+  })),
+)('a mutated $name gives a sound bake or a KilnError', async ({ name, sceneName, share, original, wrap }) => {
   const file = writeFiles({ [name]: '', ...FILES });
   const sceneFile = file.slice(0, -name.length) + sceneName;
   expect(faultsOf(await readScene(sceneFile))).toEqual([]);
 
-  const step = fc.tuple(fc.constantFrom(...MUTATIONS), fc.noBias(fc.nat(1e6)), fc.noBias(fc.nat(1e6)));
-  const mutant = fc
-    .array(step, { minLength: 1, maxLength: 3 })
-    .map((steps) =>
-      steps.reduce((text, [mutate, at, pick]) => mutate(text, at, pick), Buffer.from(FILES[name]).toString('latin1')),
-    );
   const outcomes = { scenes: 0, errors: 0, bakes: 0, refusedBakes: 0 };
   const out = newFolder();
-  const property = fc.asyncProperty(mutant, async (text) => {
-    writeFileSync(file, text, 'latin1');
+  const property = fc.asyncProperty(mutantsOf(original), async (text) => {
+    writeFileSync(file, wrap(Buffer.from(text, 'latin1')));
     const scene = await readScene(sceneFile).catch(unlessKilnError);
     outcomes[scene ? 'scenes' : 'errors']++;
     if (!scene) return;
@@ -204,11 +238,34 @@ test.each([
     outcomes[result ? 'bakes' : 'refusedBakes']++;
     if (result) expect(isSound(result)).toBe(true);
   });
-  await fc.assert(property, {
-    seed: Number(process.env.KILN_FUZZ_SEED ?? 1),
-    numRuns: Number(process.env.KILN_FUZZ_RUNS ?? 120),
-    endOnFailure: true,
-  });
+  await check(property, share);
   if (process.env.KILN_FUZZ_RUNS) console.log(name, outcomes);
   expect(Math.min(outcomes.bakes, outcomes.errors)).toBeGreaterThan(0);
 });
+
+const HDR = Buffer.from(
+  '#?RADIANCE\nEXPOSURE=2\nPRIMARIES=.7 .3 .2 .7 .1 .1 .3 .3\n\n-Y 2 +X 8\n\x02\x02\0\x08\x88@\x88@\x88@\x88\x81@@@\x81\x01\x01\x01\x07',
+  'latin1',
+);
+const BYTE_MUTATIONS = [
+  aNumber,
+  MUTATIONS.at(-1),
+  ...Array(3).fill(replaceOne(/[\s\S]/g, (pick) => String.fromCharCode(pick % 256))),
+  replaceOne(/[\s\S]/g, (pick) => '\0\x01\x7f\xff'[pick % 4]),
+];
+
+test.each(Object.entries({ ...IMAGES, 'a.hdr': HDR }))(
+  'a mutated %s gives finite light or a KilnError',
+  async (name, bytes) => {
+    const file = writeFiles({ [name]: bytes });
+    await readSkyImage(file);
+    const property = fc.asyncProperty(mutantsOf(bytes, BYTE_MUTATIONS), async (text) => {
+      writeFileSync(file, text, 'latin1');
+      const image = await readSkyImage(file).catch(unlessKilnError);
+      if (!image) return;
+      expect(image.pixels.length).toBe(3 * image.width * image.height);
+      expect(image.pixels.subarray(0, 1e5).every((value) => value >= 0 && value < Infinity)).toBe(true);
+    });
+    await check(property, name.endsWith('ktx2') ? 0.1 : 0.3);
+  },
+);

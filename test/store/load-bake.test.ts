@@ -2,13 +2,10 @@ import { cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { encodeExr } from '../../dist/formats/exr.js';
 import { InputError } from '../../dist/model/errors.js';
 import { summarize } from '../../dist/model/summary.js';
-import { decodeExr } from '../../dist/read/images/exr.js';
 import { loadBake } from '../../dist/store/load-bake.js';
 import { loadSummary } from '../../dist/store/load-summary.js';
-import { readStoredExr } from '../../dist/store/read-stored-exr.js';
 import { fixtureBake, fixtureIrradiance } from '../support/bake-fixture.ts';
 import { readLightmap, useStore } from '../support/stored-bakes.ts';
 
@@ -61,17 +58,6 @@ test('a saved bake loads as it was', async () => {
   const stages = [...bake.diagnostics.stages, { name: 'export', seconds: expect.any(Number) }];
   expect(await loadSummary(folder)).toEqual(summarize({ ...bake, diagnostics: { ...bake.diagnostics, stages } }));
   expect(readLightmap(folder)).toMatchObject({ atlases: [{}], previewAtlases: [{ file: 'preview-atlas-1.exr' }] });
-});
-
-test('an atlas of many blocks reads as the general EXR reader reads it', async () => {
-  const [width, height] = [37, 50];
-  const pixels = Float32Array.from({ length: width * height * 3 }, (_, i) => 2 ** (19 * Math.sin(i / 300) - 4));
-  const bytes = await encodeExr({ width, height, pixels }, 1, workers);
-  const file = join(newFolder(), 'atlas.exr');
-  writeFileSync(file, bytes);
-  const read = await readStoredExr(file, { width, height, scale: 4 }, workers);
-  expect([...read.pixels]).toEqual([...(await decodeExr(bytes)).pixels].map((value) => value * 4));
-  await expect(readStoredExr(file, { width: 36, height, scale: 4 }, workers)).rejects.toThrow(InputError);
 });
 
 test('a bake that was stored in version 1 of the format still loads', async () => {

@@ -33,3 +33,20 @@ export function meshArea({ positions: p, indices }: Mesh): number {
   }
   return doubled / 2;
 }
+
+/** A copy in which each corner of each triangle is a vertex of its own. */
+export function unweld({ positions, indices, normals, uvSets, colors }: Mesh): Mesh {
+  const pick = <T extends Float32Array | Float64Array>(values: ArrayLike<number>, size: number, out: T): T => {
+    for (let i = 0; i < out.length; i++) out[i] = values[indices[Math.floor(i / size)] * size + (i % size)];
+    return out;
+  };
+  const floats = (values: Float32Array, size: number): Float32Array =>
+    pick(values, size, new Float32Array(size * indices.length));
+  return {
+    positions: pick(positions, 3, new Float64Array(3 * indices.length)),
+    indices: indices.map((_, corner) => corner),
+    normals: normals && floats(normals, 3),
+    uvSets: uvSets.map((uvs) => floats(uvs, 2)),
+    colors: colors && floats(colors, 4),
+  };
+}

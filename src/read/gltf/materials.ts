@@ -3,8 +3,9 @@ import { color, light, luminance, type Rgb } from '../../model/color.js';
 import type { Mesh } from '../../model/geometry/mesh.js';
 import { MATERIAL_DEFAULTS, type Material, type Texture } from '../../model/material.js';
 import { CLEAR_GLASS } from '../graph/stock-materials.js';
+import { luminanceOf, type Texel } from '../images/texels.js';
 import { extensionOf, type GltfFile, nameOf } from './gltf-file.js';
-import { meanRed } from './mean-red.js';
+import { dataChannel, meanOfMap } from './mean-of-map.js';
 import { listTextureInfos, type SourceMaterial, type TextureInfo } from './source-material.js';
 import type { Textures } from './textures.js';
 
@@ -19,6 +20,18 @@ interface SpecularGlossiness {
   diffuseTexture?: TextureInfo;
 }
 
+interface Glass {
+  transmissionFactor?: number;
+  transmissionTexture?: TextureInfo;
+}
+
+interface Translucency {
+  diffuseTransmissionFactor?: number;
+  diffuseTransmissionTexture?: TextureInfo;
+  diffuseTransmissionColorFactor?: Rgb;
+  diffuseTransmissionColorTexture?: TextureInfo;
+}
+
 /** The material at `index`, as the bake sees it. Metal or not, it reflects its base colour. `meshes` use it. */
 export async function readMaterial(
   file: GltfFile,
@@ -28,33 +41,30 @@ export async function readMaterial(
 ): Promise<Material> {
   const path = `materials[${index}]`;
   const definition = modernize(file.get('materials', index, path));
+  await dropMissingMaps(definition, textures, path);
   const { pbrMetallicRoughness: pbr = {}, alphaMode = 'OPAQUE', doubleSided = false } = definition;
   const textureOf = async (info: GLTF.ITextureInfo | undefined, name: string): Promise<Texture | undefined> =>
     info && textures.texture(info, `${path}.${name}`);
-  const glass = extensionOf<{ transmissionFactor?: number; transmissionTexture?: TextureInfo }>(
-    definition,
-    'KHR_materials_transmission',
-  );
   const glow = extensionOf<{ emissiveStrength?: number }>(definition, 'KHR_materials_emissive_strength');
 
   const factor = file.numbers(pbr.baseColorFactor, [1, 1, 1, 1], `${path}.pbrMetallicRoughness.baseColorFactor`, 0);
   const [red, green, blue, alpha] = factor.map((value) => Math.min(1, value));
-  const strength = file.number(glow?.emissiveStrength, 1, `${path} emissiveStrength`);
+  // An unlit material shows its base colour alone. The rest is for viewers that lack the extension.
+  const isUnlit = extensionOf(definition, 'KHR_materials_unlit') !== undefined;
+  const strength = isUnlit ? 0 : file.number(glow?.emissiveStrength, 1, `${path} emissiveStrength`);
   const emissive = file.numbers<Rgb>(definition.emissiveFactor, [0, 0, 0], `${path}.emissiveFactor`, 0);
   const cutoff = file.number(definition.alphaCutoff, 0.5, `${path}.alphaCutoff`);
-  const clearness = Math.min(
-    CLEAR_GLASS.transmission,
-    file.number(glass?.transmissionFactor, 0, `${path} transmissionFactor`),
-  );
-  const [texture, emissionTexture, clearTexture, gltf] = await Promise.all([
+  const [texture, emissionTexture, gltf] = await Promise.all([
     textureOf(pbr.baseColorTexture, 'pbrMetallicRoughness.baseColorTexture'),
     textureOf(definition.emissiveTexture, 'emissiveTexture'),
-    textureOf(glass?.transmissionTexture, 'transmissionTexture'),
     keepSource(textures, definition, path),
   ]);
-  // Kiln's glass is even and grey, so a map and a tint count by their means.
-  const clear =
-    clearness * Math.min(1, luminance(red, green, blue)) * (clearTexture ? meanRed(clearTexture, meshes) : 1);
+  const tint = (): number => luminance(red, green, blue) * meanOfMap(texture, meshes, luminanceOf);
+  const clear = isUnlit
+    ? 0
+    : await readTransmission(file, definition, path, tint, async (info, name, measure) =>
+        meanOfMap(await textureOf(info, name), meshes, measure),
+      );
   return {
     ...MATERIAL_DEFAULTS,
     id: nameOf(definition) ?? `material-${index}`,
@@ -70,6 +80,59 @@ export async function readMaterial(
     emits: doubleSided === true ? 'both' : 'front',
     gltf,
   };
+}
+
+/** The share of light that passes. Kiln's is even and grey, so maps and tints count by their means. */
+async function readTransmission(
+  file: GltfFile,
+  definition: GLTF.IMaterial,
+  path: string,
+  tint: () => number,
+  mean: (info: TextureInfo | undefined, name: string, measure: (texel: Texel) => number) => Promise<number>,
+): Promise<number> {
+  const share = (value: unknown, fallback: number, name: string): number =>
+    Math.min(1, file.number(value, fallback, `${path} ${name}`));
+  const glass = extensionOf<Glass>(definition, 'KHR_materials_transmission');
+  const sheet = extensionOf<Translucency>(definition, 'KHR_materials_diffuse_transmission');
+  const clear = share(glass?.transmissionFactor, 0, 'transmissionFactor');
+  const diffuse = share(sheet?.diffuseTransmissionFactor, 0, 'diffuseTransmissionFactor');
+  if (clear + diffuse === 0) return 0;
+
+  const { metallicFactor, metallicRoughnessTexture } = definition.pbrMetallicRoughness ?? {};
+  const metal =
+    share(metallicFactor, 1, 'metallicFactor') *
+    (await mean(metallicRoughnessTexture, 'metallicRoughnessTexture', dataChannel(2)));
+  const clearArea = await mean(glass?.transmissionTexture, 'transmissionTexture', dataChannel(0));
+  const sheetColor = file.numbers<Rgb>(
+    sheet?.diffuseTransmissionColorFactor,
+    [1, 1, 1],
+    `${path} diffuseTransmissionColorFactor`,
+    0,
+  );
+  const scattered =
+    diffuse *
+    Math.min(1, luminance(...sheetColor)) *
+    (await mean(sheet?.diffuseTransmissionTexture, 'diffuseTransmissionTexture', dataChannel(3))) *
+    (await mean(sheet?.diffuseTransmissionColorTexture, 'diffuseTransmissionColorTexture', luminanceOf));
+  if (scattered * (1 - metal) > 0)
+    file.warn('diffuse transmission is approximated: as much light passes, but it goes straight on and is not tinted.');
+  const { transmission: most } = CLEAR_GLASS;
+  const passed = Math.min(most, clear) * clearArea * Math.min(1, tint()) + (1 - clear * clearArea) * scattered;
+  return (1 - metal) * Math.min(most, passed);
+}
+
+/** Takes out the maps whose images are missing. A surface is then grey in place of its colour map, and does not glow. */
+async function dropMissingMaps(owner: object, textures: Textures, path: string): Promise<void> {
+  const fields = owner as Record<string, unknown>;
+  for (const [key, value] of Object.entries(fields)) {
+    if (key === 'extras' || typeof value !== 'object' || value === null) continue;
+    if (!key.endsWith('Texture')) await dropMissingMaps(value, textures, path);
+    else if (await textures.isMissing(value as TextureInfo, `${path} ${key}`)) {
+      delete fields[key];
+      if (key === 'emissiveTexture') delete fields.emissiveFactor;
+      if (key === 'baseColorTexture') fields.baseColorFactor ??= [...MATERIAL_DEFAULTS.color, 1];
+    }
+  }
 }
 
 /** A copy without the extensions that cannot be kept, and with specular-glossiness turned into its diffuse part. */

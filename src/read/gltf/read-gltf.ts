@@ -12,7 +12,7 @@ import { placeNodes } from './nodes.js';
 import { readParts } from './parts.js';
 import { IMAGE_EXTENSIONS, Textures } from './textures.js';
 
-/** What a file may require, besides material extensions. A KTX2 image is refused only if a material needs it. */
+/** What a file may require, besides material extensions. */
 const KNOWN_EXTENSIONS = [
   DRACO,
   PUNCTUAL,
@@ -21,7 +21,6 @@ const KNOWN_EXTENSIONS = [
   'EXT_mesh_gpu_instancing',
   'KHR_mesh_quantization',
   'KHR_node_visibility',
-  'KHR_texture_basisu',
   'KHR_texture_transform',
 ];
 
@@ -40,7 +39,15 @@ export async function readGltf(path: string, reading = new Reading()): Promise<M
     const shown = nodes.filter((node) => node.shown);
     const lights = shown.flatMap((node) => readLight(file, node) ?? []);
     const cameras = shown.flatMap((node) => readCamera(file, node) ?? []);
-    return { materials, parts, lights, cameras, files: [...file.files], warnings: [...file.warnings] };
+    return {
+      materials,
+      parts,
+      lights,
+      cameras,
+      files: [...file.files],
+      warnings: [...file.warnings],
+      generator: String(file.json.asset.generator),
+    };
   } catch (error) {
     reading.signal?.throwIfAborted();
     throw file.explain(error);

@@ -9,7 +9,7 @@ import { extensionOf, type GltfFile, nameOf } from './gltf-file.js';
 import { type ImageFile, type SourceMap, type TextureInfo, uvSetOf, WRAP_MODES } from './source-material.js';
 
 /** Extensions that give a texture an image in a format that Kiln decodes. */
-export const IMAGE_EXTENSIONS = ['EXT_texture_webp', 'EXT_texture_avif'];
+export const IMAGE_EXTENSIONS = ['EXT_texture_webp', 'EXT_texture_avif', 'KHR_texture_basisu'];
 
 /** A file's textures. Each image is read once, and decoded only if the bake needs its pixels. */
 export class Textures {
@@ -23,20 +23,22 @@ export class Textures {
     this.#views = views;
   }
 
+  /** Whether a texture's image is a file that is not there. The reading notes each such file. */
+  async isMissing(info: TextureInfo, path: string): Promise<boolean> {
+    const { reading, place } = this.#file;
+    const { source, image } = this.#find(info, path);
+    if (image.uri === undefined || /^data:/i.test(image.uri)) return false;
+    return !(await this.#file.within(`images[${source}]`, reading.locateTexture(unescapeUri(image.uri), place)));
+  }
+
   /** A texture as the export carries it. */
-  async map({ index }: TextureInfo, path: string): Promise<SourceMap> {
+  async map(info: TextureInfo, path: string): Promise<SourceMap> {
     const file = this.#file;
-    const texture = file.get('textures', index, path);
-    const at = `textures[${index}]`;
-    const others = IMAGE_EXTENSIONS.map((name) => extensionOf<GLTF.ITexture>(texture, name)?.source);
-    const source = [texture.source, ...others].find((each) => each !== undefined);
-    if (source === undefined && extensionOf(texture, 'KHR_texture_basisu')) {
-      file.fail(at, 'Kiln cannot decode KTX2 images; export with PNG, JPEG or WebP, and compress after baking');
-    }
-    const image = file.get('images', source, `${at}.source`);
+    const { texture, source, image } = this.#find(info, path);
+    const at = `textures[${info.index}]`;
     const { magFilter, minFilter, wrapS, wrapT } =
       texture.sampler === undefined ? ({} as GLTF.ISampler) : file.get('samplers', texture.sampler, `${at}.sampler`);
-    const carried = once(this.#carried, source as number, () => this.#carry(image, `images[${source}]`));
+    const carried = once(this.#carried, source, () => this.#carry(image, `images[${source}]`));
     return { image: await carried, sampler: { magFilter, minFilter, wrapS, wrapT } };
   }
 
@@ -62,6 +64,13 @@ export class Textures {
       wrapU: wrapOf(sampler.wrapS),
       wrapV: wrapOf(sampler.wrapT),
     };
+  }
+
+  #find({ index }: TextureInfo, path: string): { texture: GLTF.ITexture; source: number; image: GLTF.IImage } {
+    const texture = this.#file.get('textures', index, path);
+    const others = IMAGE_EXTENSIONS.map((name) => extensionOf<GLTF.ITexture>(texture, name)?.source);
+    const source = [texture.source, ...others].find((each) => each !== undefined) as number;
+    return { texture, source, image: this.#file.get('images', source, `textures[${index}].source`) };
   }
 
   async #carry(image: GLTF.IImage, path: string): Promise<ImageFile> {

@@ -12,6 +12,15 @@ export interface Model {
   /** The absolute path of every file that was read. */
   files: string[];
   warnings: string[];
+  /** The program that wrote the file, if it says. */
+  generator?: string;
+}
+
+export interface ModelOptions {
+  /** Whose meaning the file's materials have. With `none`, its MTL files and textures are left unread. */
+  materials: 'kiln' | 'mitsuba' | 'none';
+  /** Of a PLY file's colours. By default whole numbers are sRGB, and floats are linear. */
+  colorEncoding?: 'srgb' | 'linear';
 }
 
 /** Triangles of one material, placed once. */

@@ -15,6 +15,8 @@ export interface SceneDraft {
   /** The materials that the user named. They keep their ids, and others make way. */
   materials: Material[];
   root: SceneNode;
+  /** Whether it is a mesh file alone, so that nobody has chosen its lights. */
+  isBare?: boolean;
 }
 
 /** Triangles that are counted before they are built. */

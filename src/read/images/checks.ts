@@ -3,10 +3,11 @@ import { LIMITS } from '../../model/limits.js';
 
 /** Refuses an image by the size in its header, before any memory is spent on it. */
 export function checkImageSize(width: number, height: number, name: string, place: Place): void {
-  if (width * height <= LIMITS.imagePixels) return;
-  const limit = LIMITS.imagePixels.toLocaleString('en');
+  const isThin = width * height <= LIMITS.imagePixels;
+  if (isThin && Math.max(width, height) <= LIMITS.imageSide) return;
+  const limit = (isThin ? LIMITS.imageSide : LIMITS.imagePixels).toLocaleString('en');
   throw new LimitError({
-    message: `the image ${name} is ${width} by ${height}, over ${limit} pixels; shrink it`,
+    message: `the image ${name} is ${width} by ${height}, over ${limit} pixels${isThin ? ' long' : ''}; shrink it`,
     place,
   });
 }

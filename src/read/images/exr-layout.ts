@@ -9,7 +9,12 @@ export interface ExrLayout {
   /** The indices of red, green and blue among the channels. A grey picture has one channel three times. */
   rgb: number[];
   compression: number;
-  attributes: Map<string, Buffer>;
+  /** The number that the file gives its first row. */
+  firstRow: number;
+  /** The whole picture, measured from the first pixel that is stored. */
+  display: Rectangle;
+  /** The CIE x and y of red, green, blue and white. */
+  primaries?: number[];
   /** Where the part's table of chunk offsets begins. */
   table: number;
   isMultiPart: boolean;
@@ -23,12 +28,10 @@ export interface ExrChannel {
   isSubsampled: boolean;
 }
 
+type Rectangle = Record<'left' | 'top' | 'width' | 'height', number>;
+
 /** A rectangle of the picture, and its data as stored. */
-export interface ExrChunk {
-  left: number;
-  top: number;
-  width: number;
-  height: number;
+export interface ExrChunk extends Rectangle {
   data: Buffer;
   /** The size of the data once it is decompressed. */
   size: number;
@@ -76,23 +79,40 @@ export function readExrLayout(file: Buffer): ExrLayout {
       if (isMultiPart) table += 8 * get('chunkCount').readUInt32LE();
       continue;
     }
-    const { width, height } = readBox(get('dataWindow'));
+    const { left, top, width, height } = readBox(get('dataWindow'));
+    const shown = readBox(get('displayWindow'));
+    const display = { ...shown, left: shown.left - left, top: shown.top - top };
+    const colors = attributes.get('chromaticities');
+    const primaries = colors && Array.from({ length: 8 }, (_, i) => colors.readFloatLE(4 * i));
     const compression = get('compression').readUInt8();
     if (compression >= CHUNK_ROWS.length) throw new Error('its compression is not ZIP, PIZ, DWA or one as old');
     const isTile = isMultiPart ? get('type').toString() === 'tiledimage' : (flags & FLAGS.tiled) !== 0;
     const chunk = isTile
       ? { width: get('tiles').readUInt32LE(0), height: get('tiles').readUInt32LE(4), isTile }
       : { width, height: CHUNK_ROWS[compression], isTile };
-    if (!(Math.min(width, height, chunk.width, chunk.height) > 0)) throw new Error('its header gives no usable size');
-    return { part, width, height, channels, rgb, compression, attributes, table, isMultiPart, chunk };
+    if (!(Math.min(width, height, chunk.width, chunk.height, shown.width, shown.height) > 0))
+      throw new Error('its header gives no usable size');
+    return {
+      part,
+      width,
+      height,
+      channels,
+      rgb,
+      compression,
+      firstRow: top,
+      display,
+      primaries,
+      table,
+      isMultiPart,
+      chunk,
+    };
   }
   throw new Error('it has no R, G and B channels, nor a Y');
 }
 
 /** The chunks of the picture at its full size. Each lies within the file, and is the one that the table says. */
 export function* chunksOf(file: Buffer, layout: ExrLayout): Generator<ExrChunk> {
-  const { chunk, channels, attributes } = layout;
-  const firstRow = readBox(attributes.get('dataWindow') as Buffer).top;
+  const { chunk, channels, firstRow } = layout;
   const pixelBytes = channels.reduce((sum, channel) => sum + bytesOf(channel), 0);
   let entry = layout.table;
   for (let top = 0; top < layout.height; top += chunk.height) {
@@ -111,7 +131,7 @@ export function* chunksOf(file: Buffer, layout: ExrLayout): Generator<ExrChunk> 
   }
 }
 
-export function readBox(box: Buffer): Pick<ExrChunk, 'left' | 'top' | 'width' | 'height'> {
+function readBox(box: Buffer): Rectangle {
   const [left, top, right, bottom] = [0, 4, 8, 12].map((offset) => box.readInt32LE(offset));
   return { left, top, width: right - left + 1, height: bottom - top + 1 };
 }

@@ -2,8 +2,10 @@ import { inflateSync } from 'node:zlib';
 import { sharedArray, sharedCopy } from '../../compute/shared.js';
 import type { Task, Workers } from '../../compute/workers.js';
 import type { FloatImage } from '../../model/scene.js';
-import { loadCodec } from './codecs.js';
+import { MAX_MAGNITUDE } from '../input/values.js';
+import { decodeExrPart } from './codecs.js';
 import { bytesOf, COMPRESSION, chunksOf, type ExrChunk, type ExrLayout, readExrLayout } from './exr-layout.js';
+import { convertToRec709 } from './primaries.js';
 
 /** The largest half float. A sun too bright for one is stored as infinity, and counts as this. */
 export const MAX_HALF = 65_504;
@@ -32,6 +34,19 @@ export async function decodeExr(file: Uint8Array, workers?: Workers, scale = 1):
   const step = task === DECODE_PLAIN ? Math.min(workers?.threads ?? 1, chunks) : 1;
   const jobs = Array.from({ length: step }, (_, first): ExrJob => ({ bytes, pixels, scale, first, step }));
   await Promise.all(jobs.map((job) => (workers ? workers.run(task, job) : task.run(job))));
+  if (layout.primaries) convertToRec709(pixels, layout.primaries);
+  return inDisplayWindow({ width, height, pixels }, layout.display);
+}
+
+/** The file may hold pixels for only a part of its picture, which is black elsewhere, or for more than all of it. */
+function inDisplayWindow(data: FloatImage, { left, top, width, height }: ExrLayout['display']): FloatImage {
+  if (left === 0 && top === 0 && width === data.width && height === data.height) return data;
+  const pixels = sharedArray(Float32Array, width * height * 3);
+  const [start, end] = [Math.max(0, left), Math.min(data.width, left + width)];
+  for (let y = Math.max(0, top); y < Math.min(data.height, top + height) && start < end; y++) {
+    const row = data.pixels.subarray(3 * (y * data.width + start), 3 * (y * data.width + end));
+    pixels.set(row, 3 * ((y - top) * width + start - left));
+  }
   return { width, height, pixels };
 }
 
@@ -59,9 +74,7 @@ export function decodePlain({ bytes, pixels, scale, first, step }: ExrJob): void
 
 export async function decodeByCodec({ bytes, pixels, scale }: ExrJob): Promise<void> {
   const { part, width, height } = readExrLayout(asBuffer(bytes));
-  const { EXRLoader } = await loadCodec('loaders/EXRLoader.js');
-  const loader = Object.assign(new EXRLoader(), { type: THREE_FLOAT_TYPE, part });
-  const rgba = loader.parse(new Uint8Array(bytes).buffer).data as Float32Array;
+  const rgba = await decodeExrPart(bytes, part, width * height);
   // Its rows run from the bottom up.
   for (let y = height - 1, out = 0; y >= 0; y--) {
     for (let at = y * width * 4; at < (y + 1) * width * 4; at += 4) {
@@ -70,10 +83,9 @@ export async function decodeByCodec({ bytes, pixels, scale }: ExrJob): Promise<v
   }
 }
 
-const THREE_FLOAT_TYPE = 1015;
-
-function asLight(value: number): number {
-  return value === Infinity ? MAX_HALF : Math.max(0, value || 0);
+/** Finite, and never negative. */
+export function asLight(value: number): number {
+  return value === Infinity ? MAX_HALF : Math.max(0, Math.min(value || 0, MAX_MAGNITUDE));
 }
 
 /** Each half float as light, times `scale`, by its bits. */

@@ -1,18 +1,23 @@
 import { basename } from 'node:path';
 import type { Sharp } from 'sharp';
 import { sharedCopy } from '../../compute/shared.js';
-import { linearToSrgb } from '../../model/color.js';
 import { KilnError, type Place } from '../../model/errors.js';
 import type { TextureImage } from '../../model/material.js';
+import type { FloatImage } from '../../model/scene.js';
+import { LINEAR, srgbLevel } from '../../model/srgb-table.js';
 import { readBytes } from '../input/read-bytes.js';
+import { BMP } from './bmp.js';
 import { brokenImage, checkImageSize } from './checks.js';
-import { loadCodec } from './codecs.js';
+import { KTX2, TGA } from './codecs.js';
+import { DDS } from './dds.js';
+import { asBuffer } from './exr.js';
 import { decodeFloatImage } from './float-image.js';
+import type { RawImage } from './raw-image.js';
 
 /** glTF holds these as they are. Any other format becomes a PNG. */
 const GLTF_FORMATS = ['png', 'jpeg', 'webp'];
 
-/** Reads a PNG, JPEG, WebP, AVIF, GIF, TIFF, TGA, HDR or EXR file. `place` is where the file was named. */
+/** Reads a PNG, JPEG, WebP, AVIF, GIF, TIFF, TGA, BMP, DDS, KTX2, HDR, EXR or PFM file. `place` is where the file was named. */
 export async function readTextureImage(file: string, place: Place = { file }): Promise<TextureImage> {
   return decodeTextureImage(await readBytes(file, place), basename(file), place);
 }
@@ -34,6 +39,45 @@ export function carryImage(
   return withImage(bytes, name, place, async (_, file) => ({ name, file }));
 }
 
+/**
+ * A float image as bytes times a `gain`, which is its brightest value. For a file of any other kind, it gives nothing.
+ */
+export async function decodeEmissionImage(
+  bytes: Uint8Array,
+  name: string,
+  place: Place,
+): Promise<{ image: TextureImage; gain: number } | undefined> {
+  const light = await decodeFloatImage(bytes, name, place);
+  if (!light) return undefined;
+  const gain = light.pixels.reduce((a, b) => Math.max(a, b)) || 1;
+  return { image: await encodeTextureImage(name, quantize(light, gain)), gain };
+}
+
+/** An image that Kiln made itself. */
+export async function encodeTextureImage(name: string, raw: RawImage): Promise<TextureImage> {
+  const bytes = sharedCopy(Uint8Array, await (await openRaw(raw)).png().toBuffer());
+  return { name, ...raw, pixels: sharedCopy(Uint8Array, raw.pixels), file: { bytes, mimeType: 'image/png' } };
+}
+
+/** What rounding takes from a pixel goes to the next, so that a dim glow beside a bright spot keeps its flux. */
+function quantize({ width, height, pixels: values }: FloatImage, white: number): RawImage {
+  const pixels = new Uint8Array(width * height * 4).fill(255);
+  for (let c = 0; c < 3; c++) {
+    for (let pixel = 0, owed = 0; pixel < width * height; pixel++) {
+      const value = Math.min(1, values[3 * pixel + c] / white);
+      // A debt is paid within one level of the pixel's own, so black stays black.
+      const nearest = Math.round(srgbLevel(value));
+      const below = LINEAR[nearest] > value + 1e-7 ? nearest - 1 : nearest;
+      const byte =
+        below < 255 && value > 0 && 2 * (value + owed) > LINEAR[below] + LINEAR[below + 1] ? below + 1 : below;
+      const step = LINEAR[Math.min(255, below + 1)] - LINEAR[Math.min(254, below)];
+      owed = Math.max(-step, Math.min(step, owed + value - LINEAR[byte]));
+      pixels[4 * pixel + c] = byte;
+    }
+  }
+  return { width, height, pixels };
+}
+
 async function withImage<T>(
   bytes: Uint8Array,
   name: string,
@@ -53,18 +97,18 @@ async function withImage<T>(
 }
 
 async function openImage(bytes: Uint8Array, name: string, place: Place): Promise<Sharp> {
-  const { default: sharp } = await import('sharp');
   const light = await decodeFloatImage(bytes, name, place);
-  if (light) {
-    const srgb = new Uint8ClampedArray(light.pixels.map((value) => 255 * linearToSrgb(value)));
-    return sharp(srgb, { raw: { width: light.width, height: light.height, channels: 3 } });
-  }
-  // TGA has no signature, and is common beside OBJ files.
-  if (/\.tga$/i.test(name) && bytes[2] < 12) {
-    checkImageSize(bytes[12] + 256 * bytes[13], bytes[14] + 256 * bytes[15], name, place);
-    const { TGALoader } = await loadCodec('loaders/TGALoader.js');
-    const { data, width, height } = new TGALoader().parse(new Uint8Array(bytes).buffer);
-    return sharp(data as Uint8Array, { raw: { width: width as number, height: height as number, channels: 4 } });
-  }
-  return sharp(bytes, { ignoreIcc: true, limitInputPixels: false, failOn: 'error' });
+  if (light) return openRaw(quantize(light, 1));
+  const file = asBuffer(bytes);
+  const format = [BMP, DDS, KTX2, TGA].find(({ matches }) => matches(file, name));
+  if (!format)
+    return (await import('sharp')).default(bytes, { ignoreIcc: true, limitInputPixels: false, failOn: 'error' });
+  const [width, height] = format.measure(file);
+  if (!(width > 0 && height > 0)) throw new Error('its header gives no usable size');
+  checkImageSize(width, height, name, place);
+  return openRaw({ width, height, pixels: await format.decode(file, width, height) });
+}
+
+async function openRaw({ width, height, pixels }: RawImage): Promise<Sharp> {
+  return (await import('sharp')).default(pixels, { raw: { width, height, channels: 4 }, limitInputPixels: false });
 }

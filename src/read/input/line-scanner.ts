@@ -115,12 +115,14 @@ export class LineScanner {
       else break;
     }
     this.at = at;
-    if (digits > 0 && digits <= 15 && this.atWordEnd()) {
+    if (digits > 0 && digits <= 15 && bytes[at] !== HASH && this.atWordEnd()) {
       // Both are exact, so the quotient is the double nearest to the text.
       const value = whole < 0 ? mantissa : mantissa / POWERS_OF_TEN[digits - whole];
       return negative ? -value : value;
     }
-    while (!this.atWordEnd()) this.at++;
+    // Microsoft's C library writes what is not a number as -1.#IND, or the like.
+    while (!this.atWordEnd() || (bytes[this.at] === HASH && bytes[this.at - 1] === DOT && bytes[this.at + 1] > SPACE))
+      this.at++;
     const word = bytes.toString('latin1', start, this.at);
     return NUMBER.test(word) ? Number(word) : Number.NaN;
   }

@@ -150,6 +150,7 @@ export const ELEMENTS = {
     attributes: {
       src: required(TEXT, 'An OBJ, glTF, GLB or PLY file.'),
       smooth: optional(BOOLEAN, "If false, the file's normals are dropped and the faces are flat."),
+      'emission-scale': optional(NOT_NEGATIVE, "Multiplies the emission of the file's materials."),
       ...SHAPE,
     },
     children: ['part'],

@@ -5,6 +5,7 @@ import type { SceneNode } from '../graph/scene-graph.js';
 import { quote } from '../input/problems.js';
 import type { Reading } from '../input/reading.js';
 import { suggest } from '../input/suggest.js';
+import { scaleEmission } from '../models/emission.js';
 import { type PartOverride, placeModel } from '../models/place-model.js';
 import { readModel } from '../models/read-model.js';
 import { placeOf } from '../xml/parse-xml.js';
@@ -22,7 +23,11 @@ export async function readMesh(
   const file = await reading.locate(values.src, place);
   const rules = mesh.children.filter((child): child is KilnElement<'part'> => child.valid);
   // A material for the whole mesh makes the file's own needless, so a missing MTL file or texture does no harm.
-  const model = await readModel(file, place, reading, values.material === undefined);
+  const read = await readModel(file, place, reading, { materials: values.material === undefined ? 'kiln' : 'none' });
+  const model = await reading.once(
+    `scaled ${values['emission-scale']} ${values.material === undefined} ${file}`,
+    async () => scaleEmission(read, file, reading.emissionScale ?? values['emission-scale'], reading),
+  );
 
   for (const rule of rules) {
     if (model.parts.some((part) => matches(rule, part))) continue;

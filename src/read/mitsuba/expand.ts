@@ -7,6 +7,9 @@ import { findNearest } from '../input/suggest.js';
 import { placeOf, type XmlElement } from '../xml/parse-xml.js';
 import { readInclude } from '../xml/read-xml.js';
 
+/** Nothing in these changes a bake, so a parameter there needs no value. */
+const UNREAD = ['integrator', 'sampler', 'rfilter', 'medium', 'phase', 'subsurface', 'volume'];
+
 /** A Mitsuba scene with its parameters filled in and its includes written out. */
 export class MitsubaFile {
   readonly reading: Reading;
@@ -21,6 +24,7 @@ export class MitsubaFile {
   readonly #unused: Set<string>;
   /** Files whose folders are searched for what the scene names: the scene's own, and those of `<path>`. */
   readonly #searched: string[];
+  readonly #unread = new Set<XmlElement>();
   #elements = 0;
 
   constructor(root: XmlElement, defines: Record<string, string>, reading: Reading) {
@@ -70,6 +74,8 @@ export class MitsubaFile {
     const place = placeOf(written);
     checkLimit('nesting', depth, place);
     checkLimit('elements', ++this.#elements, place);
+    if (UNREAD.includes(written.name)) this.#unread.add(written);
+    if (this.#unread.has(written)) for (const child of written.children) this.#unread.add(child);
     const xml = this.#fill(written);
     const need = (name: string): string => xml.attributes[name] ?? fail(`<${xml.name}> needs ${name}="..."`, place);
     switch (xml.name) {
@@ -115,11 +121,12 @@ export class MitsubaFile {
     for (const key in xml.attributes) {
       if (!xml.attributes[key].includes('$')) continue;
       let size = xml.attributes[key].length;
-      const text = xml.attributes[key].replace(/\$(\w{1,100})/g, (_, word: string) => {
+      const text = xml.attributes[key].replace(/\$(\w{1,100})/g, (whole, word: string) => {
         let name = word;
         while (name !== '' && !this.#defines.has(name)) name = name.slice(0, -1);
         const value = this.#defines.get(name);
         if (value === undefined) {
+          if (this.#unread.has(xml)) return whole;
           fail(
             `$${word} has no value; pass -D ${word}=..., or put <default name="${word}" value="..."/> above`,
             placeOf(xml, key),

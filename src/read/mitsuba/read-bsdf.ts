@@ -1,14 +1,16 @@
 import { type Color, color, luminance, type Rgb } from '../../model/color.js';
 import { add, scale } from '../../model/geometry/vector.js';
-import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
-import { CLEAR_GLASS } from '../graph/stock-materials.js';
-import { maskTexture } from '../images/read-texture.js';
+import type { Material } from '../../model/material.js';
+import { CLEAR_GLASS, METALS, MID_GREY } from '../graph/stock-materials.js';
+import { maskTexture } from '../images/combine-textures.js';
+import { luminanceOf } from '../images/texels.js';
 import { fail } from '../input/problems.js';
 import { parseNumbers, TEXT } from '../input/values.js';
 import { placeOf, type XmlElement } from '../xml/parse-xml.js';
 import type { MitsubaFile } from './expand.js';
+import { blendPaints, meanOf, multiply, type Paint } from './paint.js';
 import { Plugin } from './plugin.js';
-import { multiply, type Paint, readPaint } from './read-paint.js';
+import { readPaint } from './read-paint.js';
 
 /** The nearest diffuse material to a BSDF. */
 export interface Look extends Material {
@@ -16,23 +18,10 @@ export interface Look extends Material {
   vertexColors?: boolean;
 }
 
-/** Mitsuba's default, for a shape and for most BSDFs. */
-export const MID_GREY: Look = { ...MATERIAL_DEFAULTS, id: 'default', color: color(0.5) };
-
 /** The parameter that holds each BSDF's diffuse colour. */
 const DIFFUSE_PARAMETERS = new Map([
   ['roughdiffuse', 'reflectance'],
   ...['plastic', 'roughplastic', 'pplastic', 'phong', 'ward'].map((type) => [type, 'diffuse_reflectance'] as const),
-]);
-
-/** Reflectance at normal incidence. */
-const METALS = new Map<string, Rgb>([
-  ['none', [1, 1, 1]],
-  ['ag', [0.97, 0.96, 0.92]],
-  ['al', [0.91, 0.92, 0.92]],
-  ['au', [1, 0.77, 0.34]],
-  ['cr', [0.55, 0.56, 0.55]],
-  ['cu', [0.95, 0.64, 0.54]],
 ]);
 
 /** Reads BSDFs, each once however many shapes refer to it. */
@@ -110,8 +99,14 @@ async function nearestDiffuse(plugin: Plugin, inner: Look[]): Promise<Look> {
         twoSided: true,
       };
     case 'blendbsdf': {
-      const weight = await readMean(plugin, 'weight', 0.5);
-      return mix(inner, [1 - weight, weight]);
+      const weight = await readPaint(plugin, 'weight', 0.5);
+      const look = mix(inner, [1 - meanOf(weight), meanOf(weight)]);
+      // Where one part is cut out or clear, its colour does not count for its weight.
+      if (inner.length !== 2 || inner.some(({ alphaBlend, transmission }) => alphaBlend || transmission > 0))
+        return look;
+      const [first, second] = inner.map((part): Paint => ({ ...part, rgb: part.color }));
+      const { rgb, ...maps } = await blendPaints(first, second, weight);
+      return { ...look, ...maps, color: toAlbedo(rgb) };
     }
     case 'mixturebsdf':
       return mix(inner, plugin.value('weights', { parse: (text) => parseNumbers(text) }) ?? []);
@@ -129,16 +124,15 @@ function painted({ rgb, texture, vertexColors }: Paint): Look {
   return { ...MID_GREY, color: toAlbedo(rgb), texture, vertexColors };
 }
 
-/** A parameter as one share from 0 to 1. A texture counts as a half. */
+/** A parameter as one share from 0 to 1. */
 async function readMean(plugin: Plugin, name: string, fallback: number): Promise<number> {
-  const { rgb, texture } = await readPaint(plugin, name, fallback);
-  return Math.min(1, luminance(...rgb) * (texture ? 0.5 : 1));
+  return meanOf(await readPaint(plugin, name, fallback));
 }
 
 async function masked(look: Look, { rgb, texture }: Paint): Promise<Look> {
   const transmission = 1 - (1 - look.transmission) * Math.min(1, luminance(...rgb));
   if (!texture) return { ...look, transmission };
-  return { ...look, transmission, texture: await maskTexture(look.texture, texture), alphaBlend: true };
+  return { ...look, transmission, texture: await maskTexture(look.texture, texture, luminanceOf), alphaBlend: true };
 }
 
 /** The heaviest of the looks, with the mean colour if none has a texture, and the mean transmission. */
@@ -159,7 +153,10 @@ async function readMetal(plugin: Plugin): Promise<Rgb> {
     const name = plugin.value('material', TEXT) ?? (plugin.file.legacy ? 'Cu' : 'none');
     return METALS.get(name.toLowerCase()) ?? [0.6, 0.6, 0.6];
   }
-  const [{ rgb: eta }, { rgb: k }] = [await readPaint(plugin, 'eta', 0), await readPaint(plugin, 'k', 1)];
-  const fresnel = (i: number): number => ((eta[i] - 1) ** 2 + k[i] ** 2) / ((eta[i] + 1) ** 2 + k[i] ** 2);
+  const [{ rgb: eta }, { rgb: k }] = [
+    await readPaint(plugin, 'eta', 0, 'index'),
+    await readPaint(plugin, 'k', 1, 'index'),
+  ];
+  const fresnel = (i: number): number => ((eta[i] - 1) ** 2 + k[i] ** 2) / ((eta[i] + 1) ** 2 + k[i] ** 2 || 1);
   return [fresnel(0), fresnel(1), fresnel(2)];
 }

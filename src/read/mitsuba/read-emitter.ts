@@ -8,12 +8,14 @@ import { findNearest } from '../input/suggest.js';
 import { NOT_NEGATIVE, numberFrom } from '../input/values.js';
 import { placeOf } from '../xml/parse-xml.js';
 import type { Plugin } from './plugin.js';
+import { readDaylight } from './read-daylight.js';
 import { readPaint } from './read-paint.js';
 
-const EMITTERS = ['point', 'spot', 'directional', 'constant', 'envmap'];
+const EMITTERS = ['point', 'spot', 'directional', 'constant', 'envmap', 'sun', 'sky', 'sunsky'];
 
 /** An emitter that stands alone. Mitsuba's radiometric values are taken as photometric ones, number for number. */
 export async function readEmitter(plugin: Plugin): Promise<SceneNode> {
+  if (/^(sun|sky|sunsky)$/.test(plugin.type)) return createNode(plugin.place, { lights: readDaylight(plugin) });
   const node = createNode(plugin.place, { lights: [await readLight(plugin)], transform: plugin.transform() });
   plugin.checkUnused('sampling_weight', 'mis_compensation', 'cache');
   return node;

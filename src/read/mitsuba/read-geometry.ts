@@ -15,11 +15,13 @@ import type { Material } from '../../model/material.js';
 import { facesOf, isCurve, type Shape } from '../graph/scene-graph.js';
 import { fail, quote } from '../input/problems.js';
 import { findNearest } from '../input/suggest.js';
-import { ANY_NUMBER, BOOLEAN, POSITIVE } from '../input/values.js';
+import { ANY_NUMBER, BOOLEAN, POSITIVE, wholeNumberFrom } from '../input/values.js';
 import { readModel } from '../models/read-model.js';
 import { placeOf } from '../xml/parse-xml.js';
 import { windTowards, withSmoothNormals } from './mesh-normals.js';
 import type { Plugin } from './plugin.js';
+import { readSerialized } from './read-serialized.js';
+import { CUBE_UVS, DISK_UVS, withUvs } from './shape-uvs.js';
 
 /** Some of a shape's surface. An OBJ file gives a part for each object and material. */
 export interface ShapePart extends Pick<Shape, 'geometry' | 'names'> {
@@ -29,25 +31,42 @@ export interface ShapePart extends Pick<Shape, 'geometry' | 'names'> {
   material?: Material;
 }
 
-const SHAPES = ['rectangle', 'cube', 'sphere', 'disk', 'cylinder', 'obj', 'ply', 'shapegroup', 'instance'];
+const SHAPES = [
+  'rectangle',
+  'cube',
+  'sphere',
+  'disk',
+  'cylinder',
+  'obj',
+  'ply',
+  'serialized',
+  'shapegroup',
+  'instance',
+];
 
 /** Kiln's curves stand along Y, and Mitsuba's along Z with their textures' seams at +X. */
 const Y_TO_Z: Transform = [[0, -1, 0], [0, 0, 1], [-1, 0, 0], ORIGIN];
 
 /** A shape's parts, and the transform that places them. */
-export async function readGeometry(plugin: Plugin, hasBsdf: boolean): Promise<[ShapePart[], Transform]> {
+export async function readGeometry(
+  plugin: Plugin,
+  hasBsdf: boolean,
+  isTextured: boolean,
+): Promise<[ShapePart[], Transform]> {
   const toWorld = plugin.transform();
   const one = (geometry: Shape['geometry'], ...fit: Transform[]): [ShapePart[], Transform] => [
     [{ geometry }],
     chain(...fit, toWorld),
   ];
+  const mapped = (geometry: Shape['geometry'], mapping: typeof CUBE_UVS): Shape['geometry'] =>
+    isTextured ? reshape(geometry, (mesh) => withUvs(mesh, mapping)) : geometry;
   switch (plugin.type) {
     case 'rectangle':
       return one(facesOf(flipV(createQuad([-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, 0]))));
     case 'cube':
-      return one(facesOf(createBox({ min: [-1, -1, -1], max: [1, 1, 1] }, 'outward')));
+      return one(mapped(facesOf(createBox({ min: [-1, -1, -1], max: [1, 1, 1] }, 'outward')), CUBE_UVS));
     case 'disk':
-      return one(DISK, Y_TO_Z);
+      return one(mapped(DISK, DISK_UVS), Y_TO_Z);
     case 'sphere': {
       const radius = plugin.value('radius', POSITIVE) ?? 1;
       return one(SPHERE, Y_TO_Z, scaling([radius, radius, radius]), translation(plugin.vector('center') ?? ORIGIN));
@@ -62,6 +81,7 @@ export async function readGeometry(plugin: Plugin, hasBsdf: boolean): Promise<[S
     }
     case 'obj':
     case 'ply':
+    case 'serialized':
       return [await readMeshFile(plugin, hasBsdf, determinant(toWorld) < 0), toWorld];
   }
   const nearest = findNearest(plugin.type, SHAPES);
@@ -71,25 +91,42 @@ export async function readGeometry(plugin: Plugin, hasBsdf: boolean): Promise<[S
 
 async function readMeshFile(plugin: Plugin, hasBsdf: boolean, mirrored: boolean): Promise<ShapePart[]> {
   const { reading, legacy } = plugin.file;
-  const isObj = plugin.type === 'obj';
-  const withMaterials = (plugin.value('load_materials', BOOLEAN) ?? legacy) && isObj && !hasBsdf;
   const creased = plugin.value('max_smooth_angle', ANY_NUMBER) !== undefined;
   if (creased) plugin.approximate("meshes with a maxSmoothAngle keep their file's normals, or are flat");
-  const flat = plugin.value('face_normals', BOOLEAN);
-  // Kiln's readers have already flipped v.
-  const keepV = plugin.value('flip_tex_coords', BOOLEAN) ?? isObj;
-  const [name, place] = await plugin.filename();
-  const model = await readModel(await reading.locate(name, place), place, reading, withMaterials, plugin.type);
-
-  const finish = (read: Mesh): Mesh => {
-    const mesh = keepV ? read : flipV(read);
+  const faceNormals = plugin.value('face_normals', BOOLEAN);
+  const finish = (mesh: Mesh, flat: boolean | undefined, insideOut: boolean): Mesh => {
     if (mesh.normals && !flat) return windTowards(mesh, mesh.normals);
     // Mitsuba finds these normals from the corners once they are placed, so a mirror turns the mesh inside out.
-    const faces = mirrored ? turnOver(mesh) : mesh;
+    const faces = insideOut ? turnOver(mesh) : mesh;
     return flat || creased ? { ...faces, normals: undefined } : withSmoothNormals(faces);
   };
-  return model.parts.map((part) => ({
-    geometry: reshape(part, finish),
+  const [name, place] = await plugin.filename();
+  const file = await reading.locate(name, place);
+  const index = plugin.value('shape_index', wholeNumberFrom(plugin.type === 'obj' ? -1 : 0, 2 ** 31));
+
+  if (plugin.type === 'serialized') {
+    const { mesh, name, isFlat } = await readSerialized(file, index ?? 0, place, reading);
+    // For this format alone, Mitsuba 0.x keeps a mirrored mesh's fronts.
+    const geometry = reshape(facesOf(mesh), (read) => finish(read, faceNormals ?? isFlat, mirrored && !legacy));
+    return [{ geometry, names: { mesh: name } }];
+  }
+  const isObj = plugin.type === 'obj';
+  const withMaterials = (plugin.value('load_materials', BOOLEAN) ?? legacy) && isObj && !hasBsdf;
+  // Kiln's readers have already flipped v.
+  const keepV = plugin.value('flip_tex_coords', BOOLEAN) ?? isObj;
+  const srgb = plugin.value('srgb', BOOLEAN) ?? (legacy || undefined);
+  const colorEncoding = isObj || srgb === undefined ? undefined : srgb ? 'srgb' : 'linear';
+  const model = await readModel(
+    file,
+    place,
+    reading,
+    { materials: withMaterials ? 'mitsuba' : 'none', colorEncoding },
+    plugin.type,
+  );
+  const parts = model.parts.filter((_, i) => index === undefined || index < 0 || index === i);
+  if (parts.length === 0) fail(`there is no shape_index ${index}: the file has ${model.parts.length} parts`, place);
+  return parts.map((part) => ({
+    geometry: reshape(part, (read) => finish(keepV ? read : flipV(read), faceNormals, mirrored)),
     names: part.names,
     aliases: part.aliases,
     material: withMaterials && part.material !== undefined ? model.materials[part.material] : undefined,

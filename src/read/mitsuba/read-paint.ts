@@ -1,31 +1,16 @@
-import { type Rgb, srgbToLinear } from '../../model/color.js';
-import { add, scale } from '../../model/geometry/vector.js';
-import type { Texture, Wrap } from '../../model/material.js';
-import { readTexture } from '../images/read-texture.js';
+import { linearToSrgb, type Rgb, srgbToLinear } from '../../model/color.js';
+import { scale } from '../../model/geometry/vector.js';
 import { fail } from '../input/problems.js';
 import { scanLines } from '../input/scan-lines.js';
-import {
-  ANY_NUMBER,
-  BOOLEAN,
-  LIGHT,
-  MAX_MAGNITUDE,
-  NOT_NEGATIVE,
-  numberFrom,
-  parseNumbers,
-  TEXT,
-} from '../input/values.js';
+import { LIGHT, MAX_MAGNITUDE, NOT_NEGATIVE, numberFrom, parseNumbers, VECTOR } from '../input/values.js';
 import { placeOf, readAttribute, type XmlElement } from '../xml/parse-xml.js';
+import { blendPaints, multiplyPaints, type Paint } from './paint.js';
 import { Plugin } from './plugin.js';
+import { drawPattern, readBitmap } from './read-texture.js';
 import { blackbody, interpolate, type Spectrum, spectrumToRgb } from './spectrum.js';
 
-/** A colour, times a texture or the mesh's vertex colours. */
-export interface Paint {
-  rgb: Rgb;
-  texture?: Texture;
-  vertexColors?: boolean;
-}
-
-type Kind = 'light' | 'reflectance';
+/** An index of refraction may be negative, as a spectrum outside the gamut of RGB is. */
+type Kind = 'light' | 'reflectance' | 'index';
 
 const KELVIN = numberFrom(1, 1e6);
 
@@ -66,7 +51,13 @@ async function readPlain(xml: XmlElement, name: string, kind: Kind, { file }: Pl
   if (value === undefined) fail(`${name} needs value="..."`, placeOf(xml));
   if (value.includes(':'))
     return spectrumToRgb(readAttribute(xml, 'value', { parse: parseSamples }, name) as Spectrum, kind);
-  const [red, green, blue] = readAttribute(xml, 'value', LIGHT, name) as Rgb;
+  const [red, green, blue] = readAttribute(
+    xml,
+    'value',
+    kind === 'index' && !value.includes('#') ? VECTOR : LIGHT,
+    name,
+  ) as Rgb;
+  if (xml.name !== 'srgb' && value.includes('#')) return [linearToSrgb(red), linearToSrgb(green), linearToSrgb(blue)];
   if (xml.name === 'srgb' && !value.includes('#')) return [srgbToLinear(red), srgbToLinear(green), srgbToLinear(blue)];
   return [red, green, blue];
 }
@@ -77,22 +68,48 @@ function parseSamples(text: string): Spectrum {
   return interpolate(Array.from({ length: values.length / 2 }, (_, i) => [values[2 * i], values[2 * i + 1]]));
 }
 
+/** Values at listed wavelengths, or at even steps. */
+function readSampled(plugin: Plugin): Spectrum {
+  const list = (name: string): number[] | undefined =>
+    plugin.value(name, { parse: (text) => parseNumbers(text.replaceAll(',', ' ')) });
+  const [values = [], wavelengths] = [list('values'), list('wavelengths')];
+  const [first, last] = ['min', 'max'].map(
+    (end) => (list(`wavelength_${end}`) ?? list(`lambda_${end}`))?.[0] ?? Number.NaN,
+  );
+  const samples = values.map(
+    (value, i) => [wavelengths?.[i] ?? first + ((last - first) * i) / (values.length - 1), value] as const,
+  );
+  if (samples.length < 2 || samples.some(([wavelength]) => Number.isNaN(wavelength)))
+    fail('this spectrum needs two or more values, and their wavelengths', plugin.place);
+  return interpolate(samples);
+}
+
 async function readPattern(plugin: Plugin, kind: Kind, depth: number): Promise<Paint> {
   if (depth > 5) fail('these textures lie too deep in one another, or in a cycle; simplify them', plugin.place);
   const read = (name: string, fallback: number): Promise<Paint> => readPaint(plugin, name, fallback, kind, depth);
   switch (plugin.type) {
     case 'bitmap':
-      return { rgb: [1, 1, 1], texture: await readBitmap(plugin) };
+      return readBitmap(plugin, kind === 'light');
     case 'mesh_attribute':
     case 'vertexcolors':
-      return { rgb: [1, 1, 1], vertexColors: true };
+      if (kind === 'light') plugin.approximate('vertex colours do not tint emitters');
+      return { rgb: (await read('scale', 1)).rgb, vertexColors: true };
     case 'srgb':
     case 'rgb':
       return read(plugin.parameter('color') ? 'color' : 'value', 0.5);
     case 'uniform':
       return read('value', 1);
     case 'd65':
-      return read('scale', 1);
+    case 'srgb_d65': {
+      const [nested] = plugin.nested('texture');
+      const tint = nested
+        ? await readPattern(new Plugin(nested.xml, plugin.file), kind, depth + 1)
+        : await read('color', 1);
+      return multiplyPaints(tint, await read('scale', 1));
+    }
+    case 'regular':
+    case 'irregular':
+      return { rgb: spectrumToRgb(readSampled(plugin), kind) };
     case 'blackbody':
       return {
         rgb: spectrumToRgb(
@@ -105,36 +122,23 @@ async function readPattern(plugin: Plugin, kind: Kind, depth: number): Promise<P
       const paint = nested
         ? await readPattern(new Plugin(nested.xml, plugin.file), kind, depth + 1)
         : await read('value', 0.5);
-      return { ...paint, rgb: multiply(paint.rgb, (await read('scale', 1)).rgb) };
+      return multiplyPaints(paint, await read('scale', 1));
     }
     case 'checkerboard':
-      plugin.approximate('checkerboard textures are their mean colour');
-      return { rgb: scale(add((await read('color0', 0.4)).rgb, (await read('color1', 0.2)).rgb), 0.5) };
+      return blendPaints(
+        await read('color0', 0.4),
+        await read('color1', 0.2),
+        await drawPattern(plugin, (u, v) => u > 0.5 !== v > 0.5),
+      );
+    case 'gridtexture': {
+      const width = plugin.value('line_width', NOT_NEGATIVE) ?? 0.01;
+      const lines = await drawPattern(plugin, (u, v) => Math.min(u, v, 1 - u, 1 - v) < width);
+      return blendPaints(await read('color0', 0.2), await read('color1', 0.4), lines);
+    }
     default:
       if (kind === 'light')
         fail(`Kiln cannot take light from a ${plugin.type} ${plugin.xml.name}; give it as <rgb>`, plugin.place);
       plugin.approximate(`${plugin.type} textures are grey`);
       return { rgb: [0.5, 0.5, 0.5] };
   }
-}
-
-async function readBitmap(plugin: Plugin): Promise<Texture> {
-  const texture = await readTexture(...(await plugin.filename()), plugin.file.reading);
-  const number = (name: string): number | undefined => plugin.value(name, ANY_NUMBER);
-  if (plugin.value('raw', BOOLEAN) || number('gamma') === 1) plugin.approximate('raw bitmaps are read as sRGB');
-  const wrap = (name: string): Wrap => {
-    const mode = plugin.value(name, TEXT) ?? plugin.value('wrap_mode', TEXT) ?? 'repeat';
-    return mode === 'repeat' || mode === 'mirror' ? mode : 'clamp';
-  };
-  // Mitsuba 3 has `to_uv`, and 0.x the scales and offsets.
-  const [[a, b], [c, d], , [e, f]] = plugin.transform('to_uv');
-  const [u, v] = ['uscale', 'vscale'].map((name) => number(name) ?? number('uvscale') ?? 1);
-  const transform = [a * u, b * u, c * v, d * v, e + (number('uoffset') ?? 0), f + (number('voffset') ?? 0)] as const;
-  if (!transform.every((value) => Math.abs(value) <= MAX_MAGNITUDE))
-    fail("this bitmap's scale is too large", plugin.place);
-  return { ...texture, transform, wrapU: wrap('wrap_mode_u'), wrapV: wrap('wrap_mode_v') };
-}
-
-export function multiply(a: Rgb, b: Rgb): Rgb {
-  return [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
 }

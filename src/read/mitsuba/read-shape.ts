@@ -1,12 +1,13 @@
 import { color, light } from '../../model/color.js';
 import { turnOver } from '../../model/geometry/transform.js';
 import { createNode, type SceneNode, type Shape } from '../graph/scene-graph.js';
+import { MID_GREY } from '../graph/stock-materials.js';
 import { fail, quote } from '../input/problems.js';
 import { BOOLEAN } from '../input/values.js';
 import { placeOf, type XmlElement } from '../xml/parse-xml.js';
 import type { MitsubaFile } from './expand.js';
 import { Plugin } from './plugin.js';
-import { type BsdfReader, type Look, MID_GREY } from './read-bsdf.js';
+import type { BsdfReader, Look } from './read-bsdf.js';
 import { readGeometry, reshape } from './read-geometry.js';
 import { readPaint } from './read-paint.js';
 
@@ -41,7 +42,7 @@ export class ShapeReader {
       for (const nested of plugin.nested('shape')) children.push(await this.read(nested.xml));
       node = createNode(plugin.place, { transform: plugin.transform(), children });
     } else node = await this.#readSurface(plugin);
-    plugin.checkUnused('sampling_weight', 'silhouette_sampling_weight', 'collapse', 'srgb');
+    plugin.checkUnused('sampling_weight', 'silhouette_sampling_weight', 'collapse');
     return node;
   }
 
@@ -52,7 +53,11 @@ export class ShapeReader {
     const byName = this.#file.legacy && plugin.type === 'obj';
     const general = bsdfs.find(({ name }) => !byName || !name)?.look;
     const glow = await readAreaEmitter(plugin);
-    const [parts, transform] = await readGeometry(plugin, general !== undefined);
+    const [parts, transform] = await readGeometry(
+      plugin,
+      general !== undefined,
+      Boolean(general?.texture ?? glow?.emissionTexture),
+    );
     const flipped = plugin.value('flip_normals', BOOLEAN);
     const isMediumBoundary = this.#file.legacy && plugin.nested('medium').length > 0;
     if (isMediumBoundary) plugin.approximate('media are ignored');

@@ -27,8 +27,9 @@ const STEPS: Record<string, (xml: XmlElement) => Transform> = {
   matrix: (xml) => need(xml, 'value', MATRIX),
   rotate(xml) {
     const axis = readVector(xml, 0);
-    if (length(axis) === 0) fail('<rotate> needs an axis, such as y="1"', placeOf(xml));
-    return rotation(normalize(axis), need(xml, 'angle', ANY_NUMBER));
+    const angle = need(xml, 'angle', ANY_NUMBER);
+    if (length(axis) > 0) return rotation(normalize(axis), angle);
+    return angle % 360 === 0 ? chain() : fail('<rotate> needs an axis, such as y="1"', placeOf(xml));
   },
   /** It takes +Z to the line of sight, and +Y upward. */
   lookat(xml) {

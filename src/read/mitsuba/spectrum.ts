@@ -24,7 +24,7 @@ const OBSERVER = [
   ],
 ];
 
-const XYZ_TO_RGB: Vector[] = [
+export const XYZ_TO_RGB: Vector[] = [
   [3.2406, -1.5372, -0.4986],
   [-0.9689, 1.8758, 0.0415],
   [0.0557, -0.204, 1.057],
@@ -45,7 +45,7 @@ function toXyz(spectrum: Spectrum): Vector {
 }
 
 /** A flat spectrum of 1 gives light of luminance 1, or a white reflectance. */
-export function spectrumToRgb(spectrum: Spectrum, kind: 'light' | 'reflectance'): Rgb {
+export function spectrumToRgb(spectrum: Spectrum, kind: 'light' | 'reflectance' | 'index'): Rgb {
   const [xyz, flat] = [toXyz(spectrum), toXyz(() => 1)];
   const [red, green, blue] = XYZ_TO_RGB.map((row) =>
     Math.max(0, dot(row, xyz) / (kind === 'light' ? flat[1] : dot(row, flat))),

@@ -5,6 +5,7 @@ import { checkLimit } from '../input/check-limit.js';
 import { GrowingArray } from '../input/growing-array.js';
 import type { LineScanner } from '../input/line-scanner.js';
 import { fail, quote } from '../input/problems.js';
+import { MAX_MAGNITUDE } from '../input/values.js';
 
 /** The faces that share an object, a group and a material. */
 export interface ObjPart {
@@ -90,7 +91,7 @@ export class ObjParser {
   }
 
   #readUv(scanner: LineScanner): void {
-    this.uvs.push(scanner.number(), scanner.hasWord() ? scanner.number() : 0, 0);
+    this.uvs.push(readUvPart(scanner), scanner.hasWord() ? readUvPart(scanner) : 0, 0);
   }
 
   #readNormal(scanner: LineScanner): void {
@@ -139,6 +140,18 @@ export function readName(scanner: LineScanner): string | undefined {
 /** Exporters write `nan` for the normal of a face with no area, which does no harm. */
 function readNormalPart(scanner: LineScanner): number {
   return scanner.hasWord() ? scanner.anyNumber() : scanner.number();
+}
+
+/** They write it for such a face's UVs too. */
+function readUvPart(scanner: LineScanner): number {
+  if (!scanner.hasWord()) return scanner.number();
+  const start = scanner.at;
+  const value = scanner.anyNumber();
+  if (Math.abs(value) <= MAX_MAGNITUDE) return value;
+  scanner.at = start;
+  if (/^-?(nan|1\.#)/i.test(scanner.word())) return 0;
+  scanner.at = start;
+  return scanner.number();
 }
 
 /** Moves past a slash, and tells whether an index follows it. */

@@ -1,14 +1,17 @@
-import { color, isBlack, light, type Rgb } from '../../model/color.js';
+import { color, isBlack, light, type Rgb, srgbToLinear } from '../../model/color.js';
 import type { Place } from '../../model/errors.js';
-import { add } from '../../model/geometry/vector.js';
+import { add, scale } from '../../model/geometry/vector.js';
 import { MATERIAL_DEFAULTS, type Material, type Texture } from '../../model/material.js';
-import { CLEAR_GLASS } from '../graph/stock-materials.js';
-import { maskTexture, readTexture } from '../images/read-texture.js';
+import { CLEAR_GLASS, METALS, MID_GREY } from '../graph/stock-materials.js';
+import { maskTexture } from '../images/combine-textures.js';
+import { readEmissionTexture, readTexture } from '../images/read-texture.js';
+import { luminanceOf } from '../images/texels.js';
 import type { LineScanner } from '../input/line-scanner.js';
 import { fail } from '../input/problems.js';
 import type { Reading } from '../input/reading.js';
 import { scanLines } from '../input/scan-lines.js';
 import { MAX_MAGNITUDE } from '../input/values.js';
+import { applyDissolveMap } from './dissolve-map.js';
 import { readName } from './parse-obj.js';
 
 /** The statements of one `newmtl` that matter to a bake. */
@@ -59,9 +62,9 @@ function readColor(scanner: LineScanner, key: string, place: Place): Rgb {
  * (illum 3 or 5) with next to no Kd, which would otherwise be black. Likewise illum 6 or 7 is then clear glass.
  */
 export async function toMaterial({ name, colors, numbers, maps }: MtlEntry, reading: Reading): Promise<Material> {
-  const read = async (map?: MtlMap): Promise<Texture | undefined> =>
-    map && readMap(map, reading).catch(reading.problems.note);
-  const [texture, emissionTexture, mask] = [await read(maps.map_kd), await read(maps.map_ke), await read(maps.map_d)];
+  const { texture } = await readMap(maps.map_kd, reading);
+  const { texture: emissionTexture, gain } = await readMap(maps.map_ke, reading, true);
+  const { texture: mask, channel } = await readMap(maps.map_d, reading);
   const { kd, ks, ke } = colors;
   const { d, tr = 0, illum } = numbers;
   // A map multiplies its colour, but exporters write black, or nothing, beside a map that is to stand alone.
@@ -77,17 +80,43 @@ export async function toMaterial({ name, colors, numbers, maps }: MtlEntry, read
     ...MATERIAL_DEFAULTS,
     id: name,
     color: color(red, green, blue),
-    texture: mask ? await maskTexture(texture, mask) : texture,
-    alphaCutoff: mask && 0.5,
+    texture,
+    ...(mask && (await applyDissolveMap(texture, mask, channel))),
     transmission,
-    emission: light(...factor(ke, emissionTexture, MATERIAL_DEFAULTS.emission)),
+    emission: light(...scale(factor(ke, emissionTexture, MATERIAL_DEFAULTS.emission), gain)),
     emissionTexture,
     ...(dark && transmission === 0 && (illum === 6 || illum === 7) && CLEAR_GLASS),
   };
 }
 
+/** As Mitsuba 0.x reads it: Kd is sRGB, a map replaces its value, and nothing emits. */
+export async function toMitsubaMaterial(
+  { name, colors, numbers, maps }: MtlEntry,
+  reading: Reading,
+): Promise<Material> {
+  const { illum = 0, d = 1 } = numbers;
+  const [red, green, blue] = (colors.kd ?? [0, 0, 0]).map((value) => srgbToLinear(Math.min(1, value)));
+  let material: Material = { ...MID_GREY, id: name, color: color(red, green, blue) };
+  if ([4, 6, 7, 9].includes(illum)) material = { ...material, ...CLEAR_GLASS };
+  else if (illum === 5 || illum === 8) material.color = color(...(METALS.get('al') as Rgb));
+  else {
+    const { texture } = await readMap(maps.map_kd, reading);
+    if (texture) material = { ...material, texture, color: color(1) };
+  }
+  const { texture: mask } = await readMap(maps.map_d, reading);
+  if (mask) return { ...material, texture: await maskTexture(material.texture, mask, luminanceOf), alphaBlend: true };
+  return { ...material, transmission: 1 - (1 - material.transmission) * Math.min(1, Math.max(0, d)) };
+}
+
+/** A map's values are its texture times `gain`. */
+type MapImage = { texture?: Texture; gain: number; channel?: string };
+
+async function readMap(map: MtlMap | undefined, reading: Reading, isLight = false): Promise<MapImage> {
+  return (map && (await readMapImage(map, reading, isLight).catch(reading.problems.note))) ?? { gain: 1 };
+}
+
 /** A map is options such as `-s 2 2 1`, and then a file's name, which may have spaces in it. */
-async function readMap({ words, place }: MtlMap, reading: Reading): Promise<Texture> {
+async function readMapImage({ words, place }: MtlMap, reading: Reading, isLight: boolean): Promise<MapImage> {
   const options = new Map<string, string[]>();
   let at = 0;
   while (at < words.length - 2 && /^-[a-z]+$/i.test(words[at])) {
@@ -102,18 +131,18 @@ async function readMap({ words, place }: MtlMap, reading: Reading): Promise<Text
     fail('the options -s and -o take numbers, as in -s 2 2 1', place);
   }
   const wrap = options.get('-clamp')?.[0] === 'on' ? 'clamp' : 'repeat';
+  const name = words
+    .slice(at)
+    .join(' ')
+    .replace(/^"(.*)"$/, '$1');
+  const { texture, gain } = isLight
+    ? await readEmissionTexture(name, place, reading)
+    : { texture: await readTexture(name, place, reading), gain: 1 };
+  // The options count v from the image's bottom, and a mesh's UVs from its top.
+  const transform = [scaleU, 0, 0, scaleV, offsetU, 1 - scaleV - offsetV] as const;
   return {
-    ...(await readTexture(
-      words
-        .slice(at)
-        .join(' ')
-        .replace(/^"(.*)"$/, '$1'),
-      place,
-      reading,
-    )),
-    // The options count v from the image's bottom, and a mesh's UVs from its top.
-    transform: [scaleU, 0, 0, scaleV, offsetU, 1 - scaleV - offsetV],
-    wrapU: wrap,
-    wrapV: wrap,
+    texture: texture && { ...texture, transform, wrapU: wrap, wrapV: wrap },
+    gain,
+    channel: options.get('-imfchan')?.[0],
   };
 }

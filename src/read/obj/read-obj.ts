@@ -4,18 +4,18 @@ import type { Place } from '../../model/errors.js';
 import type { Mesh } from '../../model/geometry/mesh.js';
 import { LIMITS } from '../../model/limits.js';
 import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
-import type { Model, ModelPart } from '../graph/model.js';
-import { VERTEX_COLOR_MATERIAL } from '../graph/stock-materials.js';
+import type { Model, ModelOptions, ModelPart } from '../graph/model.js';
+import { MID_GREY, VERTEX_COLOR_MATERIAL } from '../graph/stock-materials.js';
 import { checkLimit } from '../input/check-limit.js';
 import { quote } from '../input/problems.js';
 import type { Reading } from '../input/reading.js';
 import { scanLines } from '../input/scan-lines.js';
 import { ObjMeshBuilder } from './build-obj-mesh.js';
 import { ObjParser } from './parse-obj.js';
-import { type MtlEntry, parseMtl, toMaterial } from './read-mtl.js';
+import { type MtlEntry, parseMtl, toMaterial, toMitsubaMaterial } from './read-mtl.js';
 
-/** Reads a Wavefront OBJ file and, if `withMaterials`, its MTL files. Files and warnings go to `reading`. */
-export async function readObj(file: string, reading: Reading, withMaterials: boolean): Promise<Model> {
+/** Reads a Wavefront OBJ file and its MTL files. Files and warnings go to `reading`. */
+export async function readObj(file: string, reading: Reading, { materials }: ModelOptions): Promise<Model> {
   // A smaller file is parsed, or found to be past the limit, soon enough.
   if ((await stat(file)).size > 16 * LIMITS.triangles) await checkTriangles(file, reading);
   const obj = new ObjParser();
@@ -23,12 +23,15 @@ export async function readObj(file: string, reading: Reading, withMaterials: boo
   const builder = new ObjMeshBuilder(obj);
   const used = [...obj.parts.values()].filter(({ corners }) => corners > 0);
   const names = new Set(used.flatMap(({ material }) => material ?? []));
-  const library = withMaterials ? await readMaterials(file, obj, names, reading) : new Map<string, Material>();
+  const library =
+    materials === 'none' ? new Map<string, Material>() : await readMaterials(file, obj, names, reading, materials);
 
   const indices = new Map<Material, number>();
   const parts = used.map((part): ModelPart => {
     const { object, group, material: name } = part;
-    const material = library.get(name ?? '') ?? (builder.hasColors(part) ? VERTEX_COLOR_MATERIAL : undefined);
+    const material =
+      library.get(name ?? '') ??
+      (materials !== 'mitsuba' && builder.hasColors(part) ? VERTEX_COLOR_MATERIAL : undefined);
     if (material && !indices.has(material)) indices.set(material, indices.size);
     let mesh: Mesh | undefined;
     return {
@@ -68,7 +71,9 @@ async function readMaterials(
   obj: ObjParser,
   names: Set<string>,
   reading: Reading,
+  meaning: ModelOptions['materials'],
 ): Promise<Map<string, Material>> {
+  const [convert, grey] = meaning === 'mitsuba' ? [toMitsubaMaterial, MID_GREY] : [toMaterial, MATERIAL_DEFAULTS];
   const entries = new Map<string, MtlEntry>();
   const missing = new Set<string>();
   const read = new Set<string>();
@@ -85,7 +90,7 @@ async function readMaterials(
   const materials = new Map<string, Material>();
   for (const id of names) {
     const entry = entries.get(id);
-    materials.set(id, entry ? await toMaterial(entry, reading) : { ...MATERIAL_DEFAULTS, id });
+    materials.set(id, entry ? await convert(entry, reading) : { ...grey, id });
   }
   const undefinedNames = [...names].filter((name) => !entries.has(name));
   const cure = 'Put the MTL file beside it, or give the <mesh> a material.';

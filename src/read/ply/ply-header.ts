@@ -1,3 +1,4 @@
+import type { Place } from '../../model/errors.js';
 import type { LineScanner } from '../input/line-scanner.js';
 import { fail, quote } from '../input/problems.js';
 import { suggest } from '../input/suggest.js';
@@ -25,6 +26,8 @@ export interface PlyElement {
 export interface PlyHeader {
   format: (typeof FORMATS)[number];
   elements: PlyElement[];
+  /** The images that comments name, as MeshLab writes them. */
+  textures: { name: string; place: Place }[];
 }
 
 const FORMATS = ['ascii', 'binary_little_endian', 'binary_big_endian'] as const;
@@ -48,6 +51,7 @@ export function readPlyHeader(scanner: LineScanner): PlyHeader {
   if (scanner.word().trim() !== 'ply') fail('this is not a PLY file, which begins with "ply"', scanner.place(0));
   let format: PlyHeader['format'] | undefined;
   const elements: PlyElement[] = [];
+  const textures: PlyHeader['textures'] = [];
   const readType = (word: string): PlyType =>
     TYPES.get(word) ?? fail(`unknown type ${quote(word)}; ${suggest(word, TYPES.keys())}`, scanner.place(0));
 
@@ -59,6 +63,9 @@ export function readPlyHeader(scanner: LineScanner): PlyHeader {
       const word = scanner.word();
       format = FORMATS.find((known) => known === word);
       if (!format) fail(`unknown format ${quote(word)}; ${suggest(word, FORMATS)}`, scanner.place(0));
+    } else if (keyword === 'comment' && scanner.word().toLowerCase() === 'texturefile') {
+      const name = scanner.words().join(' ');
+      if (name) textures.push({ name, place: scanner.place(0) });
     } else if (keyword === 'element') {
       const [name, count] = [scanner.word(), scanner.number()];
       if (!Number.isInteger(count) || count < 0) fail('a count must be a whole number, 0 or more', scanner.place(0));
@@ -72,7 +79,7 @@ export function readPlyHeader(scanner: LineScanner): PlyHeader {
       if (!format) fail('the header has no format line; export the file again', scanner.place(0));
       if (endsWithCr && format !== 'ascii') scanner.at++;
       else scanner.nextLine();
-      return { format, elements };
+      return { format, elements, textures };
     }
   }
   return fail('the header has no end_header; is the file cut short?', scanner.place());

@@ -1,16 +1,13 @@
 import { sharedArray } from '../../compute/shared.js';
 import type { Task } from '../../compute/workers.js';
-import { srgbToLinear } from '../../model/color.js';
 import type { Texture, TextureImage, Wrap } from '../../model/material.js';
-import { srgbLevel } from '../../model/srgb-table.js';
+import { LINEAR, srgbLevel } from '../../model/srgb-table.js';
 
 /** An image, then copies of half the size before, down to one pixel. */
 export type Mipmaps = Pick<TextureImage, 'width' | 'height' | 'pixels'>[];
 
 /** A footprint longer than it is wide takes up to this many lookups along its length. */
 const MAX_TAPS = 4;
-
-const LINEAR = Float32Array.from({ length: 256 }, (_, byte) => srgbToLinear(byte / 255));
 
 /** Averages in linear light, so that a fine pattern keeps its brightness from afar. */
 export function buildMipmaps(image: Mipmaps[number]): Mipmaps {

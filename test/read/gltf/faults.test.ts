@@ -59,12 +59,7 @@ describe('a faulty glTF file', () => {
     [/nodes\[0\].mesh: this index is 1/, ({ json }) => (json.nodes[0].mesh = 1)],
     [/nodes\[0\]: its ancestors form a loop/, ({ json }) => (json.nodes = [{ children: [1] }, { children: [0] }])],
     [/nodes\[0\].scale: expected a number/, ({ json }) => (json.nodes[0].scale = [1, null, 1])],
-    [/images\[0\]: there is no file "gone.png"/, ({ json }) => (json.images[0].uri = 'gone.png')],
     [/images\[0\]: cannot decode the image short.bin/, ({ json }) => (json.images[0].uri = 'short.bin')],
-    [
-      /textures\[0\]: Kiln cannot decode KTX2/,
-      ({ json }) => (json.textures[0] = { extensions: { KHR_texture_basisu: { source: 0 } } }),
-    ],
     [/extensionsRequired: Kiln cannot read ACME_voxels/, ({ json }) => (json.extensionsRequired = ['ACME_voxels'])],
     [/this is glTF 1.0/, ({ json }) => (json.asset.version = '1.0')],
   ])('gives %s', async (message, spoil) => {

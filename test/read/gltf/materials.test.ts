@@ -5,6 +5,7 @@ import { decodeSceneGlb } from '../../../dist/formats/glb-decode.js';
 import { fixtureBake, ROOM } from '../../support/bake-fixture.ts';
 import { glbJson, validationErrors } from '../../support/gltf.ts';
 import { pngOf } from '../../support/png.ts';
+import { IMAGES } from '../images/fixtures.ts';
 import { dataUri, read, rounded, triangleFile } from './files.ts';
 
 const png = pngOf([
@@ -29,7 +30,10 @@ function readWith(material, fields, others) {
 }
 
 const base = (baseColorFactor) => ({ pbrMetallicRoughness: { baseColorFactor } });
-const glass = (fields) => ({ extensions: { KHR_materials_transmission: fields } });
+const glass = (fields, pbr, name = 'KHR_materials_transmission') => ({
+  pbrMetallicRoughness: { metallicFactor: 0, ...pbr },
+  extensions: { [name]: fields },
+});
 
 describe('glTF materials', () => {
   it.each([
@@ -55,7 +59,7 @@ describe('glTF materials', () => {
     ['transmission', glass({ transmissionFactor: 0.75 }), { transmission: expect.closeTo(0.75) }],
     [
       'dark glass',
-      { ...glass({ transmissionFactor: 1 }), ...base([0.25, 0.25, 0.25, 1]) },
+      glass({ transmissionFactor: 1 }, { baseColorFactor: [0.25, 0.25, 0.25, 1] }),
       { transmission: expect.closeTo(0.24) },
     ],
     // Three quarters of the triangle lie on the image's red half.
@@ -63,6 +67,30 @@ describe('glTF materials', () => {
       'a transmission map',
       glass({ transmissionFactor: 1, transmissionTexture: { index: 0 } }),
       { transmission: expect.closeTo(0.75 * 0.96) },
+    ],
+    [
+      'a metal, which passes nothing',
+      glass({ transmissionFactor: 1 }, { metallicFactor: undefined }),
+      { transmission: 0 },
+    ],
+    [
+      'glass with a map of metal',
+      glass({ transmissionFactor: 1 }, { metallicFactor: 1, metallicRoughnessTexture: { index: 0 } }),
+      { transmission: expect.closeTo(0.75 * 0.96) },
+    ],
+    [
+      'diffuse transmission',
+      glass(
+        { diffuseTransmissionFactor: 0.5, diffuseTransmissionColorFactor: [0.5, 0.5, 0.5] },
+        {},
+        'KHR_materials_diffuse_transmission',
+      ),
+      { transmission: expect.closeTo(0.25) },
+    ],
+    [
+      'an unlit material',
+      { emissiveFactor: [1, 1, 1], extensions: { KHR_materials_unlit: {} } },
+      { emission: [0, 0, 0] },
     ],
     [
       'specular-glossiness',
@@ -138,4 +166,17 @@ describe('glTF materials', () => {
     expect(decoded.materials).toEqual(materials);
     expect(glbJson(await encodeSceneGlb({ ...bake, ...decoded }))).toEqual(json);
   });
+});
+
+it('reads a KTX2 texture, and carries it on as PNG', async () => {
+  const { materials } = await readWith(
+    { pbrMetallicRoughness: { baseColorTexture: { index: 0 } } },
+    {
+      extensionsRequired: ['KHR_texture_basisu'],
+      textures: [{ extensions: { KHR_texture_basisu: { source: 0 } } }],
+      images: [{ uri: dataUri(IMAGES['uastc.ktx2']) }],
+    },
+  );
+  const { pixels, file } = materials[0].texture.image;
+  expect([...pixels.subarray(0, 4), file.mimeType]).toEqual([255, 0, 0, 255, 'image/png']);
 });

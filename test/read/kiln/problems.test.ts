@@ -80,7 +80,7 @@ test.each([
   ['<mesh src="tri.ob"/>', /^2:7: there is no file "tri.ob"; did you mean "tri.obj"\?/],
   ['<mesh src="scene.xml"/>', /does not read ".xml" meshes/],
   ['<mesh src="tri.obj"><part name="lef" skip="true"/></mesh>', /^2:27: .*"lef"; did you mean "leaf"\?/],
-  ['<material id="a" texture="gone.png"/>', /^2:18: there is no file "gone.png"/],
+  ['<material id="a" texture="gone.png"/>', /^2:18: 1 texture is missing: "gone.png"/],
   ['<material id="a" texture="tri.obj"/>', /^2:18: cannot decode the image tri.obj/],
   ['<include src="file://elsewhere/x.xml"/>', /fetches nothing/],
   ['<sphere radius="1">', /not well-formed XML .*sphere/],

@@ -8,22 +8,12 @@ import {
   near,
   png,
   problemsOf,
-  readFiles,
   TRIANGLE_OBJ,
   volumeOf,
 } from '../../support/scene-files.ts';
 import { createPly } from '../ply/ply-files.ts';
+import { diffuse, filename, RECTANGLE, read, shape, toWorld } from './xml.ts';
 
-function read(body, { version = '3.0.0', files, defines } = {}) {
-  return readFiles(
-    { 's.xml': `<scene version="${version}">\n${body}\n</scene>`, ...files },
-    { defines, texelSize: 0.05 },
-  );
-}
-const RECTANGLE = '<shape type="rectangle"/>';
-const shape = (type, inside = '') => `<shape type="${type}">${inside}</shape>`;
-const toWorld = (steps) => `<transform name="to_world">${steps}</transform>`;
-const filename = (name) => `<string name="filename" value="${name}"/>`;
 const meshOf = async (...args) => (await read(...args)).surfaces[0].mesh;
 const box = (mesh) => Object.values(boundsOf([mesh.positions])).flat();
 
@@ -91,7 +81,7 @@ describe('shapes', () => {
     const files = { 'm.obj': `mtllib m.mtl\nusemtl a\n${TRIANGLE_OBJ}`, 'm.mtl': 'newmtl a\nKd 0.1' };
     const colorIn = async (version) =>
       (await read(shape('obj', filename('m.obj')), { files, version })).materials[0].color[0];
-    expect([await colorIn('0.6.0'), await colorIn('3.0.0')]).toEqual([0.1, 0.5]);
+    expect([await colorIn('0.6.0'), await colorIn('3.0.0')]).toEqual(near([0.01, 0.5], 3));
   });
 
   test('a shape group appears only through its instances', async () => {
@@ -110,7 +100,6 @@ describe('materials', () => {
   const files = { 'red.png': png([255, 0, 0, 255]), 'grey.png': png([64, 64, 64, 255]) };
   const materialOf = async (inside, version) =>
     (await read(shape('rectangle', inside), { files, version })).materials[0];
-  const diffuse = (inside) => `<bsdf type="diffuse">${inside}</bsdf>`;
   const grey = (value) => near([value, value, value], 2);
 
   test.each([
@@ -118,7 +107,6 @@ describe('materials', () => {
     [diffuse('<srgb name="reflectance" value="0.5"/>'), { color: grey(0.214) }],
     [diffuse('<spectrum name="reflectance" value="0.3"/>'), { color: grey(0.3) }],
     [diffuse('<spectrum name="reflectance" value="300:0.4, 900:0.4"/>'), { color: grey(0.4) }],
-    [diffuse('<texture type="checkerboard" name="reflectance"/>'), { color: grey(0.3) }],
     [`<bsdf type="twosided">${diffuse('')}</bsdf>`, { color: grey(0.5), twoSided: true }],
     [`<bsdf type="mask">${diffuse('')}</bsdf>`, { transmission: expect.closeTo(0.5) }],
     ['<bsdf type="dielectric"/>', { transmission: expect.closeTo(0.96), twoSided: true }],
@@ -158,7 +146,7 @@ describe('materials', () => {
       255,
       0,
       0,
-      64,
+      13,
     ]);
   });
 
@@ -257,9 +245,9 @@ describe('files', () => {
   });
 
   test.each([
-    [shape('serialized'), /^s.xml:2:8: Kiln does not read "serialized" shapes; convert it/],
+    [shape('hair'), /^s.xml:2:8: Kiln does not read "hair" shapes; convert it/],
     [shape('spehre'), /did you mean "sphere"/],
-    ['<emitter type="sunsky"/>', /does not read "sunsky" emitters/],
+    ['<emitter type="projector"/>', /does not read "projector" emitters/],
     ['<emitter type="area"/>', /belongs inside a <shape>/],
     [shape('cube', '<emitter type="directionalarea"/>'), /does not read "directionalarea"/],
     [`<emitter type="spot"><texture type="checkerboard" name="texture"/></emitter>`, /cannot project a texture/],

@@ -179,11 +179,40 @@ describe('materials', () => {
     expect([alphaCutoff, ...texture.image.pixels]).toEqual([0.5, 255, 0, 0, 0, 255, 0, 0, 255]);
   });
 
+  test.each([
+    ['an opaque colour map, as Blender names it', 'map_Kd a.png\nmap_d a.png', [60, 60, 60, 255], {}],
+    ['another opaque picture', 'map_d a.png', [150, 40, 30, 255], {}],
+    ['a black mask', 'map_d a.png', [0, 0, 0, 255], { alphaCutoff: 0.5, alpha: 0 }],
+    ['a veil', 'map_Kd a.png\nmap_d a.png', [150, 40, 30, 77], { alphaBlend: true, alpha: 77 }],
+    ['a chosen channel', 'map_d -imfchan r a.png', [150, 40, 30, 255], { alphaBlend: true, alpha: 150 }],
+  ])('map_d may be %s', async (_, lines, pixel, expected) => {
+    const files = {
+      'm.obj': `mtllib m.mtl\nusemtl a\n${TRIANGLE_OBJ}`,
+      'm.mtl': `newmtl a\n${lines}`,
+      'a.png': png(pixel),
+    };
+    const [{ alphaCutoff, alphaBlend, texture }] = (await readFiles(files)).materials;
+    expect({ alphaCutoff, alphaBlend, alpha: texture?.image.pixels[3] ?? 255 }).toEqual({
+      alphaBlend: false,
+      alpha: 255,
+      ...expected,
+    });
+  });
+
   test('its problems come together, each with its place', async () => {
     expect(await problemsOf(readMtl('Kd 200 30 30\nKe 0,5\nmap_Kd gone.png'))).toEqual([
       expect.stringMatching(/^m.mtl:2:1: Kd is far above 1/),
       expect.stringMatching(/^m.mtl:3:4: .*decimal comma/),
-      expect.stringMatching(/^m.mtl:4:1: there is no file "gone.png"/),
+      expect.stringMatching(/^m.mtl:4:1: 1 texture is missing: "gone.png"/),
     ]);
   });
+});
+
+test("normals and UVs may be Microsoft's NaN", async () => {
+  const { surfaces } = await readFiles({
+    'm.obj': 'v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 1.#QNAN nan\nvn -1.#IND -1.#IND00 1.#INF\nf 1/1/1 2/1/1 3/1/1',
+  });
+  expect([...surfaces[0].mesh.normals.subarray(0, 3), ...surfaces[0].mesh.uvSets[0].subarray(0, 2)]).toEqual([
+    0, 0, 1, 0, 1,
+  ]);
 });

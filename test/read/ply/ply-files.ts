@@ -39,3 +39,25 @@ export function createPly(format, lineEnd = '\n') {
   });
   return Buffer.concat([header, ...fields]);
 }
+
+/** As MeshLab writes one: a face with the texture t.png, and one with only its colour. */
+export const SCAN_PLY = `ply
+format ascii 1.0
+comment TextureFile t.png
+element vertex 4
+${VERTEX.slice(0, 3).join('\n')}
+element face 2
+property list uchar int vertex_indices
+property list uchar float texcoord
+property int texnumber
+property uchar red
+property uchar green
+property uchar blue
+end_header
+0 0 0
+1 0 0
+1 1 0
+0 1 0
+3 0 1 2 6 0 0 0.5 0 0.5 0.25 0 9 9 9
+3 0 2 3 6 0 0 0 0 0 0 -1 0 128 255
+`;

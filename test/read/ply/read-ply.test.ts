@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { areaOf, near, problemsOf, readFiles } from '../../support/scene-files.ts';
-import { createPly } from './ply-files.ts';
+import { areaOf, near, png, problemsOf, readFiles } from '../../support/scene-files.ts';
+import { createPly, SCAN_PLY } from './ply-files.ts';
 
 const cases = ['ascii', 'binary_little_endian', 'binary_big_endian'].flatMap((format) =>
   ['\n', '\r\n', '\r'].map((end) => [format, end]),
@@ -18,9 +18,12 @@ test.each(cases)('%s with %j gives faces, normals, UVs and colours', async (form
 
 const text = createPly('ascii');
 
-test('a texture that is left unread gets a warning', async () => {
-  const { warnings } = await readFiles({ 'm.ply': text.replace('comment', 'comment TextureFile skin.png\ncomment') });
-  expect(warnings[0]).toMatch(/texture of m.ply is not read/);
+test('faces have their own textures, UVs and colours', async () => {
+  const { surfaces, materials } = await readFiles({ 'm.ply': SCAN_PLY, 't.png': png([255, 0, 0, 255]) });
+  expect(surfaces.map(({ material }) => materials[material].texture?.image.name)).toEqual(['t.png', undefined]);
+  const [textured, painted] = surfaces.map(({ mesh }) => mesh);
+  expect([[...textured.uvSets[0]], textured.colors]).toEqual([[0, 1, 0.5, 1, 0.5, 0.75], undefined]);
+  expect([...painted.colors]).toEqual(near(Array(3).fill([0, 0.216, 1, 1]).flat(), 3));
 });
 
 test('a BOM and blank lines make no difference', async () => {
