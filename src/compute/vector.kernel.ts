@@ -26,6 +26,19 @@ export function wOf(a: v128): f32 {
   return f32x4.extract_lane(a, 3);
 }
 
+// One lane in all four. A shuffle is one instruction, where a lane taken out and spread is two.
+export function allX(a: v128): v128 {
+  return f32x4.shuffle(a, a, 0, 0, 0, 0);
+}
+
+export function allY(a: v128): v128 {
+  return f32x4.shuffle(a, a, 1, 1, 1, 1);
+}
+
+export function allZ(a: v128): v128 {
+  return f32x4.shuffle(a, a, 2, 2, 2, 2);
+}
+
 export function withW(a: v128, w: f32): v128 {
   return f32x4.replace_lane(a, 3, w);
 }
@@ -63,7 +76,7 @@ export function dots(ax: v128, ay: v128, az: v128, bx: v128, by: v128, bz: v128)
 
 /** The dot products of one vector with four. */
 export function dotFour(a: v128, xs: v128, ys: v128, zs: v128): v128 {
-  return dots(splat(xOf(a)), splat(yOf(a)), splat(zOf(a)), xs, ys, zs);
+  return dots(allX(a), allY(a), allZ(a), xs, ys, zs);
 }
 
 export function lower(a: v128, b: v128): v128 {

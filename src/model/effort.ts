@@ -6,10 +6,8 @@ export interface Effort {
   texelsPerTile: number;
   /** Form-factor rays for a whole tile of ordinary brightness. */
   tileRays: number;
-  /** Shadow rays at a texel in the penumbra of a strong, large light. A power of two. */
+  /** Shadow rays at a texel in the penumbra of a large light that outshines the rest. Fainter lights get fewer, and coarser shadows. */
   shadowSamples: number;
-  /** Multiplies each light's importance, and so how finely its shadows are traced. */
-  shadowFineness: number;
   /** The relative error from blurring at which a gather cell of 16 texels is cut in two. */
   cellTolerance: number;
   /** Short rays that estimate that error for a large cell: at most 128. */
@@ -25,7 +23,6 @@ export const EFFORTS: Record<Quality, Effort> = {
     texelsPerTile: 250,
     tileRays: 24,
     shadowSamples: 32,
-    shadowFineness: 0.05,
     cellTolerance: 0.3,
     cellProbes: 16,
     cellRays: 28,
@@ -35,7 +32,6 @@ export const EFFORTS: Record<Quality, Effort> = {
     texelsPerTile: 100,
     tileRays: 64,
     shadowSamples: 128,
-    shadowFineness: 0.45,
     cellTolerance: 0.03,
     cellProbes: 60,
     cellRays: 275,
@@ -45,7 +41,6 @@ export const EFFORTS: Record<Quality, Effort> = {
     texelsPerTile: 50,
     tileRays: 192,
     shadowSamples: 512,
-    shadowFineness: 2,
     cellTolerance: 0.012,
     cellProbes: 128,
     cellRays: 1200,

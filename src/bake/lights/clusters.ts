@@ -1,99 +1,149 @@
-import type { Data } from '../../compute/boundary.js';
+import { APART, type Data, FACETS, LINEAR, SHADOWLESS, SUNS, UNBROKEN } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { add, boundsOf, dot, length, normalize, ORIGIN, scale, subtract } from '../../model/geometry/vector.js';
-import type { Emitter, Facet } from './emitters.js';
+import { add, dot, length, ORIGIN, scale, subtract, type Vector } from '../../model/geometry/vector.js';
+import { type Member, WORLD_FRAME } from './members.js';
 
-export type FacetTable = Data['emitters'];
+type Clusters = Data['clusters'];
 
-export type ClusterTable = Data['clusters'];
-
-/** Facets in a cluster that takes long enough for events to be let in first. */
+/** Members in a cluster that takes long enough for events to be let in first. */
 const LONG = 500;
+/** Lights that differ in these are never taken as one. */
+const WAYS = SUNS | LINEAR | SHADOWLESS;
+/** The share of its box's largest side that an emitter must shine from, to cast a single shadow. */
+const FILLED = 0.4;
 
-export function powerOf({ area, radiance }: Facet): number {
-  return area * (radiance[0] + radiance[1] + radiance[2]);
+interface Box {
+  frame: readonly Vector[];
+  middles: number[];
+  halves: number[];
 }
 
-/** Returns the cluster's radius. */
-function describe(clusters: ClusterTable, cluster: number, facets: Facet[]): number {
-  const power = facets.reduce((sum, facet) => sum + powerOf(facet), 0);
-  const center = facets.reduce((sum, facet) => add(sum, scale(facet.center, powerOf(facet) / power)), ORIGIN);
-  const mean = facets.reduce((sum, facet) => add(sum, scale(facet.normal, powerOf(facet) / power)), ORIGIN);
-  const axis = length(mean) > 1e-6 ? normalize(mean) : facets[0].normal;
-  let [radius, thickness, cosine, area, intensity] = [0, 0, 1, 0, ORIGIN];
-  for (const facet of facets) {
-    for (const corner of facet.corners) {
-      const span = subtract(corner, center);
-      radius = Math.max(radius, length(span));
-      thickness = Math.max(thickness, Math.abs(dot(span, axis)));
+function boxAround(members: Member[], frame: readonly Vector[]): Box {
+  const box: Box = { frame, middles: [], halves: [] };
+  for (const axis of frame) {
+    let [low, high] = [Infinity, -Infinity];
+    for (const { hull } of members) {
+      for (const point of hull) {
+        const along = dot(point, axis);
+        low = Math.min(low, along);
+        high = Math.max(high, along);
+      }
     }
-    cosine = Math.min(cosine, dot(facet.normal, axis));
-    area += facet.area;
-    intensity = add(intensity, scale(facet.radiance, facet.area * Math.max(0, dot(facet.normal, axis))));
+    box.middles.push((low + high) / 2);
+    box.halves.push((high - low) / 2);
   }
+  return box;
+}
+
+function sidesOf({ halves: [a, b, c] }: Box): number[] {
+  return [4 * a * b, 4 * b * c, 4 * c * a];
+}
+
+/** Along the world's axes or those of the largest member, whichever is tighter. */
+function fitBox(members: Member[]): Box {
+  const { frame } = members.reduce((a, b) => (b.area > a.area ? b : a));
+  const own = boxAround(members, frame);
+  if (frame === WORLD_FRAME || members.length === 1) return own;
+  const aligned = boxAround(members, WORLD_FRAME);
+  const [ownSize, alignedSize] = [own, aligned].map((box) => sidesOf(box).reduce((a, b) => a + b));
+  return alignedSize < ownSize ? aligned : own;
+}
+
+function sumOf(members: Member[], of: 'center' | 'axis' | 'power', weighted: boolean): Vector {
+  const sum: [number, number, number] = [0, 0, 0];
+  for (const member of members) for (let k = 0; k < 3; k++) sum[k] += member[of][k] * (weighted ? member.weight : 1);
+  return sum;
+}
+
+function describe(clusters: Clusters, cluster: number, members: Member[]): void {
+  const power = sumOf(members, 'power', false);
+  const weight = power[0] + power[1] + power[2];
+  const center = members.length === 1 ? members[0].center : scale(sumOf(members, 'center', true), 1 / weight);
+  const mean = scale(sumOf(members, 'axis', true), 1 / weight);
+  const axis = length(mean) > 1e-6 ? scale(mean, 1 / length(mean)) : members[0].axis;
+  let [any, all, radius, spread, concentration] = [0, WAYS, 0, 0, 0];
+  for (const member of members) {
+    any |= member.kinds;
+    all &= member.kinds;
+    for (const point of member.hull) radius = Math.max(radius, length(subtract(point, center)));
+    spread = Math.max(spread, member.spread + Math.acos(Math.max(-1, Math.min(1, dot(member.axis, axis)))));
+    concentration += (member.weight / weight) ** 2 / member.area;
+  }
+  const box = fitBox(members);
+  const unbroken = members.length === 1 || radius === 0 || 1 / concentration > FILLED * Math.max(...sidesOf(box));
+  const apart = members.length > 1 && (any & SUNS || (any & WAYS) !== all);
+  clusters.kinds[cluster] = any | (unbroken ? UNBROKEN : 0) | (apart ? APART : 0);
   clusters.centers.set([...center, radius], 4 * cluster);
-  clusters.axes.set([...axis, cosine > 1 - 1e-9 ? 0 : Math.sqrt(1 - Math.max(0, cosine) ** 2)], 4 * cluster);
-  clusters.intensities.set([...intensity, area], 4 * cluster);
-  clusters.thicknesses[cluster] = thickness;
-  return radius;
+  // A cone keeps a little room, which the kernel's cosines need.
+  clusters.axes.set([...axis, Math.cos(Math.min(Math.PI, spread)) - (any & FACETS ? 0 : 1e-6)], 4 * cluster);
+  clusters.powers.set([...power, length(mean)], 4 * cluster);
+  const middle = box.frame.reduce((sum, one, k) => add(sum, scale(one, box.middles[k])), ORIGIN);
+  clusters.boxes.set(middle, 16 * cluster);
+  for (let i = 0; i < 9; i++) {
+    const [k, component] = [i % 3, Math.floor(i / 3)];
+    clusters.boxes[16 * cluster + 4 * (1 + component) + k] = box.frame[k][component] * box.halves[k];
+  }
 }
 
-/** Two halves, across whichever of the facets' three coordinates and three normal components spreads the widest. */
-function halve(facets: Facet[], radius: number): [Facet[], Facet[]] {
-  const places = boundsOf(facets.map(({ center }) => center));
-  const normals = boundsOf(facets.map(({ normal }) => normal));
-  const spreads = [
-    ...scale(subtract(places.max, places.min), 1 / radius),
-    ...scale(subtract(normals.max, normals.min), 2),
+/** The middle and the width of the range of a key. */
+function rangeOf(members: Member[], key: (member: Member) => number): [number, number] {
+  let [low, high] = [Infinity, -Infinity];
+  for (const member of members) {
+    low = Math.min(low, key(member));
+    high = Math.max(high, key(member));
+  }
+  return [(low + high) / 2, high - low];
+}
+
+/**
+ * Two parts, across the middle of what varies most: first how lights behave, then which lamp or emitter they belong
+ * to, and then where they are and how they face.
+ */
+function halve(members: Member[], radius: number): [Member[], Member[]] {
+  const axes = [0, 1, 2];
+  const tiers: ((member: Member) => number)[][] = [
+    [({ kinds }) => kinds & WAYS],
+    axes.map((k) => (member) => member.anchor[k]),
+    axes.flatMap((k) => [(member: Member) => member.center[k], (member: Member) => 2 * radius * member.axis[k]]),
   ];
-  const widest = spreads.indexOf(Math.max(...spreads));
-  const keyOf = ({ center, normal }: Facet): number => (widest < 3 ? center[widest] : normal[widest - 3]);
-  const sorted = facets.toSorted((a, b) => keyOf(a) - keyOf(b));
-  return [sorted.slice(0, facets.length >> 1), sorted.slice(facets.length >> 1)];
+  for (const keys of tiers) {
+    const ranges = keys.map((key) => rangeOf(members, key));
+    const widest = ranges.reduce((best, [, width], i) => (width > ranges[best][1] ? i : best), 0);
+    const halves: [Member[], Member[]] = [[], []];
+    if (ranges[widest][1] > 0)
+      for (const one of members) halves[Number(keys[widest](one) > ranges[widest][0])].push(one);
+    if (halves[1].length > 0) return halves;
+  }
+  return [members.slice(0, members.length >> 1), members.slice(members.length >> 1)];
 }
 
-export async function clusterEmitters(
-  { arena, workers }: Kernel,
-  list: readonly Emitter[],
-): Promise<{ emitters: FacetTable; clusters: ClusterTable }> {
-  const count = list.reduce((sum, { facets }) => sum + facets.length, 0);
-  const emitters: FacetTable = {
-    triangles: arena.array(Int32Array, count),
-    corners: arena.vectors(3 * count),
-    radiances: arena.vectors(count),
-    cumulative: arena.array(Float64Array, count + 1),
+/** Builds the tree of lights over at least one member. */
+export async function buildClusters({ arena, workers }: Kernel, all: Member[]): Promise<Clusters> {
+  const count = 2 * all.length - 1;
+  const clusters: Clusters = {
+    kinds: arena.array(Uint8Array, count),
+    children: arena.array(Int32Array, count),
+    centers: arena.vectors(count),
+    boxes: arena.vectors(4 * count),
+    axes: arena.vectors(count),
+    powers: arena.vectors(count),
+    shapes: arena.vectors(3 * all.length),
   };
-  const clusters: ClusterTable = {
-    centers: arena.vectors(2 * count),
-    axes: arena.vectors(2 * count),
-    intensities: arena.vectors(2 * count),
-    thicknesses: arena.array(Float32Array, 2 * count),
-    starts: arena.array(Int32Array, 2 * count),
-    ends: arena.array(Int32Array, 2 * count),
-    children: arena.array(Int32Array, 2 * count),
-  };
-  let nextCluster = list.length;
-  let nextFacet = 0;
-  const pending = list.map(({ facets }, cluster) => ({ cluster, facets })).reverse();
+  let [nextCluster, nextLeaf] = [1, 0];
+  const pending = [{ cluster: 0, members: all }];
   for (let next = pending.pop(); next; next = pending.pop()) {
-    const { cluster, facets } = next;
-    if (facets.length > LONG) await workers.breathe();
-    const radius = describe(clusters, cluster, facets);
-    clusters.starts[cluster] = nextFacet;
-    clusters.ends[cluster] = nextFacet + facets.length;
-    if (facets.length > 1) {
-      const [first, second] = halve(facets, radius);
-      clusters.children[cluster] = nextCluster;
-      pending.push({ cluster: nextCluster + 1, facets: second }, { cluster: nextCluster, facets: first });
-      nextCluster += 2;
+    const { cluster, members } = next;
+    if (members.length > LONG) await workers.breathe();
+    describe(clusters, cluster, members);
+    if (members.length === 1) {
+      clusters.shapes.set(members[0].shape, 12 * nextLeaf);
+      clusters.children[cluster] = ~nextLeaf++;
       continue;
     }
-    const [facet] = facets;
-    emitters.triangles[nextFacet] = facet.triangle;
-    for (const [k, corner] of facet.corners.entries()) emitters.corners.set(corner, 4 * (3 * nextFacet + k));
-    emitters.radiances.set(facet.radiance, 4 * nextFacet);
-    emitters.cumulative[nextFacet + 1] = emitters.cumulative[nextFacet] + powerOf(facet);
-    nextFacet++;
+    const [first, second] = halve(members, clusters.centers[4 * cluster + 3]);
+    clusters.children[cluster] = nextCluster;
+    pending.push({ cluster: nextCluster + 1, members: second }, { cluster: nextCluster, members: first });
+    nextCluster += 2;
   }
-  return { emitters, clusters };
+  return clusters;
 }

@@ -1,111 +1,165 @@
-// Direct light at every texel: the exact unshadowed irradiance of each light, times the share of it that gets through.
+// Direct light at every texel. Each region takes a cut through the tree of lights, strongest first. Each cluster of the
+// cut gives its unshadowed irradiance times the share of it that gets through, with work in step with its share.
 
-import { triangles } from '../../compute/rays/tables.kernel';
-import { add, largest, length, mul, splat, sub, upper, wOf } from '../../compute/vector.kernel';
-import { listLabelled } from '../atlas/regions.kernel';
-import { charts, texels } from '../atlas/tables.kernel';
+import { reserve } from '../../compute/arrays.kernel';
+import { boxAt } from '../../compute/rays/box.kernel';
+import { aimShaft, isBlockedBy } from '../../compute/rays/shaft.kernel';
+import { forgetBlocker, lastBlocker } from '../../compute/rays/traverse.kernel';
+import { add, mul, splat, sum, withW } from '../../compute/vector.kernel';
+import { texels } from '../atlas/tables.kernel';
 import { blockAt, isSensor } from '../atlas/texel.kernel';
-import { shineEmitter } from './emitters.kernel';
+import { APART, has, SHADOWLESS, SUNS, strengthAt, UNBROKEN } from './clusters.kernel';
 import {
-  fill,
+  gridBox,
   gridHeight,
-  gridLow,
-  gridVectors,
+  gridMiddle,
+  gridNormal,
+  gridTexels,
   gridWidth,
-  ints,
   loadGrid,
-  members,
-  TEXEL,
-  TOTAL,
-  tripleAt,
-  UNSHADOWED,
-  VISIBLE,
-  vectors,
+  MAX_PLACES,
 } from './grid.kernel';
-import { EMITTER, SUN, shinePoint, shineSun } from './lamps.kernel';
-import { smoothEdges, traceShadows } from './shadows.kernel';
-import { clusters, direct, lights } from './tables.kernel';
-import { chooseLight, MAX_SAMPLES, visibilityAt } from './visibility.kernel';
+import { MAX_SAMPLES } from './samples.kernel';
+import { forgetPlots, traceShadows, visible } from './shadows.kernel';
+import { clusters, direct } from './tables.kernel';
+import { findUnshadowed, placePoints, unshadowed } from './unshadowed.kernel';
+import { chooseLight, glimpse } from './visibility.kernel';
 
-/** A lamp's angular radius below which its penumbras are narrow, and need fewer samples. */
-const SMALL: f32 = 0.03;
-/** What bounces back is taken to be this share of the strongest light, and this share of all light unshadowed. */
-const BOUNCE_OF_STRONGEST: f32 = 0.2;
-const BOUNCE_OF_ALL: f32 = 0.03;
+/**
+ * A light that seems hidden still counts for this much against those that are no weaker, which bounds the work in the
+ * dark. It never counts against a weaker one: the sun outside a room must not coarsen the lamp within.
+ */
+const HIDDEN: f32 = 0.1;
+/** A sensor is one point, and gets this many times the work. */
+const SENSOR_EFFORT = 64;
+const MAX_WAITING = 512;
 
-/** Fills the unshadowed planes, and returns their greatest sum over the channels. */
-function shine(light: i32, texelSize: f32): f32 {
-  for (let channel = 0; channel < 3; channel++) fill(UNSHADOWED + channel, splat(0));
-  const nearest = max<f32>(0.3 * texelSize, 1e-6 * triangles.radius);
-  if (lights.kinds[light] === SUN) shineSun(light);
-  else if (lights.kinds[light] === EMITTER) shineEmitter(lights.roots[light], nearest);
-  else shinePoint(light, nearest);
-  let most = splat(0);
-  for (let i = 0; i < gridVectors; i++) {
-    most = upper(most, add(vectors(UNSHADOWED)[i], add(vectors(UNSHADOWED + 1)[i], vectors(UNSHADOWED + 2)[i])));
+/** A cluster that waits for its turn. */
+@unmanaged
+class Entry {
+  strength: f32;
+  /** The part of its strength that seems to get through. */
+  seen: f32;
+  cluster: i32;
+}
+
+/** A heap of entries, strongest first. */
+const heap = reserve<v128>(MAX_WAITING + 1);
+let waiting: i32 = 0;
+/** The light that those in the heap are expected to give. */
+let expected: f64 = 0;
+/** Of the clusters that have had their turn. */
+let done: i32 = 0;
+const total = reserve<v128>(MAX_PLACES);
+/** The least total at any place. */
+let darkest: f32 = 0;
+let effort: i32 = 0;
+
+function entryAt(index: i32): Entry {
+  return changetype<Entry>(heap.slot(index));
+}
+
+function expectedOf(entry: Entry): f64 {
+  return max(entry.seen, HIDDEN * entry.strength) as f64;
+}
+
+function addLight(cluster: i32, share: f32): void {
+  const shadows = !has(cluster, SHADOWLESS);
+  if (shadows) {
+    const wanted = (effort as f32) * sqrt(share);
+    let samples = 8;
+    while ((samples as f32) * 1.5 < wanted && samples < MAX_SAMPLES) samples <<= 1;
+    chooseLight(cluster, samples);
+    if (!traceShadows(cluster, share)) return;
   }
-  return max(largest(most), wOf(most));
-}
-
-/** Roughly, in radians, as the grid sees it. */
-function angularRadius(light: i32): f32 {
-  if (lights.kinds[light] === SUN) return sqrt<f32>(2 - 2 * wOf(lights.directions[light]));
-  const sphere = lights.kinds[light] === EMITTER ? clusters.centers[lights.roots[light]] : lights.positions[light];
-  return wOf(sphere) > 0 ? wOf(sphere) / length(sub(sphere, gridLow)) : 0;
-}
-
-/** The light that is likely to remain, at the one texel in the grid, in the shadow of any one light. */
-function estimateBackdrop(texelSize: f32): f32 {
-  let all: f32 = 0;
-  let visible: f32 = 0;
-  let strongest: f32 = 0;
-  for (let light = 0; light < lights.count; light++) {
-    let arriving = shine(light, texelSize);
-    all += arriving;
-    chooseLight(light, angularRadius(light) > 0 ? 4 : 1, 4);
-    if (arriving > 0 && lights.shadows[light]) arriving *= visibilityAt(ints(TEXEL)[0]);
-    visible += arriving;
-    strongest = max(strongest, arriving);
+  findUnshadowed(cluster);
+  darkest = Infinity;
+  for (let place = 0; place < gridWidth * gridHeight; place++) {
+    if (gridTexels[place] < 0) continue;
+    total[place] = add(total[place], shadows ? mul(unshadowed[place], visible[place]) : unshadowed[place]);
+    darkest = min(darkest, sum(total[place]));
   }
-  return visible - (1 - BOUNCE_OF_STRONGEST) * strongest + BOUNCE_OF_ALL * all;
 }
 
-function addLight(light: i32, backdrop: f32, texelSize: f32, sensor: bool): void {
-  const brightest = shine(light, texelSize);
-  if (brightest === 0) return;
-  if (lights.shadows[light]) {
-    const contrast = brightest / (backdrop + BOUNCE_OF_ALL * brightest);
-    const importance = direct.fineness * contrast;
-    const radius = angularRadius(light);
-    let samples = radius > SMALL || lights.kinds[light] === EMITTER ? direct.samples : direct.samples >> 2;
-    while (samples > 4 && (samples as f32) > 2 * importance * (direct.samples as f32)) samples >>= 1;
-    if (radius === 0) chooseLight(light, 1, 1);
-    else if (sensor) chooseLight(light, MAX_SAMPLES, MAX_SAMPLES);
-    else chooseLight(light, samples, max(4, min(samples, direct.samples >> 2)));
-    if (!traceShadows(importance, radius > 0)) return;
-    if (contrast > 1.2) smoothEdges(texelSize, contrast);
-  } else fill(VISIBLE, splat(1));
-  for (let channel = 0; channel < 3; channel++) {
-    const total = vectors(TOTAL + channel);
-    for (let i = 0; i < gridVectors; i++)
-      total[i] = add(total[i], mul(vectors(UNSHADOWED + channel)[i], vectors(VISIBLE)[i]));
+/** A cluster's share of the light at the region's darkest place, were it all to get there. */
+function shareOf(strength: f32): f32 {
+  return strength / (strength * (1 + HIDDEN * (done as f32)) + darkest + (max(0, expected) as f32));
+}
+
+function enqueue(cluster: i32): void {
+  if (has(cluster, APART)) {
+    enqueue(clusters.children[cluster]);
+    enqueue(clusters.children[cluster] + 1);
+    return;
+  }
+  const strength = strengthAt(cluster, gridBox, gridNormal);
+  if (strength === 0) return;
+  if (has(cluster, SHADOWLESS) || waiting === MAX_WAITING) {
+    addLight(cluster, shareOf(strength));
+    return;
+  }
+  const passed = glimpse(cluster, gridMiddle);
+  if (passed === 0) {
+    aimShaft(gridBox, boxAt(clusters.boxes, cluster), has(cluster, SUNS));
+    if (isBlockedBy(lastBlocker, 0)) return;
+  }
+  let at = waiting++;
+  for (; at > 0 && entryAt((at - 1) >> 1).strength < strength; at = (at - 1) >> 1) heap[at] = heap[(at - 1) >> 1];
+  const entry = entryAt(at);
+  entry.strength = strength;
+  entry.seen = strength * passed;
+  entry.cluster = cluster;
+  expected += expectedOf(entry);
+}
+
+/** Takes the strongest entry off the heap. It stays valid until the next call. */
+function dequeue(): Entry {
+  heap[MAX_WAITING] = heap[0];
+  const strength = entryAt(--waiting).strength;
+  let at = 0;
+  for (let child = 1; child < waiting; at = child, child = 2 * at + 1) {
+    if (child + 1 < waiting && entryAt(child + 1).strength > entryAt(child).strength) child++;
+    if (entryAt(child).strength <= strength) break;
+    heap[at] = heap[child];
+  }
+  heap[at] = heap[waiting];
+  expected -= expectedOf(entryAt(MAX_WAITING));
+  return entryAt(MAX_WAITING);
+}
+
+function lightGrid(): void {
+  const size = gridWidth * gridHeight;
+  for (let place = 0; place < size; place++) total[place] = splat(0);
+  placePoints();
+  forgetPlots();
+  forgetBlocker();
+  waiting = done = 0;
+  expected = 0;
+  darkest = 0;
+  enqueue(0);
+  while (waiting > 0) {
+    const entry = dequeue();
+    const cluster = entry.cluster;
+    const share = shareOf(entry.strength);
+    if (has(cluster, UNBROKEN) || share * (effort as f32) <= 2 || waiting + 2 > MAX_WAITING) {
+      addLight(cluster, share);
+      done++;
+    } else for (let i = 0; i < 2; i++) enqueue(clusters.children[cluster] + i);
+  }
+  for (let place = 0; place < size; place++) {
+    if (gridTexels[place] >= 0) direct.irradiance[gridTexels[place]] = withW(total[place], 0);
   }
 }
 
 /** @job For each block. */
 export function lightBlock(index: i32): void {
   const block = blockAt(index);
-  const texelSize = charts.texelSize[block.chart];
-  for (let place = 0; place < block.size; place++) {
-    const root = block.texel(place);
-    if (texels.regions[root] !== root) continue;
-    const count = listLabelled(block, texels.regions, root, members);
-    loadGrid((count * 15) >> 5, 1, block.first, block.stride);
-    const backdrop = estimateBackdrop(texelSize);
-    loadGrid(0, count, block.first, block.stride);
-    for (let light = 0; light < lights.count; light++) addLight(light, backdrop, texelSize, isSensor(root));
-    for (let i = 0; i < gridWidth * gridHeight; i++) {
-      if (ints(TEXEL)[i] >= 0) direct.irradiance[ints(TEXEL)[i]] = tripleAt(TOTAL, i);
+  for (let y = 0; y < block.height; y++) {
+    for (let texel = block.first + y * block.stride, end = texel + block.width; texel < end; texel++) {
+      if (texels.regions[texel] !== texel) continue;
+      effort = direct.samples * (isSensor(texel) ? SENSOR_EFFORT : 1);
+      loadGrid(block, texel);
+      lightGrid();
     }
   }
 }

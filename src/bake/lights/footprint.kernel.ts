@@ -5,7 +5,7 @@ import { marginOf } from '../../compute/rays/surface.kernel';
 import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
 import { add, addScaled, cross, dot, length, mix, scale, sub, wOf, xOf, yOf } from '../../compute/vector.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
-import { CUT, chartAxis, chartPoint, columnOf, isSensor, planeOf, rowOf, texelAt } from '../atlas/texel.kernel';
+import { BURIED, CUT, chartAxis, chartPoint, columnOf, isSensor, planeOf, rowOf, texelAt } from '../atlas/texel.kernel';
 
 /** How far a point may go toward something that stands in its way, as a share of the distance. */
 export const SHORT_OF: f32 = 0.9;
@@ -15,10 +15,34 @@ const LONGEST: f32 = 4;
 /** The corners from the last `findFootprint`, as the chart has them: top left, top right, bottom left, bottom right. */
 export const footprint = reserve<v128>(4);
 
-/** Whether the surface runs on in the plane of `face` through a texel, or the chart has ended before it. */
-function continuesPlane(face: i32, texel: i32): bool {
-  if (texel < 0 || texels.faces[texel] === face) return true;
-  return texels.faces[texel] >= 0 && length(sub(planeOf(face), planeOf(texels.faces[texel]))) < 1e-4;
+/** Whether the surface runs on all around a texel, as far as its chart does, and nowhere rises above its plane. */
+function isOpen(chart: i32, column: i32, row: i32, texel: i32): bool {
+  if (texels.states[texel] & CUT) return false;
+  const face = texels.faces[texel];
+  const width = charts.width[chart];
+  for (let y = row > 0 ? -1 : 0; y <= (row + 1 < charts.height[chart] ? 1 : 0); y++) {
+    for (let x = column > 0 ? -1 : 0; x <= (column + 1 < width ? 1 : 0); x++) {
+      const other = texel + y * width + x;
+      if (texels.faces[other] === face) continue;
+      if (texels.faces[other] < 0) return false;
+      const rise = dot(sub(texels.origins[other], texels.origins[texel]), planeOf(face));
+      if (rise > marginOf(texels.faces[other] >> 1) - marginOf(face >> 1) / 2) return false;
+    }
+  }
+  return true;
+}
+
+function collapse(point: v128): void {
+  for (let corner = 0; corner < 4; corner++) footprint[corner] = point;
+}
+
+/** Whether a buried texel shares a corner of this one: something then lies over the surface, not far from there. */
+function bordersBuried(chart: i32, column: i32, row: i32, corner: i32): bool {
+  for (let i = 0; i < 4; i++) {
+    const texel = texelAt(chart, column + (corner & 1) - (i & 1), row + (corner >> 1) - (i >> 1));
+    if (texel >= 0 && texels.states[texel] & BURIED) return true;
+  }
+  return false;
 }
 
 /**
@@ -27,7 +51,7 @@ function continuesPlane(face: i32, texel: i32): bool {
  */
 export function findFootprint(texel: i32): void {
   const origin = texels.origins[texel];
-  for (let corner = 0; corner < 4; corner++) footprint[corner] = origin;
+  collapse(origin);
   if (isSensor(texel)) return;
   const face = texels.faces[texel];
   const chart = charts.ofFace[face];
@@ -40,7 +64,7 @@ export function findFootprint(texel: i32): void {
   if (max(dot(across, across), dot(down, down)) > LONGEST * LONGEST * size * size) return;
 
   // A chart ends at the middles of its outer texels, or within its only one. A wall may stand just there.
-  const gap = (2 * marginOf(face >> 1)) / size;
+  const gap: f32 = (2 * marginOf(face >> 1)) / size;
   const rimX: f32 = (charts.width[chart] > 1 ? 0.5 : 0.25) + gap;
   const rimY: f32 = (charts.height[chart] > 1 ? 0.5 : 0.25) + gap;
   const left = max(column as f32, rimX) - xOf(at);
@@ -49,19 +73,17 @@ export function findFootprint(texel: i32): void {
   const bottom = min((row + 1) as f32, (charts.height[chart] as f32) - rimY) - yOf(at);
   const filled = wOf(origin) / (length(cross(across, down)) * abs((right - left) * (bottom - top)));
   const whole = !(filled < 0.999);
-  const open =
-    whole &&
-    !(texels.states[texel] & CUT) &&
-    continuesPlane(face, texelAt(chart, column - 1, row)) &&
-    continuesPlane(face, texelAt(chart, column + 1, row)) &&
-    continuesPlane(face, texelAt(chart, column, row - 1)) &&
-    continuesPlane(face, texelAt(chart, column, row + 1));
+  const open = whole && isOpen(chart, column, row, texel);
   for (let corner = 0; corner < 4; corner++) {
     let span = addScaled(scale(across, corner & 1 ? right : left), down, corner & 2 ? bottom : top);
     if (!whole) span = scale(span, sqrt(filled));
     const reach: f32 = open ? 0 : length(span);
     if (reach > 0 && nearestHit(origin, scale(span, 1 / reach), reach + gap * size * 0.5, SOLID))
       span = scale(span, (SHORT_OF * hitDistance) / reach);
+    else if (!open && bordersBuried(chart, column, row, corner)) {
+      collapse(origin);
+      return;
+    }
     footprint[corner] = add(origin, span);
   }
 }

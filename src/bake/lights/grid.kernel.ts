@@ -1,115 +1,151 @@
-// The region that direct light is working on, as a small grid with a plane for each quantity, four texels to a vector.
+// The region that direct light is working on, as a small grid of its texels' footprints, numbered row by row.
 
-import { Floats, Ints, reserve, reserveRows, rowAt, Vectors } from '../../compute/arrays.kernel';
-import { lower, splat, upper, xOf, yOf, zOf } from '../../compute/vector.kernel';
-import { texels } from '../atlas/tables.kernel';
-import { BLOCK_SIZE } from '../atlas/texel.kernel';
+import { reserve } from '../../compute/arrays.kernel';
+import { Box, boxAt } from '../../compute/rays/box.kernel';
+import {
+  add,
+  addScaled,
+  cross,
+  dot,
+  length,
+  lower,
+  mul,
+  normalize,
+  scale,
+  splat,
+  sub,
+  tangentOf,
+  upper,
+  vector,
+  withW,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
+import { charts, texels } from '../atlas/tables.kernel';
+import { BLOCK_SIZE, Block, chartAxis, isSensor, planeOf } from '../atlas/texel.kernel';
+import { findFootprint, footprint, within } from './footprint.kernel';
 
-const PLANE_BYTES = 4 * BLOCK_SIZE * BLOCK_SIZE;
-// Each of these is the first of three planes.
-export const POSITION = 0;
-export const NORMAL = 3;
-/** Irradiance from the current light, were nothing in its way. */
-export const UNSHADOWED = 6;
-export const TOTAL = 9;
-// And these are single planes.
-/** The share of the current light that gets through, where that was traced, or -1. */
-export const TRACED = 12;
-/** The same everywhere: traced or interpolated. */
-export const VISIBLE = 13;
-/** The texel at each place, or -1 if that is not of the region. */
-export const TEXEL = 14;
-/** The nearest place that is of the region. */
-export const STAND_IN = 15;
-export const SPARE = 16;
-
-const planes = reserveRows(SPARE + 1, PLANE_BYTES);
-/** The region's texels. */
-export const members = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
+export const MAX_PLACES = BLOCK_SIZE * BLOCK_SIZE;
 
 export let gridWidth: i32 = 0;
 export let gridHeight: i32 = 0;
-/** Vectors in a plane. */
-export let gridVectors: i32 = 0;
-export let gridLow: v128 = splat(0);
-export let gridHigh: v128 = splat(0);
+/** The texel at each place, or -1 if that is not of the region. */
+export const gridTexels = reserve<i32>(MAX_PLACES);
+/** Four for each place. */
+export const gridCorners = reserve<v128>(4 * MAX_PLACES);
+/** The place of a texel near the middle. */
+export let gridMiddle: i32 = 0;
+/** In metres; 0 for a sensor. */
+export let texelSize: f32 = 0;
+/** The mean normal, and the most by which a texel's differs from it. */
+export let gridNormal: v128 = splat(0);
 
-export function floats(plane: i32): Floats {
-  return rowAt<f32>(planes, PLANE_BYTES, plane);
+const boxes = reserve<v128>(8);
+/** Around all the footprints. */
+export const gridBox = boxAt(boxes, 0);
+/** The grid's own unit axes, across, down and up, from a point of it. */
+const frame = boxAt(boxes, 1);
+/** The bounds in that frame of where each place's rays start. */
+const lows = reserve<v128>(MAX_PLACES);
+const highs = reserve<v128>(MAX_PLACES);
+
+/** A point in a place's footprint. */
+export function pointOf(place: i32, s: f32, t: f32): v128 {
+  const at = 4 * place;
+  return within(gridCorners[at], gridCorners[at + 1], gridCorners[at + 2], gridCorners[at + 3], s, t);
 }
 
-export function ints(plane: i32): Ints {
-  return rowAt<i32>(planes, PLANE_BYTES, plane);
-}
-
-export function vectors(plane: i32): Vectors {
-  return rowAt<v128>(planes, PLANE_BYTES, plane);
-}
-
-export function fill(plane: i32, value: v128): void {
-  for (let i = 0; i < gridVectors; i++) vectors(plane)[i] = value;
-}
-
-/** One place's values in three planes. */
-export function tripleAt(plane: i32, place: i32): v128 {
-  return f32x4(floats(plane)[place], floats(plane + 1)[place], floats(plane + 2)[place], 0);
-}
-
-export function setTriple(plane: i32, place: i32, value: v128): void {
-  floats(plane)[place] = xOf(value);
-  floats(plane + 1)[place] = yOf(value);
-  floats(plane + 2)[place] = zOf(value);
-}
-
-function adopt(place: i32, from: i32): void {
-  if (ints(SPARE)[from] + 1 >= ints(SPARE)[place]) return;
-  ints(SPARE)[place] = ints(SPARE)[from] + 1;
-  ints(STAND_IN)[place] = ints(STAND_IN)[from];
-}
-
-/** A two-pass distance transform. */
-function findStandIns(): void {
-  const size = gridWidth * gridHeight;
-  for (let place = 0; place < size; place++) {
-    ints(STAND_IN)[place] = place;
-    ints(SPARE)[place] = ints(TEXEL)[place] < 0 ? size : 0;
-    if (place % gridWidth) adopt(place, place - 1);
-    if (place >= gridWidth) adopt(place, place - gridWidth);
+/** Sets a box around the footprints in a rectangle of places, less its right and bottom. False if there are none. */
+export function enclose(box: Box, left: i32, top: i32, right: i32, bottom: i32): bool {
+  let low = splat(Infinity);
+  let high = splat(-Infinity);
+  for (let y = top; y < bottom; y++) {
+    for (let place = y * gridWidth + left, end = y * gridWidth + right; place < end; place++) {
+      low = lower(low, lows[place]);
+      high = upper(high, highs[place]);
+    }
   }
-  for (let place = size - 1; place >= 0; place--) {
-    if ((place + 1) % gridWidth) adopt(place, place + 1);
-    if (place + gridWidth < size) adopt(place, place + gridWidth);
-  }
+  const halfSize = withW(scale(sub(high, low), 0.5), 0);
+  box.center = add(frame.center, frame.offset(add(low, halfSize)));
+  box.xs = mul(frame.xs, halfSize);
+  box.ys = mul(frame.ys, halfSize);
+  box.zs = mul(frame.zs, halfSize);
+  return xOf(halfSize) >= 0;
 }
 
-/** Loads `count` texels of one block, in order, from place `from` of the members. `corner` is the block's first. */
-export function loadGrid(from: i32, count: i32, corner: i32, stride: i32): void {
-  const top = (members[from] - corner) / stride;
-  let left = stride;
+function setFrame(texel: i32): void {
+  const face = texels.faces[texel];
+  const up = isSensor(texel) ? texels.normals[texel] : planeOf(face);
+  const step = isSensor(texel) ? splat(0) : chartAxis(face >> 1, 0);
+  let across = normalize(addScaled(step, up, -dot(step, up)));
+  if (!(length(across) > 0.5)) across = tangentOf(up);
+  const down = cross(up, across);
+  frame.center = texels.origins[texel];
+  frame.xs = vector(xOf(across), xOf(down), xOf(up));
+  frame.ys = vector(yOf(across), yOf(down), yOf(up));
+  frame.zs = vector(zOf(across), zOf(down), zOf(up));
+}
+
+/** The point of the smooth surface that lies over a texel's origin. */
+export function crestOf(texel: i32): v128 {
+  return addScaled(texels.origins[texel], texels.normals[texel], wOf(texels.normals[texel]));
+}
+
+function loadPlace(place: i32, texel: i32): void {
+  findFootprint(texel);
+  let low = frame.project(sub(crestOf(texel), frame.center));
+  let high = low;
+  for (let corner = 0; corner < 4; corner++) {
+    gridCorners[4 * place + corner] = footprint[corner];
+    const local = frame.project(sub(footprint[corner], frame.center));
+    low = lower(low, local);
+    high = upper(high, local);
+  }
+  gridTexels[place] = texel;
+  lows[place] = low;
+  highs[place] = high;
+}
+
+/** Loads the region of a block that starts at this texel. */
+export function loadGrid(block: Block, root: i32): void {
+  const stride = block.stride;
+  const top = (root - block.first) / stride;
+  let left = block.width;
   let right = 0;
-  for (let i = from; i < from + count; i++) {
-    left = min(left, (members[i] - corner) % stride);
-    right = max(right, (members[i] - corner) % stride);
+  let bottom = 0;
+  let normal = splat(0);
+  for (let y = top; y < block.height; y++) {
+    for (let x = 0, texel = block.first + y * stride; x < block.width; x++, texel++) {
+      if (texels.regions[texel] !== root) continue;
+      left = min(left, x);
+      right = max(right, x);
+      bottom = y;
+      normal = add(normal, texels.normals[texel]);
+    }
   }
   gridWidth = right - left + 1;
-  gridHeight = (members[from + count - 1] - corner) / stride - top + 1;
-  gridVectors = (gridWidth * gridHeight + 3) >> 2;
-  fill(TEXEL, i32x4.splat(-1));
-  for (let axis = 0; axis < 3; axis++) {
-    fill(POSITION + axis, splat(0));
-    fill(NORMAL + axis, splat(0));
-    fill(TOTAL + axis, splat(0));
+  gridHeight = bottom - top + 1;
+  texelSize = charts.texelSize[block.chart];
+  normal = normalize(normal);
+  setFrame(root);
+  let bend: f32 = 0;
+  let nearest = i32.MAX_VALUE;
+  for (let y = 0, place = 0; y < gridHeight; y++) {
+    for (let x = 0, texel = block.first + (top + y) * stride + left; x < gridWidth; x++, texel++, place++) {
+      gridTexels[place] = -1;
+      lows[place] = splat(Infinity);
+      highs[place] = splat(-Infinity);
+      if (texels.regions[texel] !== root) continue;
+      loadPlace(place, texel);
+      const turn = sub(texels.normals[texel], normal);
+      bend = max(bend, dot(turn, turn));
+      const distance = abs(2 * x - gridWidth) + abs(2 * y - gridHeight);
+      if (distance < nearest) gridMiddle = place;
+      nearest = min(nearest, distance);
+    }
   }
-  gridLow = splat(Infinity);
-  gridHigh = splat(-Infinity);
-  for (let i = from; i < from + count; i++) {
-    const texel = members[i];
-    const place = ((texel - corner) / stride - top) * gridWidth + ((texel - corner) % stride) - left;
-    ints(TEXEL)[place] = texel;
-    setTriple(POSITION, place, texels.origins[texel]);
-    setTriple(NORMAL, place, texels.normals[texel]);
-    gridLow = lower(gridLow, texels.origins[texel]);
-    gridHigh = upper(gridHigh, texels.origins[texel]);
-  }
-  findStandIns();
+  gridNormal = withW(normal, sqrt(bend));
+  enclose(gridBox, 0, 0, gridWidth, gridHeight);
 }

@@ -10,9 +10,9 @@ import {
   type Vector,
   Y_AXIS,
 } from '../../model/geometry/vector.js';
-import { powerOf } from './clusters.js';
 import { coneOf } from './direct-light.js';
 import type { Emitter } from './emitters.js';
+import { powerOf } from './facets.js';
 import type { Lamp } from './layers.js';
 
 /** Something that sends light out, as a maker of rays that each carry an even share of it. */

@@ -1,158 +1,221 @@
-// The shadows of one light over the grid. They are traced on a lattice that is refined wherever they change.
+// The shadows of one light over the grid. The grid is quartered into plots, until each is lit, dark, smooth or one texel.
 
-import { golden, hash, onDisc } from '../../compute/sampling.kernel';
-import { addScaled, clamp, dot, length, scale, splat, sub } from '../../compute/vector.kernel';
-import { texels } from '../atlas/tables.kernel';
-import { isPlain } from '../atlas/texel.kernel';
+import { reserve } from '../../compute/arrays.kernel';
+import { boxAt } from '../../compute/rays/box.kernel';
 import {
-  fill,
-  floats,
-  gridHeight,
-  gridVectors,
-  gridWidth,
-  ints,
-  SPARE,
-  STAND_IN,
-  TEXEL,
-  TRACED,
-  VISIBLE,
-  vectors,
-} from './grid.kernel';
-import { sampleLight, sampleWeight, visibilityAt } from './visibility.kernel';
+  aimShaft,
+  BLOCKED,
+  CLEAR,
+  CROWDED,
+  isBlockedBy,
+  narrowShaft,
+  occludersEnd,
+  SHARP,
+  searchShaft,
+} from '../../compute/rays/shaft.kernel';
+import { lastBlocker } from '../../compute/rays/traverse.kernel';
+import { golden, hash, toUnit } from '../../compute/sampling.kernel';
+import { largest, lower, splat, sub, upper, wOf } from '../../compute/vector.kernel';
+import { BLOCK_SIZE } from '../atlas/texel.kernel';
+import { has, radiusOf, SUNS } from './clusters.kernel';
+import { within } from './footprint.kernel';
+import { enclose, gridHeight, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
+import { MAX_SCOUTS } from './samples.kernel';
+import { clusters, direct } from './tables.kernel';
+import { sampleCount, scoutCount, scouted, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
 
-/** Texels whose visibility differs from a neighbour's by more than this lie on a hard edge. */
-const EDGE: f32 = 0.35;
+/** The share of the light that gets to each place, by channel. */
+export const visible = reserve<v128>(MAX_PLACES);
 
-// How the current light is traced.
-/** The widest cell of the lattice, in texels. */
-let spacing: i32 = 1;
-/** How much a cell's corners may differ, in full light, for it to be interpolated. */
-let tolerance: f32 = 0;
-/** The other light here, as a share of this one. Against that, the same error matters less. */
-let backdrop: f32 = 0;
-/** Whether to check each texel of an unbroken cell with one ray, for a thin shadow or beam. */
-let checking: bool = false;
+let light: i32 = 0;
+/** The light's share of all the light here. */
+let share: f32 = 0;
+let anyLit: bool = false;
+/** The grid is plot 0, and the quarters of plot p are 4 p + 1 to 4 p + 4. */
+const MAX_PLOTS = (4 * MAX_PLACES - 1) / 3;
+const plotBoxes = reserve<v128>(4 * MAX_PLOTS);
+/** 0 until a plot's box is known; then 1, or -1 if it has no texels. */
+const plotStates = reserve<i8>(MAX_PLOTS);
 
-function traceAt(place: i32): f32 {
-  const standIn = ints(STAND_IN)[place];
-  if (floats(TRACED)[standIn] < 0) floats(TRACED)[standIn] = visibilityAt(ints(TEXEL)[standIn]);
-  return floats(TRACED)[standIn];
+// Knots are the corners of texels, which neighbouring plots share.
+const MAX_KNOTS = (BLOCK_SIZE + 1) * (BLOCK_SIZE + 1);
+const knotValues = reserve<v128>(MAX_KNOTS);
+/** What got through along each of a knot's scouts. */
+const knotScouts = reserve<f32>(MAX_KNOTS * MAX_SCOUTS);
+const knotsKnown = reserve<u8>((MAX_KNOTS + 15) & ~15);
+/** The knots at the corners of the plot in hand. */
+const corners = reserve<i32>(4);
+
+// The plot in hand: its places, less its right and bottom, and its list of occluders as `tracePackets` takes it.
+let left: i32 = 0;
+let top: i32 = 0;
+let right: i32 = 0;
+let bottom: i32 = 0;
+let listStart: i32 = 0;
+let listEnd: i32 = 0;
+
+/** Of the scouts that differ at a knot. */
+function distinctScouts(): i32 {
+  return radiusOf(light) === 0 ? 1 : scoutCount;
 }
 
-function holdsThroughout(left: i32, top: i32, right: i32, bottom: i32, visible: f32): bool {
-  for (let y = top; y <= bottom; y++) {
-    for (let place = y * gridWidth + left; place <= y * gridWidth + right; place++) {
-      const texel = ints(TEXEL)[place];
-      if (texel < 0 || floats(TRACED)[place] >= 0) continue;
-      if (abs(sampleLight(texel, splat(0), (hash(texel) & 7) as i32) - visible) > 0.5 && sampleWeight > 0) return false;
+/** Traces one corner of the texel in this column and row, unless that has been done, and returns its knot. */
+function traceKnot(x: i32, y: i32, corner: i32): i32 {
+  const knot = (y + (corner >> 1)) * (gridWidth + 1) + x + (corner & 1);
+  if (knotsKnown[knot]) return knot;
+  knotsKnown[knot] = 1;
+  knotValues[knot] = visibilityOf(y * gridWidth + x, corner, listStart, listEnd);
+  for (let i = 0, count = distinctScouts(); i < count; i++) {
+    knotScouts[knot * MAX_SCOUTS + i] = listEnd < 0 ? scouted[i] : wOf(knotValues[knot]);
+  }
+  return knot;
+}
+
+/** The knot at a corner of the plot, or the nearest to it where the region does not reach so far. */
+function traceCorner(corner: i32): i32 {
+  for (let distance = 0; distance < 2 * BLOCK_SIZE; distance++) {
+    for (let across = max(0, distance - (bottom - top - 1)); across <= min(distance, right - left - 1); across++) {
+      const x = corner & 1 ? right - 1 - across : left + across;
+      const y = corner & 2 ? bottom - 1 - (distance - across) : top + distance - across;
+      if (gridTexels[y * gridWidth + x] >= 0) return traceKnot(x, y, corner);
     }
   }
-  return true;
+  return unreachable();
 }
 
-/** Fills the cell between two corners, both included. Returns the most light that gets through anywhere in it. */
-function refine(left: i32, top: i32, right: i32, bottom: i32): f32 {
-  const a = traceAt(top * gridWidth + left);
-  const b = traceAt(top * gridWidth + right);
-  const c = traceAt(bottom * gridWidth + left);
-  const d = traceAt(bottom * gridWidth + right);
-  const least = min(min(a, b), min(c, d));
-  const most = max(max(a, b), max(c, d));
-  const size = max(right - left, bottom - top);
-  if (size <= 1) return most;
-  const smooth = size <= spacing && most - least <= tolerance * (least + backdrop);
-  const unbroken = most < 0.2 || least > 0.8;
-  if (smooth && !(checking && unbroken && !holdsThroughout(left, top, right, bottom, most))) {
-    for (let y = top; most > 0 && y <= bottom; y++) {
-      const down = ((y - top) as f32) / (max(1, bottom - top) as f32);
-      const start = a + (c - a) * down;
-      const slope = (b + (d - b) * down - start) / (max(1, right - left) as f32);
-      for (let x = left; x <= right; x++) floats(VISIBLE)[y * gridWidth + x] = start + slope * ((x - left) as f32);
-    }
-    return most;
-  }
-  if (right - left === size) {
-    const middle = (left + right) >> 1;
-    return max(refine(left, top, middle, bottom), refine(middle, top, right, bottom));
-  }
-  const middle = (top + bottom) >> 1;
-  return max(refine(left, top, right, middle), refine(left, middle, right, bottom));
+/** Between the plot's corners, at a point that is measured in texels from the grid's corner. */
+function interpolate(x: f32, y: f32): v128 {
+  const s = (x - (left as f32)) / ((right - left) as f32);
+  const t = (y - (top as f32)) / ((bottom - top) as f32);
+  return within(knotValues[corners[0]], knotValues[corners[1]], knotValues[corners[2]], knotValues[corners[3]], s, t);
 }
 
-/** Whether visibility jumps toward the neighbour `step` places on, which may lie beyond the grid. */
-function jumps(place: i32, step: i32, inside: bool): bool {
-  const visible = floats(VISIBLE)[place];
-  if (inside) return ints(TEXEL)[place + step] >= 0 && abs(floats(VISIBLE)[place + step] - visible) > EDGE;
-  const texel = ints(TEXEL)[place];
-  const inner = ints(TEXEL)[place - step];
-  if (inner < 0 || !isPlain(inner) || (visible > 0 && visible < 1)) return false;
-  const offset = scale(sub(texels.origins[texel], texels.origins[inner]), 0.5);
-  return abs(sampleBeside(texel, offset, 0) - visible) > EDGE && sampleWeight > 0;
-}
-
-/** On a curved surface, a point beside the texel's origin is raised to stay above it. */
-function sampleBeside(texel: i32, offset: v128, index: i32): f32 {
-  return sampleLight(texel, addScaled(offset, texels.normals[texel], length(offset) * curvature), index);
-}
-
-/** About the sine of the greatest angle between the grid's normals, or 0 if it is flat. */
-let curvature: f32 = 0;
-
-function measureCurvature(): void {
-  const first = texels.normals[ints(TEXEL)[ints(STAND_IN)[0]]];
-  let least: f32 = 1;
-  for (let place = 0; place < gridWidth * gridHeight; place++) {
-    least = min(least, dot(first, texels.normals[ints(TEXEL)[ints(STAND_IN)[place]]]));
-  }
-  curvature = least > 0.999999 ? 0 : sqrt(max<f32>(0, 1 - least * least));
-}
-
-/** Gives texels on a hard shadow's edge their mean visibility, so that the edge is smooth rather than stepped. */
-export function smoothEdges(texelSize: f32, contrast: f32): void {
-  // A wider filter is less exact, but the steps in a stark shadow need it.
-  const stark = clamp((contrast - 2) / 2, 0, 1);
-  const radius = texelSize * (0.4 + 0.2 * stark);
-  const samples = stark > 0 ? 21 : 8;
-  if (gridWidth < 2 || gridHeight < 2) return;
-  measureCurvature();
-  let count = 0;
-  for (let y = 0, place = 0; y < gridHeight; y++) {
-    for (let x = 0; x < gridWidth; x++, place++) {
-      if (ints(TEXEL)[place] < 0 || !isPlain(ints(TEXEL)[place])) continue;
-      const across = jumps(place, -1, x > 0) || jumps(place, 1, x < gridWidth - 1);
-      if (across || jumps(place, -gridWidth, y > 0) || jumps(place, gridWidth, y < gridHeight - 1))
-        ints(SPARE)[count++] = place;
-    }
-  }
-  for (let i = 0; i < count; i++) {
-    const texel = ints(TEXEL)[ints(SPARE)[i]];
-    let passed: f32 = 0;
-    let weight: f32 = 0;
-    for (let sample = 0; sample < samples; sample++) {
-      const offset = onDisc(texels.normals[texel], ((sample as f32) + 0.5) / (samples as f32), golden(sample, 1 << 28));
-      passed += sampleBeside(texel, scale(offset, radius), sample) * sampleWeight;
-      weight += sampleWeight;
-    }
-    if (weight > 0) floats(VISIBLE)[ints(SPARE)[i]] = passed / weight;
-  }
+/** Whether the light's samples cannot tell a value from the interpolated one. */
+function agrees(value: v128, x: f32, y: f32): bool {
+  return largest(f32x4.abs(sub(value, interpolate(x, y)))) * (sampleCount as f32) <= 1;
 }
 
 /**
- * Fills the plane of visibility for the chosen light, which is `importance` times the other light here.
- * Returns false if none of it gets through.
+ * Looks for a shadow or a beam between the corners, with single rays. One that differs from the same scout at all the
+ * corners has its whole texel traced, and that decides.
  */
-export function traceShadows(importance: f32, soft: bool): bool {
-  spacing = importance > 0.5 ? 1 : importance > 0.1 ? 2 : importance > 0.02 ? 4 : importance > 0.004 ? 8 : 16;
-  checking = soft && spacing < 4;
-  if (soft) spacing = max(spacing, 4);
-  tolerance = soft ? 0.15 : 0.02;
-  backdrop = 1 / importance;
-  fill(TRACED, splat(-1));
-  fill(VISIBLE, splat(0));
-  if (refine(0, 0, gridWidth - 1, gridHeight - 1) === 0) return false;
-  for (let i = 0; i < gridVectors; i++) {
-    const traced = vectors(TRACED)[i];
-    vectors(VISIBLE)[i] = v128.bitselect(vectors(VISIBLE)[i], traced, f32x4.lt(traced, splat(0)));
+function hidesSomething(rays: i32): bool {
+  const width = right - left;
+  const size = width * (bottom - top);
+  const seed = hash(hash(light) + gridTexels[top * gridWidth + left] + size);
+  const scouts = distinctScouts();
+  for (let ray = 0; ray < rays; ray++) {
+    // Down the plot in even steps, and across it by the golden ratio.
+    const x = (left as f32) + golden(ray, seed) * (width as f32);
+    const y = (top as f32) + (((ray as f32) + toUnit(hash(seed + ray))) / (rays as f32)) * ((bottom - top) as f32);
+    const column = min(x as i32, right - 1);
+    const row = min(y as i32, bottom - 1);
+    const place = row * gridWidth + column;
+    if (gridTexels[place] < 0) continue;
+    const scout = ray & (scouts - 1);
+    const passed = traceScout(place, pointOf(place, x - (column as f32), y - (row as f32)), scout);
+    let above = passed >= 0;
+    let below = passed >= 0;
+    for (let corner = 0; corner < 4; corner++) {
+      const there = knotScouts[corners[corner] * MAX_SCOUTS + scout];
+      above = above && passed > max<f32>(0, there);
+      below = below && passed < there;
+    }
+    if (!above && !below) continue;
+    return !agrees(visibilityOf(place, WHOLE, listStart, listEnd), (column as f32) + 0.5, (row as f32) + 0.5);
   }
-  return true;
+  return false;
+}
+
+/** Whether the plot's corners, which have been traced, speak for all of it. */
+function isSmooth(crowded: bool, suspect: bool): bool {
+  let least = knotValues[corners[0]];
+  let most = least;
+  for (let corner = 1; corner < 4; corner++) {
+    least = lower(least, knotValues[corners[corner]]);
+    most = upper(most, knotValues[corners[corner]]);
+  }
+  // A penumbra's curvature goes as the square of its slope.
+  const spread = largest(sub(most, least));
+  if (spread * spread * (sampleCount as f32) > 4) return false;
+  if (spread > 0 || !crowded) {
+    const x = (left + right) >> 1;
+    const y = (top + bottom) >> 1;
+    if (gridTexels[y * gridWidth + x] < 0 || !agrees(knotValues[traceKnot(x, y, 0)], x as f32, y as f32)) return false;
+  }
+  if (!crowded) return true;
+  const rays = (min<f32>(1, 2 * share) * (((right - left) * (bottom - top) * direct.samples) as f32)) / 128;
+  return !hidesSomething(max(rays as i32, suspect ? scoutCount : 4));
+}
+
+function fill(value: v128, interpolated: bool): void {
+  for (let y = top; y < bottom; y++) {
+    for (let x = left; x < right; x++) {
+      visible[y * gridWidth + x] = interpolated ? interpolate((x as f32) + 0.5, (y as f32) + 0.5) : value;
+    }
+  }
+  anyLit = anyLit || wOf(value) > 0;
+}
+
+function fillBetweenCorners(): void {
+  const middle = interpolate(((left + right) as f32) / 2, ((top + bottom) as f32) / 2);
+  fill(middle, wOf(middle) > 0);
+}
+
+/** Resolves a plot. `start` and `end` bound the list of the plot around it, if that has one. */
+function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end: i32): void {
+  if (x0 === x1 || y0 === y1) return;
+  left = x0;
+  top = y0;
+  right = x1;
+  bottom = y1;
+  let holds = BLOCKED;
+  if (plotStates[plot] === 0) plotStates[plot] = enclose(boxAt(plotBoxes, plot), x0, y0, x1, y1) ? 1 : -1;
+  if (plotStates[plot] > 0) {
+    aimShaft(boxAt(plotBoxes, plot), boxAt(clusters.boxes, light), has(light, SUNS));
+    holds = end >= 0 ? narrowShaft(start, end) : isBlockedBy(lastBlocker, 0) ? BLOCKED : searchShaft(0);
+  }
+  if (holds === CLEAR || holds === BLOCKED) {
+    fill(splat(holds === CLEAR ? 1 : 0), false);
+    return;
+  }
+  const ownStart = max(end, 0);
+  const ownEnd = holds === CROWDED ? -1 : occludersEnd;
+  listStart = ownStart;
+  listEnd = ownEnd;
+  const size = max(x1 - x0, y1 - y0);
+  if (size === 1) {
+    fill(visibilityOf(y0 * gridWidth + x0, WHOLE, ownStart, ownEnd), false);
+    return;
+  }
+  // The fainter a light, the wider the plots whose detail is lost among the other lights.
+  const slight = share * ((size * direct.samples) as f32) <= 2;
+  if (slight || holds !== SHARP) {
+    for (let corner = 0; corner < 4; corner++) corners[corner] = traceCorner(corner);
+    if (slight || isSmooth(holds === CROWDED, x1 - x0 < gridWidth || y1 - y0 < gridHeight)) {
+      fillBetweenCorners();
+      return;
+    }
+  }
+  const x = (x0 + x1) >> 1;
+  const y = (y0 + y1) >> 1;
+  resolve(4 * plot + 1, x0, y0, x, y, ownStart, ownEnd);
+  resolve(4 * plot + 2, x, y0, x1, y, ownStart, ownEnd);
+  resolve(4 * plot + 3, x0, y, x, y1, ownStart, ownEnd);
+  resolve(4 * plot + 4, x, y, x1, y1, ownStart, ownEnd);
+}
+
+/** Call this once for each grid. */
+export function forgetPlots(): void {
+  for (let plot = 0; plot < MAX_PLOTS; plot++) plotStates[plot] = 0;
+}
+
+/** Fills `visible` for the chosen light, which gives this share of the light here. False if none of it gets through. */
+export function traceShadows(cluster: i32, itsShare: f32): bool {
+  light = cluster;
+  share = itsShare;
+  anyLit = false;
+  for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotsKnown.slot(knot), splat(0));
+  resolve(0, 0, 0, gridWidth, gridHeight, 0, -1);
+  return anyLit;
 }

@@ -1,50 +1,33 @@
 // The data that this folder's jobs read and write. The host's types are generated from these.
-import { Bytes, Doubles, Floats, Ints, Vectors } from '../../compute/arrays.kernel';
+import { Bytes, Ints, Vectors } from '../../compute/arrays.kernel';
 
-/** The lamps, then the emitters. */
-export declare namespace lights {
-  const count: i32;
-  const kinds: Bytes;
-  const positions: Vectors;
-  const directions: Vectors;
-  const powers: Vectors;
-  const coneScales: Floats;
-  const coneOffsets: Floats;
-  const linear: Bytes;
-  const shadows: Bytes;
-  const roots: Ints;
-}
-
-/** The facets of all emitters, in the order of the trees' leaves. */
-export declare namespace emitters {
-  const triangles: Ints;
-  /** Three vectors a facet. */
-  const corners: Vectors;
-  const radiances: Vectors;
-  /** The power of all the facets before each, and of them all. */
-  const cumulative: Doubles;
-}
-
-/** A binary tree for each emitter, whose root has the emitter's number. From afar, a cluster shines as one disc. */
+/**
+ * One binary tree over a layer's lamps and facets. The root is cluster 0. A sun is a place far off, which is measured
+ * from whatever point it lights.
+ */
 export declare namespace clusters {
+  /** `clusters.kernel.ts` names the bits. */
+  const kinds: Bytes;
+  /** The first of its two children, or for a leaf the complement of its number in `shapes`. */
+  const children: Ints;
   /** The centre of its power, and the radius about that. */
   const centers: Vectors;
-  /** Its mean normal, and the sine of the widest angle from that to a facet's, or 1 past a right angle. */
+  /** A `Box` around it. */
+  const boxes: Vectors;
+  /** The mean way that it shines, and the cosine of the widest angle from that to a normal or the rim of a cone. */
   const axes: Vectors;
-  /** In cd along its axis, and its area. */
-  const intensities: Vectors;
-  /** How far its corners lie from the centre along the axis. */
-  const thicknesses: Floats;
-  /** Its facets. */
-  const starts: Ints;
-  const ends: Ints;
-  /** The first of its two children. */
-  const children: Ints;
+  /** The sum of its members' peak intensities, in cd, or in lux for suns; and the share that shines along the axis. */
+  const powers: Vectors;
+  /**
+   * Three vectors a leaf. A facet's are its corners, just before its surface. A lamp's first holds its radius, or for a
+   * sun the cosine of its half angle; the squared chord from its axis to its cone's rim; and 1 over the part of that
+   * in which its light fades.
+   */
+  const shapes: Vectors;
 }
 
 /** The result, and how much work it gets. */
 export declare namespace direct {
   const irradiance: Vectors;
-  const fineness: f32;
   const samples: i32;
 }

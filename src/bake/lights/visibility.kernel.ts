@@ -1,130 +1,220 @@
-// How much of a light a texel can see. Every texel aims at the same points of a light, so penumbras have no grain.
+// How much of the chosen light gets to a footprint, in each colour: a mean over its samples, weighted by their light.
 
 import { reserve } from '../../compute/arrays.kernel';
-import { marginOf } from '../../compute/rays/surface.kernel';
-import { transmittance, transmittanceBetween } from '../../compute/rays/traverse.kernel';
-import { coneDirection, sobolU, sobolV } from '../../compute/sampling.kernel';
+import { boxAt } from '../../compute/rays/box.kernel';
+import { laneOf, MAX_PACKETS, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
+import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
 import {
   add,
   addScaled,
-  blend,
-  cross,
   dot,
+  dotFour,
+  dots,
+  lower,
+  mul,
   normalize,
   scale,
   splat,
   sub,
-  vector,
+  sum,
+  upper,
   withW,
   wOf,
+  xOf,
+  yOf,
+  zOf,
 } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
-import { departure } from '../atlas/texel.kernel';
-import { EMITTER, SUN } from './lamps.kernel';
-import { clusters, emitters, lights } from './tables.kernel';
+import { departure, planeOf } from '../atlas/texel.kernel';
+import { gap, has, isLeaf, radiusOf, SPOTS, SUNS, strengthAt } from './clusters.kernel';
+import { crestOf, enclose, gridBox, gridCorners, gridNormal, gridTexels, gridWidth, texelSize } from './grid.kernel';
+import { drawSamples, MAX_SCOUTS, Samples, sampleAt, samplesAt } from './samples.kernel';
+import { clusters } from './tables.kernel';
 
-/** A sensor takes this many. */
-export const MAX_SAMPLES = 16384;
-
-const table = reserve<v128>(2 * MAX_SAMPLES);
+/** Pass as a corner to take the whole footprint. */
+export const WHOLE = -1;
 
 let light: i32 = 0;
-/** Samples to take at a texel, and of them, how many must agree to stop early. */
-let wanted: i32 = 1;
-let unanimous: i32 = 1;
-/** Samples that are in the table so far. Each is two vectors: a point or a sun's direction, and a normal. */
-let ready: i32 = 0;
-/** The weight of the last `sampleLight`. */
-export let sampleWeight: f32 = 0;
+export let sampleCount: i32 = 1;
+/** Whether the light is so near that each texel needs samples of its own. */
+let near: bool = false;
+/** A bit for the scouts and one for the samples, if they are in the table. */
+let drawn: i32 = 0;
+const texelBox = boxAt(reserve<v128>(4), 0);
+/** The samples' weights for each packet. */
+const weights = reserve<v128>(MAX_PACKETS);
 
-/** Both counts are powers of two. */
-export function chooseLight(index: i32, samples: i32, early: i32): void {
-  light = index;
-  wanted = samples;
-  unanimous = early;
-  ready = 0;
+/** Where rays are dear, the samples are spared if this many scouts agree. */
+export let scoutCount: i32 = 1;
+/** What got through along each scout, in the last `visibilityOf` that sent them. */
+export const scouted = reserve<f32>(MAX_SCOUTS);
+
+/** `samples` is a power of two, from 8. */
+export function chooseLight(cluster: i32, samples: i32): void {
+  light = cluster;
+  sampleCount = samples;
+  scoutCount = min(max(8, samples >> 2), MAX_SCOUTS);
+  strengthAt(cluster, gridBox, gridNormal);
+  near = radiusOf(cluster) > gap && !has(cluster, SUNS);
+  drawn = 0;
 }
 
-/** Picks a facet of the emitter by its power, and a point just before it. */
-function prepareEmitterSample(u: f32, v: f32): void {
-  const root = lights.roots[light];
-  let low = clusters.starts[root];
-  let high = clusters.ends[root];
-  const target = emitters.cumulative[low] + (u as f64) * (emitters.cumulative[high] - emitters.cumulative[low]);
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if (emitters.cumulative[middle] <= target) low = middle;
-    else high = middle;
-  }
-  const along = sqrt(
-    ((target - emitters.cumulative[low]) / (emitters.cumulative[high] - emitters.cumulative[low])) as f32,
-  );
-  const a = emitters.corners[3 * low];
-  const b = emitters.corners[3 * low + 1];
-  const c = emitters.corners[3 * low + 2];
-  const normal = normalize(cross(sub(b, a), sub(c, a)));
-  table[2 * ready] = addScaled(
-    blend(a, b, c, along - along * v, along * v),
-    normal,
-    2 * marginOf(emitters.triangles[low]),
-  );
-  table[2 * ready + 1] = withW(normal, wOf(clusters.intensities[root]) / (wanted as f32));
+/** Has the scouts (0) or the samples (1) drawn for a place. */
+function prepare(place: i32, set: i32): void {
+  const first = set * MAX_SCOUTS;
+  const count = set ? sampleCount : scoutCount;
+  if (near) {
+    const x = place % gridWidth;
+    const y = place / gridWidth;
+    enclose(texelBox, x, y, x + 1, y + 1);
+    drawSamples(light, first, count, texelBox, withW(texels.normals[gridTexels[place]], 0), true);
+  } else if (!(drawn & (1 << set))) drawSamples(light, first, count, gridBox, gridNormal, has(light, SPOTS));
+  drawn |= 1 << set;
 }
 
-function prepareSample(): void {
-  const u = sobolU(ready, 0x6a09e667);
-  const v = sobolV(ready, 0x3c6ef372);
-  const position = lights.positions[light];
-  const direction = lights.directions[light];
-  if (lights.kinds[light] === EMITTER) prepareEmitterSample(u, v);
-  else if (lights.kinds[light] === SUN) table[2 * ready] = coneDirection(scale(direction, -1), wOf(direction), u, v);
-  else {
-    const normal = coneDirection(vector(0, 1, 0), -1, u, v);
-    table[2 * ready] = addScaled(position, normal, wOf(position));
-    table[2 * ready + 1] = withW(normal, 0);
-  }
-  ready++;
+/**
+ * Whether some rays from a place to the light would go below its flat face. They then all start from the one point of
+ * the smooth surface that is known to be clear of walls.
+ */
+function isGrazed(place: i32): bool {
+  const texel = gridTexels[place];
+  if (wOf(texels.normals[texel]) === 0) return false;
+  const span = has(light, SUNS) ? clusters.centers[light] : sub(clusters.centers[light], texels.origins[texel]);
+  const lowest = normalize(addScaled(span, planeOf(texels.faces[texel]), -radiusOf(light)));
+  return v128.any_true(v128.xor(departure(texel, lowest), texels.origins[texel]));
 }
 
-/** The share of light that gets from one of the light's samples to a texel, moved by `offset`. */
-export function sampleLight(texel: i32, offset: v128, index: i32): f32 {
-  const sample = index & (wanted - 1);
-  while (ready <= sample) prepareSample();
-  const target = table[2 * sample];
-  const normal = texels.normals[texel];
-  if (lights.kinds[light] === SUN) {
-    sampleWeight = max<f32>(0, dot(normal, target));
-    return sampleWeight > 0 ? transmittance(add(departure(texel, target), offset), target, Infinity) : 0;
-  }
-  const span = sub(target, add(departure(texel, normalize(sub(target, texels.origins[texel]))), offset));
-  const squared = dot(span, span);
-  const source = table[2 * sample + 1];
-  // A point has no side that faces away.
-  const there: f32 = wanted === 1 ? sqrt(squared) : max<f32>(0, -dot(source, span));
-  sampleWeight = (max<f32>(0, dot(normal, span)) * there) / squared / (squared + wOf(source));
-  if (!(sampleWeight > 0)) {
-    sampleWeight = 0;
-    return 0;
-  }
-  const distance = sqrt(squared);
-  return transmittance(sub(target, span), scale(span, 1 / distance), distance);
+/** One component of four points in a footprint, from its first corner. @inline */
+function inFootprint(across: f32, down: f32, skew: f32, s: v128, t: v128): v128 {
+  return add(mul(s, add(splat(across), scale(t, skew))), scale(t, down));
 }
 
-/** The share of the light that reaches a texel: a weighted mean over the samples. */
-export function visibilityAt(texel: i32): f32 {
-  let passed: f32 = 0;
-  let weight: f32 = 0;
-  for (let sample = 0; sample < wanted; sample++) {
-    if (sample === unanimous && weight > 0 && (passed === 0 || passed === weight)) break;
-    const share = sampleLight(texel, splat(0), sample);
-    passed += share * sampleWeight;
-    weight += sampleWeight;
+/** Fills the packets and their weights from `count` samples. Rays start from `origin`, or in the footprint beyond it. */
+function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32): void {
+  const normal = texels.normals[gridTexels[place]];
+  const first = gridCorners[4 * place];
+  const zero = splat(0);
+  const across = whole ? sub(gridCorners[4 * place + 1], first) : zero;
+  const down = whole ? sub(gridCorners[4 * place + 2], first) : zero;
+  const skew = whole ? sub(sub(gridCorners[4 * place + 3], first), add(across, down)) : zero;
+  const converging = splat(has(light, SUNS) ? 0 : 1);
+  const softening = splat((texelSize * texelSize) / 16 + 1e-30);
+  let i = 0;
+  do {
+    const samples = samplesAt(from + 4 * i);
+    const x = inFootprint(xOf(across), xOf(down), xOf(skew), samples.s, samples.t);
+    const y = inFootprint(yOf(across), yOf(down), yOf(skew), samples.s, samples.t);
+    const z = inFootprint(zOf(across), zOf(down), zOf(skew), samples.s, samples.t);
+    const spanX = sub(samples.x, mul(converging, add(x, splat(xOf(origin)))));
+    const spanY = sub(samples.y, mul(converging, add(y, splat(yOf(origin)))));
+    const spanZ = sub(samples.z, mul(converging, add(z, splat(zOf(origin)))));
+    const squared = dots(spanX, spanY, spanZ, spanX, spanY, spanZ);
+    const inverse = f32x4.div(splat(1), f32x4.sqrt(add(squared, splat(1e-30))));
+    const aim = mul(dots(samples.lobeX, samples.lobeY, samples.lobeZ, spanX, spanY, spanZ), inverse);
+    const lobe = lower(upper(add(aim, samples.lobeOffset), samples.floor), splat(1));
+    const cosine = mul(upper(dotFour(normal, spanX, spanY, spanZ), zero), inverse);
+    const weight = f32x4.div(mul(lobe, cosine), add(squared, softening));
+    const packet = packetAt(i);
+    packet.x = x;
+    packet.y = y;
+    packet.z = z;
+    packet.spanX = spanX;
+    packet.spanY = spanY;
+    packet.spanZ = spanZ;
+    packet.passed = v128.and(splat(1), f32x4.gt(weight, zero));
+    weights[i] = weight;
+  } while (4 * ++i < count);
+}
+
+/** The sums of the lanes of three vectors, and of all those in the fourth lane. */
+function totals(red: v128, green: v128, blue: v128): v128 {
+  const color = f32x4(sum(red) + wOf(red), sum(green) + wOf(green), sum(blue) + wOf(blue), 0);
+  return withW(color, sum(color));
+}
+
+// The light of the last `send`, and what arrived of it: by channel, and of all in the fourth lane.
+let sent: v128 = splat(0);
+let arrived: v128 = splat(0);
+
+/** Traces the scouts (0) or the samples (1). */
+function send(place: i32, origin: v128, whole: bool, set: i32, start: i32, end: i32): void {
+  prepare(place, set);
+  sent = splat(0);
+  arrived = splat(0);
+  const last = set ? MAX_SCOUTS + sampleCount : scoutCount;
+  for (let first = set * MAX_SCOUTS; first < last; first += 4 * MAX_PACKETS) {
+    const count = min(4 * MAX_PACKETS, last - first);
+    aimPackets(place, origin, whole, first, count);
+    tracePackets(origin, count >> 2, start, end);
+    let red = splat(0);
+    let green = splat(0);
+    let blue = splat(0);
+    let passedRed = splat(0);
+    let passedGreen = splat(0);
+    let passedBlue = splat(0);
+    for (let i = 0; i < count; i += 4) {
+      const samples = samplesAt(first + i);
+      const weight = weights[i >> 2];
+      const passed = packetAt(i >> 2).passed;
+      if (!set) v128.store(scouted.slot(i), passed);
+      red = add(red, mul(weight, samples.red));
+      green = add(green, mul(weight, samples.green));
+      blue = add(blue, mul(weight, samples.blue));
+      passedRed = add(passedRed, mul(mul(weight, passed), samples.red));
+      passedGreen = add(passedGreen, mul(mul(weight, passed), samples.green));
+      passedBlue = add(passedBlue, mul(mul(weight, passed), samples.blue));
+    }
+    sent = add(sent, totals(red, green, blue));
+    arrived = add(arrived, totals(passedRed, passedGreen, passedBlue));
   }
-  if (weight > 0) return passed / weight;
-  // The texel is inside a light's radius, or sees only a sliver of it.
-  if (lights.kinds[light] === SUN || lights.kinds[light] === EMITTER) return 0;
-  const span = sub(lights.positions[light], texels.origins[texel]);
-  return dot(span, texels.normals[texel]) > 0
-    ? transmittanceBetween(texels.origins[texel], lights.positions[light])
-    : 0;
+}
+
+/**
+ * The share of the light that reaches a place's footprint or one corner of it: by channel, and of all in the fourth
+ * lane. `start` and `end` are as `tracePackets` takes them.
+ */
+export function visibilityOf(place: i32, corner: i32, start: i32, end: i32): v128 {
+  const point = gridCorners[4 * place + max(corner, 0)];
+  if (corner !== WHOLE && radiusOf(light) === 0) {
+    // From a point to a point, all the samples are one ray.
+    scouted[0] = max<f32>(0, traceScout(place, point, 0));
+    return splat(scouted[0]);
+  }
+  const grazed = isGrazed(place);
+  const origin = grazed ? crestOf(gridTexels[place]) : point;
+  const whole = corner === WHOLE && !grazed;
+  let settled = false;
+  if (end < 0) {
+    send(place, origin, whole, 0, start, end);
+    const unanimous = wOf(sent) > 0 && (wOf(arrived) === 0 || wOf(arrived) === wOf(sent));
+    settled = unanimous || scoutCount === sampleCount;
+  }
+  if (!settled) send(place, origin, whole, 1, start, end);
+  if (!(wOf(sent) > 0)) return splat(0);
+  // A colour that no sample happened to carry goes as the others do.
+  const shares = f32x4.div(arrived, sent);
+  return v128.bitselect(shares, splat(wOf(shares)), f32x4.gt(sent, splat(0)));
+}
+
+/** What gets through from one scout to a point of a place, or -1 if the two do not face each other. */
+export function traceScout(place: i32, point: v128, scout: i32): f32 {
+  if (!(drawn & 1)) prepare(place, 0);
+  const texel = gridTexels[place];
+  const lane = sampleAt(scout);
+  const target = laneOf(lane);
+  const parallel = has(light, SUNS);
+  const span = parallel ? target : sub(target, point);
+  if (dot(span, texels.normals[texel]) <= 0) return -1;
+  if (load<f32>(lane + offsetof<Samples>('floor')) === 0 && dot(span, laneOf(lane + offsetof<Samples>('lobeX'))) <= 0)
+    return -1;
+  const start = isGrazed(place) ? crestOf(texel) : point;
+  return transmittanceAlong(start, parallel ? span : sub(target, start));
+}
+
+/** What gets through from one point of a cluster to a place's origin. It undoes `chooseLight`. */
+export function glimpse(cluster: i32, place: i32): f32 {
+  light = cluster;
+  drawn = 1;
+  drawSamples(cluster, 0, 1, gridBox, gridNormal, !isLeaf(cluster));
+  return max<f32>(0, traceScout(place, texels.origins[gridTexels[place]], 0));
 }

@@ -14,6 +14,7 @@ const MAX_TEXTURE_SIZE = 1024;
 export function tabulateMaterials(
   arena: Arena,
   list: readonly Material[],
+  maxSize = MAX_TEXTURE_SIZE,
 ): { materials: MaterialTable; textures: TextureTable } {
   const used: Texture[] = [];
   const indexOf = (texture: Texture | undefined): number => (texture ? used.push(texture) - 1 : -1);
@@ -38,11 +39,11 @@ export function tabulateMaterials(
       list.map(({ emissionTexture }) => indexOf(emissionTexture)),
     ),
   };
-  return { materials, textures: tabulateTextures(arena, used) };
+  return { materials, textures: tabulateTextures(arena, used, maxSize) };
 }
 
-function tabulateTextures(arena: Arena, list: readonly Texture[]): TextureTable {
-  const thinned = (size: number): number => Math.min(size, MAX_TEXTURE_SIZE);
+function tabulateTextures(arena: Arena, list: readonly Texture[], maxSize: number): TextureTable {
+  const thinned = (size: number): number => Math.min(size, maxSize);
   const starts = new Map<TextureImage, number>();
   let total = 0;
   for (const image of new Set(list.map((texture) => texture.image))) {
@@ -52,6 +53,10 @@ function tabulateTextures(arena: Arena, list: readonly Texture[]): TextureTable 
   const pixels = arena.array(Uint8Array, 4 * total);
   for (const [image, start] of starts) {
     const [width, height] = [thinned(image.width), thinned(image.height)];
+    if (width === image.width && height === image.height) {
+      pixels.set(image.pixels, 4 * start);
+      continue;
+    }
     for (let y = 0, at = 4 * start; y < height; y++) {
       const row = Math.floor(((y + 0.5) * image.height) / height) * image.width;
       for (let x = 0; x < width; x++) {

@@ -27,6 +27,11 @@ export function pointAt(triangle: i32, u: f32, v: f32): v128 {
   return interpolate(vertices.positions, triangle, u, v);
 }
 
+/** The colour texture's coordinates, then the emission texture's. */
+export function uvsAt(triangle: i32, u: f32, v: f32): v128 {
+  return interpolate(vertices.uvs, triangle, u, v);
+}
+
 export function areaOf(triangle: i32): f32 {
   const a = cornerOf(triangle, 0);
   return length(cross(sub(cornerOf(triangle, 1), a), sub(cornerOf(triangle, 2), a))) / 2;
@@ -69,7 +74,7 @@ export function colorAt(triangle: i32, u: f32, v: f32): v128 {
   let color = materials.color[material];
   if (vertices.colored) color = mul(color, interpolate(vertices.colors, triangle, u, v));
   if (materials.texture[material] >= 0) {
-    const uv = interpolate(vertices.uvs, triangle, u, v);
+    const uv = uvsAt(triangle, u, v);
     color = mul(color, sample(materials.texture[material], xOf(uv), yOf(uv)));
   }
   return lower(color, f32x4.replace_lane(splat(materials.maxAlbedo), 3, 1));
@@ -79,13 +84,17 @@ export function colorAt(triangle: i32, u: f32, v: f32): v128 {
 export function emissionAt(triangle: i32, u: f32, v: f32): v128 {
   const material = triangles.material[triangle];
   if (materials.emissionTexture[material] < 0) return materials.emission[material];
-  const uv = interpolate(vertices.uvs, triangle, u, v);
+  const uv = uvsAt(triangle, u, v);
   return mul(materials.emission[material], sample(materials.emissionTexture[material], zOf(uv), wOf(uv)));
 }
 
+/** Whether it is a cut-out or a blend. */
+export function hasAlpha(triangle: i32): bool {
+  return materials.alphaCutoff[triangles.material[triangle]] !== 0;
+}
+
 export function isSeeThrough(triangle: i32): bool {
-  const material = triangles.material[triangle];
-  return materials.transmission[material] > 0 || materials.alphaCutoff[material] !== 0;
+  return materials.transmission[triangles.material[triangle]] > 0 || hasAlpha(triangle);
 }
 
 /** The share of the surface that is there: less than 1 in a cut-out or a blend. */

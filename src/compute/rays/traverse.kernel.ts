@@ -333,9 +333,12 @@ export function forgetBlocker(): void {
   lastBlocker = -1;
 }
 
-/** The share of light that gets from one point to another. */
-export function transmittanceBetween(from: v128, to: v128): f32 {
-  const span = sub(to, from);
+/** The share of light that gets from a point to the end of a span. */
+export function transmittanceAlong(origin: v128, span: v128): f32 {
   const distance = sqrt(dot(span, span));
-  return distance > 0 ? transmittance(from, mul(span, splat(1 / distance)), distance) : 1;
+  return distance > 0 ? transmittance(origin, mul(span, splat(1 / distance)), distance) : 1;
+}
+
+export function transmittanceBetween(from: v128, to: v128): f32 {
+  return transmittanceAlong(from, sub(to, from));
 }

@@ -1,0 +1,80 @@
+// What a cluster of lights is, and how it looks from a box of surface.
+
+import { Box, boxAt } from '../../compute/rays/box.kernel';
+import { clamp, dot, length, scale, sub, sum, wOf } from '../../compute/vector.kernel';
+import { clusters } from './tables.kernel';
+
+// Bits of `clusters.kinds`. The first six say that it has such members.
+/** @shared */
+export const POINTS: u8 = 1;
+/** @shared */
+export const SPOTS: u8 = 2;
+/** @shared */
+export const FACETS: u8 = 4;
+/** @shared */
+export const SUNS: u8 = 8;
+/** Their light falls as 1 over the distance. @shared */
+export const LINEAR: u8 = 16;
+/** @shared */
+export const SHADOWLESS: u8 = 32;
+/** It fills its box, so it casts one soft shadow and not many. @shared */
+export const UNBROKEN: u8 = 64;
+/** Its members are too unlike ever to be taken as one light. @shared */
+export const APART: u8 = 128;
+
+export function has(cluster: i32, kinds: u8): bool {
+  return (clusters.kinds[cluster] & kinds) !== 0;
+}
+
+export function isLeaf(cluster: i32): bool {
+  return clusters.children[cluster] < 0;
+}
+
+export function shapeOf(leaf: i32, index: i32): v128 {
+  return clusters.shapes[3 * ~clusters.children[leaf] + index];
+}
+
+export function radiusOf(cluster: i32): f32 {
+  return wOf(clusters.centers[cluster]);
+}
+
+// The result of `strengthAt`.
+/** No more than the distance between the cluster and the surface. */
+export let gap: f32 = 0;
+
+/**
+ * Roughly the most irradiance, summed over the channels, that a cluster gives to surface within a box; and 0 only if
+ * it gives none. The fourth lane of `normal` is how far the surface's unit normals may differ from it.
+ */
+export function strengthAt(cluster: i32, surface: Box, normal: v128): f32 {
+  const box = boxAt(clusters.boxes, cluster);
+  const power = sum(clusters.powers[cluster]);
+  if (has(cluster, SUNS)) {
+    gap = length(clusters.centers[cluster]);
+    return power * clamp(dot(normal, clusters.centers[cluster]) / gap + wOf(normal), 0, 1);
+  }
+  const span = sub(box.center, surface.center);
+  const distance = max<f32>(length(span), 1e-18);
+  const toward = scale(span, 1 / distance);
+  gap = max<f32>(distance - box.reach(toward) - surface.reach(toward), 0);
+  const radius = radiusOf(cluster);
+  const furthest = distance + 2 * radius + surface.radius;
+  const height = dot(normal, span) + box.reach(normal) + surface.reach(normal) + wOf(normal) * furthest;
+  if (height <= 0) return 0;
+  const axis = clusters.axes[cluster];
+  let lobe: f32 = 1;
+  if (wOf(axis) > -1) {
+    const ahead = box.reach(axis) + surface.reach(axis) - dot(axis, span);
+    const cosine = ahead > gap ? (1 as f32) : ahead / (ahead > 0 ? gap : furthest);
+    const spread = wOf(axis);
+    if (cosine < spread) {
+      if (!has(cluster, FACETS)) return 0;
+      lobe = max<f32>(0, cosine * spread + sqrt<f32>((1 - cosine * cosine) * (1 - spread * spread)));
+    }
+  }
+  // From within a cluster, or beside a lamp, this stays finite.
+  const reach = max<f32>(gap + radius / 2, 1e-3 * furthest);
+  return (
+    (power * lobe * min<f32>(1, height / max<f32>(gap, reach / 2))) / (has(cluster, LINEAR) ? reach : reach * reach)
+  );
+}

@@ -1,0 +1,143 @@
+// The mean radiance of a part of an emissive triangle, from every pixel of its image that lies in it.
+
+import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
+import { emissionAt, hasAlpha, marginOf, opacityAt, pointAt, uvsAt } from '../../compute/rays/surface.kernel';
+import { materials, textures, triangles } from '../../compute/rays/tables.kernel';
+import { hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import {
+  addScaled,
+  blend,
+  dot,
+  mix,
+  mul,
+  scale,
+  splat,
+  sub,
+  sum,
+  withW,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
+
+declare namespace facets {
+  /** The triangle that each is part of. */
+  const owners: Ints;
+  /** Three vectors each: the weights of the triangle's second and third corners. */
+  const corners: Vectors;
+  /** The most pixels to read. Past that, they are sampled. */
+  const budgets: Floats;
+  /** The result: the mean radiance, and the share of its mean square that is variance. */
+  const radiances: Vectors;
+}
+
+/** The fewest rows in which a part is read, however few pixels it covers. */
+const MIN_ROWS: f32 = 16;
+
+// The sums so far, of radiance and its square; the fourth lane of the first is their weight.
+let total: v128 = splat(0);
+let squares: v128 = splat(0);
+
+/** Twice the area between three points, in their first two lanes. */
+function areaBetween(a: v128, b: v128, c: v128): f32 {
+  return abs(xOf(sub(b, a)) * yOf(sub(c, a)) - yOf(sub(b, a)) * xOf(sub(c, a)));
+}
+
+/** A corner's place in the pixels of the colour image (0) or the emission image (1), and then its weights. */
+function inPixels(triangle: i32, corner: v128, image: i32): v128 {
+  const material = triangles.material[triangle];
+  const texture = image ? materials.emissionTexture[material] : hasAlpha(triangle) ? materials.texture[material] : -1;
+  if (texture < 0) return splat(0);
+  const uvs = uvsAt(triangle, xOf(corner), yOf(corner));
+  const x = (image ? zOf(uvs) : xOf(uvs)) * (textures.width[texture] as f32);
+  return f32x4(x, (image ? wOf(uvs) : yOf(uvs)) * (textures.height[texture] as f32), xOf(corner), yOf(corner));
+}
+
+function readRow(triangle: i32, start: v128, end: v128, step: f32, height: f32): void {
+  const length = xOf(end) - xOf(start);
+  let row = splat(0);
+  let rowSquares = splat(0);
+  for (let column = floor((xOf(start) as f64) / (step as f64)); column * (step as f64) < (xOf(end) as f64); column++) {
+    const from = max(xOf(start), (column * (step as f64)) as f32);
+    const to = min(xOf(end), ((column + 1) * (step as f64)) as f32);
+    if (!(to > from)) continue;
+    const at = mix(start, end, ((from + to) / 2 - xOf(start)) / length);
+    const radiance = scale(emissionAt(triangle, zOf(at), wOf(at)), opacityAt(triangle, zOf(at), wOf(at)));
+    row = addScaled(row, withW(radiance, 1), to - from);
+    rowSquares = addScaled(rowSquares, mul(radiance, radiance), to - from);
+  }
+  total = addScaled(total, row, height);
+  squares = addScaled(squares, rowSquares, height);
+}
+
+/** Reads the rows between the heights of `from` and `to`, from that edge across to the one from `top` to `bottom`. */
+function readRows(triangle: i32, from: v128, to: v128, top: v128, bottom: v128, step: f32): void {
+  for (let row = floor((yOf(from) as f64) / (step as f64)); row * (step as f64) < (yOf(to) as f64); row++) {
+    const low = max(yOf(from), (row * (step as f64)) as f32);
+    const high = min(yOf(to), ((row + 1) * (step as f64)) as f32);
+    if (!(high > low)) continue;
+    const a = mix(from, to, ((low + high) / 2 - yOf(from)) / (yOf(to) - yOf(from)));
+    const b = mix(top, bottom, ((low + high) / 2 - yOf(top)) / (yOf(bottom) - yOf(top)));
+    if (xOf(a) < xOf(b)) readRow(triangle, a, b, step, high - low);
+    else readRow(triangle, b, a, step, high - low);
+  }
+}
+
+function readTriangle(triangle: i32, a: v128, b: v128, c: v128, budget: f32): void {
+  if (yOf(b) < yOf(a)) readTriangle(triangle, b, a, c, budget);
+  else if (yOf(c) < yOf(b)) readTriangle(triangle, a, c, b, budget);
+  else {
+    const pixels = areaBetween(a, b, c) / 2;
+    const width = max(xOf(a), max(xOf(b), xOf(c))) - min(xOf(a), min(xOf(b), xOf(c)));
+    const longest = max(width, yOf(c) - yOf(a));
+    // Steps of a pixel, or of a power of two less, meet its edges, and give each its exact weight.
+    let step = max<f32>(1, max(sqrt(pixels / budget), longest / budget));
+    while (step * MIN_ROWS > longest) step /= 2;
+    readRows(triangle, a, b, a, c, step);
+    readRows(triangle, b, c, a, c, step);
+  }
+}
+
+/** Whether a later emissive face lies on this point of a triangle, and faces the same way. */
+function hasTwin(triangle: i32, at: v128): bool {
+  const plane = triangles.planes[triangle];
+  const margin = marginOf(triangle);
+  const above = addScaled(pointAt(triangle, xOf(at), yOf(at)), plane, margin);
+  if (!nearestHit(above, scale(plane, -1), 2 * margin, SOLID) || hitTriangle <= triangle) return false;
+  return (
+    dot(triangles.planes[hitTriangle], plane) > 0.9999 && sum(materials.emission[triangles.material[hitTriangle]]) > 0
+  );
+}
+
+/** @job For each part. A face that is given twice shines once. */
+export function measureFacet(index: i32): void {
+  const triangle = facets.owners[index];
+  const a = facets.corners[3 * index];
+  const b = facets.corners[3 * index + 1];
+  const c = facets.corners[3 * index + 2];
+  if (hasTwin(triangle, blend(a, b, c, 1.0 / 3, 1.0 / 3))) return;
+  total = splat(0);
+  squares = splat(0);
+  const byColor = areaBetween(inPixels(triangle, a, 0), inPixels(triangle, b, 0), inPixels(triangle, c, 0));
+  const byEmission = areaBetween(inPixels(triangle, a, 1), inPixels(triangle, b, 1), inPixels(triangle, c, 1));
+  const image = (byEmission >= byColor) as i32;
+  const budget = facets.budgets[index];
+  if (max(byColor, byEmission) > 0.1) {
+    readTriangle(
+      triangle,
+      inPixels(triangle, a, image),
+      inPixels(triangle, b, image),
+      inPixels(triangle, c, image),
+      budget,
+    );
+  }
+  if (wOf(total) === 0) {
+    // With no image, or next to none of it, the part is read on a small one of its own.
+    const side: f32 = hasAlpha(triangle) || materials.emissionTexture[triangles.material[triangle]] >= 0 ? MIN_ROWS : 1;
+    const first = f32x4(0, 0, xOf(a), yOf(a));
+    readRows(triangle, first, f32x4(0, side, xOf(b), yOf(b)), first, f32x4(side, side, xOf(c), yOf(c)), 1);
+  }
+  const mean = scale(total, 1 / wOf(total));
+  facets.radiances[index] = withW(mean, sum(squares) > 0 ? 1 - (dot(mean, mean) * wOf(total)) / sum(squares) : 0);
+}

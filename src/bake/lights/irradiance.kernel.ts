@@ -1,0 +1,186 @@
+// The formulas for unshadowed irradiance, at four points at a time. Each gives a factor for the light's power.
+
+import { reserve } from '../../compute/arrays.kernel';
+import {
+  add,
+  dot,
+  dotFour,
+  dots,
+  lower,
+  mul,
+  normalize,
+  PI,
+  splat,
+  sub,
+  upper,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
+import { FACETS, has, LINEAR, SPOTS, SUNS, shapeOf } from './clusters.kernel';
+import { MAX_PLACES } from './grid.kernel';
+import { clusters } from './tables.kernel';
+
+/** Four points of surface, with their normals. */
+@unmanaged
+export class Points {
+  x: v128;
+  y: v128;
+  z: v128;
+  normalX: v128;
+  normalY: v128;
+  normalZ: v128;
+}
+
+/** The grid's places, and some more. */
+export const MAX_POINTS = MAX_PLACES + 20;
+const points = reserve<f32>(6 * MAX_POINTS);
+export const factors = reserve<f32>(MAX_POINTS);
+
+/** The four points from `index`, a multiple of 4. */
+export function fourAt(index: i32): Points {
+  return changetype<Points>(points.slot(6 * index));
+}
+
+export function setPoint(index: i32, position: v128, normal: v128): void {
+  const lane = changetype<usize>(fourAt(index & ~3)) + 4 * (index & 3);
+  v128.store32_lane(lane, position, 0);
+  v128.store32_lane(lane + 16, position, 1);
+  v128.store32_lane(lane + 32, position, 2);
+  v128.store32_lane(lane + 48, normal, 0);
+  v128.store32_lane(lane + 64, normal, 1);
+  v128.store32_lane(lane + 80, normal, 2);
+}
+
+/** A sun, a lamp, or a cluster that is far enough to shine from its centre. */
+export function shineCenter(cluster: i32, from: i32, to: i32): void {
+  const center = clusters.centers[cluster];
+  const zero = splat(0);
+  if (has(cluster, SUNS)) {
+    const toward = normalize(center);
+    for (let i = from; i < to; i += 4) {
+      const four = fourAt(i);
+      v128.store(factors.slot(i), upper(dotFour(toward, four.normalX, four.normalY, four.normalZ), zero));
+    }
+    return;
+  }
+  const axis = clusters.axes[cluster];
+  const spot = has(cluster, SPOTS);
+  const flat = has(cluster, FACETS);
+  const linear = has(cluster, LINEAR);
+  const cone = spot ? shapeOf(cluster, 0) : zero;
+  const forward = splat(-wOf(clusters.powers[cluster]));
+  for (let i = from; i < to; i += 4) {
+    const four = fourAt(i);
+    let x = sub(splat(xOf(center)), four.x);
+    let y = sub(splat(yOf(center)), four.y);
+    let z = sub(splat(zOf(center)), four.z);
+    const inverse = f32x4.div(splat(1), f32x4.sqrt(add(dots(x, y, z, x, y, z), splat(1e-30))));
+    const cosine = mul(upper(dots(x, y, z, four.normalX, four.normalY, four.normalZ), zero), inverse);
+    let factor = mul(cosine, linear ? inverse : mul(inverse, inverse));
+    if (flat) factor = mul(factor, upper(mul(mul(dotFour(axis, x, y, z), inverse), forward), zero));
+    else if (spot) {
+      // A chord from the axis keeps its precision in a narrow cone, where a cosine does not.
+      x = add(mul(x, inverse), splat(xOf(axis)));
+      y = add(mul(y, inverse), splat(yOf(axis)));
+      z = add(mul(z, inverse), splat(zOf(axis)));
+      const ramp = lower(upper(mul(sub(splat(yOf(cone)), dots(x, y, z, x, y, z)), splat(zOf(cone))), zero), splat(1));
+      factor = mul(factor, mul(ramp, ramp));
+    }
+    v128.store(factors.slot(i), factor);
+  }
+}
+
+/** One edge's term of Lambert's formula: the angle from a to b, times the cosine of their plane's normal. @inline */
+function arc(four: Points, ax: v128, ay: v128, az: v128, bx: v128, by: v128, bz: v128): v128 {
+  const ex = sub(ax, bx);
+  const ey = sub(ay, by);
+  const ez = sub(az, bz);
+  const x = sub(mul(by, ez), mul(bz, ey));
+  const y = sub(mul(bz, ex), mul(bx, ez));
+  const z = sub(mul(bx, ey), mul(by, ex));
+  const sine = f32x4.sqrt(add(dots(x, y, z, x, y, z), splat(1e-36)));
+  const cosine = dots(ax, ay, az, bx, by, bz);
+  // The arctangent, by the series of Abramowitz and Stegun 4.4.49, which is good to the last bits of a float.
+  const size = f32x4.abs(cosine);
+  const ratio = f32x4.div(f32x4.min(sine, size), f32x4.max(sine, size));
+  const square = mul(ratio, ratio);
+  let series = add(mul(square, splat(0.0028662257)), splat(-0.0161657367));
+  series = add(mul(square, series), splat(0.0429096138));
+  series = add(mul(square, series), splat(-0.07528964));
+  series = add(mul(square, series), splat(0.1065626393));
+  series = add(mul(square, series), splat(-0.1420889944));
+  series = add(mul(square, series), splat(0.1999355085));
+  series = add(mul(square, series), splat(-0.3333314528));
+  let angle = mul(ratio, add(mul(square, series), splat(1)));
+  angle = v128.bitselect(sub(splat(PI / 2), angle), angle, f32x4.gt(sine, size));
+  angle = v128.bitselect(sub(splat(PI), angle), angle, f32x4.lt(cosine, splat(0)));
+  return f32x4.div(mul(angle, dots(x, y, z, four.normalX, four.normalY, four.normalZ)), sine);
+}
+
+/** Lambert's formula for a triangle of unit radiance, cut off at the horizon, and doubled. @inline */
+function lambert(four: Points, leaf: i32): v128 {
+  const zero = splat(0);
+  let total = zero;
+  // Where the outline sets and rises. If it does neither, the arc between them is nothing.
+  let setX = zero;
+  let setY = zero;
+  let setZ = zero;
+  let riseX = zero;
+  let riseY = zero;
+  let riseZ = zero;
+  let cut = false;
+  for (let corner = 0; corner < 3; corner++) {
+    const a = shapeOf(leaf, corner);
+    const b = shapeOf(leaf, corner === 2 ? 0 : corner + 1);
+    let ax = sub(splat(xOf(a)), four.x);
+    let ay = sub(splat(yOf(a)), four.y);
+    let az = sub(splat(zOf(a)), four.z);
+    let bx = sub(splat(xOf(b)), four.x);
+    let by = sub(splat(yOf(b)), four.y);
+    let bz = sub(splat(zOf(b)), four.z);
+    const heightA = dots(ax, ay, az, four.normalX, four.normalY, four.normalZ);
+    const heightB = dots(bx, by, bz, four.normalX, four.normalY, four.normalZ);
+    const upA = f32x4.gt(heightA, zero);
+    const upB = f32x4.gt(heightB, zero);
+    if (v128.any_true(v128.xor(upA, upB))) {
+      cut = true;
+      const share = f32x4.div(heightA, sub(heightA, heightB));
+      const sets = v128.andnot(upA, upB);
+      const rises = v128.andnot(upB, upA);
+      const x = add(ax, mul(sub(bx, ax), share));
+      const y = add(ay, mul(sub(by, ay), share));
+      const z = add(az, mul(sub(bz, az), share));
+      setX = v128.bitselect(x, setX, sets);
+      setY = v128.bitselect(y, setY, sets);
+      setZ = v128.bitselect(z, setZ, sets);
+      riseX = v128.bitselect(x, riseX, rises);
+      riseY = v128.bitselect(y, riseY, rises);
+      riseZ = v128.bitselect(z, riseZ, rises);
+      ax = v128.bitselect(x, ax, rises);
+      ay = v128.bitselect(y, ay, rises);
+      az = v128.bitselect(z, az, rises);
+      bx = v128.bitselect(x, bx, sets);
+      by = v128.bitselect(y, by, sets);
+      bz = v128.bitselect(z, bz, sets);
+    }
+    const above = v128.or(upA, upB);
+    if (v128.any_true(above)) total = add(total, v128.and(arc(four, ax, ay, az, bx, by, bz), above));
+  }
+  return cut ? add(total, arc(four, setX, setY, setZ, riseX, riseY, riseZ)) : total;
+}
+
+/** A facet, exactly. Its area is in the fourth lane of its first corner. */
+export function shineFacet(leaf: i32, from: i32, to: i32): void {
+  const corner = shapeOf(leaf, 0);
+  const normal = clusters.axes[leaf];
+  const plane = splat(dot(corner, normal));
+  for (let i = from; i < to; i += 4) {
+    const four = fourAt(i);
+    let factor = f32x4.gt(dotFour(normal, four.x, four.y, four.z), plane);
+    if (v128.any_true(factor))
+      factor = v128.and(factor, upper(splat(0), mul(lambert(four, leaf), splat(0.5 / wOf(corner)))));
+    v128.store(factors.slot(i), factor);
+  }
+}

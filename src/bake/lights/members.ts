@@ -1,0 +1,115 @@
+import { FACETS, LINEAR, POINTS, SHADOWLESS, SPOTS, SUNS } from '../../compute/boundary.js';
+import type { Triangles } from '../../compute/rays/triangles.js';
+import {
+  add,
+  cross,
+  length,
+  ORIGIN,
+  scale,
+  subtract,
+  tangentsOf,
+  type UnitVector,
+  type Vector,
+  X_AXIS,
+  Y_AXIS,
+  Z_AXIS,
+} from '../../model/geometry/vector.js';
+import type { Emitter } from './emitters.js';
+import type { Lamp } from './layers.js';
+
+/** A lamp or a facet, as the tree of lights takes it. `clusters` in `tables.kernel.ts` says what these mean. */
+export interface Member {
+  kinds: number;
+  center: Vector;
+  /** The same for all that belong to one emitter, which the tree keeps together. */
+  anchor: Vector;
+  /** Points whose hull holds it, and the axes along which a box fits those best. */
+  hull: Vector[];
+  frame: readonly Vector[];
+  axis: Vector;
+  /** In radians from the axis: to the rim of a cone, or 0 for a facet's normal. */
+  spread: number;
+  power: Vector;
+  /** The sum of the power's channels. */
+  weight: number;
+  /** In m²; 0 for a lamp. */
+  area: number;
+  shape: number[];
+}
+
+export const WORLD_FRAME: readonly UnitVector[] = [X_AXIS, Y_AXIS, Z_AXIS];
+/** How far off a sun stands, in radii of the scene. */
+const SUN_DISTANCE = 1024;
+const RADIANS = Math.PI / 180;
+
+function boxCorners(center: Vector, [a, b, c]: Vector[]): Vector[] {
+  return [a, b, c].reduce(
+    (points, half) => points.flatMap((point) => [add(point, half), subtract(point, half)]),
+    [center],
+  );
+}
+
+function squaredChord(degrees: number): number {
+  return (2 * Math.sin((degrees * RADIANS) / 2)) ** 2;
+}
+
+export function lampMember(lamp: Lamp, { origin, radius }: Triangles): Member {
+  const power = lamp.kind === 'sun' ? lamp.irradiance : lamp.intensity;
+  const common = { power, weight: power[0] + power[1] + power[2], area: 0, axis: Y_AXIS, spread: Math.PI };
+  const shadows = lamp.shadows ? 0 : SHADOWLESS;
+  if (lamp.kind === 'sun') {
+    const [distance, half] = [SUN_DISTANCE * (radius || 1), (lamp.angle * RADIANS) / 2];
+    const [center, depth] = [scale(lamp.direction, -distance), (1 - Math.cos(half)) / 2];
+    const frame = [...tangentsOf(lamp.direction), lamp.direction];
+    const halves = frame.map((axis, k) =>
+      scale(axis, distance * (k < 2 ? Math.sin(Math.min(half, Math.PI / 2)) : depth)),
+    );
+    const hull = boxCorners(scale(center, 1 - depth), halves);
+    return { ...common, kinds: SUNS | shadows, center, anchor: center, hull, frame, shape: [Math.cos(half)] };
+  }
+  const center = subtract(lamp.position, origin);
+  const halves = WORLD_FRAME.map((axis) => scale(axis, lamp.radius));
+  const placed = {
+    ...common,
+    center,
+    anchor: center,
+    hull: lamp.radius > 0 ? boxCorners(center, halves) : [center],
+    frame: WORLD_FRAME,
+  };
+  const ways = shadows | (lamp.falloff === 'linear' ? LINEAR : 0);
+  if (lamp.kind === 'point') return { ...placed, kinds: POINTS | ways, shape: [lamp.radius] };
+  const outer = squaredChord(lamp.outerAngle);
+  const shape = [lamp.radius, outer, 1 / Math.max(outer - squaredChord(lamp.innerAngle), 1e-4 * outer, 1e-12)];
+  return { ...placed, kinds: SPOTS | ways, axis: lamp.direction, spread: lamp.outerAngle * RADIANS, shape };
+}
+
+export function facetMembers({ facets }: Emitter, { planes }: Triangles): Member[] {
+  const anchor = scale(
+    facets.reduce((sum, { center }) => add(sum, center), ORIGIN),
+    1 / facets.length,
+  );
+  return facets.map(({ triangle, corners, center, normal, area, radiance }) => {
+    // Rays end short of the surface by more than they start above it, so that a texel never sees its own plane.
+    const lift = scale(normal, 2 * planes[4 * triangle + 3]);
+    const hull = corners.map((corner) => add(corner, lift));
+    // In half of a rectangle, the middle edge is a side.
+    const edge = corners
+      .map((corner, k) => subtract(corners[(k + 1) % 3], corner))
+      .sort((a, b) => length(a) - length(b))[1];
+    const along = scale(edge, 1 / length(edge));
+    const power = scale(radiance, area);
+    return {
+      kinds: FACETS,
+      center: add(center, lift),
+      anchor,
+      hull,
+      frame: [along, cross(normal, along), normal],
+      axis: normal,
+      spread: 0,
+      power,
+      weight: power[0] + power[1] + power[2],
+      area,
+      shape: [...hull[0], area, ...hull[1], 0, ...hull[2]],
+    };
+  });
+}

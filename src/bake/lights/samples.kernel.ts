@@ -1,0 +1,213 @@
+// The samples of one light: each pairs a point of the light with a place in a footprint. Every texel uses the same
+// ones, so penumbras have no grain.
+
+import { reserve } from '../../compute/arrays.kernel';
+import { Box } from '../../compute/rays/box.kernel';
+import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { coneDirection, onDisc } from '../../compute/sampling.kernel';
+import {
+  add,
+  blend,
+  clamp,
+  dot,
+  length,
+  mix,
+  normalize,
+  scale,
+  splat,
+  sub,
+  sum,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
+import { FACETS, has, isLeaf, SPOTS, SUNS, shapeOf, strengthAt } from './clusters.kernel';
+import { SHORT_OF } from './footprint.kernel';
+import { clusters } from './tables.kernel';
+
+export const MAX_SAMPLES = 8192;
+/** Scouts are a smaller set before the samples, which tells whether those are needed. */
+export const MAX_SCOUTS = 32;
+
+/** Four samples. */
+@unmanaged
+export class Samples {
+  /** The point of the light. */
+  x: v128;
+  y: v128;
+  z: v128;
+  /** What it sends, over its chance of being drawn. */
+  red: v128;
+  green: v128;
+  blue: v128;
+  /** The share of that in a direction is the dot product with this, plus the offset; at least `floor`, at most 1. */
+  lobeX: v128;
+  lobeY: v128;
+  lobeZ: v128;
+  lobeOffset: v128;
+  floor: v128;
+  /** Across and down the footprint. */
+  s: v128;
+  t: v128;
+}
+
+const table = reserve<u8>(((MAX_SAMPLES + MAX_SCOUTS) / 4) * offsetof<Samples>());
+
+/** The four samples from `index`, a multiple of 4. */
+export function samplesAt(index: i32): Samples {
+  return changetype<Samples>(table.slot((index >> 2) * offsetof<Samples>()));
+}
+
+/** The address of one sample's lane of `Samples.x`. */
+export function sampleAt(index: i32): usize {
+  return changetype<usize>(samplesAt(index)) + 4 * (index & 3);
+}
+
+// What is being drawn.
+let start: i32 = 0;
+let count: i32 = 1;
+let surface: Box = changetype<Box>(0);
+let surfaceNormal: v128 = splat(0);
+/** Whether samples go where the surface gets its light from, rather than by power alone. */
+let aimed: bool = false;
+
+/** The two coordinates of the point of this rank in Larcher and Pillichshammer's net, which is even from any angle. */
+function netU(rank: i32): f32 {
+  return ((rank as f32) + 0.5) / (count as f32);
+}
+
+function netV(rank: i32): f32 {
+  let row = 0;
+  for (let bit = count >> 1, rest = rank; rest; bit >>= 1, rest >>= 1) row |= bit * (popcnt(rest) & 1);
+  return netU(row);
+}
+
+/**
+ * The rank in the footprint that goes with a rank on the light: a product without carries. Of all factors that give a
+ * permutation at each count from 8 to 512, this one is the most even in four dimensions.
+ */
+function partnerOf(rank: i32): i32 {
+  let product = 0;
+  for (let rest = rank; rest; rest &= rest - 1) product ^= 4806 << ctz(rest);
+  return (product >> 8) & (count - 1);
+}
+
+function storeLanes(lane: usize, value: v128): void {
+  v128.store32_lane(lane, value, 0);
+  v128.store32_lane(lane + 16, value, 1);
+  v128.store32_lane(lane + 32, value, 2);
+}
+
+function setSample(rank: i32, point: v128, color: v128, lobe: v128, floor: f32): void {
+  const partner = partnerOf(rank);
+  const lane = sampleAt(start + rank);
+  storeLanes(lane, point);
+  storeLanes(lane + offsetof<Samples>('red'), color);
+  storeLanes(lane + offsetof<Samples>('lobeX'), lobe);
+  storeLanes(lane + offsetof<Samples>('lobeOffset'), f32x4(wOf(lobe), floor, netU(partner), 0));
+  store<f32>(lane + offsetof<Samples>('t'), netV(partner));
+}
+
+/** The first rank whose first coordinate is at least this. */
+function rankAt(u: f32): i32 {
+  return ceil<f32>(u * (count as f32) - 0.5) as i32;
+}
+
+/**
+ * A lamp with a radius is a disc that faces the surface. Its points stop short of whatever it reaches through, so that
+ * a lamp close under a ceiling loses nothing. They also count a little outside a spot's cone, where its centre may not.
+ */
+function drawLamp(leaf: i32, low: f32, high: f32): void {
+  const center = clusters.centers[leaf];
+  const shape = shapeOf(leaf, 0);
+  const color = scale(clusters.powers[leaf], 1 / (high - low));
+  let lobe = f32x4(0, 0, 0, 1);
+  if (has(leaf, SPOTS) && (xOf(shape) === 0 || high - low < 1)) {
+    lobe = f32x4.replace_lane(scale(clusters.axes[leaf], -2 * zOf(shape)), 3, (yOf(shape) - 2) * zOf(shape));
+  }
+  const sun = has(leaf, SUNS);
+  const toward = sun || xOf(shape) > 0 ? normalize(sun ? center : sub(surface.center, center)) : center;
+  for (let rank = rankAt(low), end = rankAt(high); rank < end; rank++) {
+    const u = (netU(rank) - low) / (high - low);
+    const v = netV(rank);
+    let point = center;
+    if (sun && xOf(shape) < 1) point = scale(coneDirection(toward, xOf(shape), u, v), length(center));
+    else if (!sun && xOf(shape) > 0) {
+      let offset = scale(onDisc(toward, u, v), xOf(shape));
+      const reach = length(offset);
+      if (reach > 0 && nearestHit(center, scale(offset, 1 / reach), reach / SHORT_OF, SOLID))
+        offset = scale(offset, (SHORT_OF * hitDistance) / reach);
+      point = add(center, offset);
+    }
+    setSample(rank, point, color, lobe, 1e-4);
+  }
+}
+
+/** About the irradiance from a triangle, as against others of its size and plane. */
+function weighTriangle(a: v128, b: v128, c: v128): f32 {
+  const from = surface.center;
+  const height =
+    max(dot(sub(a, from), surfaceNormal), max(dot(sub(b, from), surfaceNormal), dot(sub(c, from), surfaceNormal))) +
+    surface.reach(surfaceNormal);
+  const distance = length(sub(blend(a, b, c, 1.0 / 3, 1.0 / 3), from)) + surface.radius + length(sub(c, a)) / 4;
+  return clamp(height / distance, 0, 1) / (distance * distance * distance);
+}
+
+/** Halves the triangle, across its longest edge, until its parts are stout and small for their distance. */
+function drawTriangle(leaf: i32, a: v128, b: v128, c: v128, share: f32, low: f32, high: f32): void {
+  const first = rankAt(low);
+  const end = rankAt(high);
+  if (first === end) return;
+  const longest = length(sub(b, a));
+  if (aimed && end - first > 1) {
+    if (max(length(sub(c, b)), length(sub(a, c))) > 1.001 * longest) {
+      drawTriangle(leaf, b, c, a, share, low, high);
+      return;
+    }
+    if (longest * 2 > length(sub(mix(a, b, 0.5), surface.center))) {
+      const middle = mix(a, b, 0.5);
+      const split = divide(low, high, weighTriangle(a, middle, c), weighTriangle(b, middle, c));
+      drawTriangle(leaf, c, a, middle, share / 2, low, split);
+      drawTriangle(leaf, b, c, middle, share / 2, split, high);
+      return;
+    }
+  }
+  const color = scale(clusters.powers[leaf], share / (high - low));
+  const lobe = f32x4.replace_lane(scale(clusters.axes[leaf], -1), 3, 0);
+  for (let rank = first; rank < end; rank++) {
+    const along = sqrt(clamp((netU(rank) - low) / (high - low), 0, 1));
+    const across = along * netV(rank);
+    setSample(rank, blend(c, a, b, along - across, across), color, lobe, 0);
+  }
+}
+
+function divide(low: f32, high: f32, first: f32, second: f32): f32 {
+  return min(high, low + (high - low) * (first + second > 0 ? first / (first + second) : 0.5));
+}
+
+function weigh(cluster: i32): f32 {
+  return aimed ? strengthAt(cluster, surface, surfaceNormal) : sum(clusters.powers[cluster]);
+}
+
+/** Draws the samples whose first coordinate lies from `low` up to `high`. */
+function draw(cluster: i32, low: f32, high: f32): void {
+  if (rankAt(low) === rankAt(high)) return;
+  if (!isLeaf(cluster)) {
+    const child = clusters.children[cluster];
+    const split = divide(low, high, weigh(child), weigh(child + 1));
+    draw(child, low, split);
+    draw(child + 1, split, high);
+  } else if (!has(cluster, FACETS)) drawLamp(cluster, low, high);
+  else drawTriangle(cluster, shapeOf(cluster, 0), shapeOf(cluster, 1), shapeOf(cluster, 2), 1, low, high);
+}
+
+/** Draws a power of two of samples into the table from `first`, for surface in a box with a normal as `strengthAt` takes it. */
+export function drawSamples(cluster: i32, first: i32, samples: i32, box: Box, normal: v128, aim: bool): void {
+  start = first;
+  count = samples;
+  surface = box;
+  surfaceNormal = normal;
+  aimed = aim;
+  draw(cluster, 0, 1);
+}

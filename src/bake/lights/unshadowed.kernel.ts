@@ -1,0 +1,246 @@
+// A cluster's irradiance over the grid, were nothing in its way. Each place gets the mean over its footprint.
+
+import { reserve } from '../../compute/arrays.kernel';
+import { boxAt } from '../../compute/rays/box.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
+import {
+  add,
+  addScaled,
+  clamp,
+  dot,
+  length,
+  mul,
+  scale,
+  splat,
+  sub,
+  sum,
+  vector,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
+import { texels } from '../atlas/tables.kernel';
+import { FACETS, gap, has, isLeaf, POINTS, radiusOf, SPOTS, SUNS, shapeOf, strengthAt } from './clusters.kernel';
+import {
+  gridBox,
+  gridHeight,
+  gridMiddle,
+  gridNormal,
+  gridTexels,
+  gridWidth,
+  MAX_PLACES,
+  pointOf,
+  texelSize,
+} from './grid.kernel';
+import { factors, MAX_POINTS, setPoint, shineCenter, shineFacet } from './irradiance.kernel';
+import { clusters } from './tables.kernel';
+
+/** A cluster shines from its centre once its radius is below this share of its distance. The error is about its square. */
+const FAR: f32 = 0.1;
+/** The cosine of the widest cone of normals that counts as one, even where the cluster is seen edge-on. */
+const FLAT: f32 = 0.995;
+/** Light is as good as linear over a length that its grain is this many times, and as good as cubic over the grain. */
+const SMOOTH: f32 = 5;
+
+// After the places come a lattice of four by four points over a flat grid, and four points for a mean.
+const LATTICE = MAX_PLACES;
+const GAUSS = LATTICE + 16;
+/** Where the lattice's rows and columns lie, from -1 to 1: Chebyshev's points. */
+const NODES = f32x4(-0.9239, -0.3827, 0.3827, 0.9239);
+
+/** The result at each place, and what is bound for all of them from the lattice. */
+export const unshadowed = reserve<v128>(MAX_POINTS);
+/** Each place's weights for the lattice's columns, then for its rows. */
+const weights = reserve<v128>(2 * MAX_PLACES);
+let places: i32 = 0;
+let hasLattice: bool = false;
+let weighed: bool = false;
+let latticeLit: bool = false;
+
+/** Call this once for each grid. */
+export function placePoints(): void {
+  const size = gridWidth * gridHeight;
+  places = (size + 3) & ~3;
+  for (let place = 0; place < places; place++) {
+    const present = place < size && gridTexels[place] >= 0 ? place : gridMiddle;
+    setPoint(place, pointOf(present, 0.5, 0.5), texels.normals[gridTexels[present]]);
+  }
+  const flat = wOf(gridNormal) < 1e-3 && gridBox.reach(gridNormal) < 1e-2 * texelSize;
+  hasLattice = flat && min(gridWidth, gridHeight) > 4;
+  weighed = false;
+}
+
+/** Lagrange's weights, for the cubic through the lattice's points. */
+function weightsAt(x: f32): v128 {
+  const a = f32x4.shuffle(NODES, NODES, 1, 2, 3, 0);
+  const b = f32x4.shuffle(NODES, NODES, 2, 3, 0, 1);
+  const c = f32x4.shuffle(NODES, NODES, 3, 0, 1, 2);
+  const at = splat(x);
+  return f32x4.div(mul(mul(sub(at, a), sub(at, b)), sub(at, c)), mul(mul(sub(NODES, a), sub(NODES, b)), sub(NODES, c)));
+}
+
+function weighLattice(): void {
+  weighed = true;
+  v128.store(factors.slot(GAUSS), NODES);
+  for (let i = 0; i < 16; i++) {
+    const shares = vector(factors[GAUSS + (i & 3)], factors[GAUSS + (i >> 2)], 0);
+    setPoint(LATTICE + i, add(gridBox.center, gridBox.offset(shares)), gridNormal);
+  }
+  const squares = add(mul(gridBox.xs, gridBox.xs), add(mul(gridBox.ys, gridBox.ys), mul(gridBox.zs, gridBox.zs)));
+  for (let place = 0; place < gridWidth * gridHeight; place++) {
+    if (gridTexels[place] < 0) continue;
+    const shares = f32x4.div(
+      gridBox.project(sub(pointOf(place, 0.5, 0.5), gridBox.center)),
+      add(squares, splat(1e-30)),
+    );
+    weights[2 * place] = weightsAt(xOf(shares));
+    weights[2 * place + 1] = weightsAt(yOf(shares));
+  }
+}
+
+/** @inline */
+function blendFour(shares: v128, a: v128, b: v128, c: v128, d: v128): v128 {
+  return add(addScaled(scale(a, xOf(shares)), b, yOf(shares)), addScaled(scale(c, zOf(shares)), d, wOf(shares)));
+}
+
+/** @inline */
+function alongRow(shares: v128, row: i32): v128 {
+  const at = LATTICE + 4 * row;
+  return blendFour(shares, unshadowed[at], unshadowed[at + 1], unshadowed[at + 2], unshadowed[at + 3]);
+}
+
+function spreadLattice(): void {
+  for (let place = 0; place < gridWidth * gridHeight; place++) {
+    if (gridTexels[place] < 0) continue;
+    const across = weights[2 * place];
+    const down = weights[2 * place + 1];
+    const light = blendFour(down, alongRow(across, 0), alongRow(across, 1), alongRow(across, 2), alongRow(across, 3));
+    unshadowed[place] = add(unshadowed[place], f32x4.max(light, splat(0)));
+  }
+}
+
+function distanceToSegment(point: v128, a: v128, b: v128): f32 {
+  const edge = sub(b, a);
+  const offset = sub(point, a);
+  return length(addScaled(offset, edge, -clamp(dot(offset, edge) / dot(edge, edge), 0, 1)));
+}
+
+/** The grain of a light within a ball: about the shortest length over which it changes much, and never nothing. */
+function grainWithin(cluster: i32, exact: bool, center: v128, radius: f32): f32 {
+  if (exact) {
+    const a = shapeOf(cluster, 0);
+    const b = shapeOf(cluster, 1);
+    const c = shapeOf(cluster, 2);
+    const edge = min(
+      distanceToSegment(center, a, b),
+      min(distanceToSegment(center, b, c), distanceToSegment(center, c, a)),
+    );
+    // At an edge there is only a step, which need not be followed far below the facet's own width.
+    return max(edge - radius, clamp(wOf(a) / radiusOf(cluster), texelSize / 64, texelSize / 4));
+  }
+  const span = sub(center, clusters.centers[cluster]);
+  const distance = length(span);
+  const nearest = max(distance - radius, max<f32>(1e-6 * triangles.radius, texelSize / 1024));
+  if (!has(cluster, SPOTS)) return nearest;
+  const cone = shapeOf(cluster, 0);
+  const outer = sqrt(yOf(cone));
+  const inner = sqrt(max<f32>(0, yOf(cone) - 1 / zOf(cone)));
+  const chord = length(sub(scale(span, 1 / distance), clusters.axes[cluster]));
+  if (abs(chord - (outer + inner) / 2) > (outer - inner) / 2 + radius / nearest) return nearest;
+  return min(
+    nearest,
+    max((distance * (outer - inner)) / 2, clamp((distance * outer) / 12, texelSize / 256, texelSize / 4)),
+  );
+}
+
+function shine(cluster: i32, exact: bool, from: i32, to: i32): void {
+  if (exact) shineFacet(cluster, from, to);
+  else shineCenter(cluster, from, to);
+}
+
+/** The mean over a square part of a footprint, by Gauss's rule on as many quarters as the light's grain calls for. */
+function meanOver(cluster: i32, exact: bool, place: i32, s: f32, t: f32, side: f32): f32 {
+  const half = side / 2;
+  const size = side * texelSize;
+  let total: f32 = 0;
+  if (size > grainWithin(cluster, exact, pointOf(place, s + half, t + half), size * 0.75)) {
+    for (let i = 0; i < 4; i++)
+      total += meanOver(cluster, exact, place, i & 1 ? s + half : s, i & 2 ? t + half : t, half);
+    return total / 4;
+  }
+  const normal = texels.normals[gridTexels[place]];
+  for (let i = 0; i < 4; i++) {
+    setPoint(
+      GAUSS + i,
+      pointOf(place, s + side * (i & 1 ? 0.7887 : 0.2113), t + side * (i & 2 ? 0.7887 : 0.2113)),
+      normal,
+    );
+  }
+  shine(cluster, exact, GAUSS, GAUSS + 4);
+  const four = v128.load(factors.address(GAUSS));
+  return (sum(four) + wOf(four)) / 4;
+}
+
+/** Adds a facet exactly, or anything as from its centre. */
+function addOne(cluster: i32, exact: bool, coarse: bool): void {
+  const from = coarse ? LATTICE : 0;
+  const to = coarse ? LATTICE + 16 : places;
+  shine(cluster, exact, from, to);
+  const fine = SMOOTH * texelSize;
+  if (
+    !coarse &&
+    !has(cluster, SUNS) &&
+    (exact ? gap : grainWithin(cluster, false, gridBox.center, gridBox.radius)) < fine
+  ) {
+    for (let place = 0; place < gridWidth * gridHeight; place++) {
+      if (gridTexels[place] < 0 || grainWithin(cluster, exact, pointOf(place, 0.5, 0.5), texelSize * 0.75) >= fine)
+        continue;
+      factors[place] = meanOver(cluster, exact, place, 0, 0, 1);
+    }
+  }
+  const power = clusters.powers[cluster];
+  for (let i = from; i < to; i++) unshadowed[i] = add(unshadowed[i], mul(power, v128.load32_splat(factors.address(i))));
+}
+
+/** Whether all of the grid lies before all of a cluster's facets. */
+function facesGrid(cluster: i32): bool {
+  const box = boxAt(clusters.boxes, cluster);
+  const axis = clusters.axes[cluster];
+  const span = sub(gridBox.center, box.center);
+  const height = dot(span, axis) - box.reach(axis) - gridBox.reach(axis);
+  const furthest = length(span) + box.radius + gridBox.radius;
+  return wOf(axis) > 0 && height > furthest * sqrt<f32>(1 - wOf(axis) * wOf(axis));
+}
+
+function isFar(cluster: i32): bool {
+  const box = boxAt(clusters.boxes, cluster);
+  const height = dot(gridNormal, sub(box.center, gridBox.center));
+  const radius = radiusOf(cluster);
+  if (radius > max(FAR * gap * (height < box.reach(gridNormal) ? 0.25 : 1), texelSize / 8)) return false;
+  if (has(cluster, SPOTS)) return false;
+  if (!has(cluster, FACETS)) return true;
+  return !has(cluster, POINTS) && (wOf(clusters.axes[cluster]) > FLAT || facesGrid(cluster));
+}
+
+function addCluster(cluster: i32, onLattice: bool): void {
+  if (strengthAt(cluster, gridBox, gridNormal) === 0) return;
+  let coarse = onLattice;
+  // The lattice cannot follow the rim of a cone, nor the line where a flat emitter is seen edge-on.
+  if (!coarse && hasLattice && !isLeaf(cluster) && gap > SMOOTH * 0.6 * gridBox.radius && !has(cluster, SPOTS)) {
+    coarse = wOf(clusters.axes[cluster]) <= 0 || facesGrid(cluster);
+    if (coarse && !weighed) weighLattice();
+    latticeLit = latticeLit || coarse;
+  }
+  if (isLeaf(cluster)) addOne(cluster, has(cluster, FACETS) && radiusOf(cluster) > (FAR / 4) * gap, coarse);
+  else if (isFar(cluster)) addOne(cluster, false, coarse);
+  else for (let i = 0; i < 2; i++) addCluster(clusters.children[cluster] + i, coarse);
+}
+
+export function findUnshadowed(cluster: i32): void {
+  for (let i = 0; i < places; i++) unshadowed[i] = splat(0);
+  for (let i = 0; i < 16; i++) unshadowed[LATTICE + i] = splat(0);
+  latticeLit = false;
+  addCluster(cluster, false);
+  if (latticeLit) spreadLattice();
+}

@@ -1,0 +1,302 @@
+// The triangles that may stand between two boxes, after Haines and Wallace, "Shaft Culling for Efficient Ray-Traced
+// Radiosity". They are tested four at a time, in their leaves, against every ray from the one box to the other.
+
+import { reserve } from '../arrays.kernel';
+import {
+  add,
+  allX,
+  allY,
+  allZ,
+  cross,
+  dotFour,
+  dots,
+  lower,
+  mul,
+  splat,
+  sub,
+  upper,
+  vector,
+  xOf,
+  yOf,
+  zOf,
+} from '../vector.kernel';
+import { Box } from './box.kernel';
+import {
+  LEAF_BYTES,
+  LEAF_CORNER,
+  LEAF_TRIANGLES,
+  NODE_AXIS,
+  NODE_CHILDREN,
+  NODE_HIGH,
+  SEE_THROUGH,
+} from './node.kernel';
+import { hasAlpha } from './surface.kernel';
+import { bvh } from './tables.kernel';
+import { laneBits } from './traverse.kernel';
+
+// What a shaft holds.
+export const CLEAR = 0;
+/** The listed triangles and no others, and all their penumbras are wider than the near box. */
+export const SOFT = 1;
+/** The listed triangles and no others. */
+export const SHARP = 2;
+/** More than is worth listing. */
+export const CROWDED = 3;
+/** One opaque triangle, or two side by side, stop every ray. */
+export const BLOCKED = 4;
+
+/** Past this many leaves in a list, or this many looked at, rays are quicker through the hierarchy. */
+const MAX_LISTED = 8;
+const MAX_VISITED = 32;
+/** A stack of lists of leaves. */
+export const occluders = reserve<i32>(8 * MAX_LISTED);
+/** For each triangle of those leaves, a lane that says what a ray must test, or 0 if no ray meets it. */
+export const doubts = reserve<v128>(8 * MAX_LISTED);
+// Bits of such a lane. The first three are for the edges that end at each corner.
+export const AT_PLANE = 8;
+export const AT_FRONT = 16;
+export const AT_BACK = 32;
+/** Where the last list ends. */
+export let occludersEnd: i32 = 0;
+
+let near: Box = changetype<Box>(0);
+let far: Box = changetype<Box>(0);
+/** From the near box's centre to the far one's. */
+let span: v128 = splat(0);
+/** Whether the far box is more than a point. */
+let wide: bool = false;
+/** 1 if the far box holds points, and 0 if it holds each ray's own span, as for a sun. */
+let converging: f32 = 1;
+let nearHalfSize: v128 = splat(0);
+/** By component, the greatest cross product of an offset in the near box with one in the far box. */
+let twist: v128 = splat(0);
+let sharp: bool = false;
+/** For each listed triangle that stops all rays on one side of one edge: a key for that edge and side. */
+const halves = reserve<f32>(4 * (MAX_LISTED + 1));
+let halfCount: i32 = 0;
+const ALL = i32x4(-1, -1, -1, -1);
+const MIXER = f32x4(0.7548777, 0.5698403, 0.4301597, 0);
+const stack = reserve<i32>(512);
+/** For the low side of the shaft along each axis and then the high side: where it starts, and 1 over how it moves. */
+const sides = reserve<v128>(4);
+
+function axisOf(box: Box, axis: i32): v128 {
+  const at = changetype<usize>(box) + 4 * axis;
+  return vector(load<f32>(at, 16), load<f32>(at, 32), load<f32>(at, 48));
+}
+
+/** With `parallel`, rays run from each point of `from` by the vectors in `to`, rather than to its points. */
+export function aimShaft(from: Box, to: Box, parallel: bool): void {
+  near = from;
+  far = to;
+  span = parallel ? to.center : sub(to.center, from.center);
+  wide = v128.any_true(f32x4.abs(v128.or(to.xs, v128.or(to.ys, to.zs))));
+  converging = parallel ? 0 : 1;
+  nearHalfSize = from.halfSize;
+  twist = splat(0);
+  for (let i = 0; wide && i < 3; i++) {
+    for (let k = 0; k < 3; k++) twist = add(twist, f32x4.abs(cross(axisOf(from, k), axisOf(to, i))));
+  }
+}
+
+/** `Box.reach` for four vectors. @inline */
+function reachFour(box: Box, xs: v128, ys: v128, zs: v128): v128 {
+  const bx = box.xs;
+  const by = box.ys;
+  const bz = box.zs;
+  const first = f32x4.abs(dots(allX(bx), allX(by), allX(bz), xs, ys, zs));
+  const second = f32x4.abs(dots(allY(bx), allY(by), allY(bz), xs, ys, zs));
+  return add(add(first, second), f32x4.abs(dots(allZ(bx), allZ(by), allZ(bz), xs, ys, zs)));
+}
+
+/** Whether these triangles of a leaf each lack only one edge to stop every ray, and two such meet along that edge. */
+function completesCover(lanes: i32, keys: v128): bool {
+  v128.store(halves.slot(halfCount), keys);
+  const first = halfCount;
+  for (let rest = lanes; rest; rest &= rest - 1) {
+    const key = halves[first + ctz(rest)];
+    for (let i = 0; i < halfCount; i++) if (halves[i] === -key) return true;
+    halves[halfCount++] = key;
+  }
+  return false;
+}
+
+/** Whether each of a leaf's triangles overlaps the near box along one axis. */
+function overlaps(corners: usize, center: f32, halfSize: f32): v128 {
+  const a = v128.load(corners);
+  const b = v128.load(corners, LEAF_CORNER);
+  const c = v128.load(corners, 2 * LEAF_CORNER);
+  const below = f32x4.le(lower(a, lower(b, c)), splat(center + halfSize));
+  return v128.and(below, f32x4.ge(upper(a, upper(b, c)), splat(center - halfSize)));
+}
+
+/**
+ * Lists those of the chosen triangles of a leaf that some ray may meet, or returns true if one of them stops all rays.
+ * A ray from p along d meets the triangle abc where it crosses the plane, and d · (a - p) × (b - p) has the same sign
+ * for all three edges. Each of those is bounded over the two boxes.
+ */
+function sift(index: i32, listed: v128): bool {
+  const leaf = bvh.leaves.address(index * LEAF_BYTES);
+  const center = near.center;
+  const zero = splat(0);
+  let ax = v128.load(leaf, 2 * LEAF_CORNER);
+  let ay = v128.load(leaf, 2 * LEAF_CORNER + 16);
+  let az = v128.load(leaf, 2 * LEAF_CORNER + 32);
+  const ux = sub(v128.load(leaf), ax);
+  const uy = sub(v128.load(leaf, 16), ay);
+  const uz = sub(v128.load(leaf, 32), az);
+  const vx = sub(v128.load(leaf, LEAF_CORNER), ax);
+  const vy = sub(v128.load(leaf, LEAF_CORNER + 16), ay);
+  const vz = sub(v128.load(leaf, LEAF_CORNER + 32), az);
+  const nx = sub(mul(uy, vz), mul(uz, vy));
+  const ny = sub(mul(uz, vx), mul(ux, vz));
+  const nz = sub(mul(ux, vy), mul(uy, vx));
+  const cx = allX(center);
+  const cy = allY(center);
+  const cz = allZ(center);
+  const start = dots(nx, ny, nz, sub(cx, ax), sub(cy, ay), sub(cz, az));
+  const startReach = reachFour(near, nx, ny, nz);
+  const end = add(start, dotFour(span, nx, ny, nz));
+  const endReach = add(wide ? reachFour(far, nx, ny, nz) : zero, mul(startReach, splat(1 - converging)));
+  // Rays may go in at the front, or at the back. Unused lanes hold NaN, and fail both.
+  let front = v128.and(listed, v128.and(f32x4.gt(add(start, startReach), zero), f32x4.lt(end, endReach)));
+  let back = v128.and(listed, v128.and(f32x4.lt(start, startReach), f32x4.gt(add(end, endReach), zero)));
+  const parts = v128.and(f32x4.gt(f32x4.abs(start), startReach), f32x4.gt(f32x4.abs(end), endReach));
+  let abrupt = zero;
+  let crossings = zero;
+  let doubt = v128.andnot(i32x4.splat(AT_PLANE), parts);
+  let keys = zero;
+  for (let corner = leaf, edge = 1; edge < AT_PLANE; corner += LEAF_CORNER, edge <<= 1) {
+    if (!v128.any_true(v128.or(front, back))) return false;
+    const bx = v128.load(corner);
+    const by = v128.load(corner, 16);
+    const bz = v128.load(corner, 32);
+    const ex = sub(bx, ax);
+    const ey = sub(by, ay);
+    const ez = sub(bz, az);
+    // From the edge's middle, so that the two triangles of an edge round alike.
+    const px = sub(mul(add(ax, bx), splat(0.5)), cx);
+    const py = sub(mul(add(ay, by), splat(0.5)), cy);
+    const pz = sub(mul(add(az, bz), splat(0.5)), cz);
+    const mx = sub(mul(py, ez), mul(pz, ey));
+    const my = sub(mul(pz, ex), mul(px, ez));
+    const mz = sub(mul(px, ey), mul(py, ex));
+    const byNear = reachFour(
+      near,
+      sub(sub(mul(allY(span), ez), mul(allZ(span), ey)), mul(splat(converging), mx)),
+      sub(sub(mul(allZ(span), ex), mul(allX(span), ez)), mul(splat(converging), my)),
+      sub(sub(mul(allX(span), ey), mul(allY(span), ex)), mul(splat(converging), mz)),
+    );
+    const byFar = wide ? reachFour(far, mx, my, mz) : zero;
+    const range = wide ? add(add(byNear, byFar), dotFour(twist, f32x4.abs(ex), f32x4.abs(ey), f32x4.abs(ez))) : byNear;
+    const side = dotFour(span, mx, my, mz);
+    front = v128.and(front, f32x4.le(side, range));
+    back = v128.and(back, f32x4.ge(add(side, range), zero));
+    const crosses = f32x4.le(f32x4.abs(side), range);
+    crossings = i32x4.sub(crossings, crosses);
+    doubt = v128.or(doubt, v128.and(crosses, i32x4.splat(edge)));
+    // Any number that two unlike edges will hardly share, and that changes sign with the edge.
+    keys = v128.bitselect(add(dotFour(MIXER, mx, my, mz), dotFour(MIXER, ez, ey, ex)), keys, crosses);
+    abrupt = v128.or(abrupt, v128.and(crosses, f32x4.ge(add(byNear, byNear), byFar)));
+    ax = bx;
+    ay = by;
+    az = bz;
+  }
+  const met = v128.or(front, back);
+  if (!v128.any_true(met)) return false;
+  const seeThrough = i32x4.ge_s(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(SEE_THROUGH));
+  const walls = v128.andnot(v128.and(met, parts), seeThrough);
+  if (v128.any_true(v128.and(walls, i32x4.eq(crossings, zero)))) return true;
+  const halved = i32x4.bitmask(v128.and(walls, i32x4.eq(crossings, i32x4.splat(1))));
+  if (halved && completesCover(halved, v128.bitselect(keys, f32x4.neg(keys), front))) return true;
+  const ways = v128.or(v128.and(front, i32x4.splat(AT_FRONT)), v128.and(back, i32x4.splat(AT_BACK)));
+  doubts[occludersEnd] = v128.or(v128.and(doubt, met), ways);
+  occluders[occludersEnd++] = index;
+  if (sharp || v128.any_true(v128.and(met, abrupt))) {
+    sharp = true;
+    return false;
+  }
+  let touches = f32x4.le(f32x4.abs(start), startReach);
+  touches = v128.and(touches, overlaps(leaf, xOf(center), xOf(nearHalfSize)));
+  touches = v128.and(touches, overlaps(leaf + 16, yOf(center), yOf(nearHalfSize)));
+  touches = v128.and(touches, overlaps(leaf + 32, zOf(center), zOf(nearHalfSize)));
+  for (let lanes = i32x4.bitmask(v128.and(met, seeThrough)); lanes; lanes &= lanes - 1) {
+    if (hasAlpha(load<i32>(leaf + 4 * ctz(lanes), LEAF_TRIANGLES) & ~SEE_THROUGH)) sharp = true;
+  }
+  if (v128.any_true(v128.and(met, touches))) sharp = true;
+  return false;
+}
+
+function startList(start: i32): void {
+  occludersEnd = start;
+  halfCount = 0;
+  sharp = false;
+}
+
+function verdict(start: i32): i32 {
+  return occludersEnd === start ? CLEAR : sharp ? SHARP : SOFT;
+}
+
+/** Whether one of the triangles of this leaf, if there is one, stops every ray. It may spoil the list at `start`. */
+export function isBlockedBy(leaf: i32, start: i32): bool {
+  startList(start);
+  return leaf >= 0 && sift(leaf, ALL);
+}
+
+/** What the shaft holds, if it lies within the one whose list runs from `start` to `end`. Its own list follows that. */
+export function narrowShaft(start: i32, end: i32): i32 {
+  startList(end);
+  for (let i = start; i < end; i++) if (sift(occluders[i], i32x4.ne(doubts[i], splat(0)))) return BLOCKED;
+  return verdict(end);
+}
+
+function setSide(index: i32, start: v128, motion: v128): void {
+  const tiny = splat(1e-20);
+  sides[index] = start;
+  sides[2 + index] = f32x4.div(splat(1), v128.bitselect(tiny, motion, f32x4.lt(f32x4.abs(motion), tiny)));
+}
+
+/** Bit 8 k is set if the hull of the shaft's two axis-aligned boxes meets child k of the node. */
+function childrenMet(node: usize): i64 {
+  let entry = splat(0);
+  let nextEntry = splat(0);
+  let exit = splat(1);
+  let nextExit = splat(1);
+  for (let i = 0; i < 6; i++) {
+    // The shaft's low side must stay below a child's high side, and its high side above the child's low side.
+    const side = sides.address(i & 1) + 4 * (i >> 1);
+    const planes = node + (i >> 1) * NODE_AXIS + (i & 1 ? 0 : NODE_HIGH);
+    const start = v128.load32_splat(side);
+    const inverse = v128.load32_splat(side, 32);
+    const time = mul(sub(v128.load(planes), start), inverse);
+    const nextTime = mul(sub(v128.load(planes, 16), start), inverse);
+    if (load<u32>(side, 32) >> 31 === ((i & 1) as u32)) {
+      exit = i32x4.min_s(exit, time);
+      nextExit = i32x4.min_s(nextExit, nextTime);
+    } else {
+      entry = i32x4.max_s(entry, time);
+      nextEntry = i32x4.max_s(nextEntry, nextTime);
+    }
+  }
+  return laneBits(i32x4.le_s(entry, exit), i32x4.le_s(nextEntry, nextExit));
+}
+
+/** What the shaft holds, of the whole scene. Its list begins at `start`. */
+export function searchShaft(start: i32): i32 {
+  const growth = sub(far.halfSize, mul(nearHalfSize, splat(converging)));
+  setSide(0, sub(near.center, nearHalfSize), sub(span, growth));
+  setSide(1, add(near.center, nearHalfSize), add(span, growth));
+  startList(start);
+  stack[0] = 0;
+  for (let top = 1, visited = 0; top > 0; ) {
+    const reference = stack[--top];
+    if (reference >= 0) {
+      const node = bvh.nodes.address(reference);
+      for (let met = childrenMet(node); met; met &= met - 1) {
+        stack[top++] = load<i32>(node + ((ctz(met) >> 1) as usize), NODE_CHILDREN);
+      }
+    } else if (sift(~reference, ALL)) return BLOCKED;
+    else if (occludersEnd - start > MAX_LISTED || ++visited > MAX_VISITED) return CROWDED;
+  }
+  return verdict(start);
+}
