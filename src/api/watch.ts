@@ -6,6 +6,7 @@ import type { Workers } from '../compute/workers.js';
 import type { Bake } from '../model/bake.js';
 import { InputError } from '../model/errors.js';
 import type { Scene } from '../model/scene.js';
+import { type Activity, postActivity } from '../store/activity.js';
 import { adaptLayout } from './reuse.js';
 import { type BakeOptions, runBake } from './run-bake.js';
 import { WatchedFiles } from './watched-files.js';
@@ -71,23 +72,35 @@ class Rebaker {
  * colours or cameras changed, the charts, the matrix and the gather's rays are reused. The exposure is kept throughout.
  */
 export async function watchBake(file: string, options: WatchOptions): Promise<void> {
+  let folder = typeof options.out === 'string' ? options.out : undefined;
+  const post = (activity?: Activity): void => {
+    if (folder !== undefined) postActivity(folder, activity);
+  };
   const watch = async (workers: Workers): Promise<never> => {
     const files = new WatchedFiles();
     const rebaker = new Rebaker(workers, files);
     files.add([file]);
     while (true) {
+      post({ state: 'baking' });
       await rebaker.bake(file, options).then(
-        (result) => options.onBake(...result),
+        ([bake, reused]) => {
+          post();
+          if (typeof options.out === 'function') folder = options.out(bake.name);
+          options.onBake(bake, reused);
+        },
         (error) => {
           options.signal?.throwIfAborted();
           if (error instanceof InputError) files.add(error.problems.flatMap(({ place }) => place?.file ?? []));
+          post({ state: 'failed', message: error.message });
           options.onError(error);
         },
       );
       await files.nextSave(options.signal);
     }
   };
-  await withWorkers(options, watch).catch((error) => {
-    if (!options.signal?.aborted) throw error;
-  });
+  await withWorkers(options, watch)
+    .finally(post)
+    .catch((error) => {
+      if (!options.signal?.aborted) throw error;
+    });
 }

@@ -43,6 +43,10 @@ export function relight(bake: Bake, factors: GroupFactors): Bake {
       factorOf(bake.materials[material].group),
     );
   }
+  const mix = sources.map(({ name }, i) => ({
+    group: name,
+    factor: times(diagnostics.mix?.[i].factor ?? UNCHANGED, factorOf(name)),
+  }));
   // The snapshots and the system were of the old lights.
   const { snapshots: _snapshots, system: _system, ...kept } = bake;
   return {
@@ -57,6 +61,7 @@ export function relight(bake: Bake, factors: GroupFactors): Bake {
     groups: bake.groups.length ? groups : [],
     diagnostics: {
       ...diagnostics,
+      mix: mix.some(({ factor }) => factor.some((value) => value !== 1)) ? mix : undefined,
       energy: mixEnergy(groups.map((group) => group.energy)),
     },
   };

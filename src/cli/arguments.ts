@@ -8,14 +8,15 @@ export function flag<T>(
   return { type: 'string', requiresArg: true, describe, coerce: (given) => parse(String([given].flat().at(-1))) };
 }
 
-/** A flag that takes `name=value`, any number of times. */
+/** A flag that takes `name=value`, any number of times. `free` says which of the two may itself hold a `=`. */
 export function pairsFlag<T>(
   describe: string,
   shape: string,
   parse: (text: string, name: string) => T,
+  free: 'name' | 'value' = 'value',
 ): { type: 'string'; requiresArg: true; describe: string; coerce: (given: string | string[]) => Record<string, T> } {
   const parsePair = (pair: string): [string, T] => {
-    const [, name, value] = /^(.+?)=(.*)$/s.exec(pair) ?? [];
+    const [, name, value] = (free === 'name' ? /^(.+)=(.*)$/s : /^(.+?)=(.*)$/s).exec(pair) ?? [];
     if (!name) throw new OptionError(`"${pair}" should have the form ${shape}`);
     return [name, parse(value, name)];
   };
@@ -54,12 +55,12 @@ export function pathFor(name: string): (text: string) => string {
   };
 }
 
-/** Rewrites what people type, and yargs would misread: `--position -1,2,3`, `-Dname=value` and `--set a=1 b=2`. */
+/** Rewrites what people type, and yargs would misread: `--position -1,2,3`, `-Dname=value` and `--set -a=1 b=2`. */
 export function normalizeArguments(given: readonly string[]): string[] {
   const normal: string[] = [];
   for (const argument of given) {
     const before = normal.at(-1) ?? '';
-    if (/^--[\w-]+$/.test(before) && (/^-[\d.]/.test(argument) || (before === '--set' && /^[^-]/.test(argument)))) {
+    if (/^--[\w-]+$/.test(before) && (/^-[\d.]/.test(argument) || (before === '--set' && /^[^-]|=/.test(argument)))) {
       normal.push(`${normal.pop()}=${argument}`);
     } else if (before.startsWith('--set=') && /^[^-].*=/.test(argument)) normal.push(`--set=${argument}`);
     else normal.push(argument.replace(/^-D(?=[^=])/, '--define='));

@@ -10,7 +10,12 @@ import { FOLDER_ARGUMENT, RUN_FLAGS, SAVE_FLAGS } from './flags.js';
 const FLAGS = {
   out: { ...flag('The folder for the new bake', pathFor('out')), alias: 'o', demandOption: true },
   set: {
-    ...pairsFlag('GROUP=FACTOR or GROUP=R,G,B; repeat it for each group to change', 'GROUP=FACTOR', parseFactor),
+    ...pairsFlag(
+      'GROUP=FACTOR or GROUP=R,G,B; repeat it for each group to change',
+      'GROUP=FACTOR',
+      parseFactor,
+      'name',
+    ),
     demandOption: true,
   },
   ...SAVE_FLAGS,

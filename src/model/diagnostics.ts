@@ -50,6 +50,8 @@ export interface Diagnostics {
   texels: number;
   buriedTexels: number;
   threads: number;
+  /** For a relit bake: what each light group has been multiplied by since it was traced. */
+  mix?: { group: string; factor: Rgb }[];
   /** In the order they ran. */
   stages: StageTime[];
 }

@@ -53,10 +53,10 @@ export async function replaceBake(
     staging = directory;
     const manifest: Manifest = new Map();
     await produce(async (name, contents) => {
-      await writeFile(join(directory, name), contents, { signal });
+      await writeFile(join(directory, name), contents, { signal, flush: true });
       manifest.set(name, (await stat(join(directory, name))).size);
     });
-    await writeFile(join(directory, FILES.manifest), formatManifest(manifest));
+    await writeFile(join(directory, FILES.manifest), formatManifest(manifest), { flush: true });
     signal?.throwIfAborted();
     await commit(folder, directory);
   } catch (error) {

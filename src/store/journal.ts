@@ -5,16 +5,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { OutputError } from '../model/errors.js';
 import { FILES } from './file-names.js';
 import { entryAt, readManifest, refuseForeignFiles } from './manifest.js';
+import { flushDirectory, renamePatiently } from './rename.js';
 import { codeOf, explainWriteError } from './write-error.js';
 
 /*
  * A bake replaces the last one in three steps.
  *
- * 1. Its files, and a manifest of them, are written to a staging directory inside the folder.
+ * 1. Its files, and a manifest of them, are written to a staging directory inside the folder, and flushed to disk.
  * 2. That directory is renamed to `.kiln-commit`. This is the moment the bake happens, and also the lock: the rename
  *    fails while another bake's commit is there.
- * 3. The files move out into the folder. `lightmap.json` is taken away first and put in last, so a mix of two bakes
- *    never has one. Every step can be repeated, so whoever finds the commit of a dead process finishes it.
+ * 3. The old files move into the commit, and the new ones out into the folder. `lightmap.json` is taken away first and
+ *    put in last, so a mix of two bakes never has one. Every step can be repeated, so whoever finds the commit of a dead
+ *    process finishes it. If a file will not move, the steps are undone.
  */
 
 const STAGING = /^\.kiln-staging-(\d+)-[\da-f-]{36}$/;
@@ -22,6 +24,8 @@ const COMMIT = '.kiln-commit';
 /** An empty file in the commit, named for the process that is moving it. Renaming it takes the commit over. */
 const OWNER = /^owner-(\d+)$/;
 const OWN_NAME = `owner-${process.pid}`;
+/** In the commit, this comes before the name of each file of the old bake. */
+const OLD = 'old-';
 
 /** Moving files takes milliseconds. After this many, the owner's id must have passed to some other process. */
 const PATIENCE = 5000;
@@ -47,7 +51,9 @@ export function discard(folder: string, directory: string): void {
 /** Replaces the bake in `folder` with the files in `staging`, which include their manifest. */
 export async function commit(folder: string, staging: string): Promise<void> {
   writeFileSync(join(staging, OWN_NAME), '');
+  flushDirectory(staging);
   while (!tryRename(staging, join(folder, COMMIT), ['ENOTEMPTY', 'EEXIST'])) await recoverFolder(folder);
+  flushDirectory(folder);
   moveIntoPlace(folder);
 }
 
@@ -95,26 +101,45 @@ function moveIntoPlace(folder: string): void {
   // Empty if only the removal of the directory is left to do.
   const next = readManifest(directory);
   const waiting = [...next.keys()].filter((name) => existsSync(join(directory, name)));
-  const untouched = waiting.length === next.size;
   try {
     refuseForeignFiles(folder, waiting, previous);
+    if (next.size && waiting.length === next.size) {
+      // A leftover that someone has changed is theirs now.
+      const isReplaced = (name: string): boolean => {
+        const entry = entryAt(join(folder, name));
+        return entry !== undefined && (next.has(name) || (entry.isFile() && entry.size === previous.get(name)));
+      };
+      const old = [...previous.keys()].filter(isReplaced);
+      for (const name of inOrder(old, [FILES.lightmap], [FILES.manifest]))
+        renamePatiently(join(folder, name), join(directory, OLD + name), join(folder, name));
+    }
+    for (const name of inOrder(waiting, [], LAST)) renamePatiently(join(directory, name), join(folder, name));
   } catch (error) {
-    if (untouched) discard(folder, directory);
+    if (next.size) moveBack(folder, [...next.keys()]);
     throw error;
   }
-  if (next.size && untouched) {
-    if (previous.has(FILES.lightmap)) rmSync(join(folder, FILES.lightmap), { force: true });
-    for (const [name, size] of previous) {
-      // A leftover that someone has changed is theirs now.
-      const entry = entryAt(join(folder, name));
-      if (!next.has(name) && entry?.isFile() && entry.size === size) rmSync(join(folder, name));
-    }
-  }
-  const last: string[] = [FILES.lightmap, FILES.manifest];
-  for (const name of waiting.sort((a, b) => last.indexOf(a) - last.indexOf(b))) {
-    renameSync(join(directory, name), join(folder, name));
+  flushDirectory(folder);
+  discard(folder, directory);
+}
+
+/** Puts the old bake back. Each step leaves a state from which `moveIntoPlace` could go forward again. */
+function moveBack(folder: string, next: string[]): void {
+  const directory = join(folder, COMMIT);
+  const moved = next.filter((name) => !existsSync(join(directory, name)));
+  for (const name of inOrder(moved, LAST, []))
+    renamePatiently(join(folder, name), join(directory, name), join(folder, name));
+  const old = namesIn(directory).flatMap((name) => (name.startsWith(OLD) ? name.slice(OLD.length) : []));
+  for (const name of inOrder(old, [FILES.manifest], [FILES.lightmap])) {
+    if (!entryAt(join(folder, name))) renamePatiently(join(directory, OLD + name), join(folder, name));
   }
   discard(folder, directory);
+}
+
+const LAST = [FILES.lightmap, FILES.manifest];
+
+function inOrder(names: string[], first: string[], last: string[]): string[] {
+  const rank = (name: string): number => (first.includes(name) ? -2 : last.indexOf(name));
+  return names.toSorted((a, b) => rank(a) - rank(b));
 }
 
 function stagingPath(folder: string): string {
@@ -123,7 +148,7 @@ function stagingPath(folder: string): string {
 
 function tryRename(from: string, to: string, expected: string[]): boolean {
   try {
-    renameSync(from, to);
+    renamePatiently(from, to);
     return true;
   } catch (error) {
     // Windows says EPERM of a directory that is in the way.
@@ -140,7 +165,7 @@ function namesIn(directory: string): string[] {
   }
 }
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

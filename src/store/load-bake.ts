@@ -2,21 +2,26 @@ import { basename, join } from 'node:path';
 import type { Workers } from '../compute/workers.js';
 import { decodeSceneGlb } from '../formats/glb-decode.js';
 import type { ExrJson } from '../formats/lightmap-format.js';
-import type { Bake, Lighting } from '../model/bake.js';
+import type { Bake, BakedMesh, Lighting } from '../model/bake.js';
 import type { FloatImage, LightSource } from '../model/scene.js';
 import { decodeExr } from '../read/images/exr.js';
 import { readExrLayout } from '../read/images/exr-layout.js';
 import { FILES } from './file-names.js';
 import { readSteadily } from './folder.js';
-import { damaged, readRecord, readStored } from './read-record.js';
+import { damaged, readChecked, readRecord } from './read-record.js';
 import { unpackAtlas } from './record.js';
 
 /** Reads a stored bake. Its atlases have the precision of the EXR files, and it has a camera and an exposure. */
 export function loadBake(folder: string, workers: Workers): Promise<Bake> {
   return readSteadily(folder, async () => {
-    const { images, lightmapChecksum: _, ...record } = await readRecord(folder);
-    const readImage = (entry: ExrJson): Promise<FloatImage> =>
-      readStoredExr(join(folder, basename(entry.file)), entry, workers);
+    const { images, lightmapChecksum: _, checksums, ...record } = await readRecord(folder);
+    const readImage = async (entry: ExrJson): Promise<FloatImage> =>
+      decodeStoredExr(
+        await readChecked(folder, entry.file, { checksums }),
+        join(folder, basename(entry.file)),
+        entry,
+        workers,
+      );
     const readLighting = async (stored: Omit<Lighting, 'atlases'>, entries: ExrJson[]): Promise<Lighting> => ({
       ...stored,
       atlases: (await Promise.all(entries.map(readImage))).map(({ pixels }) => pixels),
@@ -37,10 +42,12 @@ export function loadBake(folder: string, workers: Workers): Promise<Bake> {
         ),
       ),
       Promise.all(record.atlases.map(unpackAtlas)),
-      readStored(sceneFile).then((bytes) => decodeSceneGlb(bytes, sceneFile)),
+      readChecked(folder, FILES.scene, { checksums }).then((bytes) => decodeSceneGlb(bytes, sceneFile)),
     ]);
     const fits = geometry.surfaces.every(
-      ({ id, meshes }, i) => id === record.surfaces[i]?.id && meshes.every(({ atlas }) => atlas < atlases.length),
+      ({ id, meshes }, i) =>
+        id === record.surfaces[i]?.id &&
+        meshes.every((mesh) => mesh.atlas < atlases.length && (checksums || isSound(mesh))),
     );
     if (!fits || geometry.surfaces.length !== record.surfaces.length) throw damaged(sceneFile);
     const surfaces = geometry.surfaces.map((surface, i) => ({ ...surface, ...record.surfaces[i] }));
@@ -48,8 +55,12 @@ export function loadBake(folder: string, workers: Workers): Promise<Bake> {
   });
 }
 
-async function readStoredExr(file: string, { width, height, scale }: ExrJson, workers: Workers): Promise<FloatImage> {
-  const bytes = await readStored(file);
+async function decodeStoredExr(
+  bytes: Buffer,
+  file: string,
+  { width, height, scale }: ExrJson,
+  workers: Workers,
+): Promise<FloatImage> {
   try {
     const layout = readExrLayout(bytes);
     if (layout.width !== width || layout.height !== height) throw new Error('it has another size');
@@ -58,4 +69,14 @@ async function readStoredExr(file: string, { width, height, scale }: ExrJson, wo
     workers.signal?.throwIfAborted();
     throw damaged(file, cause);
   }
+}
+
+/** Without a checksum, this is all that can tell a damaged mesh. */
+function isSound({ positions, normals, lightmapUvs, indices }: BakedMesh): boolean {
+  return (
+    positions.every((value) => Math.abs(value) < 1e16) &&
+    normals.every((value) => Math.abs(value) < 1.01) &&
+    lightmapUvs.every((value) => Math.abs(value - 0.5) < 0.51) &&
+    indices.every((vertex) => 3 * vertex < positions.length)
+  );
 }

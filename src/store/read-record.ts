@@ -1,6 +1,6 @@
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { open, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { LIGHTMAP_FORMAT, LIGHTMAP_VERSION, type LightmapJson } from '../formats/lightmap-format.js';
 import { InputError } from '../model/errors.js';
@@ -34,8 +34,26 @@ export async function readRecord(folder: string): Promise<BakeRecord> {
   return record;
 }
 
+/** The bytes of `scene.glb` or of an EXR, once they prove to be those that were written with the record. */
+export async function readChecked(
+  folder: string,
+  name: string,
+  { checksums }: Pick<BakeRecord, 'checksums'>,
+): Promise<Buffer> {
+  const file = join(folder, basename(name));
+  const bytes = await readStored(file);
+  if (checksums && crc32(bytes) !== checksums[name]) throw damaged(file);
+  return bytes;
+}
+
+/** The names of the files that a bake is opened from, besides the record and `lightmap.json`. */
+export function listNeededFiles({ images: { atlases, groups, lights } }: BakeRecord): string[] {
+  const skies = lights.flatMap((light) => (light.kind === 'sky' && light.image) || []);
+  return [FILES.scene, ...[...atlases, ...groups.flat(), ...skies].map(({ file }) => basename(file))];
+}
+
 /** The bytes of one of a bake's files, in shared memory. */
-export async function readStored(file: string): Promise<Buffer<SharedArrayBuffer>> {
+async function readStored(file: string): Promise<Buffer<SharedArrayBuffer>> {
   try {
     const handle = await open(file);
     try {

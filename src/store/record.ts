@@ -24,6 +24,8 @@ export interface BakeRecord
   images: BakeImages;
   /** The CRC-32 of the `lightmap.json` that was written with it. */
   lightmapChecksum: number;
+  /** The same for `scene.glb` and each EXR, by name. The first release wrote none. */
+  checksums?: Record<string, number>;
 }
 
 export interface StoredAtlas extends Omit<Atlas, 'tileMap'> {
@@ -33,7 +35,7 @@ export interface StoredAtlas extends Omit<Atlas, 'tileMap'> {
 
 export function recordOf(
   bake: Bake & { exposure: number },
-  stored: Pick<BakeRecord, 'atlases' | 'images' | 'lightmapChecksum'>,
+  stored: Pick<BakeRecord, 'atlases' | 'images' | 'lightmapChecksum' | 'checksums'>,
 ): BakeRecord {
   const { name, settings, tiles, cameras, sensors, solve, diagnostics, warnings, exposure } = bake;
   const withoutAtlases = ({ atlases: _, ...lighting }: Lighting): StoredLighting => lighting;

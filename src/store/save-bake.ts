@@ -42,7 +42,13 @@ export async function saveBake(
   workers: Workers,
 ): Promise<void> {
   const started = performance.now();
-  await replaceBake(folder, { inputs: options.inputs, signal: workers.signal }, async (write) => {
+  await replaceBake(folder, { inputs: options.inputs, signal: workers.signal }, async (writeFile) => {
+    const checksums: Record<string, number> = {};
+    const write: WriteFile = (name, contents) => {
+      if (contents instanceof Uint8Array && (name === FILES.scene || name.endsWith('.exr')))
+        checksums[name] = crc32(contents);
+      return writeFile(name, contents);
+    };
     const [bake, { save: saveImages, ...plan }] = await Promise.all([
       withViewpoint(given, workers),
       planImages(given, workers),
@@ -65,7 +71,7 @@ export async function saveBake(
     const stages = [...bake.diagnostics.stages.filter(({ name }) => name !== stage.name), stage];
     const record = recordOf(
       { ...bake, diagnostics: { ...bake.diagnostics, stages } },
-      { atlases, images, lightmapChecksum },
+      { atlases, images, lightmapChecksum, checksums },
     );
     await Promise.all([
       write(FILES.record, encodeContainer(record, RECORD_VERSION)),

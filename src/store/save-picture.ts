@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { OutputError } from '../model/errors.js';
 import { checkCreatable } from './folder.js';
 import { isFileOfBake } from './manifest.js';
+import { renamePatiently } from './rename.js';
 import { explainWriteError } from './write-error.js';
 
 /**
@@ -19,8 +20,8 @@ export async function savePicture(bytes: Uint8Array, folder: string, file = firs
       throw new OutputError(`${file}: this file is part of a bake; choose another name`);
     }
     await mkdir(dirname(file), { recursive: true });
-    await writeFile(partial, bytes);
-    await rename(partial, file);
+    await writeFile(partial, bytes, { flush: true });
+    renamePatiently(partial, file);
     return file;
   } catch (error) {
     if (existsSync(partial)) await rm(partial);

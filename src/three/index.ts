@@ -18,7 +18,7 @@ import { once } from '../model/once.js';
 import { loadBackdrop } from './backdrop.js';
 import { type Lightmap, loadLightmaps } from './lightmaps.js';
 import { applyLook, createCamera } from './look.js';
-import { type LitMaterial, toDiffuse } from './materials.js';
+import { type LitMaterial, toDiffuse, withoutDiffuseEnvironment } from './materials.js';
 
 export type { Lightmap, LitMaterial };
 
@@ -136,7 +136,7 @@ function applyLightmaps(
       geometry.setAttribute('uv1', geometry.getAttribute(PREVIEW_UV_ATTRIBUTE.toLowerCase()));
     const { texture: lightMap, scale: lightMapIntensity } = lightmaps[atlas];
     mesh.material = once(made, `${source.uuid} ${atlas}`, () =>
-      Object.assign(convert(source), { lightMap, lightMapIntensity }),
+      Object.assign(withoutDiffuseEnvironment(convert(source)), { lightMap, lightMapIntensity }),
     );
     // A surface of one primitive loads as a mesh, and any other as a group of them.
     const { kiln } = (mesh.userData.kiln ? mesh : (mesh.parent as Group)).userData as NodeExtras;

@@ -47,7 +47,8 @@ export function createCamera(
   camera.up.fromArray(up);
   camera.lookAt(new Vector3(...lookAt));
   const reach = bounds.radius + camera.position.distanceTo(bounds.center);
-  camera.near = reach / 1000;
+  // A camera inside a huge scene may still stand close to things.
+  camera.near = Math.min(reach / 1000, Math.max(0.05, bounds.distanceToPoint(camera.position) / 10));
   camera.far = reach * 20;
   camera.updateProjectionMatrix();
   return camera;

@@ -1,4 +1,11 @@
-import { Color, type Material, MeshLambertMaterial, MeshPhongMaterial, type MeshStandardMaterial } from 'three';
+import {
+  Color,
+  type Material,
+  MeshLambertMaterial,
+  MeshPhongMaterial,
+  type MeshStandardMaterial,
+  type WebGLProgramParametersWithUniforms,
+} from 'three';
 import type { MaterialExtras } from '../formats/glb-extras.js';
 import { isBlack, type Rgb } from '../model/color.js';
 
@@ -39,10 +46,34 @@ export function toDiffuse(source: MeshStandardMaterial): LitMaterial {
 
 /** `flat` is a display colour, so it goes in after exposure and the tone curve. */
 function addFlatColor(material: Material, flat: Rgb): void {
-  material.onBeforeCompile = (shader): void => {
-    const toneMapping = '#include <tonemapping_fragment>';
-    const body = shader.fragmentShader.replace(toneMapping, `${toneMapping}\ngl_FragColor.rgb += flatColor;`);
+  extendShader(material, 'flat', (shader) => {
+    const body = shader.fragmentShader.replace('#include <tonemapping_fragment>', '$&\ngl_FragColor.rgb += flatColor;');
     shader.uniforms.flatColor = { value: new Color(...flat) };
     shader.fragmentShader = `uniform vec3 flatColor;\n${body}`;
+  });
+}
+
+/** The lightmap holds the sky's diffuse light, with its shadows. `scene.environment` would add it again, without them. */
+export function withoutDiffuseEnvironment(material: LitMaterial): LitMaterial {
+  extendShader(material, 'baked', (shader) => {
+    // Releases of three.js add this function's result in different places. Reflections do not use it.
+    const silence = '#define getIBLIrradiance(normal) vec3(0.0)\n$&';
+    shader.fragmentShader = shader.fragmentShader.replace('#include <lights_fragment_maps>', silence);
+  });
+  return material;
+}
+
+/** Adds one change to a material's shader. `name` tells its program from those without the change. */
+export function extendShader(
+  material: Material,
+  name: string,
+  change: (shader: WebGLProgramParametersWithUniforms) => void,
+): void {
+  const { onBeforeCompile } = material;
+  const key = `${material.customProgramCacheKey()} ${name}`;
+  material.customProgramCacheKey = (): string => key;
+  material.onBeforeCompile = (shader, renderer): void => {
+    onBeforeCompile.call(material, shader, renderer);
+    change(shader);
   };
 }

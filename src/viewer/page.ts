@@ -43,7 +43,9 @@ export const VIEWER_PAGE: string = html`<!doctype html>
 <script type="importmap">${trusted(IMPORT_MAP)}</script>
 <script type="module" src="${ROUTES.kiln}viewer/browser/main.js"></script>
 <canvas id="view" tabindex="0" aria-label="The baked scene"></canvas>
-<div id="pin" hidden><div id="reading" class="glass" aria-live="polite"></div></div>
+<div id="pin" hidden><div id="reading" class="glass">
+  <div id="values" aria-live="polite"></div><button id="unpin" type="button" aria-label="Dismiss the reading">×</button>
+</div></div>
 <details id="panel" class="glass" open>
   <summary><p class="brand">Kiln viewer</p><h1 id="name"></h1><p id="facts"></p></summary>
   <form id="controls" autocomplete="off" hidden>
@@ -63,13 +65,16 @@ export const VIEWER_PAGE: string = html`<!doctype html>
         <button id="home" type="button">Reset view</button>
       </div>
       <select id="camera" aria-label="Camera"></select>
-      <p id="orbit-help" class="help">Drag to turn, right-drag to pan, scroll to zoom.</p>
-      <p id="walk-help" class="help">Drag to look. W A S D or the arrows walk, E and Q rise and sink, Shift runs.</p>
+      <p id="orbit-help" class="help">Drag to turn, scroll or pinch to zoom, right-drag to pan.</p>
+      <p id="walk-help" class="help">Drag to look. W A S D or the arrows walk, E and Q rise and sink, Shift runs. Scroll or pinch to step.</p>
       <div class="row help">Click a surface for its lux.<a href="${ROUTES.bake}report.html" target="_blank">Report</a></div>
     </section>
   </form>
 </details>
 <div id="key" class="glass" hidden>Lux<div id="legend"></div></div>
-<p id="status" class="glass" role="status">Loading…</p>
+<div id="notices">
+  <p id="status" class="glass" role="status">Loading…</p>
+  <details id="remarks" class="glass" hidden><summary id="remark-count"></summary><ul id="remark-list"></ul></details>
+</div>
 </html>
 `.source;

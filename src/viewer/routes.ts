@@ -1,3 +1,5 @@
+import type { Activity } from '../store/activity.js';
+
 /** Where the viewer's server puts things. The page and the server share this. */
 export const ROUTES = {
   /** Followed by the name of a file in the bake's folder. */
@@ -8,6 +10,16 @@ export const ROUTES = {
   threeAddons: '/three-addons/',
   /** The tile of each texel as 32-bit integers, atlas after atlas. */
   tileMaps: '/tile-maps',
-  /** Server-sent events: a text that names the folder's present bake, on connecting and whenever it changes. */
-  versions: '/versions',
+  /** A `FolderState`, as JSON. */
+  state: '/state',
 } as const;
+
+export interface FolderState {
+  /** Differs whenever the bake's files do. */
+  version: string;
+  /** Why the bake cannot be shown. */
+  problem?: string;
+  /** Its warnings and advice. */
+  remarks: string[];
+  activity?: Activity;
+}

@@ -6,13 +6,13 @@ import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { KilnError, OptionError } from '../model/errors.js';
 import { readSteadily } from '../store/folder.js';
-import { generationOf } from '../store/journal.js';
 import { loadSummary } from '../store/load-summary.js';
 import { readRecord } from '../store/read-record.js';
 import { unpackAtlas } from '../store/record.js';
 import { findFile } from './files.js';
+import { followFolder } from './folder-state.js';
 import { VIEWER_PAGE } from './page.js';
-import { ROUTES } from './routes.js';
+import { type FolderState, ROUTES } from './routes.js';
 
 export interface ViewerOptions {
   /** The default, 0, takes any free port. */
@@ -37,9 +37,6 @@ const HEADERS = new Map([
   ['X-Content-Type-Options', 'nosniff'],
 ]);
 
-/** Asking is cheap, and unlike watching it works on every file system, and when the folder itself is replaced. */
-const POLL_MILLISECONDS = 150;
-
 /**
  * Serves the viewer for the bake in `folder`, to this machine only. Open pages follow the folder's new bakes.
  *
@@ -54,8 +51,9 @@ export async function startViewer(folder: string, { port = 0 }: ViewerOptions = 
   }
   await loadSummary(folder);
   const root = resolve(folder);
+  const stateOf = followFolder(root);
   const server = createServer((request, response) => {
-    respond(request, response.setHeaders(HEADERS), root).catch((error: Error) => {
+    respond(request, response.setHeaders(HEADERS), root, stateOf).catch((error: Error) => {
       if (response.headersSent) response.destroy();
       else refuse(response, 500, error.message);
     });
@@ -74,12 +72,17 @@ export async function startViewer(folder: string, { port = 0 }: ViewerOptions = 
   };
 }
 
-async function respond(request: IncomingMessage, response: ServerResponse, folder: string): Promise<void> {
+async function respond(
+  request: IncomingMessage,
+  response: ServerResponse,
+  folder: string,
+  stateOf: () => Promise<FolderState>,
+): Promise<void> {
   if (!OWN_HOST.test(request.headers.host ?? '')) return refuse(response, 403, `Open the viewer at ${LOOPBACK}.`);
   if (request.method !== 'GET') return refuse(response.setHeader('Allow', 'GET'), 405, 'The viewer only reads.');
   const [pathname] = (request.url ?? '').split('?');
   if (pathname === '/') return send(response, 'text/html; charset=utf-8', VIEWER_PAGE);
-  if (pathname === ROUTES.versions) return announceVersions(response, folder);
+  if (pathname === ROUTES.state) return send(response, 'application/json', JSON.stringify(await stateOf()));
   if (pathname === ROUTES.tileMaps) return send(response, 'application/octet-stream', await readTileMaps(folder));
 
   const file = await findFile(pathname, folder);
@@ -100,18 +103,4 @@ async function readTileMaps(folder: string): Promise<Uint8Array> {
   const { atlases } = await readSteadily(folder, () => readRecord(folder));
   const unpacked = await Promise.all(atlases.map(unpackAtlas));
   return Buffer.concat(unpacked.map(({ tileMap }) => new Uint8Array(tileMap.buffer)));
-}
-
-/** Says nothing while a bake's files are being moved into place. */
-function announceVersions(response: ServerResponse, folder: string): void {
-  let announced: string | undefined;
-  const announce = (): void => {
-    const version = generationOf(folder) ?? announced;
-    if (version !== announced) response.write(`data: ${version}\n\n`);
-    announced = version;
-  };
-  response.setHeader('Content-Type', 'text/event-stream');
-  announce();
-  const timer = setInterval(announce, POLL_MILLISECONDS);
-  response.on('close', () => clearInterval(timer));
 }

@@ -1,5 +1,7 @@
 import { THEME } from '../show/report/theme.js';
 
+export const PHONE = '(max-width: 700px)';
+
 export const VIEWER_STYLE = `${THEME}
 body { position: fixed; inset: 0; overflow: hidden; background: var(--well); font-size: 13px; }
 #view { position: absolute; inset: 0; width: 100%; height: 100%; outline: none; cursor: crosshair; touch-action: none; }
@@ -37,17 +39,37 @@ a { color: var(--accent); }
 #flags { display: block; margin-top: 4px; padding: 8px; border-radius: 8px; background: var(--well); font-size: 11px; overflow-wrap: anywhere; user-select: all; }
 #flags span { display: inline-block; }
 .help { font-size: 12px; }
-#key { right: 16px; bottom: 16px; display: flex; gap: 8px; width: min(460px, 100% - 32px); padding: 14px 16px 6px; line-height: 1; }
+#key { right: 16px; bottom: 16px; display: flex; gap: 8px; width: min(460px, 100% - 336px); padding: 14px 16px 6px; line-height: 1; }
 #legend { flex: 1; }
-#status { top: 16px; right: 16px; max-width: min(480px, 100% - 32px); padding: 8px 16px; overflow-wrap: anywhere; }
+#notices { position: absolute; top: 16px; right: 16px; display: grid; gap: 8px; justify-items: end; width: min(480px, 100% - 336px); pointer-events: none; }
+#notices > * { position: static; max-width: 100%; max-height: 35vh; overflow-y: auto; overflow-wrap: anywhere; pointer-events: auto; }
+#status { padding: 8px 16px; white-space: pre-line; }
+#status.error { border-left: 4px solid var(--red); }
+#remarks { border-left: 4px solid var(--warn); }
+#remarks summary { padding: 8px 44px 8px 16px; color: var(--warn); font-weight: 600; }
+#remarks summary::after { top: 3px; }
+#remarks ul { display: grid; gap: 6px; margin: 0; padding: 0 16px 12px 32px; }
 #status:empty { display: none; }
 #pin { position: absolute; pointer-events: none; }
 #pin::before {
   content: ''; position: absolute; top: -7px; left: -7px; box-sizing: border-box; width: 14px; height: 14px;
   border: 2px solid #fff; border-radius: 50%; box-shadow: 0 0 0 1.5px #000a;
 }
-#reading { bottom: 10px; left: 10px; display: grid; width: max-content; max-width: 260px; padding: 8px 14px 10px; overflow-wrap: anywhere; }
+#reading { bottom: 10px; left: 10px; width: max-content; max-width: min(260px, 46vw); padding: 8px 14px 10px; overflow-wrap: anywhere; }
 .leftward #reading { right: 10px; left: auto; }
 .downward #reading { top: 10px; bottom: auto; }
-#reading strong { color: var(--accent); font-size: 20px; }
+#values { display: grid; }
+#reading strong { margin-right: 20px; color: var(--accent); font-size: 20px; }
+#unpin { position: absolute; top: 0; right: 0; padding: 4px 10px; border: 0; background: none; color: var(--soft); font-size: 18px; pointer-events: auto; }
+@media ${PHONE} {
+  #panel { inset: auto 8px 8px; width: auto; max-height: 42%; }
+  #panel summary { position: sticky; top: 0; z-index: 1; padding: 8px 16px; background: #171412; }
+  #panel .brand { display: none; }
+  h1 { font-size: 17px; }
+  form section { padding: 10px 16px; }
+  .choice label { padding: 8px 6px; }
+  #key { inset: 8px 8px auto; width: auto; }
+  #notices { inset: 8px 8px auto; width: auto; }
+  #key:not([hidden]) + #notices { top: 72px; }
+}
 `;

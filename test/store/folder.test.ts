@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import fs, { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { OutputError } from '../../dist/model/errors.js';
 import { checkWritable, readSteadily, replaceBake } from '../../dist/store/folder.js';
 import { recoverFolder } from '../../dist/store/journal.js';
@@ -119,6 +120,38 @@ test('after a kill at any step, a mix has no lightmap.json, and recovery gives o
     expect(step).toBeLessThan(20);
   }
   expect(step).toBeGreaterThan(8);
+});
+
+/** Acts as Windows does while a program has `file` open: for so many tries, it can be neither moved nor replaced. */
+function holdOpen(file, tries) {
+  const { renameSync } = fs;
+  let left = tries;
+  vi.spyOn(fs, 'renameSync').mockImplementation((from, to) => {
+    if ([from, to].includes(file) && left-- > 0)
+      throw Object.assign(new Error('busy'), { code: 'EPERM', syscall: 'rename' });
+    renameSync(from, to);
+  });
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    vi.restoreAllMocks();
+    syncBuiltinESMExports();
+  });
+}
+
+test('a file that is open for a moment is replaced', async () => {
+  const folder = await put(newFolder(), 'old');
+  holdOpen(join(folder, 'lightmap-1.exr'), 3);
+  expect(filesOf(await put(folder, 'new'))).toEqual(each(NAMES, 'new'));
+});
+
+test.each(['lightmap-1.exr', 'preview-new.png'])('if %s stays open, the last bake stays whole', async (name) => {
+  const folder = await put(newFolder(), 'old');
+  const before = contentsOf(folder);
+  holdOpen(join(folder, name), Infinity);
+  await expect(put(folder, 'new', [...NAMES, 'preview-new.png'])).rejects.toThrow(
+    `${name}: it is open in another program`,
+  );
+  expect(contentsOf(folder)).toEqual(before);
 });
 
 test('bakes that race for one folder do not mix', async () => {

@@ -65,6 +65,17 @@ test('a bake that was stored in version 1 of the format still loads', async () =
   expectSameBake(await loadBake(folder, workers), fullBake());
 });
 
+test('a damaged mesh is refused in a bake that has no checksums', async () => {
+  const folder = newFolder();
+  cpSync(new URL('fixtures/version-1', import.meta.url), folder, { recursive: true });
+  const bytes = readFileSync(join(folder, 'scene.glb'));
+  const { accessors, bufferViews, meshes } = JSON.parse(bytes.toString('utf8', 20, 20 + bytes.readUInt32LE(12)));
+  const { byteOffset } = bufferViews[accessors[meshes[0].primitives[0].attributes.POSITION].bufferView];
+  bytes.writeFloatLE(Number.NaN, 28 + bytes.readUInt32LE(12) + byteOffset);
+  writeFileSync(join(folder, 'scene.glb'), bytes);
+  await expect(loadBake(folder, workers)).rejects.toThrow(/scene.glb: it is damaged/);
+});
+
 describe('a folder that was changed', () => {
   let original;
   beforeAll(async () => {
@@ -96,6 +107,8 @@ describe('a folder that was changed', () => {
     ['lightmap-0.exr', rmSync, /lightmap-0.exr: this file of the bake is missing/],
     ['lightmap-0.exr', cut, /lightmap-0.exr: it is damaged/],
     ['scene.glb', cut, /scene.glb: /],
+    ['scene.glb', edit(/.(?=.{40}$)/s, '?'), /scene.glb: it is damaged/],
+    ['lightmap-0.exr', edit('screenWindowWidth', 'screenWindowWidtH'), /lightmap-0.exr: it is damaged/],
     ['.', (folder) => rmSync(folder, { recursive: true }), /no such folder/],
   ])('is refused, naming %s (%#)', async (name, change, message) => {
     const error = await loadBake(changed(name, change), workers).catch((thrown) => thrown);

@@ -86,6 +86,12 @@ describeInBrowser('a bake in three.js', () => {
     expect([...tab.errors, ...tab.outsideRequests]).toEqual([]);
   });
 
+  it("takes no diffuse light from the scene's environment, which the lightmaps already hold", async () => {
+    expect(await differenceFrom('preview.png', await call('drawBake', '/bake', { environment: 50_000 }))).toBeLessThan(
+      0.02,
+    );
+  });
+
   it('matches the preview within 2% as baked.glb, with no code of its own', async () => {
     expect(await differenceFrom('preview.png', await call('drawGlb', '/bake/baked.glb', SIZE))).toBeLessThan(0.02);
   });

@@ -76,10 +76,9 @@ test('says what is wrong with a folder or a port', async () => {
   await expect(startViewer(folder, { port: Number(new URL(viewer.url).port) })).rejects.toThrow(/in use/);
 });
 
-test('closes while a page is listening', async () => {
+test('closes while a page holds a connection', async () => {
   const other = await startViewer(folder);
-  const events = (await fetch(`${other.url}versions`)).body.getReader();
-  expect(Buffer.from((await events.read()).value).toString()).toMatch(/^data: /);
+  expect(await (await fetch(`${other.url}state`)).json()).toEqual({ version: expect.any(String), remarks: [] });
   await other.close();
-  await expect(events.read()).rejects.toThrow();
+  await expect(fetch(`${other.url}state`)).rejects.toThrow();
 });

@@ -77,7 +77,7 @@ describeInBrowser('the viewer', () => {
   async function clickFor(point) {
     await page.mouse.click(...pixelOf(point));
     await nextFrame();
-    const [lux, surface, , place] = await page.locator('#reading > *').allTextContents();
+    const [lux, surface, , place] = await page.locator('#values > *').allTextContents();
     return { lux: Number.parseFloat(lux), surface, place: place.slice(3).split(', ').map(Number) };
   }
 
@@ -159,7 +159,7 @@ describeInBrowser('the viewer', () => {
     await page.getByText('Orbit', { exact: true }).click();
     await page.mouse.move(600, 550);
     await page.mouse.down();
-    await page.mouse.move(640, 550);
+    await page.mouse.move(665, 550);
     await page.mouse.up();
     expect((await clickFor(WALL)).surface).toBe('right');
     await page.getByText('Reset view').click();

@@ -10,6 +10,13 @@ const BALANCE_TOLERANCE = 0.005;
 /** Conjugate gradient needs fewer than this unless light is trapped between nearly white surfaces. */
 const USUAL_ITERATIONS = 40;
 
+const LOOSE = 0.01;
+
+/** The relative error of a solution is at most its relative residual times the condition number. */
+function errorBound({ residual, condition }: Findings['solve']): number {
+  return residual * (condition ?? 1);
+}
+
 /** Each gives its message where it applies. The most serious come first. */
 const RULES: Record<Advice['code'], (findings: Findings) => string | false> = {
   'not-converged': ({ solve, settings }) => {
@@ -28,17 +35,19 @@ const RULES: Record<Advice['code'], (findings: Findings) => string | false> = {
     isBlack(energy.emitted) && 'No light enters the scene. Add a light, a sky or a material with emission.',
 
   'loose-tolerance': ({ solve }) => {
-    // The relative error of a solution is at most its relative residual times the condition number.
-    const bound = solve.residual * (solve.condition ?? 1);
+    const bound = errorBound(solve);
     return (
       solve.converged &&
-      bound > 0.01 &&
+      bound > LOOSE &&
       `The tolerance is loose: bounced light may be off by ${formatShare(bound)}. ` +
         'Lower --tolerance; iterations cost little beside tracing.'
     );
   },
 
-  'energy-imbalance': ({ energy }) =>
+  'energy-imbalance': ({ energy, solve }) =>
+    // An unfinished solve upsets the balance too, and has its own advice.
+    solve.converged &&
+    errorBound(solve) <= LOOSE &&
     energy.conservative &&
     Math.abs(energy.imbalance) > BALANCE_TOLERANCE &&
     `${formatShare(Math.abs(energy.imbalance))} ${energy.imbalance > 0 ? 'more' : 'less'} light is accounted for than ` +

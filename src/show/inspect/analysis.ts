@@ -31,6 +31,8 @@ export interface Analysis {
   /** `mean` is over the whole scene, by area. */
   backFaces: HotSpots & { mean: number };
   time: { seconds: number; threads: number; stages: StageTime[] };
+  /** Only for a relit bake. */
+  mix?: BakeSummary['diagnostics']['mix'];
   warnings: string[];
   advice: Advice[];
 }

@@ -27,6 +27,7 @@ export function analyzeBake(summary: BakeSummary): Analysis {
     residuals: findLargestResiduals(summary),
     backFaces: { mean: meanBackShare(summary, 0, summary.tiles.count), ...findMostBackFaces(summary) },
     time: { seconds: stages.reduce((total, stage) => total + stage.seconds, 0), threads, stages },
+    mix: summary.diagnostics.mix,
     warnings: summary.warnings,
   };
   return { ...findings, advice: advise(findings) };

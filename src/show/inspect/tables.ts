@@ -82,6 +82,19 @@ export function energyTable({ energy }: Analysis): Table {
   };
 }
 
+/** The one table of a relit bake's mix, or none. */
+export function mixTables({ mix }: Analysis): Table[] {
+  if (!mix) return [];
+  return [
+    {
+      title: 'Relit with this mix',
+      head: ['Light group', 'Red', 'Green', 'Blue'],
+      rows: mix.map(({ group, factor }) => ({ cells: [group, ...factor.map((value) => `× ${formatNumber(value)}`)] })),
+      note: 'The solve and its times are those of the original bake.',
+    },
+  ];
+}
+
 export function timeTable({ time }: Analysis): Table {
   const longest = Math.max(...time.stages.map((stage) => stage.seconds));
   return {

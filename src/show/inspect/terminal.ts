@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import type { Analysis } from './analysis.js';
-import { energyTable, hotSpotTables, sceneTable, solveTable, type Table, timeTable } from './tables.js';
+import { energyTable, hotSpotTables, mixTables, sceneTable, solveTable, type Table, timeTable } from './tables.js';
 import { markOf, type Paint, plotResiduals } from './terminal-plot.js';
 
 /** The analysis of the bake in a folder. */
@@ -26,7 +26,7 @@ export function formatInspections(bakes: readonly Inspection[], { width, color }
   );
   const details = bakes.flatMap((bake, i) => [
     several ? [titles[i]] : [],
-    ...[energyTable(bake), ...hotSpotTables(bake)].map(layOut),
+    ...[...mixTables(bake), energyTable(bake), ...hotSpotTables(bake)].map(layOut),
     ...layOutRemarks(bake, width, paint),
   ]);
   const blocks = [

@@ -21,3 +21,8 @@ function sourceOf(content: Content): string {
   if (typeof content !== 'object') return String(content).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
   return 'source' in content ? content.source : content.map(sourceOf).join('');
 }
+
+/** A warning as an item of a list. Its flags are set as code, which a line does not break. */
+export function renderRemark(remark: string): Markup {
+  return html`<li>${remark.split(/(--[a-z-]+)/).map((part, i) => (i % 2 ? html`<code>${part}</code>` : part))}</li>`;
+}

@@ -3,8 +3,16 @@ import type { BakeSummary } from '../../model/summary.js';
 import type { Analysis } from '../inspect/analysis.js';
 import { analyzeBake } from '../inspect/analyze.js';
 import { formatAmount, formatCount, formatNumber, formatPoint, formatSeconds, formatShare } from '../inspect/format.js';
-import { energyTable, hotSpotTables, sceneTable, solveTable, type Table, timeTable } from '../inspect/tables.js';
-import { type Content, html, type Markup, trusted } from './html.js';
+import {
+  energyTable,
+  hotSpotTables,
+  mixTables,
+  sceneTable,
+  solveTable,
+  type Table,
+  timeTable,
+} from '../inspect/tables.js';
+import { type Content, html, type Markup, renderRemark, trusted } from './html.js';
 import { type ReportPictures, renderAtlases, renderStepper, renderViews } from './pictures.js';
 import { renderResidualChart } from './residual-chart.js';
 import { REPORT_STYLE } from './style.js';
@@ -33,6 +41,7 @@ export function renderReport(summary: BakeSummary, pictures: ReportPictures): st
   ${renderHeader(analysis)}
   ${renderRemarks('Warnings', analysis.warnings)}
   ${renderRemarks('Advice', advice)}
+  ${mixTables(analysis).map(renderTable)}
   ${renderViews(pictures)}
   ${summary.sensors.length > 0 && renderTable(sensorTable(summary))}
   <h2>Convergence</h2>
@@ -51,7 +60,7 @@ export function renderReport(summary: BakeSummary, pictures: ReportPictures): st
 `.source;
 }
 
-function renderHeader({ scene, solve, matrix, geometry, energy, time }: Analysis): Markup {
+function renderHeader({ scene, solve, matrix, geometry, energy, time, mix }: Analysis): Markup {
   const figures = {
     Time: formatSeconds(time.seconds),
     Texels: formatCount(geometry.texels),
@@ -61,7 +70,7 @@ function renderHeader({ scene, solve, matrix, geometry, energy, time }: Analysis
   };
   const verdict = `${solve.converged ? 'Converged in' : 'Not converged after'} ${formatAmount(solve.iterations, 'iteration')}`;
   return html`<header>
-    <div><p class="brand">Kiln report</p><h1>${scene}</h1></div>
+    <div><p class="brand">Kiln report${mix && ' · relit'}</p><h1>${scene}</h1></div>
     <p class="verdict ${!solve.converged && 'failed'}">${verdict}</p>
   </header>
   <dl class="figures">
@@ -70,7 +79,7 @@ function renderHeader({ scene, solve, matrix, geometry, energy, time }: Analysis
 }
 
 function renderRemarks(title: string, remarks: string[]): Content {
-  const items = remarks.map((remark) => html`<li>${remark}</li>`);
+  const items = remarks.map(renderRemark);
   return items.length > 0 && html`<section class="card remarks"><h3>${title}</h3><ul>${items}</ul></section>`;
 }
 

@@ -43,11 +43,12 @@ tr + tr td { border-top: 1px solid var(--line); }
 .bar { width: 36%; }
 .bar svg { display: block; width: 100%; height: 8px; fill: var(--accent); }
 .note { margin-top: 10px; color: var(--soft); font-size: 13px; }
-.chart { display: block; width: 100%; font-size: 12px; fill: var(--soft); }
+.chart, .chart svg { overflow: visible; }
+.chart { display: block; width: calc(100% - 56px); margin: 14px 0 44px 46px; font-size: 12px; fill: var(--soft); }
 .chart .rule { stroke: var(--line); }
 .chart .tolerance { stroke: var(--soft); stroke-dasharray: 5 4; }
 .chart .curve { fill: currentColor; }
-.chart polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; }
+.chart polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
 .stepper img { max-height: 520px; }
 .stepper figcaption { padding-bottom: 4px; text-align: center; }
 .steps { display: flex; gap: 12px; max-width: 640px; margin: auto; padding: 0 20px 16px; }
@@ -57,4 +58,13 @@ tr + tr td { border-top: 1px solid var(--line); }
   background: none; color: inherit; font: inherit; cursor: pointer;
 }
 .steps button:hover { border-color: var(--accent); }
+@media (max-width: 640px) {
+  main { padding: 20px 10px 40px; }
+  h1 { font-size: 30px; }
+  section.card { padding: 12px; }
+  table { font-size: 13px; }
+  th, td { padding-left: 8px; white-space: normal; }
+  th:first-child, td:first-child { min-width: 4.5em; }
+  .bar { display: none; }
+}
 `;

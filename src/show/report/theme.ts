@@ -15,6 +15,7 @@ body {
 }
 h1, h2, h3, p, figure { margin: 0; }
 h1 { line-height: 1.15; letter-spacing: -0.02em; overflow-wrap: anywhere; }
+li code { white-space: nowrap; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
 .brand { color: var(--accent); font-size: 12px; font-weight: 700; letter-spacing: 0.14em; text-transform: uppercase; }
 .legend { padding: 0 14px; color: var(--soft); font-size: 12px; }

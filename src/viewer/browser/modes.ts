@@ -4,6 +4,7 @@ import { FALSE_COLORS, type LuxScale } from '../../show/preview/false-color.js';
 import { PREVIEW_MODES, type PreviewMode } from '../../show/preview/modes.js';
 import { tileTint } from '../../show/preview/tile-tint.js';
 import type { LitMaterial, LoadedBake } from '../../three/index.js';
+import { extendShader } from '../../three/materials.js';
 import type { Layer, Mix } from './mixer.js';
 
 /** Tiles lie in rows of this many in the texture of their tinted light. Every WebGL 2 device allows it. */
@@ -78,11 +79,7 @@ export class Modes {
   }
 
   #extend(material: LitMaterial, atlas: number): void {
-    const { onBeforeCompile } = material;
-    const key = material.customProgramCacheKey();
-    material.customProgramCacheKey = (): string => `${key} with modes`;
-    material.onBeforeCompile = (shader, renderer): void => {
-      onBeforeCompile.call(material, shader, renderer);
+    extendShader(material, 'modes', (shader) => {
       Object.assign(shader.uniforms, {
         mode: this.#mode,
         logLuxRange: this.#logLuxRange,
@@ -92,7 +89,7 @@ export class Modes {
       shader.fragmentShader = shader.fragmentShader
         .replace('void main()', `${FUNCTIONS}$&`)
         .replace('#include <colorspace_fragment>', `$&${OVERRIDE}`);
-    };
+    });
   }
 
   #mixTiles(mix: Mix): void {

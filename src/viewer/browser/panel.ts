@@ -5,8 +5,9 @@ import { luminance, type Rgb } from '../../model/color.js';
 import { formatAmount, formatNumber, formatPoint, formatShare } from '../../show/inspect/format.js';
 import type { LuxScale } from '../../show/preview/false-color.js';
 import type { PreviewMode } from '../../show/preview/modes.js';
-import { html, type Markup } from '../../show/report/html.js';
+import { html, type Markup, renderRemark } from '../../show/report/html.js';
 import { renderLegend } from '../../show/report/legend.js';
+import { PHONE } from '../style.js';
 import type { Spot } from './probe.js';
 import type { Look } from './stage.js';
 
@@ -25,6 +26,9 @@ function field(name: string): string {
 function fill(id: string, content: Markup | Markup[]): void {
   element(id).innerHTML = html`${content}`.source;
 }
+
+// On a phone the panel starts closed, to leave room for the picture.
+element<HTMLDetailsElement>('panel').open = !matchMedia(PHONE).matches;
 
 /** The controls of each light group that has been seen, by its name. */
 const groupRows = new Map<string, HTMLElement>();
@@ -98,7 +102,7 @@ export function showLook({ mode, exposure }: Look, scale: LuxScale): void {
   const flags = [...readFactors()].flatMap(([name, factor]) => {
     const numbers = factor.map((value) => Number(value.toPrecision(3)));
     const value = new Set(numbers).size === 1 ? String(numbers[0]) : numbers.join();
-    return value === '1' ? [] : `--set ${quoteForShell(`${name}=${value}`)}`;
+    return value === '1' ? [] : `--set${name.startsWith('-') ? '=' : ' '}${quoteForShell(`${name}=${value}`)}`;
   });
   element('relight').hidden = flags.length === 0;
   fill(
@@ -113,7 +117,7 @@ function quoteForShell(word: string): string {
 
 export function showReading({ surface, point }: Spot, irradiance: Rgb): void {
   fill(
-    'reading',
+    'values',
     html`<strong>${formatNumber(luminance(...irradiance))} lux</strong>
       <span>${surface}</span>
       <small>RGB ${irradiance.map(formatNumber).join(' · ')}</small>
@@ -122,6 +126,21 @@ export function showReading({ surface, point }: Spot, irradiance: Rgb): void {
 }
 
 /** An empty text hides the status. */
-export function showStatus(text: string): void {
-  element('status').textContent = text;
+export function showStatus(text: string, isError = false): void {
+  const status = element('status');
+  // Setting the same text again would make a screen reader repeat it, and end a selection.
+  if (status.textContent !== text) status.textContent = text;
+  status.classList.toggle('error', isError);
+}
+
+/** The bake's warnings and advice. The list opens when they are new. */
+export function showRemarks(remarks: string[]): void {
+  const before = element('remark-list').textContent;
+  fill(
+    'remark-list',
+    remarks.map((remark) => renderRemark(remark)),
+  );
+  element('remark-count').textContent = formatAmount(remarks.length, 'warning');
+  element('remarks').hidden = remarks.length === 0;
+  if (element('remark-list').textContent !== before) element<HTMLDetailsElement>('remarks').open = true;
 }

@@ -1,26 +1,53 @@
-import { type Camera, DataUtils, type Intersection, Raycaster, type Vector2, type Vector3 } from 'three';
+import { DataUtils, type Intersection, Ray, type Vector2, type Vector3 } from 'three';
 import type { Rgb } from '../../model/color.js';
 import type { Lightmap, LitMaterial, LitMesh } from '../../three/index.js';
 import type { Layer, Mix } from './mixer.js';
+import type { Hit, World } from './world.js';
 
 /** A point on a surface. */
 export interface Spot extends Pick<LitMesh, 'surface' | 'atlas'> {
   point: Vector3;
+  normal: Vector3;
   /** In its atlas, with v = 0 at the top row. */
   uv: Vector2;
 }
 
-/** What the camera sees at a position from -1 to 1: through holes always, and through glass if anything is behind. */
-export function findSpot(meshes: readonly LitMesh[], camera: Camera, position: Vector2): Spot | undefined {
-  const ray = new Raycaster();
-  ray.setFromCamera(position, camera);
-  const hits = meshes
-    .flatMap((lit) => ray.intersectObject(lit.mesh, false).map((hit) => ({ ...lit, hit })))
-    .sort((a, b) => a.hit.distance - b.hit.distance)
-    .filter(({ mesh: { material }, hit }) => opacityAt(material, hit) >= material.alphaTest);
-  const seen =
-    hits.find(({ mesh, hit }) => !mesh.material.transparent || opacityAt(mesh.material, hit) >= 0.5) ?? hits[0];
-  return seen && { surface: seen.surface, atlas: seen.atlas, point: seen.hit.point, uv: seen.hit.uv1 as Vector2 };
+/** What a ray sees: through holes always, and through glass if anything is behind. */
+export function findSpot(world: World, ray: Ray): Spot | undefined {
+  const hits = world.cast(ray).filter(isSurface);
+  const seen = hits.find(isSolid) ?? hits[0];
+  return seen && spotOf(seen);
+}
+
+/** The same place in a new bake, whose atlases may be laid out differently; or nothing if the surface has gone. */
+export function findAgain(world: World, { point, normal }: Spot): Spot | undefined {
+  const gap = gapIn(world);
+  const [hit] = world.cast(new Ray(point.clone().addScaledVector(normal, gap), normal.clone().negate()), 2 * gap);
+  return hit && spotOf(hit);
+}
+
+export function isInSight(world: World, { point, normal }: Spot, eye: Vector3): boolean {
+  const sight = point.clone().sub(eye);
+  const before = world.cast(new Ray(eye, sight.clone().normalize()), sight.length() - gapIn(world));
+  return sight.dot(normal) < 0 && !before.some((hit) => isSurface(hit) && isSolid(hit));
+}
+
+/** Well above the rounding of positions, and well below any detail. */
+function gapIn({ bounds }: World): number {
+  return 1e-5 * bounds.radius;
+}
+
+function spotOf({ surface, atlas, hit }: Hit): Spot {
+  // Meshes are placed by a translation alone, so their normals are the world's.
+  return { surface, atlas, point: hit.point, normal: hit.face?.normal as Vector3, uv: hit.uv1 as Vector2 };
+}
+
+function isSurface({ mesh: { material }, hit }: Hit): boolean {
+  return opacityAt(material, hit) >= material.alphaTest;
+}
+
+function isSolid({ mesh: { material }, hit }: Hit): boolean {
+  return !material.transparent || opacityAt(material, hit) >= 0.5;
 }
 
 function opacityAt({ map, opacity, alphaTest, transparent }: LitMaterial, { uv }: Intersection): number {

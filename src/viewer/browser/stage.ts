@@ -9,6 +9,7 @@ import { loadSkies, SkyBox } from '../../three/sky.js';
 import { ROUTES } from '../routes.js';
 import { type Layer, loadLayers, type Mix, Mixer } from './mixer.js';
 import { Modes } from './modes.js';
+import { World } from './world.js';
 
 /** How the user wants the bake shown. */
 export interface Look {
@@ -24,12 +25,11 @@ export interface Look {
 export class Stage {
   readonly bake: LoadedBake;
   readonly layers: Layer[];
-  readonly bounds: Sphere;
+  readonly world: World;
   readonly #scene = new Scene();
   readonly #mixer: Mixer;
   readonly #modes: Modes;
   readonly #sky: SkyBox;
-  readonly #luxPercentile: (share: number) => number;
 
   /** Loads the bake that the server has now. */
   static async load(): Promise<Stage> {
@@ -41,11 +41,13 @@ export class Stage {
   private constructor(bake: LoadedBake, layers: Layer[], skies: Sky[], tileMaps: Int32Array[]) {
     this.bake = bake;
     this.layers = layers;
-    this.bounds = new Box3().setFromObject(bake.scene).getBoundingSphere(new Sphere());
+    bake.scene.updateMatrixWorld(true);
+    this.world = new World(bake.meshes, new Box3().setFromObject(bake.scene).getBoundingSphere(new Sphere()));
     this.#mixer = new Mixer(bake, layers);
     this.#modes = new Modes(bake, layers, tileMaps);
     this.#sky = new SkyBox(skies, 2 ** bake.json.exposure);
-    this.#luxPercentile = percentilesOf(listTileLux(bake));
+    // Where two boxes abut, their hidden sides end in the seam. Pushing steep faces back keeps those from showing.
+    for (const { mesh } of bake.meshes) Object.assign(mesh.material, { polygonOffset: true, polygonOffsetFactor: 1 });
     // Lights left to an engine would shine through walls here. Like the preview, the viewer shows what was baked.
     bake.scene.traverse((object) => {
       if (object instanceof Light) object.visible = false;
@@ -53,27 +55,24 @@ export class Stage {
     this.#scene.add(bake.scene, this.#sky.object);
   }
 
-  /** The range of the false colours. It ignores the mix, so that dimming a lamp shows, and moves with exposure. */
-  luxScale({ exposure }: Look): LuxScale {
-    return fitLuxScale(this.#luxPercentile(0.05) / 2 ** exposure, this.#luxPercentile(0.995) / 2 ** exposure);
-  }
-
-  setLook(renderer: WebGLRenderer, look: Look): void {
+  /** Returns the range of the false colours, which follows the mix and moves with exposure. */
+  setLook(renderer: WebGLRenderer, look: Look): LuxScale {
+    const percentile = percentilesOf(
+      look.mode === 'false-color' ? listTileLux(this.layers, look.mix) : new Float32Array(),
+    );
+    const scale = fitLuxScale(percentile(0.02) / 2 ** look.exposure, percentile(0.995) / 2 ** look.exposure);
     this.bake.applyLook(renderer, look.camera);
     renderer.toneMappingExposure *= 2 ** look.exposure;
     this.#mixer.apply(renderer, look.mix);
-    this.#modes.show(look.mode, this.luxScale(look), look.mix);
+    this.#modes.show(look.mode, scale, look.mix);
     this.#sky.object.visible = look.mode !== 'false-color';
     this.#sky.paint(look.mix);
+    return scale;
   }
 
   draw(renderer: WebGLRenderer, camera: PerspectiveCamera): void {
-    const reach = this.bounds.radius + camera.position.distanceTo(this.bounds.center);
-    camera.near = reach / 1000;
-    camera.far = reach * 2;
-    camera.updateProjectionMatrix();
     this.#sky.object.position.copy(camera.position);
-    this.#sky.object.scale.setScalar(reach);
+    this.#sky.object.scale.setScalar(camera.far / 2);
     renderer.render(this.#scene, camera);
   }
 
@@ -94,12 +93,15 @@ async function loadTileMaps({ lightmaps }: LoadedBake): Promise<Int32Array[]> {
   });
 }
 
-function listTileLux({ json }: LoadedBake): Float32Array {
-  const lux = new Float32Array(json.solve.tiles);
-  let tile = 0;
-  for (const { tiles } of json.surfaces) {
-    const rgb = tiles.irradiance;
-    for (let i = 0; i < rgb.length; i += 3) lux[tile++] = luminance(rgb[i], rgb[i + 1], rgb[i + 2]);
+function listTileLux(layers: Layer[], mix: Mix): Float32Array {
+  const lux = new Float32Array(layers[0].tiles.reduce((count, rgb) => count + rgb.length / 3, 0));
+  for (const { name, tiles } of layers) {
+    const [red, green, blue] = mix(name);
+    let tile = 0;
+    for (const rgb of tiles) {
+      for (let i = 0; i < rgb.length; i += 3)
+        lux[tile++] += luminance(red * rgb[i], green * rgb[i + 1], blue * rgb[i + 2]);
+    }
   }
   return lux;
 }

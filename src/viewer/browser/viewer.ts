@@ -1,20 +1,16 @@
-import { Vector2, WebGLRenderer } from 'three';
+import { Raycaster, WebGLRenderer } from 'three';
+import { Gestures } from './gestures.js';
 import { Navigation } from './navigation.js';
 import { element, form, isWalking, readLook, showBake, showLook, showReading } from './panel.js';
-import { findSpot, measure, type Spot } from './probe.js';
+import { findAgain, findSpot, isInSight, measure, type Spot } from './probe.js';
 import type { Stage } from './stage.js';
-
-/** A press that moves farther than this, in pixels, is a drag and not a click. */
-const CLICK_SLACK = 4;
-
-/** Walking crosses the scene in about this many seconds, whatever its size. */
-const CROSSING_SECONDS = 10;
 
 /** Joins the canvas, the controls and the bake on show. It draws only when something has changed. */
 export class Viewer {
   readonly #canvas = element<HTMLCanvasElement>('view');
   readonly #renderer = new WebGLRenderer({ canvas: this.#canvas, antialias: true });
-  readonly #navigation = new Navigation(this.#canvas, () => this.#requestFrame());
+  readonly #navigation: Navigation;
+  readonly #gestures: Gestures;
   #stage: Stage;
   #spot: Spot | undefined;
   #lookChanged = true;
@@ -22,24 +18,23 @@ export class Viewer {
 
   constructor(stage: Stage) {
     this.#stage = stage;
+    this.#navigation = new Navigation(stage.world);
+    this.#gestures = this.#listenToGestures();
     this.show(stage);
     this.#goToCamera();
     new ResizeObserver(() => this.#resize()).observe(this.#canvas);
     this.#resize();
     this.#canvas.addEventListener('webglcontextrestored', () => this.#changeLook());
     this.#listenToControls();
-    this.#listenToClicks();
   }
 
   /** Shows a new bake from where the camera stands, and frees the last one. */
   show(stage: Stage): void {
     if (stage !== this.#stage) this.#stage.dispose();
     this.#stage = stage;
-    this.#navigation.speed = (2 * stage.bounds.radius) / CROSSING_SECONDS;
+    this.#navigation.setWorld(stage.world);
     showBake(stage.bake.json);
-    // The new bake may lay its atlases out differently, so the spot is found again.
-    if (this.#spot) this.#spot = this.#findSpot(new Vector2().copy(this.#project(this.#spot)));
-    this.#changeLook();
+    this.#pin(this.#spot && findAgain(stage.world, this.#spot));
   }
 
   #listenToControls(): void {
@@ -51,50 +46,52 @@ export class Viewer {
       for (const input of element('groups').querySelectorAll('input')) input.value = input.defaultValue;
       this.#changeLook();
     });
+    element('unpin').addEventListener('click', () => this.#pin(undefined));
+    addEventListener('keydown', ({ key }) => key === 'Escape' && this.#pin(undefined));
   }
 
-  #listenToClicks(): void {
-    const pressed = new Vector2();
-    this.#canvas.addEventListener('pointerdown', ({ clientX, clientY }) => pressed.set(clientX, clientY));
-    this.#canvas.addEventListener('pointerup', ({ clientX, clientY, button }) => {
-      if (button !== 0 || pressed.distanceTo(new Vector2(clientX, clientY)) > CLICK_SLACK) return;
-      this.#spot = this.#findSpot(new Vector2((2 * clientX) / innerWidth - 1, 1 - (2 * clientY) / innerHeight));
-      this.#changeLook();
+  #listenToGestures(): Gestures {
+    const navigation = this.#navigation;
+    const moving =
+      <Parameters extends unknown[]>(move: (...parameters: Parameters) => void) =>
+      (...parameters: Parameters): void => {
+        move.apply(navigation, parameters);
+        this.#requestFrame();
+      };
+    return new Gestures(this.#canvas, {
+      turn: moving(navigation.turn),
+      pan: moving(navigation.pan),
+      zoom: moving(navigation.zoom),
+      step: () => this.#requestFrame(),
+      click: (position) => {
+        const caster = new Raycaster();
+        navigation.update(innerWidth / innerHeight);
+        caster.setFromCamera(position, navigation.camera);
+        this.#pin(findSpot(this.#stage.world, caster.ray));
+      },
     });
+  }
+
+  #pin(spot: Spot | undefined): void {
+    this.#spot = spot;
+    this.#changeLook();
   }
 
   #goToCamera(): void {
     this.#navigation.goTo(this.#stage.bake.cameras[readLook().camera]);
     this.#chooseMovement();
+    this.#requestFrame();
   }
 
   #chooseMovement(): void {
-    const { camera } = this.#navigation;
-    const { center, radius } = this.#stage.bounds;
     element('walk-help').hidden = !isWalking();
     element('orbit-help').hidden = isWalking();
-    if (isWalking()) {
-      this.#navigation.walk();
-      return;
-    }
-    // From outside, turn about the scene's middle; from inside, about what is ahead, if that is nearer.
-    const toAhead = this.#findSpot(new Vector2())?.point.distanceTo(camera.position) ?? Infinity;
-    const toCenter = center.distanceTo(camera.position);
-    this.#navigation.orbit(toCenter > radius ? toCenter : Math.min(toAhead, radius));
-  }
-
-  #findSpot(position: Vector2): Spot | undefined {
-    return findSpot(this.#stage.bake.meshes, this.#navigation.camera, position);
-  }
-
-  #project({ point }: Spot): Spot['point'] {
-    return point.clone().project(this.#navigation.camera);
+    this.#navigation.setWalking(isWalking());
   }
 
   #resize(): void {
     this.#renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.#renderer.setSize(innerWidth, innerHeight, false);
-    this.#navigation.camera.aspect = innerWidth / innerHeight;
     this.#requestFrame();
   }
 
@@ -112,9 +109,14 @@ export class Viewer {
   #drawFrame(): void {
     const seconds = (performance.now() - (this.#frameRequestedAt as number)) / 1000;
     this.#frameRequestedAt = undefined;
-    // After a stall, one long step could carry the camera out of the scene.
-    if (this.#navigation.advance(Math.min(seconds, 0.25))) this.#requestFrame();
+    const { steps, isRunning } = this.#gestures;
+    if (steps.length > 0) {
+      // After a stall, one long step could carry the camera out of the scene.
+      this.#navigation.walk(steps, Math.min(seconds, 0.25), isRunning);
+      this.#requestFrame();
+    }
     if (this.#lookChanged) this.#applyLook();
+    this.#navigation.update(innerWidth / innerHeight);
     this.#stage.draw(this.#renderer, this.#navigation.camera);
     this.#placePin();
   }
@@ -122,19 +124,24 @@ export class Viewer {
   #applyLook(): void {
     const look = readLook();
     this.#lookChanged = false;
-    this.#stage.setLook(this.#renderer, look);
-    showLook(look, this.#stage.luxScale(look));
+    showLook(look, this.#stage.setLook(this.#renderer, look));
     if (this.#spot) showReading(this.#spot, measure(this.#spot, this.#stage.layers, look.mix));
   }
 
   #placePin(): void {
     const pin = element('pin');
-    const at = this.#spot && this.#project(this.#spot);
-    pin.hidden = !at || Math.max(Math.abs(at.x), Math.abs(at.y), Math.abs(at.z)) > 1;
+    const [spot, { camera }] = [this.#spot, this.#navigation];
+    const at = spot?.point.clone().project(camera);
+    pin.hidden =
+      !spot ||
+      !at ||
+      Math.max(...at.toArray().map(Math.abs)) > 1 ||
+      !isInSight(this.#stage.world, spot, camera.position);
     if (!at) return;
     pin.style.left = `${50 + 50 * at.x}%`;
     pin.style.top = `${50 - 50 * at.y}%`;
-    pin.classList.toggle('leftward', at.x > 0.4);
+    const room = ((1 - at.x) * innerWidth) / 2;
+    pin.classList.toggle('leftward', at.x > 0 && room < element('reading').offsetWidth + 20);
     pin.classList.toggle('downward', at.y > 0.5);
   }
 }

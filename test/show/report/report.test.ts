@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { PNG } from 'pngjs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { relight } from '../../../dist/bake/relight.js';
 import { summarize } from '../../../dist/model/summary.js';
 import { renderReport } from '../../../dist/show/report/report.js';
 import { fixtureBake, ROOM } from '../../support/bake-fixture.ts';
@@ -40,9 +41,9 @@ describeInBrowser('report.html', () => {
   });
   afterAll(() => browser.close());
 
-  async function open(bake, pictures) {
+  async function open(bake, pictures, pageOptions) {
     const file = writeFiles({ 'report.html': renderReport(summarize(bake), { ...PICTURES, ...pictures }) });
-    return openPage(browser, pathToFileURL(file));
+    return openPage(browser, pathToFileURL(file), pageOptions);
   }
 
   test('shows the facts and pictures, with no error and no request', async () => {
@@ -56,6 +57,27 @@ describeInBrowser('report.html', () => {
     expect(await page.$$eval('img', (images) => images.map((image) => image.naturalWidth))).toEqual([64, 64, 64]);
     expect(await page.locator('.stepper').count()).toBe(0);
     expect([...errors, ...outsideRequests]).toEqual([]);
+  });
+
+  test('blames only the solve when that was cut short', async () => {
+    const bake = fixtureBake();
+    Object.assign(bake.solve, { converged: false, residual: 0.1 });
+    bake.diagnostics.energy.absorbed = [1, 1, 1];
+    const { page } = await open(bake);
+    expect(await page.locator('.remarks li').allInnerTexts()).toEqual([expect.stringMatching(/^The solve stopped/)]);
+  });
+
+  test('gives the whole mix of a bake that was relit twice', async () => {
+    const bake = fixtureBake({ groups: { sun: () => [9, 9, 9], lamps: () => [1, 1, 1] } });
+    const { page } = await open(relight(relight(bake, { sun: 0.5 }), { sun: [1, 0.5, 0] }));
+    expect(await page.innerText('main')).toMatch(/Relit with this mix.*sun\s+× 0.5\s+× 0.25\s+× 0\s+lamps\s+× 1/s);
+  });
+
+  test('is readable on a phone', async () => {
+    const { page } = await open(fixtureBake(), {}, { viewport: { width: 390, height: 700 } });
+    const clipped = (parts) => parts.filter((part) => part.scrollWidth > part.clientWidth).length;
+    expect(await page.$$eval('html, .card', clipped)).toBe(0);
+    expect((await page.locator('.chart text').first().boundingBox()).height).toBeGreaterThanOrEqual(12);
   });
 
   test('steps through the snapshots', async () => {
