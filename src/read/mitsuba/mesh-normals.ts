@@ -1,5 +1,6 @@
-import type { Mesh } from '../../model/geometry/mesh.js';
+import { type Mesh, unweld } from '../../model/geometry/mesh.js';
 import { normalizeAll } from '../../model/geometry/transform.js';
+import { once } from '../../model/once.js';
 
 /** Calls `visit` for each corner, with its triangle's unit normal and the angle that the triangle has there. */
 function eachCorner(
@@ -35,6 +36,33 @@ export function withSmoothNormals(mesh: Mesh): Mesh {
     normals[at + 2] += z * angle;
   });
   return { ...mesh, normals: normalizeAll(normals) };
+}
+
+/** A fan of more faces than this is no smooth surface, and comparing them all would take quadratic time. */
+const MAX_FAN = 256;
+
+/** A copy with normals that are smooth only between faces that meet at less than `degrees`. */
+export function withCreasedNormals(mesh: Mesh, degrees: number): Mesh {
+  const loose = unweld(mesh);
+  const faces = new Float32Array(4 * loose.indices.length);
+  const fans = new Map<string, number[]>();
+  eachCorner(loose, (corner, ...normalAndAngle) => {
+    faces.set(normalAndAngle, 4 * corner);
+    once(fans, loose.positions.subarray(3 * corner, 3 * corner + 3).join(), () => []).push(corner);
+  });
+  const least = Math.cos((degrees * Math.PI) / 180);
+  const normals = new Float32Array(loose.positions.length);
+  for (const fan of fans.values()) {
+    for (const corner of fan) {
+      for (const other of fan.length > MAX_FAN ? [corner] : fan) {
+        const [a, b] = [4 * corner, 4 * other];
+        if (a !== b && faces[a] * faces[b] + faces[a + 1] * faces[b + 1] + faces[a + 2] * faces[b + 2] <= least)
+          continue;
+        for (let axis = 0; axis < 3; axis++) normals[3 * corner + axis] += faces[b + axis] * faces[b + 3];
+      }
+    }
+  }
+  return { ...loose, normals: normalizeAll(normals) };
 }
 
 /** A copy whose fronts are on the side that `normals` point to, which is how Mitsuba tells a front. */

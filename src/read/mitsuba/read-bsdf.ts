@@ -16,6 +16,8 @@ import { readPaint } from './read-paint.js';
 export interface Look extends Material {
   /** Whether the mesh's vertex colours multiply it. */
   vertexColors?: boolean;
+  /** What its back is made of, if that differs. */
+  behind?: Look;
 }
 
 /** The parameter that holds each BSDF's diffuse colour. */
@@ -58,7 +60,11 @@ export class BsdfReader {
       return look;
     }
     if (plugin.type === 'twosided') {
-      if (inner.length > 1) plugin.approximate("twosided BSDFs have their front's material on both sides");
+      // A sheet that light passes through must be one surface, or it would be passed twice.
+      const differ = inner.length > 1 && inner[1] !== first;
+      if (differ && inner.every((look) => look.transmission === 0 && !look.alphaBlend))
+        return { ...first, behind: inner[1] };
+      if (differ) plugin.approximate("clear twosided BSDFs have their front's material on both sides");
       return { ...first, twoSided: true };
     }
     if (plugin.type === 'mask') return masked(first, await readPaint(plugin, 'opacity', 0.5));
@@ -129,7 +135,8 @@ async function readMean(plugin: Plugin, name: string, fallback: number): Promise
   return meanOf(await readPaint(plugin, name, fallback));
 }
 
-async function masked(look: Look, { rgb, texture }: Paint): Promise<Look> {
+async function masked({ behind, ...front }: Look, { rgb, texture }: Paint): Promise<Look> {
+  const look = behind ? { ...front, twoSided: true } : front;
   const transmission = 1 - (1 - look.transmission) * Math.min(1, luminance(...rgb));
   if (!texture) return { ...look, transmission };
   return { ...look, transmission, texture: await maskTexture(look.texture, texture, luminanceOf), alphaBlend: true };

@@ -18,7 +18,7 @@ import { findNearest } from '../input/suggest.js';
 import { ANY_NUMBER, BOOLEAN, POSITIVE, wholeNumberFrom } from '../input/values.js';
 import { readModel } from '../models/read-model.js';
 import { placeOf } from '../xml/parse-xml.js';
-import { windTowards, withSmoothNormals } from './mesh-normals.js';
+import { windTowards, withCreasedNormals, withSmoothNormals } from './mesh-normals.js';
 import type { Plugin } from './plugin.js';
 import { readSerialized } from './read-serialized.js';
 import { CUBE_UVS, DISK_UVS, withUvs } from './shape-uvs.js';
@@ -91,14 +91,14 @@ export async function readGeometry(
 
 async function readMeshFile(plugin: Plugin, hasBsdf: boolean, mirrored: boolean): Promise<ShapePart[]> {
   const { reading, legacy } = plugin.file;
-  const creased = plugin.value('max_smooth_angle', ANY_NUMBER) !== undefined;
-  if (creased) plugin.approximate("meshes with a maxSmoothAngle keep their file's normals, or are flat");
+  const crease = plugin.value('max_smooth_angle', ANY_NUMBER);
   const faceNormals = plugin.value('face_normals', BOOLEAN);
   const finish = (mesh: Mesh, flat: boolean | undefined, insideOut: boolean): Mesh => {
-    if (mesh.normals && !flat) return windTowards(mesh, mesh.normals);
+    if (mesh.normals && !flat && crease === undefined) return windTowards(mesh, mesh.normals);
     // Mitsuba finds these normals from the corners once they are placed, so a mirror turns the mesh inside out.
     const faces = insideOut ? turnOver(mesh) : mesh;
-    return flat || creased ? { ...faces, normals: undefined } : withSmoothNormals(faces);
+    if (flat) return { ...faces, normals: undefined };
+    return crease === undefined ? withSmoothNormals(faces) : withCreasedNormals(faces, crease);
   };
   const [name, place] = await plugin.filename();
   const file = await reading.locate(name, place);

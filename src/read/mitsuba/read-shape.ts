@@ -1,5 +1,7 @@
 import { color, light } from '../../model/color.js';
 import { turnOver } from '../../model/geometry/transform.js';
+import type { Material } from '../../model/material.js';
+import { once } from '../../model/once.js';
 import { createNode, type SceneNode, type Shape } from '../graph/scene-graph.js';
 import { MID_GREY } from '../graph/stock-materials.js';
 import { fail, quote } from '../input/problems.js';
@@ -17,6 +19,7 @@ export class ShapeReader {
   readonly #bsdfs: BsdfReader;
   /** It holds nothing for one that is being read. */
   readonly #nodes = new Map<XmlElement, SceneNode | undefined>();
+  readonly #materials = new Map<Look, Material>();
 
   constructor(file: MitsubaFile, bsdfs: BsdfReader) {
     this.#file = file;
@@ -46,6 +49,12 @@ export class ShapeReader {
     return node;
   }
 
+  /** The same look always gives the same material. */
+  #plain(look: Look): Material {
+    const { behind: _, vertexColors: __, ...material } = look;
+    return once(this.#materials, look, () => material);
+  }
+
   async #readSurface(plugin: Plugin): Promise<SceneNode> {
     const bsdfs: { name?: string; look: Look }[] = [];
     for (const { name, xml } of plugin.nested('bsdf')) bsdfs.push({ name, look: await this.#bsdfs.read(xml) });
@@ -69,18 +78,18 @@ export class ShapeReader {
       // An emitter with no BSDF reflects nothing.
       if (glow && !glowing.has(look)) glowing.set(look, { ...(look ?? { ...MID_GREY, color: color(0) }), ...glow });
       const part = parts.length > 1 && (names?.node ?? aliases?.[0]);
-      return [
-        {
-          id: (plugin.id ?? plugin.type) + (part ? `/${part}` : ''),
-          named: plugin.id !== undefined && !part,
-          names,
-          material: glowing.get(look) ?? look ?? MID_GREY,
-          geometry: reshape(geometry, (mesh) => ({
-            ...(flipped ? turnOver(mesh) : mesh),
-            colors: look?.vertexColors ? mesh.colors : undefined,
-          })),
-        },
-      ];
+      const side = (material: Look, turned: boolean | undefined, suffix = ''): Shape => ({
+        id: (plugin.id ?? plugin.type) + (part ? `/${part}` : '') + suffix,
+        named: plugin.id !== undefined && !part && !suffix,
+        names,
+        material: this.#plain(material),
+        geometry: reshape(geometry, (mesh) => ({
+          ...(turned ? turnOver(mesh) : mesh),
+          colors: material.vertexColors ? mesh.colors : undefined,
+        })),
+      });
+      const front = side(glowing.get(look) ?? look ?? MID_GREY, flipped);
+      return look?.behind ? [front, side(look.behind, !flipped, '/back')] : [front];
     });
     return createNode(plugin.place, { transform, shapes });
   }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { meanLuminance, readTexel } from '../../../dist/read/images/texels.js';
-import { near, png, TRIANGLE_OBJ } from '../../support/scene-files.ts';
+import { faceNormal, near, png, TRIANGLE_OBJ } from '../../support/scene-files.ts';
 import { createPly } from '../ply/ply-files.ts';
 import { diffuse, filename, float, read, shape, toWorld } from './xml.ts';
 
@@ -125,4 +125,27 @@ test('what cannot change a bake is not refused', async () => {
   const unset = '<integrator type="$integrator"><integer name="max_depth" value="$depth"/></integrator>';
   const scene = await read(unset + shape('cube', toWorld('<rotate x="0" y="0" z="0" angle="0"/>')));
   expect([scene.surfaces.length, scene.warnings]).toEqual([1, []]);
+});
+
+test('a twosided BSDF with two parts gives each side its own', async () => {
+  const parts = [0.1, 0.7].map((value) => diffuse(float('reflectance', value))).join('');
+  const { surfaces, materials } = await read(shape('rectangle', `<bsdf type="twosided">${parts}</bsdf>`));
+  const sides = surfaces.map(({ mesh, material }) => [
+    faceNormal(mesh)[2],
+    materials[material].color[0],
+    materials[material].twoSided,
+  ]);
+  expect(sides).toEqual([
+    [1, 0.1, false],
+    [-1, 0.7, false],
+  ]);
+});
+
+test.each([
+  [60, [0, 0, 1]],
+  [100, [0, Math.SQRT1_2, Math.SQRT1_2]],
+])('a maxSmoothAngle of %d meets a right angle', async (angle, normal) => {
+  const body = shape('obj', filename('m.obj') + float('maxSmoothAngle', angle));
+  const { surfaces } = await read(body, { files: { 'm.obj': `${TRIANGLE_OBJ}v 0 0 1\nf 1 4 2` }, version: '0.6.0' });
+  expect([...surfaces[0].mesh.normals.subarray(0, 3)]).toEqual(near(normal));
 });
