@@ -8,7 +8,7 @@ import type { SizedScene } from '../model/scene.js';
 import { mend } from './atlas/mend.js';
 import { drawLight, drawNumbers } from './atlas/pages.js';
 import { average } from './atlas/patches.js';
-import { countTexels } from './atlas/texels.js';
+import { describeTexels } from './atlas/texels.js';
 import { balanceEnergy } from './energy.js';
 import type { Layout } from './layout.js';
 import type { LitLayer } from './lights/direct-light.js';
@@ -127,7 +127,7 @@ export async function assembleBake(
       tileBackShare: formFactors.backShares.slice(),
       triangles: sampled.triangles.count,
       charts: charts.count,
-      ...countTexels(sampled),
+      ...describeTexels(sampled, scene.settings),
       threads: kernel.workers.threads,
       stages,
     },

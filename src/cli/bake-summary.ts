@@ -10,12 +10,13 @@ export function describeOutcome(bake: Bake, folder: string, seconds: number): st
   const { name, settings, solve, diagnostics, tiles, atlases, sensors, groups } = summarize(bake);
   const sizes =
     atlases.length > 4 ? `${atlases.length} atlases` : atlases.map((a) => `${a.width} × ${a.height}`).join(', ');
+  const finest = diagnostics.finestTexelSize ? `${formatNumber(diagnostics.finestTexelSize)} to ` : '';
   const verdict = solve.converged ? 'converged in' : 'NOT converged after';
   const rows = [
     ['scene', `${formatAmount(diagnostics.triangles, 'triangle')}, ${formatAmount(tiles.count, 'tile')}`],
     [
       'lightmap',
-      `${formatAmount(diagnostics.texels, 'texel')} of ${formatNumber(settings.texelSize)} m${sizes && `, in ${sizes}`}`,
+      `${formatAmount(diagnostics.texels, 'texel')} of ${finest}${formatNumber(settings.texelSize)} m${sizes && `, in ${sizes}`}`,
     ],
     [
       'solve',

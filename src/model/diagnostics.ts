@@ -49,6 +49,8 @@ export interface Diagnostics {
   /** Texels that lie on a surface, and those of them that are buried in other geometry. */
   texels: number;
   buriedTexels: number;
+  /** In metres, before `texel-scale`: only if part of the scene got finer texels than the fitted size. */
+  finestTexelSize?: number;
   threads: number;
   /** For a relit bake: what each light group has been multiplied by since it was traced. */
   mix?: { group: string; factor: Rgb }[];

@@ -66,6 +66,18 @@ export function sampler(result, id) {
   };
 }
 
+/** The corners of a triangle in texels, as six numbers. */
+export function inTexels(result, { atlas, uvs }) {
+  return Float32Array.from(
+    uvs.flatMap(([u, v]) => [u * result.atlases[atlas].width, v * result.atlases[atlas].height]),
+  );
+}
+
+export function texelSizeOf(result, triangle) {
+  const [x0, y0, x1, y1, x2, y2] = inTexels(result, triangle);
+  return Math.sqrt(length(triangle.span) / Math.abs((x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)));
+}
+
 /** `count` numbers from `low` to `high`, both included. */
 export function steps(low, high, count) {
   return Array.from({ length: count }, (_, i) => low + ((high - low) * i) / (count - 1));

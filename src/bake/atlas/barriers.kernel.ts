@@ -30,7 +30,7 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import { REACH } from './contacts.kernel';
-import { isEnclosed, LITTLE_DOUBT, RAYS, SOME_DOUBT, seesLight } from './enclosure.kernel';
+import { isEnclosed, LITTLE_DOUBT, RAYS, SOME_DOUBT, seesLight, startsInSolid } from './enclosure.kernel';
 import { clip } from './polygon.kernel';
 import { barriers, contacts, density, flanks, units } from './tables.kernel';
 import { planeOf } from './texel.kernel';
@@ -39,8 +39,15 @@ import { planeOf } from './texel.kernel';
 const SPACING: f32 = 2.5;
 /** A way round that strays no more than this many texels makes two sides one space, as around a chair leg. */
 const DETOUR: f32 = 1.5;
+/** Open surface of this many texels' width is sure to have texels of its own. */
+const ROOMY: f32 = 1.2;
 /** The most faces that are passed on the way through a wall. */
 const MAX_LAYERS = 6;
+
+/** The verdict on a contact behind which the surface runs on, but needs no cut. @shared */
+export const HARMLESS: u8 = 1;
+/** @shared */
+export const BARRIER: u8 = 2;
 
 // The contact that is being judged.
 let hostFace = 0;
@@ -57,29 +64,46 @@ function landsOnHost(point: v128, depth: f32): bool {
   return same && dot(triangles.planes[hitTriangle], triangles.planes[hostFace >> 1]) > 0.3;
 }
 
-/** Whether the last hit is on surface that can be seen. Leaves it in `found`. */
-function hitIsOpen(seed: i32, allowed: i32, thorough: bool): bool {
+/** Whether the last hit is on surface that can be seen, as it may be only from far `ahead`. Leaves it in `found`. */
+function hitIsOpen(ahead: v128, seed: i32, allowed: i32, thorough: bool): bool {
   const plane = planeOf(2 * hitTriangle + (hitBack as i32));
   const origin = addScaled(pointAt(hitTriangle, hitU, hitV), plane, marginOf(hitTriangle));
   found[0] = origin;
+  // Few other rays find the mouth of a narrow wedge.
+  if (!startsInSolid(origin, normalize(addScaled(ahead, plane, 0.02 - dot(ahead, plane))))) return true;
   return !isEnclosed(origin, plane, texelSize, seed, allowed, thorough ? RAYS : 4) || seesLight(origin, plane, seed);
 }
 
-/** Goes from a point just over a contact, through up to `layers` faces, and tells whether it comes to open surface. */
-function findOpen(start: v128, direction: v128, first: f32, layers: i32, seed: i32, thorough: bool): bool {
+// What lies to one side of a contact.
+const NOTHING = 0;
+const BURIED_SURFACE = 1;
+/** Open, but perhaps too narrow for any texel to be sampled in it. */
+const NARROW_SURFACE = 2;
+const OPEN_SURFACE = 3;
+
+/** Goes from a point just over a contact, through up to `layers` faces, and tells what it comes to within reach. */
+function lookAcross(start: v128, direction: v128, first: f32, layers: i32, seed: i32, thorough: bool): i32 {
+  const depth = wOf(start) + 4 * margin;
+  let verdict = NOTHING;
   for (let layer = 0, near = first; layer < layers && near < REACH * texelSize; layer++) {
-    const met = nearestHit(addScaled(start, direction, near), direction, REACH * texelSize - near, SOLID);
+    const entry = addScaled(start, direction, near);
+    const met = nearestHit(entry, direction, REACH * texelSize - near, SOLID);
     const room = met ? hitDistance : REACH * texelSize;
     // Well inside the gap if the surface goes so far, since a wedge is too narrow to judge at its tip.
-    const far = near + min(room / 2, texelSize);
-    const depth = wOf(start) + 4 * margin;
-    const there =
-      landsOnHost(addScaled(start, direction, far), depth + far) ||
-      landsOnHost(addScaled(start, direction, near), depth + near);
-    if (there && hitIsOpen(seed, layers > 1 ? SOME_DOUBT : LITTLE_DOUBT, thorough)) return true;
+    const far = near + (room > ROOMY * texelSize ? ROOMY * texelSize : room / 2);
+    const goesFar = landsOnHost(addScaled(start, direction, far), depth + far);
+    if (goesFar || landsOnHost(entry, depth + near)) {
+      if (hitIsOpen(direction, seed, layers > 1 ? SOME_DOUBT : LITTLE_DOUBT, thorough))
+        return goesFar && room > ROOMY * texelSize ? OPEN_SURFACE : NARROW_SURFACE;
+      verdict = BURIED_SURFACE;
+    } else if (verdict === BURIED_SURFACE && !startsInSolid(entry, direction)) {
+      // The surface has turned within a thin wall, and may come out of it nearby.
+      found[0] = entry;
+      return NARROW_SURFACE;
+    }
     near += room + 4 * margin;
   }
-  return false;
+  return verdict;
 }
 
 function isPassable(a: v128, b: v128): bool {
@@ -88,6 +112,16 @@ function isPassable(a: v128, b: v128): bool {
 
 function hasWayRound(a: v128, b: v128, detour: v128): bool {
   return isPassable(add(a, detour), add(b, detour)) && isPassable(a, add(a, detour)) && isPassable(b, add(b, detour));
+}
+
+function areOneSpace(a: v128, b: v128, up: v128, aside: v128): bool {
+  const low = scale(up, 0.2);
+  return (
+    isPassable(a, b) ||
+    hasWayRound(a, b, up) ||
+    hasWayRound(a, b, add(low, aside)) ||
+    hasWayRound(a, b, sub(low, aside))
+  );
 }
 
 /** @job For each contact: whether it is a barrier anywhere along it. */
@@ -109,14 +143,15 @@ export function judgeContact(contact: i32): void {
     const point = addScaled(from, span, ((i as f32) + 0.47) / (count as f32));
     const start = f32x4.replace_lane(addScaled(point, plane, 2 * margin), 3, wOf(point) + 2 * margin);
     const seed = hostFace + 977 * contacts.blockers[contact] + i;
-    if (!findOpen(start, scale(forward, -1), clearance, MAX_LAYERS, seed, i === 0 && count > 1)) continue;
-    const behind = found[0];
-    if (!findOpen(start, forward, clearance, 1, seed, false)) continue;
-    const before = found[0];
-    if (isPassable(before, behind) || hasWayRound(before, behind, up)) continue;
-    if (hasWayRound(before, behind, addScaled(aside, up, 0.2))) continue;
-    if (hasWayRound(before, behind, sub(scale(up, 0.2), aside))) continue;
-    contacts.separates[contact] = 1;
+    const behind = lookAcross(start, scale(forward, -1), clearance, MAX_LAYERS, seed, i === 0 && count > 1);
+    if (behind === NOTHING) continue;
+    contacts.verdicts[contact] = HARMLESS;
+    // A wall that hovers by a hair is still a wall.
+    const there = addScaled(found[0], plane, wOf(point));
+    const before = lookAcross(start, forward, clearance, 1, seed, false);
+    if (before <= BURIED_SURFACE || (behind === BURIED_SURFACE && before === OPEN_SURFACE)) continue;
+    if (behind !== BURIED_SURFACE && areOneSpace(addScaled(found[0], plane, wOf(point)), there, up, aside)) continue;
+    contacts.verdicts[contact] = BARRIER;
     return;
   }
 }

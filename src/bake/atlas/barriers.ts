@@ -1,10 +1,11 @@
-import { jobs } from '../../compute/boundary.js';
+import { BARRIER, type Data, HARMLESS, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { add, scale, type Vector } from '../../model/geometry/vector.js';
 import { collect } from './collect.js';
 import { type Groups, groupBy } from './groups.js';
 
 import type { SizedSurvey, Survey } from './survey.js';
+import { GRID_SHIFT, keyOfCell } from './zones.js';
 
 /** A line on a surface, along which something stands between two spaces. It is measured from the scene's origin. */
 export interface Barrier {
@@ -21,6 +22,32 @@ export interface Barrier {
 /** For each triangle, the sides of barriers that it lies near: twice the barrier's number, plus 1 for its left. */
 export type Flanks = Groups & { barriers: number };
 
+/** In texels. */
+const GAP = 2;
+
+/**
+ * The barriers, and the harmless contacts that end near one on the same surface. A chart could otherwise slip through
+ * where a line of barriers is broken, as it is wherever something else covers it.
+ */
+function closeGaps({ triangles, density }: SizedSurvey, { faces, ends, verdicts }: Data['contacts']): number[] {
+  const cellOf = (contact: number, end: number): number => {
+    const [host, at] = [faces[contact] >> 1, 8 * contact + 4 * end];
+    const indexOf = (axis: number): number =>
+      Math.floor(ends[at + axis] / (GAP * density.texelSizes[host]) + GRID_SHIFT);
+    return keyOfCell(indexOf(0) + 7919 * triangles.surface[host], indexOf(1), indexOf(2));
+  };
+  const cells = new Set<number>();
+  verdicts.forEach((verdict, contact) => {
+    if (verdict === BARRIER) cells.add(cellOf(contact, 0)).add(cellOf(contact, 1));
+  });
+  const chosen: number[] = [];
+  verdicts.forEach((verdict, contact) => {
+    const near = verdict === HARMLESS && (cells.has(cellOf(contact, 0)) || cells.has(cellOf(contact, 1)));
+    if (near || verdict === BARRIER) chosen.push(contact);
+  });
+  return chosen;
+}
+
 /** In an order that does not depend on the threads. */
 export function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise<Barrier[]> {
   const { arena } = kernel;
@@ -33,11 +60,10 @@ export function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise<Barri
       await jobs.findContacts(kernel, count, { ...survey, contacts: room });
       return room;
     });
-    const separates = arena.array(Uint8Array, contacts.count[0]);
-    await jobs.judgeContact(kernel, separates.length, { ...survey, contacts: { ...contacts, separates } });
+    const verdicts = arena.array(Uint8Array, contacts.count[0]);
+    await jobs.judgeContact(kernel, verdicts.length, { ...survey, contacts: { ...contacts, verdicts } });
     const { faces, blockers, ends } = contacts;
-    const chosen: number[] = [];
-    for (let contact = 0; contact < separates.length; contact++) if (separates[contact]) chosen.push(contact);
+    const chosen = closeGaps(survey, { ...contacts, verdicts });
     // One thread finds all of a host's contacts, so their own order is fixed.
     chosen.sort((a, b) => faces[a] - faces[b] || blockers[a] - blockers[b] || a - b);
     return chosen.map((contact) => {

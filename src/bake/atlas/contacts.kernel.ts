@@ -6,12 +6,10 @@ import { triangles } from '../../compute/rays/tables.kernel';
 import {
   add,
   addScaled,
-  cross,
   dot,
   largest,
   length,
   lower,
-  normalize,
   scale,
   splat,
   sub,
@@ -19,6 +17,7 @@ import {
   withW,
   wOf,
 } from '../../compute/vector.kernel';
+import { outwardOf } from './borders.kernel';
 import { HAIR } from './enclosure.kernel';
 import { components, contacts, density, sides } from './tables.kernel';
 import { planeOf } from './texel.kernel';
@@ -26,7 +25,7 @@ import { planeOf } from './texel.kernel';
 /** Texels this far apart can share light through the fill and filtering: twice the diagonal of one. @shared */
 export const REACH: f32 = 3;
 /** The cosine of the least angle at which two triangles meet, rather than lie on each other. */
-const FLUSH: f32 = 0.998;
+const FLUSH: f32 = 0.9999;
 /** The same for two that share an edge. A gentler fold is the shape of one surface. */
 const FOLD: f32 = 0.8;
 /** Components of up to this many texels across are clutter, which divides no space. */
@@ -61,9 +60,9 @@ function addContact(face: i32, blocker: i32, from: v128, to: v128): void {
   let end: f32 = 1;
   for (let edge = 0; edge < 3; edge++) {
     const corner = cornerOf(host, edge);
-    const inward = normalize(cross(triangles.planes[host], sub(cornerOf(host, (edge + 1) % 3), corner)));
-    const here = dot(sub(from, corner), inward) + margin;
-    const there = dot(sub(to, corner), inward) + margin;
+    const outward = outwardOf(host, edge);
+    const here = margin - dot(sub(from, corner), outward);
+    const there = margin - dot(sub(to, corner), outward);
     if (here < 0 && there < 0) return;
     if (here < 0) start = max(start, here / (here - there));
     if (there < 0) end = min(end, here / (here - there));

@@ -146,7 +146,7 @@ export class Cutter {
     return dot(span, span);
   }
 
-  /** Cuts corners off along the shortest diagonals, and then splits triangles at the points on their edges. */
+  /** Cuts corners off along short diagonals, and then splits triangles at the points on their edges. */
   #triangulate(polygon: Polygon, up: Vector): Partition {
     const at = (i: number): number => polygon[i % polygon.length];
     const join = (from: number, to: number, right: Polygon, left: Polygon): Partition => ({
@@ -156,7 +156,9 @@ export class Cutter {
     });
     if (polygon.length > 3) {
       const diagonals = polygon.map((point, i) => this.#squaredDistance(point, at(i + 2)));
-      const i = diagonals.indexOf(Math.min(...diagonals));
+      // A polygon is convex only to within the tolerance, so the line of a very short diagonal may run through the rest.
+      const least = Math.max(...diagonals) / 100;
+      const i = diagonals.indexOf(Math.min(...diagonals.filter((size) => size >= least)));
       const rest = polygon.filter((point) => point !== at(i + 1));
       return join(at(i), at(i + 2), [at(i), at(i + 1), at(i + 2)], rest);
     }

@@ -27,6 +27,8 @@ interface Spot {
 const FINE = 0.025;
 /** A zone's texels are at least this many times finer than the fitted ones. */
 const LEAST_STEP = 1.4;
+/** Outdoors, zones may have as many texels again as were fitted, and at least this many. */
+const LEAST_SPARE = 200_000;
 /** A building has about this many times the area and triangles of its rooms, with its outside and hidden faces. */
 const BUILDING = 2.5;
 /** A room's area is at least this many times the square of its depth. Less is a nook outdoors. */
@@ -74,7 +76,7 @@ export async function findZones(kernel: Kernel, scene: Scene, survey: Survey): P
     ? roomSize
     : scene.settings.texelSize / 2 ** Math.floor(Math.log2(scene.settings.texelSize / FINE));
   const zones: Zone[] = [];
-  let spare = fitTexelCount(survey.triangles.count);
+  let spare = Math.max(LEAST_SPARE, fitTexelCount(survey.triangles.count));
   for (let level = Math.floor(Math.log2(largest / finest)); level >= 0; level--) {
     const size = finest * 2 ** level;
     const wanting = size < FINE || spare <= 0 ? [] : spots.filter(({ wanted }) => wanted < 2 * size);

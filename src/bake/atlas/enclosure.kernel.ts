@@ -59,6 +59,11 @@ function leavesSolid(start: v128, direction: v128): bool {
   return false;
 }
 
+/** Whether one ray says that it starts within a solid. */
+export function startsInSolid(origin: v128, direction: v128): bool {
+  return nearestHit(origin, direction, Infinity, SOLID) && (hitIsUnlit() || leavesSolid(origin, direction));
+}
+
 export function rayOf(plane: v128, seed: i32, ray: i32): v128 {
   return cosineDirection(plane, sobolU(ray, hash(seed)), sobolV(ray, hash(~seed)));
 }

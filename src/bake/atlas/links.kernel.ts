@@ -1,6 +1,6 @@
 // Finds what stands on a chart: which neighbouring texels can see each other, and which lie under another surface.
 
-import { marginOf, opacityAt } from '../../compute/rays/surface.kernel';
+import { areaOf, cornerOf, marginOf, opacityAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import {
   hitBack,
@@ -10,7 +10,7 @@ import {
   SOLID,
   transmittanceBetween,
 } from '../../compute/rays/traverse.kernel';
-import { add, addScaled, dot, length, normalize, scale, sub, wOf } from '../../compute/vector.kernel';
+import { add, addScaled, cross, dot, length, normalize, scale, sub, tangentOf, wOf } from '../../compute/vector.kernel';
 import { isTexelEnclosed } from './burial.kernel';
 import { isUnderLid } from './enclosure.kernel';
 import { charts, texels } from './tables.kernel';
@@ -19,6 +19,7 @@ import {
   BLOCKED_DOWN,
   BLOCKED_RIGHT,
   Block,
+  BURIED,
   blockAt,
   CUT,
   chartAxis,
@@ -34,6 +35,8 @@ import {
 
 /** The least share of a texel that counts as surface, so that no tile is empty. */
 const LEAST_OPACITY: f32 = 1e-3;
+/** In texels. */
+const SLIVER: f32 = 0.004;
 
 /**
  * Whether there is a way between two points just above the surface. Over a bulge it has two legs, since a straight line
@@ -98,7 +101,7 @@ function chartBelow(point: v128, plane: v128, height: f32, depth: f32): i32 {
   return charts.ofFace[2 * hitTriangle + (hitBack as i32)];
 }
 
-/** Whether the chart runs on, beyond something that stands between an edge texel's origin and the chart's border. */
+/** Whether the surface may run on, beyond something that stands between an edge texel's origin and the chart's border. */
 function overhangs(chart: i32, texel: i32): bool {
   const face = texels.faces[texel];
   const margin = marginOf(face >> 1);
@@ -108,6 +111,7 @@ function overhangs(chart: i32, texel: i32): bool {
     const step = scale(chartAxis(face >> 1, (side === 1 || side === 7) as i32), side < 4 ? -1 : 1);
     const direction = normalize(step);
     if (!nearestHit(texels.origins[texel], direction, length(step), SOLID)) continue;
+    if (charts.flanked[face >> 1]) return true;
     const beyond = addScaled(texels.origins[texel], direction, hitDistance + 2 * margin);
     if (chartBelow(beyond, planeOf(face), 0, 3 * margin) === chart) return true;
   }
@@ -119,6 +123,26 @@ function isOverlaid(chart: i32, texel: i32): bool {
   const face = texels.faces[texel];
   const found = chartBelow(texels.origins[texel], planeOf(face), charts.texelSize[chart], marginOf(face >> 1) * 3);
   return found === -2 || hitTriangle !== face >> 1;
+}
+
+/** Whether a point lies so near a wall that rounding decides which side of it a ray is on. */
+export function touchesWall(origin: v128, plane: v128, texelSize: f32): bool {
+  for (let turn = 0; turn < 2; turn++) {
+    const axis = turn ? tangentOf(plane) : cross(plane, tangentOf(plane));
+    if (!nearestHit(addScaled(origin, axis, -SLIVER * texelSize), axis, 2 * SLIVER * texelSize, SOLID)) continue;
+    if (abs(dot(triangles.planes[hitTriangle], plane)) < 0.95) return true;
+  }
+  return false;
+}
+
+/** Whether a texel is sampled on a sliver that touches a wall. */
+function isSqueezed(chart: i32, texel: i32): bool {
+  const size = charts.texelSize[chart];
+  const triangle = texels.faces[texel] >> 1;
+  const side = length(sub(cornerOf(triangle, 1), cornerOf(triangle, 0)));
+  const longer = max(side, length(sub(cornerOf(triangle, 2), cornerOf(triangle, 0))));
+  if (min(wOf(texels.origins[texel]) / size, areaOf(triangle) / longer) > 4 * SLIVER * size) return false;
+  return touchesWall(texels.origins[texel], planeOf(texels.faces[texel]), size);
 }
 
 /** Weighs a texel by the light that can meet it, and tests it alone for burial if something lies close over it. */
@@ -134,7 +158,9 @@ function probeTexel(chart: i32, texel: i32, suspect: bool): void {
     if (covered || isTexelEnclosed(chart, texel)) texels.states[texel] |= ENCLOSED;
   }
   texels.weights[texel] = wOf(texels.origins[texel]) * max(opacity, LEAST_OPACITY);
-  if (texels.states[texel] & PARTIAL && overhangs(chart, texel)) texels.states[texel] |= CUT;
+  if (!(texels.states[texel] & PARTIAL)) return;
+  if (isSqueezed(chart, texel)) texels.states[texel] |= BURIED;
+  else if (overhangs(chart, texel)) texels.states[texel] |= CUT;
 }
 
 /** Probes a block of up to four by four texels. One texel in each row and column tells whether the rest need it. */

@@ -30,6 +30,7 @@ export async function mend(
     const { count } = sampled.texels;
     const repair = { irradiance, tiles, rings: arena.array(Uint8Array, count), queue: arena.array(Int32Array, count) };
     await jobs.fillChart(kernel, sampled.charts.count, { ...sampled, repair });
+    await jobs.lightRims(kernel, sampled.charts.count, { ...sampled, repair });
     await jobs.stitchSeams(kernel, 1, { seams, repair });
   });
 }

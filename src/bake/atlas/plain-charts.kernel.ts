@@ -4,7 +4,8 @@ import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
 import { areaOf, cornerOf, marginOf, normalAt, pointAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { hash, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
-import { addScaled, cross, length, mix, normalize, splat, sub } from '../../compute/vector.kernel';
+import { addScaled, length, mix, splat, sub } from '../../compute/vector.kernel';
+import { isBorder, outwardOf } from './borders.kernel';
 import { isEnclosed, LITTLE_DOUBT, RAYS, seesLight } from './enclosure.kernel';
 import { charts, density, sides } from './tables.kernel';
 import { planeOf } from './texel.kernel';
@@ -59,12 +60,12 @@ function isHidden(face: i32): bool {
     if (!isHiddenAt(face, pointAt(triangle, along * across, along * (1 - across)), i)) return false;
   }
   for (let edge = 0; edge < 3; edge++) {
-    if (!((charts.borders[triangle] >> (edge as u8)) & 1)) continue;
+    if (!isBorder(triangle, edge)) continue;
     const from = cornerOf(triangle, edge);
     const to = cornerOf(triangle, (edge + 1) % 3);
-    const inward = normalize(cross(triangles.planes[triangle], sub(to, from)));
+    const outward = outwardOf(triangle, edge);
     for (let i = 0, count = (length(sub(to, from)) / (SPACING * size) + chance) as i32; i < count; i++) {
-      const point = addScaled(mix(from, to, ((i as f32) + 0.5) / (count as f32)), inward, INSET * size);
+      const point = addScaled(mix(from, to, ((i as f32) + 0.5) / (count as f32)), outward, -INSET * size);
       if (!isHiddenAt(face, point, 2 * i + 1)) return false;
     }
   }

@@ -147,25 +147,30 @@ function bulgeAt(face: i32, point: v128, u: f32, v: f32): f32 {
   return bulge;
 }
 
-/** @job For each block: turns each texel's sample into an origin and a normal. */
+/** Turns a texel's sample into an origin and a normal. */
+export function placeTexel(texel: i32): void {
+  const face = texels.faces[texel];
+  const triangle = face >> 1;
+  const u = texels.u[texel];
+  const v = texels.v[texel];
+  const point = pointAt(triangle, u, v);
+  const origin = addScaled(point, planeOf(face), marginOf(triangle));
+  const normal = scale(normalAt(triangle, u, v), face & 1 ? -1 : 1);
+  let bulge = bulgeAt(face, point, u, v);
+  if (bulge < marginOf(triangle)) bulge = 0;
+  // The smooth surface must not poke through a wall.
+  else if (nearestHit(origin, normal, bulge, SOLID)) bulge = hitDistance / 2;
+  texels.origins[texel] = withW(origin, wOf(texels.origins[texel]));
+  texels.normals[texel] = withW(normal, bulge);
+}
+
+/** @job For each block. */
 export function placeBlock(index: i32): void {
   const block = blockAt(index);
   for (let place = 0; place < block.size; place++) {
     const texel = block.texel(place);
-    const face = texels.faces[texel];
-    if (face < 0) continue;
-    const triangle = face >> 1;
-    const u = texels.u[texel];
-    const v = texels.v[texel];
-    const point = pointAt(triangle, u, v);
-    const origin = addScaled(point, planeOf(face), marginOf(triangle));
-    const normal = scale(normalAt(triangle, u, v), face & 1 ? -1 : 1);
-    let bulge = bulgeAt(face, point, u, v);
-    if (bulge < marginOf(triangle)) bulge = 0;
-    // The smooth surface must not poke through a wall.
-    else if (nearestHit(origin, normal, bulge, SOLID)) bulge = hitDistance / 2;
+    if (texels.faces[texel] < 0) continue;
     texels.states[texel] = yOf(texels.normals[texel]) > 0.98 ? COVERED : COVERED | PARTIAL;
-    texels.origins[texel] = withW(origin, wOf(texels.origins[texel]));
-    texels.normals[texel] = withW(normal, bulge);
+    placeTexel(texel);
   }
 }

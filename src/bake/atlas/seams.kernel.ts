@@ -1,7 +1,7 @@
 // Finds where smooth surface runs from one chart into another, and makes filtering give the same light on both sides.
 // Neighbours are found with rays, so separate meshes and T-junctions join as well as shared edges do.
 
-import { cornerOf, marginOf, normalAt, pointAt } from '../../compute/rays/surface.kernel';
+import { marginOf, normalAt, pointAt } from '../../compute/rays/surface.kernel';
 import {
   hitBack,
   hitTriangle,
@@ -11,39 +11,14 @@ import {
   SOLID,
   transmittanceBetween,
 } from '../../compute/rays/traverse.kernel';
-import {
-  addScaled,
-  cross,
-  dot,
-  length,
-  normalize,
-  scale,
-  splat,
-  sub,
-  upper,
-  xOf,
-  yOf,
-} from '../../compute/vector.kernel';
+import { addScaled, dot, length, scale, splat, sub, upper, xOf, yOf } from '../../compute/vector.kernel';
+import { alongEdge, insetAt, outwardOf, samplesOn } from './borders.kernel';
 import { charts, repair, seams, texels } from './tables.kernel';
 import { CUT, chartPoint, isLit, planeOf, texelAt } from './texel.kernel';
 
 /** Shading normals must agree this well for light to be continuous. */
 const SMOOTH: f32 = 0.995;
 const SWEEPS = 6;
-
-/** A point of a triangle's edge, as the weights of its second and third corners. */
-function alongEdge(edge: i32, share: f32): v128 {
-  return f32x4(edge === 0 ? share : edge === 1 ? 1 - share : 0, edge === 0 ? 0 : edge === 1 ? share : 1 - share, 0, 0);
-}
-
-/** About one for each texel along a border. Short edges take one now and then. */
-function samplesOn(triangle: i32, edge: i32): i32 {
-  if (!((charts.borders[triangle] >> (edge as u8)) & 1)) return 0;
-  const from = alongEdge(edge, 0);
-  const to = alongEdge(edge, 1);
-  const span = sub(chartPoint(triangle, xOf(to), yOf(to)), chartPoint(triangle, xOf(from), yOf(from)));
-  return (length(span) * 1.3 + ((triangle & 7) as f32) / 8) as i32;
-}
 
 /** @job For each chart: the most samples that it can have. */
 export function countSeams(chart: i32): void {
@@ -72,23 +47,21 @@ function crossEdge(chart: i32, triangle: i32, edge: i32, share: f32): void {
   const here = chartPoint(triangle, xOf(at), yOf(at));
   if (!isOpen(chart, here)) return;
   const plane = planeOf(2 * triangle + charts.back[chart]);
-  const outward = normalize(
-    cross(sub(cornerOf(triangle, (edge + 1) % 3), cornerOf(triangle, edge)), planeOf(2 * triangle)),
-  );
+  const outward = outwardOf(triangle, edge);
   const step = max<f32>(0.02 * charts.texelSize[chart], 4 * marginOf(triangle));
-  const above = addScaled(pointAt(triangle, xOf(at), yOf(at)), plane, step);
-  const beyond = addScaled(above, outward, step / 2);
+  const point = pointAt(triangle, xOf(at), yOf(at));
+  const beyond = addScaled(addScaled(point, plane, step), outward, step / 2);
   if (!nearestHit(beyond, scale(plane, -1), 2 * step, SOLID)) return;
   const other = charts.ofFace[2 * hitTriangle + (hitBack as i32)];
   const there = chartPoint(hitTriangle, hitU, hitV);
   const agreement = dot(normalAt(triangle, xOf(at), yOf(at)), normalAt(hitTriangle, hitU, hitV));
   if (other < 0 || (hitBack === (charts.back[chart] !== 0) ? agreement : -agreement) < SMOOTH || !isOpen(other, there))
     return;
-  if (
-    (other === chart && length(sub(here, there)) < 0.5) ||
-    transmittanceBetween(addScaled(above, outward, -step), beyond) < 0.5
-  )
-    return;
+  if (other === chart && length(sub(here, there)) < 0.5) return;
+  // The way across starts on the triangle itself, since a wall may lean over the edge.
+  const inner = insetAt(triangle, at, 4 * step);
+  const start = addScaled(pointAt(triangle, xOf(inner), yOf(inner)), plane, marginOf(triangle));
+  if (transmittanceBetween(start, beyond) < 0.5) return;
   const slot = seams.ends[chart];
   seams.ends[chart] = slot + 1;
   seams.pairs[2 * slot] = footprint(chart, here);

@@ -43,8 +43,8 @@ export declare namespace contacts {
   const blockers: Ints;
   /** Two a contact, on the blocker. The fourth lane is the height over the face. */
   const ends: Vectors;
-  /** Whether it is a barrier. */
-  const separates: Bytes;
+  /** `BARRIER`, `HARMLESS`, or 0 where the surface ends. */
+  const verdicts: Bytes;
 }
 
 export declare namespace barriers {
@@ -83,6 +83,7 @@ export declare namespace charts {
   const uvs: Floats;
   const order: Ints;
   const borders: Bytes;
+  const flanked: Bytes;
 }
 
 /** Rectangles that cover the charts without overlap. */

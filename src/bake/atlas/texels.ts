@@ -1,7 +1,9 @@
 import { BLOCK_SIZE, BURIED, COVERED, type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
+import type { Diagnostics } from '../../model/diagnostics.js';
 import { add, scale, subtract } from '../../model/geometry/vector.js';
 import type { Sensor } from '../../model/scene.js';
+import type { Settings } from '../../model/settings.js';
 import { type Blocks, type Charts, cutBlocks } from './charts.js';
 import type { Landmarks } from './landmarks.js';
 import type { SizedSurvey } from './survey.js';
@@ -51,6 +53,7 @@ export async function sampleTexels(
   });
   await jobs.linkBlock(kernel, blocks.count, sampled);
   await jobs.encloseBlock(kernel, blocks.count, sampled);
+  await jobs.uncoverRims(kernel, charts.count, sampled);
   await jobs.buryBlock(kernel, blocks.count, sampled);
   await jobs.finishBlock(kernel, blocks.count, sampled);
   return sampled;
@@ -63,12 +66,16 @@ export async function countUnearthed(kernel: Kernel, sampled: SampledScene, land
   return unearthed[0];
 }
 
-/** Of the texels that lie on a surface, and of those that are buried. */
-export function countTexels({ charts, texels: { states } }: SampledScene): { texels: number; buriedTexels: number } {
+/** How many texels lie on a surface, how many of those are buried, and how fine they get. */
+export function describeTexels(
+  { charts, texels: { states } }: SampledScene,
+  { texelSize }: Settings,
+): Pick<Diagnostics, 'texels' | 'buriedTexels' | 'finestTexelSize'> {
   let [texels, buriedTexels] = [0, 0];
   for (let texel = 0; texel < charts.firstTexel[charts.count]; texel++) {
     if (states[texel] & COVERED) texels++;
     if (states[texel] & BURIED) buriedTexels++;
   }
-  return { texels, buriedTexels };
+  const finest = charts.grades.reduce((least, grade) => Math.min(least, grade), 1);
+  return { texels, buriedTexels, ...(finest < 1 && { finestTexelSize: Number((finest * texelSize).toPrecision(2)) }) };
 }

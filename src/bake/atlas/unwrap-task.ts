@@ -15,6 +15,8 @@ export interface Unwrapping {
   order: Int32Array;
   /** Bit k is set if edge k lies on the border of its chart. */
   borders: Uint8Array;
+  /** Whether it lies near a barrier. */
+  flanked: Uint8Array;
 }
 
 export interface UnwrapInput {

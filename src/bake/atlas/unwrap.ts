@@ -1,5 +1,4 @@
 import type { Kernel } from '../../compute/kernel.js';
-import type { Geometry } from '../../compute/rays/bvh.js';
 import type { Scene } from '../../model/scene.js';
 import type { Flanks } from './barriers.js';
 import type { SizedSurvey } from './survey.js';
@@ -20,8 +19,8 @@ export function maxChartSize({ settings }: Scene): number {
   return settings.atlasSize - 2 * GUTTER;
 }
 
-function copySuppliedUvs({ surfaces }: Scene, { triangles }: Geometry, uvs: Float32Array): void {
-  surfaces.forEach(({ mesh: { lightmapUvs } }, surface) => {
+function copySuppliedUvs({ parts, triangles }: SizedSurvey, uvs: Float32Array): void {
+  parts.forEach(({ mesh: { lightmapUvs } }, surface) => {
     if (!lightmapUvs) return;
     for (
       let corner = 3 * triangles.firstTriangle[surface];
@@ -44,8 +43,10 @@ export async function unwrap(kernel: Kernel, scene: Scene, survey: SizedSurvey, 
     uvs: kernel.arena.array(Float32Array, 6 * count),
     order: kernel.arena.array(Int32Array, count),
     borders: kernel.arena.array(Uint8Array, count),
+    flanked: kernel.arena.array(Uint8Array, count),
   };
-  copySuppliedUvs(scene, geometry, unwrapping.uvs);
+  for (let at = 0; at < count; at++) unwrapping.flanked[at] = Number(flanks.first[at + 1] > flanks.first[at]);
+  copySuppliedUvs(survey, unwrapping.uvs);
   const shared = { geometry, unwrapping, flanks, ...survey.density, maxSize: maxChartSize(scene) };
   const outputs = await Promise.all(
     batchUnits(survey.units.list, geometry).map((units) => kernel.workers.run(UNWRAP_UNITS, { ...shared, units })),

@@ -5,7 +5,7 @@ import { axisPlane, type Cutter, type Plane } from './cutter.js';
 /** Texels along a side of a zone's cells. */
 export const CELL_TEXELS = 32;
 /** The cells' grid lies this share of the finest cell off the origin, so that no round coordinate is on it. */
-const SHIFT = 0.3183;
+export const GRID_SHIFT = 0.3183;
 
 /** The part of space whose texels are of one size or finer, as cubic cells. */
 export class Zone {
@@ -19,7 +19,7 @@ export class Zone {
   constructor(texelSize: number, finest: number) {
     this.texelSize = texelSize;
     this.#side = CELL_TEXELS * texelSize;
-    this.#shift = SHIFT * CELL_TEXELS * finest;
+    this.#shift = GRID_SHIFT * CELL_TEXELS * finest;
   }
 
   get cellCount(): number {
@@ -33,7 +33,7 @@ export class Zone {
   }
 
   holds(x: number, y: number, z: number): boolean {
-    return this.#cells.has(keyOf(this.#indexOf(x), this.#indexOf(y), this.#indexOf(z)));
+    return this.#cells.has(keyOfCell(this.#indexOf(x), this.#indexOf(y), this.#indexOf(z)));
   }
 
   /** Whether a polygon lies within the zone; or, if it is large and may lie partly so, a plane to cut it along. */
@@ -71,13 +71,14 @@ export class Zone {
 
   #visit(low: number[], high: number[], visit: (key: number, x: number, y: number, z: number) => void): void {
     for (let x = low[0]; x <= high[0]; x++) {
-      for (let y = low[1]; y <= high[1]; y++) for (let z = low[2]; z <= high[2]; z++) visit(keyOf(x, y, z), x, y, z);
+      for (let y = low[1]; y <= high[1]; y++)
+        for (let z = low[2]; z <= high[2]; z++) visit(keyOfCell(x, y, z), x, y, z);
     }
   }
 }
 
 /** Cells that are 2¹⁷ apart share a key, which costs no more than a few texels. */
-function keyOf(x: number, y: number, z: number): number {
+export function keyOfCell(x: number, y: number, z: number): number {
   return ((x & 0x1ffff) * 0x20000 + (y & 0x1ffff)) * 0x20000 + (z & 0x1ffff);
 }
 

@@ -3,7 +3,21 @@
 import { reserve } from '../../compute/arrays.kernel';
 import { marginOf } from '../../compute/rays/surface.kernel';
 import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
-import { add, addScaled, cross, dot, length, mix, scale, sub, wOf, xOf, yOf } from '../../compute/vector.kernel';
+import {
+  add,
+  addScaled,
+  cross,
+  dot,
+  length,
+  mix,
+  normalize,
+  scale,
+  sub,
+  wOf,
+  xOf,
+  yOf,
+} from '../../compute/vector.kernel';
+import { HAIR } from '../atlas/enclosure.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { BURIED, CUT, chartAxis, chartPoint, columnOf, isSensor, planeOf, rowOf, texelAt } from '../atlas/texel.kernel';
 
@@ -45,6 +59,13 @@ function bordersBuried(chart: i32, column: i32, row: i32, corner: i32): bool {
   return false;
 }
 
+/** Whether something stands in the way along a span. Beside a barrier, that may hover by a hair. */
+function meetsWall(origin: v128, face: i32, span: v128, reach: f32, texelSize: f32): bool {
+  if (nearestHit(origin, normalize(span), reach, SOLID)) return true;
+  const raised = addScaled(origin, planeOf(face), HAIR * texelSize);
+  return charts.flanked[face >> 1] !== 0 && nearestHit(raised, normalize(span), reach, SOLID);
+}
+
 /**
  * On flat, open surface the footprint is exactly the texel's part of the chart. Elsewhere it draws back toward the
  * origin, until nothing stands in it and no part of it lies under the surface. A sensor's is a point.
@@ -78,7 +99,7 @@ export function findFootprint(texel: i32): void {
     let span = addScaled(scale(across, corner & 1 ? right : left), down, corner & 2 ? bottom : top);
     if (!whole) span = scale(span, sqrt(filled));
     const reach: f32 = open ? 0 : length(span);
-    if (reach > 0 && nearestHit(origin, scale(span, 1 / reach), reach + gap * size * 0.5, SOLID))
+    if (reach > 0 && meetsWall(origin, face, span, reach + gap * size * 0.5, size))
       span = scale(span, (SHORT_OF * hitDistance) / reach);
     else if (!open && bordersBuried(chart, column, row, corner)) {
       collapse(origin);

@@ -1,34 +1,23 @@
 import { describe, expect, test } from 'vitest';
 import { coverCells } from '../../../dist/bake/atlas/overlap.js';
 import { bake } from '../../../dist/index.js';
-import { length } from '../../../dist/model/geometry/vector.js';
 import { triangleFile } from '../../read/gltf/files.ts';
 import {
   bakeBody,
+  inTexels,
   level,
   lookUp,
   meanLux,
   relativeGap,
   sampler,
   steps,
+  texelSizeOf,
   tilesOf,
   trianglesOf,
 } from '../../support/baking.ts';
 import { writeFiles } from '../../support/scene-files.ts';
 
 const SKY = '<sky radiance="1"/>';
-
-/** The corners of a triangle in texels, as six numbers. */
-function inTexels(result, { atlas, uvs }) {
-  return Float32Array.from(
-    uvs.flatMap(([u, v]) => [u * result.atlases[atlas].width, v * result.atlases[atlas].height]),
-  );
-}
-
-function texelSizeOf(result, triangle) {
-  const [x0, y0, x1, y1, x2, y2] = inTexels(result, triangle);
-  return Math.sqrt(length(triangle.span) / Math.abs((x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)));
-}
 
 function expectNoOverlap(result) {
   const users = result.atlases.map(({ width, height }) => new Uint8Array(width * height));

@@ -1,0 +1,87 @@
+// Where a buried part of a chart reaches its border, a strip too thin for any texel may still show.
+import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
+import { hitBack, hitTriangle, hitU, hitV, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { addScaled, scale, withW, wOf, xOf, yOf } from '../../compute/vector.kernel';
+import { alongEdge, insetAt, isBorder, outwardOf, samplesOn } from './borders.kernel';
+import { isEnclosed, isUnderLid, MUCH_DOUBT } from './enclosure.kernel';
+import { touchesWall } from './links.kernel';
+import { placeTexel } from './rasterize.kernel';
+import { UNREACHED } from './repair.kernel';
+import { charts, repair, texels } from './tables.kernel';
+import { COVERED, CUT, chartPoint, ENCLOSED, neighbourOf, PARTIAL, planeOf, texelAt } from './texel.kernel';
+
+/** How far within the border a strip is looked for, in texels. */
+const INSET: f32 = 0.03;
+/** About the share of its texel that such a strip takes. */
+const STRIP: f32 = 0.25;
+
+function texelOf(chart: i32, triangle: i32, u: f32, v: f32): i32 {
+  const point = chartPoint(triangle, u, v);
+  return texelAt(chart, xOf(point) as i32, yOf(point) as i32);
+}
+
+function isDeeplyEnclosed(chart: i32, texel: i32): bool {
+  if (texel < 0 || !(texels.states[texel] & ENCLOSED)) return false;
+  for (let i = 0; i < 9; i++) {
+    const other = neighbourOf(chart, texel, i);
+    if (other >= 0 && (texels.states[other] & (COVERED | ENCLOSED)) === COVERED) return false;
+  }
+  return true;
+}
+
+function uncover(chart: i32, face: i32, edge: i32, share: f32): void {
+  const triangle = face >> 1;
+  const size = charts.texelSize[chart];
+  const rim = alongEdge(edge, share);
+  const texel = texelOf(chart, triangle, xOf(rim), yOf(rim));
+  if (!isDeeplyEnclosed(chart, texel)) return;
+  const plane = planeOf(face);
+  const at = insetAt(triangle, rim, 2 * INSET * size + 8 * marginOf(triangle));
+  const origin = addScaled(pointAt(triangle, xOf(at), yOf(at)), plane, marginOf(triangle));
+  if (isEnclosed(origin, plane, size, texel, MUCH_DOUBT, 1) || isUnderLid(origin, plane, size)) return;
+  if (touchesWall(origin, plane, size)) return;
+  texels.faces[texel] = face;
+  texels.u[texel] = xOf(at);
+  texels.v[texel] = yOf(at);
+  placeTexel(texel);
+  texels.origins[texel] = withW(texels.origins[texel], STRIP * wOf(texels.origins[texel]));
+  texels.weights[texel] *= STRIP;
+  texels.states[texel] = COVERED | PARTIAL | CUT;
+}
+
+/** @job For each chart: moves an enclosed texel's sample to the border, if that is open and no texel near it is. */
+export function uncoverRims(chart: i32): void {
+  for (let at = 3 * charts.start[chart]; at < 3 * charts.end[chart]; at++) {
+    const face = 2 * charts.order[at / 3] + charts.back[chart];
+    if (charts.ofFace[face] !== chart || !isBorder(face >> 1, at % 3)) continue;
+    const count = max(1, samplesOn(face >> 1, at % 3));
+    for (let i = 0; i < count; i++) uncover(chart, face, at % 3, ((i as f32) + 0.5) / (count as f32));
+  }
+}
+
+function borrow(chart: i32, triangle: i32, edge: i32, share: f32): void {
+  const at = alongEdge(edge, share);
+  const texel = texelOf(chart, triangle, xOf(at), yOf(at));
+  if (texel < 0 || repair.rings[texel] !== UNREACHED) return;
+  const outward = outwardOf(triangle, edge);
+  const step = max<f32>(INSET * charts.texelSize[chart], 4 * marginOf(triangle));
+  const beside = addScaled(pointAt(triangle, xOf(at), yOf(at)), outward, step);
+  const origin = addScaled(beside, planeOf(2 * triangle + charts.back[chart]), -step);
+  if (!nearestHit(origin, scale(outward, -1), 2 * step, SOLID)) return;
+  if (triangles.surface[hitTriangle] !== triangles.surface[triangle]) return;
+  const other = charts.ofFace[2 * hitTriangle + (hitBack as i32)];
+  const source = other < 0 ? -1 : texelOf(other, hitTriangle, hitU, hitV);
+  if (source >= 0 && repair.rings[source] !== UNREACHED) repair.irradiance[texel] = repair.irradiance[source];
+}
+
+/**
+ * @job For each chart, once all are filled: where its border has no light, it takes that of the face around the corner.
+ * The crack between two boxes that are flush then shows no black.
+ */
+export function lightRims(chart: i32): void {
+  for (let at = 3 * charts.start[chart]; at < 3 * charts.end[chart]; at++) {
+    const count = samplesOn(charts.order[at / 3], at % 3);
+    for (let i = 0; i < count; i++) borrow(chart, charts.order[at / 3], at % 3, ((i as f32) + 0.5) / (count as f32));
+  }
+}

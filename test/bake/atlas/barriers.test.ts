@@ -1,0 +1,150 @@
+// Where surfaces meet: no leak, and no dark rim.
+import { describe, expect, test } from 'vitest';
+import { bake, readScene } from '../../../dist/index.js';
+import { length } from '../../../dist/model/geometry/vector.js';
+import { triangleFile } from '../../read/gltf/files.ts';
+import { BLACK, bakeBody, level, relativeGap, sampler, steps, trianglesOf } from '../../support/baking.ts';
+import { writeFiles } from '../../support/scene-files.ts';
+import { DAYLIGHT_LUX, lightInside, sealedRoom } from './sealed-room.js';
+
+const FLOOR = BLACK + level([-2, 2], 0, [-2, 2], 'id="floor" material="black"');
+const TWO_SIDED = '<material id="two" color="0" two-sided="true"/>';
+
+/** From a frame that is turned 20° about the vertical, as `rotate="0 20 0"` does. */
+function turn([x, y, z]) {
+  const [cos, sin] = [Math.cos(Math.PI / 9), Math.sin(Math.PI / 9)];
+  return [x * cos + z * sin, y, z * cos - x * sin];
+}
+
+/** On a level floor, from a lamp of 100 cd. */
+function lampLux([x, , z], [lampX, height, lampZ]) {
+  return (100 * height) / Math.hypot(x - lampX, height, z - lampZ) ** 3;
+}
+
+describe('a wall thinner than a texel', () => {
+  const LAMP = turn([-1.2, 2, 0]);
+  const lamp = (at, more = '') => `<point-light position="${at.join(' ')}" intensity="100" ${more}/>`;
+  const box = (from, to, foot = 0) => `<box material="black" min="-0.02 ${foot} ${from}" max="0.02 3 ${to}"/>`;
+
+  test.each([
+    ['standing on the floor', box(-3, 3)],
+    ['sunk into it', box(-3, 3, -0.3)],
+    ['hovering by a thousandth of a texel', box(-3, 3, 0.0001)],
+    ['of planks', steps(-3, 2.9, 60).map((z) => box(z, z + 0.1001))],
+    ['with a doorway', box(-3, 1.2) + box(1.6, 3)],
+    ['that is a one-sided sheet', '<quad material="black" points="0 0 -3, 0 0 3, 0 3 3, 0 3 -3"/>'],
+    ['that is a two-sided sheet', '<quad material="two" points="0 0 -3, 0 0 3, 0 3 3, 0 3 -3"/>'],
+  ])('%s leaves each side its own light', async (_, wall) => {
+    const body = `${FLOOR}${TWO_SIDED}<group rotate="0 20 0">${[wall].flat().join('')}</group>${lamp(LAMP)}`;
+    const at = sampler(await bakeBody(body, { texelSize: 0.1 }), 'floor');
+    for (const z of steps(-1, 1, 41)) {
+      const lit = turn([-0.021, 0, z]);
+      expect(relativeGap(at(lit), lampLux(lit, LAMP))).toBeLessThan(0.04);
+      expect(at(turn([0.021, 0, z]))).toBe(0);
+    }
+  });
+
+  test('is lit on both sides alike, with or without light groups', async () => {
+    const other = turn([1, 1.5, 0.4]);
+    const body = (a, b) => `${FLOOR}<group rotate="0 20 0">${box(-3, 3)}</group>${lamp(LAMP, a)}${lamp(other, b)}`;
+    const plain = await bakeBody(body(), { texelSize: 0.1 });
+    const grouped = await bakeBody(body('light-group="a"', 'light-group="b"'), { texelSize: 0.1 });
+    for (const z of steps(-1, 1, 21)) {
+      for (const point of [turn([-0.021, 0, z]), turn([0.021, 0, z])]) {
+        expect(relativeGap(sampler(grouped, 'floor')(point), sampler(plain, 'floor')(point))).toBeLessThan(1e-3);
+      }
+    }
+  });
+
+  test('divides a mesh with a lightmap layout of its own too', async () => {
+    const { json, set } = triangleFile();
+    set('POSITION', 'VEC3', [-3, 0, -2, 0, 0, 4, 3, 0, -2]);
+    set('TEXCOORD_0', 'VEC2', Array(6).fill(0));
+    set('TEXCOORD_1', 'VEC2', [0, 0, 0.5, 1, 1, 0]);
+    const body = `${BLACK}<mesh id="floor" src="floor.gltf"/><group rotate="0 20 0">${box(-4, 4)}</group>${lamp(LAMP)}`;
+    const result = await bakeBody(body, { texelSize: 0.1 }, { 'floor.gltf': JSON.stringify(json) });
+    const at = sampler(result);
+    for (const z of steps(-1, 1, 21)) {
+      const lit = turn([-0.021, 0, z]);
+      expect(relativeGap(at(lit), lampLux(lit, LAMP))).toBeLessThan(0.04);
+      expect(at(turn([0.021, 0, z]))).toBe(0);
+    }
+    expect(result.warnings.join()).not.toMatch(/unwrapped/);
+  });
+});
+
+test('a box sunk through a two-sided floor is lit down to its foot, and not from below', async () => {
+  const result = await bakeBody(
+    `${TWO_SIDED}${level([-2, 2], 0, [-2, 2], 'material="two"')}<box id="box" material="two" min="-0.5 -0.33 -0.5" max="0.5 0.6 0.5"/>
+     <sun direction="0 -1 -1" irradiance="${100 * Math.SQRT2}"/><sun direction="-1 0.1 0" irradiance="1000"/>`,
+    { texelSize: 0.1 },
+  );
+  const at = sampler(result, 'box');
+  for (const along of steps(-0.49, 0.49, 15)) {
+    expect(at([along, 0.001, 0.5], [0, 0, 1])).toBeCloseTo(100, 1);
+    expect(at([0.5, 0.001, along], [1, 0, 0])).toBe(0);
+  }
+});
+
+test('a two-sided rug a hair above the floor has no dark rim', async () => {
+  const rug = `<group rotate="0 20 0">${level([-0.5, 0.5], 0.001, [-0.5, 0.5], 'material="two"')}</group>`;
+  const body = `${FLOOR}${TWO_SIDED}${rug}<sun direction="0 -1 0" irradiance="100"/>`;
+  const at = sampler(await bakeBody(body, { texelSize: 0.05 }), 'floor');
+  for (const z of steps(-0.5, 0.5, 21)) expect(at(turn([0.501, 0, z]))).toBeGreaterThan(99);
+});
+
+test('a strip of a buried face that is too thin for a texel has its own light, and a crack shows no black', async () => {
+  const result = await bakeBody(
+    `${BLACK}<box id="base" material="black" min="0 0 0" max="1.01 0.5 1"/><box material="black" min="0 0.5 0" max="1 1 1"/>
+     <sun direction="-1 -1 -1" irradiance="${100 * Math.sqrt(3)}"/>`,
+    { texelSize: 0.1 },
+  );
+  const at = sampler(result, 'base');
+  for (const along of steps(0.2, 0.7, 6)) {
+    expect(at([1.005, 0.5, along + 0.1])).toBeGreaterThan(90);
+    expect(at([along, 0.5, 1])).toBeGreaterThan(90);
+  }
+});
+
+describe('cuts', () => {
+  test('are not made for thick walls, boxes or legs', async () => {
+    const props = `<box min="-2 0 1" max="2 2 1.3"/><box min="0 0 0" max="0.5 0.5 0.5" rotate="0 30 0"/>
+      <cylinder center="-1 0.4 0" radius="0.02" height="0.8"/><box min="1 0 -1" max="1.06 0.8 -0.94"/>`;
+    const result = await bakeBody(`${FLOOR}${props}<sky radiance="1"/>`, { texelSize: 0.05, quality: 'draft' });
+    expect([...trianglesOf(result, 'floor')]).toHaveLength(2);
+  });
+
+  test('leave a closed mesh closed, with no T-junction, and of the same area', async () => {
+    const shapes =
+      '<sphere id="ball" radius="0.6"/><box id="crate" min="0.8 -0.4 -0.5" max="1.5 0.3 0.4" rotate="10 20 30"/>';
+    const blades = [0, 50, 100].map((angle) =>
+      level([-2, 2], 0.1, [-2, 2], `material="two" rotate="${angle} 0 ${angle / 5}"`),
+    );
+    const options = { texelSize: 0.08, quality: 'draft' };
+    const whole = await bakeBody(`${shapes}<sky radiance="1"/>`, options);
+    const cut = await bakeBody(`${TWO_SIDED}${shapes}${blades.join('')}<sky radiance="1"/>`, options);
+    for (const id of ['ball', 'crate']) {
+      const [before, after] = [whole, cut].map((result) => [...trianglesOf(result, id)]);
+      const areaOf = (triangles) => triangles.reduce((sum, { span }) => sum + length(span), 0);
+      expect(after.length).toBeGreaterThan(before.length + 10);
+      expect(relativeGap(areaOf(after), areaOf(before))).toBeLessThan(1e-5);
+      const edges = after.flatMap(({ corners }) => corners.map((corner, i) => [corner, corners[(i + 1) % 3]]));
+      const known = new Set(edges.map(([from, to]) => `${from} ${to}`));
+      expect(edges.filter(([from, to]) => !known.has(`${to} ${from}`))).toEqual([]);
+    }
+  });
+});
+
+test.each([3, 5, 8, 10, 15, 23, 30, 62])(
+  'seed %d: no daylight gets into a sealed room, whatever passes through its walls',
+  async (seed) => {
+    const [room, space] = await Promise.all(
+      Object.values(sealedRoom(seed)).map((xml) => readScene(writeFiles({ 'scene.xml': xml }))),
+    );
+    const result = await bake(room);
+    const points = lightInside(result, room, space);
+    expect(points.length).toBeGreaterThan(1000);
+    expect(points.filter(({ lux }) => lux !== 0).slice(0, 3)).toEqual([]);
+    expect(result.lighting.tiles.some((lux) => lux > DAYLIGHT_LUX / 2)).toBe(true);
+  },
+);
