@@ -1,6 +1,6 @@
 import { APART, type Data, FACETS, LINEAR, SHADOWLESS, SUNS, UNBROKEN } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { add, dot, length, ORIGIN, scale, subtract, type Vector } from '../../model/geometry/vector.js';
+import { add, dot, length, ORIGIN, scale, subtract, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import { type Member, WORLD_FRAME } from './members.js';
 
 type Clusters = Data['clusters'];
@@ -55,6 +55,29 @@ function sumOf(members: Member[], of: 'center' | 'axis' | 'power', weighted: boo
   return sum;
 }
 
+/** As `clusters.deviations` holds them, by Cholesky's method with pivoting. */
+function deviationsOf(members: Member[], center: Vector, weight: number): number[] {
+  const covariance = new Float64Array(9);
+  const addSquare = (offset: Vector, share: number): void => {
+    for (let i = 0; i < 9; i++) covariance[i] += share * offset[i % 3] * offset[(i / 3) | 0];
+  };
+  let height = 0;
+  for (const member of members) {
+    const [offset, share] = [subtract(member.center, center), member.weight / weight];
+    addSquare(offset, share);
+    if (member.area === 0) continue;
+    for (const corner of member.hull) addSquare(subtract(corner, member.center), share / 12);
+    height += share * dot(member.axis, offset);
+  }
+  return [height, 0, 0].flatMap((last) => {
+    const pivot = [0, 1, 2].reduce((a, b) => (covariance[4 * b] > covariance[4 * a] ? b : a));
+    const most = covariance[4 * pivot];
+    const deviation = scale(vectorAt(covariance, pivot), most > 0 ? 1 / Math.sqrt(most) : 0);
+    addSquare(deviation, -1);
+    return [...deviation, last];
+  });
+}
+
 function describe(clusters: Clusters, cluster: number, members: Member[]): void {
   const power = sumOf(members, 'power', false);
   const weight = power[0] + power[1] + power[2];
@@ -74,6 +97,7 @@ function describe(clusters: Clusters, cluster: number, members: Member[]): void 
   const apart = members.length > 1 && (any & SUNS || (any & WAYS) !== all);
   clusters.kinds[cluster] = any | (unbroken ? UNBROKEN : 0) | (apart ? APART : 0);
   clusters.centers.set([...center, radius], 4 * cluster);
+  clusters.deviations.set(deviationsOf(members, center, weight), 12 * cluster);
   // A cone keeps a little room, which the kernel's cosines need.
   clusters.axes.set([...axis, Math.cos(Math.min(Math.PI, spread)) - (any & FACETS ? 0 : 1e-6)], 4 * cluster);
   clusters.powers.set([...power, length(mean)], 4 * cluster);
@@ -124,6 +148,8 @@ export async function buildClusters({ arena, workers }: Kernel, all: Member[]): 
     kinds: arena.array(Uint8Array, count),
     children: arena.array(Int32Array, count),
     centers: arena.vectors(count),
+    deviations: arena.vectors(3 * count),
+    peaks: arena.array(Float32Array, count).fill(1),
     boxes: arena.vectors(4 * count),
     axes: arena.vectors(count),
     powers: arena.vectors(count),
@@ -144,6 +170,14 @@ export async function buildClusters({ arena, workers }: Kernel, all: Member[]): 
     clusters.children[cluster] = nextCluster;
     pending.push({ cluster: nextCluster + 1, members: second }, { cluster: nextCluster, members: first });
     nextCluster += 2;
+  }
+  const powerOf = (cluster: number): number => dot(vectorAt(clusters.powers.subarray(4 * cluster), 0), [1, 1, 1]);
+  for (let cluster = count - 1; cluster >= 0; cluster--) {
+    if (clusters.kinds[cluster] & UNBROKEN) continue;
+    const peaks = [0, 1]
+      .map((i) => clusters.children[cluster] + i)
+      .map((child) => clusters.peaks[child] * powerOf(child));
+    clusters.peaks[cluster] = Math.max(...peaks) / powerOf(cluster);
   }
   return clusters;
 }

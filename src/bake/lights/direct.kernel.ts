@@ -8,7 +8,7 @@ import { forgetBlocker, lastBlocker } from '../../compute/rays/traverse.kernel';
 import { add, mul, splat, sum, withW } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
 import { blockAt, isSensor } from '../atlas/texel.kernel';
-import { APART, has, SHADOWLESS, SUNS, strengthAt, UNBROKEN } from './clusters.kernel';
+import { APART, gap, has, radiusOf, SHADOWLESS, SPOTS, SUNS, strengthAt, UNBROKEN } from './clusters.kernel';
 import {
   gridBox,
   gridHeight,
@@ -20,7 +20,7 @@ import {
   MAX_PLACES,
 } from './grid.kernel';
 import { MAX_SAMPLES } from './samples.kernel';
-import { forgetPlots, traceShadows, visible } from './shadows.kernel';
+import { forgetPlots, isSlight, traceShadows, visible } from './shadows.kernel';
 import { clusters, direct } from './tables.kernel';
 import { findUnshadowed, placePoints, unshadowed } from './unshadowed.kernel';
 import { chooseLight, glimpse } from './visibility.kernel';
@@ -127,6 +127,17 @@ function dequeue(): Entry {
   return entryAt(MAX_WAITING);
 }
 
+/**
+ * Whether a cluster can be sampled as one soft light: no member may be strong enough for its own shadow to show. From
+ * close by, any member may give most of its light.
+ */
+function castsOneShadow(cluster: i32, share: f32): bool {
+  if (has(cluster, UNBROKEN)) return true;
+  strengthAt(cluster, gridBox, gridNormal);
+  const peak: f32 = radiusOf(cluster) > gap || has(cluster, SPOTS) ? 1 : max<f32>(clusters.peaks[cluster], 1.0 / 8);
+  return isSlight(share * peak * ((effort / direct.samples) as f32));
+}
+
 function lightGrid(): void {
   const size = gridWidth * gridHeight;
   for (let place = 0; place < size; place++) total[place] = splat(0);
@@ -141,7 +152,7 @@ function lightGrid(): void {
     const entry = dequeue();
     const cluster = entry.cluster;
     const share = shareOf(entry.strength);
-    if (has(cluster, UNBROKEN) || share * (effort as f32) <= 2 || waiting + 2 > MAX_WAITING) {
+    if (castsOneShadow(cluster, share) || waiting + 2 > MAX_WAITING) {
       addLight(cluster, share);
       done++;
     } else for (let i = 0; i < 2; i++) enqueue(clusters.children[cluster] + i);

@@ -3,6 +3,9 @@
 import { reserve } from '../../compute/arrays.kernel';
 import {
   add,
+  allX,
+  allY,
+  allZ,
   dot,
   dotFour,
   dots,
@@ -10,6 +13,7 @@ import {
   mul,
   normalize,
   PI,
+  scale,
   splat,
   sub,
   upper,
@@ -53,33 +57,35 @@ export function setPoint(index: i32, position: v128, normal: v128): void {
   v128.store32_lane(lane + 80, normal, 2);
 }
 
-/** A sun, a lamp, or a cluster that is far enough to shine from its centre. */
-export function shineCenter(cluster: i32, from: i32, to: i32): void {
-  const center = clusters.centers[cluster];
-  const zero = splat(0);
-  if (has(cluster, SUNS)) {
-    const toward = normalize(center);
-    for (let i = from; i < to; i += 4) {
-      const four = fourAt(i);
-      v128.store(factors.slot(i), upper(dotFour(toward, four.normalX, four.normalY, four.normalZ), zero));
-    }
-    return;
+function shineSun(leaf: i32, from: i32, to: i32): void {
+  const toward = normalize(clusters.centers[leaf]);
+  for (let i = from; i < to; i += 4) {
+    const four = fourAt(i);
+    v128.store(factors.slot(i), upper(dotFour(toward, four.normalX, four.normalY, four.normalZ), splat(0)));
   }
+}
+
+/** Sets the factors, or adds to them, for a share of a cluster's power that shines from an offset to its centre. */
+function shinePoint(cluster: i32, offset: v128, share: f32, adding: bool, from: i32, to: i32): void {
+  const center = add(clusters.centers[cluster], offset);
+  const zero = splat(0);
   const axis = clusters.axes[cluster];
   const spot = has(cluster, SPOTS);
   const flat = has(cluster, FACETS);
   const linear = has(cluster, LINEAR);
   const cone = spot ? shapeOf(cluster, 0) : zero;
-  const forward = splat(-wOf(clusters.powers[cluster]));
-  for (let i = from; i < to; i += 4) {
+  const forward = scale(axis, -wOf(clusters.powers[cluster]));
+  const bulge = splat(wOf(clusters.deviations[3 * cluster]) + dot(forward, offset));
+  let i = from;
+  do {
     const four = fourAt(i);
-    let x = sub(splat(xOf(center)), four.x);
-    let y = sub(splat(yOf(center)), four.y);
-    let z = sub(splat(zOf(center)), four.z);
+    let x = sub(allX(center), four.x);
+    let y = sub(allY(center), four.y);
+    let z = sub(allZ(center), four.z);
     const inverse = f32x4.div(splat(1), f32x4.sqrt(add(dots(x, y, z, x, y, z), splat(1e-30))));
     const cosine = mul(upper(dots(x, y, z, four.normalX, four.normalY, four.normalZ), zero), inverse);
-    let factor = mul(cosine, linear ? inverse : mul(inverse, inverse));
-    if (flat) factor = mul(factor, upper(mul(mul(dotFour(axis, x, y, z), inverse), forward), zero));
+    let factor = mul(scale(cosine, share), linear ? inverse : mul(inverse, inverse));
+    if (flat) factor = mul(factor, upper(mul(sub(dotFour(forward, x, y, z), bulge), inverse), zero));
     else if (spot) {
       // A chord from the axis keeps its precision in a narrow cone, where a cosine does not.
       x = add(mul(x, inverse), splat(xOf(axis)));
@@ -88,7 +94,21 @@ export function shineCenter(cluster: i32, from: i32, to: i32): void {
       const ramp = lower(upper(mul(sub(splat(yOf(cone)), dots(x, y, z, x, y, z)), splat(zOf(cone))), zero), splat(1));
       factor = mul(factor, mul(ramp, ramp));
     }
-    v128.store(factors.slot(i), factor);
+    v128.store(factors.slot(i), adding ? add(v128.load(factors.address(i)), factor) : factor);
+    i += 4;
+  } while (i < to);
+}
+
+/**
+ * A sun, a lamp, or a cluster that is far off. That shines from its centre, or from a pair of points along each of its
+ * first `ways` deviations, which together have its covariance.
+ */
+export function shineCenter(cluster: i32, ways: i32, from: i32, to: i32): void {
+  if (has(cluster, SUNS)) shineSun(cluster, from, to);
+  else if (ways === 0) shinePoint(cluster, splat(0), 1, false, from, to);
+  for (let i = 0; i < 2 * ways; i++) {
+    const offset = scale(clusters.deviations[3 * cluster + (i >> 1)], sqrt(ways as f32) * (i & 1 ? -1 : 1));
+    shinePoint(cluster, offset, 0.5 / (ways as f32), i > 0, from, to);
   }
 }
 

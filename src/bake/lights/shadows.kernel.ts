@@ -30,6 +30,8 @@ export const visible = reserve<v128>(MAX_PLACES);
 let light: i32 = 0;
 /** The light's share of all the light here. */
 let share: f32 = 0;
+/** The error in its visibility that is lost among its own samples, or among the other lights. */
+let tolerance: f32 = 0;
 let anyLit: bool = false;
 /** The grid is plot 0, and the quarters of plot p are 4 p + 1 to 4 p + 4. */
 const MAX_PLOTS = (4 * MAX_PLACES - 1) / 3;
@@ -53,6 +55,11 @@ let right: i32 = 0;
 let bottom: i32 = 0;
 let listStart: i32 = 0;
 let listEnd: i32 = 0;
+
+/** Whether a change of this share of the light here, over one texel, is too small to trace. */
+export function isSlight(change: f32): bool {
+  return change * (direct.samples as f32) <= 2;
+}
 
 /** Of the scouts that differ at a knot. */
 function distinctScouts(): i32 {
@@ -90,9 +97,8 @@ function interpolate(x: f32, y: f32): v128 {
   return within(knotValues[corners[0]], knotValues[corners[1]], knotValues[corners[2]], knotValues[corners[3]], s, t);
 }
 
-/** Whether the light's samples cannot tell a value from the interpolated one. */
 function agrees(value: v128, x: f32, y: f32): bool {
-  return largest(f32x4.abs(sub(value, interpolate(x, y)))) * (sampleCount as f32) <= 1;
+  return largest(f32x4.abs(sub(value, interpolate(x, y)))) <= tolerance;
 }
 
 /**
@@ -137,7 +143,7 @@ function isSmooth(crowded: bool, suspect: bool): bool {
   }
   // A penumbra's curvature goes as the square of its slope.
   const spread = largest(sub(most, least));
-  if (spread * spread * (sampleCount as f32) > 4) return false;
+  if (spread * spread > 4 * tolerance) return false;
   if (spread > 0 || !crowded) {
     const x = (left + right) >> 1;
     const y = (top + bottom) >> 1;
@@ -189,7 +195,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
     return;
   }
   // The fainter a light, the wider the plots whose detail is lost among the other lights.
-  const slight = share * ((size * direct.samples) as f32) <= 2;
+  const slight = isSlight(share * (size as f32));
   if (slight || holds !== SHARP) {
     for (let corner = 0; corner < 4; corner++) corners[corner] = traceCorner(corner);
     if (slight || isSmooth(holds === CROWDED, x1 - x0 < gridWidth || y1 - y0 < gridHeight)) {
@@ -214,6 +220,7 @@ export function forgetPlots(): void {
 export function traceShadows(cluster: i32, itsShare: f32): bool {
   light = cluster;
   share = itsShare;
+  tolerance = max<f32>(1 / (sampleCount as f32), 0.25 / (share * (direct.samples as f32)));
   anyLit = false;
   for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotsKnown.slot(knot), splat(0));
   resolve(0, 0, 0, gridWidth, gridHeight, 0, -1);

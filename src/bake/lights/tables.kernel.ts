@@ -1,5 +1,5 @@
 // The data that this folder's jobs read and write. The host's types are generated from these.
-import { Bytes, Ints, Vectors } from '../../compute/arrays.kernel';
+import { Bytes, Floats, Ints, Vectors } from '../../compute/arrays.kernel';
 
 /**
  * One binary tree over a layer's lamps and facets. The root is cluster 0. A sun is a place far off, which is measured
@@ -12,6 +12,13 @@ export declare namespace clusters {
   const children: Ints;
   /** The centre of its power, and the radius about that. */
   const centers: Vectors;
+  /**
+   * Three vectors, longest first, whose outer products add up to the covariance of its power. The first's fourth lane
+   * is the mean height of its facets' planes over its centre.
+   */
+  const deviations: Vectors;
+  /** The largest share of its power that one of its unbroken parts has. */
+  const peaks: Floats;
   /** A `Box` around it. */
   const boxes: Vectors;
   /** The mean way that it shines, and the cosine of the widest angle from that to a normal or the rim of a cone. */

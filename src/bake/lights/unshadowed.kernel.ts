@@ -2,6 +2,7 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
+import { marginOf } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import {
   add,
@@ -21,6 +22,7 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
+import { planeOf } from '../atlas/texel.kernel';
 import { FACETS, gap, has, isLeaf, POINTS, radiusOf, SPOTS, SUNS, shapeOf, strengthAt } from './clusters.kernel';
 import {
   gridBox,
@@ -36,8 +38,10 @@ import {
 import { factors, MAX_POINTS, setPoint, shineCenter, shineFacet } from './irradiance.kernel';
 import { clusters } from './tables.kernel';
 
-/** A cluster shines from its centre once its radius is below this share of its distance. The error is about its square. */
-const FAR: f32 = 0.1;
+/** A cluster shines from a few points once its radius is below this share of its distance. The error goes as its cube. */
+const FAR: f32 = 0.25;
+/** For the `ways` of `shineCenter`: a facet, by Lambert's formula. */
+const EXACT = -1;
 /** The cosine of the widest cone of normals that counts as one, even where the cluster is seen edge-on. */
 const FLAT: f32 = 0.995;
 /** Light is as good as linear over a length that its grain is this many times, and as good as cubic over the grain. */
@@ -127,8 +131,8 @@ function distanceToSegment(point: v128, a: v128, b: v128): f32 {
 }
 
 /** The grain of a light within a ball: about the shortest length over which it changes much, and never nothing. */
-function grainWithin(cluster: i32, exact: bool, center: v128, radius: f32): f32 {
-  if (exact) {
+function grainWithin(cluster: i32, ways: i32, center: v128, radius: f32): f32 {
+  if (ways === EXACT) {
     const a = shapeOf(cluster, 0);
     const b = shapeOf(cluster, 1);
     const c = shapeOf(cluster, 2);
@@ -154,19 +158,19 @@ function grainWithin(cluster: i32, exact: bool, center: v128, radius: f32): f32 
   );
 }
 
-function shine(cluster: i32, exact: bool, from: i32, to: i32): void {
-  if (exact) shineFacet(cluster, from, to);
-  else shineCenter(cluster, from, to);
+function shine(cluster: i32, ways: i32, from: i32, to: i32): void {
+  if (ways === EXACT) shineFacet(cluster, from, to);
+  else shineCenter(cluster, ways, from, to);
 }
 
 /** The mean over a square part of a footprint, by Gauss's rule on as many quarters as the light's grain calls for. */
-function meanOver(cluster: i32, exact: bool, place: i32, s: f32, t: f32, side: f32): f32 {
+function meanOver(cluster: i32, ways: i32, place: i32, s: f32, t: f32, side: f32): f32 {
   const half = side / 2;
   const size = side * texelSize;
   let total: f32 = 0;
-  if (size > grainWithin(cluster, exact, pointOf(place, s + half, t + half), size * 0.75)) {
+  if (size > grainWithin(cluster, ways, pointOf(place, s + half, t + half), size * 0.75)) {
     for (let i = 0; i < 4; i++)
-      total += meanOver(cluster, exact, place, i & 1 ? s + half : s, i & 2 ? t + half : t, half);
+      total += meanOver(cluster, ways, place, i & 1 ? s + half : s, i & 2 ? t + half : t, half);
     return total / 4;
   }
   const normal = texels.normals[gridTexels[place]];
@@ -177,26 +181,41 @@ function meanOver(cluster: i32, exact: bool, place: i32, s: f32, t: f32, side: f
       normal,
     );
   }
-  shine(cluster, exact, GAUSS, GAUSS + 4);
+  shine(cluster, ways, GAUSS, GAUSS + 4);
   const four = v128.load(factors.address(GAUSS));
   return (sum(four) + wOf(four)) / 4;
 }
 
+/** Whether a facet stands out of a texel's flat face. Most of an emitter does not, for its own texels. */
+function risesOver(cluster: i32, texel: i32): bool {
+  if (!has(cluster, FACETS) || !isLeaf(cluster)) return true;
+  const plane = planeOf(texels.faces[texel]);
+  const height = max(
+    dot(shapeOf(cluster, 0), plane),
+    max(dot(shapeOf(cluster, 1), plane), dot(shapeOf(cluster, 2), plane)),
+  );
+  return height - dot(texels.origins[texel], plane) > 3 * marginOf(texels.faces[texel] >> 1);
+}
+
 /** Adds a facet exactly, or anything as from its centre. */
-function addOne(cluster: i32, exact: bool, coarse: bool): void {
+function addOne(cluster: i32, ways: i32, coarse: bool): void {
   const from = coarse ? LATTICE : 0;
   const to = coarse ? LATTICE + 16 : places;
-  shine(cluster, exact, from, to);
+  shine(cluster, ways, from, to);
   const fine = SMOOTH * texelSize;
   if (
     !coarse &&
     !has(cluster, SUNS) &&
-    (exact ? gap : grainWithin(cluster, false, gridBox.center, gridBox.radius)) < fine
+    (ways === EXACT ? gap : grainWithin(cluster, ways, gridBox.center, gridBox.radius)) < fine
   ) {
     for (let place = 0; place < gridWidth * gridHeight; place++) {
-      if (gridTexels[place] < 0 || grainWithin(cluster, exact, pointOf(place, 0.5, 0.5), texelSize * 0.75) >= fine)
+      if (
+        gridTexels[place] < 0 ||
+        !risesOver(cluster, gridTexels[place]) ||
+        grainWithin(cluster, ways, pointOf(place, 0.5, 0.5), texelSize * 0.75) >= fine
+      )
         continue;
-      factors[place] = meanOver(cluster, exact, place, 0, 0, 1);
+      factors[place] = meanOver(cluster, ways, place, 0, 0, 1);
     }
   }
   const power = clusters.powers[cluster];
@@ -223,6 +242,14 @@ function isFar(cluster: i32): bool {
   return !has(cluster, POINTS) && (wOf(clusters.axes[cluster]) > FLAT || facesGrid(cluster));
 }
 
+/** How many of a cluster's deviations show from the grid. None do if it is a speck that is taken whole from close by. */
+function countWays(cluster: i32): i32 {
+  if (radiusOf(cluster) > FAR * gap) return 0;
+  let ways = 0;
+  while (ways < 3 && length(clusters.deviations[3 * cluster + ways]) > (FAR / 20) * gap) ways++;
+  return ways;
+}
+
 function addCluster(cluster: i32, onLattice: bool): void {
   if (strengthAt(cluster, gridBox, gridNormal) === 0) return;
   let coarse = onLattice;
@@ -232,8 +259,9 @@ function addCluster(cluster: i32, onLattice: bool): void {
     if (coarse && !weighed) weighLattice();
     latticeLit = latticeLit || coarse;
   }
-  if (isLeaf(cluster)) addOne(cluster, has(cluster, FACETS) && radiusOf(cluster) > (FAR / 4) * gap, coarse);
-  else if (isFar(cluster)) addOne(cluster, false, coarse);
+  if (isLeaf(cluster) && !has(cluster, FACETS)) addOne(cluster, 0, coarse);
+  else if (isLeaf(cluster)) addOne(cluster, radiusOf(cluster) > (FAR / 4) * gap ? EXACT : countWays(cluster), coarse);
+  else if (isFar(cluster)) addOne(cluster, countWays(cluster), coarse);
   else for (let i = 0; i < 2; i++) addCluster(clusters.children[cluster] + i, coarse);
 }
 
