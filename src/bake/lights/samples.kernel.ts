@@ -17,12 +17,13 @@ import {
   splat,
   sub,
   sum,
+  withW,
   wOf,
   xOf,
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { FACETS, has, isLeaf, SPOTS, SUNS, shapeOf, strengthAt } from './clusters.kernel';
+import { FACETS, has, isLeaf, radiusOf, SPOTS, SUNS, shapeOf, strengthAt } from './clusters.kernel';
 import { SHORT_OF } from './footprint.kernel';
 import { clusters } from './tables.kernel';
 
@@ -63,6 +64,11 @@ export function samplesAt(index: i32): Samples {
 export function sampleAt(index: i32): usize {
   return changetype<usize>(samplesAt(index)) + 4 * (index & 3);
 }
+
+/** A triangle is a sliver if its longest edge is this many times its shortest. */
+const SLIVER: f32 = 3;
+/** A direction that few edges lie at a right angle to. */
+const OBLIQUE = f32x4(0.81, 0.53, 0.25, 0);
 
 // What is being drawn.
 let start: i32 = 0;
@@ -124,7 +130,7 @@ function drawLamp(leaf: i32, low: f32, high: f32): void {
   const color = scale(clusters.powers[leaf], 1 / (high - low));
   let lobe = f32x4(0, 0, 0, 1);
   if (has(leaf, SPOTS) && (xOf(shape) === 0 || high - low < 1)) {
-    lobe = f32x4.replace_lane(scale(clusters.axes[leaf], -2 * zOf(shape)), 3, (yOf(shape) - 2) * zOf(shape));
+    lobe = withW(scale(clusters.axes[leaf], -2 * zOf(shape)), (yOf(shape) - 2) * zOf(shape));
   }
   const sun = has(leaf, SUNS);
   const toward = sun || xOf(shape) > 0 ? normalize(sun ? center : sub(surface.center, center)) : center;
@@ -154,32 +160,65 @@ function weighTriangle(a: v128, b: v128, c: v128): f32 {
   return clamp(height / distance, 0, 1) / (distance * distance * distance);
 }
 
-/** Halves the triangle, across its longest edge, until its parts are stout and small for their distance. */
-function drawTriangle(leaf: i32, a: v128, b: v128, c: v128, share: f32, low: f32, high: f32): void {
+/**
+ * Draws on a share of a facet. For a surface near it, the triangle is halved across its longest edge until its parts are
+ * small for their distance. The first coordinate shares the samples out; once one is alone, its second, `v`, goes on.
+ */
+function drawTriangle(leaf: i32, a: v128, b: v128, c: v128, share: f32, low: f32, high: f32, v: f32): void {
   const first = rankAt(low);
   const end = rankAt(high);
   if (first === end) return;
   const longest = length(sub(b, a));
-  if (aimed && end - first > 1) {
-    if (max(length(sub(c, b)), length(sub(a, c))) > 1.001 * longest) {
-      drawTriangle(leaf, b, c, a, share, low, high);
-      return;
-    }
-    if (longest * 2 > length(sub(mix(a, b, 0.5), surface.center))) {
-      const middle = mix(a, b, 0.5);
-      const split = divide(low, high, weighTriangle(a, middle, c), weighTriangle(b, middle, c));
-      drawTriangle(leaf, c, a, middle, share / 2, low, split);
-      drawTriangle(leaf, b, c, middle, share / 2, split, high);
-      return;
-    }
+  if (max(length(sub(c, b)), length(sub(a, c))) > 1.001 * longest) {
+    drawTriangle(leaf, b, c, a, share, low, high, v);
+    return;
+  }
+  // Slivers side by side all run one way, so that the second coordinate spreads their samples along them.
+  if (dot(sub(b, a), OBLIQUE) < 0) {
+    drawTriangle(leaf, b, a, c, share, low, high, v);
+    return;
+  }
+  const middle = mix(a, b, 0.5);
+  const floor = radiusOf(leaf) / 256;
+  if (aimed && longest * 2 > length(sub(middle, surface.center)) + surface.radius + floor) {
+    const chance = divide(0, 1, weighTriangle(a, middle, c), weighTriangle(b, middle, c));
+    const along = v < 0 ? netV(first) : v;
+    if (end - first > 1) {
+      const split = divide(low, high, chance, 1 - chance);
+      drawTriangle(leaf, c, a, middle, share / 2, low, split, v);
+      drawTriangle(leaf, b, c, middle, share / 2, split, high, v);
+    } else if (along < chance) drawTriangle(leaf, c, a, middle, share / 2 / chance, low, high, along / chance);
+    else
+      drawTriangle(
+        leaf,
+        b,
+        c,
+        middle,
+        share / 2 / (1 - chance),
+        low,
+        high,
+        min<f32>(0.999, (along - chance) / (1 - chance)),
+      );
+    return;
   }
   const color = scale(clusters.powers[leaf], share / (high - low));
-  const lobe = f32x4.replace_lane(scale(clusters.axes[leaf], -1), 3, 0);
+  const lobe = withW(scale(clusters.axes[leaf], -1), 0);
+  const toA = length(sub(c, a));
+  const toB = length(sub(c, b));
   for (let rank = first; rank < end; rank++) {
-    const along = sqrt(clamp((netU(rank) - low) / (high - low), 0, 1));
-    const across = along * netV(rank);
-    setSample(rank, blend(c, a, b, along - across, across), color, lobe, 0);
+    const u = clamp((netU(rank) - low) / (high - low), 0, 1);
+    const along = v < 0 ? netV(rank) : v;
+    let point: v128;
+    if (toA * SLIVER < longest) point = fromApex(b, a, c, 1 - along, u);
+    else if (toB * SLIVER < longest) point = fromApex(a, b, c, along, u);
+    else point = fromApex(c, a, b, u, along);
+    setSample(rank, point, color, lobe, 0);
   }
+}
+
+/** The point that has this share of a triangle's area nearer its apex, and lies this share of the way across. */
+function fromApex(apex: v128, left: v128, right: v128, share: f32, across: f32): v128 {
+  return mix(apex, mix(left, right, across), sqrt(share));
 }
 
 function divide(low: f32, high: f32, first: f32, second: f32): f32 {
@@ -199,7 +238,7 @@ function draw(cluster: i32, low: f32, high: f32): void {
     draw(child, low, split);
     draw(child + 1, split, high);
   } else if (!has(cluster, FACETS)) drawLamp(cluster, low, high);
-  else drawTriangle(cluster, shapeOf(cluster, 0), shapeOf(cluster, 1), shapeOf(cluster, 2), 1, low, high);
+  else drawTriangle(cluster, shapeOf(cluster, 0), shapeOf(cluster, 1), shapeOf(cluster, 2), 1, low, high, -1);
 }
 
 /** Draws a power of two of samples into the table from `first`, for surface in a box with a normal as `strengthAt` takes it. */

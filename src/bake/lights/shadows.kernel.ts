@@ -22,7 +22,7 @@ import { within } from './footprint.kernel';
 import { enclose, gridHeight, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
 import { MAX_SCOUTS } from './samples.kernel';
 import { clusters, direct } from './tables.kernel';
-import { sampleCount, scoutCount, scouted, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
+import { scoutCount, scouted, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
 
 /** The share of the light that gets to each place, by channel. */
 export const visible = reserve<v128>(MAX_PLACES);
@@ -143,7 +143,7 @@ function isSmooth(crowded: bool, suspect: bool): bool {
   }
   // A penumbra's curvature goes as the square of its slope.
   const spread = largest(sub(most, least));
-  if (spread * spread > 4 * tolerance) return false;
+  if (spread * spread > min<f32>(4 * tolerance, 0.5)) return false;
   if (spread > 0 || !crowded) {
     const x = (left + right) >> 1;
     const y = (top + bottom) >> 1;
@@ -220,7 +220,7 @@ export function forgetPlots(): void {
 export function traceShadows(cluster: i32, itsShare: f32): bool {
   light = cluster;
   share = itsShare;
-  tolerance = max<f32>(1 / (sampleCount as f32), 0.25 / (share * (direct.samples as f32)));
+  tolerance = 1 / (share * (direct.samples as f32));
   anyLit = false;
   for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotsKnown.slot(knot), splat(0));
   resolve(0, 0, 0, gridWidth, gridHeight, 0, -1);

@@ -53,7 +53,7 @@ export const scouted = reserve<f32>(MAX_SCOUTS);
 export function chooseLight(cluster: i32, samples: i32): void {
   light = cluster;
   sampleCount = samples;
-  scoutCount = min(max(8, samples >> 2), MAX_SCOUTS);
+  scoutCount = min(max(8, samples >> 1), MAX_SCOUTS);
   strengthAt(cluster, gridBox, gridNormal);
   near = radiusOf(cluster) > gap && !has(cluster, SUNS);
   drawn = 0;
