@@ -22,7 +22,7 @@ import { within } from './footprint.kernel';
 import { enclose, gridHeight, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
 import { MAX_SCOUTS } from './samples.kernel';
 import { clusters, direct } from './tables.kernel';
-import { scoutCount, scouted, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
+import { sampleCount, scoutCount, scouted, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
 
 /** The share of the light that gets to each place, by channel. */
 export const visible = reserve<v128>(MAX_PLACES);
@@ -32,6 +32,8 @@ let light: i32 = 0;
 let share: f32 = 0;
 /** The error in its visibility that is lost among its own samples, or among the other lights. */
 let tolerance: f32 = 0;
+/** For `hidesSomething`. Once it has found anything, it looks at each plot as closely as at a texel. */
+let fewestRays: i32 = 0;
 let anyLit: bool = false;
 /** The grid is plot 0, and the quarters of plot p are 4 p + 1 to 4 p + 4. */
 const MAX_PLOTS = (4 * MAX_PLACES - 1) / 3;
@@ -128,13 +130,15 @@ function hidesSomething(rays: i32): bool {
       below = below && passed < there;
     }
     if (!above && !below) continue;
-    return !agrees(visibilityOf(place, WHOLE, listStart, listEnd), (column as f32) + 0.5, (row as f32) + 0.5);
+    if (agrees(visibilityOf(place, WHOLE, listStart, listEnd), (column as f32) + 0.5, (row as f32) + 0.5)) return false;
+    fewestRays = sampleCount;
+    return true;
   }
   return false;
 }
 
 /** Whether the plot's corners, which have been traced, speak for all of it. */
-function isSmooth(crowded: bool, suspect: bool): bool {
+function isSmooth(crowded: bool): bool {
   let least = knotValues[corners[0]];
   let most = least;
   for (let corner = 1; corner < 4; corner++) {
@@ -151,7 +155,7 @@ function isSmooth(crowded: bool, suspect: bool): bool {
   }
   if (!crowded) return true;
   const rays = (min<f32>(1, 2 * share) * (((right - left) * (bottom - top) * direct.samples) as f32)) / 128;
-  return !hidesSomething(max(rays as i32, suspect ? scoutCount : 4));
+  return !hidesSomething(max(rays as i32, fewestRays));
 }
 
 function fill(value: v128, interpolated: bool): void {
@@ -198,7 +202,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   const slight = isSlight(share * (size as f32));
   if (slight || holds !== SHARP) {
     for (let corner = 0; corner < 4; corner++) corners[corner] = traceCorner(corner);
-    if (slight || isSmooth(holds === CROWDED, x1 - x0 < gridWidth || y1 - y0 < gridHeight)) {
+    if (slight || isSmooth(holds === CROWDED)) {
       fillBetweenCorners();
       return;
     }
@@ -221,6 +225,7 @@ export function traceShadows(cluster: i32, itsShare: f32): bool {
   light = cluster;
   share = itsShare;
   tolerance = 1 / (share * (direct.samples as f32));
+  fewestRays = sampleCount >> 3;
   anyLit = false;
   for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotsKnown.slot(knot), splat(0));
   resolve(0, 0, 0, gridWidth, gridHeight, 0, -1);

@@ -239,7 +239,10 @@ function isFar(cluster: i32): bool {
   if (radius > max(FAR * gap * (height < box.reach(gridNormal) ? 0.25 : 1), texelSize / 8)) return false;
   if (has(cluster, SPOTS)) return false;
   if (!has(cluster, FACETS)) return true;
-  return !has(cluster, POINTS) && (wOf(clusters.axes[cluster]) > FLAT || facesGrid(cluster));
+  // Where normals vary with place, as on a ball, the error is of the first order in the bulge.
+  if (has(cluster, POINTS) || abs(wOf(clusters.deviations[3 * cluster])) > max((FAR / 64) * gap, texelSize / 256))
+    return false;
+  return wOf(clusters.axes[cluster]) > FLAT || facesGrid(cluster);
 }
 
 /** How many of a cluster's deviations show from the grid. None do if it is a speck that is taken whole from close by. */

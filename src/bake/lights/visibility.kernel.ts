@@ -4,6 +4,7 @@ import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { laneOf, MAX_PACKETS, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
 import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
+import { golden } from '../../compute/sampling.kernel';
 import {
   add,
   addScaled,
@@ -44,7 +45,7 @@ const texelBox = boxAt(reserve<v128>(4), 0);
 /** The samples' weights for each packet. */
 const weights = reserve<v128>(MAX_PACKETS);
 
-/** Where rays are dear, the samples are spared if this many scouts agree. */
+/** At a corner where rays are dear, the samples are spared if this many scouts agree. */
 export let scoutCount: i32 = 1;
 /** What got through along each scout, in the last `visibilityOf` that sent them. */
 export const scouted = reserve<f32>(MAX_SCOUTS);
@@ -99,12 +100,17 @@ function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32
   const skew = whole ? sub(sub(gridCorners[4 * place + 3], first), add(across, down)) : zero;
   const converging = splat(has(light, SUNS) ? 0 : 1);
   const softening = splat((texelSize * texelSize) / 16 + 1e-30);
+  // Each texel shifts the samples within their strata, or a pattern that repeats with the texels would bias them all.
+  const shiftS = splat((golden(gridTexels[place], 0) - 0.5) / (sampleCount as f32));
+  const shiftT = splat((golden(gridTexels[place], 1 << 30) - 0.5) / (sampleCount as f32));
   let i = 0;
   do {
     const samples = samplesAt(from + 4 * i);
-    const x = inFootprint(xOf(across), xOf(down), xOf(skew), samples.s, samples.t);
-    const y = inFootprint(yOf(across), yOf(down), yOf(skew), samples.s, samples.t);
-    const z = inFootprint(zOf(across), zOf(down), zOf(skew), samples.s, samples.t);
+    const s = add(samples.s, shiftS);
+    const t = add(samples.t, shiftT);
+    const x = inFootprint(xOf(across), xOf(down), xOf(skew), s, t);
+    const y = inFootprint(yOf(across), yOf(down), yOf(skew), s, t);
+    const z = inFootprint(zOf(across), zOf(down), zOf(skew), s, t);
     const spanX = sub(samples.x, mul(converging, add(x, splat(xOf(origin)))));
     const spanY = sub(samples.y, mul(converging, add(y, splat(yOf(origin)))));
     const spanZ = sub(samples.z, mul(converging, add(z, splat(zOf(origin)))));
@@ -184,7 +190,7 @@ export function visibilityOf(place: i32, corner: i32, start: i32, end: i32): v12
   const origin = grazed ? crestOf(gridTexels[place]) : point;
   const whole = corner === WHOLE && !grazed;
   let settled = false;
-  if (end < 0) {
+  if (end < 0 && corner !== WHOLE) {
     send(place, origin, whole, 0, start, end);
     const unanimous = wOf(sent) > 0 && (wOf(arrived) === 0 || wOf(arrived) === wOf(sent));
     settled = unanimous || scoutCount === sampleCount;

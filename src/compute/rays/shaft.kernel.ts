@@ -46,8 +46,8 @@ export const CROWDED = 3;
 export const BLOCKED = 4;
 
 /** Past this many leaves in a list, or this many looked at, rays are quicker through the hierarchy. */
-const MAX_LISTED = 8;
-const MAX_VISITED = 32;
+const MAX_LISTED = 12;
+const MAX_VISITED = 64;
 /** A stack of lists of leaves. */
 export const occluders = reserve<i32>(8 * MAX_LISTED);
 /** For each triangle of those leaves, a lane that says what a ray must test, or 0 if no ray meets it. */
