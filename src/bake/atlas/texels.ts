@@ -56,6 +56,7 @@ export async function sampleTexels(
   await jobs.uncoverRims(kernel, charts.count, sampled);
   await jobs.buryBlock(kernel, blocks.count, sampled);
   await jobs.finishBlock(kernel, blocks.count, sampled);
+  await jobs.clearFeet(kernel, blocks.count, sampled);
   return sampled;
 }
 

@@ -5,7 +5,8 @@ import { reserve, reserveRows, rowAt, Vectors } from '../../compute/arrays.kerne
 import { triangles } from '../../compute/rays/tables.kernel';
 import { hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, golden, hash, seedOf, sobolU, sobolV } from '../../compute/sampling.kernel';
-import { add, dot, length, mul, splat, sub, upper, vector, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { add, dot, length, mul, scale, splat, sub, upper, vector, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { isLow } from '../atlas/feet.kernel';
 import { labelLit } from '../atlas/regions.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { BLOCK_SIZE, Block, blockAt, chartAxis, isLit, isSensor } from '../atlas/texel.kernel';
@@ -48,15 +49,19 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const down = chartAxis(triangle, 1);
   const normal = texels.normals[texel];
   const range = max(length(across), length(down)) * RANGE * (side as f32);
-  const met = send(texel, cosineDirection(normal, u, v), range, hash(texel));
+  const direction = cosineDirection(normal, u, v);
+  const met = send(texel, direction, range, hash(texel));
   if (met < 0) return i32x4(0, 0, 0, texel);
+  const plane = triangles.planes[hitTriangle];
+  const distance = hitDistance;
   const target = targetOf(texel, met, hitU, hitV);
+  if (isLow(texels.origins[texel], normal, scale(direction, distance), plane, length(across)))
+    return i32x4(0, 0, 0, texel);
   const mean = plan.gathered[patches.ofTexel[texel]];
   const contrast = (abs(plan.radiosity[target] - mean) + mean * UNSEEN) / (mean + plan.direct[texel] + plan.darkness);
-  const plane = triangles.planes[hitTriangle];
   const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
-  const nearAcross = max(abs(dot(plane, across)), anyway * length(across)) / hitDistance;
-  const nearDown = max(abs(dot(plane, down)), anyway * length(down)) / hitDistance;
+  const nearAcross = max(abs(dot(plane, across)), anyway * length(across)) / distance;
+  const nearDown = max(abs(dot(plane, down)), anyway * length(down)) / distance;
   return i32x4.replace_lane(
     vector(min<f32>(contrast, 2) * plan.importance[patches.ofTexel[texel]], nearAcross, nearDown),
     3,

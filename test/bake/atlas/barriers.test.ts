@@ -93,6 +93,14 @@ test('a two-sided rug a hair above the floor has no dark rim', async () => {
   for (const z of steps(-0.5, 0.5, 21)) expect(at(turn([0.501, 0, z]))).toBeGreaterThan(99);
 });
 
+test('the floor beside a thin round rug has no dashes', async () => {
+  const rug = '<cylinder material="black" center="0 0.005 0" radius="0.83" height="0.01"/>';
+  const at = sampler(await bakeBody(`${FLOOR}${rug}<sky radiance="100"/>`, { texelSize: 0.02 }), 'floor');
+  const around = steps(0, 2 * Math.PI, 400).map((angle) => at([0.85 * Math.cos(angle), 0, 0.85 * Math.sin(angle)]));
+  expect(relativeGap(Math.min(...around), Math.max(...around))).toBeLessThan(0.05);
+  expect(relativeGap(around[0], 0.97 * Math.PI * 100)).toBeLessThan(0.04);
+});
+
 test('a strip of a buried face that is too thin for a texel has its own light, and a crack shows no black', async () => {
   const result = await bakeBody(
     `${BLACK}<box id="base" material="black" min="0 0 0" max="1.01 0.5 1"/><box material="black" min="0 0.5 0" max="1 1 1"/>
