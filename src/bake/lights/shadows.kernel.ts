@@ -148,6 +148,8 @@ function isSmooth(crowded: bool): bool {
   // A penumbra's curvature goes as the square of its slope.
   const spread = largest(sub(most, least));
   if (spread * spread > min<f32>(4 * tolerance, 0.5)) return false;
+  // Where it fades to nothing, the least error is all the light there is.
+  if (share * (wOf(most) - 2 * wOf(least)) > 1 - share) return false;
   if (spread > 0 || !crowded) {
     const x = (left + right) >> 1;
     const y = (top + bottom) >> 1;
