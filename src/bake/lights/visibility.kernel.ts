@@ -3,6 +3,7 @@
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { laneOf, MAX_PACKETS, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
+import { holdsCutOut } from '../../compute/rays/shaft.kernel';
 import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
 import { golden } from '../../compute/sampling.kernel';
 import {
@@ -101,8 +102,9 @@ function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32
   const converging = splat(has(light, SUNS) ? 0 : 1);
   const softening = splat((texelSize * texelSize) / 16 + 1e-30);
   // Each texel shifts the samples within their strata, or a pattern that repeats with the texels would bias them all.
-  const shiftS = splat((golden(gridTexels[place], 0) - 0.5) / (sampleCount as f32));
-  const shiftT = splat((golden(gridTexels[place], 1 << 30) - 0.5) / (sampleCount as f32));
+  const strata = (from < MAX_SCOUTS ? scoutCount : sampleCount) as f32;
+  const shiftS = splat((golden(gridTexels[place], 0) - 0.5) / strata);
+  const shiftT = splat((golden(gridTexels[place], 1 << 30) - 0.5) / strata);
   let i = 0;
   do {
     const samples = samplesAt(from + 4 * i);
@@ -190,10 +192,11 @@ export function visibilityOf(place: i32, corner: i32, start: i32, end: i32): v12
   const origin = grazed ? crestOf(gridTexels[place]) : point;
   const whole = corner === WHOLE && !grazed;
   let settled = false;
-  if (end < 0 && corner !== WHOLE) {
+  if (holdsCutOut || (end < 0 && corner !== WHOLE)) {
     send(place, origin, whole, 0, start, end);
     const unanimous = wOf(sent) > 0 && (wOf(arrived) === 0 || wOf(arrived) === wOf(sent));
-    settled = unanimous || scoutCount === sampleCount;
+    // Each ray through a cut-out reads its image, and the outline is too ragged to repay more.
+    settled = unanimous || holdsCutOut || scoutCount === sampleCount;
   }
   if (!settled) send(place, origin, whole, 1, start, end);
   if (!(wOf(sent) > 0)) return splat(0);

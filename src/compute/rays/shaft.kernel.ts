@@ -45,9 +45,8 @@ export const CROWDED = 3;
 /** One opaque triangle, or two side by side, stop every ray. */
 export const BLOCKED = 4;
 
-/** Past this many leaves in a list, or this many looked at, rays are quicker through the hierarchy. */
+/** Past this many leaves in a list, rays are quicker through the hierarchy. */
 const MAX_LISTED = 12;
-const MAX_VISITED = 64;
 /** A stack of lists of leaves. */
 export const occluders = reserve<i32>(8 * MAX_LISTED);
 /** For each triangle of those leaves, a lane that says what a ray must test, or 0 if no ray meets it. */
@@ -71,6 +70,8 @@ let nearHalfSize: v128 = splat(0);
 /** By component, the greatest cross product of an offset in the near box with one in the far box. */
 let twist: v128 = splat(0);
 let sharp: bool = false;
+/** Whether a triangle of the last list has an image that shapes its shadow. */
+export let holdsCutOut: bool = false;
 /** For each listed triangle that stops all rays on one side of one edge: a key for that edge and side. */
 const halves = reserve<f32>(4 * (MAX_LISTED + 1));
 let halfCount: i32 = 0;
@@ -212,7 +213,10 @@ function sift(index: i32, listed: v128): bool {
   const ways = v128.or(v128.and(front, i32x4.splat(AT_FRONT)), v128.and(back, i32x4.splat(AT_BACK)));
   doubts[occludersEnd] = v128.or(v128.and(doubt, met), ways);
   occluders[occludersEnd++] = index;
-  if (sharp || v128.any_true(v128.and(met, abrupt))) {
+  for (let lanes = i32x4.bitmask(v128.and(met, seeThrough)); lanes; lanes &= lanes - 1) {
+    if (hasAlpha(load<i32>(leaf + 4 * ctz(lanes), LEAF_TRIANGLES) & ~SEE_THROUGH)) holdsCutOut = true;
+  }
+  if (sharp || holdsCutOut || v128.any_true(v128.and(met, abrupt))) {
     sharp = true;
     return false;
   }
@@ -220,9 +224,6 @@ function sift(index: i32, listed: v128): bool {
   touches = v128.and(touches, overlaps(leaf, xOf(center), xOf(nearHalfSize)));
   touches = v128.and(touches, overlaps(leaf + 16, yOf(center), yOf(nearHalfSize)));
   touches = v128.and(touches, overlaps(leaf + 32, zOf(center), zOf(nearHalfSize)));
-  for (let lanes = i32x4.bitmask(v128.and(met, seeThrough)); lanes; lanes &= lanes - 1) {
-    if (hasAlpha(load<i32>(leaf + 4 * ctz(lanes), LEAF_TRIANGLES) & ~SEE_THROUGH)) sharp = true;
-  }
   if (v128.any_true(v128.and(met, touches))) sharp = true;
   return false;
 }
@@ -231,6 +232,7 @@ function startList(start: i32): void {
   occludersEnd = start;
   halfCount = 0;
   sharp = false;
+  holdsCutOut = false;
 }
 
 function verdict(start: i32): i32 {
@@ -288,7 +290,7 @@ export function searchShaft(start: i32): i32 {
   setSide(1, add(near.center, nearHalfSize), add(span, growth));
   startList(start);
   stack[0] = 0;
-  for (let top = 1, visited = 0; top > 0; ) {
+  for (let top = 1; top > 0; ) {
     const reference = stack[--top];
     if (reference >= 0) {
       const node = bvh.nodes.address(reference);
@@ -296,7 +298,7 @@ export function searchShaft(start: i32): i32 {
         stack[top++] = load<i32>(node + ((ctz(met) >> 1) as usize), NODE_CHILDREN);
       }
     } else if (sift(~reference, ALL)) return BLOCKED;
-    else if (occludersEnd - start > MAX_LISTED || ++visited > MAX_VISITED) return CROWDED;
+    else if (occludersEnd - start > MAX_LISTED) return CROWDED;
   }
   return verdict(start);
 }
