@@ -3,6 +3,7 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { Box } from '../../compute/rays/box.kernel';
+import { RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
 import { coneDirection, onDisc } from '../../compute/sampling.kernel';
 import {
@@ -134,6 +135,8 @@ function drawLamp(leaf: i32, low: f32, high: f32): void {
   }
   const sun = has(leaf, SUNS);
   const toward = sun || xOf(shape) > 0 ? normalize(sun ? center : sub(surface.center, center)) : center;
+  // It may lie on a surface, and then belongs to the side that it is seen from.
+  const inside = mix(surface.center, center, RAY_LENGTH);
   for (let rank = rankAt(low), end = rankAt(high); rank < end; rank++) {
     const u = (netU(rank) - low) / (high - low);
     const v = netV(rank);
@@ -142,9 +145,9 @@ function drawLamp(leaf: i32, low: f32, high: f32): void {
     else if (!sun && xOf(shape) > 0) {
       let offset = scale(onDisc(toward, u, v), xOf(shape));
       const reach = length(offset);
-      if (reach > 0 && nearestHit(center, scale(offset, 1 / reach), reach / SHORT_OF, SOLID))
+      if (reach > 0 && nearestHit(inside, scale(offset, 1 / reach), reach / SHORT_OF, SOLID))
         offset = scale(offset, (SHORT_OF * hitDistance) / reach);
-      point = add(center, offset);
+      point = add(inside, offset);
     }
     setSample(rank, point, color, lobe, 1e-4);
   }

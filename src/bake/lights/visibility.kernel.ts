@@ -3,7 +3,7 @@
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { laneOf, MAX_PACKETS, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
-import { holdsCutOut } from '../../compute/rays/shaft.kernel';
+import { holdsCutOut, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
 import { golden } from '../../compute/sampling.kernel';
 import {
@@ -126,9 +126,9 @@ function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32
     packet.x = x;
     packet.y = y;
     packet.z = z;
-    packet.spanX = spanX;
-    packet.spanY = spanY;
-    packet.spanZ = spanZ;
+    packet.spanX = scale(spanX, RAY_LENGTH);
+    packet.spanY = scale(spanY, RAY_LENGTH);
+    packet.spanZ = scale(spanZ, RAY_LENGTH);
     packet.passed = v128.and(splat(1), f32x4.gt(weight, zero));
     weights[i] = weight;
   } while (4 * ++i < count);
@@ -217,7 +217,7 @@ export function traceScout(place: i32, point: v128, scout: i32): f32 {
   if (load<f32>(lane + offsetof<Samples>('floor')) === 0 && dot(span, laneOf(lane + offsetof<Samples>('lobeX'))) <= 0)
     return -1;
   const start = isGrazed(place) ? crestOf(texel) : point;
-  return transmittanceAlong(start, parallel ? span : sub(target, start));
+  return transmittanceAlong(start, scale(parallel ? span : sub(target, start), RAY_LENGTH));
 }
 
 /** What gets through from one point of a cluster to a place's origin. It undoes `chooseLight`. */

@@ -12,6 +12,7 @@ import {
   dots,
   lower,
   mul,
+  scale,
   splat,
   sub,
   upper,
@@ -33,6 +34,9 @@ import {
 import { hasAlpha } from './surface.kernel';
 import { bvh } from './tables.kernel';
 import { laneBits } from './traverse.kernel';
+
+/** The share of its span that a ray covers. A lamp may lie exactly on a ceiling, and rounding must not hide it. */
+export const RAY_LENGTH: f32 = 1 - 1e-4;
 
 // What a shaft holds.
 export const CLEAR = 0;
@@ -157,8 +161,8 @@ function sift(index: i32, listed: v128): bool {
   const cz = allZ(center);
   const start = dots(nx, ny, nz, sub(cx, ax), sub(cy, ay), sub(cz, az));
   const startReach = reachFour(near, nx, ny, nz);
-  const end = add(start, dotFour(span, nx, ny, nz));
-  const endReach = add(wide ? reachFour(far, nx, ny, nz) : zero, mul(startReach, splat(1 - converging)));
+  const end = add(start, scale(dotFour(span, nx, ny, nz), RAY_LENGTH));
+  const endReach = add(wide ? reachFour(far, nx, ny, nz) : zero, scale(startReach, 1 - converging * RAY_LENGTH));
   // Rays may go in at the front, or at the back. Unused lanes hold NaN, and fail both.
   let front = v128.and(listed, v128.and(f32x4.gt(add(start, startReach), zero), f32x4.lt(end, endReach)));
   let back = v128.and(listed, v128.and(f32x4.lt(start, startReach), f32x4.gt(add(end, endReach), zero)));

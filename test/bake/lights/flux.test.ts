@@ -68,6 +68,17 @@ describe.each([0.03, 0.2])('at texels of %d m', (texelSize) => {
   });
 });
 
+test.each([0, 0.1])(
+  'a lamp of radius %d that lies exactly on the ceiling gives the room half its flux',
+  async (radius) => {
+    const room = '<room id="room" material="black" min="0 0 0" max="2.4 1.8 2.4"/>';
+    const body = `${BLACK}<group rotate="20 30 40">${room}<point-light position="1 1.8 1.3" radius="${radius}" intensity="10"/></group>`;
+    expect(
+      relativeGap(fluxOn(await bakeBody(body, { ...DIRECT, texelSize: 0.05 }), 'room'), 20 * Math.PI),
+    ).toBeLessThan(0.01);
+  },
+);
+
 describe('an emission map', () => {
   const panel = (image, [x0, x1], y, [z0, z1]) => ({
     'panel.obj': `mtllib panel.mtl\nusemtl glow\nv ${x0} ${y} ${z0}\nv ${x1} ${y} ${z0}\nv ${x1} ${y} ${z1}\nv ${x0} ${y} ${z1}
