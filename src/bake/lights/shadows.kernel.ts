@@ -11,8 +11,8 @@ import {
   narrowShaft,
   occludersEnd,
   SHARP,
-  searchShaft,
 } from '../../compute/rays/shaft.kernel';
+import { searchShaft } from '../../compute/rays/shaft-search.kernel';
 import { lastBlocker } from '../../compute/rays/traverse.kernel';
 import { golden, hash, toUnit } from '../../compute/sampling.kernel';
 import { largest, lower, splat, sub, upper, wOf } from '../../compute/vector.kernel';

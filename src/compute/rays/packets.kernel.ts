@@ -3,7 +3,7 @@
 import { reserve } from '../arrays.kernel';
 import { add, cross, dot, dotFour, mul, scale, splat, sub, vector } from '../vector.kernel';
 import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
-import { AT_BACK, AT_FRONT, AT_PLANE, doubts, occluders } from './shaft.kernel';
+import { AT_BACK, AT_END, AT_FRONT, AT_START, doubts, occluders } from './shaft.kernel';
 import { bvh } from './tables.kernel';
 import { transmittanceAlong } from './traverse.kernel';
 
@@ -76,7 +76,7 @@ function testTriangle(lane: usize, doubt: i32, front: bool, origin: v128, count:
   if (doubt & 1) keepInside(front ? a : c, front ? c : a, origin, count);
   if (doubt & 2) keepInside(front ? b : a, front ? a : b, origin, count);
   if (doubt & 4) keepInside(front ? c : b, front ? b : c, origin, count);
-  if (doubt & AT_PLANE) keepCrossing(a, b, c, origin, count);
+  if (doubt & (AT_START | AT_END)) keepCrossing(a, b, c, origin, count);
   const left = splat(load<i32>(lane, LEAF_TRIANGLES) & SEE_THROUGH ? UNKNOWN : 0);
   for (let i = 0; i < count; i++) {
     const packet = packetAt(i);

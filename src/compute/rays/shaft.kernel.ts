@@ -22,18 +22,9 @@ import {
   zOf,
 } from '../vector.kernel';
 import { Box } from './box.kernel';
-import {
-  LEAF_BYTES,
-  LEAF_CORNER,
-  LEAF_TRIANGLES,
-  NODE_AXIS,
-  NODE_CHILDREN,
-  NODE_HIGH,
-  SEE_THROUGH,
-} from './node.kernel';
+import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
 import { hasAlpha } from './surface.kernel';
 import { bvh } from './tables.kernel';
-import { laneBits } from './traverse.kernel';
 
 /** The share of its span that a ray covers. A lamp may lie exactly on a ceiling, and rounding must not hide it. */
 export const RAY_LENGTH: f32 = 1 - 1e-4;
@@ -50,27 +41,30 @@ export const CROWDED = 3;
 export const BLOCKED = 4;
 
 /** Past this many leaves in a list, rays are quicker through the hierarchy. */
-const MAX_LISTED = 12;
+export const MAX_LISTED = 12;
 /** A stack of lists of leaves. */
 export const occluders = reserve<i32>(8 * MAX_LISTED);
 /** For each triangle of those leaves, a lane that says what a ray must test, or 0 if no ray meets it. */
 export const doubts = reserve<v128>(8 * MAX_LISTED);
 // Bits of such a lane. The first three are for the edges that end at each corner.
-export const AT_PLANE = 8;
-export const AT_FRONT = 16;
-export const AT_BACK = 32;
+/** The triangle's plane may pass through the near box, or the far one. */
+export const AT_START = 8;
+export const AT_END = 16;
+/** Rays may go in at its front, or its back. */
+export const AT_FRONT = 32;
+export const AT_BACK = 64;
 /** Where the last list ends. */
 export let occludersEnd: i32 = 0;
 
-let near: Box = changetype<Box>(0);
-let far: Box = changetype<Box>(0);
+export let near: Box = changetype<Box>(0);
+export let far: Box = changetype<Box>(0);
 /** From the near box's centre to the far one's. */
-let span: v128 = splat(0);
+export let span: v128 = splat(0);
 /** Whether the far box is more than a point. */
 let wide: bool = false;
 /** 1 if the far box holds points, and 0 if it holds each ray's own span, as for a sun. */
-let converging: f32 = 1;
-let nearHalfSize: v128 = splat(0);
+export let converging: f32 = 1;
+export let nearHalfSize: v128 = splat(0);
 /** By component, the greatest cross product of an offset in the near box with one in the far box. */
 let twist: v128 = splat(0);
 let sharp: bool = false;
@@ -79,11 +73,9 @@ export let holdsCutOut: bool = false;
 /** For each listed triangle that stops all rays on one side of one edge: a key for that edge and side. */
 const halves = reserve<f32>(4 * (MAX_LISTED + 1));
 let halfCount: i32 = 0;
-const ALL = i32x4(-1, -1, -1, -1);
+/** Everything in doubt. */
+export const ALL = i32x4(-1, -1, -1, -1);
 const MIXER = f32x4(0.7548777, 0.5698403, 0.4301597, 0);
-const stack = reserve<i32>(512);
-/** For the low side of the shaft along each axis and then the high side: where it starts, and 1 over how it moves. */
-const sides = reserve<v128>(4);
 
 function axisOf(box: Box, axis: i32): v128 {
   const at = changetype<usize>(box) + 4 * axis;
@@ -135,18 +127,17 @@ function overlaps(corners: usize, center: f32, halfSize: f32): v128 {
   return v128.and(below, f32x4.ge(upper(a, upper(b, c)), splat(center - halfSize)));
 }
 
-/**
- * Lists those of the chosen triangles of a leaf that some ray may meet, or returns true if one of them stops all rays.
- * A ray from p along d meets the triangle abc where it crosses the plane, and d · (a - p) × (b - p) has the same sign
- * for all three edges. Each of those is bounded over the two boxes.
- */
-function sift(index: i32, listed: v128): bool {
-  const leaf = bvh.leaves.address(index * LEAF_BYTES);
+function hasBit(lanes: v128, bit: i32): v128 {
+  return i32x4.ne(v128.and(lanes, i32x4.splat(bit)), splat(0));
+}
+
+/** Keeps those ways in which rays may cross each of a leaf's planes, and the doubt of it unless they all do. */
+function crossPlanes(leaf: usize, doubt: v128): v128 {
   const center = near.center;
   const zero = splat(0);
-  let ax = v128.load(leaf, 2 * LEAF_CORNER);
-  let ay = v128.load(leaf, 2 * LEAF_CORNER + 16);
-  let az = v128.load(leaf, 2 * LEAF_CORNER + 32);
+  const ax = v128.load(leaf, 2 * LEAF_CORNER);
+  const ay = v128.load(leaf, 2 * LEAF_CORNER + 16);
+  const az = v128.load(leaf, 2 * LEAF_CORNER + 32);
   const ux = sub(v128.load(leaf), ax);
   const uy = sub(v128.load(leaf, 16), ay);
   const uz = sub(v128.load(leaf, 32), az);
@@ -156,23 +147,42 @@ function sift(index: i32, listed: v128): bool {
   const nx = sub(mul(uy, vz), mul(uz, vy));
   const ny = sub(mul(uz, vx), mul(ux, vz));
   const nz = sub(mul(ux, vy), mul(uy, vx));
-  const cx = allX(center);
-  const cy = allY(center);
-  const cz = allZ(center);
-  const start = dots(nx, ny, nz, sub(cx, ax), sub(cy, ay), sub(cz, az));
+  const start = dots(nx, ny, nz, sub(allX(center), ax), sub(allY(center), ay), sub(allZ(center), az));
   const startReach = reachFour(near, nx, ny, nz);
   const end = add(start, scale(dotFour(span, nx, ny, nz), RAY_LENGTH));
   const endReach = add(wide ? reachFour(far, nx, ny, nz) : zero, scale(startReach, 1 - converging * RAY_LENGTH));
-  // Rays may go in at the front, or at the back. Unused lanes hold NaN, and fail both.
-  let front = v128.and(listed, v128.and(f32x4.gt(add(start, startReach), zero), f32x4.lt(end, endReach)));
-  let back = v128.and(listed, v128.and(f32x4.lt(start, startReach), f32x4.gt(add(end, endReach), zero)));
-  const parts = v128.and(f32x4.gt(f32x4.abs(start), startReach), f32x4.gt(f32x4.abs(end), endReach));
+  // Unused lanes hold NaN, and fail both.
+  const front = v128.and(f32x4.gt(add(start, startReach), zero), f32x4.lt(end, endReach));
+  const back = v128.and(f32x4.lt(start, startReach), f32x4.gt(add(end, endReach), zero));
+  let lost = v128.or(v128.andnot(i32x4.splat(AT_FRONT), front), v128.andnot(i32x4.splat(AT_BACK), back));
+  lost = v128.or(lost, v128.and(i32x4.splat(AT_START), f32x4.gt(f32x4.abs(start), startReach)));
+  lost = v128.or(lost, v128.and(i32x4.splat(AT_END), f32x4.gt(f32x4.abs(end), endReach)));
+  return v128.andnot(doubt, lost);
+}
+
+/**
+ * Lists those of a leaf's triangles that some ray may meet, or returns true if they stop all rays. What a wider shaft
+ * has not left in doubt is not tested again. A ray from p along d meets the triangle abc where it crosses the plane,
+ * and d · (a - p) × (b - p) has the same sign for all three edges. Each of those is bounded over the two boxes.
+ */
+export function sift(index: i32, before: v128): bool {
+  const leaf = bvh.leaves.address(index * LEAF_BYTES);
+  const center = near.center;
+  const zero = splat(0);
+  const open = v128.any_true(hasBit(before, AT_START | AT_END)) ? crossPlanes(leaf, before) : before;
+  let front = hasBit(open, AT_FRONT);
+  let back = hasBit(open, AT_BACK);
   let abrupt = zero;
   let crossings = zero;
-  let doubt = v128.andnot(i32x4.splat(AT_PLANE), parts);
+  let doubt = v128.and(open, i32x4.splat(AT_START | AT_END));
+  const parts = i32x4.eq(doubt, zero);
   let keys = zero;
-  for (let corner = leaf, edge = 1; edge < AT_PLANE; corner += LEAF_CORNER, edge <<= 1) {
-    if (!v128.any_true(v128.or(front, back))) return false;
+  for (let corner = leaf, edge = 1; edge < AT_START; corner += LEAF_CORNER, edge <<= 1) {
+    if (!v128.any_true(v128.and(v128.or(front, back), hasBit(open, edge)))) continue;
+    const previous = edge === 1 ? leaf + 2 * LEAF_CORNER : corner - LEAF_CORNER;
+    const ax = v128.load(previous);
+    const ay = v128.load(previous, 16);
+    const az = v128.load(previous, 32);
     const bx = v128.load(corner);
     const by = v128.load(corner, 16);
     const bz = v128.load(corner, 32);
@@ -180,9 +190,9 @@ function sift(index: i32, listed: v128): bool {
     const ey = sub(by, ay);
     const ez = sub(bz, az);
     // From the edge's middle, so that the two triangles of an edge round alike.
-    const px = sub(mul(add(ax, bx), splat(0.5)), cx);
-    const py = sub(mul(add(ay, by), splat(0.5)), cy);
-    const pz = sub(mul(add(az, bz), splat(0.5)), cz);
+    const px = sub(mul(add(ax, bx), splat(0.5)), allX(center));
+    const py = sub(mul(add(ay, by), splat(0.5)), allY(center));
+    const pz = sub(mul(add(az, bz), splat(0.5)), allZ(center));
     const mx = sub(mul(py, ez), mul(pz, ey));
     const my = sub(mul(pz, ex), mul(px, ez));
     const mz = sub(mul(px, ey), mul(py, ex));
@@ -203,9 +213,6 @@ function sift(index: i32, listed: v128): bool {
     // Any number that two unlike edges will hardly share, and that changes sign with the edge.
     keys = v128.bitselect(add(dotFour(MIXER, mx, my, mz), dotFour(MIXER, ez, ey, ex)), keys, crosses);
     abrupt = v128.or(abrupt, v128.and(crosses, f32x4.ge(add(byNear, byNear), byFar)));
-    ax = bx;
-    ay = by;
-    az = bz;
   }
   const met = v128.or(front, back);
   if (!v128.any_true(met)) return false;
@@ -224,7 +231,7 @@ function sift(index: i32, listed: v128): bool {
     sharp = true;
     return false;
   }
-  let touches = f32x4.le(f32x4.abs(start), startReach);
+  let touches = hasBit(open, AT_START);
   touches = v128.and(touches, overlaps(leaf, xOf(center), xOf(nearHalfSize)));
   touches = v128.and(touches, overlaps(leaf + 16, yOf(center), yOf(nearHalfSize)));
   touches = v128.and(touches, overlaps(leaf + 32, zOf(center), zOf(nearHalfSize)));
@@ -232,14 +239,14 @@ function sift(index: i32, listed: v128): bool {
   return false;
 }
 
-function startList(start: i32): void {
+export function startList(start: i32): void {
   occludersEnd = start;
   halfCount = 0;
   sharp = false;
   holdsCutOut = false;
 }
 
-function verdict(start: i32): i32 {
+export function verdict(start: i32): i32 {
   return occludersEnd === start ? CLEAR : sharp ? SHARP : SOFT;
 }
 
@@ -252,57 +259,6 @@ export function isBlockedBy(leaf: i32, start: i32): bool {
 /** What the shaft holds, if it lies within the one whose list runs from `start` to `end`. Its own list follows that. */
 export function narrowShaft(start: i32, end: i32): i32 {
   startList(end);
-  for (let i = start; i < end; i++) if (sift(occluders[i], i32x4.ne(doubts[i], splat(0)))) return BLOCKED;
+  for (let i = start; i < end; i++) if (sift(occluders[i], doubts[i])) return BLOCKED;
   return verdict(end);
-}
-
-function setSide(index: i32, start: v128, motion: v128): void {
-  const tiny = splat(1e-20);
-  sides[index] = start;
-  sides[2 + index] = f32x4.div(splat(1), v128.bitselect(tiny, motion, f32x4.lt(f32x4.abs(motion), tiny)));
-}
-
-/** Bit 8 k is set if the hull of the shaft's two axis-aligned boxes meets child k of the node. */
-function childrenMet(node: usize): i64 {
-  let entry = splat(0);
-  let nextEntry = splat(0);
-  let exit = splat(1);
-  let nextExit = splat(1);
-  for (let i = 0; i < 6; i++) {
-    // The shaft's low side must stay below a child's high side, and its high side above the child's low side.
-    const side = sides.address(i & 1) + 4 * (i >> 1);
-    const planes = node + (i >> 1) * NODE_AXIS + (i & 1 ? 0 : NODE_HIGH);
-    const start = v128.load32_splat(side);
-    const inverse = v128.load32_splat(side, 32);
-    const time = mul(sub(v128.load(planes), start), inverse);
-    const nextTime = mul(sub(v128.load(planes, 16), start), inverse);
-    if (load<u32>(side, 32) >> 31 === ((i & 1) as u32)) {
-      exit = i32x4.min_s(exit, time);
-      nextExit = i32x4.min_s(nextExit, nextTime);
-    } else {
-      entry = i32x4.max_s(entry, time);
-      nextEntry = i32x4.max_s(nextEntry, nextTime);
-    }
-  }
-  return laneBits(i32x4.le_s(entry, exit), i32x4.le_s(nextEntry, nextExit));
-}
-
-/** What the shaft holds, of the whole scene. Its list begins at `start`. */
-export function searchShaft(start: i32): i32 {
-  const growth = sub(far.halfSize, mul(nearHalfSize, splat(converging)));
-  setSide(0, sub(near.center, nearHalfSize), sub(span, growth));
-  setSide(1, add(near.center, nearHalfSize), add(span, growth));
-  startList(start);
-  stack[0] = 0;
-  for (let top = 1; top > 0; ) {
-    const reference = stack[--top];
-    if (reference >= 0) {
-      const node = bvh.nodes.address(reference);
-      for (let met = childrenMet(node); met; met &= met - 1) {
-        stack[top++] = load<i32>(node + ((ctz(met) >> 1) as usize), NODE_CHILDREN);
-      }
-    } else if (sift(~reference, ALL)) return BLOCKED;
-    else if (occludersEnd - start > MAX_LISTED) return CROWDED;
-  }
-  return verdict(start);
 }

@@ -1,0 +1,77 @@
+// Takes a shaft through the hierarchy.
+
+import { reserve } from '../arrays.kernel';
+import { add, mul, splat, sub } from '../vector.kernel';
+import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH } from './node.kernel';
+import {
+  ALL,
+  BLOCKED,
+  CROWDED,
+  converging,
+  far,
+  MAX_LISTED,
+  near,
+  nearHalfSize,
+  occludersEnd,
+  sift,
+  span,
+  startList,
+  verdict,
+} from './shaft.kernel';
+import { bvh } from './tables.kernel';
+import { laneBits } from './traverse.kernel';
+
+const stack = reserve<i32>(512);
+/** For the low side of the shaft along each axis and then the high side: where it starts, and 1 over how it moves. */
+const sides = reserve<v128>(4);
+
+function setSide(index: i32, start: v128, motion: v128): void {
+  const tiny = splat(1e-20);
+  sides[index] = start;
+  sides[2 + index] = f32x4.div(splat(1), v128.bitselect(tiny, motion, f32x4.lt(f32x4.abs(motion), tiny)));
+}
+
+/** Bit 8 k is set if the hull of the shaft's two axis-aligned boxes meets child k of the node. */
+function childrenMet(node: usize): i64 {
+  let entry = splat(0);
+  let nextEntry = splat(0);
+  let exit = splat(1);
+  let nextExit = splat(1);
+  for (let i = 0; i < 6; i++) {
+    // The shaft's low side must stay below a child's high side, and its high side above the child's low side.
+    const side = sides.address(i & 1) + 4 * (i >> 1);
+    const planes = node + (i >> 1) * NODE_AXIS + (i & 1 ? 0 : NODE_HIGH);
+    const start = v128.load32_splat(side);
+    const inverse = v128.load32_splat(side, 32);
+    const time = mul(sub(v128.load(planes), start), inverse);
+    const nextTime = mul(sub(v128.load(planes, 16), start), inverse);
+    if (load<u32>(side, 32) >> 31 === ((i & 1) as u32)) {
+      exit = i32x4.min_s(exit, time);
+      nextExit = i32x4.min_s(nextExit, nextTime);
+    } else {
+      entry = i32x4.max_s(entry, time);
+      nextEntry = i32x4.max_s(nextEntry, nextTime);
+    }
+  }
+  return laneBits(i32x4.le_s(entry, exit), i32x4.le_s(nextEntry, nextExit));
+}
+
+/** What the shaft holds, of the whole scene. Its list begins at `start`. */
+export function searchShaft(start: i32): i32 {
+  const growth = sub(far.halfSize, mul(nearHalfSize, splat(converging)));
+  setSide(0, sub(near.center, nearHalfSize), sub(span, growth));
+  setSide(1, add(near.center, nearHalfSize), add(span, growth));
+  startList(start);
+  stack[0] = 0;
+  for (let top = 1; top > 0; ) {
+    const reference = stack[--top];
+    if (reference >= 0) {
+      const node = bvh.nodes.address(reference);
+      for (let met = childrenMet(node); met; met &= met - 1) {
+        stack[top++] = load<i32>(node + ((ctz(met) >> 1) as usize), NODE_CHILDREN);
+      }
+    } else if (sift(~reference, ALL)) return BLOCKED;
+    else if (occludersEnd - start > MAX_LISTED) return CROWDED;
+  }
+  return verdict(start);
+}
