@@ -39,8 +39,6 @@ import { planeOf } from './texel.kernel';
 const SPACING: f32 = 2.5;
 /** A way round that strays no more than this many texels makes two sides one space, as around a chair leg. */
 const DETOUR: f32 = 1.5;
-/** Open surface of this many texels' width is sure to have texels of its own. */
-const ROOMY: f32 = 1.2;
 /** The most faces that are passed on the way through a wall. */
 const MAX_LAYERS = 6;
 
@@ -77,9 +75,7 @@ function hitIsOpen(ahead: v128, seed: i32, allowed: i32, thorough: bool): bool {
 // What lies to one side of a contact.
 const NOTHING = 0;
 const BURIED_SURFACE = 1;
-/** Open, but perhaps too narrow for any texel to be sampled in it. */
-const NARROW_SURFACE = 2;
-const OPEN_SURFACE = 3;
+const OPEN_SURFACE = 2;
 
 /** Goes from a point just over a contact, through up to `layers` faces, and tells what it comes to within reach. */
 function lookAcross(start: v128, direction: v128, first: f32, layers: i32, seed: i32, thorough: bool): i32 {
@@ -90,16 +86,14 @@ function lookAcross(start: v128, direction: v128, first: f32, layers: i32, seed:
     const met = nearestHit(entry, direction, REACH * texelSize - near, SOLID);
     const room = met ? hitDistance : REACH * texelSize;
     // Well inside the gap if the surface goes so far, since a wedge is too narrow to judge at its tip.
-    const far = near + (room > ROOMY * texelSize ? ROOMY * texelSize : room / 2);
-    const goesFar = landsOnHost(addScaled(start, direction, far), depth + far);
-    if (goesFar || landsOnHost(entry, depth + near)) {
-      if (hitIsOpen(direction, seed, layers > 1 ? SOME_DOUBT : LITTLE_DOUBT, thorough))
-        return goesFar && room > ROOMY * texelSize ? OPEN_SURFACE : NARROW_SURFACE;
+    const far = near + min(room / 2, texelSize);
+    if (landsOnHost(addScaled(start, direction, far), depth + far) || landsOnHost(entry, depth + near)) {
+      if (hitIsOpen(direction, seed, layers > 1 ? SOME_DOUBT : LITTLE_DOUBT, thorough)) return OPEN_SURFACE;
       verdict = BURIED_SURFACE;
     } else if (verdict === BURIED_SURFACE && !startsInSolid(entry, direction)) {
       // The surface has turned within a thin wall, and may come out of it nearby.
       found[0] = entry;
-      return NARROW_SURFACE;
+      return OPEN_SURFACE;
     }
     near += room + 4 * margin;
   }
@@ -146,11 +140,11 @@ export function judgeContact(contact: i32): void {
     const behind = lookAcross(start, scale(forward, -1), clearance, MAX_LAYERS, seed, i === 0 && count > 1);
     if (behind === NOTHING) continue;
     contacts.verdicts[contact] = HARMLESS;
+    if (behind === BURIED_SURFACE) continue;
     // A wall that hovers by a hair is still a wall.
     const there = addScaled(found[0], plane, wOf(point));
-    const before = lookAcross(start, forward, clearance, 1, seed, false);
-    if (before <= BURIED_SURFACE || (behind === BURIED_SURFACE && before === OPEN_SURFACE)) continue;
-    if (behind !== BURIED_SURFACE && areOneSpace(addScaled(found[0], plane, wOf(point)), there, up, aside)) continue;
+    if (lookAcross(start, forward, clearance, 1, seed, false) !== OPEN_SURFACE) continue;
+    if (areOneSpace(addScaled(found[0], plane, wOf(point)), there, up, aside)) continue;
     contacts.verdicts[contact] = BARRIER;
     return;
   }
