@@ -95,7 +95,8 @@ export function cutAlong(cutter: Cutter, { triangles }: Geometry, barriers: read
     const choose = (corners: Vector[], chords: Chord[]): Split | undefined => {
       if (chords.length === 0) return undefined;
       if (chords.length > MANY_CHORDS) return halveChords(chords) ?? followChord(chords, normal, tolerance);
-      const trimmed = long > room && lengthOf(longestOf(chords)) < long ? trim(corners, chords, normal, room) : undefined;
+      const trimmed =
+        long > room && lengthOf(longestOf(chords)) < long ? trim(corners, chords, normal, room) : undefined;
       return trimmed ?? followChord(chords, normal, tolerance);
     };
     cutter.cut(host, all, choose, tolerance);

@@ -70,7 +70,7 @@ export function shapeCell(cell: i32): void {
   if (length(down) < 0.5) down = tangentOf(normal);
   shapes.across[cell] = measureAxis(cell, cross(down, normal), size);
   shapes.down[cell] = measureAxis(cell, down, size);
-  setBox(cell, sub(patches.centers[cell], reachOf(cell)), add(patches.centers[cell], reachOf(cell)));
+  setBox(cell, cell, sub(patches.centers[cell], reachOf(cell)), add(patches.centers[cell], reachOf(cell)));
 }
 
 /** 1 at the centre, falling smoothly to 0 where the squared distance reaches 1. */

@@ -34,7 +34,7 @@ function rangeAt(depth: i32, slot: i32): Range {
   return changetype<Range>(ranges.slot((depth * NODE_WIDTH + slot) * RANGE_BYTES));
 }
 
-function halfArea(low: v128, high: v128): f32 {
+export function halfArea(low: v128, high: v128): f32 {
   const size = sub(high, low);
   return sum(mul(size, f32x4.shuffle(size, size, 1, 2, 0, 3)));
 }
@@ -213,10 +213,10 @@ export function buildBranch(index: i32): void {
   buildNode(i32x4.extract_lane(branch, 0), depth, 0);
 }
 
-/** Stores the box of an item, before the build. */
-export function setBox(item: i32, low: v128, high: v128): void {
-  tree.boxes[2 * item] = i32x4.replace_lane(low, 3, item);
-  tree.boxes[2 * item + 1] = f32x4.replace_lane(high, 3, 0);
+/** Stores a box, before the build. An item may have several. */
+export function setBox(place: i32, item: i32, low: v128, high: v128): void {
+  tree.boxes[2 * place] = i32x4.replace_lane(low, 3, item);
+  tree.boxes[2 * place + 1] = f32x4.replace_lane(high, 3, 0);
 }
 
 /** The item whose box lies at this place after the build. */

@@ -15,6 +15,9 @@ export type Geometry = { vertices: Vertices; triangles: Triangles; materials: Ma
 /** All that a job needs to trace rays. */
 export type World = Geometry & { bvh: Bvh; pieces: Data['pieces'] };
 
+/** For the slices of long, thin triangles. */
+const MAX_EXTRA_BOXES = 1_500_000;
+
 export function loadGeometry(arena: Arena, parts: readonly Part[], materials: readonly Material[]): Geometry {
   return { ...flatten(arena, parts, materials), ...tabulateMaterials(arena, materials) };
 }
@@ -38,8 +41,17 @@ export async function buildTree(kernel: Kernel, tree: Tree): Promise<void> {
 
 /** Fills `triangles.planes`, and returns the triangles' boxes for `buildBvh`. */
 export async function boundTriangles(kernel: Kernel, geometry: Geometry): Promise<Tree> {
-  const tree = allocateTree(kernel.arena, geometry.triangles.count);
-  await jobs.boundTriangle(kernel, tree.size, { ...geometry, tree });
+  const { count } = geometry.triangles;
+  const first = kernel.arena.array(Int32Array, count + 1);
+  await jobs.measureTriangle(kernel, count, { ...geometry, slices: { first } });
+  const share = Math.min(1, MAX_EXTRA_BOXES / (first.reduce((sum, wanted) => sum + wanted, 0) - count));
+  for (let triangle = 0, boxes = 0; triangle <= count; triangle++) {
+    const wanted = first[triangle];
+    first[triangle] = boxes;
+    boxes += 1 + Math.floor(share * (wanted - 1));
+  }
+  const tree = allocateTree(kernel.arena, first[count]);
+  await jobs.boundTriangle(kernel, count, { ...geometry, tree, slices: { first } });
   return tree;
 }
 

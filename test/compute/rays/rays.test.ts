@@ -24,15 +24,18 @@ async function trace(kernel, world, job, list) {
 }
 
 test.each([
-  [1, 1],
-  [2, 5],
-  [3, 60],
-  [4, 900],
-])('seed %i: rays through %i random triangles agree with brute force', async (seed, count) => {
+  [1, 1, 1],
+  [2, 5, 1],
+  [3, 60, 1],
+  [4, 900, 1],
+  [5, 900, 0.03],
+])('seed %i: rays through %i random triangles of width %d agree with brute force', async (seed, count, width) => {
   const random = seededRandom(seed);
   const positions = Array.from({ length: count }, () => {
     const [center, size] = [randomDirection(random).map((x) => x * random()), random() ** 2 + 0.05];
-    return [0, 1, 2].flatMap(() => randomDirection(random).map((x, axis) => center[axis] + size * x));
+    const [a, b, c] = [0, 1, 2].map(() => randomDirection(random).map((x, axis) => center[axis] + size * x));
+    const along = width < 1 ? 1.4 * random() - 0.2 : 0;
+    return [...a, ...b, ...c.map((x, axis) => width * x + (1 - width) * (a[axis] + along * (b[axis] - a[axis])))];
   });
   const mesh = {
     positions: Float64Array.from(positions.flat()),
