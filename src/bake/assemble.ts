@@ -101,7 +101,9 @@ export async function assembleBake(
     ...layers.map(describeGroup),
   ]);
   const lighting = mixLighting(groups.map((group) => group.lighting));
-  const physical = scene.lights.every((light) => light.shadows && !('falloff' in light && light.falloff === 'linear'));
+  const physical = scene.lights.every(
+    (light) => light.shadows && !('falloff' in light && (light.falloff === 'linear' || light.range)),
+  );
   const bake: Bake = {
     name: scene.name,
     settings: scene.settings,

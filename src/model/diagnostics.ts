@@ -36,7 +36,7 @@ export interface EnergyBalance {
 
 export interface Diagnostics {
   energy: EnergyBalance;
-  /** False if the balance need not close: direct light alone, linear falloff, or a light without shadows. */
+  /** False if the balance need not close: direct light alone, linear falloff, a range, or a light without shadows. */
   conservative: boolean;
   /** For a small system: conjugate gradient's steps on an erratic right side, which show the whole spectrum. */
   probe?: Iteration[];

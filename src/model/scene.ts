@@ -62,6 +62,8 @@ export interface PointLight extends LightBase {
   /** In metres. It softens shadows, and changes nothing else. */
   radius: number;
   falloff: 'square' | 'linear';
+  /** In metres. Its light is multiplied by 1 - (distance / range)⁴, and ends there, as in KHR_lights_punctual. */
+  range?: number;
 }
 
 export interface SpotLight extends Omit<PointLight, 'kind'> {

@@ -60,7 +60,7 @@ export function strengthAt(cluster: i32, surface: Box, normal: v128): f32 {
   const radius = radiusOf(cluster);
   const furthest = distance + 2 * radius + surface.radius;
   const height = dot(normal, span) + box.reach(normal) + surface.reach(normal) + wOf(normal) * furthest;
-  if (height <= 0) return 0;
+  if (height <= 0 || gap >= clusters.ranges[cluster]) return 0;
   const axis = clusters.axes[cluster];
   let lobe: f32 = 1;
   if (wOf(axis) > -1) {

@@ -94,7 +94,8 @@ function describe(clusters: Clusters, cluster: number, members: Member[]): void 
   }
   const box = fitBox(members);
   const unbroken = members.length === 1 || radius === 0 || 1 / concentration > FILLED * Math.max(...sidesOf(box));
-  const apart = members.length > 1 && (any & SUNS || (any & WAYS) !== all);
+  const apart = members.length > 1 && (any & SUNS || (any & WAYS) !== all || members.some(({ range }) => range));
+  clusters.ranges[cluster] = members.reduce((most, { range = Infinity }) => Math.max(most, range), 0);
   clusters.kinds[cluster] = any | (unbroken ? UNBROKEN : 0) | (apart ? APART : 0);
   clusters.centers.set([...center, radius], 4 * cluster);
   clusters.deviations.set(deviationsOf(members, center, weight), 12 * cluster);
@@ -126,7 +127,7 @@ function rangeOf(members: Member[], key: (member: Member) => number): [number, n
 function halve(members: Member[], radius: number): [Member[], Member[]] {
   const axes = [0, 1, 2];
   const tiers: ((member: Member) => number)[][] = [
-    [({ kinds }) => kinds & WAYS],
+    [({ kinds }) => kinds & WAYS, ({ range }) => (range ? 1 : 0)],
     axes.map((k) => (member) => member.anchor[k]),
     axes.flatMap((k) => [(member: Member) => member.center[k], (member: Member) => 2 * radius * member.axis[k]]),
   ];
@@ -150,6 +151,7 @@ export async function buildClusters({ arena, workers }: Kernel, all: Member[]): 
     centers: arena.vectors(count),
     deviations: arena.vectors(3 * count),
     peaks: arena.array(Float32Array, count).fill(1),
+    ranges: arena.array(Float32Array, count),
     boxes: arena.vectors(4 * count),
     axes: arena.vectors(count),
     powers: arena.vectors(count),

@@ -73,6 +73,7 @@ function shinePoint(cluster: i32, offset: v128, share: f32, adding: bool, from: 
   const spot = has(cluster, SPOTS);
   const flat = has(cluster, FACETS);
   const linear = has(cluster, LINEAR);
+  const range = clusters.ranges[cluster];
   const cone = spot ? shapeOf(cluster, 0) : zero;
   const forward = scale(axis, -wOf(clusters.powers[cluster]));
   const bulge = splat(wOf(clusters.deviations[3 * cluster]) + dot(forward, offset));
@@ -85,6 +86,10 @@ function shinePoint(cluster: i32, offset: v128, share: f32, adding: bool, from: 
     const inverse = f32x4.div(splat(1), f32x4.sqrt(add(dots(x, y, z, x, y, z), splat(1e-30))));
     const cosine = mul(upper(dots(x, y, z, four.normalX, four.normalY, four.normalZ), zero), inverse);
     let factor = mul(scale(cosine, share), linear ? inverse : mul(inverse, inverse));
+    if (range < Infinity) {
+      const near = scale(dots(x, y, z, x, y, z), 1 / (range * range));
+      factor = mul(factor, upper(sub(splat(1), mul(near, near)), zero));
+    }
     if (flat) factor = mul(factor, upper(mul(sub(dotFour(forward, x, y, z), bulge), inverse), zero));
     else if (spot) {
       // A chord from the axis keeps its precision in a narrow cone, where a cosine does not.

@@ -34,6 +34,8 @@ export interface Member {
   weight: number;
   /** In m²; 0 for a lamp. */
   area: number;
+  /** Where a lamp's light ends, in metres. */
+  range?: number;
   shape: number[];
 }
 
@@ -75,6 +77,7 @@ export function lampMember(lamp: Lamp, { origin, radius }: Triangles): Member {
     anchor: center,
     hull: lamp.radius > 0 ? boxCorners(center, halves) : [center],
     frame: WORLD_FRAME,
+    range: lamp.range,
   };
   const ways = shadows | (lamp.falloff === 'linear' ? LINEAR : 0);
   if (lamp.kind === 'point') return { ...placed, kinds: POINTS | ways, shape: [lamp.radius] };

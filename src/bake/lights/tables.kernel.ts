@@ -19,6 +19,8 @@ export declare namespace clusters {
   const deviations: Vectors;
   /** The largest share of its power that one of its unbroken parts has. */
   const peaks: Floats;
+  /** The distance at which all its light has ended. It is infinite but for lamps with a range, which are kept apart. */
+  const ranges: Floats;
   /** A `Box` around it. */
   const boxes: Vectors;
   /** The mean way that it shines, and the cosine of the widest angle from that to a normal or the rim of a cone. */

@@ -145,7 +145,9 @@ function grainWithin(cluster: i32, ways: i32, center: v128, radius: f32): f32 {
   }
   const span = sub(center, clusters.centers[cluster]);
   const distance = length(span);
-  const nearest = max(distance - radius, max<f32>(1e-6 * triangles.radius, texelSize / 1024));
+  // Light has a kink where its range ends.
+  const toEnd = max(abs(distance - clusters.ranges[cluster]) - radius, texelSize);
+  const nearest = min(toEnd, max(distance - radius, max<f32>(1e-6 * triangles.radius, texelSize / 1024)));
   if (!has(cluster, SPOTS)) return nearest;
   const cone = shapeOf(cluster, 0);
   const outer = sqrt(yOf(cone));

@@ -31,10 +31,16 @@ export function readLight(file: GltfFile, node: PlacedNode): LightSource | undef
   const [red, green, blue] = file.numbers<Rgb>(source.color, [1, 1, 1], `${path}.color`, 0);
   const power: Light = light(red * strength, green * strength, blue * strength);
   const common = { id: nameOf(source) ?? nameOf(node.definition), shadows: true, direct: true };
-  const point = { ...common, position: node.world[3], intensity: power, radius: 0, falloff: 'square' } as const;
-  if (source.range && source.type !== 'directional') {
-    file.warn("a light's range is ignored: its light falls off with the square of distance, without end.");
-  }
+  // Some exporters write 0 for no end.
+  const range = file.number(source.range, 0, `${path}.range`);
+  const point = {
+    ...common,
+    ...(range > 0 && { range }),
+    position: node.world[3],
+    intensity: power,
+    radius: 0,
+    falloff: 'square',
+  } as const;
   if (source.type === 'point') return { ...point, kind: 'point' };
 
   if (!hasDirection(file, node)) return undefined;

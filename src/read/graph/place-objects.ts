@@ -91,9 +91,10 @@ function placeLight(light: LightSource, transform: Transform): LightSource {
   if (light.kind === 'sky') return { ...light, axes: turnAxes(light.axes, transform) };
   if (light.kind === 'sun') return { ...light, direction: transformDirection(transform, light.direction) };
   const position = transformPoint(transform, light.position);
-  const radius = light.radius * Math.cbrt(Math.abs(determinant(transform)));
-  if (light.kind === 'point') return { ...light, position, radius };
-  return { ...light, position, radius, direction: transformDirection(transform, light.direction) };
+  const growth = Math.cbrt(Math.abs(determinant(transform)));
+  const sizes = { radius: light.radius * growth, ...(light.range && { range: light.range * growth }) };
+  if (light.kind === 'point') return { ...light, position, ...sizes };
+  return { ...light, position, ...sizes, direction: transformDirection(transform, light.direction) };
 }
 
 /** A sky turns and mirrors, but does not stretch: its axes stay at right angles. */

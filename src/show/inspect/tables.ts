@@ -78,7 +78,7 @@ export function energyTable({ energy }: Analysis): Table {
     }),
     note: energy.conservative
       ? `Each term is measured on its own. They close within ${gap} in every channel.`
-      : `The terms differ by ${gap}. With direct light alone, linear falloff or a light without shadows, they need not close.`,
+      : `The terms differ by ${gap}. With direct light alone, linear falloff, a range or a light without shadows, they need not close.`,
   };
 }
 

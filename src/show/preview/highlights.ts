@@ -80,7 +80,9 @@ export class Highlights {
 
 function falloffOf(lamp: Lamp, toLamp: Vector, distance: number): number {
   if (lamp.kind === 'sun') return 1;
-  const spread = 1 / (lamp.falloff === 'linear' ? distance : distance * distance);
+  const spread =
+    Math.max(0, 1 - (distance / (lamp.range ?? Infinity)) ** 4) /
+    (lamp.falloff === 'linear' ? distance : distance * distance);
   if (lamp.kind === 'point') return spread;
   const inner = Math.cos((lamp.innerAngle * Math.PI) / 180);
   const outer = Math.cos((lamp.outerAngle * Math.PI) / 180);

@@ -33,6 +33,31 @@ test.each([
   ),
 );
 
+/** Lamps of 100 cd, 1 m up and at one place, each with its range. */
+function rangedLamps(ranges) {
+  const lights = ranges.map((range) => ({ type: 'point', intensity: 100, range }));
+  const nodes = lights.map((_, light) => ({ translation: [0, 1, 0], extensions: { KHR_lights_punctual: { light } } }));
+  return {
+    'm.gltf': JSON.stringify({ asset: { version: '2.0' }, nodes, extensions: { KHR_lights_punctual: { lights } } }),
+  };
+}
+
+test('each light ends at its range, as KHR_lights_punctual says', () => {
+  const ranges = [1.3, 1.8, undefined];
+  const share = (distance) =>
+    ranges.reduce((sum, range = Infinity) => sum + Math.max(0, 1 - (distance / range) ** 4), 0);
+  const expected = (x) => (100 * share(Math.hypot(x, 1))) / Math.hypot(x, 1) ** 3;
+  return expectAlongFloor('<mesh src="m.gltf"/>', expected, 0.002, rangedLamps(ranges));
+});
+
+test('light bounces only as much as its range lets arrive', async () => {
+  const room =
+    '<material id="m" color="0.5"/><room id="room" material="m" min="-1 0 -1" max="1 2 1"/><mesh src="m.gltf"/>';
+  const mean = async (indirect) =>
+    meanLux(tilesOf(await bakeBody(room, { texelSize: 0.05, indirect }, rangedLamps([1.1])), 'room'));
+  expect((await mean(true)) / (await mean(false))).toBeCloseTo(2, 1);
+});
+
 test('a spot light fades as KHR_lights_punctual says', () => {
   const [inner, outer] = [20, 50].map((degrees) => Math.cos((degrees * Math.PI) / 180));
   const cone = (x) => Math.max(0, Math.min(1, (1 / Math.hypot(x, 1) - outer) / (inner - outer))) ** 2;

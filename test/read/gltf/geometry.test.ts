@@ -171,12 +171,12 @@ describe('glTF lights and cameras', () => {
     const nodes = lights.map((_, light) => ({ ...place, extensions: { KHR_lights_punctual: { light } } }));
     const model = await read(triangleFile({ nodes, extensions: { KHR_lights_punctual: { lights } } }).json);
     expect(model.lights).toMatchObject([
-      { kind: 'point', id: 'Bulb', position: [1, 2, 3], intensity: [40, 20, 0] },
+      { kind: 'point', id: 'Bulb', position: [1, 2, 3], intensity: [40, 20, 0], range: 3 },
       { kind: 'spot', intensity: [1, 1, 1], innerAngle: 0, outerAngle: 45 },
       { kind: 'sun', irradiance: [120_000, 120_000, 120_000] },
     ]);
     expect(rounded(model.lights[2].direction)).toEqual([-1, 0, 0]);
-    expect(model.warnings).toEqual([expect.stringContaining('range is ignored')]);
+    expect(model.warnings).toEqual([]);
   });
 
   it('reads perspective cameras, and notes the others', async () => {
