@@ -212,7 +212,7 @@ export function sift(index: i32, before: v128): bool {
     doubt = v128.or(doubt, v128.and(crosses, i32x4.splat(edge)));
     // Any number that two unlike edges will hardly share, and that changes sign with the edge.
     keys = v128.bitselect(add(dotFour(MIXER, mx, my, mz), dotFour(MIXER, ez, ey, ex)), keys, crosses);
-    abrupt = v128.or(abrupt, v128.and(crosses, f32x4.ge(add(byNear, byNear), byFar)));
+    abrupt = v128.or(abrupt, v128.and(crosses, f32x4.ge(byNear, byFar)));
   }
   const met = v128.or(front, back);
   if (!v128.any_true(met)) return false;
