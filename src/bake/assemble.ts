@@ -15,7 +15,7 @@ import type { LitLayer } from './lights/direct-light.js';
 import { groupNames } from './lights/layers.js';
 import type { FormFactors } from './matrix/form-factors.js';
 import type { Bounces } from './solve/bounces.js';
-import { traceFirstHits, warnOfLight } from './warnings.js';
+import { surveyLights, warnOfLight } from './warnings.js';
 
 export interface Extras {
   /** Keeps each iteration's estimate, in `Bake.snapshots`. */
@@ -82,7 +82,7 @@ export async function assembleBake(
   const { sampled, tiles, packing } = layout;
   const { charts } = sampled;
   const tileOfTexel = kernel.arena.copy(Int32Array, tiles.ofTexel);
-  const firstHits = await traceFirstHits(kernel, scene, sampled, layers);
+  const firstHits = await surveyLights(kernel, scene, sampled, layers);
   const means: Float32Array[] = [];
   for (const { texels } of layers) {
     means.push(await average(kernel, sampled, tiles, texels));
@@ -90,9 +90,9 @@ export async function assembleBake(
   }
   const describeGroup = async ({ name, texels, hiddenTiles }: LitLayer, index: number): Promise<LightGroup> => {
     const atlases = drawLight(kernel.workers, charts, packing, texels);
-    const { sky, hiddenSky } = bounces.tiles[index];
-    const irradiance = hiddenSky.map((hidden, i) => hidden + means[index][i] + (hiddenTiles?.[i] ?? 0));
-    const energy = balanceEnergy(firstHits.layers[index], formFactors, { irradiance, sky });
+    const solved = bounces.tiles[index];
+    const irradiance = solved.first.hiddenSky.map((hidden, i) => hidden + means[index][i] + (hiddenTiles?.[i] ?? 0));
+    const energy = balanceEnergy(firstHits.layers[index], formFactors, solved, irradiance, bounces.bright);
     const sensors = triples(texels.subarray(4 * charts.firstTexel[charts.count]));
     return { name, energy, lighting: { tiles: triples(means[index]), sensors, atlases: await atlases } };
   };

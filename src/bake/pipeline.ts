@@ -50,12 +50,12 @@ export async function computeBake(
   const { formFactors } = cache;
 
   const bounces = await stages.run('solve', () =>
-    solveBounces(kernel, sampled, formFactors, layers, { settings, ...extras }),
+    solveBounces(kernel, sampled, formFactors, layers, { settings, ...extras, ...sampling }),
   );
 
   const cells = await stages.run('gather rays', async () => {
     const guidance = guideBy(kernel.arena, sampled, formFactors.hits, layers, { ...bounces, ...settings });
-    if (cache.cells && stillServes(cache.cells.cutFor, guidance.radiosity)) return cache.cells;
+    if (cache.cells && stillServes(cache.cells.cutFor, guidance)) return cache.cells;
     return traceCells(kernel, sampled, formFactors, guidance, sampling);
   });
   cache.cells = cells;
@@ -64,7 +64,7 @@ export async function computeBake(
     const passes = settings.indirect ? sampling.effort.passes : 0;
     await paint(kernel, sampled, cells.hits.patches);
     for (const [index, layer] of layers.entries()) {
-      await gather(kernel, sampled, cells, layer, { tiles, solved: bounces.tiles[index], passes });
+      await gather(kernel, sampled, cells, layer, { tiles, solved: bounces.tiles[index], passes, sampling });
     }
     return assembleBake(kernel, { scene, layout, layers, formFactors, bounces }, extras, stages.times);
   });

@@ -1,18 +1,26 @@
 import type { Kernel } from '../compute/kernel.js';
 import type { Bake } from '../model/bake.js';
-import { subtract } from '../model/geometry/vector.js';
-import type { Scene } from '../model/scene.js';
+import { light } from '../model/color.js';
+import { imbalanceOf } from '../model/diagnostics.js';
+import type { Vector } from '../model/geometry/vector.js';
+import type { PointLight, Scene } from '../model/scene.js';
 import type { SampledScene } from './atlas/texels.js';
-import { type FirstHits, followPhotons } from './energy.js';
 import { isDark, type Layer } from './lights/layers.js';
-import { emitterSource, lampSource, probeAt } from './lights/photons.js';
+import { type FirstHits, traceFirstHits } from './photons/first-hits.js';
+import { isSun, type Light } from './photons/sources.js';
+
+/** With what to call its light in a warning. */
+type NamedHits = FirstHits & { name: string };
 
 /** Where light first lands from each layer's sources, and what the cameras have around them. */
-export interface SceneFirstHits {
-  layers: FirstHits[][];
-  cameras: FirstHits[];
+export interface Survey {
+  layers: NamedHits[][];
+  cameras: NamedHits[];
 }
 
+const PHOTONS = 2 ** 16;
+/** The share of the emitted light by which the energy balance may be off without a word. */
+const IMBALANCE = 0.01;
 /** A light or camera is behind a surface once this share of its view is backs. One above a roof has half at most. */
 const BEHIND = 0.6;
 /** A bake is almost black once this share of its area is. */
@@ -20,37 +28,45 @@ const BLACK_AREA = 0.95;
 /** A tile is black below this share of the brightest. */
 const BLACK = 1e-6;
 
-export async function traceFirstHits(
+function nameOf(source: Light, { surfaces }: Scene, { triangles }: SampledScene): string {
+  if (!('kind' in source)) return `the emitter "${surfaces[triangles.surface[source.facets[0].triangle]].id}"`;
+  if (source.id) return `the light "${source.id}"`;
+  return source.kind === 'sun' ? 'the sun' : `the light at ${source.position.join(' ')}`;
+}
+
+function bulbAt(position: Vector): PointLight {
+  return { kind: 'point', position, intensity: light(1), radius: 0, falloff: 'square', shadows: true, direct: true };
+}
+
+export async function surveyLights(
   kernel: Kernel,
   scene: Scene,
   sampled: SampledScene,
   layers: readonly Layer[],
-): Promise<SceneFirstHits> {
-  const { triangles } = sampled;
-  const firstHits: FirstHits[][] = [];
+): Promise<Survey> {
+  const named: NamedHits[][] = [];
   for (const { shown, hidden } of layers) {
-    const lamps = [...shown.lamps, ...hidden.lamps].map((lamp) => lampSource(lamp, triangles));
-    const emitters = [...shown.emitters, ...shown.broad].map((emitter) =>
-      emitterSource(
-        `the emitter "${scene.surfaces[triangles.surface[emitter.facets[0].triangle]].id}"`,
-        emitter,
-        triangles,
-      ),
-    );
-    firstHits.push(await followPhotons(kernel, sampled, [...lamps, ...emitters], 1 / Math.sqrt(layers.length)));
+    const lights = [...shown.lamps, ...hidden.lamps, ...shown.emitters, ...shown.broad];
+    const list = await traceFirstHits(kernel, sampled, lights, PHOTONS / Math.sqrt(layers.length));
+    named.push(list.map((hits) => ({ ...hits, name: nameOf(hits.light, scene, sampled) })));
   }
-  const cameras = scene.cameras.map(({ position }) => probeAt('the camera', subtract(position, triangles.origin)));
-  return { layers: firstHits, cameras: await followPhotons(kernel, sampled, cameras) };
+  const views = await traceFirstHits(
+    kernel,
+    sampled,
+    scene.cameras.map(({ position }) => bulbAt(position)),
+    0,
+  );
+  return { layers: named, cameras: views.map((hits) => ({ ...hits, name: 'the camera' })) };
 }
 
-function warnOfBacks({ surfaces }: Bake, firstHits: FirstHits[]): string[] {
-  const behind = firstHits.filter(({ source, back }) => !source.distant && back > BEHIND);
+function warnOfBacks({ surfaces }: Bake, firstHits: NamedHits[]): string[] {
+  const behind = firstHits.filter(({ light, back }) => !isSun(light) && back > BEHIND);
   const firsts = behind.filter((hits, i) => behind.findIndex(({ blocker }) => blocker === hits.blocker) === i);
   return firsts
     .slice(0, 3)
     .map(
-      ({ source, blocker }) =>
-        `The faces of "${surfaces[blocker].id}" point away from ${source.name}, and a back neither takes nor reflects light. ` +
+      ({ name, blocker }) =>
+        `The faces of "${surfaces[blocker].id}" point away from ${name}, and a back neither takes nor reflects light. ` +
         'Set two-sided="true" on their material, or turn them around (a <room> faces inward, a <box> outward).',
     );
 }
@@ -66,8 +82,8 @@ function isAlmostBlack({ tiles, lighting }: Bake): boolean {
   return black >= BLACK_AREA * all;
 }
 
-function likelyCause({ lights, settings }: Bake, firstHits: FirstHits[]): string {
-  const local = firstHits.filter(({ source }) => !source.distant);
+function likelyCause({ lights, settings }: Bake, firstHits: NamedHits[]): string {
+  const local = firstHits.filter(({ light }) => !isSun(light));
   if (local.some(({ back }) => back > BEHIND)) return 'its lights are behind or inside its surfaces';
   if (lights.length > 0 && lights.every(({ direct }) => !direct))
     return 'every light has direct="false", and little of it bounces';
@@ -77,8 +93,8 @@ function likelyCause({ lights, settings }: Bake, firstHits: FirstHits[]): string
   return settings.indirect ? 'its lights are shut in, or its materials are black' : 'bounced light is turned off';
 }
 
-/** What a user should hear about a bake that came out dark. */
-export function warnOfLight(bake: Bake, { layers, cameras }: SceneFirstHits): string[] {
+/** What a user should hear about a bake that came out dark, or whose light does not add up. */
+export function warnOfLight(bake: Bake, { layers, cameras }: Survey): string[] {
   const firstHits = layers.flat();
   if (firstHits.length === 0 && bake.lights.every(isDark)) {
     return ['The scene has no light, so the bake is black. Add a light, a sky or an emissive material.'];
@@ -86,5 +102,12 @@ export function warnOfLight(bake: Bake, { layers, cameras }: SceneFirstHits): st
   const warnings = warnOfBacks(bake, [...firstHits, ...cameras]);
   if (isAlmostBlack(bake))
     warnings.push(`The bake is almost all black, probably because ${likelyCause(bake, firstHits)}.`);
+  const imbalance = imbalanceOf(bake.diagnostics.energy);
+  if (bake.diagnostics.conservative && bake.solve.converged && Math.abs(imbalance) > IMBALANCE) {
+    warnings.push(
+      `The surfaces account for ${(100 * Math.abs(imbalance)).toFixed(1)}% ${imbalance > 0 ? 'more' : 'less'} light than the ` +
+        'lights give, so parts of the bake may be off by that much. Try a smaller texel size or a higher quality.',
+    );
+  }
   return warnings;
 }

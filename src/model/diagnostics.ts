@@ -78,3 +78,10 @@ export interface LinearSystem {
   scale: Float64Array;
   b: Float64Array;
 }
+
+/** The share by which more light is accounted for than was emitted, in the worst channel. */
+export function imbalanceOf({ emitted, absorbed, escaped, lostOnBacks }: EnergyBalance): number {
+  const ofChannel = (sent: number, c: number): number =>
+    sent > 0 ? (absorbed[c] + escaped[c] + lostOnBacks[c]) / sent - 1 : 0;
+  return emitted.map(ofChannel).reduce((worst, value) => (Math.abs(value) > Math.abs(worst) ? value : worst));
+}

@@ -16,6 +16,17 @@ export interface Effort {
   cellRays: number;
   /** Passes of the gather over its own result. Each replaces one more bounce from the tiles with a finer one. */
   passes: number;
+  /** Paths across the bright tiles that start at lamps and emitters; and as many that start on those tiles. */
+  paths: number;
+  /** The relative noise that virtual lights may leave in a cell, and the shadow rays that even a small scene may spend on that. */
+  virtualNoise: number;
+  virtualSamples: number;
+}
+
+/** How much to sample, and with which random numbers. */
+export interface Sampling {
+  effort: Effort;
+  seed: number;
 }
 
 export const EFFORTS: Record<Quality, Effort> = {
@@ -27,6 +38,9 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellProbes: 16,
     cellRays: 28,
     passes: 1,
+    paths: 2 ** 15,
+    virtualNoise: 0.06,
+    virtualSamples: 2e5,
   },
   medium: {
     texelsPerTile: 100,
@@ -36,6 +50,9 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellProbes: 60,
     cellRays: 275,
     passes: 3,
+    paths: 2 ** 17,
+    virtualNoise: 0.012,
+    virtualSamples: 3e6,
   },
   high: {
     texelsPerTile: 50,
@@ -45,5 +62,8 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellProbes: 128,
     cellRays: 1200,
     passes: 5,
+    paths: 2 ** 19,
+    virtualNoise: 0.005,
+    virtualSamples: 1.2e7,
   },
 };

@@ -8,10 +8,12 @@ import {
   cross,
   dot,
   length,
+  mul,
   normalize,
   scale,
   splat,
   sub,
+  sum,
   withW,
   wOf,
   xOf,
@@ -85,6 +87,21 @@ export function averagePatch(patch: i32): void {
     total = addScaled(total, averaging.values[patches.members[at]], texels.weights[patches.members[at]]);
   }
   averaging.means[patch] = scale(total, 1 / patches.weights[patch]);
+}
+
+/**
+ * @job For each patch: adds the mean of albedo times a value that each texel has, which is not the product of their
+ * means. The fourth lane gets the mean square of that, summed over the channels.
+ */
+export function reflectPatch(patch: i32): void {
+  let total = splat(0);
+  for (let at = patches.first[patch]; at < patches.first[patch + 1]; at++) {
+    const texel = patches.members[at];
+    if (texels.faces[texel] < 0) break;
+    const reflected = mul(averaging.values[texel], colorAt(texels.faces[texel] >> 1, texels.u[texel], texels.v[texel]));
+    total = addScaled(total, withW(reflected, sum(reflected) * sum(reflected)), texels.weights[texel]);
+  }
+  averaging.means[patch] = addScaled(averaging.means[patch], total, 1 / patches.weights[patch]);
 }
 
 /** @job For each cell: the mean of a value that each tile has. */

@@ -75,3 +75,17 @@ export async function averageTiles(
   await jobs.averageTiles(kernel, cells.count, { texels, patches: cells, averaging });
   return averaging.means;
 }
+
+/** The radiosity of each patch under these irradiances at the texels. The fourth lane tells how uneven it is. */
+export async function reflect(
+  kernel: Kernel,
+  sampled: SampledScene,
+  patches: Patches,
+  irradiances: (Float32Array | undefined)[],
+): Promise<Float32Array> {
+  const means = kernel.arena.vectors(patches.count);
+  for (const values of irradiances) {
+    if (values) await jobs.reflectPatch(kernel, patches.count, { ...sampled, patches, averaging: { values, means } });
+  }
+  return means;
+}

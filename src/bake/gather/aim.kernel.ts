@@ -7,7 +7,8 @@ import { clamp, cross, dot, length, sub, tangentOf, xOf, yOf } from '../../compu
 import { patches } from '../atlas/tables.kernel';
 import { beginRow, endRow, shoot } from '../matrix/hemisphere.kernel';
 import { hits, sky } from '../matrix/tables.kernel';
-import { guide, neighbours } from './tables.kernel';
+import { listNearbyTiles, MAX_NEARBY_TILES, nearbyTiles } from './nearby-tiles.kernel';
+import { guide } from './tables.kernel';
 
 /** The unit square of a hemisphere's directions is cut into this many bins a side. */
 const BINS = 8;
@@ -15,7 +16,6 @@ const BINS = 8;
 const EVEN: f32 = 0.15;
 /** Any stratum is taken to vary by this share of the mean light. What is brighter than that adds to it. */
 const ORDINARY: f32 = 0.5;
-const MAX_TILES = 12;
 /** Fewer rays than this are not worth aiming. */
 const AIMED_RAYS = 32;
 
@@ -68,29 +68,19 @@ function addViewOf(tile: i32, center: v128): i32 {
   return guide.ends[tile] - guide.starts[tile];
 }
 
-function tileOf(cell: i32, neighbour: i32): i32 {
-  return guide.ofTexel[patches.anchors[neighbours.cells[cell * neighbours.capacity + neighbour]]];
-}
-
-function isRepeat(cell: i32, neighbour: i32): bool {
-  for (let other = 0; other < neighbour; other++) if (tileOf(cell, other) === tileOf(cell, neighbour)) return true;
-  return false;
-}
-
 /** Fills the table for a cell that will shoot this many rays. Returns false if no direction stands out. */
 function aimCell(cell: i32, rays: i32): bool {
-  if (tileOf(cell, 0) < 0) return false;
+  const nearby = listNearbyTiles(cell, MAX_NEARBY_TILES);
+  if (nearby === 0) return false;
   normal = patches.normals[cell];
   tangent = tangentOf(normal);
   bitangent = cross(normal, tangent);
   for (let i = 0; i < (BINS + 1) * (BINS + 1); i++) table[i] = 0;
   let tiles = 0;
   let mean: f32 = 0;
-  for (let i = 0, seen = 0; i < neighbours.counts[cell] && tiles < MAX_TILES && seen < 2 * rays; i++) {
-    if (isRepeat(cell, i)) continue;
-    seen += addViewOf(tileOf(cell, i), patches.centers[cell]);
-    mean += guide.gathered[tileOf(cell, i)];
-    tiles++;
+  for (let seen = 0; tiles < nearby && seen < 2 * rays; tiles++) {
+    seen += addViewOf(nearbyTiles[tiles], patches.centers[cell]);
+    mean += guide.gathered[nearbyTiles[tiles]];
   }
   // A stratum's share of the error, and so of the rays, goes by its deviation.
   const ordinary = (ORDINARY * mean) / (tiles as f32);

@@ -1,6 +1,6 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import type { Effort } from '../../model/effort.js';
+import type { Effort, Sampling } from '../../model/effort.js';
 import { averageTiles, collectPatches, type Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { binDirections } from '../lights/sky.js';
@@ -14,8 +14,7 @@ import { findNeighbours, type Neighbourhood } from './neighbours.js';
 export interface Cells {
   hits: Hits;
   neighbourhood: Neighbourhood;
-  /** The guidance's radiosity at the time. */
-  cutFor: Float32Array;
+  cutFor: Guidance;
 }
 
 /** Light below this share of the scene's mean is too dim for its noise to matter. */
@@ -36,7 +35,7 @@ function importanceFor(backShare: number): number {
 }
 
 /** What each tile's own rays found, as vectors: the mean and the mean square of the guidance, and the share of backs. */
-async function surveyTiles(kernel: Kernel, tiles: Hits, { radiosity }: Guidance): Promise<Float32Array> {
+async function surveyTiles(kernel: Kernel, tiles: Hits, { farRadiosity: radiosity }: Guidance): Promise<Float32Array> {
   const table = new Float64Array(4 * tiles.targets);
   for (let target = 0; target < tiles.targets; target++) {
     table[4 * target] = radiosity[target];
@@ -85,7 +84,7 @@ export async function traceCells(
   sampled: SampledScene,
   { hits: tiles, matrix }: FormFactors,
   guidance: Guidance,
-  { effort, seed }: { effort: Effort; seed: number },
+  { effort, seed }: Sampling,
 ): Promise<Cells> {
   const { arena } = kernel;
   const survey = await surveyTiles(kernel, tiles, guidance);
@@ -108,6 +107,7 @@ export async function traceCells(
     patches: tiles.patches,
     sky,
     plan,
+    bright: guidance,
     random: { seed: seed + 1 },
   });
   const patches = await collectPatches(kernel, sampled, plan.labels);
@@ -118,6 +118,8 @@ export async function traceCells(
     return countRays(sampled, patches, await new Smoother(kernel, neighbourhood).blur(surveyed), guidance, effort);
   });
   const hits = allocateHits(arena, { patches, sky }, (cell) => rays[cell]);
+  const radii = arena.array(Float32Array, hits.targets);
+  radii.set(Float32Array.from(patches.anchors, (texel) => guidance.nearRadii[tiles.patches.ofTexel[texel]] ?? 0));
   await arena.scope(() =>
     jobs.shootCell(
       kernel,
@@ -126,14 +128,15 @@ export async function traceCells(
         ...sampled,
         ...neighbourhood,
         rows: hits.rows,
+        nearField: { radii },
         rowIndex: allocateRowIndex(kernel, hits.targets),
         random: { seed: seed + 2 },
-        guide: { ...tiles.patches, ...matrix, ...plan },
+        guide: { ...tiles.patches, ...matrix, ...plan, radiosity: guidance.farRadiosity },
         hits: tiles.rows,
         sky: { ...sky, directions: arena.copy(Float32Array, binDirections(sky)) },
       },
       { long: true },
     ),
   );
-  return { hits, neighbourhood, cutFor: guidance.radiosity };
+  return { hits, neighbourhood, cutFor: guidance };
 }

@@ -1,12 +1,15 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { average, averageTiles, type Patches } from '../atlas/patches.js';
+import type { Sampling } from '../../model/effort.js';
+import { averageTiles, type Patches, reflect } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import { addGlow, createCollector } from '../matrix/hemisphere.js';
-import type { TileLight } from '../solve/bounces.js';
+import { sum } from '../solve/first-light.js';
+import type { TileLight } from '../solve/tile-system.js';
 import type { Cells } from './cells.js';
 import { denoise, Smoother } from './denoise.js';
+import { gatherVirtualLights } from './virtual-lights.js';
 
 /**
  * Adds the sky's light and all bounced light to a layer's texels. The cells start from the solved tiles; each pass
@@ -16,30 +19,28 @@ import { denoise, Smoother } from './denoise.js';
 export async function gather(
   kernel: Kernel,
   sampled: SampledScene,
-  { hits, neighbourhood }: Cells,
+  cells: Cells,
   layer: LitLayer,
-  { tiles, solved, passes }: { tiles: Patches; solved: TileLight; passes: number },
+  { tiles, solved, passes, sampling }: { tiles: Patches; solved: TileLight; passes: number; sampling: Sampling },
 ): Promise<void> {
   const { arena } = kernel;
+  const { hits, neighbourhood } = cells;
   const { patches } = hits;
   await arena.scope(async () => {
     const collect = createCollector(kernel, hits);
-    const direct = await average(kernel, sampled, patches, layer.texels);
-    if (layer.hiddenTexels) {
-      const hidden = await average(kernel, sampled, patches, layer.hiddenTexels);
-      for (let i = 0; i < direct.length; i++) direct[i] += hidden[i];
-    }
+    const reflected = await reflect(kernel, sampled, patches, [layer.texels, layer.hiddenTexels]);
+    const virtual = await gatherVirtualLights(kernel, sampled, tiles, solved, cells, sampling);
     const shown = addGlow(new Float64Array(4 * hits.targets), sampled, patches, layer.shown);
     const everything = addGlow(shown.slice(), sampled, patches, layer.hidden);
     const smoother = new Smoother(kernel, neighbourhood);
     let gathered = await averageTiles(kernel, sampled, patches, tiles, arena.copy(Float32Array, solved.gathered));
     for (let pass = Math.min(1, passes); pass <= passes; pass++) {
       const radiosity = (pass < passes ? everything : shown).slice();
-      for (let i = 0; pass > 0 && i < direct.length; i++)
-        radiosity[i] += patches.colors[i] * Math.max(0, direct[i] + gathered[i]);
+      for (let i = 0; pass > 0 && i < reflected.length; i++)
+        radiosity[i] += Math.max(0, reflected[i] + patches.colors[i] * gathered[i]);
       for (let i = 0; i < radiosity.length; i += 4)
         radiosity[i + 3] = radiosity[i] + radiosity[i + 1] + radiosity[i + 2];
-      const means = await collect(radiosity);
+      const means = sum(await collect(radiosity), virtual);
       if (pass === passes) await denoise(smoother, means);
       gathered = await smoother.fit(means);
     }

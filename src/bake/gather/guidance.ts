@@ -3,7 +3,7 @@ import type { SampledScene } from '../atlas/texels.js';
 import { gradeWeights } from '../atlas/tiles.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import { addGlow, type Hits } from '../matrix/hemisphere.js';
-import type { TileLight } from '../solve/bounces.js';
+import type { Bounces } from '../solve/bounces.js';
 
 /**
  * The solved light as one number a place, for deciding where rays are worth spending. Each layer is scaled to the
@@ -12,8 +12,12 @@ import type { TileLight } from '../solve/bounces.js';
 export interface Guidance {
   /** For each target of the tiles' rays. */
   radiosity: Float32Array;
-  /** For each texel. */
+  /** The same, but for the bright tiles, whose light rays need not find. */
+  farRadiosity: Float32Array;
+  /** For each texel: the irradiance that does not depend on its rays. */
   direct: Float32Array;
+  /** For each tile: see `BrightTiles`. */
+  nearRadii: Float32Array;
 }
 
 function strength(values: ArrayLike<number>, index: number): number {
@@ -39,10 +43,12 @@ export function guideBy(
   sampled: SampledScene,
   { patches, targets }: Hits,
   layers: readonly LitLayer[],
-  { tiles, indirect }: { tiles: readonly TileLight[]; indirect: boolean },
+  { tiles, bright, indirect }: Bounces & { indirect: boolean },
 ): Guidance {
   const guidance = {
     radiosity: arena.array(Float32Array, targets),
+    farRadiosity: arena.array(Float32Array, targets),
+    nearRadii: bright?.nearRadii ?? arena.array(Float32Array, patches.count),
     direct: arena.array(Float32Array, sampled.texels.count),
   };
   const weights = gradeWeights(sampled, patches);
@@ -55,9 +61,14 @@ export function guideBy(
     for (let i = 0; indirect && i < irradiance.length; i++) table[i] += irradiance[i] * patches.colors[i];
     const factor = 1 / (mean * layers.length);
     for (let target = 0; target < targets; target++) guidance.radiosity[target] += strength(table, target) * factor;
-    for (let texel = 0; texel < guidance.direct.length; texel++)
-      guidance.direct[texel] += strength(layer.texels, texel) * factor;
+    const { photons } = tiles[index];
+    const delivered = patches.weights.map((area, tile) => (photons ? strength(photons.delivered, tile) / area : 0));
+    for (let texel = 0; texel < guidance.direct.length; texel++) {
+      const tile = patches.ofTexel[texel];
+      guidance.direct[texel] += (strength(layer.texels, texel) + (tile < 0 ? 0 : delivered[tile])) * factor;
+    }
   });
+  guidance.farRadiosity.set(guidance.radiosity.map((value, target) => (guidance.nearRadii[target] > 0 ? 0 : value)));
   return guidance;
 }
 
@@ -66,7 +77,9 @@ const MAX_DRIFT = 0.08;
 const MAX_NEWLY_LIT = 0.002;
 
 /** Whether cells that were cut for one guidance still serve another. Where it was dark, they are few and have few rays. */
-export function stillServes(before: Float32Array, after: Float32Array): boolean {
+export function stillServes({ radiosity: before, nearRadii }: Guidance, guidance: Guidance): boolean {
+  if (nearRadii.some((radius, tile) => radius !== guidance.nearRadii[tile])) return false;
+  const after = guidance.radiosity;
   let [drift, newlyLit] = [0, 0];
   for (let i = 0; i < before.length; i++) {
     drift += Math.abs(after[i] - before[i]) / (after[i] + before[i] + 0.01);

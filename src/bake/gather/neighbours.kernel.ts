@@ -25,7 +25,7 @@ import {
 } from '../../compute/vector.kernel';
 import { isClear } from '../atlas/links.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
-import { chartAxis, isSensor } from '../atlas/texel.kernel';
+import { chartAxis, isSensor, planeOf } from '../atlas/texel.kernel';
 import { neighbours, shapes } from './tables.kernel';
 
 /** Two cells are near when their distance is below this times the sum of their sizes. */
@@ -34,6 +34,8 @@ const REACH: f32 = 1.08;
 const CREASE: f32 = 0.16;
 /** The greatest step between two curved cells, as a share of their sizes. */
 const STEP: f32 = 0.15;
+/** In texels. */
+const HEADROOM: f32 = 0.7;
 
 /** Nodes of the tree that are still to be visited. */
 const pending = reserve<i32>(512);
@@ -100,6 +102,22 @@ function affinity(cell: i32, other: i32): f32 {
   return bell(turn * turn) * bell(step * step);
 }
 
+/** Whether nothing stands between two texels, nor hangs low over the way, as a door does. */
+function shareSpace(a: i32, b: i32): bool {
+  const faceA = texels.faces[a];
+  const faceB = texels.faces[b];
+  const lift = HEADROOM * min(charts.texelSize[charts.ofFace[faceA]], charts.texelSize[charts.ofFace[faceB]]);
+  return (
+    isClear(texels.origins[a], faceA, texels.origins[b], faceB) &&
+    isClear(
+      addScaled(texels.origins[a], planeOf(faceA), lift),
+      faceA,
+      addScaled(texels.origins[b], planeOf(faceB), lift),
+      faceB,
+    )
+  );
+}
+
 function consider(cell: i32, other: i32): void {
   const span = sub(patches.centers[other], patches.centers[cell]);
   const reach = (extentAlong(cell, span) + extentAlong(other, span)) * REACH;
@@ -117,12 +135,7 @@ function consider(cell: i32, other: i32): void {
       if (neighbours.weights[first + i] < neighbours.weights[first + slot]) slot = i;
     if (neighbours.weights[first + slot] >= weight) return;
   }
-  // Nothing stands within a region, so one clear ray to it serves for all its cells.
-  let together = false;
-  for (let i = 0; i < neighbours.counts[cell]; i++) {
-    together = together || texels.regions[patches.anchors[neighbours.cells[first + i]]] === texels.regions[b];
-  }
-  if (!together && !isClear(texels.origins[a], texels.faces[a], texels.origins[b], texels.faces[b])) return;
+  if (!shareSpace(a, b)) return;
   neighbours.cells[first + slot] = other;
   neighbours.affinities[first + slot] = alike;
   neighbours.weights[first + slot] = weight;

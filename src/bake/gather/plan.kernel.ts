@@ -11,6 +11,7 @@ import { labelLit } from '../atlas/regions.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { BLOCK_SIZE, Block, blockAt, chartAxis, isLit, isSensor } from '../atlas/texel.kernel';
 import { send, targetOf } from '../matrix/hemisphere.kernel';
+import { bright } from '../photons/tables.kernel';
 import { plan } from './tables.kernel';
 
 /** The most that `plan.probes` may be. */
@@ -31,6 +32,9 @@ const MAX_TURN: f32 = 0.3;
 const DEPTHS = 9;
 
 const members = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
+/** The first texel of each part of a cell, and of the whole that it was part of. */
+const parts = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
+const wholes = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
 const halves = reserve<v128>(DEPTHS);
 const probeRows = reserveRows(DEPTHS, 16 * MAX_PROBES);
 
@@ -124,6 +128,27 @@ function turnOf(block: Block, count: i32): v128 {
   );
 }
 
+function brightTileOf(texel: i32): i32 {
+  const tile = patches.ofTexel[texel];
+  return tile >= 0 && bright.nearRadii[tile] > 0 ? tile : -1;
+}
+
+/** Gives the members on each bright tile cells of their own, since rays count those differently. */
+function partBrightTiles(count: i32): void {
+  let cells = 0;
+  for (let i = 0; i < count; i++) {
+    const texel = members[i];
+    let cell = 0;
+    while (cell < cells && (wholes[cell] !== plan.labels[texel] || brightTileOf(parts[cell]) !== brightTileOf(texel)))
+      cell++;
+    if (cell === cells) {
+      wholes[cells] = plan.labels[texel];
+      parts[cells++] = texel;
+    }
+    plan.labels[texel] = parts[cell];
+  }
+}
+
 function planCells(block: Block, depth: i32, inherited: i32): void {
   let count = 0;
   for (let place = 0; place < block.size; place++) if (isLit(block.texel(place))) members[count++] = block.texel(place);
@@ -149,6 +174,7 @@ function planCells(block: Block, depth: i32, inherited: i32): void {
     }
   }
   labelLit(block, plan.labels);
+  partBrightTiles(count);
 }
 
 /** @job For each block. */

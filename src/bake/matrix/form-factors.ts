@@ -1,6 +1,6 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import type { Effort } from '../../model/effort.js';
+import type { Sampling } from '../../model/effort.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { gradeWeights } from '../atlas/tiles.js';
 import { allocateHits, allocateRowIndex, type Hits } from './hemisphere.js';
@@ -33,7 +33,7 @@ export async function estimateFormFactors(
   sampled: SampledScene,
   tiles: Pick<Hits, 'patches' | 'sky'>,
   brightness: Float32Array,
-  { effort, seed }: { effort: Effort; seed: number },
+  { effort, seed }: Sampling,
 ): Promise<FormFactors> {
   const { arena } = kernel;
   const { count } = tiles.patches;
@@ -50,7 +50,12 @@ export async function estimateFormFactors(
   const raysOf = (tile: number): number => Math.max(MIN_RAYS, (rays * boost(tile) * weights[tile]) / area);
   const hits = allocateHits(arena, tiles, raysOf);
   const rowIndex = allocateRowIndex(kernel, hits.targets);
-  await jobs.shootTile(kernel, count, { ...sampled, ...hits, rowIndex, random: { seed } }, { long: true });
+  await jobs.shootTile(
+    kernel,
+    count,
+    { ...sampled, ...hits, rowIndex, nearField: { radii: arena.array(Float32Array, hits.targets) }, random: { seed } },
+    { long: true },
+  );
 
   const entries = hits.rows.ends.reduce((sum, end, tile) => sum + end - hits.rows.starts[tile], 0);
   const matrix = {

@@ -3,18 +3,19 @@
 // The targets are the patches, then one for all back faces, then the bins of the sky.
 
 import { reserve, thread } from '../../compute/arrays.kernel';
-import { hitBack, hitTriangle, hitU, hitV, nearestHit } from '../../compute/rays/traverse.kernel';
-import { cosineDirectionIn, hash, seedOf, toUnit } from '../../compute/sampling.kernel';
+import { hitBack, hitDistance, hitTriangle, hitU, hitV, nearestHit } from '../../compute/rays/traverse.kernel';
+import { cosineDirectionIn, toUnit } from '../../compute/sampling.kernel';
 import { cross, splat, tangentOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
-import { rowIndex, rows, sky } from './tables.kernel';
+import { beginPatch, nextOrigin, nextRandom } from './origins.kernel';
+import { nearField, rowIndex, rows, sky } from './tables.kernel';
 
 const MAX_LANDINGS = 128;
 
 /** Rows are even steps in height, from the top. Columns are even steps around the diamond |x| + |z| = 1, from +X. */
-function skyBin(direction: v128): i32 {
+export function skyBin(direction: v128): i32 {
   const row = min(((yOf(direction) - 1) * -0.5 * (sky.rows as f32)) as i32, sky.rows - 1);
   const half: f32 = 1 - xOf(direction) / (abs(xOf(direction)) + abs(zOf(direction)) + 1e-20);
   const turn: f32 = zOf(direction) < 0 ? 4 - half : half;
@@ -44,6 +45,7 @@ class Landing {
   u: f32;
   v: f32;
   weight: f32;
+  distance: f32;
 }
 
 const landingTable = reserve<u8>(MAX_LANDINGS * offsetof<Landing>());
@@ -54,9 +56,6 @@ function landingAt(index: i32): Landing {
 
 // The patch that is shooting.
 let patch: i32 = 0;
-let heaviest: f32 = 0;
-let random: u32 = 0;
-let turn: u32 = 0;
 let rowEnd: i32 = 0;
 let landings: i32 = 0;
 let signed: bool = false;
@@ -71,23 +70,6 @@ function setFrame(normal: v128): void {
   frameNormal = normal;
   tangent = tangentOf(normal);
   bitangent = cross(normal, tangent);
-}
-
-function nextRandom(): u32 {
-  random += 0x9e3779b9;
-  return hash(random);
-}
-
-/** Walks the patch's texels in an even sequence, and takes each as often as its weight deserves. */
-function nextOrigin(): i32 {
-  const first = patches.first[patch];
-  const count = (patches.first[patch + 1] - first) as u64;
-  let texel: i32;
-  do {
-    turn += 0x9e3779b9;
-    texel = patches.members[first + ((((turn as u64) * count) >> 32) as i32)];
-  } while (texels.weights[texel] < 0.999 * heaviest && toUnit(nextRandom()) * heaviest > texels.weights[texel]);
-  return texel;
 }
 
 /**
@@ -108,13 +90,24 @@ export function addToRow(start: i32, end: i32, target: i32, amount: f32): i32 {
   return end + 1;
 }
 
+/** The share of a bright tile's light that rays gather from this squared distance. Virtual lights bring the rest. */
+export function nearShare(squared: f32, radius: f32): f32 {
+  const rest = max<f32>(0, 1 - squared / (radius * radius));
+  return rest * rest;
+}
+
 function recordLandings(): void {
   for (let i = 0; i < landings; i++) {
     const landing = landingAt(i);
     landing.met = targetOf(landing.texel, landing.met, landing.u, landing.v);
   }
-  for (let i = 0; i < landings; i++)
-    rowEnd = addToRow(rows.starts[patch], rowEnd, landingAt(i).met, landingAt(i).weight);
+  for (let i = 0; i < landings; i++) {
+    const landing = landingAt(i);
+    const radius = nearField.radii[landing.met];
+    const weight =
+      radius > 0 ? landing.weight * nearShare(landing.distance * landing.distance, radius) : landing.weight;
+    if (weight !== 0) rowEnd = addToRow(rows.starts[patch], rowEnd, landing.met, weight);
+  }
   landings = 0;
 }
 
@@ -137,6 +130,7 @@ export function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, 
     landing.texel = texel;
     landing.u = hitU;
     landing.v = hitV;
+    landing.distance = hitDistance;
     // Of each two neighbouring strata, one at random counts as negative: see `multiply`.
     negative = signed && (landings & 1 ? (bits & 1) !== 0 : !negative);
     landing.weight = negative ? -weight : weight;
@@ -154,16 +148,11 @@ export function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, 
   }
 }
 
-/** Starts a patch's row, and returns how many rays it has room for. Its values will add up to that number. */
+/** Starts a patch's row, and returns how many rays it has room for. */
 export function beginRow(index: i32, withSigns: bool): i32 {
   patch = index;
   signed = withSigns;
-  random = seedOf(index);
-  turn = nextRandom();
-  heaviest = 0;
-  for (let at = patches.first[index]; at < patches.first[index + 1]; at++) {
-    heaviest = max(heaviest, texels.weights[patches.members[at]]);
-  }
+  beginPatch(index);
   rowEnd = rows.starts[index];
   return rows.starts[index + 1] - rowEnd;
 }

@@ -47,3 +47,8 @@ export declare namespace product {
   const x: Doubles;
   const y: Doubles;
 }
+
+export declare namespace nearField {
+  /** For each target: 0, or the distance at which rays stop counting it, because virtual lights stand for it there. */
+  const radii: Floats;
+}

@@ -1,29 +1,22 @@
 import type { Kernel } from '../../compute/kernel.js';
 import type { Iteration } from '../../model/diagnostics.js';
+import type { Sampling } from '../../model/effort.js';
 import type { Settings } from '../../model/settings.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
-import type { Emitter } from '../lights/emitters.js';
 import type { FormFactors } from '../matrix/form-factors.js';
-import { addGlow, createCollector } from '../matrix/hemisphere.js';
-import { createMultiplier } from '../matrix/sparse-rows.js';
-import { findParts } from './first-estimate.js';
+import { type Brightness, type BrightTiles, findBrightTiles } from '../photons/bright-tiles.js';
+import { lightPaths, type Paths, tracePaths } from '../photons/paths.js';
+import { findFirstLight, sum } from './first-light.js';
 import { probeSystem } from './probe.js';
 import { type Solution, solve } from './solve.js';
 import type { System } from './system.js';
-
-/** Irradiance on the tiles, four numbers each, in lux. */
-export interface TileLight {
-  /** Straight from every sky, and from the hidden ones. Both are part of `gathered`. */
-  sky: Float64Array;
-  hiddenSky: Float64Array;
-  /** All that hemisphere rays would find: the sky, broad emitters and every bounce. It is noisy, and may be negative. */
-  gathered: Float64Array;
-}
+import { type Incoming, type TileLight, TileSystem } from './tile-system.js';
 
 export interface Bounces {
   /** For each layer. */
   tiles: TileLight[];
+  bright?: BrightTiles;
   /** For all the light together. */
   system: System;
   solution: Solution;
@@ -31,63 +24,115 @@ export interface Bounces {
   snapshots?: Float64Array[];
 }
 
-function sum(a: Float64Array, b: ArrayLike<number>): Float64Array {
-  return a.map((value, i) => value + b[i]);
+export interface BounceOptions extends Sampling {
+  settings: Settings;
+  snapshots?: boolean;
+}
+
+/** Paths are settled once a round changes the solution by less than this; the next would change it far less. */
+const SETTLED = 0.02;
+const MAX_ROUNDS = 6;
+
+function strengths(values: ArrayLike<number>, count: number): Float32Array {
+  return new Float32Array(count).map((_, i) => values[4 * i] + values[4 * i + 1] + values[4 * i + 2]);
+}
+
+function brightnessOf({ first, gathered, radiosity }: TileLight, count: number): Brightness {
+  const [all, direct] = [radiosity, first.reflected].map((values) => strengths(values, count));
+  return {
+    irradiance: strengths(sum(gathered, first.direct), count).map((lux) => Math.max(0, lux)),
+    radiosity: all,
+    glows: (tile) => first.glow[4 * tile] + first.glow[4 * tile + 1] + first.glow[4 * tile + 2] > 0,
+    // The mean square is that of the mean, plus the variance of the direct light.
+    peak: all.map((mean, tile) => mean + Math.max(0, first.reflected[4 * tile + 3] - direct[tile] ** 2) / mean),
+  };
+}
+
+/** Solves for all layers together, which the log tells of, and for each. */
+async function solveLayers(
+  { workers }: Kernel,
+  tileSystem: TileSystem,
+  layers: readonly Incoming[],
+  { settings, snapshots: wanted }: BounceOptions,
+): Promise<Bounces> {
+  const system = tileSystem.systemFor(layers);
+  const snapshots: Float64Array[] = [];
+  const onEstimate = async (x: Float64Array): Promise<void> =>
+    void snapshots.push(await tileSystem.irradianceOf(layers, x));
+  const solution = await solve(system, settings, workers, wanted ? { onEstimate } : {});
+  const tiles: TileLight[] = [];
+  for (const layer of layers) {
+    const { x } =
+      layers.length > 1 ? await solve(tileSystem.systemFor([layer]), { ...settings, solver: 'cg' }, workers) : solution;
+    tiles.push(await tileSystem.lightOf(layer, x));
+  }
+  return { tiles, system, solution, snapshots: wanted ? snapshots : undefined };
+}
+
+/** The mean relative difference. Light too faint for the solver's tolerance hardly counts. */
+function changeBetween(before: Float64Array, after: Float64Array): number {
+  const floor = (1e-4 * after.reduce((total, value) => total + Math.abs(value), 0)) / after.length + Number.MIN_VALUE;
+  const changes = after.map(
+    (value, i) => Math.abs(value - before[i]) / (Math.max(Math.abs(value), Math.abs(before[i])) + floor),
+  );
+  return changes.reduce((a, b) => a + b, 0) / after.length;
+}
+
+/** Paths carry what the solution casts on bright tiles, and the solution holds what they deliver: so each follows the other in turn. */
+async function settlePaths(
+  { workers }: Kernel,
+  tileSystem: TileSystem,
+  paths: Paths,
+  { first, radiosity: rough }: TileLight,
+  settings: Settings,
+): Promise<Incoming> {
+  let radiosity = tileSystem.radiosityOf(tileSystem.estimateOf(rough));
+  for (let round = 0, change = Infinity; ; round++) {
+    const photons = lightPaths(
+      paths,
+      first.glow.map((glow, i) => glow + Math.max(0, radiosity[i] ?? 0)),
+    );
+    if (round === MAX_ROUNDS || change < SETTLED) return { first, photons };
+    const start = tileSystem.estimateOf(radiosity);
+    const { x } = await solve(tileSystem.systemFor([{ first, photons }]), { ...settings, solver: 'cg' }, workers, {
+      start,
+    });
+    change = changeBetween(radiosity, tileSystem.radiosityOf(x));
+    radiosity = tileSystem.radiosityOf(x);
+  }
 }
 
 /**
- * Solves for every bounce. With S = diag(sqrt(albedo / area)), A = I - S G S and b = S * area * direct irradiance,
- * the reflected radiosity is S x, and the irradiance that it casts is G S x / area.
+ * Solves for every bounce. A first solution shows which tiles are bright. If any is, photons take over its light, and
+ * the other tiles are solved again with what those deliver.
  */
 export async function solveBounces(
   kernel: Kernel,
   sampled: SampledScene,
-  { matrix, hits }: FormFactors,
+  formFactors: FormFactors,
   layers: readonly LitLayer[],
-  { settings, snapshots: wanted }: { settings: Settings; snapshots?: boolean },
+  options: BounceOptions,
 ): Promise<Bounces> {
-  const { weights, colors } = hits.patches;
-  const scale = Float64Array.from(colors, (albedo, i) =>
-    settings.indirect && i % 4 < 3 ? Math.sqrt(albedo / weights[i >> 2]) : 0,
+  const { matrix, hits } = formFactors;
+  const { settings, effort } = options;
+  const incoming: Incoming[] = [];
+  for (const layer of layers) incoming.push({ first: await findFirstLight(kernel, sampled, hits, layer) });
+  let bounces = await solveLayers(
+    kernel,
+    new TileSystem(kernel, formFactors, () => settings.indirect),
+    incoming,
+    options,
   );
-  const multiply = createMultiplier(kernel, matrix, matrix.size);
-  const parts = findParts(matrix, scale);
-  const collect = createCollector(kernel, hits);
-  const systemFor = (direct: Float64Array): System => ({
-    matrix,
-    multiply,
-    scale,
-    parts,
-    b: direct.map((e, i) => scale[i] * weights[i >> 2] * e),
-  });
-  const bounced = async (x: Float64Array): Promise<Float64Array> =>
-    (await multiply(x.map((value, i) => value * scale[i]))).map((flux, i) => flux / weights[i >> 2]);
 
-  const firsts: (TileLight & { direct: Float64Array })[] = [];
-  const glowOf = async (sky: Float32Array, broad: Emitter[] = []): Promise<Float64Array> => {
-    if (broad.length === 0 && sky.every((value) => value === 0)) return new Float64Array(scale.length);
-    return collect(addGlow(new Float64Array(4 * hits.targets), sampled, hits.patches, { sky, broad }));
-  };
-  for (const { shown, hidden, tiles } of layers) {
-    const hiddenSky = await glowOf(hidden.sky);
-    const sky = sum(await glowOf(shown.sky), hiddenSky);
-    const gathered = sum(await glowOf(new Float32Array(), shown.broad), sky);
-    firsts.push({ sky, hiddenSky, gathered, direct: sum(gathered, tiles) });
+  const brightness = bounces.tiles.map((light) => brightnessOf(light, matrix.size));
+  const bright = findBrightTiles(kernel.arena, sampled, formFactors, brightness, effort.paths);
+  if (bright) {
+    const ordinary = new TileSystem(kernel, formFactors, (tile) => bright.nearRadii[tile] === 0);
+    for (const [index, layer] of layers.entries()) {
+      const paths = await tracePaths(kernel, sampled, hits, bright, layer, options);
+      incoming[index] = await settlePaths(kernel, ordinary, paths, bounces.tiles[index], settings);
+    }
+    bounces = await solveLayers(kernel, ordinary, incoming, options);
   }
-  const direct = firsts.map((first) => first.direct).reduce(sum);
-  const system = systemFor(direct);
-  const snapshots: Float64Array[] = [];
-  const onEstimate = async (x: Float64Array): Promise<void> => void snapshots.push(sum(await bounced(x), direct));
-  const solution = await solve(system, settings, kernel.workers, wanted ? onEstimate : undefined);
-
-  const tiles: TileLight[] = [];
-  for (const first of firsts) {
-    // Groups share the matrix, and the log tells of the whole, so each simply takes the quickest solver.
-    const { x } =
-      layers.length > 1
-        ? await solve(systemFor(first.direct), { ...settings, solver: 'cg' }, kernel.workers)
-        : solution;
-    tiles.push({ ...first, gathered: sum(first.gathered, await bounced(x)) });
-  }
-  return { tiles, system, solution, probe: await probeSystem(system), snapshots: wanted ? snapshots : undefined };
+  return { ...bounces, bright, probe: await probeSystem(bounces.system) };
 }

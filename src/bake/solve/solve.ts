@@ -15,6 +15,12 @@ export interface Solution {
   tileResidual: Float32Array;
 }
 
+export interface SolveHooks {
+  /** In place of uniform radiosity. */
+  start?: Float64Array;
+  onEstimate?: (x: Float64Array) => Promise<void>;
+}
+
 function solverNamed(name: SolverName, workers: Workers): Solver {
   async function* direct(system: System, { x }: Step): AsyncGenerator<Step> {
     const { matrix, scale, b } = system;
@@ -34,7 +40,7 @@ export async function solve(
   system: System,
   { solver, tolerance, maxIterations }: Settings,
   workers: Workers,
-  onEstimate?: (x: Float64Array) => Promise<void>,
+  { start, onEstimate }: SolveHooks = {},
 ): Promise<Solution> {
   const started = performance.now();
   const norms = dots(system.b, system.b).map(Math.sqrt);
@@ -50,7 +56,7 @@ export async function solve(
     return ![0, 1, 2].every(isDone) && history.length <= maxIterations;
   };
 
-  let step = await stepAt(system, await firstEstimate(system));
+  let step = await stepAt(system, start ?? (await firstEstimate(system)));
   if (await record(step)) {
     for await (step of solverNamed(solver, workers)(system, step, isDone)) if (!(await record(step))) break;
   }

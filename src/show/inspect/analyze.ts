@@ -1,4 +1,4 @@
-import type { EnergyBalance } from '../../model/diagnostics.js';
+import { imbalanceOf } from '../../model/diagnostics.js';
 import type { BakeSummary } from '../../model/summary.js';
 import { advise } from './advice.js';
 import { type Analysis, CHANNELS, type ChannelAnalysis } from './analysis.js';
@@ -45,12 +45,6 @@ function analyzeChannel({ solve: { history }, diagnostics }: BakeSummary, channe
     rate,
     spectrum: estimateSpectrum(diagnostics.probe ?? history, channel),
   };
-}
-
-function imbalanceOf({ emitted, absorbed, escaped, lostOnBacks }: EnergyBalance): number {
-  const ofChannel = (sent: number, c: number): number =>
-    sent > 0 ? (absorbed[c] + escaped[c] + lostOnBacks[c]) / sent - 1 : 0;
-  return emitted.map(ofChannel).reduce((worst, value) => (Math.abs(value) > Math.abs(worst) ? value : worst));
 }
 
 function largest(values: (number | null)[]): number | null {

@@ -1,0 +1,44 @@
+// Where a patch's rays start, and the random numbers that go with them.
+import { hash, seedOf, toUnit } from '../../compute/sampling.kernel';
+import { patches, texels } from '../atlas/tables.kernel';
+
+let patch: i32 = 0;
+let heaviest: f32 = 0;
+let random: u32 = 0;
+let turn: u32 = 0;
+
+export function seedRandom(item: i32): void {
+  random = seedOf(item);
+}
+
+export function nextRandom(): u32 {
+  random += 0x9e3779b9;
+  return hash(random);
+}
+
+/** In [0, 1). */
+export function nextUnit(): f32 {
+  return toUnit(nextRandom());
+}
+
+export function beginPatch(index: i32): void {
+  patch = index;
+  seedRandom(index);
+  turn = nextRandom();
+  heaviest = 0;
+  for (let at = patches.first[index]; at < patches.first[index + 1]; at++) {
+    heaviest = max(heaviest, texels.weights[patches.members[at]]);
+  }
+}
+
+/** Walks the patch's texels in an even sequence, and takes each as often as its weight deserves. */
+export function nextOrigin(): i32 {
+  const first = patches.first[patch];
+  const count = (patches.first[patch + 1] - first) as u64;
+  let texel: i32;
+  do {
+    turn += 0x9e3779b9;
+    texel = patches.members[first + ((((turn as u64) * count) >> 32) as i32)];
+  } while (texels.weights[texel] < 0.999 * heaviest && nextUnit() * heaviest > texels.weights[texel]);
+  return texel;
+}

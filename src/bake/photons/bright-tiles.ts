@@ -1,0 +1,110 @@
+import type { Arena } from '../../compute/arena.js';
+import type { Data } from '../../compute/boundary.js';
+import type { Patches } from '../atlas/patches.js';
+import type { SampledScene } from '../atlas/texels.js';
+import type { FormFactors } from '../matrix/form-factors.js';
+import type { SparseMatrix } from '../matrix/sparse-rows.js';
+
+/**
+ * Tiles that light far more surface than their own. Rays would find them only by chance, and their means would hide
+ * where on them the light lies; so photons carry all that they reflect, and the matrix takes them for black.
+ */
+export type BrightTiles = Data['bright'];
+
+/** One layer's light on each tile, summed over the channels. */
+export interface Brightness {
+  irradiance: Float32Array;
+  radiosity: Float32Array;
+  /** The mean of its radiosity, weighted by itself. It is far above the plain mean if the light lies in a small spot. */
+  peak: Float32Array;
+  /** Whether it is part of a broad emitter, which rays must go on finding. */
+  glows(tile: number): boolean;
+}
+
+/** A tile is bright once its lit part lights this many times its own area, of surface that is darker by the contrast. */
+const BRIGHT = 2;
+const CONTRAST = 12;
+/** Beyond this many, those that light the least surface stay ordinary. */
+const MAX_TILES = 4096;
+const PATHS_A_TILE = [32, 16_384];
+/** The near radius of a tile is the side of a square on which this many of its paths start. */
+const NEAR_PATHS = 500;
+
+/** The far darker area that a tile lights: that of each such tile which it sees, times its share in the light there. */
+function areaLitBy(
+  tile: number,
+  { starts, ends, columns, values }: SparseMatrix,
+  areas: Float32Array,
+  light: Brightness,
+): number {
+  let lit = 0;
+  for (let at = starts[tile]; at < ends[tile]; at++) {
+    const other = columns[at];
+    if (light.peak[tile] < CONTRAST * light.irradiance[other]) continue;
+    lit += Math.min(areas[other], (values[at] * light.radiosity[tile]) / light.irradiance[other]);
+  }
+  return lit;
+}
+
+/** The tiles that have a texel beside one of this tile's. */
+function tilesBeside(
+  tile: number,
+  { charts, texels }: SampledScene,
+  { first, members, ofTexel }: Patches,
+): Set<number> {
+  const chart = charts.ofFace[texels.faces[members[first[tile]]]];
+  const [start, end, width] = [charts.firstTexel[chart], charts.firstTexel[chart + 1], charts.width[chart]];
+  const beside = new Set<number>();
+  for (const texel of members.subarray(first[tile], first[tile + 1])) {
+    const column = (texel - start) % width;
+    for (const other of [
+      texel - width,
+      texel + width,
+      column > 0 ? texel - 1 : -1,
+      column < width - 1 ? texel + 1 : -1,
+    ]) {
+      if (other >= start && other < end && ofTexel[other] >= 0) beside.add(ofTexel[other]);
+    }
+  }
+  return beside;
+}
+
+/** The tiles that are bright in any layer, with about `paths` paths shared among them; or nothing if there are none. */
+export function findBrightTiles(
+  arena: Arena,
+  sampled: SampledScene,
+  { matrix, hits: { patches } }: FormFactors,
+  layers: readonly Brightness[],
+  paths: number,
+): BrightTiles | undefined {
+  const areas = patches.weights;
+  const areasLit = new Float32Array(matrix.size);
+  for (const light of layers) {
+    const { radiosity, peak } = light;
+    for (let tile = 0; tile < matrix.size; tile++) {
+      const lit = radiosity[tile] > 0 ? areaLitBy(tile, matrix, areas, light) : 0;
+      if (!(lit * peak[tile] > BRIGHT * areas[tile] * radiosity[tile])) continue;
+      // A tile has few rays, so its like beside it may have missed what it lights.
+      for (const other of tilesBeside(tile, sampled, patches).add(tile)) {
+        if (radiosity[other] > radiosity[tile] / 2) areasLit[other] = Math.max(areasLit[other], lit);
+      }
+    }
+  }
+  const found = [...areasLit.keys()].filter((tile) => areasLit[tile] > 0 && !layers.some((light) => light.glows(tile)));
+  if (found.length === 0) return undefined;
+  const chosen = found.sort((a, b) => areasLit[b] - areasLit[a]).slice(0, MAX_TILES);
+  const total = chosen.reduce((sum, tile) => sum + Math.sqrt(areasLit[tile]), 0);
+  const bright = {
+    firstPath: arena.array(Int32Array, matrix.size + 1),
+    nearRadii: arena.array(Float32Array, matrix.size),
+  };
+  for (const tile of chosen) {
+    const count = Math.ceil(
+      Math.max(PATHS_A_TILE[0], Math.min(PATHS_A_TILE[1], (paths * Math.sqrt(areasLit[tile])) / total)),
+    );
+    bright.firstPath[tile + 1] = count;
+    bright.nearRadii[tile] = Math.sqrt((NEAR_PATHS * areas[tile]) / count);
+  }
+  for (let tile = 0; tile < matrix.size; tile++) bright.firstPath[tile + 1] += bright.firstPath[tile];
+  return bright;
+}

@@ -1,0 +1,72 @@
+import { jobs } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
+import { allocateRays, cast } from '../../compute/rays/rays.js';
+import { add, ORIGIN, scale, type Vector } from '../../model/geometry/vector.js';
+import type { SampledScene } from '../atlas/texels.js';
+import { isSun, type Light, type SourceTable, tabulateSources } from './sources.js';
+
+/** Where a light's photons first land, as shares of them. */
+export interface FirstHits {
+  light: Light;
+  /** In lumens. For a sun, it is all that crosses the sphere around the scene. */
+  flux: Vector;
+  front: number;
+  back: number;
+  escaped: number;
+  /** The surface whose back takes the most of it, or -1. */
+  blocker: number;
+}
+
+const PHOTONS_A_TRIANGLE = 4096;
+const MIN_PHOTONS = 64;
+
+function fluxOf({ lights, firstSource, fluxes }: SourceTable, index: number, radius: number): Vector {
+  let flux = ORIGIN;
+  for (let at = 4 * firstSource[index]; at < 4 * firstSource[index + 1]; at += 4) {
+    flux = add(flux, [fluxes[at], fluxes[at + 1], fluxes[at + 2]]);
+  }
+  return isSun(lights[index]) ? scale(flux, Math.PI * radius ** 2) : flux;
+}
+
+function countHits({ charts, triangles }: SampledScene, faces: Int32Array): Omit<FirstHits, 'light' | 'flux'> {
+  const hits = { front: 0, back: 0, escaped: 0, blocker: -1 };
+  const blocked = new Map<number, number>();
+  for (const face of faces) {
+    const kind = face < 0 ? 'escaped' : charts.ofFace[face] < 0 ? 'back' : 'front';
+    hits[kind] += 1 / faces.length;
+    if (kind !== 'back') continue;
+    const surface = triangles.surface[face >> 1];
+    blocked.set(surface, (blocked.get(surface) ?? 0) + 1);
+    if ((blocked.get(surface) ?? 0) > (blocked.get(hits.blocker) ?? 0)) hits.blocker = surface;
+  }
+  return hits;
+}
+
+/** Shares up to `budget` photons among the lights. This has nothing in common with the direct light at the texels. */
+export function traceFirstHits(
+  kernel: Kernel,
+  sampled: SampledScene,
+  lights: readonly Light[],
+  budget: number,
+): Promise<FirstHits[]> {
+  const { arena } = kernel;
+  const { triangles } = sampled;
+  return arena.scope(async () => {
+    const sources = tabulateSources(arena, triangles, lights);
+    const fluxes = sources.lights.map((_, index) => fluxOf(sources, index, triangles.radius));
+    const strengths = fluxes.map(([red, green, blue]) => red + green + blue);
+    const photons = Math.min(budget, PHOTONS_A_TRIANGLE * triangles.count) / strengths.reduce((a, b) => a + b, 0);
+    const firstRay = arena.array(Int32Array, lights.length + 1);
+    for (const [i, strength] of strengths.entries()) {
+      firstRay[i + 1] = firstRay[i] + Math.max(MIN_PHOTONS, Math.round(photons * strength));
+    }
+    const rays = allocateRays(arena, firstRay[lights.length]);
+    await jobs.emitBeam(kernel, lights.length, { triangles, sources, rays, beams: { ...sources, firstRay } });
+    await cast(kernel, sampled, 'castRays', rays);
+    return sources.lights.map((light, i) => ({
+      light,
+      flux: fluxes[i],
+      ...countHits(sampled, rays.faces.subarray(firstRay[i], firstRay[i + 1])),
+    }));
+  });
+}

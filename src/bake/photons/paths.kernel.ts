@@ -1,0 +1,163 @@
+// Follows light for as long as it stays on bright tiles.
+//
+// Light from lamps and emitters is sampled from both ends, and weighed by the balance heuristic: photons from the source
+// find a spot however small, and points on the tiles find light however little of its source's it is.
+import { colorAt, marginOf, pointAt } from '../../compute/rays/surface.kernel';
+import { hitBack, hitTriangle, hitU, hitV, nearestHit, SOLID, transmittance } from '../../compute/rays/traverse.kernel';
+import { cosineDirection, seedOf, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
+import { add, addScaled, dot, largest, length, mul, scale, splat, sub, sum, withW } from '../../compute/vector.kernel';
+import { locate } from '../atlas/locate.kernel';
+import { charts, patches, texels } from '../atlas/tables.kernel';
+import { planeOf } from '../atlas/texel.kernel';
+import { findFootprint, pointInFootprint } from '../lights/footprint.kernel';
+import { skyBin } from '../matrix/hemisphere.kernel';
+import { beginPatch, nextOrigin, nextRandom, nextUnit, seedRandom } from '../matrix/origins.kernel';
+import {
+  densityToward,
+  directionFrom,
+  LINEAR_SOURCE,
+  pickSource,
+  source,
+  sourceFlux,
+  sourcePoint,
+  UNSHADOWED_SOURCE,
+} from './sources.kernel';
+import { bright, paths, sources } from './tables.kernel';
+
+/** Paths in one item of `traceEmitted`. @shared */
+export const PATH_BATCH = 256;
+/** A path that carries less than this share of what it brought goes on only by chance. */
+const ROULETTE: f32 = 0.3;
+
+// Where the last ray landed.
+let landing: v128 = splat(0);
+let face: i32 = 0;
+let u: f32 = 0;
+let v: f32 = 0;
+
+/** Sends a ray, and returns its target. Where no texel speaks for a front, that is `fallback`. */
+function cast(origin: v128, direction: v128, fallback: i32): i32 {
+  if (!nearestHit(origin, direction, Infinity, nextRandom() | 1)) return patches.count + 1 + skyBin(direction);
+  face = 2 * hitTriangle + (hitBack as i32);
+  u = hitU;
+  v = hitV;
+  landing = addScaled(pointAt(hitTriangle, u, v), planeOf(face), marginOf(hitTriangle));
+  if (charts.ofFace[face] < 0) return patches.count;
+  const texel = locate(face, charts.ofFace[face], u, v);
+  return texel < 0 ? fallback : patches.ofTexel[texel];
+}
+
+function isBright(target: i32): bool {
+  return target < patches.count && bright.nearRadii[target] > 0;
+}
+
+/** Bounces a path on from the last landing, which is on a bright tile. */
+function follow(path: i32, start: i32): void {
+  let carried = splat(1);
+  let target = start;
+  let total: f32 = 0;
+  while (isBright(target)) {
+    const point = landing;
+    carried = mul(carried, colorAt(face >> 1, u, v));
+    total += sum(carried);
+    if (nextUnit() * total < sum(carried)) {
+      paths.points[path] = withW(point, bright.nearRadii[target]);
+      paths.normals[path] = planeOf(face);
+      paths.tiles[path] = target;
+      paths.reflected[path] = scale(carried, 1 / sum(carried));
+    }
+    const chance = min<f32>(1, largest(carried) / ROULETTE);
+    if (nextUnit() >= chance) {
+      carried = splat(0);
+      break;
+    }
+    carried = scale(carried, 1 / chance);
+    target = cast(point, cosineDirection(planeOf(face), nextUnit(), nextUnit()), target);
+  }
+  paths.reflected[path] = scale(paths.reflected[path], total);
+  paths.to[path] = target;
+  paths.carried[path] = carried;
+}
+
+/** For each m². */
+function startsOn(tile: i32): f32 {
+  return ((bright.firstPath[tile + 1] - bright.firstPath[tile]) as f32) / patches.weights[tile];
+}
+
+/** The flux of one sample of the picked lamp or facet, from either end, that meets a tile at this cosine. */
+function localFlux(direction: v128, distance: f32, cosine: f32, tile: i32): v128 {
+  const density = (densityToward(direction) * cosine) / (distance * distance);
+  const emitted = sources.traits[source] & UNSHADOWED_SOURCE ? 0 : paths.count - paths.firstEmitted;
+  const falloff: f32 = sources.traits[source] & LINEAR_SOURCE ? distance : 1;
+  return scale(sourceFlux, (falloff * density) / ((emitted as f32) * density + startsOn(tile)));
+}
+
+/** @job For each batch of the paths that start at lamps and emitters. */
+export function traceEmitted(batch: i32): void {
+  const count = paths.count - paths.firstEmitted;
+  seedRandom(~batch);
+  for (let i = batch * PATH_BATCH; i < min(count, (batch + 1) * PATH_BATCH); i++) {
+    pickSource(0, sources.firstSun, ((i as f64) + 0.5) / (count as f64), i);
+    if (sources.traits[source] & UNSHADOWED_SOURCE) continue;
+    const direction = directionFrom(sobolU(i, seedOf(0)), sobolV(i, seedOf(1)));
+    const tile = cast(sourcePoint, direction, patches.count);
+    if (!isBright(tile)) continue;
+    const distance = length(sub(landing, sourcePoint));
+    paths.direct[paths.firstEmitted + i] = withW(
+      localFlux(direction, distance, abs(dot(direction, planeOf(face))), tile),
+      0,
+    );
+    follow(paths.firstEmitted + i, tile);
+  }
+}
+
+/** What one sample of the picked source brings to a point of a tile. */
+function arriving(point: v128, normal: v128, tile: i32): v128 {
+  const sun = source >= sources.firstSun;
+  const distance: f32 = sun ? Infinity : length(sub(point, sourcePoint));
+  const direction = sun ? directionFrom(nextUnit(), nextUnit()) : scale(sub(point, sourcePoint), 1 / distance);
+  const cosine = -dot(direction, normal);
+  if (!(cosine > 0)) return splat(0);
+  const flux = sun ? scale(sourceFlux, cosine / startsOn(tile)) : localFlux(direction, distance, cosine, tile);
+  if (sum(flux) === 0 || sources.traits[source] & UNSHADOWED_SOURCE) return flux;
+  return scale(flux, transmittance(point, scale(direction, -1), distance));
+}
+
+/** Lands on the point at shares `s` across and `t` down a texel. Off the flat, the texel's own sample gives the colour. */
+function landInTexel(texel: i32, s: f32, t: f32): void {
+  findFootprint(texel);
+  landing = pointInFootprint(s, t);
+  face = texels.faces[texel];
+  const below = nearestHit(landing, scale(planeOf(face), -1), 3 * marginOf(face >> 1), SOLID);
+  const met = 2 * hitTriangle + (hitBack as i32);
+  const own = below && charts.ofFace[met] === charts.ofFace[face];
+  if (own) face = met;
+  u = own ? hitU : texels.u[texel];
+  v = own ? hitV : texels.v[texel];
+}
+
+/** @job For each tile: the paths that start on it, each with a sample of every kind of light that arrives. */
+export function traceFromTile(tile: i32): void {
+  const first = bright.firstPath[tile];
+  const count = bright.firstPath[tile + 1] - first;
+  if (count > 0) beginPatch(tile);
+  for (let i = 0; i < count; i++) {
+    const path = first + i;
+    landInTexel(nextOrigin(), toUnit(path * 0xc13fa9a9), toUnit(path * 0x91e10da5));
+    const point = landing;
+    const normal = planeOf(face);
+    follow(path, tile);
+    const share = ((i as f64) + (nextUnit() as f64)) / (count as f64);
+    let direct = splat(0);
+    if (sources.firstSun > 0) {
+      pickSource(0, sources.firstSun, share, nextRandom());
+      direct = arriving(point, normal, tile);
+    }
+    if (sources.count > sources.firstSun) {
+      pickSource(sources.firstSun, sources.count, share, 0);
+      direct = add(direct, arriving(point, normal, tile));
+    }
+    paths.direct[path] = withW(direct, 1 / startsOn(tile));
+    paths.from[path] = cast(point, cosineDirection(normal, sobolU(i, seedOf(tile)), sobolV(i, seedOf(~tile))), tile);
+  }
+}

@@ -1,0 +1,95 @@
+// Light as it leaves its source.
+
+import { Doubles } from '../../compute/arrays.kernel';
+import { rays, triangles } from '../../compute/rays/tables.kernel';
+import { coneDirection, cosineDirection, onDisc, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
+import { addScaled, blend, clamp, dot, PI, scale, splat, sub, withW, wOf } from '../../compute/vector.kernel';
+import { beams, sources } from './tables.kernel';
+
+// Bits of `sources.traits`.
+/** It shines by Lambert's cosine law. @shared */
+export const DIFFUSE_SOURCE = 1;
+/** It ignores occluders. @shared */
+export const UNSHADOWED_SOURCE = 2;
+/** Its light falls off with distance, not with the square of it. @shared */
+export const LINEAR_SOURCE = 4;
+
+// The result of `pickSource`.
+export let source: i32 = 0;
+export let sourcePoint: v128 = splat(0);
+/** The source's flux, over the chance that it is picked. */
+export let sourceFlux: v128 = splat(0);
+
+/** The last index from `first` and before `end` whose running total is at most `value`. */
+export function findInTotals(totals: Doubles, first: i32, end: i32, value: f64): i32 {
+  while (end - first > 1) {
+    const middle = (first + end) >> 1;
+    if (totals[middle] <= value) first = middle;
+    else end = middle;
+  }
+  return first;
+}
+
+/** Picks one of a run of sources by its flux, and a point on it. `share` is even in [0, 1), and `index` counts the picks. */
+export function pickSource(first: i32, end: i32, share: f64, index: u32): void {
+  const total = sources.cumulative[end] - sources.cumulative[first];
+  const value = sources.cumulative[first] + share * total;
+  source = findInTotals(sources.cumulative, first, end, value);
+  const own = sources.cumulative[source + 1] - sources.cumulative[source];
+  const along = sqrt(((value - sources.cumulative[source]) / own) as f32);
+  const across = along * toUnit(index * 0xc13fa9a9);
+  const corner = 3 * source;
+  sourcePoint = blend(
+    sources.corners[corner],
+    sources.corners[corner + 1],
+    sources.corners[corner + 2],
+    along - across,
+    across,
+  );
+  sourceFlux = scale(sources.fluxes[source], (total / own) as f32);
+}
+
+/** The solid angle, over 2π, that the lamp would fill if its edge did not fade. */
+function beamSize(): f32 {
+  return wOf(sources.axes[source]) - (2 * wOf(sources.fluxes[source])) / 3;
+}
+
+/** The share of the picked lamp's or facet's light that goes this way, for each steradian. */
+export function densityToward(direction: v128): f32 {
+  const axis = sources.axes[source];
+  if (sources.traits[source] & DIFFUSE_SOURCE) return max<f32>(0, dot(axis, direction)) / PI;
+  const turn = sub(direction, axis);
+  const cone = clamp((wOf(axis) - dot(turn, turn) / 2) / (wOf(sources.fluxes[source]) + 1e-12), 0, 1);
+  return (cone * cone) / (2 * PI * beamSize());
+}
+
+/** A direction in which the picked source sends light, as often as `densityToward` says. */
+export function directionFrom(u: f32, v: f32): v128 {
+  const axis = sources.axes[source];
+  if (sources.traits[source] & DIFFUSE_SOURCE) return cosineDirection(axis, u, v);
+  if (source >= sources.firstSun) return coneDirection(axis, 1 - wOf(axis), u, v);
+  const disc = onDisc(axis, u, v);
+  const squared = clamp(dot(disc, disc), 1e-12, 1);
+  const ramp = wOf(sources.fluxes[source]);
+  // Over the cosine from the axis, the light is a square that rises for `ramp`, and then constant.
+  const beyond: f32 = (1 - squared) * beamSize();
+  const drop: f32 = beyond * 3 < ramp ? wOf(axis) - ramp * Mathf.cbrt((3 * beyond) / ramp) : squared * beamSize();
+  return addScaled(scale(axis, 1 - drop), disc, sqrt(max<f32>(0, drop * (2 - drop)) / squared));
+}
+
+/** @job For each beam: fills its rays with photons of equal flux. A sun's cross the sphere around the scene. */
+export function emitBeam(beam: i32): void {
+  const first = beams.firstRay[beam];
+  const count = beams.firstRay[beam + 1] - first;
+  for (let i = 0; i < count; i++) {
+    pickSource(beams.firstSource[beam], beams.firstSource[beam + 1], ((i as f64) + 0.5) / (count as f64), i);
+    const u = sobolU(i, 0x5851f42d);
+    const v = sobolV(i, 0x4c957f2d);
+    const sun = source >= sources.firstSun;
+    const direction = sun ? directionFrom(toUnit(i * 0xc13fa9a9), toUnit(i * 0x91e10da5)) : directionFrom(u, v);
+    rays.origins[first + i] = sun
+      ? scale(addScaled(onDisc(direction, u, v), direction, -1.01), triangles.radius)
+      : sourcePoint;
+    rays.directions[first + i] = withW(direction, Infinity);
+  }
+}

@@ -1,0 +1,97 @@
+import type { Arena } from '../../compute/arena.js';
+import { type Data, DIFFUSE_SOURCE, LINEAR_SOURCE, UNSHADOWED_SOURCE } from '../../compute/boundary.js';
+import type { Triangles } from '../../compute/rays/triangles.js';
+import { add, scale, subtract, type Vector, Y_AXIS } from '../../model/geometry/vector.js';
+import type { Emitter } from '../lights/emitters.js';
+import type { Lamp } from '../lights/layers.js';
+
+export type Light = Lamp | Emitter;
+
+export type SourceTable = Data['sources'] & {
+  /** In the table's order, with the first source of each and one more for the end. */
+  lights: Light[];
+  firstSource: Int32Array;
+};
+
+/** One row of the table. */
+interface Source {
+  traits: number;
+  corners: Vector[];
+  axis: Vector;
+  depth: number;
+  ramp: number;
+  flux: Vector;
+}
+
+export function isSun(light: Light): boolean {
+  return 'kind' in light && light.kind === 'sun';
+}
+
+/** 1 minus the cosine. */
+function depthOf(degrees: number): number {
+  return 2 * Math.sin((degrees * Math.PI) / 360) ** 2;
+}
+
+function lampSource(lamp: Lamp, { origin }: Triangles): Source {
+  const traits = lamp.shadows ? 0 : UNSHADOWED_SOURCE;
+  if (lamp.kind === 'sun') {
+    return {
+      traits,
+      corners: [],
+      axis: lamp.direction,
+      depth: depthOf(lamp.angle / 2),
+      ramp: 0,
+      flux: lamp.irradiance,
+    };
+  }
+  const depth = lamp.kind === 'spot' ? Math.max(1e-9, depthOf(lamp.outerAngle)) : 2;
+  const ramp = lamp.kind === 'spot' ? depth - depthOf(lamp.innerAngle) : 0;
+  return {
+    traits: traits | (lamp.falloff === 'linear' ? LINEAR_SOURCE : 0),
+    corners: Array(3).fill(subtract(lamp.position, origin)),
+    axis: lamp.kind === 'spot' ? lamp.direction : Y_AXIS,
+    depth,
+    ramp,
+    flux: scale(lamp.intensity, 2 * Math.PI * (depth - (2 * ramp) / 3)),
+  };
+}
+
+function facetSources({ facets }: Emitter, { planes }: Triangles): Source[] {
+  return facets.map(({ triangle, corners, normal, radiance, area }) => ({
+    traits: DIFFUSE_SOURCE,
+    corners: corners.map((corner) => add(corner, scale(normal, 2 * planes[4 * triangle + 3]))),
+    axis: normal,
+    depth: 1,
+    ramp: 0,
+    flux: scale(radiance, Math.PI * area),
+  }));
+}
+
+export function tabulateSources(arena: Arena, triangles: Triangles, list: readonly Light[]): SourceTable {
+  const lights = list.toSorted((a, b) => Number(isSun(a)) - Number(isSun(b)));
+  const firstSource = arena.array(Int32Array, lights.length + 1);
+  for (const [i, light] of lights.entries())
+    firstSource[i + 1] = firstSource[i] + ('kind' in light ? 1 : light.facets.length);
+  const count = firstSource[lights.length];
+  const table = {
+    lights,
+    firstSource,
+    count,
+    firstSun: count - lights.filter(isSun).length,
+    traits: arena.array(Uint8Array, count),
+    corners: arena.vectors(3 * count),
+    axes: arena.vectors(count),
+    fluxes: arena.vectors(count),
+    cumulative: arena.array(Float64Array, count + 1),
+  };
+  lights
+    .flatMap((light) => ('kind' in light ? lampSource(light, triangles) : facetSources(light, triangles)))
+    .forEach(({ traits, corners, axis, depth, ramp, flux }, i) => {
+      table.traits[i] = traits;
+      for (const [k, corner] of corners.entries()) table.corners.set(corner, 4 * (3 * i + k));
+      table.axes.set([...axis, depth], 4 * i);
+      table.fluxes.set([...flux, ramp], 4 * i);
+      table.cumulative[i + 1] = table.cumulative[i] + flux[0] + flux[1] + flux[2];
+    });
+  return table;
+}

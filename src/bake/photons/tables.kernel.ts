@@ -1,0 +1,55 @@
+// The data that this folder's jobs read and write. The host's types are generated from these.
+import { Bytes, Doubles, Floats, Ints, Vectors } from '../../compute/arrays.kernel';
+
+/** What photons start from: lamps and facets, then suns. */
+export declare namespace sources {
+  const count: i32;
+  const firstSun: i32;
+  /** The bits that `sources.kernel.ts` names. */
+  const traits: Bytes;
+  /** Three each, just off a facet. A lamp has its position three times. */
+  const corners: Vectors;
+  /** The way it shines, and 1 minus the cosine of the angle from that at which its light ends. */
+  const axes: Vectors;
+  /** In lumens, or lux for a sun; and the range of cosines over which a spot's edge fades. */
+  const fluxes: Vectors;
+  /** The flux of all sources before each, and of them all, summed over the channels. */
+  const cumulative: Doubles;
+}
+
+/** Runs of sources that each send out a run of `rays`. Both arrays have one more element for the end. */
+export declare namespace beams {
+  const firstSource: Ints;
+  const firstRay: Ints;
+}
+
+/** The tiles whose reflected light photons carry. */
+export declare namespace bright {
+  /** For every tile: where the paths that start on it begin, and one more for the end. An ordinary tile starts none. */
+  const firstPath: Ints;
+  /** For every tile: how near a cell must be to gather from it with its own rays, or 0 if it is ordinary. */
+  const nearRadii: Floats;
+}
+
+/**
+ * Each follows light from where it first meets a bright tile until it leaves them. What it brings is
+ * `direct + gain * radiosity[from]`, in lumens, so it serves any solution.
+ */
+export declare namespace paths {
+  /** Those that start on tiles come first. Those from here on start at sources. */
+  const firstEmitted: i32;
+  const count: i32;
+  /** With the gain. */
+  const direct: Vectors;
+  /** A target of the tiles' rays. */
+  const from: Ints;
+  /** One of its bounces, chosen by its light to stand for them all: the point, with its near radius, and the normal. */
+  const points: Vectors;
+  const normals: Vectors;
+  const tiles: Ints;
+  /** What is reflected there, as a multiple of what the path brings. */
+  const reflected: Vectors;
+  /** The target at which it ends, and what it carries there, likewise. */
+  const to: Ints;
+  const carried: Vectors;
+}

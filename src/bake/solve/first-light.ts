@@ -1,0 +1,47 @@
+import type { Kernel } from '../../compute/kernel.js';
+import { reflect } from '../atlas/patches.js';
+import type { SampledScene } from '../atlas/texels.js';
+import type { LitLayer } from '../lights/direct-light.js';
+import { addGlow, createCollector, type Hits } from '../matrix/hemisphere.js';
+
+/** A layer's light on the tiles before any of it has bounced, as four numbers a tile. */
+export interface FirstLight {
+  /** The radiosity of skies and broad emitters, for each target of the tiles' rays. */
+  glow: Float64Array;
+  /** The irradiance from all of those, from the skies among them, and from the hidden skies. */
+  gathered: Float64Array;
+  sky: Float64Array;
+  hiddenSky: Float64Array;
+  /** The irradiance from lamps and compact emitters, and what `reflect` makes of it. */
+  direct: Float32Array;
+  reflected: Float32Array;
+}
+
+export function sum(a: Float64Array, b: ArrayLike<number>): Float64Array {
+  return a.map((value, i) => value + b[i]);
+}
+
+export async function findFirstLight(
+  kernel: Kernel,
+  sampled: SampledScene,
+  hits: Hits,
+  layer: LitLayer,
+): Promise<FirstLight> {
+  const { shown, hidden } = layer;
+  const [hiddenSkies, skies, broad] = [hidden, { ...shown, broad: [] }, { ...shown, sky: new Float32Array() }].map(
+    (sources) => addGlow(new Float64Array(4 * hits.targets), sampled, hits.patches, sources),
+  );
+  const collect = createCollector(kernel, hits);
+  const irradianceFrom = async (glow: Float64Array): Promise<Float64Array> =>
+    glow.some((value) => value > 0) ? collect(glow) : new Float64Array(4 * hits.patches.count);
+  const hiddenSky = await irradianceFrom(hiddenSkies);
+  const sky = sum(await irradianceFrom(skies), hiddenSky);
+  return {
+    glow: [hiddenSkies, skies, broad].reduce(sum),
+    gathered: sum(await irradianceFrom(broad), sky),
+    sky,
+    hiddenSky,
+    direct: layer.tiles,
+    reflected: await reflect(kernel, sampled, hits.patches, [layer.texels, layer.hiddenTexels]),
+  };
+}

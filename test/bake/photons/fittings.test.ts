@@ -1,0 +1,95 @@
+// Light that is concentrated on a small area before it spreads through a room.
+import { describe, expect, test } from 'vitest';
+import { imbalanceOf } from '../../../dist/model/diagnostics.js';
+import {
+  BLACK,
+  bakeBody,
+  level,
+  meanLux,
+  readings,
+  relativeGap,
+  sampler,
+  sensors,
+  steps,
+  tilesOf,
+} from '../../support/baking.ts';
+import { countOnFarWall } from '../../support/photon-count.ts';
+import { png } from '../../support/scene-files.ts';
+
+describe.each([0.04, 0.25])('with texels of %d m', (texelSize) => {
+  const FLOOR = level([-2, 2], 0, [-2, 2], 'material="floor"');
+  const SENSORS = sensors([
+    ['0 2 0', '0 -1 0'],
+    ['2 2 0', '0 -1 0'],
+  ]);
+  /** A ceiling for the floor to light. */
+  const ABOVE = BLACK + SENSORS + level([-3, 3], 2.001, [-3, 3], 'material="black"', true);
+  /** At the sensors, from a diffuse spot in the middle of the floor that reflects this flux. */
+  const fromSpot = (flux) => [flux / (4 * Math.PI), flux / (16 * Math.PI)];
+  const spot = (x) =>
+    `<spot-light position="${x} 1 0" direction="0 -1 0" intensity="1e6" inner-angle="0.3" outer-angle="0.3"/>`;
+  const SPOT_FLUX = 2e6 * Math.PI * (1 - Math.cos((0.3 * Math.PI) / 180));
+
+  test('a spot far narrower than a texel bounces all its flux', async () => {
+    const result = await bakeBody(`<material id="floor" color="0.5"/>${FLOOR + ABOVE + spot(0)}`, { texelSize });
+    expect(readings(result).map((lux, i) => lux / fromSpot(0.5 * SPOT_FLUX)[i])).toEqual([
+      expect.closeTo(1, 2),
+      expect.closeTo(1, 2),
+    ]);
+  });
+
+  test('a spot takes the colour of the very stripe that it meets', async () => {
+    const stripes = Array.from({ length: 201 }, (_, i) => (i === 100 ? [188, 0, 0, 255] : [0, 0, 188, 255]));
+    const floor =
+      '<material id="floor" texture="stripes.png"/><quad material="floor" points="-2 0 2, 2 0 2, 2 0 -2, -2 0 -2"/>';
+    const result = await bakeBody(floor + ABOVE + spot(0), { texelSize }, { 'stripes.png': png(...stripes) });
+    const [red, , blue] = result.lighting.sensors;
+    expect(relativeGap(red, fromSpot(0.503 * SPOT_FLUX)[0])).toBeLessThan(0.01);
+    expect(blue).toBe(0);
+  });
+
+  const box = (min, max) => ({ min, max });
+  /** Four sheets around the lamp, and a lid at this height. */
+  const shade = (lid) => [
+    box([1.44, 1.4, 1.44], [1.56, 1.6, 1.445]),
+    box([1.44, 1.4, 1.555], [1.56, 1.6, 1.56]),
+    box([1.44, 1.4, 1.445], [1.445, 1.6, 1.555]),
+    box([1.555, 1.4, 1.445], [1.56, 1.6, 1.555]),
+    box([1.44, lid, 1.44], [1.56, lid + 0.005, 1.56]),
+  ];
+
+  test.each([
+    ['a lamp 3 mm under the ceiling', [1.23, 2.397, 1.41], []],
+    ['a lamp in a shade', [1.5, 1.55, 1.5], shade(1.6)],
+    ['an uplighter', [1.5, 1.45, 1.5], shade(1.395)],
+    ['a lamp behind a panel', [0.02, 1.2, 1.5], [box([0.04, 1, 1.25], [0.06, 1.4, 1.75])]],
+  ])('%s lights the far wall evenly, and as a count of photons does', async (_, lamp, boxes) => {
+    const scene = { room: [3, 2.4, 3], boxes, lamp, albedo: 0.7 };
+    const shapes = boxes.map(({ min, max }) => `<box material="paint" min="${min}" max="${max}"/>`);
+    const result = await bakeBody(
+      `<material id="paint" color="0.7"/><room id="room" material="paint" min="0 0 0" max="${scene.room}"/>
+       ${shapes.join('')}<point-light position="${lamp}" intensity="1"/>`,
+      { texelSize },
+    );
+    const wall = tilesOf(result, 'room').filter(({ center }) => center[0] > 2.9999);
+    expect(relativeGap(meanLux(wall), countOnFarWall(scene, 100_000))).toBeLessThan(0.025);
+    expect(Math.abs(imbalanceOf(result.diagnostics.energy))).toBeLessThan(0.01);
+    const at = sampler(result, 'room');
+    const foot = steps(0.4, 2.6, 23).map((z) => at([3, 0.015, z], [-1, 0, 0]));
+    for (let i = 1; i < foot.length - 1; i++)
+      expect(relativeGap(foot[i], (foot[i - 1] + foot[i + 1]) / 2)).toBeLessThan(0.03);
+  });
+});
+
+test('a dark room gets the light that a gap under its door lets in', async () => {
+  // The right values are from a path tracer. The lit room has about 150 lux.
+  const at = sampler(
+    await bakeBody(
+      `<material id="w" color="0.8"/><room material="w" min="0 0 0" max="8 2.6 4"/>
+       <box material="w" min="3.98 0.01 0" max="4.02 2.6 4"/><box material="w" min="3.98 0 0" max="4.02 0.01 1.55"/>
+       <box material="w" min="3.98 0 2.45" max="4.02 0.01 4"/><point-light position="2 2.3 2" intensity="200"/>`,
+    ),
+  );
+  expect(relativeGap(at([8, 1.3, 2], [-1, 0, 0]), 0.0158)).toBeLessThan(0.2);
+  expect(relativeGap(at([6, 2.6, 2], [0, -1, 0]), 0.0151)).toBeLessThan(0.2);
+});
