@@ -89,3 +89,8 @@ export async function reflect(
   }
   return means;
 }
+
+/** The area of a whole patch, from those of all. Slivers would make the plain mean far smaller. */
+export function wholeArea(areas: Float32Array): number {
+  return areas.reduce((sum, area) => sum + area * area, 0) / areas.reduce((sum, area) => sum + area, 0);
+}

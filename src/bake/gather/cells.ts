@@ -89,7 +89,8 @@ export async function traceCells(
   const { arena } = kernel;
   const survey = await surveyTiles(kernel, tiles, guidance);
   const plan = {
-    ...guidance,
+    radiosity: guidance.radiosity,
+    direct: guidance.direct,
     darkness: DARKNESS,
     probes: effort.cellProbes,
     tolerance: effort.cellTolerance,
@@ -111,7 +112,10 @@ export async function traceCells(
     random: { seed: seed + 1 },
   });
   const patches = await collectPatches(kernel, sampled, plan.labels);
-  const neighbourhood = await findNeighbours(kernel, sampled, patches);
+  const tileOf = (cell: number): number => tiles.patches.ofTexel[patches.anchors[cell]];
+  const levels = arena.array(Float32Array, patches.count);
+  for (let cell = 0; cell < patches.count; cell++) levels[cell] = (guidance.gathered[tileOf(cell)] ?? 0) + DARKNESS;
+  const neighbourhood = await findNeighbours(kernel, sampled, patches, levels);
 
   const rays = await arena.scope(async () => {
     const surveyed = await averageTiles(kernel, sampled, patches, tiles.patches, survey);
@@ -119,7 +123,7 @@ export async function traceCells(
   });
   const hits = allocateHits(arena, { patches, sky }, (cell) => rays[cell]);
   const radii = arena.array(Float32Array, hits.targets);
-  radii.set(Float32Array.from(patches.anchors, (texel) => guidance.nearRadii[tiles.patches.ofTexel[texel]] ?? 0));
+  for (let cell = 0; cell < patches.count; cell++) radii[cell] = guidance.nearRadii[tileOf(cell)] ?? 0;
   await arena.scope(() =>
     jobs.shootCell(
       kernel,

@@ -33,17 +33,17 @@ export async function gather(
     const shown = addGlow(new Float64Array(4 * hits.targets), sampled, patches, layer.shown);
     const everything = addGlow(shown.slice(), sampled, patches, layer.hidden);
     const smoother = new Smoother(kernel, neighbourhood);
-    let gathered = await averageTiles(kernel, sampled, patches, tiles, arena.copy(Float32Array, solved.gathered));
+    let gathered: Float64Array = Float64Array.from(await averageTiles(kernel, sampled, patches, tiles, arena.copy(Float32Array, solved.gathered)));
     for (let pass = Math.min(1, passes); pass <= passes; pass++) {
       const radiosity = (pass < passes ? everything : shown).slice();
       for (let i = 0; pass > 0 && i < reflected.length; i++)
         radiosity[i] += Math.max(0, reflected[i] + patches.colors[i] * gathered[i]);
       for (let i = 0; i < radiosity.length; i += 4)
         radiosity[i + 3] = radiosity[i] + radiosity[i + 1] + radiosity[i + 2];
-      const means = sum(await collect(radiosity), virtual);
-      if (pass === passes) await denoise(smoother, means);
-      gathered = await smoother.fit(means);
+      gathered = sum(await collect(radiosity), virtual);
     }
+    await denoise(smoother, gathered);
+    await smoother.fit(gathered);
     const smoothing = { ...smoother.arrays, irradiance: layer.texels };
     await jobs.spreadCell(kernel, patches.count, { ...sampled, ...neighbourhood, smoothing });
   });

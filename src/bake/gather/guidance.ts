@@ -16,6 +16,8 @@ export interface Guidance {
   farRadiosity: Float32Array;
   /** For each texel: the irradiance that does not depend on its rays. */
   direct: Float32Array;
+  /** For each tile: the irradiance from all but lamps and compact emitters. */
+  gathered: Float32Array;
   /** For each tile: see `BrightTiles`. */
   nearRadii: Float32Array;
 }
@@ -49,6 +51,7 @@ export function guideBy(
     radiosity: arena.array(Float32Array, targets),
     farRadiosity: arena.array(Float32Array, targets),
     nearRadii: bright?.nearRadii ?? arena.array(Float32Array, patches.count),
+    gathered: new Float32Array(patches.count),
     direct: arena.array(Float32Array, sampled.texels.count),
   };
   const weights = gradeWeights(sampled, patches);
@@ -61,7 +64,8 @@ export function guideBy(
     for (let i = 0; indirect && i < irradiance.length; i++) table[i] += irradiance[i] * patches.colors[i];
     const factor = 1 / (mean * layers.length);
     for (let target = 0; target < targets; target++) guidance.radiosity[target] += strength(table, target) * factor;
-    const { photons } = tiles[index];
+    const { photons, gathered } = tiles[index];
+    for (let tile = 0; tile < patches.count; tile++) guidance.gathered[tile] += Math.max(0, strength(gathered, tile)) * factor;
     const delivered = patches.weights.map((area, tile) => (photons ? strength(photons.delivered, tile) / area : 0));
     for (let texel = 0; texel < guidance.direct.length; texel++) {
       const tile = patches.ofTexel[texel];

@@ -34,6 +34,8 @@ const REACH: f32 = 1.08;
 const CREASE: f32 = 0.16;
 /** The greatest step between two curved cells, as a share of their sizes. */
 const STEP: f32 = 0.15;
+/** Cells share half as much once the tiles show one to be this many times brighter, so that it spills no halo. */
+const CONTRAST: f32 = 6;
 /** In texels. */
 const HEADROOM: f32 = 0.7;
 
@@ -126,7 +128,9 @@ function consider(cell: i32, other: i32): void {
   const a = patches.anchors[cell];
   const b = patches.anchors[other];
   if (!(alike > 0.02) || isSensor(b)) return;
-  const weight = alike * (bell(1 / (reach * reach)) + 1e-3) * min<f32>(1, patches.areas[other] / patches.areas[cell]);
+  const contrast = max(shapes.levels[cell], shapes.levels[other]) / min(shapes.levels[cell], shapes.levels[other]) / CONTRAST;
+  const kinship: f32 = alike / (contrast * contrast + 1);
+  const weight = kinship * (bell(1 / (reach * reach)) + 1e-3) * min<f32>(1, patches.areas[other] / patches.areas[cell]);
   const first = cell * neighbours.capacity;
   let slot = neighbours.counts[cell];
   if (slot === neighbours.capacity) {
@@ -137,7 +141,7 @@ function consider(cell: i32, other: i32): void {
   }
   if (!shareSpace(a, b)) return;
   neighbours.cells[first + slot] = other;
-  neighbours.affinities[first + slot] = alike;
+  neighbours.affinities[first + slot] = kinship;
   neighbours.weights[first + slot] = weight;
   neighbours.counts[cell] = max(neighbours.counts[cell], slot + 1);
 }

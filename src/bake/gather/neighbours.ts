@@ -13,7 +13,7 @@ export type Neighbourhood = { patches: Patches; neighbours: Neighbours; shapes: 
 
 const CAPACITY = 24;
 
-export async function findNeighbours(kernel: Kernel, sampled: SampledScene, patches: Patches): Promise<Neighbourhood> {
+export async function findNeighbours(kernel: Kernel, sampled: SampledScene, patches: Patches, levels: Float32Array): Promise<Neighbourhood> {
   const { arena } = kernel;
   const neighbours = {
     capacity: CAPACITY,
@@ -22,7 +22,7 @@ export async function findNeighbours(kernel: Kernel, sampled: SampledScene, patc
     affinities: arena.array(Float32Array, CAPACITY * patches.count),
     weights: arena.array(Float32Array, CAPACITY * patches.count),
   };
-  const shapes = { across: arena.vectors(patches.count), down: arena.vectors(patches.count) };
+  const shapes = { across: arena.vectors(patches.count), down: arena.vectors(patches.count), levels };
   await arena.scope(async () => {
     const data = { ...sampled, patches, neighbours, shapes, tree: allocateTree(arena, patches.count) };
     await jobs.shapeCell(kernel, patches.count, data);

@@ -42,6 +42,8 @@ export declare namespace neighbours {
 export declare namespace shapes {
   const across: Vectors;
   const down: Vectors;
+  /** Roughly the light that it will gather, above zero and in any unit. */
+  const levels: Floats;
 }
 
 /** The cells' means, the planes fitted to them, and the texels that they are spread over. */

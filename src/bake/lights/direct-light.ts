@@ -6,7 +6,7 @@ import { average, type Patches, paint } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { buildClusters } from './clusters.js';
 import { findEmitters } from './emitters.js';
-import { type Lamp, type Layer, type Sources, splitLayers } from './layers.js';
+import { type Layer, type Sources, splitLayers } from './layers.js';
 import { facetMembers, lampMember } from './members.js';
 import { skyGridFor } from './sky.js';
 
@@ -18,17 +18,6 @@ export interface LitLayer extends Layer {
   /** The means over each tile: of both, and of the hidden ones. */
   tiles: Float32Array;
   hiddenTiles?: Float32Array;
-}
-
-function cosineOf(degrees: number): number {
-  return Math.cos((degrees * Math.PI) / 180);
-}
-
-/** A lamp's cone factor is the square of `cosine from its axis * scale + offset`, clamped to 0..1. */
-export function coneOf(lamp: Lamp): [scale: number, offset: number] {
-  if (lamp.kind !== 'spot') return [0, 1];
-  const scale = 1 / Math.max(1e-6, cosineOf(lamp.innerAngle) - cosineOf(lamp.outerAngle));
-  return [scale, -cosineOf(lamp.outerAngle) * scale];
 }
 
 /** The irradiance from lamps and compact emitters at every texel, as vectors, in lux. */

@@ -1,6 +1,7 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
+import { wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { gradeWeights } from '../atlas/tiles.js';
 import { allocateHits, allocateRowIndex, type Hits } from './hemisphere.js';
@@ -40,9 +41,7 @@ export async function estimateFormFactors(
   const weights = gradeWeights(sampled, tiles.patches);
   const area = weights.reduce((sum, weight) => sum + weight, 0);
   const flux = weights.reduce((sum, weight, tile) => sum + weight * brightness[tile], 0);
-  // Slivers would make the plain mean far smaller than a whole tile.
-  const wholeTile = weights.reduce((sum, weight) => sum + weight * weight, 0) / area;
-  const wholeTiles = area / wholeTile;
+  const wholeTiles = area / wholeArea(weights);
   const few = Math.min(FEW_TILES, sampled.texels.count / 4 + 500);
   const rays = effort.tileRays * Math.min(MANY_TILES, Math.max(few, wholeTiles));
   const boost = (tile: number): number =>

@@ -1,6 +1,6 @@
 import type { Arena } from '../../compute/arena.js';
 import type { Data } from '../../compute/boundary.js';
-import type { Patches } from '../atlas/patches.js';
+import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import type { SparseMatrix } from '../matrix/sparse-rows.js';
@@ -24,26 +24,51 @@ export interface Brightness {
 /** A tile is bright once its lit part lights this many times its own area, of surface that is darker by the contrast. */
 const BRIGHT = 2;
 const CONTRAST = 12;
+/** In sides of a whole tile. */
+const CLOSE = 2;
 /** Beyond this many, those that light the least surface stay ordinary. */
 const MAX_TILES = 4096;
 const PATHS_A_TILE = [32, 16_384];
 /** The near radius of a tile is the side of a square on which this many of its paths start. */
 const NEAR_PATHS = 500;
 
-/** The far darker area that a tile lights: that of each such tile which it sees, times its share in the light there. */
-function areaLitBy(
-  tile: number,
-  { starts, ends, columns, values }: SparseMatrix,
-  areas: Float32Array,
-  light: Brightness,
-): number {
-  let lit = 0;
-  for (let at = starts[tile]; at < ends[tile]; at++) {
-    const other = columns[at];
-    if (light.peak[tile] < CONTRAST * light.irradiance[other]) continue;
-    lit += Math.min(areas[other], (values[at] * light.radiosity[tile]) / light.irradiance[other]);
+/**
+ * For each bright tile of one layer, the far darker area that it lights; and 0 for the rest. A tile that faces a bright
+ * one from close by, in light as strong, is bright too: they form a gap or a shade, which tiles are too coarse for.
+ */
+function findAreasLit(
+  { size, starts, ends, columns, values }: SparseMatrix,
+  { weights: areas, centers }: Patches,
+  { irradiance, radiosity, peak }: Brightness,
+): Float32Array {
+  const areasLit = new Float32Array(size);
+  /** Each bright tile, and the geometric mean of the irradiance where its light goes. */
+  const queue: [tile: number, lux: number][] = [];
+  for (let tile = 0; tile < size; tile++) {
+    let [area, logs] = [0, 0];
+    for (let at = starts[tile]; radiosity[tile] > 0 && at < ends[tile]; at++) {
+      const lux = irradiance[columns[at]];
+      if (peak[tile] <= CONTRAST * lux) continue;
+      // The other tile counts by the share of its light that comes from this one.
+      const lit = Math.min(areas[columns[at]], (values[at] * radiosity[tile]) / lux);
+      area += lit;
+      logs += lit * Math.log(lux + Number.MIN_VALUE);
+    }
+    if (!(area * peak[tile] > BRIGHT * areas[tile] * radiosity[tile])) continue;
+    areasLit[tile] = area;
+    queue.push([tile, Math.exp(logs / area)]);
   }
-  return lit;
+  const close = CLOSE * Math.sqrt(wholeArea(areas));
+  for (const [tile, lux] of queue) {
+    for (let at = starts[tile]; at < ends[tile]; at++) {
+      const other = columns[at];
+      if (areasLit[other] > 0 || !(Math.max(irradiance[other], peak[other]) > CONTRAST * lux)) continue;
+      if (Math.hypot(...[0, 1, 2].map((axis) => centers[4 * tile + axis] - centers[4 * other + axis])) > close) continue;
+      areasLit[other] = (areasLit[tile] * values[at]) / areas[tile];
+      queue.push([other, lux]);
+    }
+  }
+  return areasLit;
 }
 
 /** The tiles that have a texel beside one of this tile's. */
@@ -80,10 +105,9 @@ export function findBrightTiles(
   const areas = patches.weights;
   const areasLit = new Float32Array(matrix.size);
   for (const light of layers) {
-    const { radiosity, peak } = light;
-    for (let tile = 0; tile < matrix.size; tile++) {
-      const lit = radiosity[tile] > 0 ? areaLitBy(tile, matrix, areas, light) : 0;
-      if (!(lit * peak[tile] > BRIGHT * areas[tile] * radiosity[tile])) continue;
+    const { radiosity } = light;
+    for (const [tile, lit] of findAreasLit(matrix, patches, light).entries()) {
+      if (lit === 0) continue;
       // A tile has few rays, so its like beside it may have missed what it lights.
       for (const other of tilesBeside(tile, sampled, patches).add(tile)) {
         if (radiosity[other] > radiosity[tile] / 2) areasLit[other] = Math.max(areasLit[other], lit);

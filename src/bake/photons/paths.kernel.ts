@@ -28,6 +28,8 @@ import { bright, paths, sources } from './tables.kernel';
 export const PATH_BATCH = 256;
 /** A path that carries less than this share of what it brought goes on only by chance. */
 const ROULETTE: f32 = 0.3;
+/** What a point on a tile counts for against a photon. Photons are exact, but a texel's footprint only nearly so. */
+const FROM_TILES: f32 = 0.1;
 
 // Where the last ray landed.
 let landing: v128 = splat(0);
@@ -84,12 +86,12 @@ function startsOn(tile: i32): f32 {
   return ((bright.firstPath[tile + 1] - bright.firstPath[tile]) as f32) / patches.weights[tile];
 }
 
-/** The flux of one sample of the picked lamp or facet, from either end, that meets a tile at this cosine. */
+/** The flux of one photon from the picked lamp or facet that meets a tile at this cosine. */
 function localFlux(direction: v128, distance: f32, cosine: f32, tile: i32): v128 {
   const density = (densityToward(direction) * cosine) / (distance * distance);
   const emitted = sources.traits[source] & UNSHADOWED_SOURCE ? 0 : paths.count - paths.firstEmitted;
   const falloff: f32 = sources.traits[source] & LINEAR_SOURCE ? distance : 1;
-  return scale(sourceFlux, (falloff * density) / ((emitted as f32) * density + startsOn(tile)));
+  return scale(sourceFlux, (falloff * density) / ((emitted as f32) * density + FROM_TILES * startsOn(tile)));
 }
 
 /** @job For each batch of the paths that start at lamps and emitters. */
@@ -118,7 +120,7 @@ function arriving(point: v128, normal: v128, tile: i32): v128 {
   const direction = sun ? directionFrom(nextUnit(), nextUnit()) : scale(sub(point, sourcePoint), 1 / distance);
   const cosine = -dot(direction, normal);
   if (!(cosine > 0)) return splat(0);
-  const flux = sun ? scale(sourceFlux, cosine / startsOn(tile)) : localFlux(direction, distance, cosine, tile);
+  const flux = sun ? scale(sourceFlux, cosine / startsOn(tile)) : scale(localFlux(direction, distance, cosine, tile), FROM_TILES);
   if (sum(flux) === 0 || sources.traits[source] & UNSHADOWED_SOURCE) return flux;
   return scale(flux, transmittance(point, scale(direction, -1), distance));
 }

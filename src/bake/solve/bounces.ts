@@ -44,7 +44,7 @@ function brightnessOf({ first, gathered, radiosity }: TileLight, count: number):
     radiosity: all,
     glows: (tile) => first.glow[4 * tile] + first.glow[4 * tile + 1] + first.glow[4 * tile + 2] > 0,
     // The mean square is that of the mean, plus the variance of the direct light.
-    peak: all.map((mean, tile) => mean + Math.max(0, first.reflected[4 * tile + 3] - direct[tile] ** 2) / mean),
+    peak: all.map((mean, tile) => mean + Math.max(0, first.reflected[4 * tile + 3] - direct[tile] ** 2) / (mean || 1)),
   };
 }
 
@@ -83,22 +83,18 @@ async function settlePaths(
   { workers }: Kernel,
   tileSystem: TileSystem,
   paths: Paths,
-  { first, radiosity: rough }: TileLight,
+  rough: TileLight,
   settings: Settings,
 ): Promise<Incoming> {
-  let radiosity = tileSystem.radiosityOf(tileSystem.estimateOf(rough));
-  for (let round = 0, change = Infinity; ; round++) {
-    const photons = lightPaths(
-      paths,
-      first.glow.map((glow, i) => glow + Math.max(0, radiosity[i] ?? 0)),
-    );
-    if (round === MAX_ROUNDS || change < SETTLED) return { first, photons };
-    const start = tileSystem.estimateOf(radiosity);
-    const { x } = await solve(tileSystem.systemFor([{ first, photons }]), { ...settings, solver: 'cg' }, workers, {
-      start,
-    });
-    change = changeBetween(radiosity, tileSystem.radiosityOf(x));
-    radiosity = tileSystem.radiosityOf(x);
+  const { first } = rough;
+  for (let round = 0, light = rough, change = Infinity; ; round++) {
+    const seen = tileSystem.seenOn(light);
+    const incoming = { first, photons: lightPaths(paths, first.glow.map((glow, i) => glow + (seen[i] ?? 0))) };
+    if (round === MAX_ROUNDS || change < SETTLED) return incoming;
+    const start = tileSystem.estimateOf(light.radiosity);
+    const { x } = await solve(tileSystem.systemFor([incoming]), { ...settings, solver: 'cg' }, workers, { start });
+    light = await tileSystem.lightOf(incoming, x);
+    change = changeBetween(seen, tileSystem.seenOn(light));
   }
 }
 

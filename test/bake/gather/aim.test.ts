@@ -7,68 +7,44 @@ import { BLACK, level } from '../../support/baking.ts';
 import { checkedKernel } from '../../support/checked-kernel.ts';
 import { readBody } from '../../support/scene-files.ts';
 
-/** The form factor from a point to a square of half side `half`, 2 m straight above it. */
-function factorTo(half) {
-  const side = half / Math.hypot(half, 2);
-  return (4 / Math.PI) * side * Math.atan(side);
-}
+const SIDE = 0.4 / Math.hypot(0.4, 2);
+/** From a point to a square 0.8 m across, 2 m straight above it. */
+const FORM_FACTOR = (4 / Math.PI) * SIDE * Math.atan(SIDE);
 
-/** Over the cells of a small table under a skylight: their rays, the weight of all and of those to the sky, and how densely those lie at most. */
-async function raysUnder(light) {
-  const roof = [
-    [
-      [-3, -0.4],
-      [-3, 3],
-    ],
-    [
-      [0.4, 3],
-      [-3, 3],
-    ],
-    [
-      [-0.4, 0.4],
-      [-3, -0.4],
-    ],
-    [
-      [-0.4, 0.4],
-      [0.4, 3],
-    ],
-  ];
-  const walls = [
-    '-3 0 -3, 3 0 -3, 3 2 -3, -3 2 -3',
-    '3 0 3, -3 0 3, -3 2 3, 3 2 3',
-    '-3 0 3, -3 0 -3, -3 2 -3, -3 2 3',
-    '3 0 -3, 3 0 3, 3 2 3, 3 2 -3',
-  ];
+/** For each cell of a small table under a skylight: its rays, and their weight in all and toward the sky. */
+async function cellsUnder(light) {
+  const roof = (xs, zs) => level(xs, 2, zs, 'material="black"', true);
+  const wall = (turn) => `<quad material="black" points="-3 0 -3, 3 0 -3, 3 2 -3, -3 2 -3" rotate="0 ${turn} 0"/>`;
   const scene = await readBody(
-    `<bake texel-size="0.1"/>${BLACK}${light}${level([-0.1, 0.1], 0, [-0.1, 0.1], 'material="black" texel-scale="40"')}
-     ${roof.map(([xs, zs]) => level(xs, 2, zs, 'material="black"', true)).join('')}
-     ${walls.map((points) => `<quad material="black" points="${points}"/>`).join('')}`,
+    `<bake texel-size="0.1"/>${BLACK}${light}${level([-0.05, 0.05], 0, [-0.05, 0.05], 'material="black" texel-scale="160"')}
+     ${roof([-3, -0.4], [-3, 3]) + roof([0.4, 3], [-3, 3]) + roof([-0.4, 0.4], [-3, -0.4]) + roof([-0.4, 0.4], [0.4, 3])}
+     ${[0, 90, 180, 270].map(wall).join('')}`,
   );
   const cache = {};
   const sized = { ...scene, settings: { ...scene.settings, tileSize: estimateBake(scene).tileSize } };
   await withWorkers({}, (workers) => computeBake(checkedKernel(workers), sized, {}, new Stages(), cache));
   const { patches, rows } = cache.cells.hits;
-  const totals = { rays: 0, weight: 0, skyWeight: 0, density: 0 };
-  for (let cell = 0; cell < patches.firstOfSurface[1]; cell++) {
-    totals.rays += rows.starts[cell + 1] - rows.starts[cell];
-    const entries = Array.from({ length: rows.ends[cell] - rows.starts[cell] }, (_, i) => rows.starts[cell] + i);
-    const weights = entries.map((at) => Math.abs(rows.values[at]));
-    totals.weight += weights.reduce((a, b) => a + b);
-    const sky = weights.filter((_, i) => rows.columns[entries[i]] > patches.count);
-    totals.skyWeight += sky.reduce((a, b) => a + b, 0);
-    totals.density = Math.max(totals.density, 1 / Math.min(...sky));
-  }
-  return totals;
+  return Array.from({ length: patches.firstOfSurface[1] }, (_, cell) => {
+    const counts = { rays: rows.starts[cell + 1] - rows.starts[cell], all: 0, sky: 0 };
+    for (let at = rows.starts[cell]; at < rows.ends[cell]; at++) {
+      counts.all += Math.abs(rows.values[at]);
+      if (rows.columns[at] > patches.count) counts.sky += Math.abs(rows.values[at]);
+    }
+    return counts;
+  });
 }
 
+const mean = (values) => values.reduce((a, b) => a + b) / values.length;
+
 test('rays crowd toward a bright opening, and their weights undo that', async () => {
-  const { rays, weight, skyWeight, density } = await raysUnder('<sky radiance="100"/>');
-  expect(weight / rays).toBeCloseTo(1, 4);
-  expect(skyWeight / rays / factorTo(0.4)).toBeCloseTo(1, 1);
-  expect(density).toBeGreaterThan(3);
+  const cells = await cellsUnder('<sky radiance="100"/>');
+  for (const { rays, all } of cells) expect(all / rays).toBeCloseTo(1, 4);
+  expect(mean(cells.map(({ rays, sky }) => sky / rays / FORM_FACTOR))).toBeCloseTo(1, 2);
+  // Even rays would each weigh 1.
+  expect(cells.filter(({ sky }) => !Number.isInteger(sky)).length).toBeGreaterThan(0.9 * cells.length);
 });
 
 test('with nothing bright to aim at, every ray counts alike', async () => {
-  const { rays, weight, density } = await raysUnder('<sun direction="0 -1 0" irradiance="1"/>');
-  expect([weight, density]).toEqual([rays, 1]);
+  const cells = await cellsUnder('<sun direction="0 -1 0" irradiance="1"/>');
+  expect(cells.every(({ rays, all, sky }) => all === rays && Number.isInteger(sky))).toBe(true);
 });

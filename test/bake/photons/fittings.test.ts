@@ -72,7 +72,7 @@ describe.each([0.04, 0.25])('with texels of %d m', (texelSize) => {
       { texelSize },
     );
     const wall = tilesOf(result, 'room').filter(({ center }) => center[0] > 2.9999);
-    expect(relativeGap(meanLux(wall), countOnFarWall(scene, 100_000))).toBeLessThan(0.025);
+    expect(relativeGap(meanLux(wall), countOnFarWall(scene, 200_000))).toBeLessThan(0.025);
     expect(Math.abs(imbalanceOf(result.diagnostics.energy))).toBeLessThan(0.01);
     const at = sampler(result, 'room');
     const foot = steps(0.4, 2.6, 23).map((z) => at([3, 0.015, z], [-1, 0, 0]));
