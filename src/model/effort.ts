@@ -51,7 +51,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellRays: 275,
     passes: 3,
     paths: 2 ** 17,
-    virtualNoise: 0.012,
+    virtualNoise: 0.009,
     virtualSamples: 3e6,
   },
   high: {

@@ -33,7 +33,9 @@ export async function gather(
     const shown = addGlow(new Float64Array(4 * hits.targets), sampled, patches, layer.shown);
     const everything = addGlow(shown.slice(), sampled, patches, layer.hidden);
     const smoother = new Smoother(kernel, neighbourhood);
-    let gathered: Float64Array = Float64Array.from(await averageTiles(kernel, sampled, patches, tiles, arena.copy(Float32Array, solved.gathered)));
+    let gathered: Float64Array = Float64Array.from(
+      await averageTiles(kernel, sampled, patches, tiles, arena.copy(Float32Array, solved.gathered)),
+    );
     for (let pass = Math.min(1, passes); pass <= passes; pass++) {
       const radiosity = (pass < passes ? everything : shown).slice();
       for (let i = 0; pass > 0 && i < reflected.length; i++)

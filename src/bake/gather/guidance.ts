@@ -65,7 +65,8 @@ export function guideBy(
     const factor = 1 / (mean * layers.length);
     for (let target = 0; target < targets; target++) guidance.radiosity[target] += strength(table, target) * factor;
     const { photons, gathered } = tiles[index];
-    for (let tile = 0; tile < patches.count; tile++) guidance.gathered[tile] += Math.max(0, strength(gathered, tile)) * factor;
+    for (let tile = 0; tile < patches.count; tile++)
+      guidance.gathered[tile] += Math.max(0, strength(gathered, tile)) * factor;
     const delivered = patches.weights.map((area, tile) => (photons ? strength(photons.delivered, tile) / area : 0));
     for (let texel = 0; texel < guidance.direct.length; texel++) {
       const tile = patches.ofTexel[texel];

@@ -128,7 +128,8 @@ function consider(cell: i32, other: i32): void {
   const a = patches.anchors[cell];
   const b = patches.anchors[other];
   if (!(alike > 0.02) || isSensor(b)) return;
-  const contrast = max(shapes.levels[cell], shapes.levels[other]) / min(shapes.levels[cell], shapes.levels[other]) / CONTRAST;
+  const contrast =
+    max(shapes.levels[cell], shapes.levels[other]) / min(shapes.levels[cell], shapes.levels[other]) / CONTRAST;
   const kinship: f32 = alike / (contrast * contrast + 1);
   const weight = kinship * (bell(1 / (reach * reach)) + 1e-3) * min<f32>(1, patches.areas[other] / patches.areas[cell]);
   const first = cell * neighbours.capacity;

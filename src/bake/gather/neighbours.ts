@@ -13,7 +13,12 @@ export type Neighbourhood = { patches: Patches; neighbours: Neighbours; shapes: 
 
 const CAPACITY = 24;
 
-export async function findNeighbours(kernel: Kernel, sampled: SampledScene, patches: Patches, levels: Float32Array): Promise<Neighbourhood> {
+export async function findNeighbours(
+  kernel: Kernel,
+  sampled: SampledScene,
+  patches: Patches,
+  levels: Float32Array,
+): Promise<Neighbourhood> {
   const { arena } = kernel;
   const neighbours = {
     capacity: CAPACITY,

@@ -24,8 +24,9 @@ export interface Brightness {
 /** A tile is bright once its lit part lights this many times its own area, of surface that is darker by the contrast. */
 const BRIGHT = 2;
 const CONTRAST = 12;
-/** In sides of a whole tile. */
+/** A tile beside a bright one must lie within this many sides of a whole tile, and pass light on to this share of its area. */
 const CLOSE = 2;
+const ONWARD = 0.25;
 /** Beyond this many, those that light the least surface stay ordinary. */
 const MAX_TILES = 4096;
 const PATHS_A_TILE = [32, 16_384];
@@ -47,12 +48,13 @@ function findAreasLit(
   for (let tile = 0; tile < size; tile++) {
     let [area, logs] = [0, 0];
     for (let at = starts[tile]; radiosity[tile] > 0 && at < ends[tile]; at++) {
-      const lux = irradiance[columns[at]];
+      const flux = values[at] * radiosity[tile];
+      const lux = Math.max(irradiance[columns[at]], flux / areas[columns[at]]);
       if (peak[tile] <= CONTRAST * lux) continue;
       // The other tile counts by the share of its light that comes from this one.
-      const lit = Math.min(areas[columns[at]], (values[at] * radiosity[tile]) / lux);
+      const lit = flux / lux;
       area += lit;
-      logs += lit * Math.log(lux + Number.MIN_VALUE);
+      logs += lit * Math.log(lux);
     }
     if (!(area * peak[tile] > BRIGHT * areas[tile] * radiosity[tile])) continue;
     areasLit[tile] = area;
@@ -62,9 +64,12 @@ function findAreasLit(
   for (const [tile, lux] of queue) {
     for (let at = starts[tile]; at < ends[tile]; at++) {
       const other = columns[at];
-      if (areasLit[other] > 0 || !(Math.max(irradiance[other], peak[other]) > CONTRAST * lux)) continue;
-      if (Math.hypot(...[0, 1, 2].map((axis) => centers[4 * tile + axis] - centers[4 * other + axis])) > close) continue;
-      areasLit[other] = (areasLit[tile] * values[at]) / areas[tile];
+      const lit = (areasLit[tile] * values[at]) / areas[tile];
+      if (areasLit[other] > 0 || !(lit > ONWARD * areas[other])) continue;
+      if (!(Math.max(irradiance[other], peak[other]) > CONTRAST * lux)) continue;
+      if (Math.hypot(...[0, 1, 2].map((axis) => centers[4 * tile + axis] - centers[4 * other + axis])) > close)
+        continue;
+      areasLit[other] = lit;
       queue.push([other, lux]);
     }
   }

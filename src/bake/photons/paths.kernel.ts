@@ -120,7 +120,9 @@ function arriving(point: v128, normal: v128, tile: i32): v128 {
   const direction = sun ? directionFrom(nextUnit(), nextUnit()) : scale(sub(point, sourcePoint), 1 / distance);
   const cosine = -dot(direction, normal);
   if (!(cosine > 0)) return splat(0);
-  const flux = sun ? scale(sourceFlux, cosine / startsOn(tile)) : scale(localFlux(direction, distance, cosine, tile), FROM_TILES);
+  const flux = sun
+    ? scale(sourceFlux, cosine / startsOn(tile))
+    : scale(localFlux(direction, distance, cosine, tile), FROM_TILES);
   if (sum(flux) === 0 || sources.traits[source] & UNSHADOWED_SOURCE) return flux;
   return scale(flux, transmittance(point, scale(direction, -1), distance));
 }

@@ -89,7 +89,13 @@ async function settlePaths(
   const { first } = rough;
   for (let round = 0, light = rough, change = Infinity; ; round++) {
     const seen = tileSystem.seenOn(light);
-    const incoming = { first, photons: lightPaths(paths, first.glow.map((glow, i) => glow + (seen[i] ?? 0))) };
+    const incoming = {
+      first,
+      photons: lightPaths(
+        paths,
+        first.glow.map((glow, i) => glow + (seen[i] ?? 0)),
+      ),
+    };
     if (round === MAX_ROUNDS || change < SETTLED) return incoming;
     const start = tileSystem.estimateOf(light.radiosity);
     const { x } = await solve(tileSystem.systemFor([incoming]), { ...settings, solver: 'cg' }, workers, { start });

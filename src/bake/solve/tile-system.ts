@@ -71,7 +71,9 @@ export class TileSystem {
 
   /** The radiosity that a ray finds on each tile, by this solution. */
   seenOn({ first, gathered }: TileLight): Float64Array {
-    return gathered.map((lux, i) => (this.#system.scale[i] > 0 ? Math.max(0, first.reflected[i] + this.#colors[i] * lux) : 0));
+    return gathered.map((lux, i) =>
+      this.#system.scale[i] > 0 ? Math.max(0, first.reflected[i] + this.#colors[i] * lux) : 0,
+    );
   }
 
   async lightOf({ first, photons }: Incoming, x: Float64Array): Promise<TileLight> {
