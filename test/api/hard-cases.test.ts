@@ -85,7 +85,14 @@ test('a sun of 120,000 lux neither clips nor turns infinite in the EXR', async (
 
 test.each([
   ['BLEND', { alphaMode: 'BLEND', pbrMetallicRoughness: { baseColorFactor: [0, 0, 0, 0.2] } }, 80],
-  ['transmission', { extensions: { KHR_materials_transmission: { transmissionFactor: 1 } } }, 96],
+  [
+    'transmission',
+    {
+      pbrMetallicRoughness: { metallicFactor: 0 },
+      extensions: { KHR_materials_transmission: { transmissionFactor: 1 } },
+    },
+    96,
+  ],
   ['nothing', { pbrMetallicRoughness: { baseColorFactor: [0, 0, 0, 0.2] } }, 0],
 ])('a glTF window that %s makes clear lets its share of the sun in', async (_, material, lux) => {
   const { json } = triangleFile({ materials: [material], extensionsUsed: Object.keys(material.extensions ?? {}) });

@@ -124,6 +124,7 @@ function beginReceiver(patch: i32): void {
   offset = nextUnit();
   total = splat(0);
   seenCount = 0;
+  negative = false;
 }
 
 /** @job For each tile. */

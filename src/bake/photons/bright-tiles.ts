@@ -26,7 +26,7 @@ const BRIGHT = 2;
 const CONTRAST = 12;
 /** A tile beside a bright one must lie within this many sides of a whole tile, and pass light on to this share of its area. */
 const CLOSE = 2;
-const ONWARD = 0.25;
+const ONWARD = 0.1;
 /** Beyond this many, those that light the least surface stay ordinary. */
 const MAX_TILES = 4096;
 const PATHS_A_TILE = [32, 16_384];

@@ -119,22 +119,21 @@ export async function solveBounces(
   const { settings, effort } = options;
   const incoming: Incoming[] = [];
   for (const layer of layers) incoming.push({ first: await findFirstLight(kernel, sampled, hits, layer) });
-  let bounces = await solveLayers(
-    kernel,
-    new TileSystem(kernel, formFactors, () => settings.indirect),
-    incoming,
-    options,
-  );
+  let tileSystem = new TileSystem(kernel, formFactors, () => settings.indirect);
+  let bounces = await solveLayers(kernel, tileSystem, incoming, {
+    ...options,
+    settings: { ...settings, solver: 'cg' },
+  });
 
   const brightness = bounces.tiles.map((light) => brightnessOf(light, matrix.size));
   const bright = findBrightTiles(kernel.arena, sampled, formFactors, brightness, effort.paths);
   if (bright) {
-    const ordinary = new TileSystem(kernel, formFactors, (tile) => bright.nearRadii[tile] === 0);
+    tileSystem = new TileSystem(kernel, formFactors, (tile) => bright.nearRadii[tile] === 0);
     for (const [index, layer] of layers.entries()) {
       const paths = await tracePaths(kernel, sampled, hits, bright, layer, options);
-      incoming[index] = await settlePaths(kernel, ordinary, paths, bounces.tiles[index], settings);
+      incoming[index] = await settlePaths(kernel, tileSystem, paths, bounces.tiles[index], settings);
     }
-    bounces = await solveLayers(kernel, ordinary, incoming, options);
   }
+  if (bright || settings.solver !== 'cg') bounces = await solveLayers(kernel, tileSystem, incoming, options);
   return { ...bounces, bright, probe: await probeSystem(bounces.system) };
 }

@@ -16,7 +16,9 @@ import {
 import { countOnFarWall } from '../../support/photon-count.ts';
 import { png } from '../../support/scene-files.ts';
 
-describe.each([0.04, 0.25])('with texels of %d m', (texelSize) => {
+const TEXEL_SIZES = [0.04, 0.25];
+
+describe.each(TEXEL_SIZES)('with texels of %d m', (texelSize) => {
   const FLOOR = level([-2, 2], 0, [-2, 2], 'material="floor"');
   const SENSORS = sensors([
     ['0 2 0', '0 -1 0'],
@@ -47,38 +49,41 @@ describe.each([0.04, 0.25])('with texels of %d m', (texelSize) => {
     expect(relativeGap(red, fromSpot(0.503 * SPOT_FLUX)[0])).toBeLessThan(0.01);
     expect(blue).toBe(0);
   });
+});
 
-  const box = (min, max) => ({ min, max });
-  /** Four sheets around the lamp, and a lid at this height. */
-  const shade = (lid) => [
-    box([1.44, 1.4, 1.44], [1.56, 1.6, 1.445]),
-    box([1.44, 1.4, 1.555], [1.56, 1.6, 1.56]),
-    box([1.44, 1.4, 1.445], [1.445, 1.6, 1.555]),
-    box([1.555, 1.4, 1.445], [1.56, 1.6, 1.555]),
-    box([1.44, lid, 1.44], [1.56, lid + 0.005, 1.56]),
-  ];
+const box = (min, max) => ({ min, max });
+/** Four sheets around the lamp, and a lid at this height. */
+const shade = (lid) => [
+  box([1.44, 1.4, 1.44], [1.56, 1.6, 1.445]),
+  box([1.44, 1.4, 1.555], [1.56, 1.6, 1.56]),
+  box([1.44, 1.4, 1.445], [1.445, 1.6, 1.555]),
+  box([1.555, 1.4, 1.445], [1.56, 1.6, 1.555]),
+  box([1.44, lid, 1.44], [1.56, lid + 0.005, 1.56]),
+];
 
-  test.each([
-    ['a lamp 3 mm under the ceiling', [1.23, 2.397, 1.41], []],
-    ['a lamp in a shade', [1.5, 1.55, 1.5], shade(1.6)],
-    ['an uplighter', [1.5, 1.45, 1.5], shade(1.395)],
-    ['a lamp behind a panel', [0.02, 1.2, 1.5], [box([0.04, 1, 1.25], [0.06, 1.4, 1.75])]],
-  ])('%s lights the far wall evenly, and as a count of photons does', async (_, lamp, boxes) => {
-    const scene = { room: [3, 2.4, 3], boxes, lamp, albedo: 0.7 };
-    const shapes = boxes.map(({ min, max }) => `<box material="paint" min="${min}" max="${max}"/>`);
+test.each([
+  ['a lamp 3 mm under the ceiling', [1.23, 2.397, 1.41], []],
+  ['a lamp in a shade', [1.5, 1.55, 1.5], shade(1.6)],
+  ['an uplighter', [1.5, 1.45, 1.5], shade(1.395)],
+  ['a lamp behind a panel', [0.02, 1.2, 1.5], [box([0.04, 1, 1.25], [0.06, 1.4, 1.75])]],
+])('%s lights the far wall evenly, and as a count of photons does', async (_, lamp, boxes) => {
+  const scene = { room: [3, 2.4, 3], boxes, lamp, albedo: 0.7 };
+  const shapes = boxes.map(({ min, max }) => `<box material="paint" min="${min}" max="${max}"/>`);
+  const truth = countOnFarWall(scene, 500_000);
+  for (const texelSize of TEXEL_SIZES) {
     const result = await bakeBody(
       `<material id="paint" color="0.7"/><room id="room" material="paint" min="0 0 0" max="${scene.room}"/>
        ${shapes.join('')}<point-light position="${lamp}" intensity="1"/>`,
       { texelSize },
     );
     const wall = tilesOf(result, 'room').filter(({ center }) => center[0] > 2.9999);
-    expect(relativeGap(meanLux(wall), countOnFarWall(scene, 200_000))).toBeLessThan(0.025);
+    expect(relativeGap(meanLux(wall), truth)).toBeLessThan(0.025);
     expect(Math.abs(imbalanceOf(result.diagnostics.energy))).toBeLessThan(0.01);
     const at = sampler(result, 'room');
     const foot = steps(0.4, 2.6, 23).map((z) => at([3, 0.015, z], [-1, 0, 0]));
     for (let i = 1; i < foot.length - 1; i++)
       expect(relativeGap(foot[i], (foot[i - 1] + foot[i + 1]) / 2)).toBeLessThan(0.03);
-  });
+  }
 });
 
 test('a dark room gets the light that a gap under its door lets in', async () => {
