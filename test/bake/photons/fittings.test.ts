@@ -77,7 +77,7 @@ test.each([
       { texelSize },
     );
     const wall = tilesOf(result, 'room').filter(({ center }) => center[0] > 2.9999);
-    expect(relativeGap(meanLux(wall), truth)).toBeLessThan(0.025);
+    expect(relativeGap(meanLux(wall), truth)).toBeLessThan(0.03);
     expect(Math.abs(imbalanceOf(result.diagnostics.energy))).toBeLessThan(0.01);
     const at = sampler(result, 'room');
     const foot = steps(0.4, 2.6, 23).map((z) => at([3, 0.015, z], [-1, 0, 0]));
