@@ -90,7 +90,9 @@ function startsOn(tile: i32): f32 {
 function localFlux(direction: v128, distance: f32, cosine: f32, tile: i32): v128 {
   const density = (densityToward(direction) * cosine) / (distance * distance);
   const emitted = sources.traits[source] & UNSHADOWED_SOURCE ? 0 : paths.count - paths.firstEmitted;
-  const falloff: f32 = sources.traits[source] & LINEAR_SOURCE ? distance : 1;
+  const near = distance / sources.ranges[source];
+  const falloff: f32 =
+    max<f32>(0, 1 - near * near * near * near) * (sources.traits[source] & LINEAR_SOURCE ? distance : 1);
   return scale(sourceFlux, (falloff * density) / ((emitted as f32) * density + FROM_TILES * startsOn(tile)));
 }
 

@@ -20,6 +20,7 @@ interface Source {
   axis: Vector;
   depth: number;
   ramp: number;
+  range?: number;
   flux: Vector;
 }
 
@@ -52,6 +53,7 @@ function lampSource(lamp: Lamp, { origin }: Triangles): Source {
     axis: lamp.kind === 'spot' ? lamp.direction : Y_AXIS,
     depth,
     ramp,
+    range: lamp.range,
     flux: scale(lamp.intensity, 2 * Math.PI * (depth - (2 * ramp) / 3)),
   };
 }
@@ -79,6 +81,7 @@ export function tabulateSources(arena: Arena, triangles: Triangles, list: readon
     count,
     firstSun: count - lights.filter(isSun).length,
     traits: arena.array(Uint8Array, count),
+    ranges: arena.array(Float32Array, count),
     corners: arena.vectors(3 * count),
     axes: arena.vectors(count),
     fluxes: arena.vectors(count),
@@ -86,8 +89,9 @@ export function tabulateSources(arena: Arena, triangles: Triangles, list: readon
   };
   lights
     .flatMap((light) => ('kind' in light ? lampSource(light, triangles) : facetSources(light, triangles)))
-    .forEach(({ traits, corners, axis, depth, ramp, flux }, i) => {
+    .forEach(({ traits, corners, axis, depth, ramp, range = Infinity, flux }, i) => {
       table.traits[i] = traits;
+      table.ranges[i] = range;
       for (const [k, corner] of corners.entries()) table.corners.set(corner, 4 * (3 * i + k));
       table.axes.set([...axis, depth], 4 * i);
       table.fluxes.set([...flux, ramp], 4 * i);

@@ -7,6 +7,8 @@ export declare namespace sources {
   const firstSun: i32;
   /** The bits that `sources.kernel.ts` names. */
   const traits: Bytes;
+  /** The distance at which its light ends, or infinity. */
+  const ranges: Floats;
   /** Three each, just off a facet. A lamp has its position three times. */
   const corners: Vectors;
   /** The way it shines, and 1 minus the cosine of the angle from that at which its light ends. */

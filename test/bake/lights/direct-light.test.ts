@@ -50,11 +50,10 @@ test('each light ends at its range, as KHR_lights_punctual says', () => {
   return expectAlongFloor('<mesh src="m.gltf"/>', expected, 0.002, rangedLamps(ranges));
 });
 
-test('light bounces only as much as its range lets arrive', async () => {
-  const room =
-    '<material id="m" color="0.5"/><room id="room" material="m" min="-1 0 -1" max="1 2 1"/><mesh src="m.gltf"/>';
+test.each([1, 0.1])('a lamp %d m above a floor bounces only the light that its range lets arrive', async (height) => {
+  const room = `<material id="m" color="0.5"/><room id="room" material="m" min="-1 ${1 - height} -1" max="1 2 1"/><mesh src="m.gltf"/>`;
   const mean = async (indirect) =>
-    meanLux(tilesOf(await bakeBody(room, { texelSize: 0.05, indirect }, rangedLamps([1.1])), 'room'));
+    meanLux(tilesOf(await bakeBody(room, { texelSize: 0.02, indirect }, rangedLamps([1.3 * height])), 'room'));
   expect((await mean(true)) / (await mean(false))).toBeCloseTo(2, 1);
 });
 
