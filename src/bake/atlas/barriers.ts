@@ -48,6 +48,24 @@ function closeGaps({ triangles, density }: SizedSurvey, { faces, ends, verdicts 
   return chosen;
 }
 
+/** Past this many barriers, those of components under this many texels across are given up, the smallest first. */
+const MANY_BARRIERS = 20_000;
+const SMALL = 48;
+
+/** A heap of small things that pass through each other would be cut to shreds, though none of them shuts in a room. */
+function spareClutter({ components, density }: SizedSurvey, { faces, blockers, verdicts }: Data['contacts']): void {
+  const { boxes, ofTriangle } = components;
+  const sizeOf = (contact: number): number => {
+    const at = 8 * ofTriangle[blockers[contact]];
+    const size = Math.max(boxes[at + 4] - boxes[at], boxes[at + 5] - boxes[at + 1], boxes[at + 6] - boxes[at + 2]);
+    return size / density.texelSizes[faces[contact] >> 1];
+  };
+  const barriers = [...verdicts.keys()].filter((contact) => verdicts[contact] === BARRIER);
+  if (barriers.length <= MANY_BARRIERS) return;
+  const least = Math.min(SMALL, Float64Array.from(barriers, sizeOf).sort()[barriers.length - MANY_BARRIERS]);
+  for (let contact = 0; contact < verdicts.length; contact++) if (sizeOf(contact) < least) verdicts[contact] = 0;
+}
+
 /** In an order that does not depend on the threads. */
 export function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise<Barrier[]> {
   const { arena } = kernel;
@@ -63,6 +81,7 @@ export function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise<Barri
     const verdicts = arena.array(Uint8Array, contacts.count[0]);
     await jobs.judgeContact(kernel, verdicts.length, { ...survey, contacts: { ...contacts, verdicts } });
     const { faces, blockers, ends } = contacts;
+    spareClutter(survey, { ...contacts, verdicts });
     const chosen = closeGaps(survey, { ...contacts, verdicts });
     // One thread finds all of a host's contacts, so their own order is fixed.
     chosen.sort((a, b) => faces[a] - faces[b] || blockers[a] - blockers[b] || a - b);

@@ -29,6 +29,9 @@ const FINE = 0.025;
 const LEAST_STEP = 1.4;
 /** Outdoors, zones may have as many texels again as were fitted, and at least this many. */
 const LEAST_SPARE = 200_000;
+/** Small triangles get up to this many spots each, and fewer where that would make more than this many in all. */
+const MAX_FEW = 12;
+const SPOTS = 150_000;
 /** A building has about this many times the area and triangles of its rooms, with its outside and hidden faces. */
 const BUILDING = 2.5;
 /** A room's area is at least this many times the square of its depth. Less is a nook outdoors. */
@@ -36,11 +39,12 @@ const ROOM = 5;
 
 function findSpots(kernel: Kernel, survey: Survey, texelSize: number): Promise<Spot[]> {
   const { arena } = kernel;
+  const few = Math.max(1, Math.min(MAX_FEW, SPOTS / survey.triangles.count));
   return arena.scope(async () => {
-    const { count, items, positions, needs } = await collect(kernel, 100_000, async (list) => {
+    const { count, items, positions, needs } = await collect(kernel, 3 * SPOTS, async (list) => {
       const [positions, needs] = [arena.vectors(list.capacity), arena.vectors(list.capacity)];
       const items = arena.array(Int32Array, list.capacity);
-      const spots = { ...list, items, positions, needs, texelSize };
+      const spots = { ...list, items, positions, needs, texelSize, few };
       await jobs.probeTriangle(kernel, survey.triangles.count, { ...survey, spots });
       await jobs.probeLight(kernel, survey.landmarks.lights, { ...survey, spots });
       return spots;

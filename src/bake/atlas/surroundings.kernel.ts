@@ -13,6 +13,8 @@ declare namespace spots {
   const capacity: i32;
   /** The fitted one, in metres. */
   const texelSize: f32;
+  /** The most spots that a triangle gets, unless it is large. */
+  const few: f32;
   /** The item that found it. */
   const items: Ints;
   /** The fourth lane is the radius of the surface that it speaks for. */
@@ -23,7 +25,6 @@ declare namespace spots {
 
 /** A triangle gets a spot for each so many m², up to a few. A large one has them this many fitted texels apart. */
 const SPOT_AREA: f32 = 0.25;
-const FEW: f32 = 12;
 const SPACING: f32 = 16;
 /** A spot is indoors if this share of its rays meet something, and they go this many metres on average. */
 const SHELTERED: f32 = 0.75;
@@ -74,7 +75,7 @@ function probePoint(face: i32, point: v128, area: f32, triangleShare: f32, seed:
 export function probeTriangle(triangle: i32): void {
   const area = areaOf(triangle);
   const sparse = area / (spots.texelSize * spots.texelSize * SPACING * SPACING);
-  const wanted = max(sparse, min(FEW, area / SPOT_AREA));
+  const wanted = max(sparse, min(spots.few, area / SPOT_AREA));
   const count = (wanted + toUnit(hash(triangle))) as i32;
   const shares = max(wanted, 1e-30);
   for (let face = 2 * triangle; face <= 2 * triangle + (sides.backs[triangle] as i32); face++) {
