@@ -74,7 +74,7 @@ describe('a house', async () => {
     expect(relativeGap(mean(here), mean(there))).toBeLessThan(0.1);
     // The sun's patch on the floor ends at z = 1.9.
     expect(here([2.5, 0, 1.84])).toBeGreaterThan(55_000);
-    expect(here([2.5, 0, 1.96])).toBeLessThan(8000);
+    expect(relativeGap(here([2.5, 0, 1.96]), there([2.5, 0, 2.1]))).toBeLessThan(0.2);
   });
 });
 
