@@ -26,7 +26,12 @@ const POWER = 0.6;
 const NOISY = 1.5;
 const MAX_DEVIATION = 4;
 /** A small scene has time to spare, so its cells' rays are multiplied toward this many times `cellRays` in all. */
-const SPARE = { rays: 12_000, factor: 3 };
+const SPARE = { rays: 8000, factor: 2 };
+/**
+ * Noise in a thin cell adds little to the mean error, but shows as dashes along a corner. So each cell, however small,
+ * gets `each` times `cellRays` at a deviation of 1, as far as `rays` times `cellRays` in all can pay for that.
+ */
+const EVEN = { each: 1.8, rays: 16_000 };
 const SENSOR_RAYS = { each: 2 ** 18, least: 256, all: 2 ** 23 };
 
 /** Surface that mostly faces backs is probably inside something, and gets less work. */
@@ -55,6 +60,7 @@ function countRays(
 ): Float32Array {
   const sensors = charts.total - charts.count;
   const rays = new Float32Array(cells.count);
+  const even = new Float32Array(cells.count);
   let total = 0;
   for (let cell = 0; cell < cells.count - sensors; cell++) {
     let direct = Infinity;
@@ -67,11 +73,16 @@ function countRays(
     const size = cells.areas[cell] / charts.texelSize[charts.ofFace[texels.faces[cells.anchors[cell]]]] ** 2;
     rays[cell] =
       importanceFor(survey[4 * cell + 2]) * Math.max(1, deviation / NOISY) * ((deviation * size) / 16) ** POWER;
+    even[cell] = EVEN.each * importanceFor(survey[4 * cell + 2]) * deviation ** (2 * POWER);
     total += rays[cell];
   }
-  const factor = effort.cellRays * Math.max(1, Math.min(SPARE.factor, SPARE.rays / total, cells.count / 1000));
-  for (let cell = 0; cell < cells.count; cell++)
-    rays[cell] = Math.max(Math.min(MIN_RAYS, effort.cellRays / 4), factor * rays[cell]);
+  const factor = Math.max(1, Math.min(SPARE.factor, SPARE.rays / total, cells.count / 1000));
+  const lacking = even.map((wanted, cell) => Math.max(0, wanted - factor * rays[cell]));
+  const paid = Math.min(1, EVEN.rays / lacking.reduce((a, b) => a + b, 0));
+  for (let cell = 0; cell < cells.count; cell++) {
+    const share = factor * rays[cell] + paid * lacking[cell];
+    rays[cell] = Math.max(Math.min(MIN_RAYS, effort.cellRays / 4), effort.cellRays * share);
+  }
   return rays.fill(
     Math.max(SENSOR_RAYS.least, Math.min(SENSOR_RAYS.each, SENSOR_RAYS.all / sensors)),
     cells.count - sensors,

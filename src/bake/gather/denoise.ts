@@ -3,7 +3,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import type { Neighbourhood } from './neighbours.js';
 
 /** Fits in a row that make the wide smoothing. Its radius grows with their square root. */
-const WIDE_FITS = 5;
+const WIDE_FITS = 4;
 /** Detail is dropped altogether where its power is at most this times that of its noise. */
 const SIGNIFICANCE = 0.9;
 

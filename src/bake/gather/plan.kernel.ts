@@ -23,7 +23,7 @@ const RANGE: f32 = 2;
 /** A surface hides light that differs from the mean by about this share of it, whatever its own brightness. */
 const UNSEEN: f32 = 0.3;
 /** How much a surface matters along itself, and how much one overhead does, as shares of one straight across. */
-const ALONG: f32 = 0.2;
+const ALONG: f32 = 0.08;
 const OVERHEAD: f32 = 0.5;
 /** The widest turn of the normal across one cell, in radians. */
 const MAX_TURN: f32 = 0.3;
