@@ -97,10 +97,13 @@ function affinity(cell: i32, other: i32): f32 {
   const angle = length(sub(normal, otherNormal));
   const bend = wOf(normal) + wOf(otherNormal);
   const turn = angle / min<f32>(0.9, CREASE + 3 * bend);
-  // Flat cells must lie in one plane: a poster is not the wall behind it.
-  const span = sub(patches.centers[other], patches.centers[cell]);
-  const allowed = min(STEP * (thicknessOf(cell) + thicknessOf(other)), length(span) * (angle + bend + 1e-4));
-  const step = dot(span, normalize(add(normal, otherNormal))) / (allowed + triangles.radius * 4e-6);
+  // Flat cells must lie in one plane: a poster is not the wall behind it. Shading normals may lean from that plane.
+  const plane = planeOf(texels.faces[patches.anchors[cell]]);
+  const otherPlane = planeOf(texels.faces[patches.anchors[other]]);
+  const span = sub(texels.origins[patches.anchors[other]], texels.origins[patches.anchors[cell]]);
+  const fold = length(sub(plane, otherPlane)) + bend + 1e-4;
+  const allowed = min(STEP * (thicknessOf(cell) + thicknessOf(other)), length(span) * fold);
+  const step = dot(span, normalize(add(plane, otherPlane))) / (allowed + triangles.radius * 4e-6);
   return bell(turn * turn) * bell(step * step);
 }
 
@@ -124,10 +127,10 @@ function consider(cell: i32, other: i32): void {
   const span = sub(patches.centers[other], patches.centers[cell]);
   const reach = (extentAlong(cell, span) + extentAlong(other, span)) * REACH;
   if (other === cell || reach < 1.02) return;
-  const alike = affinity(cell, other);
   const a = patches.anchors[cell];
   const b = patches.anchors[other];
-  if (!(alike > 0.02) || isSensor(b)) return;
+  const alike: f32 = isSensor(b) ? 0 : affinity(cell, other);
+  if (!(alike > 0.02)) return;
   const contrast =
     max(shapes.levels[cell], shapes.levels[other]) / min(shapes.levels[cell], shapes.levels[other]) / CONTRAST;
   const kinship: f32 = alike / (contrast * contrast + 1);

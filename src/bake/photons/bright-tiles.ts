@@ -113,9 +113,10 @@ export function findBrightTiles(
     const { radiosity } = light;
     for (const [tile, lit] of findAreasLit(matrix, patches, light).entries()) {
       if (lit === 0) continue;
-      // A tile has few rays, so its like beside it may have missed what it lights.
+      // A tile has few rays, so its like beside it may have missed what it lights, or what lights it through a gap.
       for (const other of tilesBeside(tile, sampled, patches).add(tile)) {
-        if (radiosity[other] > radiosity[tile] / 2) areasLit[other] = Math.max(areasLit[other], lit);
+        const share = Math.min(1, Math.max(ONWARD, radiosity[other] / radiosity[tile] || 0));
+        areasLit[other] = Math.max(areasLit[other], share * lit);
       }
     }
   }
