@@ -2,7 +2,17 @@
 import fc from 'fast-check';
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
 import { expect, test } from 'vitest';
-import { bakeBody, isSound, meanLux, readings, relativeGap, sensors, tilesOf } from '../support/baking.ts';
+import { imbalanceOf } from '../../dist/model/diagnostics.js';
+import {
+  bakeBody,
+  isSound,
+  meanLux,
+  readings,
+  relativeGap,
+  sensors,
+  tileDifference,
+  tilesOf,
+} from '../support/baking.ts';
 
 const between = (low, high) => fc.integer({ min: 0, max: 1000 }).map((step) => low + ((high - low) * step) / 1000);
 const triple = (low, high) =>
@@ -80,4 +90,32 @@ test('moving and turning a scene leaves its light the same, and energy balances'
       expect(relativeGap(absorbed[k] + escaped[k] + lostOnBacks[k], emitted[k])).toBeLessThan(0.005);
   });
   await fc.assert(property, { seed: 2, numRuns: 6, endOnFailure: true });
+});
+
+/** Each is placed at the origin, and faces up. `@` takes its light group. */
+const FITTINGS = [
+  '<point-light position="0 0 0" intensity="20 15 9" @/><box min="-0.2 0.01 -0.2" max="0.2 0.03 0.2"/>',
+  '<spot-light position="0 0 0" direction="0 1 0" intensity="4000 6000 9000" inner-angle="1" outer-angle="2" @/>',
+  `<point-light position="0 0.03 0" intensity="30" @/><box min="-0.07 -0.01 -0.07" max="0.07 0 0.07"/>
+   ${[0, 90, 180, 270].map((turn) => `<box min="-0.07 0 0.06" max="0.06 0.15 0.07" rotate="0 ${turn} 0"/>`).join('')}`,
+];
+const fitting = fc.tuple(fc.constantFrom(...FITTINGS), triple(-180, 180), triple(0.95, 1.2));
+
+test('with fittings among the props, energy balances, and light groups change nothing', async () => {
+  const property = fc.asyncProperty(scene, fitting, fitting, async (drawn, ...fittings) => {
+    const bakeWith = (groupOf) => {
+      const placed = fittings.map(
+        ([body, turn, place], i) =>
+          `<group scale="${i ? -1 : 1} 1 1"><group rotate="${turn}" translate="${place}">${body.replace('@', groupOf(i))}</group></group>`,
+      );
+      return bakeBody(write({ ...drawn, closed: true }) + placed.join(''), { texelSize: 0.06 });
+    };
+    const [plain, grouped] = [await bakeWith(() => ''), await bakeWith((i) => `light-group="g${i}"`)];
+    expect(grouped.groups).toHaveLength(3);
+    for (const { diagnostics } of [plain, grouped])
+      expect(Math.abs(imbalanceOf(diagnostics.energy))).toBeLessThan(0.01);
+    expect(relativeGap(meanLux(tilesOf(plain, 'shell')), meanLux(tilesOf(grouped, 'shell')))).toBeLessThan(0.005);
+    expect(tileDifference(plain, grouped)).toBeLessThan(0.02);
+  });
+  await fc.assert(property, { seed: 3, numRuns: 3, endOnFailure: true });
 });

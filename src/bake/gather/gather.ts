@@ -1,7 +1,7 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
-import { averageTiles, type Patches, reflect } from '../atlas/patches.js';
+import { average, averageTiles, type Patches, reflect } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import { addGlow, createCollector } from '../matrix/hemisphere.js';
@@ -9,7 +9,34 @@ import { sum } from '../solve/first-light.js';
 import type { TileLight } from '../solve/tile-system.js';
 import type { Cells } from './cells.js';
 import { denoise, Smoother } from './denoise.js';
+import type { Neighbourhood } from './neighbours.js';
 import { gatherVirtualLights } from './virtual-lights.js';
+
+/** The most that a cell's plane is scaled by, either way, to undo what blending does to its mean. */
+const MAX_CORRECTION = 1.5;
+
+/**
+ * Adds the blend of the cells' planes to the texels. Where light is steep, a blend moves it from cell to cell and
+ * makes more of it; so a trial blend is measured first, and each plane is scaled to make up for that.
+ */
+async function spread(kernel: Kernel, sampled: SampledScene, neighbourhood: Neighbourhood, planes: Smoother['arrays'], texels: Float32Array): Promise<void> {
+  const { patches } = neighbourhood;
+  const blendInto = (irradiance: Float32Array): Promise<void> =>
+    jobs.spreadCell(kernel, patches.count, { ...sampled, ...neighbourhood, smoothing: { ...planes, irradiance } });
+  const trial = kernel.arena.vectors(sampled.texels.count);
+  await blendInto(trial);
+  const blended = await average(kernel, sampled, patches, trial);
+  const { values, slopes } = planes;
+  for (let i = 0; i < values.length; i++) {
+    if (!(blended[i] > 0)) continue;
+    const factor = Math.min(MAX_CORRECTION, Math.max(1 / MAX_CORRECTION, values[i] / blended[i]));
+    const slope = 8 * (i >> 2) + (i & 3);
+    values[i] *= factor;
+    slopes[slope] *= factor;
+    slopes[slope + 4] *= factor;
+  }
+  await blendInto(texels);
+}
 
 /**
  * Adds the sky's light and all bounced light to a layer's texels. The cells start from the solved tiles; each pass
@@ -46,7 +73,6 @@ export async function gather(
     }
     await denoise(smoother, gathered);
     await smoother.fit(gathered);
-    const smoothing = { ...smoother.arrays, irradiance: layer.texels };
-    await jobs.spreadCell(kernel, patches.count, { ...sampled, ...neighbourhood, smoothing });
+    await spread(kernel, sampled, neighbourhood, smoother.arrays, layer.texels);
   });
 }
