@@ -7,6 +7,7 @@ import { paint } from './atlas/patches.js';
 import { type Cells, traceCells } from './gather/cells.js';
 import { gather } from './gather/gather.js';
 import { guideBy, reflectedDirect, stillServes } from './gather/guidance.js';
+import { chooseKeyLights, type Scouted, scoutVirtualLights } from './gather/scouts.js';
 import { type Layout, layOut } from './layout.js';
 import { lightLayers } from './lights/direct-light.js';
 import { skyGridFor } from './lights/sky.js';
@@ -53,10 +54,13 @@ export async function computeBake(
     solveBounces(kernel, sampled, formFactors, layers, { settings, ...extras, ...sampling }),
   );
 
+  const scouted: (Scouted | undefined)[] = [];
   const cells = await stages.run('gather rays', async () => {
+    for (const solved of bounces.tiles)
+      scouted.push(await scoutVirtualLights(kernel, sampled, tiles, solved, sampling.seed));
     const guidance = guideBy(kernel.arena, sampled, formFactors.hits, layers, { ...bounces, ...settings });
     if (cache.cells && stillServes(cache.cells.cutFor, guidance)) return cache.cells;
-    return traceCells(kernel, sampled, formFactors, guidance, sampling);
+    return traceCells(kernel, sampled, formFactors, guidance, chooseKeyLights(kernel.arena, tiles, scouted), sampling);
   });
   cache.cells = cells;
 
@@ -64,7 +68,13 @@ export async function computeBake(
     const passes = settings.indirect ? sampling.effort.passes : 0;
     await paint(kernel, sampled, cells.hits.patches);
     for (const [index, layer] of layers.entries()) {
-      await gather(kernel, sampled, cells, layer, { tiles, solved: bounces.tiles[index], passes, sampling });
+      await gather(kernel, sampled, cells, layer, {
+        tiles,
+        solved: bounces.tiles[index],
+        scouted: scouted[index],
+        passes,
+        sampling,
+      });
     }
     return assembleBake(kernel, { scene, layout, layers, formFactors, bounces }, extras, stages.times);
   });

@@ -1,4 +1,4 @@
-import { jobs } from '../../compute/boundary.js';
+import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Effort, Sampling } from '../../model/effort.js';
 import { averageTiles, collectPatches, type Patches } from '../atlas/patches.js';
@@ -95,6 +95,7 @@ export async function traceCells(
   sampled: SampledScene,
   { hits: tiles, matrix }: FormFactors,
   guidance: Guidance,
+  keyLights: Data['keyLights'],
   { effort, seed }: Sampling,
 ): Promise<Cells> {
   const { arena } = kernel;
@@ -120,6 +121,7 @@ export async function traceCells(
     sky,
     plan,
     bright: guidance,
+    keyLights,
     random: { seed: seed + 1 },
   });
   const patches = await collectPatches(kernel, sampled, plan.labels);

@@ -10,6 +10,7 @@ import type { TileLight } from '../solve/tile-system.js';
 import type { Cells } from './cells.js';
 import { denoise, Smoother } from './denoise.js';
 import type { Neighbourhood } from './neighbours.js';
+import type { Scouted } from './scouts.js';
 import { gatherVirtualLights } from './virtual-lights.js';
 
 /** The most that a cell's plane is scaled by, either way, to undo what blending does to its mean. */
@@ -19,7 +20,13 @@ const MAX_CORRECTION = 1.5;
  * Adds the blend of the cells' planes to the texels. Where light is steep, a blend moves it from cell to cell and
  * makes more of it; so a trial blend is measured first, and each plane is scaled to make up for that.
  */
-async function spread(kernel: Kernel, sampled: SampledScene, neighbourhood: Neighbourhood, planes: Smoother['arrays'], texels: Float32Array): Promise<void> {
+async function spread(
+  kernel: Kernel,
+  sampled: SampledScene,
+  neighbourhood: Neighbourhood,
+  planes: Smoother['arrays'],
+  texels: Float32Array,
+): Promise<void> {
   const { patches } = neighbourhood;
   const blendInto = (irradiance: Float32Array): Promise<void> =>
     jobs.spreadCell(kernel, patches.count, { ...sampled, ...neighbourhood, smoothing: { ...planes, irradiance } });
@@ -48,7 +55,13 @@ export async function gather(
   sampled: SampledScene,
   cells: Cells,
   layer: LitLayer,
-  { tiles, solved, passes, sampling }: { tiles: Patches; solved: TileLight; passes: number; sampling: Sampling },
+  {
+    tiles,
+    solved,
+    scouted,
+    passes,
+    sampling,
+  }: { tiles: Patches; solved: TileLight; scouted?: Scouted; passes: number; sampling: Sampling },
 ): Promise<void> {
   const { arena } = kernel;
   const { hits, neighbourhood } = cells;
@@ -56,7 +69,7 @@ export async function gather(
   await arena.scope(async () => {
     const collect = createCollector(kernel, hits);
     const reflected = await reflect(kernel, sampled, patches, [layer.texels, layer.hiddenTexels]);
-    const virtual = await gatherVirtualLights(kernel, sampled, tiles, solved, cells, sampling);
+    const virtual = await gatherVirtualLights(kernel, sampled, tiles, scouted, cells, sampling);
     const shown = addGlow(new Float64Array(4 * hits.targets), sampled, patches, layer.shown);
     const everything = addGlow(shown.slice(), sampled, patches, layer.hidden);
     const smoother = new Smoother(kernel, neighbourhood);

@@ -32,6 +32,8 @@ export declare namespace virtualLights {
 
 /** The root is node 0. */
 export declare namespace lightTree {
+  /** Of nodes. Once they run out, leaves are larger. */
+  const capacity: i32;
   /** The centre of its flux, and the radius about that. */
   const centers: Vectors;
   /** Its mean normal, and the furthest that any normal lies from that. */
@@ -96,7 +98,7 @@ function buildNode(node: i32, start: i32, end: i32, depth: i32): void {
   lightTree.sizes[node] = f32x4(flux, thickness, wOf(center), 0);
   lightTree.links[3 * node] = start;
   lightTree.links[3 * node + 1] = end;
-  if (end - start <= LEAF_LIGHTS || depth === MAX_DEPTH) return;
+  if (end - start <= LEAF_LIGHTS || depth === MAX_DEPTH || nodes + 2 > lightTree.capacity) return;
   // Lights that face apart are parted once they lie within their near radius, or at once if they are far apart in angle.
   const middle =
     spread * 4 * wOf(center) > largest(sub(high, low))

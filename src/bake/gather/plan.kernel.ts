@@ -5,13 +5,28 @@ import { reserve, reserveRows, rowAt, Vectors } from '../../compute/arrays.kerne
 import { triangles } from '../../compute/rays/tables.kernel';
 import { hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, golden, hash, seedOf, sobolU, sobolV } from '../../compute/sampling.kernel';
-import { add, dot, length, mul, scale, splat, sub, upper, vector, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import {
+  add,
+  dot,
+  largest,
+  length,
+  mul,
+  scale,
+  splat,
+  sub,
+  upper,
+  vector,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
 import { isLow } from '../atlas/feet.kernel';
 import { labelLit } from '../atlas/regions.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { BLOCK_SIZE, Block, blockAt, chartAxis, isLit, isSensor } from '../atlas/texel.kernel';
 import { send, targetOf } from '../matrix/hemisphere.kernel';
 import { bright } from '../photons/tables.kernel';
+import { keyShareOf, shadowStepsIn } from './key-lights.kernel';
 import { plan } from './tables.kernel';
 
 /** The most that `plan.probes` may be. */
@@ -25,6 +40,8 @@ const UNSEEN: f32 = 0.3;
 /** How much a surface matters along itself, and how much one overhead does, as shares of one straight across. */
 const ALONG: f32 = 0.08;
 const OVERHEAD: f32 = 0.5;
+/** A shadow's edge is cut out once its step is this many times the error that is allowed. */
+const KEY_STEP: f32 = 4;
 /** The widest turn of the normal across one cell, in radians. */
 const MAX_TURN: f32 = 0.3;
 
@@ -149,14 +166,20 @@ function partBrightTiles(count: i32): void {
   }
 }
 
-function planCells(block: Block, depth: i32, inherited: i32): void {
+function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): void {
   let count = 0;
   for (let place = 0; place < block.size; place++) if (isLit(block.texel(place))) members[count++] = block.texel(place);
   if (count > 1 && !isSensor(members[0])) {
     const total = gatherProbes(block, count, depth, inherited);
     // Small cells are noisy, so it takes more to cut them again.
     const allowed = plan.tolerance / sqrt((count as f32) / 16);
-    const excess = upper(mul(blurOf(block, depth, total), splat(1 / allowed)), turnOf(block, count));
+    let excess = upper(mul(blurOf(block, depth, total), splat(1 / allowed)), turnOf(block, count));
+    // A tile in a shadow sees no key light, so the one around here that has most of its light from them lends its own.
+    let key = outerKey < 0 ? patches.ofTexel[members[0]] : outerKey;
+    for (let i = 0; i < count; i++)
+      if (keyShareOf(patches.ofTexel[members[i]]) > keyShareOf(key)) key = patches.ofTexel[members[i]];
+    if (largest(excess) <= 1 && keyShareOf(key) > KEY_STEP * allowed)
+      excess = scale(shadowStepsIn(block, key), 1 / (KEY_STEP * allowed));
     const across: f32 = block.width > 1 ? yOf(excess) : 0;
     const down: f32 = block.height > 1 ? zOf(excess) : 0;
     if (max(across, down) > 1) {
@@ -168,7 +191,7 @@ function planCells(block: Block, depth: i32, inherited: i32): void {
         half.chart = block.chart;
         half.width = across > down ? size : block.width;
         half.height = across > down ? block.height : size;
-        planCells(half, depth + 1, total);
+        planCells(half, depth + 1, total, key);
       }
       return;
     }
@@ -179,5 +202,5 @@ function planCells(block: Block, depth: i32, inherited: i32): void {
 
 /** @job For each block. */
 export function planBlock(index: i32): void {
-  planCells(blockAt(index), 0, 0);
+  planCells(blockAt(index), 0, 0, -1);
 }

@@ -32,6 +32,8 @@ export interface BounceOptions extends Sampling {
 /** Paths are settled once a round changes the solution by less than this; the next would change it far less. */
 const SETTLED = 0.02;
 const MAX_ROUNDS = 6;
+/** More layers than this share the paths of this many, which bounds their memory. */
+const FULL_LAYERS = 4;
 
 function strengths(values: ArrayLike<number>, count: number): Float32Array {
   return new Float32Array(count).map((_, i) => values[4 * i] + values[4 * i + 1] + values[4 * i + 2]);
@@ -116,7 +118,11 @@ export async function solveBounces(
   options: BounceOptions,
 ): Promise<Bounces> {
   const { matrix, hits } = formFactors;
-  const { settings, effort } = options;
+  const { settings, seed } = options;
+  const effort = {
+    ...options.effort,
+    paths: Math.round(options.effort.paths * Math.min(1, FULL_LAYERS / layers.length)),
+  };
   const incoming: Incoming[] = [];
   for (const layer of layers) incoming.push({ first: await findFirstLight(kernel, sampled, hits, layer) });
   let tileSystem = new TileSystem(kernel, formFactors, () => settings.indirect);
@@ -130,7 +136,7 @@ export async function solveBounces(
   if (bright) {
     tileSystem = new TileSystem(kernel, formFactors, (tile) => bright.nearRadii[tile] === 0);
     for (const [index, layer] of layers.entries()) {
-      const paths = await tracePaths(kernel, sampled, hits, bright, layer, options);
+      const paths = await tracePaths(kernel, sampled, hits, bright, layer, { effort, seed });
       incoming[index] = await settlePaths(kernel, tileSystem, paths, bounces.tiles[index], settings);
     }
   }

@@ -98,3 +98,20 @@ test('a dark room gets the light that a gap under its door lets in', async () =>
   expect(relativeGap(at([8, 1.3, 2], [-1, 0, 0]), 0.0158)).toBeLessThan(0.2);
   expect(relativeGap(at([6, 2.6, 2], [0, -1, 0]), 0.0151)).toBeLessThan(0.2);
 });
+
+test('a bright spot casts a shadow of its own, with a sharp edge', async () => {
+  const at = sampler(
+    await bakeBody(
+      `<bake texel-size="0.03"/>${BLACK}${level([-2, 2], 0, [-2, 2], 'id="floor" material="black"')}
+       ${level([-0.2, 0.2], 2, [-0.2, 0.2], '', true)}${level([0.3, 1], 1, [-1, 1], 'material="black"')}
+       <spot-light position="0 1.5 0" direction="0 1 0" intensity="1e5" inner-angle="1" outer-angle="1"/>`,
+    ),
+    'floor',
+  );
+  const flux = 0.8 * 2e5 * Math.PI * (1 - Math.cos(Math.PI / 180));
+  for (const z of steps(-1, 1, 9)) {
+    const open = (4 * flux) / Math.PI / (4 + 0.5 ** 2 + z ** 2) ** 2;
+    expect(relativeGap(at([0.5, 0, z]), open)).toBeLessThan(0.05);
+    expect(at([0.7, 0, z])).toBeLessThan(0.05 * open);
+  }
+});
