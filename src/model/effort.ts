@@ -39,7 +39,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellRays: 28,
     passes: 2,
     paths: 2 ** 15,
-    virtualNoise: 0.06,
+    virtualNoise: 0.02,
     virtualSamples: 2e5,
   },
   medium: {

@@ -103,19 +103,19 @@ const fitting = fc.tuple(fc.constantFrom(...FITTINGS), triple(-180, 180), triple
 
 test('with fittings among the props, energy balances, and light groups change nothing', async () => {
   const property = fc.asyncProperty(scene, fitting, fitting, async (drawn, ...fittings) => {
-    const bakeWith = (groupOf) => {
+    const bakeWith = (groupOf, seed = 0) => {
       const placed = fittings.map(
         ([body, turn, place], i) =>
           `<group scale="${i ? -1 : 1} 1 1"><group rotate="${turn}" translate="${place}">${body.replace('@', groupOf(i))}</group></group>`,
       );
-      return bakeBody(write({ ...drawn, closed: true }) + placed.join(''), { texelSize: 0.06 });
+      return bakeBody(write({ ...drawn, closed: true }) + placed.join(''), { texelSize: 0.06, seed });
     };
     const [plain, grouped] = [await bakeWith(() => ''), await bakeWith((i) => `light-group="g${i}"`)];
     expect(grouped.groups).toHaveLength(3);
     for (const { diagnostics } of [plain, grouped])
       expect(Math.abs(imbalanceOf(diagnostics.energy))).toBeLessThan(0.01);
     expect(relativeGap(meanLux(tilesOf(plain, 'shell')), meanLux(tilesOf(grouped, 'shell')))).toBeLessThan(0.005);
-    expect(tileDifference(plain, grouped)).toBeLessThan(0.02);
+    expect(tileDifference(plain, grouped)).toBeLessThan(1.5 * tileDifference(plain, await bakeWith(() => '', 1)));
   });
   await fc.assert(property, { seed: 3, numRuns: 3, endOnFailure: true });
 });

@@ -27,6 +27,8 @@ const NOISY = 1.5;
 const MAX_DEVIATION = 4;
 /** A small scene has time to spare, so its cells' rays are multiplied toward this many times `cellRays` in all. */
 const SPARE = { rays: 8000, factor: 2 };
+/** Fewer rays than these, for a cell or else for the scene, would leave whole walls too bright or too dark. */
+const LEAST = { each: 300, all: 600_000 };
 /**
  * Noise in a thin cell adds little to the mean error, but shows as dashes along a corner. So each cell, however small,
  * gets `each` times `cellRays` at a deviation of 1, as far as `rays` times `cellRays` in all can pay for that.
@@ -76,7 +78,8 @@ function countRays(
     even[cell] = EVEN.each * importanceFor(survey[4 * cell + 2]) * deviation ** (2 * POWER);
     total += rays[cell];
   }
-  const factor = Math.max(1, Math.min(SPARE.factor, SPARE.rays / total, cells.count / 1000));
+  const least = Math.min(LEAST.each, LEAST.all / total) / effort.cellRays;
+  const factor = Math.max(1, least, Math.min(SPARE.factor, SPARE.rays / total, cells.count / 1000));
   const lacking = even.map((wanted, cell) => Math.max(0, wanted - factor * rays[cell]));
   const paid = Math.min(1, EVEN.rays / lacking.reduce((a, b) => a + b, 0));
   for (let cell = 0; cell < cells.count; cell++) {

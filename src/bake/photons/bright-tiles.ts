@@ -31,7 +31,7 @@ const ONWARD = 0.1;
 const MAX_TILES = 4096;
 const PATHS_A_TILE = [32, 16_384];
 /** The near radius of a tile is the side of a square on which this many of its paths start. */
-const NEAR_PATHS = 500;
+const NEAR_PATHS = 150;
 
 /**
  * For each bright tile of one layer, the far darker area that it lights; and 0 for the rest. A tile that faces a bright
