@@ -22,7 +22,7 @@ const TILE_RANGE = [1500, 30_000];
 const BASE_BYTES = 150e6;
 const TRIANGLE_BYTES = 450;
 const TILE_BYTES = 900;
-const TEXEL_BYTES = 110;
+const TEXEL_BYTES = 126;
 const LAYER_TEXEL_BYTES = 40;
 /** For each texel and each of the quality's `cellRays`. */
 const RAY_BYTES = 0.3;

@@ -14,7 +14,7 @@ export interface Guidance {
   radiosity: Float32Array;
   /** The same, but for the bright tiles, whose light rays need not find. */
   farRadiosity: Float32Array;
-  /** For each texel: the irradiance that does not depend on its rays. */
+  /** For each texel: the irradiance that does not depend on its rays, in the layer that has least to hide their noise. */
   direct: Float32Array;
   /** For each tile: the irradiance from all but lamps and compact emitters. */
   gathered: Float32Array;
@@ -56,6 +56,7 @@ export function guideBy(
   };
   const weights = gradeWeights(sampled, patches);
   const area = weights.reduce((sum, weight) => sum + weight, 0);
+  let lit = false;
   layers.forEach((layer, index) => {
     const irradiance = tiles[index].gathered.map((gathered, i) => Math.max(0, gathered + layer.tiles[i]));
     const mean = weights.reduce((sum, weight, tile) => sum + weight * strength(irradiance, tile), 0) / area;
@@ -70,8 +71,10 @@ export function guideBy(
     const delivered = patches.weights.map((area, tile) => (photons ? strength(photons.delivered, tile) / area : 0));
     for (let texel = 0; texel < guidance.direct.length; texel++) {
       const tile = patches.ofTexel[texel];
-      guidance.direct[texel] += (strength(layer.texels, texel) + (tile < 0 ? 0 : delivered[tile])) * factor;
+      const direct = (strength(layer.texels, texel) + (tile < 0 ? 0 : delivered[tile])) / mean;
+      guidance.direct[texel] = lit ? Math.min(guidance.direct[texel], direct) : direct;
     }
+    lit = true;
   });
   guidance.farRadiosity.set(guidance.radiosity.map((value, target) => (guidance.nearRadii[target] > 0 ? 0 : value)));
   return guidance;

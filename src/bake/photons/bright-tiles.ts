@@ -30,8 +30,11 @@ const ONWARD = 0.1;
 /** Beyond this many, those that light the least surface stay ordinary. */
 const MAX_TILES = 4096;
 const PATHS_A_TILE = [32, 16_384];
-/** The near radius of a tile is the side of a square on which this many of its paths start. */
-const NEAR_PATHS = 150;
+/**
+ * A tile's near radius, in spacings of the paths that start on it. It is long enough to hide single virtual lights if
+ * that spans `texels`, and shorter otherwise, since cells would be too coarse to take over.
+ */
+const NEAR = { most: 50, least: 12, texels: 8 };
 
 /**
  * For each bright tile of one layer, the far darker area that it lights; and 0 for the rest. A tile that faces a bright
@@ -133,7 +136,10 @@ export function findBrightTiles(
       Math.max(PATHS_A_TILE[0], Math.min(PATHS_A_TILE[1], (paths * Math.sqrt(areasLit[tile])) / total)),
     );
     bright.firstPath[tile + 1] = count;
-    bright.nearRadii[tile] = Math.sqrt((NEAR_PATHS * areas[tile]) / count);
+    const spacing = Math.sqrt(areas[tile] / count);
+    const texelSize = sampled.charts.texelSize[sampled.charts.ofFace[sampled.texels.faces[patches.anchors[tile]]]];
+    const resolved = Math.min(1, (NEAR.most * spacing) / (NEAR.texels * texelSize));
+    bright.nearRadii[tile] = spacing * Math.max(NEAR.least, NEAR.most * resolved);
   }
   for (let tile = 0; tile < matrix.size; tile++) bright.firstPath[tile + 1] += bright.firstPath[tile];
   return bright;
