@@ -50,9 +50,9 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellProbes: 60,
     cellRays: 330,
     passes: 5,
-    paths: 2 ** 17,
+    paths: 2 ** 18,
     virtualNoise: 0.005,
-    virtualSamples: 3e6,
+    virtualSamples: 5e6,
   },
   high: {
     texelsPerTile: 50,

@@ -34,7 +34,7 @@ const PATHS_A_TILE = [32, 16_384];
  * A tile's near radius, in spacings of the paths that start on it. It is long enough to hide single virtual lights if
  * that spans `texels`, and shorter otherwise, since cells would be too coarse to take over.
  */
-const NEAR = { most: 50, least: 12, texels: 8 };
+const NEAR = { most: 32, least: 12, texels: 5 };
 
 /**
  * For each bright tile of one layer, the far darker area that it lights; and 0 for the rest. A tile that faces a bright
