@@ -1,4 +1,4 @@
-import { type Color, color, type Light, light } from './color.js';
+import { type Color, color, type Light, light, type Rgb } from './color.js';
 
 /** Above this albedo a closed room would hold light almost for ever. The bake applies the cap. */
 export const MAX_ALBEDO = 0.99;
@@ -17,6 +17,16 @@ export interface Material {
   alphaBlend: boolean;
   /** The share of light that passes straight through, from 0 to 1. The rest meets the surface. */
   transmission: number;
+  /** Multiplies what passes. The rest of that is absorbed. */
+  tint?: Filter;
+  /** With `transmission`: the index of refraction of the solid behind its faces, which then bend and reflect what passes. */
+  ior?: number;
+  /** Within that solid, for each metre: light falls as exp(-absorption * distance). */
+  absorption?: Rgb;
+  /** The share of all light that it reflects as an ideal mirror. */
+  mirror?: Filter;
+  /** The share of all light that leaves its other side diffusely. Such a material is two-sided. */
+  translucency?: Filter;
   /** In cd/m². */
   emission: Light;
   emissionTexture?: Texture;
@@ -31,6 +41,13 @@ export interface Material {
   shininess: number;
   /** What a glTF file said of this material. Only the glTF reader and writer look inside. */
   gltf?: unknown;
+}
+
+/** A share of each channel. The largest of `mirror`, that of `translucency`, and `transmission` add up to at most 1. */
+export interface Filter {
+  color: Color;
+  /** Whether the texture and vertex colours multiply it. */
+  textured: boolean;
 }
 
 export type Wrap = 'repeat' | 'clamp' | 'mirror';
