@@ -26,6 +26,7 @@ export { LIMITS } from './model/limits.js';
 export type { Material, Texture, TextureImage } from './model/material.js';
 export type {
   Camera,
+  DynamicSurface,
   FloatImage,
   LightSource,
   PointLight,

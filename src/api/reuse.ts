@@ -15,7 +15,7 @@ const UNEARTHED = 0.001;
 /** All of a scene that decides where its texels lie and where its rays go. */
 function shapeOf({ surfaces, materials, settings, fittedTexels, sensors, lights }: Scene): unknown {
   return {
-    surfaces: surfaces.map(({ place, ...surface }) => surface),
+    surfaces: surfaces.map(({ place, source, ...surface }) => surface),
     materials: materials.map(({ texture, emissionTexture, alphaCutoff, alphaBlend, transmission, twoSided }) => [
       texture,
       emissionTexture,

@@ -109,10 +109,13 @@ export async function assembleBake(
     settings: scene.settings,
     origin: sampled.triangles.origin,
     materials: scene.materials,
-    surfaces: scene.surfaces.map(({ id, names, material, lightmap }, index) => {
+    surfaces: scene.surfaces.map(({ id, names, material, lightmap, source }, index) => {
       const [firstTile, end] = tiles.firstOfSurface.subarray(index, index + 2);
-      return { id, names, material, lightmap, meshes: layout.meshes[index], firstTile, tileCount: end - firstTile };
+      const meshes = layout.meshes[index];
+      return { id, names, material, lightmap, source, meshes, firstTile, tileCount: end - firstTile };
     }),
+    dynamic: scene.dynamic,
+    document: scene.document,
     atlases: packing.pages.map((page, index) => ({ ...page, tileMap: tileMaps[index] })),
     tiles: await describeTiles(kernel, layout),
     lighting,

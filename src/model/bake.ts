@@ -1,7 +1,9 @@
 import type { Diagnostics, LinearSystem, SolveOutcome } from './diagnostics.js';
+import type { SceneDocument } from './document.js';
+import type { Blend } from './geometry/mesh.js';
 import type { Vector } from './geometry/vector.js';
 import type { Material } from './material.js';
-import type { Camera, LightSource, Sensor, Surface } from './scene.js';
+import type { Camera, DynamicSurface, LightSource, Sensor, Surface } from './scene.js';
 import type { Settings } from './settings.js';
 
 /** A finished bake, as plain data. Its large arrays lie in shared memory, so workers read them without a copy. */
@@ -12,6 +14,8 @@ export interface Bake {
   origin: Vector;
   materials: Material[];
   surfaces: BakedSurface[];
+  dynamic?: DynamicSurface[];
+  document?: SceneDocument;
   /** Exported atlases first, then those that only the preview uses. */
   atlases: Atlas[];
   tiles: Tiles;
@@ -35,7 +39,7 @@ export interface Bake {
 
 export const DEFAULT_GROUP = 'default';
 
-export interface BakedSurface extends Pick<Surface, 'id' | 'names' | 'material' | 'lightmap'> {
+export interface BakedSurface extends Pick<Surface, 'id' | 'names' | 'material' | 'lightmap' | 'source'> {
   /** One for each atlas that the surface lies in, and each side of it that can be seen. */
   meshes: BakedMesh[];
   /** The surface's tiles are `tileCount` in a row, from `firstTile`. */
@@ -58,6 +62,9 @@ export interface BakedMesh {
   uvSets: Float32Array[];
   colors?: Float32Array;
   tangents?: Float32Array;
+  /** Which vertex of the surface's mesh each one is. Numbers past that mesh's last go on into `blends`. */
+  sourceVertices?: Uint32Array;
+  blends?: readonly Blend[];
 }
 
 export interface Atlas {

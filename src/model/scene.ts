@@ -1,4 +1,5 @@
 import type { Light } from './color.js';
+import type { SceneDocument, Source } from './document.js';
 import type { Place } from './errors.js';
 import type { Mesh } from './geometry/mesh.js';
 import type { UnitVector, Vector } from './geometry/vector.js';
@@ -16,6 +17,8 @@ export interface Scene {
   materials: Material[];
   /** At least one of them has area. Their ids are unique. */
   surfaces: Surface[];
+  dynamic?: DynamicSurface[];
+  document?: SceneDocument;
   lights: LightSource[];
   cameras: Camera[];
   sensors: Sensor[];
@@ -42,8 +45,12 @@ export interface Surface {
   lightmap: boolean;
   /** Surfaces with the same number are parts of one placed mesh, and their `lightmapUvs` form one layout. */
   instance?: number;
+  source?: Source;
   place?: Place;
 }
+
+/** Triangles that may move, in world space and at rest. They take no lightmap, and neither block nor give light. */
+export type DynamicSurface = Pick<Surface, 'id' | 'names' | 'material' | 'mesh' | 'source'>;
 
 interface LightBase {
   id?: string;

@@ -2,10 +2,10 @@ import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { World } from '../../compute/rays/bvh.js';
 import { flatten, THINNEST, thicknessOf } from '../../compute/rays/triangles.js';
-import type { Mesh } from '../../model/geometry/mesh.js';
+import type { Blend, Mesh } from '../../model/geometry/mesh.js';
 import { add, cross, dot, subtract } from '../../model/geometry/vector.js';
 import type { Material } from '../../model/material.js';
-import { type Blend, blendVertices } from './blend-vertices.js';
+import { blendVertices } from './blend-vertices.js';
 import type { Cutter, Partition, Polygon } from './cutter.js';
 
 /** A surface's mesh, and the index of its material. */

@@ -1,12 +1,4 @@
-import type { Mesh } from '../../model/geometry/mesh.js';
-import type { Vector } from '../../model/geometry/vector.js';
-
-/** A new vertex, as a weighted mean of earlier ones. */
-export interface Blend {
-  parents: number[];
-  weights: number[];
-  position: Vector;
-}
+import type { Blend, Mesh } from '../../model/geometry/mesh.js';
 
 /** A mesh with more vertices, and other triangles. */
 export function blendVertices(mesh: Mesh, blends: readonly Blend[], indices: number[]): Mesh {
@@ -42,5 +34,6 @@ export function blendVertices(mesh: Mesh, blends: readonly Blend[], indices: num
     colors: mesh.colors && extend(mesh.colors).map((value) => Math.min(1, Math.max(0, value))),
     tangents,
     lightmapUvs: mesh.lightmapUvs && extend(mesh.lightmapUvs),
+    blends: [...(mesh.blends ?? []), ...blends],
   };
 }

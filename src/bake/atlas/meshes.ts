@@ -57,11 +57,14 @@ function buildMesh(sampled: SampledScene, packing: Packing, surface: number, sou
     lightmapUvs[2 * i] = (packing.left[chart] + charts.uvs[2 * corners[i]]) / width;
     lightmapUvs[2 * i + 1] = (packing.top[chart] + charts.uvs[2 * corners[i] + 1]) / height;
   }
+  const sourceVertices = new Uint32Array(corners).map(
+    (corner) => triangles.indices[corner] - triangles.firstVertex[surface],
+  );
   const carry = (values: Float32Array): Float32Array => {
     const size = (3 * values.length) / source.positions.length;
     const carried = sharedArray(Float32Array, size * corners.length);
     for (let i = 0; i < corners.length; i++) {
-      const from = size * (triangles.indices[corners[i]] - triangles.firstVertex[surface]);
+      const from = size * sourceVertices[i];
       for (let k = 0; k < size; k++) carried[size * i + k] = values[from + k];
     }
     return carried;
@@ -74,6 +77,8 @@ function buildMesh(sampled: SampledScene, packing: Packing, surface: number, sou
     normals,
     lightmapUvs,
     indices,
+    sourceVertices,
+    blends: source.blends,
     uvSets: source.uvSets.map(carry),
     colors: source.colors && carry(source.colors),
     // glTF turns over a back's whole tangent frame.

@@ -1,8 +1,8 @@
 import { LimitError } from '../../model/errors.js';
-import type { Mesh } from '../../model/geometry/mesh.js';
+import type { Blend, Mesh } from '../../model/geometry/mesh.js';
 import { boundsOf, length, subtract } from '../../model/geometry/vector.js';
 import type { Surface } from '../../model/scene.js';
-import { type Blend, blendVertices } from './blend-vertices.js';
+import { blendVertices } from './blend-vertices.js';
 
 /** New vertices for one surface. Only a needle, which has length but hardly any area, can need so many. */
 const MAX_VERTICES = 200_000;
