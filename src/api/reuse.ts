@@ -16,14 +16,9 @@ const UNEARTHED = 0.001;
 function shapeOf({ surfaces, materials, settings, fittedTexels, sensors, lights }: Scene): unknown {
   return {
     surfaces: surfaces.map(({ place, source, ...surface }) => surface),
-    materials: materials.map(({ texture, emissionTexture, alphaCutoff, alphaBlend, transmission, twoSided }) => [
-      texture,
-      emissionTexture,
-      alphaCutoff,
-      alphaBlend,
-      transmission,
-      twoSided,
-    ]),
+    materials: materials.map(
+      ({ id, color, emission, emits, group, flat, specular, shininess, gltf, ...shape }) => shape,
+    ),
     settings,
     fittedTexels,
     sensors,

@@ -14,6 +14,7 @@ import type { Layout } from './layout.js';
 import type { LitLayer } from './lights/direct-light.js';
 import { groupNames } from './lights/layers.js';
 import type { FormFactors } from './matrix/form-factors.js';
+import { tintOf } from './matrix/sparse-rows.js';
 import type { Bounces } from './solve/bounces.js';
 import { surveyLights, warnOfLight } from './warnings.js';
 
@@ -65,6 +66,9 @@ function describeSystem({ system: { matrix, scale, b } }: Bounces): LinearSystem
     rowEnd: sharedCopy(Uint32Array, matrix.ends),
     columns: sharedCopy(Uint32Array, matrix.columns.subarray(0, used)),
     values: sharedCopy(Float32Array, matrix.values.subarray(0, used)),
+    ...(matrix.tinted && {
+      tints: sharedArray(Float32Array, 3 * used).map((_, i) => tintOf(matrix, Math.floor(i / 3), i % 3)),
+    }),
     diagonal: sharedCopy(Float64Array, matrix.diagonal),
     scale: sharedCopy(Float64Array, scale),
     b: sharedCopy(Float64Array, b),

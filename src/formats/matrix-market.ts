@@ -72,12 +72,16 @@ const FORMAT_ROWS: Task<RowJob, Uint8Array> = { url: import.meta.url, run: forma
 /** Visits the non-zero entries of `I - S G S` on and below the diagonal. */
 function forEachEntry(job: RowJob, visit: (row: number, column: number, value: number) => void): void {
   const { system, channel } = job;
-  const { rowStart, rowEnd, columns, values, diagonal, scale } = system;
+  const { rowStart, rowEnd, columns, values, tints, diagonal, scale } = system;
+  const sums = new Float64Array(system.size);
   for (let row = job.first; row < job.end; row++) {
     const rowScale = scale[row * 4 + channel];
-    for (let entry = rowStart[row]; entry < rowEnd[row]; entry++) {
-      const value = -rowScale * values[entry] * scale[columns[entry] * 4 + channel];
-      if (columns[entry] < row && value !== 0) visit(row, columns[entry], value);
+    for (let entry = rowStart[row]; entry < rowEnd[row]; entry++)
+      sums[columns[entry]] += values[entry] * (tints?.[3 * entry + channel] ?? 1);
+    for (const column of columns.subarray(rowStart[row], rowEnd[row])) {
+      const value = -rowScale * sums[column] * scale[column * 4 + channel];
+      sums[column] = 0;
+      if (column < row && value !== 0) visit(row, column, value);
     }
     visit(row, row, 1 - rowScale * diagonal[row] * rowScale);
   }

@@ -73,6 +73,8 @@ export interface LinearSystem {
   rowEnd: Uint32Array;
   columns: Uint32Array;
   values: Float32Array;
+  /** Only if light is tinted on its way: three numbers that multiply each entry. Entries of one column then add up. */
+  tints?: Float32Array;
   diagonal: Float64Array;
   /** Four numbers a tile: red, green, blue, and one unused. So is `b`. */
   scale: Float64Array;

@@ -50,6 +50,11 @@ export interface Filter {
   textured: boolean;
 }
 
+/** Of its channels, or 0 if there is none. */
+export function largestOf(filter: Filter | undefined): number {
+  return filter ? Math.max(...filter.color) : 0;
+}
+
 export type Wrap = 'repeat' | 'clamp' | 'mirror';
 
 export interface Texture {

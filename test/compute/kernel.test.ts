@@ -17,7 +17,7 @@ const { arena } = kernel;
 function productData(factor = 2) {
   const [starts, ends, columns] = [0, 1, 0].map((value) => arena.copy(Int32Array, [value]));
   return {
-    rows: { size: 1, starts, ends, columns, values: arena.copy(Float32Array, [factor]) },
+    rows: { size: 1, starts, ends, columns, values: arena.copy(Float32Array, [factor]), tinted: 0, tints: columns },
     product: { x: arena.copy(Float64Array, [1, 2, 3, 4]), y: arena.array(Float64Array, 4) },
   };
 }

@@ -1,6 +1,6 @@
 // Finds what stands on a chart: which neighbouring texels can see each other, and which lie under another surface.
 
-import { areaOf, cornerOf, marginOf, opacityAt } from '../../compute/rays/surface.kernel';
+import { areaOf, cornerOf, landingAt, marginOf, opacityAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import {
   hitBack,
@@ -148,7 +148,7 @@ function isSqueezed(chart: i32, texel: i32): bool {
 /** Weighs a texel by the light that can meet it, and tests it alone for burial if something lies close over it. */
 function probeTexel(chart: i32, texel: i32, suspect: bool): void {
   const face = texels.faces[texel];
-  let opacity = opacityAt(face >> 1, texels.u[texel], texels.v[texel]);
+  let opacity = landingAt(face >> 1, texels.u[texel], texels.v[texel]);
   if (suspect && isOverlaid(chart, texel)) {
     // Of two faces that coincide, rays only ever meet one.
     const winner = chartBelow(texels.origins[texel], planeOf(face), 0, marginOf(face >> 1) * 3);

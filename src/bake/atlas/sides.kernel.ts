@@ -1,7 +1,7 @@
 // Decides whether the back of a two-sided, connected component can be seen.
 
 import { Bytes } from '../../compute/arrays.kernel';
-import { cornerOf, isSeeThrough, marginOf, pointAt } from '../../compute/rays/surface.kernel';
+import { cornerOf, hasTrait, isSeeThrough, marginOf, pointAt, TRANSLUCENT } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { hitDistance, hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, golden, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
@@ -44,6 +44,7 @@ function isBackSeen(component: i32): bool {
     const origin = addScaled(pointAt(triangle, along * 0.45, along * 0.53), normal, marginOf(triangle));
     const direction = cosineDirection(normal, sobolU(ray, 0x2468ace0), sobolV(ray, 0x9bdf1357));
     if (!nearestHit(origin, direction, Infinity, SOLID) || isSeeThrough(hitTriangle)) return true;
+    if (hasTrait(hitTriangle, TRANSLUCENT)) return true;
     if (!holds(component, addScaled(origin, direction, hitDistance))) return true;
     const other = components.ofTriangle[hitTriangle];
     if (

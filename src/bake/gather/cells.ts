@@ -49,7 +49,8 @@ async function surveyTiles(kernel: Kernel, tiles: Hits, { farRadiosity: radiosit
     table[4 * target + 1] = radiosity[target] ** 2;
   }
   table[4 * tiles.patches.count + 2] = 1;
-  return kernel.arena.copy(Float32Array, await createCollector(kernel, tiles)(table));
+  const untinted = { ...tiles, rows: { ...tiles.rows, tinted: 0 } };
+  return kernel.arena.copy(Float32Array, await createCollector(kernel, untinted)(table));
 }
 
 /** The rays of each cell: more for a large one, and for one whose light is uneven and not drowned by direct light. */
@@ -137,7 +138,7 @@ export async function traceCells(
     const surveyed = await averageTiles(kernel, sampled, patches, tiles.patches, survey);
     return countRays(sampled, patches, await new Smoother(kernel, neighbourhood).blur(surveyed), guidance, effort);
   });
-  const hits = allocateHits(arena, { patches, sky }, (cell) => rays[cell]);
+  const hits = allocateHits(arena, sampled, { patches, sky }, (cell) => rays[cell]);
   const radii = arena.array(Float32Array, hits.targets);
   for (let cell = 0; cell < patches.count; cell++) radii[cell] = guidance.nearRadii[tileOf(cell)] ?? 0;
   await arena.scope(() =>

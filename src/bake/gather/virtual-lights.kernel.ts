@@ -1,8 +1,8 @@
 // The light of bright tiles, sampled through the tree of virtual lights. Each tile first scouts for those that it can
 // see; its cells then spend their shadow rays mostly on those.
 import { Floats, Ints, reserve, Vectors } from '../../compute/arrays.kernel';
-import { transmittance } from '../../compute/rays/traverse.kernel';
-import { add, dot, length, PI, scale, splat, sub, sum, withW, wOf } from '../../compute/vector.kernel';
+import { passedHue, transmittance } from '../../compute/rays/traverse.kernel';
+import { add, dot, length, mul, PI, scale, splat, sub, sum, withW, wOf } from '../../compute/vector.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
 import { nearShare } from '../matrix/hemisphere.kernel';
@@ -65,7 +65,7 @@ function sampleLight(light: i32, weight: f32, sample: i32): void {
   const passed = transmittance(origin, scale(sub(point, origin), 1 / distance), distance);
   if (passed === 0) return;
   const factor = (arriving / squared) * (leaving / squared) * (1 - nearShare(squared, wOf(point)));
-  const irradiance = scale(virtualLights.fluxes[light], (weight * passed * factor) / PI);
+  const irradiance = scale(mul(virtualLights.fluxes[light], passedHue), (weight * passed * factor) / PI);
   total = add(total, withW(irradiance, negative ? -sum(irradiance) : sum(irradiance)));
   if (seenCount < (SCOUT_SAMPLES as i32)) seen[seenCount++] = light;
 }

@@ -3,6 +3,7 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { Box } from '../../compute/rays/box.kernel';
+import { storeLanes } from '../../compute/rays/packets.kernel';
 import { RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
 import { coneDirection, onDisc } from '../../compute/sampling.kernel';
@@ -98,12 +99,6 @@ function partnerOf(rank: i32): i32 {
   let product = 0;
   for (let rest = rank; rest; rest &= rest - 1) product ^= 4806 << ctz(rest);
   return (product >> 8) & (count - 1);
-}
-
-function storeLanes(lane: usize, value: v128): void {
-  v128.store32_lane(lane, value, 0);
-  v128.store32_lane(lane + 16, value, 1);
-  v128.store32_lane(lane + 32, value, 2);
 }
 
 function setSample(rank: i32, point: v128, color: v128, lobe: v128, floor: f32): void {

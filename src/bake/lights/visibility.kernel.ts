@@ -4,7 +4,7 @@ import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { laneOf, MAX_PACKETS, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
 import { holdsCutOut, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
-import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
+import { passedHue, transmittanceAlong } from '../../compute/rays/traverse.kernel';
 import { golden } from '../../compute/sampling.kernel';
 import {
   add,
@@ -163,14 +163,15 @@ function send(place: i32, origin: v128, whole: bool, set: i32, start: i32, end: 
     for (let i = 0; i < count; i += 4) {
       const samples = samplesAt(first + i);
       const weight = weights[i >> 2];
-      const passed = packetAt(i >> 2).passed;
+      const packet = packetAt(i >> 2);
+      const passed = packet.passed;
       if (!set) v128.store(scouted.slot(i), passed);
       red = add(red, mul(weight, samples.red));
       green = add(green, mul(weight, samples.green));
       blue = add(blue, mul(weight, samples.blue));
-      passedRed = add(passedRed, mul(mul(weight, passed), samples.red));
-      passedGreen = add(passedGreen, mul(mul(weight, passed), samples.green));
-      passedBlue = add(passedBlue, mul(mul(weight, passed), samples.blue));
+      passedRed = add(passedRed, mul(mul(weight, passed), mul(samples.red, packet.red)));
+      passedGreen = add(passedGreen, mul(mul(weight, passed), mul(samples.green, packet.green)));
+      passedBlue = add(passedBlue, mul(mul(weight, passed), mul(samples.blue, packet.blue)));
     }
     sent = add(sent, totals(red, green, blue));
     arrived = add(arrived, totals(passedRed, passedGreen, passedBlue));
@@ -186,7 +187,7 @@ export function visibilityOf(place: i32, corner: i32, start: i32, end: i32): v12
   if (corner !== WHOLE && radiusOf(light) === 0) {
     // From a point to a point, all the samples are one ray.
     scouted[0] = max<f32>(0, traceScout(place, point, 0));
-    return splat(scouted[0]);
+    return withW(scale(passedHue, scouted[0]), scouted[0]);
   }
   const grazed = isGrazed(place);
   const origin = grazed ? crestOf(gridTexels[place]) : point;

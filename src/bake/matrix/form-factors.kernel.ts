@@ -1,6 +1,6 @@
 // Makes the tiles' rays into the symmetric matrix of form factors.
 
-import { addToRow } from './hemisphere.kernel';
+import { addToRow, appendToRow } from './hemisphere.kernel';
 import { assembly, hits, rows } from './tables.kernel';
 
 /** @job Once: makes room in each row for its own hits and for the hits on it, and puts the latter there. */
@@ -19,12 +19,14 @@ export function transposeHits(_: i32): void {
     for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
       const other = hits.columns[at];
       if (other >= size || other === tile) continue;
-      const slot = rows.ends[other];
-      rows.ends[other] = slot + 1;
-      rows.columns[slot] = tile;
-      rows.values[slot] = hits.values[at];
+      rows.ends[other] = appendToRow(rows.ends[other], tile, hits.values[at], rows.tinted ? hits.tints[at] : 0);
     }
   }
+}
+
+/** Tinted entries are never merged, so that two rows hold the very same ones for each other. @inline */
+function addLink(start: i32, end: i32, other: i32, count: f32, tint: i32): i32 {
+  return tint ? appendToRow(end, other, count, tint) : addToRow(start, end, other, count, 0);
 }
 
 /** Rays for each m². */
@@ -35,21 +37,21 @@ function densityOf(tile: i32): f64 {
 /**
  * @job For each tile. G[i][j] is the number of rays between the two, either way, over the sum of their densities:
  * whole numbers and a sum, so G[j][i] is the very same float. The diagonal makes the row add up to the tile's area
- * times the share of its own rays that met a front.
+ * times the share of its own rays that met a front. Tints only make entries smaller, so A stays definite.
  */
 export function assembleRow(tile: i32): void {
   const start = rows.starts[tile];
   let end = start;
   for (let at = start, incoming = rows.ends[tile]; at < incoming; at++)
-    end = addToRow(start, end, rows.columns[at], rows.values[at]);
+    end = addLink(start, end, rows.columns[at], rows.values[at], rows.tinted ? rows.tints[at] : 0);
   let fronts: f64 = 0;
   for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
     const other = hits.columns[at];
     if (other === assembly.size)
-      assembly.backShares[tile] = hits.values[at] / ((hits.starts[tile + 1] - hits.starts[tile]) as f32);
+      assembly.backShares[tile] += hits.values[at] / ((hits.starts[tile + 1] - hits.starts[tile]) as f32);
     if (other >= assembly.size) continue;
     fronts += hits.values[at];
-    if (other !== tile) end = addToRow(start, end, other, hits.values[at]);
+    if (other !== tile) end = addLink(start, end, other, hits.values[at], rows.tinted ? hits.tints[at] : 0);
   }
   const density = densityOf(tile);
   let diagonal = fronts / density;

@@ -47,7 +47,7 @@ export async function estimateFormFactors(
   const boost = (tile: number): number =>
     flux > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile] * area) / flux) : 1;
   const raysOf = (tile: number): number => Math.max(MIN_RAYS, (rays * boost(tile) * weights[tile]) / area);
-  const hits = allocateHits(arena, tiles, raysOf);
+  const hits = allocateHits(arena, sampled, tiles, raysOf);
   const rowIndex = allocateRowIndex(kernel, hits.targets);
   await jobs.shootTile(
     kernel,
@@ -64,6 +64,8 @@ export async function estimateFormFactors(
     columns: arena.array(Int32Array, 2 * entries),
     values: arena.array(Float32Array, 2 * entries),
     diagonal: arena.array(Float64Array, count),
+    tinted: hits.rows.tinted,
+    tints: arena.array(Int32Array, hits.rows.tinted * 2 * entries),
   };
   const shares = { frontShares: arena.array(Float32Array, count), backShares: arena.array(Float32Array, count) };
   const data = {

@@ -3,7 +3,8 @@
 // The targets are the patches, then one for all back faces, then the bins of the sky.
 
 import { reserve, thread } from '../../compute/arrays.kernel';
-import { hitBack, hitDistance, hitTriangle, hitU, hitV, nearestHit } from '../../compute/rays/traverse.kernel';
+import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
+import { hitBack, hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
 import { cosineDirectionIn, toUnit } from '../../compute/sampling.kernel';
 import { cross, splat, tangentOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
@@ -11,6 +12,7 @@ import { charts, patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
 import { beginPatch, nextOrigin, nextRandom } from './origins.kernel';
 import { nearField, rowIndex, rows, sky } from './tables.kernel';
+import { packTint } from './tints.kernel';
 
 const MAX_LANDINGS = 128;
 
@@ -24,8 +26,8 @@ export function skyBin(direction: v128): i32 {
 
 /** What a ray meets within `range`: a face, or the bitwise complement of a bin of the sky. @inline */
 export function send(texel: i32, direction: v128, range: f32, chance: u32): i32 {
-  const found = nearestHit(departure(texel, direction), direction, range, chance | 1);
-  return found ? 2 * hitTriangle + (hitBack as i32) : ~skyBin(direction);
+  const found = followRay(departure(texel, direction), direction, range, chance);
+  return found ? 2 * hitTriangle + (hitBack as i32) : ~skyBin(rayDirection);
 }
 
 /** The target of a ray from a texel. A front face with no lit texel in sight counts as the ray's own patch. */
@@ -46,6 +48,7 @@ class Landing {
   v: f32;
   weight: f32;
   distance: f32;
+  tint: i32;
 }
 
 const landingTable = reserve<u8>(MAX_LANDINGS * offsetof<Landing>());
@@ -73,20 +76,27 @@ function setFrame(normal: v128): void {
 }
 
 /**
- * Adds to a row's entry for a target and a sign, or appends one. `rowIndex` says where each was last
+ * Adds to a row's entry for a target, a sign and a tint, or appends one. `rowIndex` says where each was last
  * put, which is stale unless the row agrees.
  * @inline
  */
-export function addToRow(start: i32, end: i32, target: i32, amount: f32): i32 {
+export function addToRow(start: i32, end: i32, target: i32, amount: f32, tint: i32): i32 {
   const key = thread.index * rowIndex.size + 2 * target + ((amount < 0) as i32);
   const slot = rowIndex.slots[key];
-  if (slot >= start && slot < end && rows.columns[slot] === target && rows.values[slot] * amount > 0) {
+  const listed = slot >= start && slot < end && rows.columns[slot] === target && rows.values[slot] * amount > 0;
+  if (listed && (!rows.tinted || rows.tints[slot] === tint)) {
     rows.values[slot] += amount;
     return end;
   }
   rowIndex.slots[key] = end;
+  return appendToRow(end, target, amount, tint);
+}
+
+/** @inline */
+export function appendToRow(end: i32, target: i32, amount: f32, tint: i32): i32 {
   rows.columns[end] = target;
   rows.values[end] = amount;
+  if (rows.tinted) rows.tints[end] = tint;
   return end + 1;
 }
 
@@ -106,7 +116,7 @@ function recordLandings(): void {
     const radius = nearField.radii[landing.met];
     const weight =
       radius > 0 ? landing.weight * nearShare(landing.distance * landing.distance, radius) : landing.weight;
-    if (weight !== 0) rowEnd = addToRow(rows.starts[patch], rowEnd, landing.met, weight);
+    if (weight !== 0) rowEnd = addToRow(rows.starts[patch], rowEnd, landing.met, weight, landing.tint);
   }
   landings = 0;
 }
@@ -130,10 +140,14 @@ export function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, 
     landing.texel = texel;
     landing.u = hitU;
     landing.v = hitV;
-    landing.distance = hitDistance;
+    // Photons bring all the light of a bright tile that is seen in a mirror.
+    landing.distance = rayTurns > 0 ? Infinity : hitDistance;
+    landing.tint = rows.tinted ? packTint(rayTint) : 0;
     // Of each two neighbouring strata, one at random counts as negative: see `multiply`.
     negative = signed && (landings & 1 ? (bits & 1) !== 0 : !negative);
     landing.weight = negative ? -weight : weight;
+    // Between tiles, rays stay whole counts, which keeps their matrix symmetric.
+    if (rayTurns > 0 && (signed || landing.met < 0)) landing.weight *= rayGain;
     if (landings === MAX_LANDINGS) recordLandings();
     return;
   }

@@ -1,5 +1,5 @@
 import type { Arena } from '../../compute/arena.js';
-import type { Data } from '../../compute/boundary.js';
+import { type Data, TINTS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
@@ -21,6 +21,7 @@ export interface Hits {
 
 export function allocateHits(
   arena: Arena,
+  { materials }: SampledScene,
   { patches, sky }: Pick<Hits, 'patches' | 'sky'>,
   raysOf: (patch: number) => number,
 ): Hits {
@@ -30,12 +31,15 @@ export function allocateHits(
     total += Math.round(raysOf(patch));
     starts[patch + 1] = total;
   }
+  const tinted = Number((materials.optics & TINTS) !== 0);
   const rows = {
     size: patches.count,
     starts,
     ends: arena.array(Int32Array, patches.count),
     columns: arena.array(Int32Array, total),
     values: arena.array(Float32Array, total),
+    tinted,
+    tints: arena.array(Int32Array, tinted * total),
   };
   const targets = patches.count + 1 + sky.rows * sky.columns;
   return { patches, sky, targets, rows };

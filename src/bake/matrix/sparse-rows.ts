@@ -1,4 +1,4 @@
-import { type Data, jobs, ROW_BATCH } from '../../compute/boundary.js';
+import { type Data, jobs, ROW_BATCH, TINT_STEPS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 
 /** Sparse rows in the arena, with their entries in no order. */
@@ -20,6 +20,11 @@ export function createMultiplier(kernel: Kernel, rows: SparseRows | SparseMatrix
     else await jobs.multiplyRows(kernel, batches, { rows, product });
     return y.slice();
   };
+}
+
+/** What multiplies an entry in one channel. */
+export function tintOf({ tinted, tints }: SparseRows, at: number, channel: number): number {
+  return tinted ? (1 - ((tints[at] >> (10 * channel)) & TINT_STEPS) / TINT_STEPS) ** 2 : 1;
 }
 
 /** With the diagonal. */

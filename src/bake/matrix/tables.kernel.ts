@@ -16,6 +16,9 @@ export declare namespace rows {
   const columns: Ints;
   const values: Floats;
   const diagonal: Doubles;
+  /** Whether entries have colours, as `tints.kernel.ts` packs them. If so, a column may repeat; if not, `tints` is empty. */
+  const tinted: i32;
+  const tints: Ints;
 }
 
 /** Finds a target's entry in the row that a thread is making. */
@@ -32,6 +35,7 @@ export declare namespace hits {
   const ends: Ints;
   const columns: Ints;
   const values: Floats;
+  const tints: Ints;
 }
 
 /** Each tile's area, and the shares of its rays that met a front and a back. */

@@ -1,6 +1,5 @@
-import { jobs } from '../../compute/boundary.js';
+import { jobs, PHOTON_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { allocateRays, cast } from '../../compute/rays/rays.js';
 import { add, ORIGIN, scale, type Vector } from '../../model/geometry/vector.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { isSun, type Light, type SourceTable, tabulateSources } from './sources.js';
@@ -13,6 +12,8 @@ export interface FirstHits {
   front: number;
   back: number;
   escaped: number;
+  /** The same three as shares of each channel's flux. Tints have absorbed the rest. */
+  kept: Record<'front' | 'back' | 'escaped', [number, number, number]>;
   /** The surface whose back takes the most of it, or -1. */
   blocker: number;
 }
@@ -28,12 +29,19 @@ function fluxOf({ lights, firstSource, fluxes }: SourceTable, index: number, rad
   return isSun(lights[index]) ? scale(flux, Math.PI * radius ** 2) : flux;
 }
 
-function countHits({ charts, triangles }: SampledScene, faces: Int32Array): Omit<FirstHits, 'light' | 'flux'> {
-  const hits = { front: 0, back: 0, escaped: 0, blocker: -1 };
+function countHits(
+  { charts, triangles }: SampledScene,
+  faces: Int32Array,
+  tints: Float32Array,
+): Omit<FirstHits, 'light' | 'flux'> {
+  const kept: FirstHits['kept'] = { front: [0, 0, 0], back: [0, 0, 0], escaped: [0, 0, 0] };
+  const hits = { front: 0, back: 0, escaped: 0, kept, blocker: -1 };
   const blocked = new Map<number, number>();
-  for (const face of faces) {
+  for (let ray = 0; ray < faces.length; ray++) {
+    const face = faces[ray];
     const kind = face < 0 ? 'escaped' : charts.ofFace[face] < 0 ? 'back' : 'front';
     hits[kind] += 1 / faces.length;
+    for (let k = 0; k < 3; k++) kept[kind][k] += tints[4 * ray + k] / faces.length;
     if (kind !== 'back') continue;
     const surface = triangles.surface[face >> 1];
     blocked.set(surface, (blocked.get(surface) ?? 0) + 1);
@@ -60,13 +68,15 @@ export function traceFirstHits(
     for (const [i, strength] of strengths.entries()) {
       firstRay[i + 1] = firstRay[i] + Math.max(MIN_PHOTONS, Math.round(photons * strength));
     }
-    const rays = allocateRays(arena, firstRay[lights.length]);
-    await jobs.emitBeam(kernel, lights.length, { triangles, sources, rays, beams: { ...sources, firstRay } });
-    await cast(kernel, sampled, 'castRays', rays);
+    const rays = firstRay[lights.length];
+    const [ofRay, faces, tints] = [arena.array(Int32Array, rays), arena.array(Int32Array, rays), arena.vectors(rays)];
+    for (let i = 0; i < lights.length; i++) ofRay.fill(i, firstRay[i], firstRay[i + 1]);
+    const beams = { ...sources, firstRay, rays, ofRay, faces, tints };
+    await jobs.landPhotons(kernel, Math.ceil(rays / PHOTON_BATCH), { ...sampled, sources, beams });
     return sources.lights.map((light, i) => ({
       light,
       flux: fluxes[i],
-      ...countHits(sampled, rays.faces.subarray(firstRay[i], firstRay[i + 1])),
+      ...countHits(sampled, faces.subarray(firstRay[i], firstRay[i + 1]), tints.subarray(4 * firstRay[i])),
     }));
   });
 }

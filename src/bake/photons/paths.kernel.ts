@@ -2,8 +2,18 @@
 //
 // Light from lamps and emitters is sampled from both ends, and weighed by the balance heuristic: photons from the source
 // find a spot however small, and points on the tiles find light however little of its source's it is.
+import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
 import { colorAt, marginOf, pointAt } from '../../compute/rays/surface.kernel';
-import { hitBack, hitTriangle, hitU, hitV, nearestHit, SOLID, transmittance } from '../../compute/rays/traverse.kernel';
+import {
+  hitBack,
+  hitTriangle,
+  hitU,
+  hitV,
+  nearestHit,
+  passedHue,
+  SOLID,
+  transmittance,
+} from '../../compute/rays/traverse.kernel';
 import { cosineDirection, seedOf, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
 import { add, addScaled, dot, largest, length, mul, scale, splat, sub, sum, withW } from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
@@ -39,7 +49,7 @@ let v: f32 = 0;
 
 /** Sends a ray, and returns its target. Where no texel speaks for a front, that is `fallback`. */
 function cast(origin: v128, direction: v128, fallback: i32): i32 {
-  if (!nearestHit(origin, direction, Infinity, nextRandom() | 1)) return patches.count + 1 + skyBin(direction);
+  if (!followRay(origin, direction, Infinity, nextRandom())) return patches.count + 1 + skyBin(rayDirection);
   face = 2 * hitTriangle + (hitBack as i32);
   u = hitU;
   v = hitV;
@@ -75,6 +85,7 @@ function follow(path: i32, start: i32): void {
     }
     carried = scale(carried, 1 / chance);
     target = cast(point, cosineDirection(planeOf(face), nextUnit(), nextUnit()), target);
+    carried = mul(carried, rayTint);
   }
   paths.reflected[path] = scale(paths.reflected[path], total);
   paths.to[path] = target;
@@ -105,11 +116,12 @@ export function traceEmitted(batch: i32): void {
     if (sources.traits[source] & UNSHADOWED_SOURCE) continue;
     const direction = directionFrom(sobolU(i, seedOf(0)), sobolV(i, seedOf(1)));
     const tile = cast(sourcePoint, direction, patches.count);
-    if (!isBright(tile)) continue;
+    // What has turned on its way is a caustic, which the paths that start on tiles bring.
+    if (!isBright(tile) || rayTurns > 0) continue;
     const distance = length(sub(landing, sourcePoint));
-    paths.direct[paths.firstEmitted + i] = withW(
+    paths.direct[paths.firstEmitted + i] = mul(
       localFlux(direction, distance, abs(dot(direction, planeOf(face))), tile),
-      0,
+      rayTint,
     );
     follow(paths.firstEmitted + i, tile);
   }
@@ -126,7 +138,8 @@ function arriving(point: v128, normal: v128, tile: i32): v128 {
     ? scale(sourceFlux, cosine / startsOn(tile))
     : scale(localFlux(direction, distance, cosine, tile), FROM_TILES);
   if (sum(flux) === 0 || sources.traits[source] & UNSHADOWED_SOURCE) return flux;
-  return scale(flux, transmittance(point, scale(direction, -1), distance));
+  const passed = transmittance(point, scale(direction, -1), distance);
+  return mul(scale(flux, passed), passedHue);
 }
 
 /** Lands on the point at shares `s` across and `t` down a texel. Off the flat, the texel's own sample gives the colour. */
@@ -163,7 +176,8 @@ export function traceFromTile(tile: i32): void {
       pickSource(sources.firstSun, sources.count, share, 0);
       direct = add(direct, arriving(point, normal, tile));
     }
-    paths.direct[path] = withW(direct, 1 / startsOn(tile));
+    paths.direct[path] = direct;
     paths.from[path] = cast(point, cosineDirection(normal, sobolU(i, seedOf(tile)), sobolV(i, seedOf(~tile))), tile);
+    paths.gains[path] = scale(rayTint, rayGain / startsOn(tile));
   }
 }

@@ -36,9 +36,9 @@ export async function tracePaths(
   const firstEmitted = bright.firstPath[patches.count];
   const emitted = sources.firstSun > 0 ? effort.paths : 0;
   const count = firstEmitted + emitted;
-  const [direct, points, normals, reflected, carried] = Array.from({ length: 5 }, () => arena.vectors(count));
+  const [direct, gains, points, normals, reflected, carried] = Array.from({ length: 6 }, () => arena.vectors(count));
   const [from, tiles, to] = Array.from({ length: 3 }, () => arena.array(Int32Array, count));
-  const paths = { firstEmitted, count, direct, from, points, normals, tiles, reflected, to, carried };
+  const paths = { firstEmitted, count, direct, gains, from, points, normals, tiles, reflected, to, carried };
   const data = { ...sampled, patches, sky, bright, sources, paths, random: { seed: seed + 3 } };
   await jobs.traceFromTile(kernel, patches.count, data);
   await jobs.traceEmitted(kernel, Math.ceil(emitted / PATH_BATCH), data);
@@ -47,7 +47,7 @@ export async function tracePaths(
 
 /** `radiosity` has four numbers for each target of the tiles' rays, and leaves out what bright tiles reflect. */
 export function lightPaths(paths: Paths, radiosity: Float64Array): PhotonLight {
-  const { count, direct, from, tiles, reflected, to, carried } = paths;
+  const { count, direct, gains, from, tiles, reflected, to, carried } = paths;
   const light = {
     paths,
     brought: new Float64Array(4),
@@ -57,7 +57,7 @@ export function lightPaths(paths: Paths, radiosity: Float64Array): PhotonLight {
   };
   for (let path = 0; path < count; path++) {
     for (let k = 0, at = 4 * path; k < 3; k++, at++) {
-      const flux = direct[at] + direct[4 * path + 3] * radiosity[4 * from[path] + k];
+      const flux = direct[at] + gains[at] * radiosity[4 * from[path] + k];
       light.brought[k] += flux;
       light.fluxes[at] = flux * reflected[at];
       light.reflected[4 * tiles[path] + k] += flux * reflected[at];

@@ -1,9 +1,11 @@
 // Light as it leaves its source.
 
 import { Doubles } from '../../compute/arrays.kernel';
-import { rays, triangles } from '../../compute/rays/tables.kernel';
-import { coneDirection, cosineDirection, onDisc, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
-import { addScaled, blend, clamp, dot, PI, scale, splat, sub, withW, wOf } from '../../compute/vector.kernel';
+import { followRay, rayTint } from '../../compute/rays/optics.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
+import { hitBack, hitTriangle } from '../../compute/rays/traverse.kernel';
+import { coneDirection, cosineDirection, hash, onDisc, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
+import { addScaled, blend, clamp, dot, PI, scale, splat, sub, wOf } from '../../compute/vector.kernel';
 import { beams, sources } from './tables.kernel';
 
 // Bits of `sources.traits`.
@@ -77,19 +79,22 @@ export function directionFrom(u: f32, v: f32): v128 {
   return addScaled(scale(axis, 1 - drop), disc, sqrt(max<f32>(0, drop * (2 - drop)) / squared));
 }
 
-/** @job For each beam: fills its rays with photons of equal flux. A sun's cross the sphere around the scene. */
-export function emitBeam(beam: i32): void {
-  const first = beams.firstRay[beam];
-  const count = beams.firstRay[beam + 1] - first;
-  for (let i = 0; i < count; i++) {
+/** Photons in one item of `landPhotons`. @shared */
+export const PHOTON_BATCH = 256;
+
+/** @job For each batch of the beams' photons, which have equal flux. A sun's cross the sphere around the scene. */
+export function landPhotons(batch: i32): void {
+  for (let ray = batch * PHOTON_BATCH; ray < min(beams.rays, (batch + 1) * PHOTON_BATCH); ray++) {
+    const beam = beams.ofRay[ray];
+    const i = ray - beams.firstRay[beam];
+    const count = beams.firstRay[beam + 1] - beams.firstRay[beam];
     pickSource(beams.firstSource[beam], beams.firstSource[beam + 1], ((i as f64) + 0.5) / (count as f64), i);
     const u = sobolU(i, 0x5851f42d);
     const v = sobolV(i, 0x4c957f2d);
     const sun = source >= sources.firstSun;
     const direction = sun ? directionFrom(toUnit(i * 0xc13fa9a9), toUnit(i * 0x91e10da5)) : directionFrom(u, v);
-    rays.origins[first + i] = sun
-      ? scale(addScaled(onDisc(direction, u, v), direction, -1.01), triangles.radius)
-      : sourcePoint;
-    rays.directions[first + i] = withW(direction, Infinity);
+    const origin = sun ? scale(addScaled(onDisc(direction, u, v), direction, -1.01), triangles.radius) : sourcePoint;
+    beams.faces[ray] = followRay(origin, direction, Infinity, hash(ray)) ? 2 * hitTriangle + (hitBack as i32) : -1;
+    beams.tints[ray] = rayTint;
   }
 }

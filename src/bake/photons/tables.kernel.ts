@@ -19,10 +19,16 @@ export declare namespace sources {
   const cumulative: Doubles;
 }
 
-/** Runs of sources that each send out a run of `rays`. Both arrays have one more element for the end. */
+/** Runs of sources that each send out a run of rays. */
 export declare namespace beams {
+  /** Both have one more element for the end. */
   const firstSource: Ints;
   const firstRay: Ints;
+  const rays: i32;
+  /** For each ray: its beam, the face that it lands on or -1, and its colour by then. */
+  const ofRay: Ints;
+  const faces: Ints;
+  const tints: Vectors;
 }
 
 /** The tiles whose reflected light photons carry. */
@@ -35,14 +41,14 @@ export declare namespace bright {
 
 /**
  * Each follows light from where it first meets a bright tile until it leaves them. What it brings is
- * `direct + gain * radiosity[from]`, in lumens, so it serves any solution.
+ * `direct + gains * radiosity[from]`, in lumens, so it serves any solution.
  */
 export declare namespace paths {
   /** Those that start on tiles come first. Those from here on start at sources. */
   const firstEmitted: i32;
   const count: i32;
-  /** With the gain. */
   const direct: Vectors;
+  const gains: Vectors;
   /** A target of the tiles' rays. */
   const from: Ints;
   /** One of its bounces, chosen by its light to stand for them all: the point, with its near radius, and the normal. */

@@ -1,3 +1,4 @@
+import { tintOf } from '../matrix/sparse-rows.js';
 import type { System } from './system.js';
 
 export interface DenseInput extends Omit<System, 'multiply' | 'parts'> {
@@ -12,7 +13,11 @@ export async function solveDense({ matrix, scale, b, channel }: DenseInput): Pro
   for (let row = 0; row < matrix.size; row++) {
     a.set(row, row, 1 - scaleOf(row) ** 2 * matrix.diagonal[row]);
     for (let at = matrix.starts[row]; at < matrix.ends[row]; at++) {
-      a.set(row, matrix.columns[at], -(scaleOf(row) * scaleOf(matrix.columns[at])) * matrix.values[at]);
+      const column = matrix.columns[at];
+      const entry = scaleOf(row) * scaleOf(column) * matrix.values[at] * tintOf(matrix, at, channel);
+      if (column > row) continue;
+      a.set(row, column, a.get(row, column) - entry);
+      a.set(column, row, a.get(row, column));
     }
   }
   const rightSide = Matrix.columnVector(Array.from({ length: matrix.size }, (_, tile) => b[4 * tile + channel]));

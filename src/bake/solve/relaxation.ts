@@ -1,3 +1,4 @@
+import { tintOf } from '../matrix/sparse-rows.js';
 import { type Step, type System, stepAt } from './system.js';
 
 /** Entry i of the diagonal of A. */
@@ -23,7 +24,7 @@ export async function* gaussSeidel(system: System, { x }: Step): AsyncGenerator<
       if (scale[i] === 0) continue;
       let arriving = 0;
       for (let at = matrix.starts[i >> 2]; at < matrix.ends[i >> 2]; at++) {
-        arriving += matrix.values[at] * radiosity[4 * matrix.columns[at] + (i & 3)];
+        arriving += matrix.values[at] * tintOf(matrix, at, i & 3) * radiosity[4 * matrix.columns[at] + (i & 3)];
       }
       x[i] = (b[i] + scale[i] * arriving) / diagonalOf(system, i);
       radiosity[i] = x[i] * scale[i];

@@ -18,7 +18,7 @@ import {
 } from '../vector.kernel';
 import { halfArea, itemAt, setBox } from './build.kernel';
 import { LEAF_BYTES, LEAF_CORNER, LEAF_SIZE, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
-import { cornerOf, isSeeThrough } from './surface.kernel';
+import { cornerOf, isPorous } from './surface.kernel';
 import { bvh, tree, triangles } from './tables.kernel';
 
 declare namespace renumbering {
@@ -102,7 +102,7 @@ export function fillLeaf(leaf: i32): void {
       v128.store32_lane(lane + corner * LEAF_CORNER + 16, point, 1);
       v128.store32_lane(lane + corner * LEAF_CORNER + 32, point, 2);
     }
-    store<i32>(lane, isSeeThrough(triangle) ? triangle | SEE_THROUGH : triangle, LEAF_TRIANGLES);
+    store<i32>(lane, isPorous(triangle) ? triangle | SEE_THROUGH : triangle, LEAF_TRIANGLES);
   }
 }
 

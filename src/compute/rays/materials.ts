@@ -2,6 +2,7 @@ import { srgbToLinear } from '../../model/color.js';
 import { MAX_ALBEDO, type Material, type Texture, type TextureImage } from '../../model/material.js';
 import type { Arena } from '../arena.js';
 import { type Data, WRAP_CLAMP, WRAP_MIRROR, WRAP_REPEAT } from '../boundary.js';
+import { tabulateOptics } from './optics.js';
 
 export type MaterialTable = Data['materials'];
 
@@ -22,9 +23,8 @@ export function tabulateMaterials(
     arena.copy(Float32Array, list.flatMap(of));
   const materials: MaterialTable = {
     maxAlbedo: MAX_ALBEDO,
-    color: floats(({ color }) => [...color, 1]),
     emission: floats(({ emission }) => [...emission, 0]),
-    transmission: floats(({ transmission }) => transmission),
+    ...tabulateOptics(arena, list),
     alphaCutoff: floats(({ alphaCutoff, alphaBlend }) => alphaCutoff ?? (alphaBlend ? -1 : 0)),
     emitsBoth: arena.copy(
       Uint8Array,

@@ -5,7 +5,7 @@ import { add, cross, dot, dotFour, mul, scale, splat, sub, vector } from '../vec
 import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
 import { AT_BACK, AT_END, AT_FRONT, AT_START, doubts, occluders } from './shaft.kernel';
 import { bvh } from './tables.kernel';
-import { transmittanceAlong } from './traverse.kernel';
+import { passedHue, transmittanceAlong } from './traverse.kernel';
 
 export const MAX_PACKETS = 32;
 /** In `Packet.passed`: the ray must go through the hierarchy. */
@@ -23,6 +23,10 @@ export class Packet {
   spanZ: v128;
   /** Going in, 1 for a ray that is wanted and otherwise 0. Coming out, the share of its light that gets through. */
   passed: v128;
+  /** What multiplies that share in each channel. */
+  red: v128;
+  green: v128;
+  blue: v128;
   /** The start crossed with the span. */
   momentX: v128;
   momentY: v128;
@@ -40,6 +44,12 @@ export function packetAt(index: i32): Packet {
 /** One lane of three vectors in a row. */
 export function laneOf(address: usize): v128 {
   return vector(load<f32>(address), load<f32>(address, 16), load<f32>(address, 32));
+}
+
+export function storeLanes(address: usize, value: v128): void {
+  v128.store32_lane(address, value, 0);
+  v128.store32_lane(address + 16, value, 1);
+  v128.store32_lane(address + 32, value, 2);
 }
 
 /** Plücker's test. The two triangles of an edge get the same numbers with opposite signs, so no ray slips between. */
@@ -107,12 +117,14 @@ export function tracePackets(origin: v128, count: i32, start: i32, end: i32): vo
   }
   for (let i = 0; i < count; i++) {
     const packet = packetAt(i);
+    packet.red = packet.green = packet.blue = splat(1);
     const pending = f32x4.eq(packet.passed, splat(end < 0 ? 1 : UNKNOWN));
     if (!v128.any_true(pending)) continue;
     for (let lanes = i32x4.bitmask(pending); lanes; lanes &= lanes - 1) {
       const lane = changetype<usize>(packet) + 4 * ctz(lanes);
       const passed = transmittanceAlong(add(origin, laneOf(lane)), laneOf(lane + offsetof<Packet>('spanX')));
       store<f32>(lane + offsetof<Packet>('passed'), passed);
+      storeLanes(lane + offsetof<Packet>('red'), passedHue);
     }
   }
 }

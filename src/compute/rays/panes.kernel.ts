@@ -2,7 +2,7 @@
 // them; so are two triangles that the ray meets along their shared edge.
 
 import { reserve } from '../arrays.kernel';
-import { dot } from '../vector.kernel';
+import { dot, lower, mul, splat } from '../vector.kernel';
 import { marginOf } from './surface.kernel';
 import { triangles } from './tables.kernel';
 
@@ -11,6 +11,7 @@ const MAX_PANES = 32;
 const distances = reserve<f32>(MAX_PANES + 1);
 /** What the query keeps for each pane. */
 export const paneValues = reserve<f32>(MAX_PANES + 1);
+const tints = reserve<v128>(MAX_PANES + 1);
 let count: i32 = 0;
 
 export function forgetPanes(): void {
@@ -26,5 +27,17 @@ export function findPane(triangle: i32, direction: v128, distance: f32, value: f
   count = min(pane + 1, MAX_PANES);
   distances[pane] = distance;
   paneValues[pane] = value;
+  tints[pane] = splat(1);
   return pane;
+}
+
+export function tintPane(pane: i32, tint: v128): void {
+  tints[pane] = lower(tints[pane], tint);
+}
+
+/** The colour of all the panes that the last ray passed within this distance. */
+export function tintWithin(distance: f32): v128 {
+  let tint = splat(1);
+  for (let pane = 0; pane < count; pane++) if (distances[pane] < distance) tint = mul(tint, tints[pane]);
+  return tint;
 }

@@ -23,7 +23,7 @@ import {
 } from '../vector.kernel';
 import { Box } from './box.kernel';
 import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
-import { hasAlpha } from './surface.kernel';
+import { castsPicture } from './surface.kernel';
 import { bvh } from './tables.kernel';
 
 /** The share of its span that a ray covers. A lamp may lie exactly on a ceiling, and rounding must not hide it. */
@@ -225,7 +225,7 @@ export function sift(index: i32, before: v128): bool {
   doubts[occludersEnd] = v128.or(v128.and(doubt, met), ways);
   occluders[occludersEnd++] = index;
   for (let lanes = i32x4.bitmask(v128.and(met, seeThrough)); lanes; lanes &= lanes - 1) {
-    if (hasAlpha(load<i32>(leaf + 4 * ctz(lanes), LEAF_TRIANGLES) & ~SEE_THROUGH)) holdsCutOut = true;
+    if (castsPicture(load<i32>(leaf + 4 * ctz(lanes), LEAF_TRIANGLES) & ~SEE_THROUGH)) holdsCutOut = true;
   }
   if (sharp || holdsCutOut || v128.any_true(v128.and(met, abrupt))) {
     sharp = true;

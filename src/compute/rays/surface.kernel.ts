@@ -1,6 +1,6 @@
 // What lies at a point of a triangle. The point is given by the weights u and v of the second and third corners.
 import { Vectors } from '../arrays.kernel';
-import { blend, cross, length, lower, mul, normalize, splat, sub, wOf, xOf, yOf, zOf } from '../vector.kernel';
+import { blend, cross, length, lower, mix, mul, normalize, splat, sub, wOf, xOf, yOf, zOf } from '../vector.kernel';
 import { materials, textures, triangles, vertices } from './tables.kernel';
 
 // `textures.wrapU` and `wrapV`
@@ -10,6 +10,22 @@ export const WRAP_REPEAT = 0;
 export const WRAP_CLAMP = 1;
 /** @shared */
 export const WRAP_MIRROR = 2;
+
+// Bits of `materials.traits`.
+/** It colours the light that passes it. @shared */
+export const TINTS = 1;
+/** @shared */
+export const MIRRORS = 2;
+/** @shared */
+export const REFRACTS = 4;
+/** @shared */
+export const TRANSLUCENT = 8;
+/** @shared */
+export const TWO_SIDED = 16;
+
+export function hasTrait(triangle: i32, traits: i32): bool {
+  return (materials.traits[triangles.material[triangle]] & traits) !== 0;
+}
 
 export function vertexOf(triangle: i32, corner: i32): i32 {
   return triangles.indices[3 * triangle + corner];
@@ -68,16 +84,41 @@ function sample(texture: i32, u: f32, v: f32): v128 {
   return f32x4(linear[pixels[at]], linear[pixels[at + 1]], linear[pixels[at + 2]], (pixels[at + 3] as f32) / 255);
 }
 
-/** Albedo, with alpha in the fourth lane. */
-export function colorAt(triangle: i32, u: f32, v: f32): v128 {
+/** A colour times the vertex colours and the texture. @inline */
+function painted(color: v128, triangle: i32, u: f32, v: f32): v128 {
   const material = triangles.material[triangle];
-  let color = materials.color[material];
   if (vertices.colored) color = mul(color, interpolate(vertices.colors, triangle, u, v));
   if (materials.texture[material] >= 0) {
     const uv = uvsAt(triangle, u, v);
     color = mul(color, sample(materials.texture[material], xOf(uv), yOf(uv)));
   }
+  return color;
+}
+
+/** Albedo, with alpha in the fourth lane. */
+export function colorAt(triangle: i32, u: f32, v: f32): v128 {
+  const color = painted(materials.color[triangles.material[triangle]], triangle, u, v);
   return lower(color, f32x4.replace_lane(splat(materials.maxAlbedo), 3, 1));
+}
+
+/** The value of a material's `tint`, `mirror` or `translucency`. */
+export function filterAt(filter: v128, triangle: i32, u: f32, v: f32): v128 {
+  return wOf(filter) > 0 ? painted(filter, triangle, u, v) : filter;
+}
+
+/** The colour of the light that passes, whether through the surface or through the holes in it. */
+export function tintAt(triangle: i32, u: f32, v: f32): v128 {
+  const material = triangles.material[triangle];
+  const tint = filterAt(materials.tint[material], triangle, u, v);
+  if (!hasAlpha(triangle) || hasTrait(triangle, REFRACTS)) return tint;
+  const presence = presenceAt(triangle, u, v);
+  const through = presence * materials.transmission[material];
+  return mix(splat(1), tint, through / max<f32>(1e-9, through + 1 - presence));
+}
+
+/** The share of the light that lands which leaves the other side. */
+export function translucencyAt(triangle: i32, u: f32, v: f32): v128 {
+  return filterAt(materials.translucency[triangles.material[triangle]], triangle, u, v);
 }
 
 /** In cd/m². */
@@ -93,8 +134,18 @@ export function hasAlpha(triangle: i32): bool {
   return materials.alphaCutoff[triangles.material[triangle]] !== 0;
 }
 
-export function isSeeThrough(triangle: i32): bool {
+/** Whether an image shapes or colours its shadow. */
+export function castsPicture(triangle: i32): bool {
+  return hasAlpha(triangle) || wOf(materials.tint[triangles.material[triangle]]) > 0;
+}
+
+/** Whether any light passes it in a straight line. */
+export function isPorous(triangle: i32): bool {
   return materials.transmission[triangles.material[triangle]] > 0 || hasAlpha(triangle);
+}
+
+export function isSeeThrough(triangle: i32): bool {
+  return isPorous(triangle) || hasTrait(triangle, REFRACTS);
 }
 
 /** The share of the surface that is there: less than 1 in a cut-out or a blend. */
@@ -108,4 +159,10 @@ export function presenceAt(triangle: i32, u: f32, v: f32): f32 {
 /** The share of light that meets the surface, rather than passing through. */
 export function opacityAt(triangle: i32, u: f32, v: f32): f32 {
   return (1 - materials.transmission[triangles.material[triangle]]) * presenceAt(triangle, u, v);
+}
+
+/** The share of light that lands on the surface, rather than passing through or turning. */
+export function landingAt(triangle: i32, u: f32, v: f32): f32 {
+  const material = triangles.material[triangle];
+  return opacityAt(triangle, u, v) * (1 - materials.mirrored[material] - materials.refracted[material]);
 }

@@ -28,9 +28,23 @@ export declare namespace triangles {
 /** The scene's materials as columns, for the kernel. */
 export declare namespace materials {
   const maxAlbedo: f32;
+  /** The albedo for the light that lands on it, rather than passes or turns. */
   const color: Vectors;
   const emission: Vectors;
+  /** The share of light that passes straight through. */
   const transmission: Floats;
+  /** The bits that `surface.kernel.ts` names: of each, and of them all. */
+  const traits: Bytes;
+  const optics: i32;
+  /** Of the light that does not pass, the shares that its mirror and the face of its solid turn. */
+  const mirrored: Floats;
+  const refracted: Floats;
+  /** What multiplies the light that passes, is mirrored, and lands and crosses. The fourth lane is 1 if the texture does too. */
+  const tint: Vectors;
+  const mirror: Vectors;
+  const translucency: Vectors;
+  /** A solid's absorption for each metre, and its index of refraction. */
+  const interior: Vectors;
   /** 0 if alpha is ignored, and -1 if it blends. */
   const alphaCutoff: Floats;
   const emitsBoth: Bytes;

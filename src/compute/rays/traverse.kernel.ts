@@ -5,7 +5,7 @@
 
 import { reserve } from '../arrays.kernel';
 import { hash, toUnit } from '../sampling.kernel';
-import { add, dot, mul, splat, sub, xOf, yOf, zOf } from '../vector.kernel';
+import { add, dot, mul, scale, splat, sub, sum, xOf, yOf, zOf } from '../vector.kernel';
 import {
   LEAF_BYTES,
   LEAF_CORNER,
@@ -15,10 +15,10 @@ import {
   NODE_HIGH,
   SEE_THROUGH,
 } from './node.kernel';
-import { findPane, forgetPanes, paneValues } from './panes.kernel';
+import { findPane, forgetPanes, paneValues, tintPane, tintWithin } from './panes.kernel';
 import { findPiece, isInPieces, pieceU, pieceV } from './pieces.kernel';
-import { marginOf, opacityAt } from './surface.kernel';
-import { bvh, triangles } from './tables.kernel';
+import { hasTrait, marginOf, opacityAt, TINTS, tintAt } from './surface.kernel';
+import { bvh, materials, triangles } from './tables.kernel';
 
 /** Pass as `chance` to have a ray stop at glass and cut-outs too. */
 export const SOLID: u32 = 0;
@@ -29,6 +29,8 @@ export let hitBack: bool = false;
 export let hitDistance: f32 = 0;
 export let hitU: f32 = 0;
 export let hitV: f32 = 0;
+/** What multiplies a `transmittance` above 0 in each channel. */
+export let passedHue: v128 = splat(1);
 
 // The thread's lanes, as vectors: the ray in its own frame, then what the last leaf test found.
 const ORIGIN = 0;
@@ -136,10 +138,14 @@ function pieceAt(triangle: i32, distance: f32): i32 {
   return findPiece(triangle, add(v128.load(lanes, ORIGIN), mul(v128.load(lanes, DIRECTION), splat(short))));
 }
 
-function opacityOf(triangle: i32, slot: usize): f32 {
-  if (isInPieces(triangle)) return opacityAt(pieceAt(triangle, lane(DISTANCES, slot)), pieceU, pieceV);
-  const determinant = lane(DETERMINANTS, slot);
-  return opacityAt(triangle, lane(WEIGHTS_U, slot) / determinant, lane(WEIGHTS_V, slot) / determinant);
+/** The opacity at a see-through hit. Its pane takes its tint, in case the ray passes. */
+function opacityOf(triangle: i32, slot: usize, paneValue: f32): f32 {
+  const whole = !isInPieces(triangle);
+  const piece = whole ? triangle : pieceAt(triangle, lane(DISTANCES, slot));
+  const u = whole ? lane(WEIGHTS_U, slot) / lane(DETERMINANTS, slot) : pieceU;
+  const v = whole ? lane(WEIGHTS_V, slot) / lane(DETERMINANTS, slot) : pieceV;
+  if (hasTrait(piece, TINTS)) tintPane(paneOf(triangle, slot, paneValue), tintAt(piece, u, v));
+  return opacityAt(piece, u, v);
 }
 
 function paneOf(triangle: i32, slot: usize, value: f32): i32 {
@@ -148,9 +154,10 @@ function paneOf(triangle: i32, slot: usize, value: f32): i32 {
 
 /** Whether a ray passes a see-through hit, by a draw that all the faces there share. */
 function passesBy(chance: u32, triangle: i32, slot: usize): bool {
-  const opacity = opacityOf(triangle, slot);
+  const draw = toUnit(hash(chance + triangle));
+  const opacity = opacityOf(triangle, slot, draw);
   if (opacity === 0 || opacity === 1) return opacity === 0;
-  return paneValues[paneOf(triangle, slot, toUnit(hash(chance + triangle)))] >= opacity;
+  return paneValues[paneOf(triangle, slot, draw)] >= opacity;
 }
 
 /**
@@ -193,7 +200,7 @@ function passHits(leaf: usize, hits: i32): f32 {
     const slot = ctz(hits) as usize;
     const entry = load<i32>(leaf + slot * 4, LEAF_TRIANGLES);
     if (!(entry & SEE_THROUGH)) return 0;
-    const passed: f32 = 1 - opacityOf(entry & ~SEE_THROUGH, slot);
+    const passed: f32 = 1 - opacityOf(entry & ~SEE_THROUGH, slot, 1);
     if (passed === 1) continue;
     if (passed === 0) return 0;
     const pane = paneOf(entry & ~SEE_THROUGH, slot, 1);
@@ -316,7 +323,7 @@ export function hitIsPaired(): bool {
   return abs(hitDistance - pairedAt) <= bvh.tieReach;
 }
 
-/** The share of light that gets along a unit direction as far as `limit`. */
+/** The share of light that gets along a unit direction as far as `limit`, as the mean of its channels. */
 export function transmittance(origin: v128, direction: v128, limit: f32): f32 {
   aim(origin, direction);
   if (lastBlocker >= 0) {
@@ -325,7 +332,12 @@ export function transmittance(origin: v128, direction: v128, limit: f32): f32 {
     lastBlocker = -1;
     forgetPanes();
   }
-  return traverse<f32>(origin, direction, limit, SOLID);
+  const share = traverse<f32>(origin, direction, limit, SOLID);
+  if (!(materials.optics & TINTS) || share === 0) return share;
+  const tint = tintWithin(limit);
+  const mean = sum(tint) / 3;
+  passedHue = mean > 0 ? scale(tint, 1 / mean) : splat(1);
+  return share * mean;
 }
 
 /** Makes `lastBlocker` depend only on the rays that follow, and not on what the thread did before. */
