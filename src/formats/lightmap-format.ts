@@ -2,6 +2,7 @@ import type { Rgb } from '../model/color.js';
 import type { SolveOutcome } from '../model/diagnostics.js';
 import type { Vector } from '../model/geometry/vector.js';
 import type { Material } from '../model/material.js';
+import type { PhotometricWeb, Photometry } from '../model/photometry.js';
 import type { Camera, PointLight, Sensor, Sky, SpotLight, Sun } from '../model/scene.js';
 import type { Settings } from '../model/settings.js';
 
@@ -24,6 +25,8 @@ export interface LightmapJson {
   /** The scene's cameras, or the one that Kiln picked. There is at least one. */
   cameras: CameraJson[];
   lights: LightJson[];
+  /** The photometric webs of the lights, each once, if they have any. */
+  webs?: PhotometricWeb[];
   materials: MaterialJson[];
   atlases: AtlasJson[];
   /** The light on surfaces with `lightmap="false"`, for previews. Their indices go on from those of `atlases`. */
@@ -60,12 +63,30 @@ export interface CameraJson extends Camera {
   file: string;
 }
 
-export type LightJson = PointLight | SpotLight | Sun | (Omit<Sky, 'image'> & { image?: ExrJson });
+/** A luminaire's `web` is an index into `webs`. */
+export type LightJson =
+  | (Omit<PointLight, 'photometry'> & { photometry?: Omit<Photometry, 'web'> & { web: number } })
+  | SpotLight
+  | Sun
+  | (Omit<Sky, 'image'> & { image?: ExrJson });
 
 /** A material without its textures, which are in `scene.glb`. */
 export type MaterialJson = Pick<
   Material,
-  'id' | 'color' | 'emission' | 'emits' | 'group' | 'transmission' | 'flat' | 'specular' | 'shininess'
+  | 'id'
+  | 'color'
+  | 'emission'
+  | 'emits'
+  | 'group'
+  | 'transmission'
+  | 'flat'
+  | 'specular'
+  | 'shininess'
+  | 'tint'
+  | 'ior'
+  | 'absorption'
+  | 'mirror'
+  | 'translucency'
 >;
 
 export interface SensorJson {

@@ -23,6 +23,7 @@ export interface BakeImages {
   groups: ExrJson[][];
   /** The bake's lights, with a file in place of each sky's image. */
   lights: LightJson[];
+  webs?: LightmapJson['webs'];
   /** One for each camera. */
   previews: string[];
 }
@@ -52,6 +53,7 @@ export function describeBake(
     size: number,
     rounding: Rounding,
   ): Column => new Column(values.subarray(firstTile * size, (firstTile + tileCount) * size), rounding);
+  const listed = (values: number[]): Column => new Column(Float64Array.from(values), LIGHT);
   const describeMesh = (mesh: BakedMesh): WithColumns<MeshJson> => ({
     atlas: mesh.atlas,
     positions: new Column(mesh.positions, { ...lengths, offset: bake.origin }),
@@ -70,6 +72,11 @@ export function describeBake(
     exposure: bake.exposure,
     cameras: bake.cameras.map((camera, index) => ({ ...camera, file: images.previews[index] })),
     lights: images.lights,
+    webs: images.webs?.map((web) => ({
+      vertical: listed(web.vertical),
+      horizontal: listed(web.horizontal),
+      values: listed(web.values),
+    })),
     materials: bake.materials.map(describeMaterial),
     sensors: bake.sensors.map(({ id, position, normal }, index) => ({
       id,
@@ -111,7 +118,9 @@ export function describeBake(
 
 function describeMaterial(material: Material): MaterialJson {
   const { id, color, emission, emits, group, transmission, flat, specular, shininess } = material;
-  return { id, color, emission, emits, group, transmission, flat, specular, shininess };
+  const { tint, ior, absorption, mirror, translucency } = material;
+  const optics = { transmission, tint, ior, absorption, mirror, translucency };
+  return { id, color, emission, emits, group, ...optics, flat, specular, shininess };
 }
 
 function radiosityOf({ tiles, lighting }: Bake): { radiosity: Float32Array; luminosity: Float32Array } {

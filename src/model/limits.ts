@@ -4,6 +4,8 @@ export const LIMITS = {
   xmlBytes: 32 * 2 ** 20,
   /** Bytes in one mesh or image file. */
   fileBytes: 2 ** 30,
+  /** Bytes in one photometric file. */
+  iesBytes: 8 * 2 ** 20,
   /** Elements inside elements, across includes. */
   nesting: 100,
   /** Includes that one scene reads, counting repeats. */

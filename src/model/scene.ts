@@ -4,6 +4,7 @@ import type { Place } from './errors.js';
 import type { Mesh } from './geometry/mesh.js';
 import type { UnitVector, Vector } from './geometry/vector.js';
 import type { Material } from './material.js';
+import type { Photometry } from './photometry.js';
 import type { Settings } from './settings.js';
 
 /** What every reader produces: checked, plain data in world space. Right-handed, Y up, metres, degrees. */
@@ -71,9 +72,11 @@ export interface PointLight extends LightBase {
   falloff: 'square' | 'linear';
   /** In metres. Its light is multiplied by 1 - (distance / range)⁴, and ends there, as in KHR_lights_punctual. */
   range?: number;
+  /** How it shines in each direction. `intensity` is then its peak. */
+  photometry?: Photometry;
 }
 
-export interface SpotLight extends Omit<PointLight, 'kind'> {
+export interface SpotLight extends Omit<PointLight, 'kind' | 'photometry'> {
   kind: 'spot';
   direction: UnitVector;
   /** Degrees from the axis, with the falloff of KHR_lights_punctual between them. Inner is at most outer. */

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import type { Workers } from '../compute/workers.js';
 import { decodeSceneGlb } from '../formats/glb-decode.js';
-import type { ExrJson } from '../formats/lightmap-format.js';
+import type { ExrJson, LightJson } from '../formats/lightmap-format.js';
 import type { Bake, BakedMesh, Lighting } from '../model/bake.js';
 import type { FloatImage, LightSource } from '../model/scene.js';
 import { decodeExr } from '../read/images/exr.js';
@@ -26,6 +26,14 @@ export function loadBake(folder: string, workers: Workers): Promise<Bake> {
       ...stored,
       atlases: (await Promise.all(entries.map(readImage))).map(({ pixels }) => pixels),
     });
+    const readLight = async (light: LightJson): Promise<LightSource> => {
+      if (light.kind === 'sky') return { ...light, image: light.image && (await readImage(light.image)) };
+      if (light.kind !== 'point') return light;
+      const { photometry, ...lamp } = light;
+      return photometry && images.webs
+        ? { ...lamp, photometry: { ...photometry, web: images.webs[photometry.web] } }
+        : lamp;
+    };
     const sceneFile = join(folder, FILES.scene);
     const [lighting, groups, lights, atlases, geometry] = await Promise.all([
       readLighting(record.lighting, images.atlases),
@@ -35,12 +43,7 @@ export function loadBake(folder: string, workers: Workers): Promise<Bake> {
           lighting: await readLighting(group.lighting, images.groups[i]),
         })),
       ),
-      Promise.all(
-        images.lights.map(
-          async (light): Promise<LightSource> =>
-            light.kind === 'sky' ? { ...light, image: light.image && (await readImage(light.image)) } : light,
-        ),
-      ),
+      Promise.all(images.lights.map(readLight)),
       Promise.all(record.atlases.map(unpackAtlas)),
       readChecked(folder, FILES.scene, { checksums }).then((bytes) => decodeSceneGlb(bytes, sceneFile)),
     ]);

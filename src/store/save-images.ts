@@ -4,6 +4,8 @@ import { encodeExr } from '../formats/exr.js';
 import type { ExrJson, LightJson, PngJson } from '../formats/lightmap-format.js';
 import type { BakeImages } from '../formats/lightmap-json.js';
 import type { Bake, Lighting } from '../model/bake.js';
+import { once } from '../model/once.js';
+import type { PhotometricWeb } from '../model/photometry.js';
 import type { FloatImage } from '../model/scene.js';
 import { distinctNames } from './file-names.js';
 import type { WriteFile } from './folder.js';
@@ -34,8 +36,14 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
       }),
     );
   let skies = 0;
-  const planLight = async (light: Bake['lights'][number]): Promise<LightJson> =>
-    light.kind === 'sky' ? { ...light, image: light.image && (await plan(`sky-${skies++}`, light.image)) } : light;
+  const webs = new Map<PhotometricWeb, number>();
+  const planLight = async (light: Bake['lights'][number]): Promise<LightJson> => {
+    if (light.kind === 'sky') return { ...light, image: light.image && (await plan(`sky-${skies++}`, light.image)) };
+    if (light.kind !== 'point') return light;
+    const { photometry, ...lamp } = light;
+    if (!photometry) return lamp;
+    return { ...lamp, photometry: { ...photometry, web: once(webs, photometry.web, () => webs.size) } };
+  };
 
   const names = distinctNames(bake.groups.map(({ name }) => name));
   const [atlases, groups, lights] = await Promise.all([
@@ -56,5 +64,12 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
     );
     return (await Promise.all([Promise.all(thumbnails), ...written]))[0];
   };
-  return { atlases, groups, lights, pngs: pngs.map(({ entry }) => entry), save };
+  return {
+    atlases,
+    groups,
+    lights,
+    ...(webs.size > 0 && { webs: [...webs.keys()] }),
+    pngs: pngs.map(({ entry }) => entry),
+    save,
+  };
 }

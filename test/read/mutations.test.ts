@@ -9,6 +9,7 @@ import { canLook } from '../../dist/read/graph/place-objects.js';
 import { readSkyImage } from '../../dist/read/images/sky-image.js';
 import { readScene } from '../../dist/read/read-scene.js';
 import { isSound } from '../support/baking.ts';
+import { iesFile } from '../support/ies-files.ts';
 import { newFolder, png, writeFiles } from '../support/scene-files.ts';
 import { IMAGES } from './images/fixtures.ts';
 import { meshData, serialize } from './mitsuba/serialized-files.ts';
@@ -51,6 +52,8 @@ usemtl x\nf 1/1/1 2/2/1 3/1/1\ng b\nf 1 2 \\\n 3 4 5\nl 1 2\nf -1//1 -2//1 -3//1
   'serialized.xml':
     '<scene version="3"><shape type="serialized"><string name="filename" value="m.serialized"/><integer name="shape_index" value="1"/></shape></scene>',
   'm.serialized': serialize([meshData(0), meshData(1)]),
+  'a.ies': iesFile([0, 45, 90], [0, 45, 90], (polar, turn) => 100 - polar + turn, { tilt: 'INCLUDE\n1 2 0 90 1 1' }),
+  'ies.xml': '<scene><room min="-1" max="1"/><point-light ies="a.ies" direction="0 -1 1"/></scene>',
   'part.xml': '<scene><room min="0" max="1"/></scene>',
   't.png': png([1, 2, 3, 255]),
 };
@@ -207,6 +210,7 @@ test.each(
     ['mitsuba.xml', 'mitsuba.xml'],
     ['m.obj', 'm.obj'],
     ['m.mtl', 'm.obj'],
+    ['a.ies', 'ies.xml'],
     ['text.ply', 'text.ply'],
     ['binary.ply', 'binary.ply'],
     ['scan.ply', 'scan.ply'],

@@ -8,6 +8,7 @@ import { buildClusters } from './clusters.js';
 import { findEmitters } from './emitters.js';
 import { type Layer, type Sources, splitLayers } from './layers.js';
 import { facetMembers, lampMember } from './members.js';
+import { tabulateProfiles } from './profiles.js';
 import { skyGridFor } from './sky.js';
 
 /** A layer with its direct light. */
@@ -29,15 +30,16 @@ async function directLight(
 ): Promise<Float32Array> {
   const irradiance = kernel.arena.vectors(sampled.texels.count);
   if (sources.lamps.length + sources.emitters.length === 0) return irradiance;
+  const profiles = tabulateProfiles(kernel.arena, sources.lamps);
   const members = [
-    ...sources.lamps.map((lamp) => lampMember(lamp, sampled.triangles)),
+    ...sources.lamps.map((lamp) => lampMember(lamp, sampled.triangles, profiles)),
     ...sources.emitters.flatMap((emitter) => facetMembers(emitter, sampled.triangles)),
   ];
   await kernel.arena.scope(async () => {
     const data = {
       ...sampled,
       clusters: await buildClusters(kernel, members),
-      direct: { irradiance, samples: effort.shadowSamples },
+      direct: { irradiance, profiles: profiles.table, samples: effort.shadowSamples },
     };
     await jobs.lightBlock(kernel, sampled.blocks.count, data, { long: true });
   });

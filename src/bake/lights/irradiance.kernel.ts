@@ -17,6 +17,7 @@ import {
   splat,
   sub,
   upper,
+  vector,
   wOf,
   xOf,
   yOf,
@@ -24,7 +25,8 @@ import {
 } from '../../compute/vector.kernel';
 import { FACETS, has, LINEAR, SPOTS, SUNS, shapeOf } from './clusters.kernel';
 import { MAX_PLACES } from './grid.kernel';
-import { clusters } from './tables.kernel';
+import { profileToward } from './profiles.kernel';
+import { clusters, direct } from './tables.kernel';
 
 /** Four points of surface, with their normals. */
 @unmanaged
@@ -65,6 +67,16 @@ function shineSun(leaf: i32, from: i32, to: i32): void {
   }
 }
 
+/** For the spans from four points to a lamp. */
+function profileAtFour(profile: i32, x: v128, y: v128, z: v128): v128 {
+  return f32x4(
+    profileToward(direct.profiles, profile, vector(-xOf(x), -xOf(y), -xOf(z))),
+    profileToward(direct.profiles, profile, vector(-yOf(x), -yOf(y), -yOf(z))),
+    profileToward(direct.profiles, profile, vector(-zOf(x), -zOf(y), -zOf(z))),
+    profileToward(direct.profiles, profile, vector(-wOf(x), -wOf(y), -wOf(z))),
+  );
+}
+
 /** Sets the factors, or adds to them, for a share of a cluster's power that shines from an offset to its centre. */
 function shinePoint(cluster: i32, offset: v128, share: f32, adding: bool, from: i32, to: i32): void {
   const center = add(clusters.centers[cluster], offset);
@@ -92,6 +104,7 @@ function shinePoint(cluster: i32, offset: v128, share: f32, adding: bool, from: 
     }
     if (flat) factor = mul(factor, upper(mul(sub(dotFour(forward, x, y, z), bulge), inverse), zero));
     else if (spot) {
+      if (wOf(cone) > 0) factor = mul(factor, profileAtFour(wOf(cone) as i32, x, y, z));
       // A chord from the axis keeps its precision in a narrow cone, where a cosine does not.
       x = add(mul(x, inverse), splat(xOf(axis)));
       y = add(mul(y, inverse), splat(yOf(axis)));

@@ -16,6 +16,7 @@ import {
 } from '../../model/geometry/vector.js';
 import type { Emitter } from './emitters.js';
 import type { Lamp } from './layers.js';
+import { coneOf, type Profiles } from './profiles.js';
 
 /** A lamp or a facet, as the tree of lights takes it. `clusters` in `tables.kernel.ts` says what these mean. */
 export interface Member {
@@ -55,7 +56,7 @@ function squaredChord(degrees: number): number {
   return (2 * Math.sin((degrees * RADIANS) / 2)) ** 2;
 }
 
-export function lampMember(lamp: Lamp, { origin, radius }: Triangles): Member {
+export function lampMember(lamp: Lamp, { origin, radius }: Triangles, { ofLamp }: Profiles): Member {
   const power = lamp.kind === 'sun' ? lamp.irradiance : lamp.intensity;
   const common = { power, weight: power[0] + power[1] + power[2], area: 0, axis: Y_AXIS, spread: Math.PI };
   const shadows = lamp.shadows ? 0 : SHADOWLESS;
@@ -80,10 +81,12 @@ export function lampMember(lamp: Lamp, { origin, radius }: Triangles): Member {
     range: lamp.range,
   };
   const ways = shadows | (lamp.falloff === 'linear' ? LINEAR : 0);
-  if (lamp.kind === 'point') return { ...placed, kinds: POINTS | ways, shape: [lamp.radius] };
-  const outer = squaredChord(lamp.outerAngle);
-  const shape = [lamp.radius, outer, 1 / Math.max(outer - squaredChord(lamp.innerAngle), 1e-4 * outer, 1e-12)];
-  return { ...placed, kinds: SPOTS | ways, axis: lamp.direction, spread: lamp.outerAngle * RADIANS, shape };
+  const cone = coneOf(lamp);
+  if (!cone) return { ...placed, kinds: POINTS | ways, shape: [lamp.radius] };
+  const outer = squaredChord(cone.outerAngle) + (cone.outerAngle === 180 && ofLamp.has(lamp) ? 1e-3 : 0);
+  const fade = 1 / Math.max(outer - squaredChord(cone.innerAngle), 1e-4 * outer, 1e-12);
+  const shape = [lamp.radius, outer, fade, ofLamp.get(lamp)?.profile ?? 0];
+  return { ...placed, kinds: SPOTS | ways, axis: cone.direction, spread: cone.outerAngle * RADIANS, shape };
 }
 
 export function facetMembers({ facets }: Emitter, { planes }: Triangles): Member[] {

@@ -29,8 +29,8 @@ export declare namespace clusters {
   const powers: Vectors;
   /**
    * Three vectors a leaf. A facet's are its corners, just before its surface. A lamp's first holds its radius, or for a
-   * sun the cosine of its half angle; the squared chord from its axis to its cone's rim; and 1 over the part of that
-   * in which its light fades.
+   * sun the cosine of its half angle; the squared chord from its axis to its cone's rim; 1 over the part of that
+   * in which its light fades; and its place in `direct.profiles`, or 0.
    */
   const shapes: Vectors;
 }
@@ -39,4 +39,6 @@ export declare namespace clusters {
 export declare namespace direct {
   const irradiance: Vectors;
   const samples: i32;
+  /** As `profiles.kernel.ts` reads them. */
+  const profiles: Floats;
 }

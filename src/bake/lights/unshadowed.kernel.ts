@@ -36,7 +36,8 @@ import {
   texelSize,
 } from './grid.kernel';
 import { factors, MAX_POINTS, setPoint, shineCenter, shineFacet } from './irradiance.kernel';
-import { clusters } from './tables.kernel';
+import { grainOfProfile } from './profiles.kernel';
+import { clusters, direct } from './tables.kernel';
 
 /** A cluster shines from a few points once its radius is below this share of its distance. The error goes as its cube. */
 const FAR: f32 = 0.25;
@@ -147,9 +148,11 @@ function grainWithin(cluster: i32, ways: i32, center: v128, radius: f32): f32 {
   const distance = length(span);
   // Light has a kink where its range ends.
   const toEnd = max(abs(distance - clusters.ranges[cluster]) - radius, texelSize);
-  const nearest = min(toEnd, max(distance - radius, max<f32>(1e-6 * triangles.radius, texelSize / 1024)));
+  let nearest = min(toEnd, max(distance - radius, max<f32>(1e-6 * triangles.radius, texelSize / 1024)));
   if (!has(cluster, SPOTS)) return nearest;
   const cone = shapeOf(cluster, 0);
+  if (wOf(cone) > 0)
+    nearest = min(nearest, max(nearest * grainOfProfile(direct.profiles, wOf(cone) as i32), texelSize / 8));
   const outer = sqrt(yOf(cone));
   const inner = sqrt(max<f32>(0, yOf(cone) - 1 / zOf(cone)));
   const chord = length(sub(scale(span, 1 / distance), clusters.axes[cluster]));

@@ -6,6 +6,7 @@ import { triangles } from '../../compute/rays/tables.kernel';
 import { hitBack, hitTriangle } from '../../compute/rays/traverse.kernel';
 import { coneDirection, cosineDirection, hash, onDisc, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
 import { addScaled, blend, clamp, dot, PI, scale, splat, sub, wOf } from '../../compute/vector.kernel';
+import { drawFromProfile, profileToward, solidAngleOfProfile } from '../lights/profiles.kernel';
 import { beams, sources } from './tables.kernel';
 
 // Bits of `sources.traits`.
@@ -60,6 +61,9 @@ function beamSize(): f32 {
 export function densityToward(direction: v128): f32 {
   const axis = sources.axes[source];
   if (sources.traits[source] & DIFFUSE_SOURCE) return max<f32>(0, dot(axis, direction)) / PI;
+  const profile = sources.profile[source];
+  if (profile)
+    return profileToward(sources.profiles, profile, direction) / solidAngleOfProfile(sources.profiles, profile);
   const turn = sub(direction, axis);
   const cone = clamp((wOf(axis) - dot(turn, turn) / 2) / (wOf(sources.fluxes[source]) + 1e-12), 0, 1);
   return (cone * cone) / (2 * PI * beamSize());
@@ -70,6 +74,7 @@ export function directionFrom(u: f32, v: f32): v128 {
   const axis = sources.axes[source];
   if (sources.traits[source] & DIFFUSE_SOURCE) return cosineDirection(axis, u, v);
   if (source >= sources.firstSun) return coneDirection(axis, 1 - wOf(axis), u, v);
+  if (sources.profile[source]) return drawFromProfile(sources.profiles, sources.profile[source], u, v);
   const disc = onDisc(axis, u, v);
   const squared = clamp(dot(disc, disc), 1e-12, 1);
   const ramp = wOf(sources.fluxes[source]);

@@ -4,6 +4,7 @@ import type { Triangles } from '../../compute/rays/triangles.js';
 import { add, scale, subtract, type Vector, Y_AXIS } from '../../model/geometry/vector.js';
 import type { Emitter } from '../lights/emitters.js';
 import type { Lamp } from '../lights/layers.js';
+import { coneOf, type Profiles, tabulateProfiles } from '../lights/profiles.js';
 
 export type Light = Lamp | Emitter;
 
@@ -21,6 +22,7 @@ interface Source {
   depth: number;
   ramp: number;
   range?: number;
+  profile?: number;
   flux: Vector;
 }
 
@@ -33,7 +35,7 @@ function depthOf(degrees: number): number {
   return 2 * Math.sin((degrees * Math.PI) / 360) ** 2;
 }
 
-function lampSource(lamp: Lamp, { origin }: Triangles): Source {
+function lampSource(lamp: Lamp, { origin }: Triangles, { ofLamp }: Profiles): Source {
   const traits = lamp.shadows ? 0 : UNSHADOWED_SOURCE;
   if (lamp.kind === 'sun') {
     return {
@@ -45,16 +47,19 @@ function lampSource(lamp: Lamp, { origin }: Triangles): Source {
       flux: lamp.irradiance,
     };
   }
-  const depth = lamp.kind === 'spot' ? Math.max(1e-9, depthOf(lamp.outerAngle)) : 2;
-  const ramp = lamp.kind === 'spot' ? depth - depthOf(lamp.innerAngle) : 0;
+  const cone = coneOf(lamp);
+  const depth = cone ? Math.max(1e-9, depthOf(cone.outerAngle)) : 2;
+  const ramp = cone ? depth - depthOf(cone.innerAngle) : 0;
+  const { profile, solidAngle = 2 * Math.PI * (depth - (2 * ramp) / 3) } = ofLamp.get(lamp) ?? {};
   return {
     traits: traits | (lamp.falloff === 'linear' ? LINEAR_SOURCE : 0),
     corners: Array(3).fill(subtract(lamp.position, origin)),
-    axis: lamp.kind === 'spot' ? lamp.direction : Y_AXIS,
+    axis: cone?.direction ?? Y_AXIS,
     depth,
     ramp,
     range: lamp.range,
-    flux: scale(lamp.intensity, 2 * Math.PI * (depth - (2 * ramp) / 3)),
+    profile,
+    flux: scale(lamp.intensity, solidAngle),
   };
 }
 
@@ -75,6 +80,10 @@ export function tabulateSources(arena: Arena, triangles: Triangles, list: readon
   for (const [i, light] of lights.entries())
     firstSource[i + 1] = firstSource[i] + ('kind' in light ? 1 : light.facets.length);
   const count = firstSource[lights.length];
+  const profiles = tabulateProfiles(
+    arena,
+    lights.filter((light) => 'kind' in light),
+  );
   const table = {
     lights,
     firstSource,
@@ -82,16 +91,19 @@ export function tabulateSources(arena: Arena, triangles: Triangles, list: readon
     firstSun: count - lights.filter(isSun).length,
     traits: arena.array(Uint8Array, count),
     ranges: arena.array(Float32Array, count),
+    profiles: profiles.table,
+    profile: arena.array(Int32Array, count),
     corners: arena.vectors(3 * count),
     axes: arena.vectors(count),
     fluxes: arena.vectors(count),
     cumulative: arena.array(Float64Array, count + 1),
   };
   lights
-    .flatMap((light) => ('kind' in light ? lampSource(light, triangles) : facetSources(light, triangles)))
-    .forEach(({ traits, corners, axis, depth, ramp, range = Infinity, flux }, i) => {
+    .flatMap((light) => ('kind' in light ? lampSource(light, triangles, profiles) : facetSources(light, triangles)))
+    .forEach(({ traits, corners, axis, depth, ramp, range = Infinity, profile = 0, flux }, i) => {
       table.traits[i] = traits;
       table.ranges[i] = range;
+      table.profile[i] = profile;
       for (const [k, corner] of corners.entries()) table.corners.set(corner, 4 * (3 * i + k));
       table.axes.set([...axis, depth], 4 * i);
       table.fluxes.set([...flux, ramp], 4 * i);

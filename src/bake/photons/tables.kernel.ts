@@ -9,6 +9,9 @@ export declare namespace sources {
   const traits: Bytes;
   /** The distance at which its light ends, or infinity. */
   const ranges: Floats;
+  /** The photometric webs, as `lights/profiles.kernel.ts` reads them, and each source's place among them or 0. */
+  const profiles: Floats;
+  const profile: Ints;
   /** Three each, just off a facet. A lamp has its position three times. */
   const corners: Vectors;
   /** The way it shines, and 1 minus the cosine of the angle from that at which its light ends. */

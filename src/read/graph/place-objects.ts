@@ -93,11 +93,16 @@ function placeLight(light: LightSource, transform: Transform): LightSource {
   const position = transformPoint(transform, light.position);
   const growth = Math.cbrt(Math.abs(determinant(transform)));
   const sizes = { radius: light.radius * growth, ...(light.range && { range: light.range * growth }) };
-  if (light.kind === 'point') return { ...light, position, ...sizes };
+  if (light.kind === 'point') {
+    if (!light.photometry) return { ...light, position, ...sizes };
+    const [across, side, nadir] = light.photometry.axes;
+    const [x, y, z] = turnAxes([across, nadir, side], transform);
+    return { ...light, position, ...sizes, photometry: { ...light.photometry, axes: [x, z, y] } };
+  }
   return { ...light, position, ...sizes, direction: transformDirection(transform, light.direction) };
 }
 
-/** A sky turns and mirrors, but does not stretch: its axes stay at right angles. */
+/** A sky or a luminaire turns and mirrors, but does not stretch: its axes stay at right angles, and the second true. */
 function turnAxes(axes: Sky['axes'], transform: Transform): Sky['axes'] {
   const [x, y, z] = axes.map((axis) => transformDirection(transform, axis));
   const squareX = normalize(subtract(x, scale(y, dot(x, y))));

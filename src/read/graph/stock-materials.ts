@@ -10,6 +10,14 @@ export const VERTEX_COLOR_MATERIAL: Material = { ...MATERIAL_DEFAULTS, id: 'vert
 /** One face of glass, which reflects about 4% of the light from either side and passes the rest. */
 export const CLEAR_GLASS = { color: color(1), transmission: 0.96, twoSided: true } satisfies Partial<Material>;
 
+/** The fields of a material that passes this share of each channel, times its texture if that is to count. */
+export function passing(shares: Rgb, textured: boolean): Pick<Material, 'transmission' | 'tint'> {
+  const transmission = Math.max(...shares);
+  if (transmission === 0 || (!textured && Math.min(...shares) === transmission)) return { transmission };
+  const [red, green, blue] = shares.map((share) => share / transmission);
+  return { transmission, tint: { color: color(red, green, blue), textured } };
+}
+
 /** Mitsuba's default, for a shape and for most BSDFs. */
 export const MID_GREY: Material = { ...MATERIAL_DEFAULTS, id: 'default', color: color(0.5) };
 

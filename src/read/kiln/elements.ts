@@ -113,10 +113,13 @@ export const ELEMENTS = {
     doc: 'How a surface reflects, emits and lets through light.',
     attributes: {
       id: required(TEXT, 'The name by which shapes use it.'),
-      color: optional(COLOR, 'Diffuse albedo. Default 0.8, or 1 with a texture.'),
+      color: optional(COLOR, 'Diffuse albedo. Default 0.8; or 1 with a texture, and else 0 in a mirror.'),
       texture: optional(TEXT, 'An image that multiplies the colour.'),
       'alpha-cutoff': optional(SHARE, "Where the texture's alpha is below this, there is no surface."),
-      transmission: optional(SHARE, 'The share of light that passes straight through. Default 0.'),
+      transmission: optional(COLOR, 'The share of light that passes through. The texture multiplies it. Default 0.'),
+      ior: optional(numberFrom(0.1, 10), 'With transmission: the index of refraction of the solid behind the faces.'),
+      mirror: optional(COLOR, 'The share of light that it reflects as a mirror. Default 0.'),
+      translucency: optional(COLOR, 'The share that leaves the other side diffusely. The texture multiplies it.'),
       emission: optional(LIGHT, 'In cd/m².'),
       'two-sided': optional(BOOLEAN, 'If true, backs reflect as fronts do.'),
       emits: optional(oneOf(['front', 'both']), 'Default front, or both if two-sided.'),
@@ -168,7 +171,15 @@ export const ELEMENTS = {
     doc: 'The contents of another scene file.',
     attributes: { src: required(TEXT, 'A Kiln scene file.'), ...TRANSFORM },
   },
-  'point-light': { doc: 'A lamp that shines equally every way.', attributes: LAMP },
+  'point-light': {
+    doc: 'A lamp that shines equally every way, or as a photometric file says.',
+    attributes: {
+      ...LAMP,
+      intensity: optional(LIGHT, 'In cd. With ies, it multiplies the file, and defaults to 1.'),
+      ies: optional(TEXT, 'An IES LM-63 photometric file of type C.'),
+      direction: optional(DIRECTION, "The nadir of the file's luminaire. Default 0 -1 0."),
+    },
+  },
   'spot-light': {
     doc: 'A lamp that shines in a cone.',
     attributes: {

@@ -3,11 +3,14 @@ import { length, normalize, ORIGIN, subtract, X_AXIS, Y_AXIS, Z_AXIS } from '../
 import { CAMERA_DEFAULTS, type Camera, type LightSource } from '../../model/scene.js';
 import { canLook } from '../graph/place-objects.js';
 import type { SceneNode } from '../graph/scene-graph.js';
+import { readIes, withLuminaire } from '../ies/read-ies.js';
 import { readSky } from '../images/read-texture.js';
 import { fail } from '../input/problems.js';
 import type { Reading } from '../input/reading.js';
 import { placeOf } from '../xml/parse-xml.js';
 import type { KilnElement } from './check-element.js';
+
+const DOWN = normalize([0, -1, 0]);
 
 export async function readLight(
   { name, values, xml }: KilnElement<'point-light' | 'spot-light' | 'sun' | 'sky'>,
@@ -26,10 +29,19 @@ export async function readLight(
     const image = src === undefined ? undefined : await readSky(src, placeOf(xml, 'src'), reading);
     return { ...base, kind: 'sky', radiance: radiance ?? light(1), model, image, axes: [X_AXIS, Y_AXIS, Z_AXIS] };
   }
-  const { position = ORIGIN, intensity, radius = 0, falloff = 'square' } = values;
+  const { position = ORIGIN, intensity = light(1), radius = 0, falloff = 'square', direction = DOWN } = values;
   const lamp = { ...base, position, intensity, radius, falloff };
-  if (name === 'point-light') return { ...lamp, kind: 'point' };
-  const { direction = normalize([0, -1, 0]), 'inner-angle': innerAngle = 0, 'outer-angle': outerAngle = 45 } = values;
+  if (name === 'point-light') {
+    if (values.ies !== undefined) {
+      const luminaire = await readIes(values.ies, placeOf(xml, 'ies'), reading);
+      return withLuminaire({ ...lamp, kind: 'point' }, luminaire, direction);
+    }
+    if (!values.intensity) fail('<point-light> needs intensity="..." in cd, or a file as ies="..."', placeOf(xml));
+    if (values.direction)
+      fail('only a lamp with ies="..." has a direction; use a <spot-light>', placeOf(xml, 'direction'));
+    return { ...lamp, kind: 'point' };
+  }
+  const { 'inner-angle': innerAngle = 0, 'outer-angle': outerAngle = 45 } = values;
   if (innerAngle > outerAngle) {
     fail(`inner-angle ${innerAngle} is above outer-angle ${outerAngle}; lower it`, placeOf(xml, 'inner-angle'));
   }

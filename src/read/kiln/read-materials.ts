@@ -1,5 +1,7 @@
-import { color } from '../../model/color.js';
+import { type Color, color, isBlack } from '../../model/color.js';
 import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
+import { times } from '../../model/mix.js';
+import { passing } from '../graph/stock-materials.js';
 import { readTexture } from '../images/read-texture.js';
 import { type Problems, quote } from '../input/problems.js';
 import type { Reading } from '../input/reading.js';
@@ -7,11 +9,48 @@ import { suggest } from '../input/suggest.js';
 import { placeOf } from '../xml/parse-xml.js';
 import type { KilnElement } from './check-element.js';
 
+/** Shares may add up to this much over 1, since each may have been rounded. */
+const ROUNDING = 1e-3;
+
+function isLit(share: Color | undefined): share is Color {
+  return share !== undefined && !isBlack(share);
+}
+
+/** What becomes of the light that meets it. Its colour gets no more than the other shares leave. */
+function readOptics(
+  { values, xml }: Pick<KilnElement<'material'>, 'values' | 'xml'>,
+  textured: boolean,
+  { problems, warnings }: Reading,
+): Pick<Material, 'color' | 'transmission' | 'tint' | 'ior' | 'mirror' | 'translucency'> {
+  const { transmission = color(0), mirror = color(0), translucency = color(0), ior } = values;
+  const [passed, mirrored] = [Math.max(...transmission), Math.max(...mirror)];
+  if (ior !== undefined && passed === 0)
+    problems.add('ior bends the light that passes, and none does; add transmission="1"', placeOf(xml, 'ior'));
+  const left = translucency.map((share) => 1 - passed - mirrored - share);
+  if (Math.min(...left) < -ROUNDING)
+    problems.add('transmission, mirror and translucency add up to more than 1; lower them', placeOf(xml));
+  const [red, green, blue] = left.map((share) => (passed < 1 ? Math.max(0, share) / (1 - passed) : 1));
+  const room = color(red, green, blue);
+  const wanted = values.color ?? (textured ? color(1) : mirrored > 0 ? color(0) : times(MATERIAL_DEFAULTS.color, room));
+  if (values.color && !textured && wanted.some((share, c) => share > room[c] + ROUNDING))
+    warnings.add(`The material ${quote(values.id)} would give out more light than it gets, so its color is lowered.`);
+  return {
+    color: textured ? wanted : color(Math.min(wanted[0], red), Math.min(wanted[1], green), Math.min(wanted[2], blue)),
+    ...passing(transmission, textured),
+    ...(ior !== undefined && { ior }),
+    ...(mirrored > 0 && { mirror: { color: mirror, textured: false } }),
+    ...(isLit(translucency) && { translucency: { color: translucency, textured: true } }),
+  };
+}
+
 export async function readMaterial({ values, xml }: KilnElement<'material'>, reading: Reading): Promise<Material> {
   const { problems } = reading;
-  const twoSided = values['two-sided'] ?? values.emits === 'both';
+  const twoSided = values['two-sided'] ?? (values.emits === 'both' || isLit(values.translucency));
   if (!twoSided && values.emits === 'both') {
     problems.add('a one-sided material has no back to emit from; set two-sided="true"', placeOf(xml, 'emits'));
+  }
+  if (!twoSided && isLit(values.translucency)) {
+    problems.add('a translucent sheet has two sides; remove two-sided="false"', placeOf(xml, 'two-sided'));
   }
   const texture =
     values.texture === undefined
@@ -20,10 +59,9 @@ export async function readMaterial({ values, xml }: KilnElement<'material'>, rea
   return {
     ...MATERIAL_DEFAULTS,
     id: values.id,
-    color: values.color ?? (texture ? color(1) : MATERIAL_DEFAULTS.color),
+    ...readOptics({ values, xml }, texture !== undefined, reading),
     texture,
     alphaCutoff: values['alpha-cutoff'],
-    transmission: values.transmission ?? MATERIAL_DEFAULTS.transmission,
     emission: values.emission ?? MATERIAL_DEFAULTS.emission,
     twoSided,
     emits: values.emits ?? (twoSided ? 'both' : 'front'),

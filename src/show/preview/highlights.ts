@@ -1,4 +1,5 @@
 import { cross, dot, length, normalize, scale, subtract, type Vector, vectorAt } from '../../model/geometry/vector.js';
+import { shareToward } from '../../model/photometry.js';
 import type { LightSource, PointLight, SpotLight, Sun } from '../../model/scene.js';
 import type { Paint } from './paint.js';
 import type { PreviewScene } from './preview-scene.js';
@@ -83,7 +84,8 @@ function falloffOf(lamp: Lamp, toLamp: Vector, distance: number): number {
   const spread =
     Math.max(0, 1 - (distance / (lamp.range ?? Infinity)) ** 4) /
     (lamp.falloff === 'linear' ? distance : distance * distance);
-  if (lamp.kind === 'point') return spread;
+  if (lamp.kind === 'point')
+    return lamp.photometry ? spread * shareToward(lamp.photometry, scale(toLamp, -1 / distance)) : spread;
   const inner = Math.cos((lamp.innerAngle * Math.PI) / 180);
   const outer = Math.cos((lamp.outerAngle * Math.PI) / 180);
   const inCone = (-dot(lamp.direction, toLamp) / distance - outer) / Math.max(inner - outer, 1e-9);
