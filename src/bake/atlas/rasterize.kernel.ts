@@ -6,7 +6,7 @@ import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kern
 import { add, addScaled, dot, scale, splat, sub, withW, wOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { clip } from './polygon.kernel';
 import { charts, texels } from './tables.kernel';
-import { blockAt, COVERED, chartU, chartV, PARTIAL, planeOf } from './texel.kernel';
+import { blockAt, COVERED, chartU, chartV, INNER, PARTIAL, planeOf } from './texel.kernel';
 
 /** A texel is sampled a little off its centre, since walls so often stand exactly on round coordinates. */
 const SAMPLE_X: f32 = 0.5137;
@@ -115,6 +115,7 @@ function rasterizeTriangle(chart: i32, face: i32): void {
       const texel = charts.firstTexel[chart] + row * width + column;
       if (!i32x4.bitmask(f32x4.lt(weights, reach))) {
         addFragment(texel, face, density, 1, CENTER_RANK, yOf(sample), zOf(sample));
+        texels.states[texel] = INNER;
         continue;
       }
       const centroid = centroidIn(triangle, x, y);
@@ -170,7 +171,7 @@ export function placeBlock(index: i32): void {
   for (let place = 0; place < block.size; place++) {
     const texel = block.texel(place);
     if (texels.faces[texel] < 0) continue;
-    texels.states[texel] = yOf(texels.normals[texel]) > 0.98 ? COVERED : COVERED | PARTIAL;
+    texels.states[texel] |= yOf(texels.normals[texel]) > 0.98 ? COVERED : COVERED | PARTIAL;
     placeTexel(texel);
   }
 }

@@ -12,6 +12,9 @@ const WAYS = SUNS | LINEAR | SHADOWLESS;
 /** The share of its box's largest side that an emitter must shine from, to cast a single shadow. */
 const FILLED = 0.4;
 
+/** So few lamps with no radius are quicker to draw one by one than to sample as one. */
+const FEW = 16;
+
 interface Box {
   frame: readonly Vector[];
   middles: number[];
@@ -114,8 +117,9 @@ function describe(clusters: Clusters, cluster: number, members: Member[]): void 
 function rangeOf(members: Member[], key: (member: Member) => number): [number, number] {
   let [low, high] = [Infinity, -Infinity];
   for (const member of members) {
-    low = Math.min(low, key(member));
-    high = Math.max(high, key(member));
+    const value = key(member);
+    if (value < low) low = value;
+    if (value > high) high = value;
   }
   return [(low + high) / 2, high - low];
 }
@@ -158,6 +162,7 @@ export async function buildClusters({ arena, workers }: Kernel, all: Member[]): 
     shapes: arena.vectors(3 * all.length),
   };
   let [nextCluster, nextLeaf] = [1, 0];
+  const few: number[] = [];
   const pending = [{ cluster: 0, members: all }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { cluster, members } = next;
@@ -168,6 +173,7 @@ export async function buildClusters({ arena, workers }: Kernel, all: Member[]): 
       clusters.children[cluster] = ~nextLeaf++;
       continue;
     }
+    if (members.length <= FEW && members.every(({ hull }) => hull.length === 1)) few.push(cluster);
     const [first, second] = halve(members, clusters.centers[4 * cluster + 3]);
     clusters.children[cluster] = nextCluster;
     pending.push({ cluster: nextCluster + 1, members: second }, { cluster: nextCluster, members: first });
@@ -181,5 +187,6 @@ export async function buildClusters({ arena, workers }: Kernel, all: Member[]): 
       .map((child) => clusters.peaks[child] * powerOf(child));
     clusters.peaks[cluster] = Math.max(...peaks) / powerOf(cluster);
   }
+  for (const cluster of few) clusters.peaks[cluster] = Infinity;
   return clusters;
 }

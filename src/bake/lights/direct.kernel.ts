@@ -5,7 +5,7 @@ import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { aimShaft, isBlockedBy } from '../../compute/rays/shaft.kernel';
 import { forgetBlocker, lastBlocker } from '../../compute/rays/traverse.kernel';
-import { add, mul, splat, sum, withW } from '../../compute/vector.kernel';
+import { add, lower, mul, splat, sum, withW } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
 import { blockAt, isSensor } from '../atlas/texel.kernel';
 import { APART, gap, has, radiusOf, SHADOWLESS, SPOTS, SUNS, strengthAt, UNBROKEN } from './clusters.kernel';
@@ -19,10 +19,12 @@ import {
   loadGrid,
   MAX_PLACES,
 } from './grid.kernel';
+import { DRAWN, drawShadows, prepareDrawing, shade, UNDRAWN } from './hard-shadows.kernel';
+import { factors } from './irradiance.kernel';
 import { MAX_SAMPLES } from './samples.kernel';
 import { forgetPlots, isSlight, traceShadows, visible } from './shadows.kernel';
 import { clusters, direct } from './tables.kernel';
-import { findUnshadowed, placePoints, unshadowed } from './unshadowed.kernel';
+import { findFactors, findUnshadowed, isHard, placePoints, unshadowed } from './unshadowed.kernel';
 import { chooseLight, glimpse } from './visibility.kernel';
 
 /**
@@ -50,6 +52,7 @@ let waiting: i32 = 0;
 let expected: f64 = 0;
 /** Of the clusters that have had their turn. */
 let done: i32 = 0;
+/** Infinite at a place with no texel, so that it is never the darkest. */
 const total = reserve<v128>(MAX_PLACES);
 /** The least total at any place. */
 let darkest: f32 = 0;
@@ -63,6 +66,20 @@ function expectedOf(entry: Entry): f64 {
   return max(entry.seen, HIDDEN * entry.strength) as f64;
 }
 
+function addHardLight(leaf: i32): void {
+  findFactors(leaf);
+  shade(factors);
+  const power = clusters.powers[leaf];
+  const size = gridWidth * gridHeight;
+  let least = splat(Infinity);
+  let place = 0;
+  do {
+    total[place] = add(total[place], mul(power, v128.load32_splat(factors.address(place))));
+    least = lower(least, total[place]);
+  } while (++place < size);
+  darkest = sum(least);
+}
+
 function addLight(cluster: i32, share: f32): void {
   const shadows = !has(cluster, SHADOWLESS);
   if (shadows) {
@@ -70,15 +87,19 @@ function addLight(cluster: i32, share: f32): void {
     let samples = 8;
     while ((samples as f32) * 1.5 < wanted && samples < MAX_SAMPLES) samples <<= 1;
     chooseLight(cluster, samples);
-    if (!traceShadows(cluster, share)) return;
+    const drawn = isHard(cluster) ? drawShadows(cluster) : UNDRAWN;
+    if (drawn === DRAWN) addHardLight(cluster);
+    if (drawn !== UNDRAWN || !traceShadows(cluster, share)) return;
   }
   findUnshadowed(cluster);
-  darkest = Infinity;
-  for (let place = 0; place < gridWidth * gridHeight; place++) {
-    if (gridTexels[place] < 0) continue;
+  const size = gridWidth * gridHeight;
+  let least = splat(Infinity);
+  let place = 0;
+  do {
     total[place] = add(total[place], shadows ? mul(unshadowed[place], visible[place]) : unshadowed[place]);
-    darkest = min(darkest, sum(total[place]));
-  }
+    least = lower(least, total[place]);
+  } while (++place < size);
+  darkest = sum(least);
 }
 
 /** A cluster's share of the light at the region's darkest place, were it all to get there. */
@@ -98,8 +119,10 @@ function enqueue(cluster: i32): void {
     addLight(cluster, shareOf(strength));
     return;
   }
-  const passed = glimpse(cluster, gridMiddle);
-  if (passed === 0) {
+  // One ray says little of a cluster that spreads around the grid, and such a one will be opened.
+  const around = radiusOf(cluster) > gap && !has(cluster, UNBROKEN);
+  const passed: f32 = around ? 0 : glimpse(cluster, gridMiddle);
+  if (passed === 0 && !around) {
     aimShaft(gridBox, boxAt(clusters.boxes, cluster), has(cluster, SUNS));
     if (isBlockedBy(lastBlocker, 0)) return;
   }
@@ -134,14 +157,15 @@ function dequeue(): Entry {
 function castsOneShadow(cluster: i32, share: f32): bool {
   if (has(cluster, UNBROKEN)) return true;
   strengthAt(cluster, gridBox, gridNormal);
-  const peak: f32 = radiusOf(cluster) > gap || has(cluster, SPOTS) ? 1 : max<f32>(clusters.peaks[cluster], 1.0 / 8);
+  const peak = max<f32>(clusters.peaks[cluster], radiusOf(cluster) > gap || has(cluster, SPOTS) ? 1 : 1.0 / 8);
   return isSlight(share * peak * ((effort / direct.samples) as f32));
 }
 
 function lightGrid(): void {
   const size = gridWidth * gridHeight;
-  for (let place = 0; place < size; place++) total[place] = splat(0);
+  for (let place = 0; place < size; place++) total[place] = splat(gridTexels[place] < 0 ? Infinity : 0);
   placePoints();
+  prepareDrawing();
   forgetPlots();
   forgetBlocker();
   waiting = done = 0;

@@ -24,7 +24,7 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
-import { BLOCK_SIZE, Block, chartAxis, isSensor, planeOf } from '../atlas/texel.kernel';
+import { BLOCK_SIZE, Block, COVERED, chartAxis, INNER, isSensor, planeOf } from '../atlas/texel.kernel';
 import { findFootprint, footprint, within } from './footprint.kernel';
 
 export const MAX_PLACES = BLOCK_SIZE * BLOCK_SIZE;
@@ -42,11 +42,15 @@ export let texelSize: f32 = 0;
 /** The mean normal, and the most by which a texel's differs from it. */
 export let gridNormal: v128 = splat(0);
 
-const boxes = reserve<v128>(8);
+const boxes = reserve<v128>(12);
 /** Around all the footprints. */
 export const gridBox = boxAt(boxes, 0);
 /** The grid's own unit axes, across, down and up, from a point of it. */
 const frame = boxAt(boxes, 1);
+/** Around the first place's footprint; and around any other's, once it is moved by a step for each column and row. */
+export const cellBox = boxAt(boxes, 2);
+export let gridAcross: v128 = splat(0);
+export let gridDown: v128 = splat(0);
 /** The bounds in that frame of where each place's rays start. */
 const lows = reserve<v128>(MAX_PLACES);
 const highs = reserve<v128>(MAX_PLACES);
@@ -67,6 +71,10 @@ export function enclose(box: Box, left: i32, top: i32, right: i32, bottom: i32):
       high = upper(high, highs[place]);
     }
   }
+  return fit(box, low, high);
+}
+
+function fit(box: Box, low: v128, high: v128): bool {
   const halfSize = withW(scale(sub(high, low), 0.5), 0);
   box.center = add(frame.center, frame.offset(add(low, halfSize)));
   box.xs = mul(frame.xs, halfSize);
@@ -78,8 +86,9 @@ export function enclose(box: Box, left: i32, top: i32, right: i32, bottom: i32):
 function setFrame(texel: i32): void {
   const face = texels.faces[texel];
   const up = isSensor(texel) ? texels.normals[texel] : planeOf(face);
-  const step = isSensor(texel) ? splat(0) : chartAxis(face >> 1, 0);
-  let across = normalize(addScaled(step, up, -dot(step, up)));
+  gridAcross = isSensor(texel) ? splat(0) : chartAxis(face >> 1, 0);
+  gridDown = isSensor(texel) ? splat(0) : chartAxis(face >> 1, 1);
+  let across = normalize(addScaled(gridAcross, up, -dot(gridAcross, up)));
   if (!(length(across) > 0.5)) across = tangentOf(up);
   const down = cross(up, across);
   frame.center = texels.origins[texel];
@@ -93,7 +102,31 @@ export function crestOf(texel: i32): v128 {
   return addScaled(texels.origins[texel], texels.normals[texel], wOf(texels.normals[texel]));
 }
 
-function loadPlace(place: i32, texel: i32): void {
+/** The last texel whose footprint is all of it, or -1; and its place. Such texels of one face differ only by a shift. */
+let model: i32 = -1;
+let modelPlace: i32 = 0;
+
+/** Whether a texel lies within one triangle, with nothing standing in it and surface all around. */
+function isInner(texel: i32, stride: i32): bool {
+  if (texels.states[texel] !== (COVERED | INNER)) return false;
+  let missing = 0;
+  for (let other = texel - stride; other <= texel + stride; other += stride)
+    missing |= texels.faces[other - 1] | texels.faces[other] | texels.faces[other + 1];
+  return missing >= 0;
+}
+
+function loadPlace(place: i32, texel: i32, stride: i32): void {
+  gridTexels[place] = texel;
+  const flat = wOf(texels.normals[texel]) === 0 && isInner(texel, stride);
+  if (flat && model >= 0 && texels.faces[texel] === texels.faces[model]) {
+    const shift = withW(sub(texels.origins[texel], texels.origins[model]), 0);
+    for (let corner = 0; corner < 4; corner++)
+      gridCorners[4 * place + corner] = add(gridCorners[4 * modelPlace + corner], shift);
+    const local = frame.project(shift);
+    lows[place] = add(lows[modelPlace], local);
+    highs[place] = add(highs[modelPlace], local);
+    return;
+  }
   findFootprint(texel);
   let low = frame.project(sub(crestOf(texel), frame.center));
   let high = low;
@@ -103,9 +136,11 @@ function loadPlace(place: i32, texel: i32): void {
     low = lower(low, local);
     high = upper(high, local);
   }
-  gridTexels[place] = texel;
   lows[place] = low;
   highs[place] = high;
+  if (!flat) return;
+  model = texel;
+  modelPlace = place;
 }
 
 /** Loads the region of a block that starts at this texel. */
@@ -130,6 +165,11 @@ export function loadGrid(block: Block, root: i32): void {
   texelSize = charts.texelSize[block.chart];
   normal = normalize(normal);
   setFrame(root);
+  model = -1;
+  const across = frame.project(gridAcross);
+  const down = frame.project(gridDown);
+  let cellLow = splat(Infinity);
+  let cellHigh = splat(-Infinity);
   let bend: f32 = 0;
   let nearest = i32.MAX_VALUE;
   for (let y = 0, place = 0; y < gridHeight; y++) {
@@ -138,7 +178,10 @@ export function loadGrid(block: Block, root: i32): void {
       lows[place] = splat(Infinity);
       highs[place] = splat(-Infinity);
       if (texels.regions[texel] !== root) continue;
-      loadPlace(place, texel);
+      loadPlace(place, texel, stride);
+      const shift = addScaled(scale(across, x as f32), down, y as f32);
+      cellLow = lower(cellLow, sub(lows[place], shift));
+      cellHigh = upper(cellHigh, sub(highs[place], shift));
       const turn = sub(texels.normals[texel], normal);
       bend = max(bend, dot(turn, turn));
       const distance = abs(2 * x - gridWidth) + abs(2 * y - gridHeight);
@@ -147,5 +190,6 @@ export function loadGrid(block: Block, root: i32): void {
     }
   }
   gridNormal = withW(normal, sqrt(bend));
+  fit(cellBox, cellLow, cellHigh);
   enclose(gridBox, 0, 0, gridWidth, gridHeight);
 }

@@ -81,14 +81,14 @@ let surfaceNormal: v128 = splat(0);
 let aimed: bool = false;
 
 /** The two coordinates of the point of this rank in Larcher and Pillichshammer's net, which is even from any angle. */
-function netU(rank: i32): f32 {
+export function netU(rank: i32, count: i32): f32 {
   return ((rank as f32) + 0.5) / (count as f32);
 }
 
-function netV(rank: i32): f32 {
+export function netV(rank: i32, count: i32): f32 {
   let row = 0;
   for (let bit = count >> 1, rest = rank; rest; bit >>= 1, rest >>= 1) row |= bit * (popcnt(rest) & 1);
-  return netU(row);
+  return netU(row, count);
 }
 
 /**
@@ -107,8 +107,8 @@ function setSample(rank: i32, point: v128, color: v128, lobe: v128, floor: f32):
   storeLanes(lane, point);
   storeLanes(lane + offsetof<Samples>('red'), color);
   storeLanes(lane + offsetof<Samples>('lobeX'), lobe);
-  storeLanes(lane + offsetof<Samples>('lobeOffset'), f32x4(wOf(lobe), floor, netU(partner), 0));
-  store<f32>(lane + offsetof<Samples>('t'), netV(partner));
+  storeLanes(lane + offsetof<Samples>('lobeOffset'), f32x4(wOf(lobe), floor, netU(partner, count), 0));
+  store<f32>(lane + offsetof<Samples>('t'), netV(partner, count));
 }
 
 /** The first rank whose first coordinate is at least this. */
@@ -133,8 +133,8 @@ function drawLamp(leaf: i32, low: f32, high: f32): void {
   // It may lie on a surface, and then belongs to the side that it is seen from.
   const inside = mix(surface.center, center, RAY_LENGTH);
   for (let rank = rankAt(low), end = rankAt(high); rank < end; rank++) {
-    const u = (netU(rank) - low) / (high - low);
-    const v = netV(rank);
+    const u = (netU(rank, count) - low) / (high - low);
+    const v = netV(rank, count);
     let point = center;
     if (sun && xOf(shape) < 1) point = scale(coneDirection(toward, xOf(shape), u, v), length(center));
     else if (!sun && xOf(shape) > 0) {
@@ -180,7 +180,7 @@ function drawTriangle(leaf: i32, a: v128, b: v128, c: v128, share: f32, low: f32
   const floor = radiusOf(leaf) / 256;
   if (aimed && longest * 2 > length(sub(middle, surface.center)) + surface.radius + floor) {
     const chance = divide(0, 1, weighTriangle(a, middle, c), weighTriangle(b, middle, c));
-    const along = v < 0 ? netV(first) : v;
+    const along = v < 0 ? netV(first, count) : v;
     if (end - first > 1) {
       const split = divide(low, high, chance, 1 - chance);
       drawTriangle(leaf, c, a, middle, share / 2, low, split, v);
@@ -204,8 +204,8 @@ function drawTriangle(leaf: i32, a: v128, b: v128, c: v128, share: f32, low: f32
   const toA = length(sub(c, a));
   const toB = length(sub(c, b));
   for (let rank = first; rank < end; rank++) {
-    const u = clamp((netU(rank) - low) / (high - low), 0, 1);
-    const along = v < 0 ? netV(rank) : v;
+    const u = clamp((netU(rank, count) - low) / (high - low), 0, 1);
+    const along = v < 0 ? netV(rank, count) : v;
     let point: v128;
     if (toA * SLIVER < longest) point = fromApex(b, a, c, 1 - along, u);
     else if (toB * SLIVER < longest) point = fromApex(a, b, c, along, u);

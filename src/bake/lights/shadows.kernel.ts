@@ -219,7 +219,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
 
 /** Call this once for each grid. */
 export function forgetPlots(): void {
-  for (let plot = 0; plot < MAX_PLOTS; plot++) plotStates[plot] = 0;
+  memory.fill(plotStates.slot(0), 0, MAX_PLOTS);
 }
 
 /** Fills `visible` for the chosen light, which gives this share of the light here. False if none of it gets through. */

@@ -202,6 +202,17 @@ function risesOver(cluster: i32, texel: i32): bool {
   return height - dot(texels.origins[texel], plane) > 3 * marginOf(texels.faces[texel] >> 1);
 }
 
+/** Whether a light is one point or direction, whose light changes little within any texel of the grid. */
+export function isHard(cluster: i32): bool {
+  if (!isLeaf(cluster) || radiusOf(cluster) > 0) return false;
+  return has(cluster, SUNS) || grainWithin(cluster, 0, gridBox.center, gridBox.radius) >= SMOOTH * texelSize;
+}
+
+/** Sets `factors` for a light that is hard. */
+export function findFactors(leaf: i32): void {
+  shineCenter(leaf, 0, 0, places);
+}
+
 /** Adds a facet exactly, or anything as from its centre. */
 function addOne(cluster: i32, ways: i32, coarse: bool): void {
   const from = coarse ? LATTICE : 0;

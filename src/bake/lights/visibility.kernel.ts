@@ -13,6 +13,7 @@ import {
   dotFour,
   dots,
   lower,
+  mix,
   mul,
   normalize,
   scale,
@@ -28,7 +29,7 @@ import {
 } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
 import { departure, planeOf } from '../atlas/texel.kernel';
-import { gap, has, isLeaf, radiusOf, SPOTS, SUNS, strengthAt } from './clusters.kernel';
+import { FACETS, gap, has, isLeaf, radiusOf, SPOTS, SUNS, strengthAt } from './clusters.kernel';
 import { crestOf, enclose, gridBox, gridCorners, gridNormal, gridTexels, gridWidth, texelSize } from './grid.kernel';
 import { drawSamples, MAX_SCOUTS, Samples, sampleAt, samplesAt } from './samples.kernel';
 import { clusters } from './tables.kernel';
@@ -78,7 +79,7 @@ function prepare(place: i32, set: i32): void {
  * Whether some rays from a place to the light would go below its flat face. They then all start from the one point of
  * the smooth surface that is known to be clear of walls.
  */
-function isGrazed(place: i32): bool {
+export function isGrazed(place: i32): bool {
   const texel = gridTexels[place];
   if (wOf(texels.normals[texel]) === 0) return false;
   const span = has(light, SUNS) ? clusters.centers[light] : sub(clusters.centers[light], texels.origins[texel]);
@@ -223,8 +224,14 @@ export function traceScout(place: i32, point: v128, scout: i32): f32 {
 
 /** What gets through from one point of a cluster to a place's origin. It undoes `chooseLight`. */
 export function glimpse(cluster: i32, place: i32): f32 {
+  if (radiusOf(cluster) === 0 && !has(cluster, SUNS)) {
+    // From the lamp, since what stands near it is likeliest to hide it from the whole grid.
+    const target = texels.origins[gridTexels[place]];
+    const from = mix(target, clusters.centers[cluster], RAY_LENGTH);
+    return transmittanceAlong(from, scale(sub(target, from), RAY_LENGTH));
+  }
   light = cluster;
   drawn = 1;
-  drawSamples(cluster, 0, 1, gridBox, gridNormal, !isLeaf(cluster));
+  drawSamples(cluster, 0, 1, gridBox, gridNormal, !isLeaf(cluster) && has(cluster, FACETS));
   return max<f32>(0, traceScout(place, texels.origins[gridTexels[place]], 0));
 }

@@ -21,9 +21,13 @@ import {
 import { bvh } from './tables.kernel';
 import { laneBits } from './traverse.kernel';
 
-const stack = reserve<i32>(512);
+const stack = reserve<u64>(512);
+let waiting: i32 = 0;
 /** For the low side of the shaft along each axis and then the high side: where it starts, and 1 over how it moves. */
 const sides = reserve<v128>(4);
+
+/** How far along the shaft it leaves each child of the last node. */
+const exits = reserve<i32>(8);
 
 function setSide(index: i32, start: v128, motion: v128): void {
   const tiny = splat(1e-20);
@@ -53,25 +57,46 @@ function childrenMet(node: usize): i64 {
       nextEntry = i32x4.max_s(nextEntry, nextTime);
     }
   }
+  v128.store(exits.slot(0), exit);
+  v128.store(exits.slot(4), nextExit);
   return laneBits(i32x4.le_s(entry, exit), i32x4.le_s(nextEntry, nextExit));
+}
+
+/** Takes the shaft to the root of the hierarchy. */
+export function startSearch(): void {
+  const growth = sub(far.halfSize, mul(nearHalfSize, splat(converging)));
+  setSide(0, sub(near.center, nearHalfSize), sub(span, growth));
+  setSide(1, add(near.center, nearHalfSize), add(span, growth));
+  stack[0] = 0;
+  waiting = 1;
+}
+
+/** What the rest of the scene puts in the shaft, in a list that begins at `start`. It pauses past `most` leaves. */
+export function continueSearch(start: i32, most: i32): i32 {
+  startList(start);
+  for (let top = waiting; top > 0; ) {
+    const reference = stack[--top] as i32;
+    if (reference >= 0) {
+      const node = bvh.nodes.address(reference);
+      // Toward a lamp the shaft narrows, and one triangle is likeliest to block it. So that end comes first.
+      for (let met = childrenMet(node), first = top; met; met &= met - 1) {
+        const slot = (ctz(met) >> 3) as i32;
+        const item = ((exits[slot] as u64) << 32) | (load<u32>(node + 4 * slot, NODE_CHILDREN) as u64);
+        let at = top++;
+        for (; at > first && stack[at - 1] >> 32 > item >> 32; at--) stack[at] = stack[at - 1];
+        stack[at] = item;
+      }
+    } else if (sift(~reference, ALL)) return BLOCKED;
+    else if (occludersEnd - start > most) {
+      waiting = top;
+      return CROWDED;
+    }
+  }
+  return verdict(start);
 }
 
 /** What the shaft holds, of the whole scene. Its list begins at `start`. */
 export function searchShaft(start: i32): i32 {
-  const growth = sub(far.halfSize, mul(nearHalfSize, splat(converging)));
-  setSide(0, sub(near.center, nearHalfSize), sub(span, growth));
-  setSide(1, add(near.center, nearHalfSize), add(span, growth));
-  startList(start);
-  stack[0] = 0;
-  for (let top = 1; top > 0; ) {
-    const reference = stack[--top];
-    if (reference >= 0) {
-      const node = bvh.nodes.address(reference);
-      for (let met = childrenMet(node); met; met &= met - 1) {
-        stack[top++] = load<i32>(node + ((ctz(met) >> 1) as usize), NODE_CHILDREN);
-      }
-    } else if (sift(~reference, ALL)) return BLOCKED;
-    else if (occludersEnd - start > MAX_LISTED) return CROWDED;
-  }
-  return verdict(start);
+  startSearch();
+  return continueSearch(start, MAX_LISTED);
 }
