@@ -7,6 +7,7 @@ import { bakeCommand } from './bake.js';
 import { checkCommand } from './check.js';
 import { EXIT, Interruption, printError } from './console.js';
 import { inspectCommand } from './inspect.js';
+import { packCommand } from './pack.js';
 import { previewCommand } from './preview.js';
 import { relightCommand } from './relight.js';
 import { viewCommand } from './view.js';
@@ -32,6 +33,7 @@ try {
     .command(bakeCommand)
     .command(checkCommand)
     .command(inspectCommand)
+    .command(packCommand)
     .command(previewCommand)
     .command(relightCommand)
     .command(viewCommand)

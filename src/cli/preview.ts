@@ -52,13 +52,13 @@ async function runPreview({
     throw new OptionError(`--out must name a .png or an .exr file, not "${out}"`);
   const { withWorkers } = await import('../compute/node/thread-pool.js');
   const file = await withWorkers({ threads, signal: interruptSignal() }, async (workers) => {
-    const [{ loadBake }, { encodePreview }, { savePicture }] = await Promise.all([
+    const [{ loadBake }, { encodePreview }, { saveBeside }] = await Promise.all([
       import('../store/load-bake.js'),
       import('../show/preview/render-preview.js'),
-      import('../store/save-picture.js'),
+      import('../store/save-beside.js'),
     ]);
     const bake = await loadBake(folder, workers);
-    return savePicture(await encodePreview(bake, { ...options, format }, workers), folder, out);
+    return saveBeside(await encodePreview(bake, { ...options, format }, workers), folder, out);
   });
   if (!quiet) print(`Wrote ${file}`);
 }

@@ -55,7 +55,7 @@ function encodeSrgb({ width, height, pixels: values }: FloatImage, scale: number
 }
 
 /** Averages squares of `factor` by `factor` pixels. */
-function shrink(image: FloatImage, factor: number): FloatImage {
+export function shrink(image: FloatImage, factor: number): FloatImage {
   const width = Math.ceil(image.width / factor);
   const height = Math.ceil(image.height / factor);
   const pixels = new Float32Array(width * height * 3);

@@ -49,7 +49,7 @@ export async function saveBake(
         checksums[name] = crc32(contents);
       return writeFile(name, contents);
     };
-    const [bake, { save: saveImages, ...plan }] = await Promise.all([
+    const [bake, { save: saveImages, exrs: _, ...plan }] = await Promise.all([
       withViewpoint(given, workers),
       planImages(given, workers),
     ]);

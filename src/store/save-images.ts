@@ -11,13 +11,15 @@ import { distinctNames } from './file-names.js';
 import type { WriteFile } from './folder.js';
 
 export interface ImagePlan extends Omit<BakeImages, 'previews'> {
+  /** Every EXR that the lists name. */
+  exrs: { image: FloatImage; entry: ExrJson }[];
   /** Writes the files, and returns a small PNG of each exported atlas. */
   save(write: WriteFile): Promise<Uint8Array[]>;
 }
 
 /** Names and scales the files for a bake's atlases and skies. `lightmap.json` can then be written alongside them. */
 export async function planImages(bake: Bake, workers: Workers): Promise<ImagePlan> {
-  const exrs: { image: FloatImage; entry: ExrJson }[] = [];
+  const exrs: ImagePlan['exrs'] = [];
   const pngs: { image: FloatImage; entry: PngJson }[] = [];
   const plan = async (stem: string, image: FloatImage, pngIndex?: number): Promise<ExrJson> => {
     const scales = await workers.run(CHOOSE_SCALES, image.pixels);
@@ -70,6 +72,7 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
     lights,
     ...(webs.size > 0 && { webs: [...webs.keys()] }),
     pngs: pngs.map(({ entry }) => entry),
+    exrs,
     save,
   };
 }

@@ -1,10 +1,10 @@
 import type { Group, PerspectiveCamera } from 'three';
-import type { LightmapJson } from '../formats/lightmap-format.js';
 import { loadSkies, SkyBox } from './sky.js';
+import type { BakeSource } from './source.js';
 
 /** The bake's sky, on a box that keeps itself around whichever camera draws it. */
-export async function loadBackdrop(folder: string, json: LightmapJson): Promise<{ object: Group; dispose(): void }> {
-  const box = new SkyBox(await loadSkies(folder, json), 2 ** json.exposure);
+export async function loadBackdrop(source: BakeSource): Promise<{ object: Group; dispose(): void }> {
+  const box = new SkyBox(await loadSkies(source), 2 ** source.json.exposure);
   const { object } = box;
   box.paint(() => [1, 1, 1]);
   for (const face of object.children) {

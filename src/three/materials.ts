@@ -1,13 +1,6 @@
-import {
-  Color,
-  type Material,
-  MeshLambertMaterial,
-  MeshPhongMaterial,
-  type MeshStandardMaterial,
-  type WebGLProgramParametersWithUniforms,
-} from 'three';
+import { Color, MeshLambertMaterial, MeshPhongMaterial, type MeshStandardMaterial } from 'three';
 import type { MaterialExtras } from '../formats/glb-extras.js';
-import { isBlack, type Rgb } from '../model/color.js';
+import { isBlack } from '../model/color.js';
 
 export type LitMaterial = MeshLambertMaterial | MeshPhongMaterial | MeshStandardMaterial;
 
@@ -28,6 +21,7 @@ export function toDiffuse(source: MeshStandardMaterial): LitMaterial {
     color: new Color(...kiln.color),
     map: source.map,
     vertexColors: source.vertexColors,
+    side: source.side,
     emissive: new Color(...kiln.emission),
     emissiveIntensity: 1 / opacity,
     emissiveMap: source.emissiveMap ?? null,
@@ -37,43 +31,7 @@ export function toDiffuse(source: MeshStandardMaterial): LitMaterial {
     depthWrite: !transparent,
     alphaTest: (kiln.alphaCutoff ?? 0) * opacity,
   };
-  const material = isBlack(kiln.specular)
+  return isBlack(kiln.specular)
     ? new MeshLambertMaterial(parameters)
     : new MeshPhongMaterial({ ...parameters, specular: new Color(...kiln.specular), shininess: kiln.shininess });
-  if (!isBlack(kiln.flat)) addFlatColor(material, kiln.flat);
-  return material;
-}
-
-/** `flat` is a display colour, so it goes in after exposure and the tone curve. */
-function addFlatColor(material: Material, flat: Rgb): void {
-  extendShader(material, 'flat', (shader) => {
-    const body = shader.fragmentShader.replace('#include <tonemapping_fragment>', '$&\ngl_FragColor.rgb += flatColor;');
-    shader.uniforms.flatColor = { value: new Color(...flat) };
-    shader.fragmentShader = `uniform vec3 flatColor;\n${body}`;
-  });
-}
-
-/** The lightmap holds the sky's diffuse light, with its shadows. `scene.environment` would add it again, without them. */
-export function withoutDiffuseEnvironment(material: LitMaterial): LitMaterial {
-  extendShader(material, 'baked', (shader) => {
-    // Releases of three.js add this function's result in different places. Reflections do not use it.
-    const silence = '#define getIBLIrradiance(normal) vec3(0.0)\n$&';
-    shader.fragmentShader = shader.fragmentShader.replace('#include <lights_fragment_maps>', silence);
-  });
-  return material;
-}
-
-/** Adds one change to a material's shader. `name` tells its program from those without the change. */
-export function extendShader(
-  material: Material,
-  name: string,
-  change: (shader: WebGLProgramParametersWithUniforms) => void,
-): void {
-  const { onBeforeCompile } = material;
-  const key = `${material.customProgramCacheKey()} ${name}`;
-  material.customProgramCacheKey = (): string => key;
-  material.onBeforeCompile = (shader, renderer): void => {
-    onBeforeCompile.call(material, shader, renderer);
-    change(shader);
-  };
 }

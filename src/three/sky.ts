@@ -1,34 +1,23 @@
-import {
-  DataTexture,
-  DataUtils,
-  Group,
-  HalfFloatType,
-  LinearFilter,
-  Mesh,
-  MeshBasicMaterial,
-  PlaneGeometry,
-  RGBAFormat,
-} from 'three';
-import type { ExrJson, LightmapJson } from '../formats/lightmap-format.js';
+import { type DataTexture, DataUtils, Group, Mesh, MeshBasicMaterial, PlaneGeometry } from 'three';
+import type { ExrJson } from '../formats/lightmap-format.js';
 import { light, type Rgb } from '../model/color.js';
 import { ORIGIN, scale, X_AXIS, Y_AXIS, Z_AXIS } from '../model/geometry/vector.js';
 import { CAMERA_DEFAULTS, type FloatImage, type Sky } from '../model/scene.js';
 import { Background } from '../show/preview/background.js';
 import { type View, viewOf } from '../show/preview/view.js';
-import { loadLightmaps } from './lightmaps.js';
-
-const MAX_HALF = 65_504;
+import { halfTexture, loadImage, toHalf } from './images.js';
+import type { BakeSource } from './source.js';
 
 /** The bake's skies, with their images. */
-export function loadSkies(folder: string, { lights }: LightmapJson): Promise<Sky[]> {
-  const skies = lights.filter((source) => source.kind === 'sky');
-  return Promise.all(skies.map(async (sky) => ({ ...sky, image: sky.image && (await loadImage(folder, sky.image)) })));
+export function loadSkies(source: BakeSource): Promise<Sky[]> {
+  const skies = source.json.lights.filter((each) => each.kind === 'sky');
+  return Promise.all(skies.map(async (sky) => ({ ...sky, image: sky.image && (await loadPixels(source, sky.image)) })));
 }
 
-async function loadImage(folder: string, exr: ExrJson): Promise<FloatImage> {
+async function loadPixels(source: BakeSource, exr: ExrJson): Promise<FloatImage> {
   const { width, height } = exr;
-  const [{ texture }] = await loadLightmaps(folder, { atlases: [exr], previewAtlases: [] });
-  const halves = texture.image.data as Uint16Array;
+  const { texture } = await loadImage(source, exr);
+  const halves = (texture as DataTexture).image.data as Uint16Array;
   const pixels = new Float32Array(width * height * 3);
   for (let i = 0; i < width * height; i++) {
     const from = ((height - 1 - Math.floor(i / width)) * width + (i % width)) * 4;
@@ -64,8 +53,7 @@ export class SkyBox {
       [axis, scale(axis, -1)].map((lookAt) => {
         const up = axis === Y_AXIS ? Z_AXIS : Y_AXIS;
         const camera = { ...CAMERA_DEFAULTS, position: ORIGIN, lookAt, up, fov: 90, width: size, height: size };
-        const texture = new DataTexture(new Uint16Array(size * size * 4), size, size, RGBAFormat, HalfFloatType);
-        Object.assign(texture, { flipY: true, magFilter: LinearFilter, minFilter: LinearFilter });
+        const texture = halfTexture(new Uint16Array(size * size * 4), size, size);
         const mesh = new Mesh(new PlaneGeometry(2, 2), new MeshBasicMaterial({ map: texture, depthTest: false }));
         mesh.material.color.setScalar(1 / gain);
         mesh.renderOrder = -1;
@@ -92,7 +80,7 @@ export class SkyBox {
       const halves = texture.image.data as Uint16Array;
       for (let i = 0; i < view.width * view.height; i++) {
         background.read((i % view.width) + 0.5, Math.floor(i / view.width) + 0.5);
-        for (let c = 0; c < 3; c++) halves[i * 4 + c] = DataUtils.toHalfFloat(Math.min(MAX_HALF, background.light[c]));
+        for (let c = 0; c < 3; c++) halves[i * 4 + c] = toHalf(background.light[c]);
       }
       texture.needsUpdate = true;
     }

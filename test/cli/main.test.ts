@@ -16,6 +16,7 @@ describe('usage', () => {
       'bake',
       'check',
       'inspect',
+      'pack',
       'preview',
       'relight',
       'view',

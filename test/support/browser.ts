@@ -15,7 +15,7 @@ export function describeInBrowser(name, tests) {
   return describe.skip(name, tests);
 }
 
-/** Starts headless Chromium with software WebGL. The caller closes it. */
+/** Starts headless Chromium with software WebGL and WebGPU. The caller closes it. */
 export async function launchBrowser() {
   if (!executablePath) throw new Error('The browser tests need chromium on PATH.');
   return chromium.launch({
@@ -23,6 +23,10 @@ export async function launchBrowser() {
     args: [
       '--use-angle=swiftshader',
       '--enable-unsafe-swiftshader',
+      '--enable-unsafe-webgpu',
+      '--use-webgpu-adapter=swiftshader',
+      '--enable-features=Vulkan',
+      '--use-vulkan=swiftshader',
       '--disable-quic',
       '--no-first-run',
       '--disable-background-networking',

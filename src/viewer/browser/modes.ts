@@ -3,8 +3,8 @@ import { luminance } from '../../model/color.js';
 import { FALSE_COLORS, type LuxScale } from '../../show/preview/false-color.js';
 import { PREVIEW_MODES, type PreviewMode } from '../../show/preview/modes.js';
 import { tileTint } from '../../show/preview/tile-tint.js';
+import { extendShader } from '../../three/glsl.js';
 import type { LitMaterial, LoadedBake } from '../../three/index.js';
-import { extendShader } from '../../three/materials.js';
 import type { Layer, Mix } from './mixer.js';
 
 /** Tiles lie in rows of this many in the texture of their tinted light. Every WebGL 2 device allows it. */
@@ -39,10 +39,9 @@ vec3 onWhite(vec3 irradiance) {
 
 /** It runs last, over the lit colour, so cut-outs and glass keep their shape in every mode. */
 const OVERRIDE = `
-vec3 baked = texture2D(lightMap, vLightMapUv).rgb * lightMapIntensity;
-if (mode == ${PREVIEW_MODES.indexOf('light')}) gl_FragColor.rgb = onWhite(baked);
-if (mode == ${PREVIEW_MODES.indexOf('false-color')}) gl_FragColor.rgb = falseColor(baked);
-if (mode == ${PREVIEW_MODES.indexOf('tiles')}) gl_FragColor.rgb = onWhite(tintedTile(vLightMapUv));
+if (mode == ${PREVIEW_MODES.indexOf('light')}) gl_FragColor.rgb = onWhite(bakedLight);
+if (mode == ${PREVIEW_MODES.indexOf('false-color')}) gl_FragColor.rgb = falseColor(bakedLight);
+if (mode == ${PREVIEW_MODES.indexOf('tiles')}) gl_FragColor.rgb = onWhite(tintedTile(vBakedUv));
 `;
 
 /** Teaches a bake's materials the view modes. A change of mode then sets a uniform, and compiles nothing. */

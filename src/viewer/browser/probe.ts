@@ -1,4 +1,13 @@
-import { DataUtils, type Intersection, Ray, type Vector2, type Vector3 } from 'three';
+import {
+  type DataTexture,
+  DataUtils,
+  type Face,
+  type Intersection,
+  Matrix3,
+  Ray,
+  type Vector2,
+  type Vector3,
+} from 'three';
 import type { Rgb } from '../../model/color.js';
 import type { Lightmap, LitMaterial, LitMesh } from '../../three/index.js';
 import type { Layer, Mix } from './mixer.js';
@@ -38,8 +47,10 @@ function gapIn({ bounds }: World): number {
 }
 
 function spotOf({ surface, atlas, hit }: Hit): Spot {
-  // Meshes are placed by a translation alone, so their normals are the world's.
-  return { surface, atlas, point: hit.point, normal: hit.face?.normal as Vector3, uv: hit.uv1 as Vector2 };
+  const normal = (hit.face as Face).normal
+    .clone()
+    .applyNormalMatrix(new Matrix3().getNormalMatrix(hit.object.matrixWorld));
+  return { surface, atlas, point: hit.point, normal, uv: hit.uv1 as Vector2 };
 }
 
 function isSurface({ mesh: { material }, hit }: Hit): boolean {
@@ -67,7 +78,7 @@ export function measure({ atlas, uv }: Spot, layers: readonly Layer[], mix: Mix)
 }
 
 function readBilinear({ texture, scale }: Lightmap, uv: Vector2, channel: number): number {
-  const { data, width, height } = texture.image;
+  const { data, width, height } = (texture as DataTexture).image;
   const x = Math.max(0, Math.min(width - 1, uv.x * width - 0.5));
   const y = Math.max(0, Math.min(height - 1, (1 - uv.y) * height - 0.5));
   const texel = (column: number, row: number): number =>

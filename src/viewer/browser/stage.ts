@@ -6,6 +6,7 @@ import { fitLuxScale, type LuxScale } from '../../show/preview/false-color.js';
 import type { PreviewMode } from '../../show/preview/modes.js';
 import { type LoadedBake, loadBake } from '../../three/index.js';
 import { loadSkies, SkyBox } from '../../three/sky.js';
+import { folderOf } from '../../three/source.js';
 import { ROUTES } from '../routes.js';
 import { type Layer, loadLayers, type Mix, Mixer } from './mixer.js';
 import { Modes } from './modes.js';
@@ -34,7 +35,11 @@ export class Stage {
   /** Loads the bake that the server has now. */
   static async load(): Promise<Stage> {
     const bake = await loadBake(ROUTES.bake);
-    const parts = await Promise.all([loadLayers(bake), loadSkies(ROUTES.bake, bake.json), loadTileMaps(bake)]);
+    const parts = await Promise.all([
+      loadLayers(bake),
+      loadSkies(folderOf(ROUTES.bake, bake.json)),
+      loadTileMaps(bake),
+    ]);
     return new Stage(bake, ...parts);
   }
 

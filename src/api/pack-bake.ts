@@ -1,0 +1,66 @@
+import type { Workers } from '../compute/workers.js';
+import { shrink } from '../formats/atlas-images.js';
+import { encodeSceneGlb } from '../formats/glb.js';
+import type { ExrJson, LightmapJson } from '../formats/lightmap-format.js';
+import { describeBake } from '../formats/lightmap-json.js';
+import { packImage } from '../formats/pack/images.js';
+import { encodePackedGlb, type PackContents } from '../formats/pack/packed-glb.js';
+import { PACK_TEXTURES, type PackTextures } from '../formats/pack-format.js';
+import type { Bake } from '../model/bake.js';
+import { OptionError } from '../model/errors.js';
+import type { FloatImage } from '../model/scene.js';
+import { withViewpoint } from '../show/preview/render-preview.js';
+import { exposureGain } from '../show/preview/tone-map.js';
+import { planImages } from '../store/save-images.js';
+
+export interface PackOptions {
+  /** How lightmaps are stored. `webp`, the default, is the smaller and truer; `ktx2` stays compressed on the GPU. */
+  textures?: PackTextures;
+  /** Whether to keep each light group's own light, for `loadGroup`. */
+  groups?: boolean;
+}
+
+/** The loader's backdrop shows no more of a sky image than this many pixels around. */
+const SKY_WIDTH = 2048;
+
+/** `packBake`, on workers that are already running. */
+export async function encodePack(bake: Bake, options: PackOptions, workers: Workers): Promise<Uint8Array> {
+  const { textures = 'webp' } = options;
+  if (!PACK_TEXTURES.includes(textures)) throw new OptionError(`textures must be one of ${PACK_TEXTURES.join(', ')}`);
+  const [contents, sceneGlb] = [packLight(bake, { ...options, textures }, workers), encodeSceneGlb(bake)];
+  return (await Promise.all([sceneGlb.then((bytes) => encodePackedGlb(bytes, contents)), contents]))[0];
+}
+
+async function packLight(
+  given: Bake,
+  { textures, groups }: PackOptions & { textures: PackTextures },
+  workers: Workers,
+): Promise<PackContents> {
+  const lights = given.lights.map((light) =>
+    light.kind === 'sky' && light.image && light.image.width > SKY_WIDTH
+      ? { ...light, image: shrink(light.image, Math.ceil(light.image.width / SKY_WIDTH)) }
+      : light,
+  );
+  const bake = { ...(await withViewpoint(given, workers)), lights, groups: groups ? given.groups : [] };
+  const plan = await planImages(bake, workers);
+  const white = Math.PI / Math.max(...bake.cameras.map((camera) => exposureGain(bake.exposure, camera)));
+  const atlases = new Set([...plan.atlases, ...plan.groups.flat()]);
+  const files = new Map<string, Uint8Array>();
+  const pack = ({ image, entry }: { image: FloatImage; entry: ExrJson }): ReturnType<typeof packImage> =>
+    packImage(
+      image,
+      entry,
+      atlases.has(entry) ? { textures, white } : { textures: 'webp', white, coarseness: 2 },
+      workers,
+    );
+  const exrs = plan.exrs.toSorted((a, b) => (a.entry.file < b.entry.file ? -1 : 1));
+  for (const [index, { entry, bytes }] of (await Promise.all(exrs.map(pack))).entries()) {
+    // The plan's lists hold these same objects.
+    Object.assign(exrs[index].entry, entry);
+    files.set(entry.file, bytes);
+  }
+  // Without surfaces it has no columns, and is plain JSON.
+  const json = describeBake({ ...bake, surfaces: [] }, { ...plan, previews: [] }, false) as unknown as LightmapJson;
+  for (const atlas of json.atlases) Reflect.deleteProperty(atlas, 'png');
+  return { lightmap: json, files };
+}

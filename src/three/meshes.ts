@@ -1,0 +1,51 @@
+import { type BufferGeometry, Mesh, type MeshStandardMaterial, type Object3D } from 'three';
+import { type MaterialExtras, PREVIEW_UV_ATTRIBUTE } from '../formats/glb-extras.js';
+import { isBlack } from '../model/color.js';
+import { once } from '../model/once.js';
+import type { Shade } from './baked-light.js';
+import type { Lightmap } from './images.js';
+import { type LitMaterial, toDiffuse } from './materials.js';
+
+export interface LitMesh {
+  /** Its attribute `uv1` holds the lightmap UVs. */
+  mesh: Mesh<BufferGeometry, LitMaterial>;
+  /** The id of its surface. */
+  surface: string;
+  /** An index into `lightmaps`. */
+  atlas: number;
+}
+
+interface Lighting {
+  lightmaps: Lightmap[];
+  shade: Shade;
+  /** Whether to keep the file's materials. */
+  physical: boolean;
+}
+
+/** Gives each mesh of `scene.glb` its lit material, and lists those that have a lightmap. */
+export function lightMeshes(scene: Object3D, { lightmaps, shade, physical }: Lighting): LitMesh[] {
+  const meshes: LitMesh[] = [];
+  const made = new Map<string, LitMaterial>();
+  const convert = (source: MeshStandardMaterial, lightmap?: Lightmap): LitMaterial => {
+    const { kiln } = source.userData as Partial<MaterialExtras>;
+    // An unlit material would multiply its colour by the lux.
+    const material = kiln && !(physical && source.isMeshStandardMaterial) ? toDiffuse(source) : source.clone();
+    if (lightmap) Object.assign(material, { lightMap: lightmap.texture, lightMapIntensity: lightmap.scale });
+    shade(material, { flat: kiln && !isBlack(kiln.flat) ? kiln.flat : undefined });
+    return material;
+  };
+  scene.traverse((mesh) => {
+    if (!(mesh instanceof Mesh)) return;
+    const { geometry, material: source } = mesh as Mesh<BufferGeometry, MeshStandardMaterial>;
+    const { kiln, atlas = kiln?.previewAtlas } = geometry.userData;
+    // A material holds one lightmap, so one that spans atlases becomes one for each.
+    mesh.material = once(made, `${source.uuid} ${atlas}`, () => convert(source, lightmaps[atlas]));
+    if (atlas === undefined) return;
+    const previewUvs = geometry.getAttribute(PREVIEW_UV_ATTRIBUTE.toLowerCase());
+    if (previewUvs) geometry.setAttribute('uv1', previewUvs);
+    // Earlier releases named the surface on its node, which is the mesh or the group around it.
+    const surface = kiln?.surface ?? (mesh.userData.kiln ?? mesh.parent?.userData.kiln)?.id;
+    meshes.push({ mesh: mesh as LitMesh['mesh'], surface, atlas });
+  });
+  return meshes;
+}

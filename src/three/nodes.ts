@@ -1,0 +1,91 @@
+import type { Material, MeshLambertMaterial, Texture } from 'three';
+import {
+  int,
+  ivec2,
+  materialEmissive,
+  materialReference,
+  texture,
+  toneMappingExposure,
+  uv,
+  varying,
+  vec2,
+  vec3,
+} from 'three/tsl';
+import { LightingNode, type Node, type NodeBuilder, type NodeMaterial } from 'three/webgpu';
+import type { BakedLight } from './baked-light.js';
+
+type Vec3 = Node<'vec3'>;
+
+/** The sums that lighting nodes add to. Before r188, an environment's diffuse light had one of its own. */
+interface Sums {
+  irradiance: Vec3;
+  iblIrradiance: Vec3;
+  radiance: Vec3;
+}
+
+function limitedSlope(before: Vec3, after: Vec3): Vec3 {
+  return before.mul(after.abs()).add(before.abs().mul(after)).div(before.abs().add(after.abs()).add(1e-20)).toVar();
+}
+
+function monotoneCubic(p: Vec3[], t: Node<'float'>): Vec3 {
+  const rise = p[2].sub(p[1]).toVar();
+  const [first, last] = [limitedSlope(p[1].sub(p[0]), rise), limitedSlope(rise, p[3].sub(p[2]))];
+  const cubic = first.add(last).sub(rise.mul(2));
+  return cubic.mul(t).add(rise.sub(first).sub(cubic)).mul(t).add(first).mul(t).add(p[1]).toVar();
+}
+
+/** It follows the material that is being drawn, since like materials share one program. */
+function readLightmap(first: Texture): Vec3 {
+  const atlas = texture(first).onObjectUpdate(({ material }) => (material as MeshLambertMaterial).lightMap ?? first);
+  const size = vec2(atlas.size(int(0)) as Node<'ivec2'>).toVar();
+  const at = varying(uv(1)).setInterpolation('perspective', 'centroid').mul(size).sub(0.5).toVar();
+  const texel = (x: number, y: number): Vec3 =>
+    atlas.load(ivec2(at.floor().add(vec2(x, y)).clamp(0, size.sub(1)))).rgb.toVar();
+  const offsets = [-1, 0, 1, 2];
+  const rows = offsets.map((y) =>
+    monotoneCubic(
+      offsets.map((x) => texel(x, y)),
+      at.x.fract(),
+    ),
+  );
+  return monotoneCubic(rows, at.y.fract()).mul(
+    materialReference('lightMapIntensity', 'float') as Node as Node<'float'>,
+  );
+}
+
+/** Stands in for a material's own lighting by its lightmap and its environment. */
+class BakedLightingNode extends LightingNode {
+  readonly #environment: Node | null;
+
+  constructor(environment: Node | null) {
+    super();
+    this.#environment = environment;
+  }
+
+  override setup(builder: NodeBuilder): undefined {
+    const sums = builder.context as unknown as Sums;
+    const { lightMap } = builder.material as MeshLambertMaterial;
+    const { irradiance, iblIrradiance } = sums;
+    Object.assign(sums, { irradiance: vec3().toVar(), iblIrradiance: vec3().toVar() });
+    this.#environment?.build(builder);
+    Object.assign(sums, { irradiance, iblIrradiance });
+    if (lightMap) irradiance.addAssign(readLightmap(lightMap));
+  }
+}
+
+/**
+ * Makes a material draw the baked light on a `WebGPURenderer`. That renderer copies all of a material's own properties
+ * onto a node material, so methods set here override those of its class.
+ */
+export function shadeWithNodes(material: Material, { flat }: BakedLight): void {
+  Object.assign(material, {
+    setupLightMap: () => null,
+    setupEnvironment(this: NodeMaterial, builder: NodeBuilder): Node {
+      return new BakedLightingNode(Object.getPrototypeOf(this).setupEnvironment.call(this, builder));
+    },
+    // Its tone curve is a pass of its own, so nothing can go in after that.
+    ...(flat && {
+      emissiveNode: materialEmissive.add(vec3(...flat).div(toneMappingExposure as Node as Node<'float'>)),
+    }),
+  });
+}
