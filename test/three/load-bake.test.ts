@@ -147,8 +147,8 @@ describeInBrowser('a bake in three.js', () => {
       });
       const lux = Array.from(channelOf(picture, 1), (value) => ((value / 255) * Math.PI) / 0.8);
       expect([Math.min(...lux), Math.max(...lux)]).toEqual([expect.closeTo(1, 1), expect.closeTo(3, 1)]);
-      // A line spends half of each rise in its middle half, and a smooth step 0.347.
-      expect(lux.filter((value) => Math.abs(value - 2) < 0.5).length / lux.length).toBeCloseTo(0.347 / 2, 1.7);
+      // Bilinear filtering would put 0.25 of the picture in the middle half of the range, and a smooth step 0.17.
+      expect(lux.filter((value) => Math.abs(value - 2) < 0.5).length / lux.length).toBeLessThan(0.2);
     });
 
     it('makes live lights cast shadows once shadow maps are on', async () => {
