@@ -1,9 +1,11 @@
 import type { Bake } from '../model/bake.js';
 import { luminance } from '../model/color.js';
 import { summarize } from '../model/summary.js';
+import { quote } from '../read/input/problems.js';
 import { formatAmount, formatNumber, formatResidual, formatSeconds } from '../show/inspect/format.js';
 
 const LISTED_SENSORS = 8;
+const LISTED_DYNAMIC = 3;
 
 /** A few lines on a finished bake. */
 export function describeOutcome(bake: Bake, folder: string, seconds: number): string {
@@ -12,6 +14,7 @@ export function describeOutcome(bake: Bake, folder: string, seconds: number): st
     atlases.length > 4 ? `${atlases.length} atlases` : atlases.map((a) => `${a.width} × ${a.height}`).join(', ');
   const finest = diagnostics.finestTexelSize ? `${formatNumber(diagnostics.finestTexelSize)} to ` : '';
   const verdict = solve.converged ? 'converged in' : 'NOT converged after';
+  const dynamic = [...new Set(bake.dynamic?.map(({ id, names }) => names?.node ?? id))];
   const rows = [
     ['scene', `${formatAmount(diagnostics.triangles, 'triangle')}, ${formatAmount(tiles.count, 'tile')}`],
     [
@@ -24,6 +27,9 @@ export function describeOutcome(bake: Bake, folder: string, seconds: number): st
         ? `${solve.solver} ${verdict} ${formatAmount(solve.iterations, 'iteration')}, residual ${formatResidual(solve.residual)}`
         : 'none: direct light alone',
     ],
+    ...(dynamic.length
+      ? [['dynamic', `${listSome(dynamic)}: kept in scene.glb, with no lightmap or baked shadow`]]
+      : []),
     ...(groups.length ? [['groups', groups.join(', ')]] : []),
     ...sensors
       .slice(0, LISTED_SENSORS)
@@ -32,6 +38,11 @@ export function describeOutcome(bake: Bake, folder: string, seconds: number): st
     ['written to', folder],
   ];
   return formatRows(`Baked ${name} in ${formatSeconds(seconds)}`, rows);
+}
+
+function listSome(names: string[]): string {
+  const others = names.length - LISTED_DYNAMIC;
+  return names.slice(0, LISTED_DYNAMIC).map(quote).join(', ') + (others > 0 ? ` and ${others} more` : '');
 }
 
 /** What to tell of a solve that stopped short of its tolerance. */

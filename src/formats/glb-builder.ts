@@ -3,6 +3,7 @@ import { boundsOf } from '../model/geometry/vector.js';
 import { once } from '../model/once.js';
 import { GLB_TAGS } from '../read/gltf/container.js';
 import type { ImageFile, SourceMap } from '../read/gltf/source-material.js';
+import type { Extent } from './glb-extras.js';
 
 type ListName =
   'accessors' | 'bufferViews' | 'cameras' | 'images' | 'materials' | 'meshes' | 'nodes' | 'samplers' | 'textures';
@@ -12,16 +13,35 @@ const VERTEX_BUFFER = 34962;
 const INDEX_BUFFER = 34963;
 
 /**
- * Gathers glTF JSON and the arrays that it refers to, and joins them with one copy. It works on plain JSON, because
- * an object model would drop the material extensions that it does not know.
+ * Adds JSON and arrays to a glTF of one scene, and joins them with one copy. glTF-Transform would drop the material
+ * extensions that it does not know, and takes a quarter of a millisecond and 35 kB for each primitive.
  */
 export class GlbBuilder {
-  readonly json: GLTF.IGLTF = { asset: { version: '2.0', generator: 'Kiln' } };
+  readonly json: GLTF.IGLTF;
   readonly #parts: Uint8Array[] = [];
   #length = 0;
   readonly #images = new Map<Uint8Array, number>();
   readonly #samplers = new Map<string, number>();
   readonly #textures = new Map<string, number>();
+
+  /** Starts from a copy of `json`, whose one buffer is `binary`; or else from an empty scene with this name. */
+  constructor(name: string, json?: GLTF.IGLTF, binary: Uint8Array = new Uint8Array(0)) {
+    this.json = json
+      ? structuredClone(json)
+      : { asset: { version: '2.0', generator: 'Kiln' }, scene: 0, scenes: [{ name, nodes: [] }] };
+    this.#append(binary);
+  }
+
+  measure(): Extent {
+    const { nodes = [], cameras = [], accessors = [], bufferViews = [] } = this.json;
+    return {
+      nodes: nodes.length,
+      cameras: cameras.length,
+      accessors: accessors.length,
+      bufferViews: bufferViews.length,
+      bytes: this.#length,
+    };
+  }
 
   /** Appends to one of the file's lists, and gives the new index. */
   add<Name extends ListName>(name: Name, item: NonNullable<GLTF.IGLTF[Name]>[number]): number {
@@ -29,12 +49,20 @@ export class GlbBuilder {
     return (this.json[name] as unknown[]).push(item) - 1;
   }
 
-  addAttribute(values: Float32Array, size: 2 | 3 | 4): number {
+  /** Under `parent`, or at the top of the scene. */
+  addNode(node: GLTF.INode, parent?: number): number {
+    const index = this.add('nodes', node);
+    const { nodes, scenes } = this.json as Required<GLTF.IGLTF>;
+    (parent === undefined ? scenes[0].nodes : (nodes[parent].children as number[])).push(index);
+    return index;
+  }
+
+  addAttribute(values: Float32Array | Uint16Array, size: number): number {
     return this.add('accessors', {
       bufferView: this.#addView(values, VERTEX_BUFFER),
-      componentType: COMPONENT_TYPES.float,
+      componentType: values instanceof Uint16Array ? COMPONENT_TYPES.uint16 : COMPONENT_TYPES.float,
       count: values.length / size,
-      type: `VEC${size}`,
+      type: (size === 1 ? 'SCALAR' : size === 16 ? 'MAT4' : `VEC${size}`) as GLTF.AccessorType,
     });
   }
 
@@ -68,19 +96,25 @@ export class GlbBuilder {
     return once(this.#textures, `${source} ${sampler}`, () => this.add('textures', { sampler, ...image }));
   }
 
-  /** The bytes of a GLB whose one scene holds the node `root`. */
-  finish(root: GLTF.INode): Uint8Array {
+  finish(): Uint8Array {
     const { json } = this;
-    json.scenes = [{ name: root.name, nodes: [this.add('nodes', root)] }];
-    json.scene = 0;
-    json.buffers = [{ byteLength: this.#length }];
-    const used = new Set(
-      listExtensions([json.materials, json.textures, json.extensions && { extensions: json.extensions }]),
+    for (const node of json.nodes ?? []) if (node.children?.length === 0) node.children = undefined;
+    const used = new Set([
+      ...(json.extensionsUsed ?? []),
+      ...listExtensions([json.materials, json.textures]),
+      ...Object.keys(json.extensions ?? {}),
+    ]);
+    const whole = {
+      ...json,
+      buffers: [{ byteLength: this.#length }],
+      extensionsUsed: [...used].sort(),
+      extensionsRequired: used.has('EXT_texture_webp') ? ['EXT_texture_webp'] : [],
+    };
+    // glTF allows no empty list. The order is fixed, so that a stored bake is written again as it was.
+    const filled = Object.entries(whole).filter(
+      ([, value]) => typeof value !== 'object' || Object.keys(value).length > 0,
     );
-    if (used.size > 0) json.extensionsUsed = [...used].sort();
-    if (used.has('EXT_texture_webp')) json.extensionsRequired = ['EXT_texture_webp'];
-
-    const text = Buffer.from(JSON.stringify(json));
+    const text = Buffer.from(JSON.stringify(Object.fromEntries(filled.sort(([a], [b]) => (a < b ? -1 : 1)))));
     const spaces = Buffer.alloc(-text.length & 3, ' ');
     const textLength = text.length + spaces.length;
     const words = (...values: number[]): Uint8Array => new Uint8Array(Uint32Array.from(values).buffer);
@@ -93,12 +127,16 @@ export class GlbBuilder {
     ]);
   }
 
-  #addView({ buffer, byteOffset, byteLength }: ArrayBufferView, target?: number): number {
-    const index = this.add('bufferViews', { buffer: 0, byteOffset: this.#length, byteLength, target });
-    const padding = new Uint8Array(-byteLength & 3);
-    this.#parts.push(new Uint8Array(buffer, byteOffset, byteLength), padding);
-    this.#length += byteLength + padding.length;
-    return index;
+  #addView(values: ArrayBufferView, target?: number): number {
+    const view = { buffer: 0, byteOffset: this.#length, byteLength: values.byteLength, target };
+    this.#append(values);
+    return this.add('bufferViews', view);
+  }
+
+  #append({ buffer, byteOffset, byteLength }: ArrayBufferView): void {
+    this.#parts.push(new Uint8Array(buffer, byteOffset, byteLength));
+    if (byteLength & 3) this.#parts.push(new Uint8Array(-byteLength & 3));
+    this.#length += byteLength + (-byteLength & 3);
   }
 }
 

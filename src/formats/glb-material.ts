@@ -1,5 +1,6 @@
 import type { GLTF } from '@gltf-transform/core';
 import { light, type Rgb } from '../model/color.js';
+import type { MaterialCopy } from '../model/document.js';
 import type { Material, Texture } from '../model/material.js';
 import {
   listTextureInfos,
@@ -16,8 +17,9 @@ import { type MaterialExtras, type StoredTexture, texCoordOf } from './glb-extra
 
 const TRILINEAR = { magFilter: 9729, minFilter: 9987 } as const;
 
-/** Adds a single-sided glTF material. With `back`, it is the copy for back faces that do not emit. */
-export function addMaterial(glb: GlbBuilder, original: Material, back: boolean): number {
+/** Adds a single-sided glTF material. With `copy`, it is that kind of copy. */
+export function addMaterial(glb: GlbBuilder, original: Material, copy?: MaterialCopy[1]): number {
+  const back = copy === 'back';
   const material = back ? { ...original, emission: light(0) } : original;
   const source = sourceOf(material) ?? describeMaterial(material);
   const { doubleSided: _, ...definition } = structuredClone(source.definition);
@@ -31,8 +33,10 @@ export function addMaterial(glb: GlbBuilder, original: Material, back: boolean):
   setEmission(definition, material.emission);
   const name = definition.name ?? material.id;
   const kiln = { ...storeMaterial(glb, material), ...(back && { back }) };
+  const doubleSided = copy === 'two-sided' || undefined;
   return glb.add('materials', {
     ...definition,
+    doubleSided,
     name: back ? `${name} (back)` : name,
     extras: { ...definition.extras, kiln },
   });

@@ -1,11 +1,11 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { Bake, BakedSurface } from '../model/bake.js';
+import type { Bake } from '../model/bake.js';
+import { chain, type Transform, translation } from '../model/geometry/transform.js';
 import {
   boundsOf,
   cross,
   length,
   normalize,
-  ORIGIN,
   scale,
   subtract,
   tangentsOf,
@@ -14,45 +14,52 @@ import {
   Z_AXIS,
 } from '../model/geometry/vector.js';
 import type { PointLight, SpotLight, Sun } from '../model/scene.js';
+import { composeNode } from '../read/gltf/nodes.js';
 import type { GlbBuilder } from './glb-builder.js';
 
 const RADIANS = Math.PI / 180;
 /** glTF wants a spot's inner angle strictly below its outer one. In radians. */
 const LEAST_PENUMBRA = 1e-4;
 
-/** Adds a surface's node and mesh, under the names that they had in the source. */
-export function addSurface(
-  glb: GlbBuilder,
-  { id, names }: BakedSurface,
-  primitives: GLTF.IMeshPrimitive[],
-  extras?: GLTF.INode['extras'],
-): number {
-  const mesh = primitives.length > 0 ? glb.add('meshes', { name: names?.mesh ?? id, primitives }) : undefined;
-  return glb.add('nodes', { name: names?.node ?? id, mesh, extras });
+/** For each node: the transform from its space to that of baked positions. */
+export function placeFromOrigin({ nodes = [], scenes = [] }: GLTF.IGLTF, origin: Vector): Transform[] {
+  const frames: Transform[] = [];
+  const pending = scenes[0].nodes.map((index): [number, Transform] => [index, translation(scale(origin, -1))]);
+  for (const [index, outer] of pending) {
+    if (frames[index]) throw new Error('a node has two parents');
+    frames[index] = chain(composeNode(nodes[index]), outer);
+    for (const child of nodes[index].children ?? []) pending.push([child, frames[index]]);
+  }
+  return frames;
 }
 
-/** Adds a node for each camera, placed from the bake's origin. */
-export function addCameras(glb: GlbBuilder, { cameras, origin, surfaces }: Bake): number[] {
+export function addCameras(glb: GlbBuilder, { cameras, origin, surfaces }: Bake): void {
+  if (cameras.length === 0) return;
   const { min, max } = boundsOf(surfaces.flatMap(({ meshes }) => meshes.map((mesh) => mesh.positions)));
   const size = length(subtract(max, min));
-  return cameras.map(({ id: name, position, lookAt, up, fov, width, height }) => {
+  for (const { id: name, position, lookAt, up, fov, width, height } of cameras) {
     const eye = subtract(position, origin);
     const reach = size + length(subtract(eye, min));
     const perspective = { yfov: fov * RADIANS, aspectRatio: width / height, znear: reach / 4000, zfar: reach * 10 };
     const camera = glb.add('cameras', { name, type: 'perspective', perspective });
-    return glb.add('nodes', { name, camera, matrix: aim(eye, subtract(lookAt, position), up) });
-  });
+    glb.addNode({ name, camera, matrix: aim(position, subtract(lookAt, position), up) });
+  }
 }
 
-/** Adds a node for each light whose direct part an engine must draw. glTF has no sky. */
-export function addLiveLights(glb: GlbBuilder, bake: Bake): number[] {
+/** Adds each light whose direct part an engine must draw: on its own node, if it had one. glTF has no sky. */
+export function addLiveLights(glb: GlbBuilder, bake: Bake): void {
   const lights = bake.lights.flatMap((light) => (light.direct || light.kind === 'sky' ? [] : [light]));
-  if (lights.length > 0) glb.json.extensions = { KHR_lights_punctual: { lights: lights.map(describeLight) } };
-  return lights.map((light, index) => {
-    const position = light.kind === 'sun' ? ORIGIN : subtract(light.position, bake.origin);
+  if (lights.length === 0) return;
+  glb.json.extensions = { ...glb.json.extensions, KHR_lights_punctual: { lights: lights.map(describeLight) } };
+  const ownNodes = new Map<string | undefined, number>(bake.document?.lightNodes);
+  lights.forEach((light, index) => {
+    const position = light.kind === 'sun' ? bake.origin : light.position;
     const direction = light.kind === 'point' ? Z_AXIS : light.direction;
-    const matrix = aim(position, direction, tangentsOf(direction)[1]);
-    return glb.add('nodes', { name: light.id, matrix, extensions: { KHR_lights_punctual: { light: index } } });
+    const at =
+      ownNodes.get(light.id) ??
+      glb.addNode({ name: light.id, matrix: aim(position, direction, tangentsOf(direction)[1]) });
+    const node = (glb.json.nodes as GLTF.INode[])[at];
+    node.extensions = { ...node.extensions, KHR_lights_punctual: { light: index } };
   });
 }
 

@@ -1,11 +1,16 @@
 import { parse } from 'node:path';
 import { isBlack } from '../model/color.js';
+import type { Source } from '../model/document.js';
 import { type Mesh, meshArea } from '../model/geometry/mesh.js';
-import { fitSegments, MIN_EMITTER_SEGMENTS, MIN_SEGMENTS } from '../model/geometry/shapes-curved.js';
+import { type Curve, fitSegments, MIN_EMITTER_SEGMENTS, MIN_SEGMENTS } from '../model/geometry/shapes-curved.js';
 import { transformMesh } from '../model/geometry/transform.js';
 import { length } from '../model/geometry/vector.js';
+import type { Material } from '../model/material.js';
+import { once } from '../model/once.js';
 import type { Scene, Sensor, Surface } from '../model/scene.js';
 import { fitTexelSize, type Settings } from '../model/settings.js';
+import { buildTree } from './build-tree.js';
+import { chooseDynamic } from './choose-dynamic.js';
 import { lightByDefault } from './default-sky.js';
 import { checkCoordinates, type PlacedShape, placeObjects } from './graph/place-objects.js';
 import { countTriangles, isCurve, type SceneDraft } from './graph/scene-graph.js';
@@ -18,37 +23,66 @@ import type { Reading } from './input/reading.js';
 /** Writes a draft out in world space. `overrides` are the caller's settings. */
 export async function buildScene(draft: SceneDraft, overrides: Partial<Settings>, reading: Reading): Promise<Scene> {
   const { place } = draft.root;
-  const { shapes, lights, cameras, sensors } = placeObjects(draft.root);
-  const materials = [...new Set(shapes.map(({ shape }) => shape.material))];
-  const groups = new Set([...lights, ...materials].flatMap(({ group }) => group ?? []));
+  const { shapes, undrawn, branches, lightNodes, hasOwnCameras, cameras, sensors, ...placed } = placeObjects(
+    draft.root,
+  );
+  const kept = [...shapes, ...undrawn].map(({ shape }) => shape);
+  const variants = kept.flatMap((shape) => shape.variants ?? []);
+  const materials = [...new Set([...kept, ...variants].map(({ material }) => material))];
+  const groups = new Set([...placed.lights, ...materials].flatMap(({ group }) => group ?? []));
   checkLimit('lightGroups', groups.size, place);
   for (const { width, height } of cameras) checkLimit('imagePixels', width * height, place);
 
   const settings = mergeSettings(draft.settings, overrides);
-  const { meshes, texelSize } = await buildMeshes(shapes, settings.texelSize, reading);
-  if (!meshes.some((mesh) => meshArea(mesh) > 0)) {
-    fail('the scene has no surface to light; add a shape, or a mesh with faces and not only points or lines', place);
+  const { built, isDynamic, texelSize } = await buildMeshes(shapes, settings.texelSize, reading);
+  const baked = shapes.flatMap(({ shape: { material } }, i) => (isDynamic[i] ? [] : { material, mesh: built[i].mesh }));
+  if (!baked.some(({ mesh }) => meshArea(mesh) > 0)) {
+    const advice = 'add a shape that is not dynamic, or a mesh with faces and not only points or lines';
+    fail(`the scene has no surface to light; ${advice}`, place);
   }
-
-  const surfaces = shapes.map(({ shape: { material } }, i) => ({ material, mesh: meshes[i] }));
   for (const { emission } of materials) checkCoordinates(emission, place);
-  if (lights.length === 0) lights.push(...lightByDefault(draft, surfaces, reading));
+  const lights = withUniqueIds(placed.lights.length > 0 ? placed.lights : lightByDefault(draft, baked, reading));
 
+  const name = draft.name ?? parse(place.file).name;
+  const { json, binary, nodeOf } = await buildTree(branches, name, reading);
   const named = new Set(draft.materials);
   const materialIds = uniqueIds(materials.map((material) => ({ id: material.id, named: named.has(material) })));
   const materialIndices = new Map(materials.map((material, i) => [material, i]));
+  const indexOf = (material: Material): number => materialIndices.get(material) as number;
+  const sourceOf = ({ shape: { source, variants }, branch }: (typeof undrawn)[number]): Source => ({
+    ...(source as Source),
+    node: nodeOf(branch, source?.node),
+    variants: variants?.map(({ material, names }) => ({ material: indexOf(material), names })),
+  });
   const surfaceIds = uniqueIds(shapes.map(({ shape }) => shape));
+  const surfaces = shapes.map((each, i): Surface => {
+    const { shape, place, instance, branch, inBranch } = each;
+    const { names, texelScale = 1, lightmap = true } = shape;
+    const { mesh, local } = built[i];
+    const source = shape.source ? sourceOf(each) : { mesh: local, node: nodeOf(branch), transform: inBranch };
+    const material = indexOf(shape.material);
+    return { id: surfaceIds[i], names, material, mesh, texelScale, lightmap, instance, source, place };
+  });
   return {
-    name: draft.name ?? parse(place.file).name,
+    name,
     settings: { ...settings, texelSize },
     fittedTexels: settings.texelSize === undefined,
     materials: materials.map((material, i) => ({ ...material, id: materialIds[i] })),
-    surfaces: shapes.map(({ shape, place, instance }, i): Surface => {
-      const { names, texelScale = 1, lightmap = true } = shape;
-      const material = materialIndices.get(shape.material) as number;
-      return { id: surfaceIds[i], names, material, mesh: meshes[i], texelScale, lightmap, instance, place };
-    }),
-    lights: withUniqueIds(lights),
+    surfaces: surfaces.filter((_, i) => !isDynamic[i]),
+    dynamic: surfaces
+      .filter((_, i) => isDynamic[i])
+      .map(({ id, names, material, mesh, source }) => ({ id, names, material, mesh, source })),
+    document: {
+      json,
+      binary,
+      undrawn: undrawn.map((each) => ({ source: sourceOf(each), material: indexOf(each.shape.material) })),
+      lightNodes: lightNodes.flatMap(({ light, branch, node }) => {
+        const { id } = lights[light];
+        return id === undefined ? [] : [[id, nodeOf(branch, node) as number]];
+      }),
+      hasCameras: !hasOwnCameras && cameras.length > 0,
+    },
+    lights,
     cameras: withUniqueIds(cameras),
     sensors: withUniqueIds(sensors, 'sensor') as Sensor[],
     files: [...reading.files],
@@ -56,25 +90,46 @@ export async function buildScene(draft: SceneDraft, overrides: Partial<Settings>
   };
 }
 
+/** A shape's triangles in world space, and in its own. */
+interface Built {
+  mesh: Mesh;
+  local: Mesh;
+}
+
 /** Curves depend on the texel size, and a fitted texel size on the meshes, so it is fitted to the coarsest curves. */
 async function buildMeshes(
   shapes: PlacedShape[],
   givenTexelSize: number | undefined,
   reading: Reading,
-): Promise<{ meshes: Mesh[]; texelSize: number }> {
-  const meshes: Mesh[] = [];
-  let texelSize = givenTexelSize;
-  if (texelSize === undefined) {
-    let [area, triangles] = [0, 0];
-    for (const placed of shapes) {
-      const mesh = buildMesh(placed, MIN_SEGMENTS);
-      meshes.push(mesh);
-      area += meshArea(mesh) * (placed.shape.texelScale ?? 1) ** 2;
-      triangles += mesh.indices.length / 3;
-      await reading.pause();
-    }
-    texelSize = fitTexelSize(area, triangles);
+): Promise<{ built: Built[]; isDynamic: boolean[]; texelSize: number }> {
+  const curves = new Map<Curve, Map<number, Mesh>>();
+  const build = ({ shape: { geometry, source }, transform, place }: PlacedShape, segments: number): Built => {
+    const tessellate = (curve: Curve): Mesh =>
+      once(
+        once(curves, curve, () => new Map<number, Mesh>()),
+        segments,
+        () => curve.tessellate(segments),
+      );
+    const local = isCurve(geometry) ? tessellate(geometry) : geometry.buildMesh();
+    const mesh = transformMesh(transform, local);
+    checkCoordinates(mesh.positions, place);
+    return { mesh, local: source?.mesh ?? local };
+  };
+  const built: Built[] = [];
+  for (const placed of shapes) {
+    built.push(build(placed, MIN_SEGMENTS));
+    await reading.pause();
   }
+  const areas = built.map(({ mesh }) => meshArea(mesh));
+  const isDynamic = chooseDynamic(shapes, areas, reading);
+  const sumBaked = (of: (index: number) => number): number =>
+    isDynamic.reduce((sum, is, i) => sum + (is ? 0 : of(i)), 0);
+  const texelSize =
+    givenTexelSize ??
+    fitTexelSize(
+      sumBaked((i) => areas[i] * (shapes[i].shape.texelScale ?? 1) ** 2),
+      sumBaked((i) => built[i].mesh.indices.length / 3),
+    );
 
   const segments = shapes.map((placed) => segmentsOf(placed, texelSize));
   let triangles = 0;
@@ -83,19 +138,14 @@ async function buildMeshes(
     checkLimit('triangles', triangles, place, 'use a larger texel size, which makes curves coarser, or fewer shapes');
   });
   for (const [i, placed] of shapes.entries()) {
-    if (!meshes[i] || isCurve(placed.shape.geometry)) meshes[i] = buildMesh(placed, segments[i]);
+    if (!isCurve(placed.shape.geometry)) continue;
+    built[i] = build(placed, segments[i]);
     await reading.pause();
   }
-  return { meshes, texelSize };
+  return { built, isDynamic, texelSize };
 }
 
 function segmentsOf({ shape, transform: [x, , z] }: PlacedShape, texelSize: number): number {
   const segments = fitSegments(Math.max(length(x), length(z)), texelSize / (shape.texelScale ?? 1)) || MIN_SEGMENTS;
   return isBlack(shape.material.emission) ? segments : Math.max(segments, MIN_EMITTER_SEGMENTS);
-}
-
-function buildMesh({ shape: { geometry }, transform, place }: PlacedShape, segments: number): Mesh {
-  const mesh = transformMesh(transform, isCurve(geometry) ? geometry.tessellate(segments) : geometry.buildMesh());
-  checkCoordinates(mesh.positions, place);
-  return mesh;
 }

@@ -70,5 +70,5 @@ async function readXmlScene(file: string, defines: Record<string, string>, readi
 async function readBareModel(file: string, reading: Reading): Promise<SceneDraft> {
   const read = await readModel(file, { file }, reading, { materials: 'kiln' });
   const model = scaleEmission(read, file, reading.emissionScale, reading);
-  return { settings: {}, materials: [], root: placeModel(model, { file, place: { file } }), isBare: true };
+  return { settings: {}, materials: [], root: placeModel(model, { file, place: { file } }, reading), isBare: true };
 }

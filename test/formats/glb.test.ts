@@ -34,14 +34,14 @@ async function write(bake) {
   expect(await validationErrors(bytes)).toEqual([]);
   const surfaces = bake.surfaces.map(({ firstTile, tileCount, ...surface }) => surface);
   const decoded = await decodeSceneGlb(bytes);
-  expect(decoded).toEqual({ origin: bake.origin, materials: bake.materials, surfaces });
+  expect({ ...decoded, document: undefined }).toEqual({ origin: bake.origin, materials: bake.materials, surfaces });
   expect(Buffer.compare(await encodeSceneGlb({ ...bake, ...decoded }), bytes)).toBe(0);
   const root = (await new NodeIO().registerExtensions(ALL_EXTENSIONS).readBinary(new Uint8Array(bytes))).getRoot();
   return { root, json: glbJson(bytes), primitives: root.listMeshes().flatMap((mesh) => mesh.listPrimitives()) };
 }
 
 describe('scene.glb', () => {
-  it('holds lightmap UVs in TEXCOORD_1, with the atlas in extras, under a root at the origin', async () => {
+  it('holds lightmap UVs in TEXCOORD_1, with the atlas in extras, and a surface that has no source at the origin', async () => {
     const bake = fixtureBake({ origin: [500_000.125, 0, -3] });
     bake.surfaces[1].names = { node: 'Wall', mesh: 'Plane.001' };
     bake.surfaces[1].meshes[0].atlas = 2;

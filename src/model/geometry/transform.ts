@@ -74,6 +74,27 @@ export function normalTransform(transform: Transform): Transform {
   return [scale(cross(y, z), sign), scale(cross(z, x), sign), scale(cross(x, y), sign), ORIGIN];
 }
 
+/** As glTF's translation, rotation and scale, less any that does nothing. It is wrong for a transform that shears. */
+export function decompose(transform: Transform): { translation?: number[]; rotation?: number[]; scale?: number[] } {
+  const sign = determinant(transform) < 0 ? -1 : 1;
+  const sizes = [sign * length(transform[0]), length(transform[1]), length(transform[2])];
+  const [x, y, z] = sizes.map((size, axis) => (size ? scale(transform[axis], 1 / size) : IDENTITY[axis]));
+  // Each row is the quaternion times one of its own parts. The row of the largest part is the most precise.
+  const rows = [
+    [1 + x[0] - y[1] - z[2], x[1] + y[0], x[2] + z[0], y[2] - z[1]],
+    [x[1] + y[0], 1 - x[0] + y[1] - z[2], y[2] + z[1], z[0] - x[2]],
+    [x[2] + z[0], y[2] + z[1], 1 - x[0] - y[1] + z[2], x[1] - y[0]],
+    [y[2] - z[1], z[0] - x[2], x[1] - y[0], 1 + x[0] + y[1] + z[2]],
+  ];
+  const diagonal = rows.map((row, i) => row[i]);
+  const row = rows[diagonal.indexOf(Math.max(...diagonal))];
+  return {
+    translation: transform[3].some(Boolean) ? [...transform[3]] : undefined,
+    rotation: row[0] || row[1] || row[2] ? row.map((part) => part / Math.hypot(...row)) : undefined,
+    scale: sizes.some((size) => Math.abs(size - 1) > 1e-12) ? sizes : undefined,
+  };
+}
+
 /** A moved copy, which shares what does not change. Fronts stay fronts in a mirror. */
 export function transformMesh(transform: Transform, mesh: Mesh): Mesh {
   if (transform === IDENTITY) return mesh;
@@ -103,7 +124,7 @@ export function normalizeAll(values: Float32Array, stride = 3): Float32Array {
   return values;
 }
 
-function reverseWinding(indices: Uint32Array): Uint32Array {
+export function reverseWinding(indices: Uint32Array): Uint32Array {
   const reversed = indices.slice();
   for (let i = 0; i < indices.length; i += 3) {
     reversed[i + 1] = indices[i + 2];

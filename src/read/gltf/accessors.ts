@@ -1,4 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
+import type { Attribute } from '../../model/document.js';
 import { checkDecodedSize } from './buffers.js';
 import type { GltfFile } from './gltf-file.js';
 
@@ -55,6 +56,14 @@ export class Accessors {
     const one = accessor.normalized && COMPONENT_TYPES[accessor.componentType]?.one;
     if (one) for (let i = 0; i < values.length; i++) values[i] = Math.max(-1, values[i] / one);
     return values;
+  }
+
+  /** The same for an accessor of any type. Exporters leave NaN where a face has no area, and that becomes 0. */
+  readAttribute(index: number | undefined, path: string, count?: number, size?: number): Attribute {
+    const wanted = size ?? SIZES[this.#file.get('accessors', index, path).type] ?? 0;
+    const values = this.read(Float32Array, index, path, wanted, count);
+    for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) values[i] = 0;
+    return { values, size: wanted };
   }
 
   #decode(accessor: GLTF.IAccessor, size: number, path: string): Values {

@@ -1,4 +1,4 @@
-import type { GLTF } from '@gltf-transform/core';
+import type { SourcePrimitive } from '../../model/document.js';
 import type { Mesh } from '../../model/geometry/mesh.js';
 import {
   chain,
@@ -15,13 +15,7 @@ import type { GltfFile } from './gltf-file.js';
 import { fromMatrix, type PlacedNode } from './nodes.js';
 
 /** A copy of a primitive's mesh with its morph targets mixed in. */
-export function morph(
-  accessors: Accessors,
-  mesh: Mesh,
-  { targets = [] }: GLTF.IMeshPrimitive,
-  weights: readonly number[],
-  path: string,
-): Mesh {
+export function morph(mesh: Mesh, { targets }: SourcePrimitive, weights: readonly number[]): Mesh {
   if (!weights.some(Boolean)) return mesh;
   const morphed = { ...mesh, positions: mesh.positions.slice(), normals: mesh.normals?.slice() };
   targets.forEach((target, index) => {
@@ -30,14 +24,8 @@ export function morph(
       ['POSITION', morphed.positions],
       ['NORMAL', morphed.normals],
     ] as const) {
-      if (!weight || !values || target[name] === undefined) continue;
-      const shifts = accessors.read(
-        Float32Array,
-        target[name],
-        `${path}.targets[${index}].${name}`,
-        3,
-        values.length / 3,
-      );
+      const shifts = target[name]?.values;
+      if (!weight || !values || !shifts) continue;
       for (let i = 0; i < values.length; i++) values[i] += weight * shifts[i];
     }
   });
@@ -64,9 +52,8 @@ export function readJoints(
 /** A copy of a primitive's mesh in the file's space, each vertex moved by the weighted mean of its joints. */
 export function skin(
   file: GltfFile,
-  accessors: Accessors,
   mesh: Mesh,
-  { attributes }: GLTF.IMeshPrimitive,
+  { attributes }: SourcePrimitive,
   joints: Transform[],
   path: string,
 ): Mesh {
@@ -74,7 +61,9 @@ export function skin(
   const influences = [];
   for (let set = 0; `JOINTS_${set}` in attributes; set++) {
     const read = (name: string): Float32Array =>
-      accessors.read(Float32Array, attributes[name], `${path}.attributes.${name}`, 4, count);
+      attributes[name]?.size === 4
+        ? attributes[name].values
+        : file.fail(`${path}.attributes.${name}`, 'a skin needs it, as a VEC4; export the file again');
     influences.push({ ids: read(`JOINTS_${set}`), weights: read(`WEIGHTS_${set}`) });
   }
   const { positions, normals, tangents } = structuredClone(mesh);

@@ -1,17 +1,20 @@
 import type { GLTF } from '@gltf-transform/core';
+import type { Attribute, SourcePrimitive } from '../../model/document.js';
 import type { Mesh } from '../../model/geometry/mesh.js';
 import { normalizeAll } from '../../model/geometry/transform.js';
 import { cross, subtract, vectorAt } from '../../model/geometry/vector.js';
 import { type Accessors, checkIndices } from './accessors.js';
 import type { GltfFile } from './gltf-file.js';
 
-const TRIANGLES = 4;
+export const VARIANTS = 'KHR_materials_variants';
+
+export const TRIANGLES = 4;
 const STRIP = 5;
 const FAN = 6;
 
 /**
- * A primitive's triangles in its mesh's own space, or nothing if it has none.
- * `usedSets` are the UV sets that its material's textures read.
+ * A primitive in its mesh's own space, or nothing if it is empty. Points and lines keep their indices as they are.
+ * `usedSets` are the UV sets that its materials' textures read.
  */
 export function readPrimitive(
   file: GltfFile,
@@ -22,8 +25,8 @@ export function readPrimitive(
 ): Mesh | undefined {
   const { attributes, mode = TRIANGLES } = primitive;
   if (![0, 1, 2, 3, TRIANGLES, STRIP, FAN].includes(mode)) file.fail(`${path}.mode`, `${mode} is no primitive mode`);
-  if (mode < TRIANGLES) file.warn('points and lines have no area, so they are left out.');
-  if (mode < TRIANGLES || attributes.POSITION === undefined) return undefined;
+  if (mode < TRIANGLES) file.warn('points and lines have no area, so they are kept but not lit.');
+  if (attributes.POSITION === undefined) return undefined;
 
   const positions = accessors.read(Float64Array, attributes.POSITION, `${path}.attributes.POSITION`, 3);
   const broken = positions.findIndex((value) => !Number.isFinite(value));
@@ -38,16 +41,13 @@ export function readPrimitive(
       ? new Uint32Array(count).map((_, i) => i)
       : accessors.read(Uint32Array, primitive.indices, `${path}.indices`, 1);
   checkIndices(file, order, count, `${path}.indices`);
-  const indices = triangulate(order, mode);
+  const indices = mode < TRIANGLES ? order : triangulate(order, mode);
   if (indices.length === 0) return undefined;
 
-  const read = (name: string, size: number): Float32Array | undefined => {
-    if (attributes[name] === undefined) return undefined;
-    const values = accessors.read(Float32Array, attributes[name], `${path}.attributes.${name}`, size, count);
-    // Exporters leave NaN where a face has no area, in space or in the texture.
-    for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) values[i] = 0;
-    return values;
-  };
+  const read = (name: string, size: number): Float32Array | undefined =>
+    attributes[name] === undefined
+      ? undefined
+      : accessors.readAttribute(attributes[name], `${path}.attributes.${name}`, count, size).values;
   const mesh: Mesh = { positions, indices, uvSets: [] };
   for (let set = 0; `TEXCOORD_${set}` in attributes && set <= Math.max(0, ...usedSets); set++) {
     mesh.uvSets.push(read(`TEXCOORD_${set}`, 2) as Float32Array);
@@ -55,7 +55,7 @@ export function readPrimitive(
   if (!usedSets.includes(1)) mesh.lightmapUvs = read('TEXCOORD_1', 2);
   const normals = read('NORMAL', 3);
   if (normals) {
-    mesh.normals = normalizeAll(fillMissingNormals(normals, mesh));
+    mesh.normals = normalizeAll(mode < TRIANGLES ? normals : fillMissingNormals(normals, mesh));
     const tangents = read('TANGENT', 4);
     mesh.tangents =
       tangents && normalizeAll(tangents, 4).map((value, i) => (i % 4 < 3 ? value : Math.sign(value) || 1));
@@ -65,6 +65,32 @@ export function readPrimitive(
     mesh.colors = toRgba(read('COLOR_0', size) as Float32Array, size);
   }
   return mesh;
+}
+
+/** What `readPrimitive` left out of `mesh`. A last TEXCOORD_1 that no texture reads is a lightmap's, and is replaced. */
+export function readRemainder(
+  accessors: Accessors,
+  { attributes, targets = [], mode = TRIANGLES, extras }: GLTF.IMeshPrimitive,
+  mesh: Mesh,
+  path: string,
+): Omit<SourcePrimitive, 'owner'> {
+  const isLightmap = (name: string): boolean => name === 'TEXCOORD_1' && !('TEXCOORD_2' in attributes);
+  const isSpare = (name: string): boolean =>
+    name.startsWith('TEXCOORD_')
+      ? Number(name.slice(9)) >= mesh.uvSets.length && !isLightmap(name)
+      : !/^(POSITION|NORMAL|TANGENT|COLOR_0|_PREVIEW_UV)$/.test(name);
+  const readAll = (indices: Record<string, number>, at: string, keep: typeof isSpare): Record<string, Attribute> =>
+    Object.fromEntries(
+      Object.keys(indices)
+        .filter(keep)
+        .map((name) => [name, accessors.readAttribute(indices[name], `${at}.${name}`, mesh.positions.length / 3)]),
+    );
+  return {
+    mode: Math.min(mode, TRIANGLES),
+    attributes: readAll(attributes, `${path}.attributes`, isSpare),
+    targets: targets.map((target, index) => readAll(target, `${path}.targets[${index}]`, () => true)),
+    extras,
+  };
 }
 
 function triangulate(order: Uint32Array, mode: number): Uint32Array {

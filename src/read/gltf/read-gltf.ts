@@ -4,23 +4,24 @@ import { Reading } from '../input/reading.js';
 import { Accessors } from './accessors.js';
 import { MESHOPT_EXTENSIONS, readBufferViews } from './buffers.js';
 import { parseContainer } from './container.js';
+import { CARRIED_EXTENSIONS, describeDocument } from './describe-document.js';
 import { DRACO, unpackDraco } from './draco.js';
 import { GltfFile } from './gltf-file.js';
 import { PUNCTUAL, readCamera, readLight } from './lights-and-cameras.js';
 import { MATERIAL_EXTENSION } from './materials.js';
-import { placeNodes } from './nodes.js';
+import { expandInstances, INSTANCING, listNames, placeNodes } from './nodes.js';
 import { readParts } from './parts.js';
 import { IMAGE_EXTENSIONS, Textures } from './textures.js';
 
-/** What a file may require, besides material extensions. */
+/** Besides material extensions, these are kept, or else decoded or baked. */
 const KNOWN_EXTENSIONS = [
   DRACO,
   PUNCTUAL,
   ...MESHOPT_EXTENSIONS,
   ...IMAGE_EXTENSIONS,
-  'EXT_mesh_gpu_instancing',
+  ...CARRIED_EXTENSIONS,
+  INSTANCING,
   'KHR_mesh_quantization',
-  'KHR_node_visibility',
   'KHR_texture_transform',
 ];
 
@@ -28,22 +29,39 @@ const KNOWN_EXTENSIONS = [
 export async function readGltf(path: string, reading = new Reading()): Promise<Model> {
   const file = new GltfFile(path, parseContainer(await readBytes(path), { file: path }), reading);
   try {
-    for (const name of file.json.extensionsRequired ?? []) {
-      if (KNOWN_EXTENSIONS.includes(name) || MATERIAL_EXTENSION.test(name)) continue;
-      file.fail('extensionsRequired', `Kiln cannot read ${name}; export the file without it`);
-    }
-    const nodes = placeNodes(file);
+    const isUnknown = (name: string): boolean => !KNOWN_EXTENSIONS.includes(name) && !MATERIAL_EXTENSION.test(name);
+    const required = file.json.extensionsRequired?.find(isUnknown);
+    if (required) file.fail('extensionsRequired', `Kiln cannot read ${required}; export the file without it`);
+    const lost = file.json.extensionsUsed?.filter(isUnknown) ?? [];
+    if (lost.length > 0) file.warn(`scene.glb cannot keep ${lost.join(', ')}.`);
     const views = await readBufferViews(file);
     const accessors = new Accessors(file, views, await unpackDraco(file, views));
-    const { parts, materials } = await readParts(file, accessors, new Textures(file, views), nodes);
-    const shown = nodes.filter((node) => node.shown);
-    const lights = shown.flatMap((node) => readLight(file, node) ?? []);
-    const cameras = shown.flatMap((node) => readCamera(file, node) ?? []);
+    expandInstances(file, accessors);
+    const nodes = placeNodes(file);
+    const { parts, undrawn, materials } = await readParts(file, accessors, new Textures(file, views), nodes);
+    const shown = nodes.filter(({ inScene, hidden }) => inScene && !hidden);
+    const lights = shown.flatMap((node) => {
+      const light = readLight(file, node);
+      return light
+        ? {
+            light,
+            node: node.index,
+            aliases: [...listNames(node), ...[light.id ?? []].flat()],
+            settings: node.settings,
+          }
+        : [];
+    });
     return {
       materials,
       parts,
-      lights,
-      cameras,
+      lights: lights.map(({ light }) => light),
+      cameras: shown.flatMap((node) => readCamera(file, node) ?? []),
+      document: {
+        file: path,
+        ...describeDocument(file, accessors, nodes),
+        undrawn,
+        lights: lights.map(({ light: _, ...named }) => named),
+      },
       files: [...file.files],
       warnings: [...file.warnings],
       generator: String(file.json.asset.generator),

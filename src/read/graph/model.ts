@@ -1,6 +1,9 @@
+import type { GLTF } from '@gltf-transform/core';
+import type { Source } from '../../model/document.js';
 import type { Mesh } from '../../model/geometry/mesh.js';
 import type { Material } from '../../model/material.js';
 import type { Camera, LightSource, Surface } from '../../model/scene.js';
+import type { PartSettings } from '../input/part-settings.js';
 
 /** What a mesh file (glTF, OBJ or PLY) holds, in the file's own space. A scene places it and overrides its parts. */
 export interface Model {
@@ -14,6 +17,29 @@ export interface Model {
   warnings: string[];
   /** The program that wrote the file, if it says. */
   generator?: string;
+  document?: ModelDocument;
+}
+
+/** What a glTF file holds for `scene.glb` alone. */
+export interface ModelDocument {
+  file: string;
+  /** Its nodes, skins, animations and cameras, and its one scene, with their buffers by URI. */
+  json: GLTF.IGLTF;
+  resources: Record<string, Uint8Array<ArrayBuffer>>;
+  /** The names of its material variants. */
+  variants: string[];
+  /** Points, lines and hidden meshes. */
+  undrawn: ModelPart[];
+  /** For each of the model's lights. */
+  lights: (Named & { node?: number })[];
+}
+
+/** Something that a `<part>` can change. */
+export interface Named {
+  /** Every name that `<part name>` can match: its ancestors', its node's, its mesh's or object's, its material's. */
+  aliases: string[];
+  /** What the file itself sets for it. */
+  settings?: PartSettings;
 }
 
 export interface ModelOptions {
@@ -24,11 +50,9 @@ export interface ModelOptions {
 }
 
 /** Triangles of one material, placed once. */
-export interface ModelPart {
+export interface ModelPart extends Named, Pick<Source, 'variants'> {
   /** The names of its own node and of its mesh or object. */
   names: NonNullable<Surface['names']>;
-  /** Every name that `<part name>` can match: its ancestors', its node's, its mesh's or object's, its material's. */
-  aliases: string[];
   /** An index into the model's `materials`. It is absent if the file gives the part no material. */
   material?: number;
   /** Known without building the mesh, so that a file with too many instances is refused at no cost. */
@@ -37,4 +61,8 @@ export interface ModelPart {
   buildMesh(): Mesh;
   /** Parts with the same number are one placed mesh, and their `lightmapUvs` form one layout. Unique in the file. */
   instance?: number;
+  /** In a glTF file, with the node numbered as there. */
+  source?: Omit<Source, 'variants'>;
+  /** The nearest node whose animation or skin moves it. */
+  mover?: number;
 }

@@ -21,12 +21,22 @@ import {
 import type { Camera, LightSource, Sky } from '../../model/scene.js';
 import { fail } from '../input/problems.js';
 import { MAX_MAGNITUDE } from '../input/values.js';
+import type { ModelDocument } from './model.js';
 import type { SceneNode, Shape } from './scene-graph.js';
+
+/** One appearance of a group or a glTF file, which `scene.glb` keeps as a part of its tree. */
+export interface Branch extends Pick<SceneNode, 'name' | 'transform'> {
+  parent?: Branch;
+  document?: ModelDocument;
+}
 
 /** One appearance of a shape in the world. */
 export interface PlacedShape {
   shape: Shape;
   transform: Transform;
+  branch?: Branch;
+  /** From the shape's space to its branch's. */
+  inBranch: Transform;
   place: Place;
   /** The shape's `instance`, made unique in the scene. */
   instance?: number;
@@ -35,25 +45,44 @@ export interface PlacedShape {
 /** A scene graph written out, with all but the shapes in world space. */
 export interface PlacedObjects extends Pick<SceneNode, 'lights' | 'cameras' | 'sensors'> {
   shapes: PlacedShape[];
+  undrawn: Pick<PlacedShape, 'shape' | 'branch'>[];
+  /** Each after its parent. */
+  branches: Branch[];
+  /** For each light from a glTF file: its index in `lights`, and its node there. */
+  lightNodes: { light: number; branch?: Branch; node: number }[];
+  hasOwnCameras: boolean;
 }
 
 export function placeObjects(root: SceneNode): PlacedObjects {
-  const placed: PlacedObjects = { shapes: [], lights: [], cameras: [], sensors: [] };
+  const placed: Omit<PlacedObjects, 'hasOwnCameras'> = {
+    ...{ shapes: [], lights: [], cameras: [], sensors: [] },
+    ...{ undrawn: [], branches: [], lightNodes: [] },
+  };
   const importedCameras: Camera[] = [];
   let instanceCount = 0;
 
-  function visit(node: SceneNode, outer: Transform): void {
-    const { place } = node;
+  function visit(node: SceneNode, outer: Transform, parent?: Branch): void {
+    const { name, place, imported } = node;
     const transform = chain(node.transform, outer);
+    // A lone shape's own node takes the transform.
+    const isBranch = imported || name !== undefined || node.children.length > 0 || node.shapes.length > 1;
+    const branch = isBranch ? { name, transform: node.transform, parent, document: imported?.document } : parent;
+    if (branch && isBranch) placed.branches.push(branch);
+    const inBranch = isBranch ? IDENTITY : node.transform;
     const instances = new Map<number | undefined, number>();
     for (const shape of node.shapes) {
       if (shape.instance !== undefined && !instances.has(shape.instance))
         instances.set(shape.instance, instanceCount++);
-      placed.shapes.push({ shape, transform, place, instance: instances.get(shape.instance) });
+      placed.shapes.push({ shape, transform, branch, inBranch, place, instance: instances.get(shape.instance) });
     }
-    for (const light of node.lights) placed.lights.push(checkRange(placeLight(light, transform), place));
+    for (const shape of imported?.undrawn ?? []) placed.undrawn.push({ shape, branch });
+    node.lights.forEach((light, i) => {
+      const inFile = imported?.lightNodes[i];
+      if (inFile !== undefined) placed.lightNodes.push({ light: placed.lights.length, branch, node: inFile });
+      placed.lights.push(checkRange(placeLight(light, transform), place));
+    });
     for (const camera of node.cameras) {
-      (node.imported ? importedCameras : placed.cameras).push(checkRange(placeCamera(camera, transform, place), place));
+      (imported ? importedCameras : placed.cameras).push(checkRange(placeCamera(camera, transform, place), place));
     }
     for (const { id, position, normal } of node.sensors) {
       const moved = {
@@ -62,12 +91,12 @@ export function placeObjects(root: SceneNode): PlacedObjects {
       };
       placed.sensors.push(checkRange({ id, ...moved }, place));
     }
-    for (const child of node.children) visit(child, transform);
+    for (const child of node.children) visit(child, transform, branch);
   }
 
   visit(root, IDENTITY);
-  if (placed.cameras.length === 0) placed.cameras = importedCameras;
-  return placed;
+  const hasOwnCameras = placed.cameras.length > 0;
+  return { ...placed, cameras: hasOwnCameras ? placed.cameras : importedCameras, hasOwnCameras };
 }
 
 /** Each number in a file is in range, but transforms multiply. */

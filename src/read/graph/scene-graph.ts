@@ -6,7 +6,7 @@ import type { Material } from '../../model/material.js';
 import type { Camera, LightSource, Sensor, Surface } from '../../model/scene.js';
 import type { Settings } from '../../model/settings.js';
 import { checkLimit } from '../input/check-limit.js';
-import type { ModelPart } from './model.js';
+import type { ModelDocument, ModelPart } from './model.js';
 
 /** What a scene file says, before its nodes are placed in the world and its curves are cut into triangles. */
 export interface SceneDraft {
@@ -23,16 +23,22 @@ export interface SceneDraft {
 export type Faces = Pick<ModelPart, 'triangles' | 'buildMesh'>;
 
 /** A surface to be, in its node's space. */
-export interface Shape extends Partial<Pick<Surface, 'names' | 'texelScale' | 'lightmap' | 'instance'>> {
+export interface Shape
+  extends Partial<Pick<Surface, 'names' | 'texelScale' | 'lightmap' | 'instance'>>,
+    Pick<ModelPart, 'source' | 'mover'> {
   id: string;
   /** Whether the user chose the id. A made-up id makes way for a chosen one. */
   named: boolean;
   geometry: Faces | Curve;
   material: Material;
+  variants?: { material: Material; names: string[] }[];
+  /** If it is not given, that depends on `mover`. */
+  dynamic?: boolean;
 }
 
 /** A node may have several parents, so a graph can stand for far more than it holds. */
 export interface SceneNode {
+  name?: string;
   transform: Transform;
   place: Place;
   children: SceneNode[];
@@ -40,8 +46,8 @@ export interface SceneNode {
   lights: LightSource[];
   cameras: Camera[];
   sensors: (Omit<Sensor, 'id'> & { id?: string })[];
-  /** Whether it holds a mesh file's contents, whose cameras count only if the scene has none of its own. */
-  imported: boolean;
+  /** If it holds a glTF file, whose cameras count only if the scene has none of its own. */
+  imported?: { document: ModelDocument; undrawn: Shape[]; lightNodes: (number | undefined)[] };
   /** What it comes to with every repeat below it written out. Curves count at their coarsest. */
   totals: Record<(typeof TOTALS)[number], number>;
 }
@@ -54,13 +60,15 @@ export function createNode(
   contents: Partial<Omit<SceneNode, 'place' | 'totals'>> & { isInclude?: boolean },
 ): SceneNode {
   const { transform = IDENTITY, children = [], shapes = [], lights = [], cameras = [], sensors = [] } = contents;
+  const { name, imported } = contents;
+  const carried = imported ? imported.undrawn.length + (imported.document.json.nodes?.length ?? 0) : 0;
   const totals = {
     nesting: 1,
     includes: contents.isInclude ? 1 : 0,
     triangles: shapes.reduce((sum, { geometry }) => sum + countTriangles(geometry, MIN_SEGMENTS), 0),
     lights: lights.length,
     sensors: sensors.length,
-    elements: Math.max(1, shapes.length + cameras.length),
+    elements: Math.max(1, shapes.length + cameras.length, carried),
   };
   for (const child of children) {
     for (const key of TOTALS) {
@@ -68,7 +76,7 @@ export function createNode(
     }
   }
   for (const key of TOTALS) checkLimit(key, totals[key], place);
-  return { transform, place, children, shapes, lights, cameras, sensors, imported: contents.imported ?? false, totals };
+  return { name, transform, place, children, shapes, lights, cameras, sensors, imported, totals };
 }
 
 export function facesOf(mesh: Mesh): Faces {

@@ -1,4 +1,5 @@
 import { SETTING_TYPES } from '../input/check-settings.js';
+import { PART_TYPES } from '../input/part-settings.js';
 import {
   BOOLEAN,
   COLOR,
@@ -49,9 +50,13 @@ const TRANSFORM = {
 const OBJECT = { id: optional(TEXT, 'A name that no other of its kind has.'), ...TRANSFORM };
 
 const LOOK = {
-  material: optional(TEXT, 'The id of a material.'),
-  'texel-scale': optional(POSITIVE, 'Multiplies the texels per metre. Default 1.'),
-  lightmap: optional(BOOLEAN, 'If false, it shades and bounces but takes no room in the exported atlas.'),
+  material: optional(PART_TYPES.material, 'The id of a material.'),
+  'texel-scale': optional(PART_TYPES['texel-scale'], 'Multiplies the texels per metre. Default 1.'),
+  lightmap: optional(PART_TYPES.lightmap, 'If false, it shades and bounces but takes no room in the exported atlas.'),
+  dynamic: optional(
+    PART_TYPES.dynamic,
+    'If true, it may move: it is kept, takes no lightmap and casts no baked shadow.',
+  ),
 };
 
 const SHAPE = { ...OBJECT, ...LOOK };
@@ -161,9 +166,13 @@ export const ELEMENTS = {
   part: {
     doc: 'Changes some of a mesh. Where several match, the later one wins.',
     attributes: {
-      name: required(TEXT, 'The name of a node, object or material. * matches anything.'),
-      skip: optional(BOOLEAN, 'If true, the part is left out.'),
+      name: required(TEXT, 'The name of a node, object, material or light. * matches anything.'),
+      skip: optional(PART_TYPES.skip, 'If true, the part is left out.'),
       ...LOOK,
+      radius: optional(PART_TYPES.radius, 'Of a point or spot light, in metres.'),
+      angle: optional(PART_TYPES.angle, 'The angular diameter of a directional light, in degrees.'),
+      'light-group': optional(PART_TYPES['light-group'], 'Of a light or an emitter.'),
+      direct: optional(PART_TYPES.direct, "If false, only a light's bounced light is baked."),
     },
   },
   group: { doc: 'A transform for all that is inside it.', attributes: OBJECT, children: CONTENTS },

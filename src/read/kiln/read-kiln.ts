@@ -106,7 +106,8 @@ async function readNode(
   const place = placeOf(element.xml);
   const transform = readTransform(element.values as KilnElement<'group'>['values']);
   if (element.name === 'scene' || element.name === 'group' || element.name === 'include') {
-    return createNode(place, { transform, children, isInclude: element.name === 'include' });
+    const name = element.name === 'group' ? element.values.id : undefined;
+    return createNode(place, { name, transform, children, isInclude: element.name === 'include' });
   }
   if (element.name === 'mesh' && element.values.src) return readMesh(element, transform, materials, reading);
   if (!element.valid) return undefined;

@@ -1,12 +1,13 @@
 import type { Transform } from '../../model/geometry/transform.js';
 import type { Material } from '../../model/material.js';
-import type { ModelPart } from '../graph/model.js';
+import type { Named } from '../graph/model.js';
 import type { SceneNode } from '../graph/scene-graph.js';
+import type { PartSettings } from '../input/part-settings.js';
 import { quote } from '../input/problems.js';
 import type { Reading } from '../input/reading.js';
 import { suggest } from '../input/suggest.js';
 import { scaleEmission } from '../models/emission.js';
-import { type PartOverride, placeModel } from '../models/place-model.js';
+import { placeModel } from '../models/place-model.js';
 import { readModel } from '../models/read-model.js';
 import { placeOf } from '../xml/parse-xml.js';
 import type { KilnElement } from './check-element.js';
@@ -30,28 +31,20 @@ export async function readMesh(
   );
 
   for (const rule of rules) {
-    if (model.parts.some((part) => matches(rule, part))) continue;
-    const advice = suggest(rule.values.name, new Set(model.parts.flatMap(({ aliases }) => aliases)));
+    const named = [...model.parts, ...(model.document?.lights ?? []), ...(model.document?.undrawn ?? [])];
+    if (named.some((each) => matches(rule, each))) continue;
+    const advice = suggest(rule.values.name, new Set(named.flatMap(({ aliases }) => aliases)));
     const message = `${quote(values.src)} has no node, object or material ${quote(rule.values.name)}; ${advice}`;
     reading.problems.add(message, placeOf(rule.xml, 'name'));
   }
 
-  function override(part: ModelPart): PartOverride {
-    const layers = [mesh, ...rules.filter((rule) => matches(rule, part))].map((layer) => layer.values);
-    const merged: KilnElement<'part'>['values'] = Object.assign({}, ...layers);
-    return {
-      material: merged.material === undefined ? undefined : materials.get(merged.material),
-      texelScale: merged['texel-scale'],
-      lightmap: merged.lightmap,
-      skip: merged.skip,
-      flat: values.smooth === false,
-    };
-  }
-
-  return placeModel(model, { file, place: placeOf(xml), id: values.id, transform, override });
+  const override = (named: Named): PartSettings =>
+    Object.assign({}, values, ...rules.filter((rule) => matches(rule, named)).map((rule) => rule.values));
+  const flat = values.smooth === false;
+  return placeModel(model, { file, place: placeOf(xml), id: values.id, transform, flat, override, materials }, reading);
 }
 
-function matches({ values: { name } }: KilnElement<'part'>, { aliases }: ModelPart): boolean {
+function matches({ values: { name } }: KilnElement<'part'>, { aliases }: Named): boolean {
   return name === '*' || aliases.some((alias) => matchesPattern(alias.normalize(), name));
 }
 

@@ -19,9 +19,9 @@ export function readShape(
   transform: Transform,
   material: Material = DEFAULT_MATERIAL,
 ): SceneNode {
-  const { id, lightmap, 'texel-scale': texelScale } = element.values;
+  const { id, lightmap, dynamic, 'texel-scale': texelScale } = element.values;
   const [geometry, fit] = readGeometry(element);
-  const shape = { id: id ?? element.name, named: id !== undefined, geometry, material, texelScale, lightmap };
+  const shape = { id: id ?? element.name, named: id !== undefined, geometry, material, texelScale, lightmap, dynamic };
   return createNode(placeOf(element.xml), { transform: chain(fit, transform), shapes: [shape] });
 }
 

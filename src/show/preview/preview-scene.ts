@@ -4,6 +4,7 @@ import type { Atlas, Bake, BakedMesh, BakedSurface, Lighting } from '../../model
 import type { Vector } from '../../model/geometry/vector.js';
 import type { Texture, TextureImage } from '../../model/material.js';
 import type { LightSource } from '../../model/scene.js';
+import { withDynamicLit } from './dynamic.js';
 import { BUILD_MIPMAPS, type FilteredTexture, type Mipmaps } from './mipmaps.js';
 import { Paint, type PreviewMaterial } from './paint.js';
 
@@ -22,7 +23,8 @@ const PACK_BYTES = 2 ** 20;
 const mipmapsOf = new WeakMap<TextureImage, Mipmaps>();
 
 /** Builds each texture's mipmaps, unless an earlier preview has. */
-export async function previewSceneOf(bake: Bake, workers: Workers): Promise<PreviewScene> {
+export async function previewSceneOf(given: Bake, workers: Workers): Promise<PreviewScene> {
+  const bake = withDynamicLit(given);
   const images = bake.materials.flatMap(({ texture, emissionTexture }) => [texture?.image, emissionTexture?.image]);
   await Promise.all(
     [...new Set(images)].map(async (image) => {

@@ -86,7 +86,7 @@ export class Shader {
     const u = (w0 * texels[0] + w1 * texels[2] + w2 * texels[4]) * perSum;
     const v = (w0 * texels[1] + w1 * texels[3] + w2 * texels[5]) * perSum;
     let tile = -1;
-    if (this.#readsTiles) tile = this.#readTile(u, v);
+    if (this.#readsTiles && this.#tileMap.length > 0) tile = this.#readTile(u, v);
     else this.#readAtlas(u, v);
     this.lux = luminance(light[0], light[1], light[2]);
 

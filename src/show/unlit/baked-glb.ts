@@ -2,11 +2,12 @@ import type { GLTF } from '@gltf-transform/core';
 import { sharedArray } from '../../compute/shared.js';
 import type { Workers } from '../../compute/workers.js';
 import { GlbBuilder } from '../../formats/glb-builder.js';
-import { addCameras, addSurface } from '../../formats/glb-nodes.js';
+import { addCameras } from '../../formats/glb-nodes.js';
 import type { Bake, BakedMesh } from '../../model/bake.js';
 import { once } from '../../model/once.js';
 import { CAMERA_DEFAULTS } from '../../model/scene.js';
 import { type SourceMap, sourceOf, WRAP_MODES } from '../../read/gltf/source-material.js';
+import { withDynamicLit } from '../preview/dynamic.js';
 import { Paint } from '../preview/paint.js';
 import { type PreviewScene, previewSceneOf } from '../preview/preview-scene.js';
 import { exposureGain } from '../preview/tone-map.js';
@@ -20,10 +21,11 @@ const JOBS_PER_THREAD = 4;
 const SAMPLER = { magFilter: 9729, minFilter: 9729, wrapS: WRAP_MODES.clamp, wrapT: WRAP_MODES.clamp } as const;
 
 /** Writes `baked.glb`: unlit materials whose textures hold what the first camera's preview shows, less highlights. */
-export async function encodeBakedGlb(bake: Bake, workers: Workers): Promise<Uint8Array> {
+export async function encodeBakedGlb(given: Bake, workers: Workers): Promise<Uint8Array> {
+  const bake = withDynamicLit(given);
   const scene = await previewSceneOf(bake, workers);
   const maps = await Promise.all(bake.atlases.map((_, atlas) => paintAtlas(bake, scene, atlas, workers)));
-  const glb = new GlbBuilder();
+  const glb = new GlbBuilder(bake.name);
   const materials = new Map<string, number>();
   const addMaterial = (mesh: BakedMesh, index: number): number => {
     const { isGlass, hasHoles } = new Paint(mesh, scene.materials[index]);
@@ -36,19 +38,17 @@ export async function encodeBakedGlb(bake: Bake, workers: Workers): Promise<Uint
     });
     return once(materials, `${index} ${mesh.atlas} ${alphaMode}`, () => glb.add('materials', describe()));
   };
-  const surfaces = bake.surfaces.map((surface) => {
-    const primitives = surface.meshes.map((mesh) => ({
+  const root = glb.addNode({ name: bake.name, translation: [...bake.origin], children: [] });
+  for (const { id, names, meshes, material } of bake.surfaces.filter((surface) => surface.meshes.length > 0)) {
+    const primitives = meshes.map((mesh) => ({
       attributes: { POSITION: glb.addPositions(mesh.positions), TEXCOORD_0: glb.addAttribute(mesh.lightmapUvs, 2) },
       indices: glb.addIndices(mesh.indices, mesh.positions.length / 3),
-      material: addMaterial(mesh, surface.material),
+      material: addMaterial(mesh, material),
     }));
-    return addSurface(glb, surface, primitives);
-  });
-  return glb.finish({
-    name: bake.name,
-    translation: [...bake.origin],
-    children: [...surfaces, ...addCameras(glb, bake)],
-  });
+    glb.addNode({ name: names?.node ?? id, mesh: glb.add('meshes', { name: names?.mesh ?? id, primitives }) }, root);
+  }
+  addCameras(glb, bake);
+  return glb.finish();
 }
 
 async function paintAtlas(

@@ -55,7 +55,7 @@ describe('glTF nodes', () => {
     json.nodes = [{ mesh: 0, scale: [2, 2, 2], extensions: { EXT_mesh_gpu_instancing: { attributes } } }, { mesh: 0 }];
     const { parts, meshes } = await read(json);
     expect(parts.map(({ instance }) => instance)).toEqual([0, 0, 1, 1, 2, 2]);
-    expect(meshes.map(({ positions }) => positions[2])).toEqual([0, 0, 10, 10, 0, 0]);
+    expect(meshes.map(({ positions }) => positions[2])).toEqual([0, 0, 0, 0, 10, 10]);
   });
 
   it("mixes in morph targets by the node's weights, or else the mesh's", async () => {
@@ -96,7 +96,7 @@ describe('glTF primitives', () => {
     expect(meshArea(mesh)).toBe(1);
   });
 
-  it('leaves out points and lines, and says so once', async () => {
+  it('lights no points or lines, and says so once', async () => {
     const { json, primitive } = triangleFile();
     json.meshes[0].primitives.push({ ...primitive, mode: 0 }, { ...primitive, mode: 3 });
     const { parts, warnings } = await read(json);

@@ -1,0 +1,135 @@
+import { sharedArray, sharedCopy } from '../../compute/shared.js';
+import type { Bake, BakedMesh } from '../../model/bake.js';
+import { type Mesh, unweld } from '../../model/geometry/mesh.js';
+import { turnOver } from '../../model/geometry/transform.js';
+import {
+  add,
+  cross,
+  dot,
+  length,
+  normalize,
+  scale,
+  subtract,
+  type Vector,
+  vectorAt,
+} from '../../model/geometry/vector.js';
+import { estimateAmbient } from './ambient.js';
+
+/** RGB irradiance in lux, at a world position, on a surface that faces along `normal`. */
+export type LightAt = (position: Vector, normal: Vector) => Vector;
+
+/** Samples along a triangle's side: one for each few texels of the bake, within these bounds. */
+const TEXELS_APART = 4;
+const MAX_SAMPLES = 12;
+
+/** A triangle's square of texels. Its corners lie at the middles of three corner texels. */
+interface Cell {
+  mesh: Mesh;
+  triangle: number;
+  uvs: Float32Array;
+  lightAt: LightAt;
+  size: number;
+  left: number;
+  top: number;
+}
+
+/** The bake with its dynamic surfaces at rest among the others, lit in an atlas of their own that has no tiles. */
+export function withDynamicLit(bake: Bake): Bake {
+  if (!bake.dynamic?.length) return bake;
+  const cells: Cell[] = [];
+  const surfaces = bake.dynamic.map(({ id, names, material, mesh: front }) => {
+    const lightAt = estimateAmbient(bake, front);
+    const sides = bake.materials[material].twoSided ? [front, turnOver(front)] : [front];
+    const meshes = sides.map((side, back): BakedMesh => {
+      const mesh = withNormals(unweld(side));
+      const uvs = sharedArray(Float32Array, 2 * mesh.indices.length);
+      for (let triangle = 0; 3 * triangle < mesh.indices.length; triangle++) {
+        const [a, b, c] = cornersOf(mesh.positions, triangle);
+        const reach = Math.max(length(subtract(b, a)), length(subtract(c, a))) / bake.settings.texelSize;
+        const size = Math.min(MAX_SAMPLES, 2 + Math.floor(reach / TEXELS_APART));
+        cells.push({ mesh, triangle, uvs, lightAt, size, left: 0, top: 0 });
+      }
+      return {
+        atlas: bake.atlases.length,
+        back: back === 1,
+        positions: sharedCopy(
+          Float32Array,
+          mesh.positions.map((value, i) => value - bake.origin[i % 3]),
+        ),
+        normals: sharedCopy(Float32Array, mesh.normals as Float32Array),
+        lightmapUvs: uvs,
+        indices: sharedCopy(Uint32Array, mesh.indices),
+        uvSets: mesh.uvSets.map((values) => sharedCopy(Float32Array, values)),
+        colors: mesh.colors && sharedCopy(Float32Array, mesh.colors),
+      };
+    });
+    return { id, names, material, lightmap: false, meshes, firstTile: 0, tileCount: 0 };
+  });
+  const [width, height] = shelve(cells);
+  const texels = sharedArray(Float32Array, 3 * width * height);
+  for (const cell of cells) fill(cell, texels, width, height);
+  return {
+    ...bake,
+    dynamic: undefined,
+    surfaces: [...bake.surfaces, ...surfaces],
+    atlases: [...bake.atlases, { width, height, previewOnly: true, tileMap: new Int32Array(0) }],
+    lighting: { ...bake.lighting, atlases: [...bake.lighting.atlases, texels] },
+  };
+}
+
+function cornersOf(values: ArrayLike<number>, triangle: number): Vector[] {
+  return [0, 1, 2].map((corner) => vectorAt(values, 3 * triangle + corner));
+}
+
+function withNormals(mesh: Mesh): Mesh {
+  if (mesh.normals) return mesh;
+  const normals = new Float32Array(mesh.positions.length);
+  for (let triangle = 0; 9 * triangle < normals.length; triangle++) {
+    const [a, b, c] = cornersOf(mesh.positions, triangle);
+    const normal = directionOf(cross(subtract(b, a), subtract(c, a)));
+    normals.set([...normal, ...normal, ...normal], 9 * triangle);
+  }
+  return { ...mesh, normals };
+}
+
+function directionOf(vector: Vector): Vector {
+  return dot(vector, vector) > 0 ? normalize(vector) : [0, 1, 0];
+}
+
+/** Lays the cells in rows, the largest first, and gives the atlas's size. */
+function shelve(cells: Cell[]): [width: number, height: number] {
+  const width = Math.max(MAX_SAMPLES, Math.ceil(Math.sqrt(cells.reduce((sum, { size }) => sum + size * size, 0))));
+  let [left, top, bottom] = [0, 0, 1];
+  for (const cell of cells.sort((a, b) => b.size - a.size)) {
+    if (left + cell.size > width) [left, top] = [0, bottom];
+    [cell.left, cell.top] = [left, top];
+    left += cell.size;
+    bottom = Math.max(bottom, top + cell.size);
+  }
+  return [width, bottom];
+}
+
+function fill(
+  { mesh, triangle, uvs, lightAt, size, left, top }: Cell,
+  texels: Float32Array,
+  width: number,
+  height: number,
+): void {
+  const last = size - 1;
+  const [u, v] = [(left + 0.5) / width, (top + 0.5) / height];
+  uvs.set([u, v, u + last / width, v, u, v + last / height], 6 * triangle);
+  const [positions, normals] = [mesh.positions, mesh.normals as Float32Array].map((values) =>
+    cornersOf(values, triangle),
+  );
+  for (let y = 0; y < size; y++) {
+    for (let x = 0; x < size; x++) {
+      const at = 3 * ((top + y) * width + left + x);
+      const mix = ([a, b, c]: Vector[]): Vector =>
+        add(scale(a, 1 - (x + y) / last), add(scale(b, x / last), scale(c, y / last)));
+      if (x + y <= last) texels.set(lightAt(mix(positions), directionOf(mix(normals))), at);
+      // Past the long side, the light goes on in a plane, so that bilinear lookups within are linear.
+      else
+        for (let c = at; c < at + 3; c++) texels[c] = texels[c - 3] + texels[c - 3 * width] - texels[c - 3 * width - 3];
+    }
+  }
+}
