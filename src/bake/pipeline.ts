@@ -4,6 +4,7 @@ import { EFFORTS } from '../model/effort.js';
 import type { SizedScene } from '../model/scene.js';
 import { assembleBake, type Extras } from './assemble.js';
 import { paint } from './atlas/patches.js';
+import { addCaustics } from './caustics/caustics.js';
 import { type Cells, traceCells } from './gather/cells.js';
 import { gather } from './gather/gather.js';
 import { guideBy, reflectedDirect, stillServes } from './gather/guidance.js';
@@ -37,7 +38,9 @@ export async function computeBake(
   const { layout } = cache;
   const { sampled, tiles } = layout;
 
-  const layers = await stages.run('direct light', () => lightLayers(kernel, scene, sampled, tiles));
+  const layers = await stages.run('direct light', async () =>
+    addCaustics(kernel, sampled, tiles, await lightLayers(kernel, scene, sampled, tiles), sampling),
+  );
 
   cache.formFactors ??= await stages.run('form factors', () =>
     estimateFormFactors(

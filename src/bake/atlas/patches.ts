@@ -1,4 +1,4 @@
-import { type Data, jobs } from '../../compute/boundary.js';
+import { type Data, jobs, TRANSLUCENT } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { groupBy } from './groups.js';
 import type { SampledScene } from './texels.js';
@@ -76,7 +76,7 @@ export async function averageTiles(
   return averaging.means;
 }
 
-/** The radiosity of each patch under these irradiances at the texels. The fourth lane tells how uneven it is. */
+/** The radiosity of each patch under these irradiances at the texels, on either side of it. The fourth lane tells how uneven it is. */
 export async function reflect(
   kernel: Kernel,
   sampled: SampledScene,
@@ -85,7 +85,10 @@ export async function reflect(
 ): Promise<Float32Array> {
   const means = kernel.arena.vectors(patches.count);
   for (const values of irradiances) {
-    if (values) await jobs.reflectPatch(kernel, patches.count, { ...sampled, patches, averaging: { values, means } });
+    if (!values) continue;
+    const data = { ...sampled, patches, averaging: { values, means }, twins: { gathered: values } };
+    await jobs.reflectPatch(kernel, patches.count, data);
+    if (sampled.materials.optics & TRANSLUCENT) await jobs.transmitTexels(kernel, patches.count, data);
   }
   return means;
 }

@@ -3,6 +3,8 @@ import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
 import { average, averageTiles, type Patches, reflect } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
+import { addTransmitted } from '../atlas/twins.js';
+import { gatherCaustics } from '../caustics/caustics.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import { addGlow, createCollector } from '../matrix/hemisphere.js';
 import { sum } from '../solve/first-light.js';
@@ -68,8 +70,9 @@ export async function gather(
   const { patches } = hits;
   await arena.scope(async () => {
     const collect = createCollector(kernel, hits);
-    const reflected = await reflect(kernel, sampled, patches, [layer.texels, layer.hiddenTexels]);
     const virtual = await gatherVirtualLights(kernel, sampled, tiles, scouted, cells, sampling);
+    await gatherCaustics(kernel, sampled, patches, layer, scouted?.virtualLights, virtual, sampling);
+    const reflected = await reflect(kernel, sampled, patches, [layer.texels, layer.hiddenTexels]);
     const shown = addGlow(new Float64Array(4 * hits.targets), sampled, patches, layer.shown);
     const everything = addGlow(shown.slice(), sampled, patches, layer.hidden);
     const smoother = new Smoother(kernel, neighbourhood);
@@ -80,6 +83,7 @@ export async function gather(
       const radiosity = (pass < passes ? everything : shown).slice();
       for (let i = 0; pass > 0 && i < reflected.length; i++)
         radiosity[i] += Math.max(0, reflected[i] + patches.colors[i] * gathered[i]);
+      if (pass > 0) await addTransmitted(kernel, sampled, patches, gathered, radiosity);
       for (let i = 0; i < radiosity.length; i += 4)
         radiosity[i + 3] = radiosity[i] + radiosity[i + 1] + radiosity[i + 2];
       gathered = sum(await collect(radiosity), virtual);

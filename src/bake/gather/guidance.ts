@@ -61,8 +61,10 @@ export function guideBy(
     const irradiance = tiles[index].gathered.map((gathered, i) => Math.max(0, gathered + layer.tiles[i]));
     const mean = weights.reduce((sum, weight, tile) => sum + weight * strength(irradiance, tile), 0) / area;
     if (!(mean > 0)) return;
+    const { transmitted } = tiles[index].first;
     const table = addGlow(new Float64Array(4 * targets), sampled, patches, layer.shown);
-    for (let i = 0; indirect && i < irradiance.length; i++) table[i] += irradiance[i] * patches.colors[i];
+    for (let i = 0; indirect && i < irradiance.length; i++)
+      table[i] += irradiance[i] * patches.colors[i] + (transmitted?.[i] ?? 0);
     const factor = 1 / (mean * layers.length);
     for (let target = 0; target < targets; target++) guidance.radiosity[target] += strength(table, target) * factor;
     const { photons, gathered } = tiles[index];

@@ -1,4 +1,4 @@
-import { jobs } from '../../compute/boundary.js';
+import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { EFFORTS, type Effort } from '../../model/effort.js';
 import type { Scene } from '../../model/scene.js';
@@ -19,6 +19,8 @@ export interface LitLayer extends Layer {
   /** The means over each tile: of both, and of the hidden ones. */
   tiles: Float32Array;
   hiddenTiles?: Float32Array;
+  /** The part of `texels` and `tiles` that came by way of mirrors and lenses, if the scene has any. */
+  caustics?: Data['caustics'];
 }
 
 /** The irradiance from lamps and compact emitters at every texel, as vectors, in lux. */

@@ -1,7 +1,8 @@
-import type { Arena } from '../../compute/arena.js';
 import type { Data } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
 import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
+import { shareWithTwins } from '../atlas/twins.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import type { SparseMatrix } from '../matrix/sparse-rows.js';
 
@@ -103,13 +104,14 @@ function tilesBeside(
 }
 
 /** The tiles that are bright in any layer, with about `paths` paths shared among them; or nothing if there are none. */
-export function findBrightTiles(
-  arena: Arena,
+export async function findBrightTiles(
+  kernel: Kernel,
   sampled: SampledScene,
   { matrix, hits: { patches } }: FormFactors,
   layers: readonly Brightness[],
   paths: number,
-): BrightTiles | undefined {
+): Promise<BrightTiles | undefined> {
+  const { arena } = kernel;
   const areas = patches.weights;
   const areasLit = new Float32Array(matrix.size);
   for (const light of layers) {
@@ -125,7 +127,9 @@ export function findBrightTiles(
   }
   const found = [...areasLit.keys()].filter((tile) => areasLit[tile] > 0 && !layers.some((light) => light.glows(tile)));
   if (found.length === 0) return undefined;
-  const chosen = found.sort((a, b) => areasLit[b] - areasLit[a]).slice(0, MAX_TILES);
+  // A path goes through a translucent sheet, so its two sides are bright together.
+  const strongest = found.sort((a, b) => areasLit[b] - areasLit[a]).slice(0, MAX_TILES);
+  const chosen = await shareWithTwins(kernel, sampled, patches, strongest, areasLit);
   const total = chosen.reduce((sum, tile) => sum + Math.sqrt(areasLit[tile]), 0);
   const bright = {
     firstPath: arena.array(Int32Array, matrix.size + 1),

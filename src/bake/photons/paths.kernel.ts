@@ -3,7 +3,7 @@
 // Light from lamps and emitters is sampled from both ends, and weighed by the balance heuristic: photons from the source
 // find a spot however small, and points on the tiles find light however little of its source's it is.
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
-import { colorAt, marginOf, pointAt } from '../../compute/rays/surface.kernel';
+import { colorAt, hasTrait, marginOf, pointAt, TRANSLUCENT, translucencyAt } from '../../compute/rays/surface.kernel';
 import {
   hitBack,
   hitTriangle,
@@ -19,13 +19,14 @@ import { add, addScaled, dot, largest, length, mul, scale, splat, sub, sum, with
 import { locate } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { planeOf } from '../atlas/texel.kernel';
+import { twinAt } from '../atlas/twins.kernel';
 import { findFootprint, pointInFootprint } from '../lights/footprint.kernel';
 import { skyBin } from '../matrix/hemisphere.kernel';
 import { beginPatch, nextOrigin, nextRandom, nextUnit, seedRandom } from '../matrix/origins.kernel';
 import {
   densityToward,
   directionFrom,
-  LINEAR_SOURCE,
+  falloffAt,
   pickSource,
   source,
   sourceFlux,
@@ -63,19 +64,38 @@ function isBright(target: i32): bool {
   return target < patches.count && bright.nearRadii[target] > 0;
 }
 
+/** Leaves the last landing on its side of a translucent sheet, or takes it through. Returns what multiplies its light. */
+function chooseSide(): v128 {
+  const albedo = colorAt(face >> 1, u, v);
+  const through = translucencyAt(face >> 1, u, v);
+  const chance = sum(through) / (sum(through) + sum(albedo) + 1e-20);
+  if (nextUnit() >= chance) return scale(albedo, 1 / (1 - chance));
+  face ^= 1;
+  landing = addScaled(pointAt(face >> 1, u, v), planeOf(face), marginOf(face >> 1));
+  return scale(through, 1 / chance);
+}
+
+/** The bright tile on the side that the last landing is now on, or else this one. */
+function tileOfSide(tile: i32): i32 {
+  const texel = twinAt(face ^ 1, u, v);
+  return texel >= 0 && isBright(patches.ofTexel[texel]) ? patches.ofTexel[texel] : tile;
+}
+
 /** Bounces a path on from the last landing, which is on a bright tile. */
 function follow(path: i32, start: i32): void {
   let carried = splat(1);
   let target = start;
   let total: f32 = 0;
   while (isBright(target)) {
+    const sheet = hasTrait(face >> 1, TRANSLUCENT);
+    carried = mul(carried, sheet ? chooseSide() : colorAt(face >> 1, u, v));
     const point = landing;
-    carried = mul(carried, colorAt(face >> 1, u, v));
     total += sum(carried);
     if (nextUnit() * total < sum(carried)) {
-      paths.points[path] = withW(point, bright.nearRadii[target]);
+      paths.points[path] = withW(point, bright.nearRadii[sheet ? tileOfSide(target) : target]);
       paths.normals[path] = planeOf(face);
-      paths.tiles[path] = target;
+      // What leaves a sheet says nothing of the light on either side.
+      paths.tiles[path] = sheet ? patches.count : target;
       paths.reflected[path] = scale(carried, 1 / sum(carried));
     }
     const chance = min<f32>(1, largest(carried) / ROULETTE);
@@ -101,10 +121,10 @@ function startsOn(tile: i32): f32 {
 function localFlux(direction: v128, distance: f32, cosine: f32, tile: i32): v128 {
   const density = (densityToward(direction) * cosine) / (distance * distance);
   const emitted = sources.traits[source] & UNSHADOWED_SOURCE ? 0 : paths.count - paths.firstEmitted;
-  const near = distance / sources.ranges[source];
-  const falloff: f32 =
-    max<f32>(0, 1 - near * near * near * near) * (sources.traits[source] & LINEAR_SOURCE ? distance : 1);
-  return scale(sourceFlux, (falloff * density) / ((emitted as f32) * density + FROM_TILES * startsOn(tile)));
+  return scale(
+    sourceFlux,
+    (falloffAt(distance) * density) / ((emitted as f32) * density + FROM_TILES * startsOn(tile)),
+  );
 }
 
 /** @job For each batch of the paths that start at lamps and emitters. */
@@ -162,15 +182,16 @@ export function traceFromTile(tile: i32): void {
   if (count > 0) beginPatch(tile);
   for (let i = 0; i < count; i++) {
     const path = first + i;
-    landInTexel(nextOrigin(), toUnit(path * 0xc13fa9a9), toUnit(path * 0x91e10da5));
+    const texel = nextOrigin();
+    landInTexel(texel, toUnit(path * 0xc13fa9a9), toUnit(path * 0x91e10da5));
     const point = landing;
     const normal = planeOf(face);
     follow(path, tile);
     const share = ((i as f64) + (nextUnit() as f64)) / (count as f64);
-    let direct = splat(0);
+    let direct = paths.caustic ? scale(paths.caustics[texel], 1 / startsOn(tile)) : splat(0);
     if (sources.firstSun > 0) {
       pickSource(0, sources.firstSun, share, nextRandom());
-      direct = arriving(point, normal, tile);
+      direct = add(direct, arriving(point, normal, tile));
     }
     if (sources.count > sources.firstSun) {
       pickSource(sources.firstSun, sources.count, share, 0);

@@ -2,7 +2,7 @@ import { type Data, jobs, PATH_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
 import type { SampledScene } from '../atlas/texels.js';
-import type { Layer } from '../lights/layers.js';
+import type { LitLayer } from '../lights/direct-light.js';
 import type { Hits } from '../matrix/hemisphere.js';
 import type { BrightTiles } from './bright-tiles.js';
 import { tabulateSources } from './sources.js';
@@ -27,7 +27,7 @@ export async function tracePaths(
   sampled: SampledScene,
   { patches, sky }: Hits,
   bright: BrightTiles,
-  { shown, hidden }: Layer,
+  { shown, hidden, caustics }: LitLayer,
   { effort, seed }: Sampling,
 ): Promise<Paths> {
   const { arena } = kernel;
@@ -38,7 +38,8 @@ export async function tracePaths(
   const count = firstEmitted + emitted;
   const [direct, gains, points, normals, reflected, carried] = Array.from({ length: 6 }, () => arena.vectors(count));
   const [from, tiles, to] = Array.from({ length: 3 }, () => arena.array(Int32Array, count));
-  const paths = { firstEmitted, count, direct, gains, from, points, normals, tiles, reflected, to, carried };
+  const turned = { caustic: Number(caustics !== undefined), caustics: caustics?.irradiance ?? arena.vectors(0) };
+  const paths = { ...turned, firstEmitted, count, direct, gains, from, points, normals, tiles, reflected, to, carried };
   const data = { ...sampled, patches, sky, bright, sources, paths, random: { seed: seed + 3 } };
   await jobs.traceFromTile(kernel, patches.count, data);
   await jobs.traceEmitted(kernel, Math.ceil(emitted / PATH_BATCH), data);

@@ -69,6 +69,12 @@ export function densityToward(direction: v128): f32 {
   return (cone * cone) / (2 * PI * beamSize());
 }
 
+/** What multiplies the picked source's light, beyond its spreading, once it has come this far. */
+export function falloffAt(distance: f32): f32 {
+  const near = distance / sources.ranges[source];
+  return max<f32>(0, 1 - near * near * near * near) * (sources.traits[source] & LINEAR_SOURCE ? distance : 1);
+}
+
 /** A direction in which the picked source sends light, as often as `densityToward` says. */
 export function directionFrom(u: f32, v: f32): v128 {
   const axis = sources.axes[source];

@@ -1,18 +1,21 @@
 import type { Arena } from '../../compute/arena.js';
 import { type Data, DIFFUSE_SOURCE, LINEAR_SOURCE, UNSHADOWED_SOURCE } from '../../compute/boundary.js';
 import type { Triangles } from '../../compute/rays/triangles.js';
-import { add, scale, subtract, type Vector, Y_AXIS } from '../../model/geometry/vector.js';
+import { add, scale, subtract, type Vector, vectorAt, Y_AXIS } from '../../model/geometry/vector.js';
 import type { Emitter } from '../lights/emitters.js';
 import type { Lamp } from '../lights/layers.js';
 import { coneOf, type Profiles, tabulateProfiles } from '../lights/profiles.js';
 
 export type Light = Lamp | Emitter;
 
-export type SourceTable = Data['sources'] & {
-  /** In the table's order, with the first source of each and one more for the end. */
-  lights: Light[];
-  firstSource: Int32Array;
-};
+/** Sources in runs, with the first of each run and one more for the end. */
+export type SourceRuns = Data['sources'] & { firstSource: Int32Array };
+
+/** With the light that each run is. */
+export type SourceTable = SourceRuns & { lights: Light[] };
+
+/** The sources that stand for all virtual lights. */
+const BOUNCES = { count: 2 ** 13, runs: 16 };
 
 /** One row of the table. */
 interface Source {
@@ -22,6 +25,7 @@ interface Source {
   depth: number;
   ramp: number;
   range?: number;
+  radius?: number;
   profile?: number;
   flux: Vector;
 }
@@ -58,6 +62,7 @@ function lampSource(lamp: Lamp, { origin }: Triangles, { ofLamp }: Profiles): So
     depth,
     ramp,
     range: lamp.range,
+    radius: lamp.radius,
     profile,
     flux: scale(lamp.intensity, solidAngle),
   };
@@ -74,40 +79,69 @@ function facetSources({ facets }: Emitter, { planes }: Triangles): Source[] {
   }));
 }
 
-export function tabulateSources(arena: Arena, triangles: Triangles, list: readonly Light[]): SourceTable {
-  const lights = list.toSorted((a, b) => Number(isSun(a)) - Number(isSun(b)));
-  const firstSource = arena.array(Int32Array, lights.length + 1);
-  for (const [i, light] of lights.entries())
-    firstSource[i + 1] = firstSource[i] + ('kind' in light ? 1 : light.facets.length);
-  const count = firstSource[lights.length];
-  const profiles = tabulateProfiles(
-    arena,
-    lights.filter((light) => 'kind' in light),
-  );
+function fillTable(arena: Arena, rows: Source[], profiles: Float32Array): Omit<Data['sources'], 'firstSun'> {
+  const count = rows.length;
   const table = {
-    lights,
-    firstSource,
     count,
-    firstSun: count - lights.filter(isSun).length,
     traits: arena.array(Uint8Array, count),
     ranges: arena.array(Float32Array, count),
-    profiles: profiles.table,
+    radii: arena.array(Float32Array, count),
+    profiles,
     profile: arena.array(Int32Array, count),
     corners: arena.vectors(3 * count),
     axes: arena.vectors(count),
     fluxes: arena.vectors(count),
     cumulative: arena.array(Float64Array, count + 1),
   };
-  lights
-    .flatMap((light) => ('kind' in light ? lampSource(light, triangles, profiles) : facetSources(light, triangles)))
-    .forEach(({ traits, corners, axis, depth, ramp, range = Infinity, profile = 0, flux }, i) => {
-      table.traits[i] = traits;
-      table.ranges[i] = range;
-      table.profile[i] = profile;
-      for (const [k, corner] of corners.entries()) table.corners.set(corner, 4 * (3 * i + k));
-      table.axes.set([...axis, depth], 4 * i);
-      table.fluxes.set([...flux, ramp], 4 * i);
-      table.cumulative[i + 1] = table.cumulative[i] + flux[0] + flux[1] + flux[2];
-    });
+  rows.forEach(({ traits, corners, axis, depth, ramp, range = Infinity, radius = 0, profile = 0, flux }, i) => {
+    table.traits[i] = traits;
+    table.ranges[i] = range;
+    table.radii[i] = radius;
+    table.profile[i] = profile;
+    for (const [k, corner] of corners.entries()) table.corners.set(corner, 4 * (3 * i + k));
+    table.axes.set([...axis, depth], 4 * i);
+    table.fluxes.set([...flux, ramp], 4 * i);
+    table.cumulative[i + 1] = table.cumulative[i] + flux[0] + flux[1] + flux[2];
+  });
   return table;
+}
+
+export function tabulateSources(arena: Arena, triangles: Triangles, list: readonly Light[]): SourceTable {
+  const lights = list.toSorted((a, b) => Number(isSun(a)) - Number(isSun(b)));
+  const firstSource = arena.array(Int32Array, lights.length + 1);
+  for (const [i, light] of lights.entries())
+    firstSource[i + 1] = firstSource[i] + ('kind' in light ? 1 : light.facets.length);
+  const profiles = tabulateProfiles(
+    arena,
+    lights.filter((light) => 'kind' in light),
+  );
+  const rows = lights.flatMap((light) =>
+    'kind' in light ? lampSource(light, triangles, profiles) : facetSources(light, triangles),
+  );
+  const firstSun = rows.length - lights.filter(isSun).length;
+  return { ...fillTable(arena, rows, profiles.table), lights, firstSource, firstSun };
+}
+
+/** An even choice of the virtual lights, as sources of equal flux. Each run of them lies close together, as in their tree. */
+export function tabulateBounces(
+  arena: Arena,
+  { count, points, normals, fluxes, cumulative }: Data['virtualLights'],
+): SourceRuns {
+  const each = cumulative[count] / BOUNCES.count;
+  let light = 0;
+  const rows = Array.from({ length: BOUNCES.count }, (_, i): Source => {
+    while (cumulative[light + 1] < (i + 0.5) * each) light++;
+    const [point, axis, flux] = [points, normals, fluxes].map((values) => vectorAt(values.subarray(4 * light), 0));
+    const share = each / (flux[0] + flux[1] + flux[2]);
+    return {
+      traits: DIFFUSE_SOURCE,
+      corners: [point, point, point],
+      axis,
+      depth: 1,
+      ramp: 0,
+      flux: scale(flux, share),
+    };
+  });
+  const firstSource = Int32Array.from({ length: BOUNCES.runs + 1 }, (_, run) => (run * BOUNCES.count) / BOUNCES.runs);
+  return { ...fillTable(arena, rows, arena.array(Float32Array, 0)), firstSource, firstSun: BOUNCES.count };
 }

@@ -9,6 +9,8 @@ export declare namespace sources {
   const traits: Bytes;
   /** The distance at which its light ends, or infinity. */
   const ranges: Floats;
+  /** Of a lamp. */
+  const radii: Floats;
   /** The photometric webs, as `lights/profiles.kernel.ts` reads them, and each source's place among them or 0. */
   const profiles: Floats;
   const profile: Ints;
@@ -52,6 +54,9 @@ export declare namespace paths {
   const count: i32;
   const direct: Vectors;
   const gains: Vectors;
+  /** The irradiance that mirrors and lenses cast on each texel, if `caustic`. */
+  const caustic: i32;
+  const caustics: Vectors;
   /** A target of the tiles' rays. */
   const from: Ints;
   /** One of its bounces, chosen by its light to stand for them all: the point, with its near radius, and the normal. */

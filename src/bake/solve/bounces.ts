@@ -2,12 +2,14 @@ import type { Kernel } from '../../compute/kernel.js';
 import type { Iteration } from '../../model/diagnostics.js';
 import type { Sampling } from '../../model/effort.js';
 import type { Settings } from '../../model/settings.js';
+import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
+import { addTransmitted, hasSheets } from '../atlas/twins.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import { type Brightness, type BrightTiles, findBrightTiles } from '../photons/bright-tiles.js';
 import { lightPaths, type Paths, tracePaths } from '../photons/paths.js';
-import { findFirstLight, sum } from './first-light.js';
+import { type FirstLight, findFirstLight, sum } from './first-light.js';
 import { probeSystem } from './probe.js';
 import { type Solution, solve } from './solve.js';
 import type { System } from './system.js';
@@ -30,8 +32,9 @@ export interface BounceOptions extends Sampling {
 }
 
 /** Paths are settled once a round changes the solution by less than this; the next would change it far less. */
-const SETTLED = 0.02;
-const MAX_ROUNDS = 6;
+const PATHS_SETTLED = { change: 0.02, rounds: 6 };
+/** Light may cross a sheet many times, and each round follows it across once. */
+const SHEETS_SETTLED = { change: 0.004, rounds: 24 };
 /** More layers than this share the paths of this many, which bounds their memory. */
 const FULL_LAYERS = 4;
 
@@ -80,27 +83,54 @@ function changeBetween(before: Float64Array, after: Float64Array): number {
   return changes.reduce((a, b) => a + b, 0) / after.length;
 }
 
-/** Paths carry what the solution casts on bright tiles, and the solution holds what they deliver: so each follows the other in turn. */
-async function settlePaths(
-  { workers }: Kernel,
+/** The first light, with what comes through translucent sheets by this solution. */
+async function throughSheets(
+  kernel: Kernel,
+  sampled: SampledScene,
+  tiles: Patches,
+  first: FirstLight,
+  { gathered }: TileLight,
+): Promise<FirstLight> {
+  if (!hasSheets(sampled)) return first;
+  const reflected = await addTransmitted(kernel, sampled, tiles, gathered, first.reflected.slice());
+  const none = new Float32Array(reflected.length);
+  return {
+    ...first,
+    reflected,
+    transmitted: await addTransmitted(kernel, sampled, tiles, sum(gathered, first.direct), none),
+  };
+}
+
+/**
+ * Paths carry what the solution casts on bright tiles, sheets pass what it casts on their other side, and the solution
+ * holds what both deliver: so each follows the other in turn.
+ */
+async function settle(
+  kernel: Kernel,
+  sampled: SampledScene,
+  { hits }: FormFactors,
   tileSystem: TileSystem,
-  paths: Paths,
-  rough: TileLight,
+  { first: given, paths, rough }: { first: FirstLight; paths?: Paths; rough: TileLight },
   settings: Settings,
 ): Promise<Incoming> {
-  const { first } = rough;
+  const limits = hasSheets(sampled) ? SHEETS_SETTLED : PATHS_SETTLED;
   for (let round = 0, light = rough, change = Infinity; ; round++) {
     const seen = tileSystem.seenOn(light);
+    const first = await throughSheets(kernel, sampled, hits.patches, given, light);
     const incoming = {
       first,
-      photons: lightPaths(
-        paths,
-        first.glow.map((glow, i) => glow + (seen[i] ?? 0)),
-      ),
+      photons:
+        paths &&
+        lightPaths(
+          paths,
+          first.glow.map((glow, i) => glow + (seen[i] ?? 0)),
+        ),
     };
-    if (round === MAX_ROUNDS || change < SETTLED) return incoming;
+    if (round === limits.rounds || change < limits.change) return incoming;
     const start = tileSystem.estimateOf(light.radiosity);
-    const { x } = await solve(tileSystem.systemFor([incoming]), { ...settings, solver: 'cg' }, workers, { start });
+    const { x } = await solve(tileSystem.systemFor([incoming]), { ...settings, solver: 'cg' }, kernel.workers, {
+      start,
+    });
     light = await tileSystem.lightOf(incoming, x);
     change = changeBetween(seen, tileSystem.seenOn(light));
   }
@@ -123,22 +153,27 @@ export async function solveBounces(
     ...options.effort,
     paths: Math.round(options.effort.paths * Math.min(1, FULL_LAYERS / layers.length)),
   };
-  const incoming: Incoming[] = [];
-  for (const layer of layers) incoming.push({ first: await findFirstLight(kernel, sampled, hits, layer) });
+  const firsts: FirstLight[] = [];
+  for (const layer of layers) firsts.push(await findFirstLight(kernel, sampled, hits, layer));
+  const incoming: Incoming[] = firsts.map((first) => ({ first }));
   let tileSystem = new TileSystem(kernel, formFactors, () => settings.indirect);
-  let bounces = await solveLayers(kernel, tileSystem, incoming, {
-    ...options,
-    settings: { ...settings, solver: 'cg' },
-  });
+  const quickly = { ...options, settings: { ...settings, solver: 'cg' as const } };
+  let bounces = await solveLayers(kernel, tileSystem, incoming, quickly);
+  const settleLayer = async (index: number, paths?: Paths): Promise<void> => {
+    const layer = { first: firsts[index], paths, rough: bounces.tiles[index] };
+    incoming[index] = await settle(kernel, sampled, formFactors, tileSystem, layer, settings);
+  };
+  if (hasSheets(sampled) && settings.indirect) {
+    for (const index of layers.keys()) await settleLayer(index);
+    bounces = await solveLayers(kernel, tileSystem, incoming, quickly);
+  }
 
   const brightness = bounces.tiles.map((light) => brightnessOf(light, matrix.size));
-  const bright = findBrightTiles(kernel.arena, sampled, formFactors, brightness, effort.paths);
+  const bright = await findBrightTiles(kernel, sampled, formFactors, brightness, effort.paths);
   if (bright) {
     tileSystem = new TileSystem(kernel, formFactors, (tile) => bright.nearRadii[tile] === 0);
-    for (const [index, layer] of layers.entries()) {
-      const paths = await tracePaths(kernel, sampled, hits, bright, layer, { effort, seed });
-      incoming[index] = await settlePaths(kernel, tileSystem, paths, bounces.tiles[index], settings);
-    }
+    for (const [index, layer] of layers.entries())
+      await settleLayer(index, await tracePaths(kernel, sampled, hits, bright, layer, { effort, seed }));
   }
   if (bright || settings.solver !== 'cg') bounces = await solveLayers(kernel, tileSystem, incoming, options);
   return { ...bounces, bright, probe: await probeSystem(bounces.system) };

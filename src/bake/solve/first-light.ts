@@ -15,6 +15,8 @@ export interface FirstLight {
   /** The irradiance from lamps and compact emitters, and what `reflect` makes of it. */
   direct: Float32Array;
   reflected: Float32Array;
+  /** Once translucent sheets have been settled: all that comes through them. `reflected` then holds it too. */
+  transmitted?: Float32Array;
 }
 
 export function sum(a: Float64Array, b: ArrayLike<number>): Float64Array {

@@ -32,7 +32,9 @@ export let rayTint: v128 = splat(1);
 export let rayTurns: i32 = 0;
 /** Radiance goes by the square of the index of refraction: this is that where the ray began, over that where it is. */
 export let rayGain: f32 = 1;
-/** That of the solid which it has entered. */
+/** Its tint where the last stretch began. */
+let startTint: v128 = splat(1);
+/** That of the solid which it is in. */
 let absorption: v128 = splat(0);
 
 export function beginRay(origin: v128, direction: v128): void {
@@ -44,17 +46,23 @@ export function beginRay(origin: v128, direction: v128): void {
   absorption = splat(0);
 }
 
+/** The ray's tint at a distance along its last stretch. No other ray may have been traced since. */
+export function tintAlong(distance: f32): v128 {
+  if (!(materials.optics & TINTS)) return startTint;
+  const tint = mul(startTint, tintWithin(distance));
+  if (largest(absorption) === 0) return tint;
+  const depth = scale(absorption, -min<f32>(distance, 2 * triangles.radius));
+  return mul(tint, vector(Mathf.exp(xOf(depth)), Mathf.exp(yOf(depth)), Mathf.exp(zOf(depth))));
+}
+
 /** `nearestHit` for the ray in hand, which takes the colour of what it passes. */
 export function advanceRay(limit: f32, chance: u32): bool {
   const found = nearestHit(rayOrigin, rayDirection, limit, chance | 1);
-  if (materials.optics & TINTS) rayTint = mul(rayTint, tintWithin(found ? hitDistance - bvh.tieReach : limit));
-  if (!found) return false;
-  if (hitBack && hasTrait(hitTriangle, REFRACTS)) absorption = materials.interior[triangles.material[hitTriangle]];
-  if (largest(absorption) > 0) {
-    const depth = scale(absorption, -hitDistance);
-    rayTint = mul(rayTint, vector(Mathf.exp(xOf(depth)), Mathf.exp(yOf(depth)), Mathf.exp(zOf(depth))));
-  }
-  return true;
+  if (found && hitBack && hasTrait(hitTriangle, REFRACTS))
+    absorption = materials.interior[triangles.material[hitTriangle]];
+  startTint = rayTint;
+  rayTint = tintAlong(found ? max<f32>(0, hitDistance - bvh.tieReach) : limit);
+  return found;
 }
 
 function mirrorChance(): f32 {

@@ -1,0 +1,102 @@
+// Sends a volley's photons from its sources to its caster.
+
+import { advanceRay, beginRay, rayTint, turnChance } from '../../compute/rays/optics.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
+import { hitDistance, hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { coneDirection, golden, hash, onDisc, seedOf, toUnit } from '../../compute/sampling.kernel';
+import { add, addScaled, length, mul, PI, scale, splat, sub, sum, wOf } from '../../compute/vector.kernel';
+import { components, density } from '../atlas/tables.kernel';
+import { SHORT_OF } from '../lights/footprint.kernel';
+import {
+  DIFFUSE_SOURCE,
+  densityToward,
+  directionFrom,
+  pickSource,
+  source,
+  sourceFlux,
+  sourcePoint,
+} from '../photons/sources.kernel';
+import { sources } from '../photons/tables.kernel';
+import { casters, volleys } from './tables.kernel';
+
+/** The photons that try out a field. @shared */
+export const PILOTS = 16;
+/** A photon starts this far on its way, as a share of the scene's radius, since its lamp may lie on a surface. */
+const HEAD_START: f32 = 4e-6;
+
+// The result of `launch`: what the whole volley would carry if all its photons were like this one, and its cross-section.
+export let volleyFlux: v128 = splat(0);
+let section: f32 = 0;
+
+function launchFromSun(sphere: v128, u: f32, v: f32, index: u32): void {
+  const direction = directionFrom(toUnit(index * 0xc13fa9a9), toUnit(index * 0x91e10da5));
+  const middle = addScaled(sphere, direction, -2.02 * triangles.radius);
+  section = PI * wOf(sphere) * wOf(sphere);
+  volleyFlux = scale(sourceFlux, section);
+  beginRay(addScaled(middle, onDisc(direction, u, v), wOf(sphere)), direction);
+}
+
+/** A point of a lamp that has a radius. It stops short of whatever the lamp reaches through. */
+function pointOfLamp(start: v128, axis: v128, index: u32): v128 {
+  const offset = scale(onDisc(axis, toUnit(index * 0xc13fa9a9), toUnit(index * 0x3c6ef372)), sources.radii[source]);
+  const reach = length(offset);
+  if (reach === 0 || !nearestHit(start, scale(offset, 1 / reach), reach / SHORT_OF, SOLID)) return add(start, offset);
+  return addScaled(start, offset, (SHORT_OF * hitDistance) / reach);
+}
+
+/** Photons fill the cone about the caster or the source's own, whichever is narrower. */
+function launchFromPoint(sphere: v128, u: f32, v: f32, index: u32): void {
+  const distance = length(sub(sphere, sourcePoint));
+  const toward = distance > 0 ? scale(sub(sphere, sourcePoint), 1 / distance) : sources.axes[source];
+  const sine = (wOf(sphere) + sources.radii[source]) / distance;
+  const own = sources.axes[source];
+  const around: f32 = sine < 1 ? sqrt<f32>(1 - sine * sine) - 2e-7 : -1;
+  const diffuse = (sources.traits[source] & DIFFUSE_SOURCE) !== 0;
+  const wide = around <= (diffuse ? 0.5 : 1 - wOf(own));
+  const cosine: f32 = wide ? 1 - wOf(own) - 2e-7 : around;
+  const whole = wide && !sources.profile[source];
+  const direction = whole ? directionFrom(u, v) : coneDirection(wide ? own : toward, max<f32>(-1, cosine), u, v);
+  section = 2 * PI * (1 - cosine);
+  volleyFlux = whole ? sourceFlux : scale(sourceFlux, densityToward(direction) * section);
+  const start = addScaled(sourcePoint, direction, HEAD_START * triangles.radius);
+  beginRay(sources.radii[source] > 0 ? pointOfLamp(start, direction, index) : start, direction);
+}
+
+/** The number from which the photon of this rank in a field takes its other choices. */
+export function indexOf(field: i32, rank: i32): u32 {
+  return seedOf(field) + rank;
+}
+
+/**
+ * Sends one of a field's photons, and tells whether it meets its caster first. Their lattice runs on from one field
+ * into the next, so the photons of one point light fall evenly.
+ */
+export function launch(field: i32, rank: i32, count: i32): bool {
+  const side = volleys.side;
+  const volley = field / (side * side);
+  const shift = seedOf(~volley);
+  const u = (((field % side) as f32) + ((rank as f32) + toUnit(shift)) / (count as f32)) / (side as f32);
+  const v = ((((field / side) % side) as f32) + golden(rank, hash(shift))) / (side as f32);
+  const index = indexOf(field, rank);
+  pickSource(volleys.firstSource[volley], volleys.endSource[volley], ((index * 0x91e10da5) as f64) / 4294967296, index);
+  const sphere = casters.spheres[volleys.caster[volley]];
+  if (source >= sources.firstSun) launchFromSun(sphere, u, v, index);
+  else launchFromPoint(sphere, u, v, index);
+  return (
+    sum(volleyFlux) > 0 &&
+    advanceRay(Infinity, hash(index)) &&
+    casters.ofComponent[components.ofTriangle[hitTriangle]] === volleys.caster[volley]
+  );
+}
+
+/** @job For each field. */
+export function pilotField(field: i32): void {
+  const share: f32 = 1 / ((PILOTS * volleys.side * volleys.side) as f32);
+  for (let rank = 0; rank < PILOTS; rank++) {
+    if (!launch(field, rank, PILOTS)) continue;
+    const size = density.texelSizes[hitTriangle];
+    const spread: f32 = source >= sources.firstSun ? 1 : hitDistance * hitDistance;
+    volleys.fluxes[field] += share * turnChance() * sum(mul(volleyFlux, rayTint));
+    volleys.sections[field] += (share * turnChance() * section * spread) / (size * size);
+  }
+}

@@ -1,0 +1,133 @@
+import { type Data, jobs, LONGEST_STEP, RINGS } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
+import { allocateTree, buildTree, type Tree } from '../../compute/rays/bvh.js';
+import type { Sampling } from '../../model/effort.js';
+import { average, type Patches } from '../atlas/patches.js';
+import type { SampledScene } from '../atlas/texels.js';
+import type { LitLayer } from '../lights/direct-light.js';
+import { type SourceRuns, tabulateBounces, tabulateSources } from '../photons/sources.js';
+import { findCasters, hasCasters } from './casters.js';
+import { planVolleys } from './volleys.js';
+
+/** Light that mirrors and lenses have turned on its way to the texels. */
+export type Caustics = Data['caustics'];
+
+/** The budget of photons is for a scene of this many texels, and goes by the square root of that count. */
+const TEXELS = 100_000;
+/** The share of the budget for the light of bright tiles, which has no sharp edges. */
+const BOUNCED_SHARE = 0.5;
+
+async function placeDiscs(kernel: Kernel, sampled: SampledScene): Promise<{ discs: Data['discs']; tree: Tree }> {
+  const { charts, texels, density } = sampled;
+  const count = charts.total - charts.count;
+  const texelSize = density.texelSizes.reduce((a, b) => Math.min(a, b));
+  // Many sensors have smaller discs, so that no photon crosses more than a few.
+  const mostRadius = Math.min(texelSize * 2 ** (RINGS - 3), texelSize * Math.sqrt(texels.count / count));
+  const radii = kernel.arena.array(Float32Array, count);
+  const discs = { count, firstTexel: charts.firstTexel[charts.count], leastRadius: texelSize / 4, mostRadius, radii };
+  const tree = allocateTree(kernel.arena, count);
+  if (count > 0) {
+    await jobs.clearDisc(kernel, count, { ...sampled, discs, tree });
+    await buildTree(kernel, tree);
+  }
+  return { discs, tree };
+}
+
+async function sift(kernel: Kernel, data: SampledScene & Pick<Data, 'catches' | 'caustics'>): Promise<void> {
+  const { arena } = kernel;
+  const { texels, blocks, charts } = data;
+  let [now, next] = [0, 1].map(() => ({
+    irradiance: arena.vectors(texels.count),
+    sparseness: arena.array(Float32Array, texels.count),
+  }));
+  const reaches = arena.array(Uint8Array, 2 * texels.count);
+  await jobs.weighPhotons(kernel, blocks.count, { ...data, sifting: { ...now, reaches } });
+  for (let step = 1; step <= LONGEST_STEP; step *= 2) {
+    for (const axis of [0, 1]) {
+      const sifting = { ...now, nextIrradiance: next.irradiance, nextSparseness: next.sparseness, reaches, axis, step };
+      await jobs.siftPhotons(kernel, blocks.count, { ...data, sifting });
+      [now, next] = [next, now];
+    }
+  }
+  await jobs.finishCaustics(kernel, charts.count, { ...data, sifting: now });
+}
+
+/** Follows photons from the sources through the casters, and adds what they bring to `texels`. */
+async function castCaustics(
+  kernel: Kernel,
+  sampled: SampledScene,
+  tabulate: () => SourceRuns,
+  texels: Float32Array,
+  { budget, seed }: { budget: number; seed: number },
+): Promise<Caustics> {
+  const { arena } = kernel;
+  const { charts, blocks } = sampled;
+  const caustics = { irradiance: arena.vectors(sampled.texels.count), counts: arena.array(Float32Array, charts.total) };
+  await arena.scope(async () => {
+    const aimed = { ...sampled, sources: tabulate(), casters: findCasters(arena, sampled), random: { seed } };
+    if (aimed.sources.count * aimed.casters.count === 0) return;
+    const { volleys, unit } = await planVolleys(kernel, aimed, budget * Math.sqrt(sampled.texels.count / TEXELS));
+    if (unit === 0) return;
+    const { discs, tree } = await placeDiscs(kernel, sampled);
+    const sums = arena.array(Float64Array, 4 * (discs.firstTexel + RINGS * discs.count));
+    const catches = { unit, sums, charts: arena.array(Uint8Array, charts.total) };
+    const data = { ...aimed, volleys, discs, tree, catches, caustics };
+    await jobs.shootField(kernel, volleys.photons.length, data);
+    await jobs.readDisc(kernel, discs.count, data);
+    await sift(kernel, data);
+    await jobs.addCaustics(kernel, blocks.count, { ...data, lighting: { texels } });
+  });
+  return caustics;
+}
+
+/**
+ * Adds to each layer's direct light what mirrors and lenses make of it. No engine draws that, so a light with
+ * `direct="false"` has it baked too. A light that ignores occluders meets neither.
+ */
+export async function addCaustics(
+  kernel: Kernel,
+  sampled: SampledScene,
+  tiles: Patches,
+  layers: LitLayer[],
+  { effort, seed }: Sampling,
+): Promise<LitLayer[]> {
+  if (!hasCasters(sampled)) return layers;
+  const lit: LitLayer[] = [];
+  for (const layer of layers) {
+    const { shown, hidden } = layer;
+    const lamps = [...shown.lamps, ...hidden.lamps].filter(({ shadows }) => shadows);
+    const tabulate = (): SourceRuns => tabulateSources(kernel.arena, sampled.triangles, [...lamps, ...shown.emitters]);
+    const caustics = await castCaustics(kernel, sampled, tabulate, layer.texels, { budget: effort.photons, seed });
+    const means = await average(kernel, sampled, tiles, caustics.irradiance);
+    lit.push({ ...layer, caustics, tiles: means.map((mean, i) => mean + layer.tiles[i]) });
+  }
+  return lit;
+}
+
+/**
+ * Adds to a layer's texels the caustics of its virtual lights. Then takes from them all caustics that have too few
+ * photons to stand alone, and adds those to `gathered`, which is the cells' irradiance with a sample of its noise.
+ */
+export async function gatherCaustics(
+  kernel: Kernel,
+  sampled: SampledScene,
+  cells: Patches,
+  { texels, caustics }: LitLayer,
+  virtualLights: Data['virtualLights'] | undefined,
+  gathered: Float32Array,
+  { effort, seed }: Sampling,
+): Promise<void> {
+  if (!caustics) return;
+  await kernel.arena.scope(async () => {
+    const all = [caustics];
+    if (virtualLights) {
+      const tabulate = (): SourceRuns => tabulateBounces(kernel.arena, virtualLights);
+      const budget = BOUNCED_SHARE * effort.photons;
+      all.push(await castCaustics(kernel, sampled, tabulate, texels, { budget, seed: seed + 1 }));
+    }
+    const lighting = { texels, cells: kernel.arena.copy(Float32Array, gathered) };
+    for (const one of all)
+      await jobs.softenCaustics(kernel, cells.count, { ...sampled, patches: cells, caustics: one, lighting });
+    gathered.set(lighting.cells);
+  });
+}
