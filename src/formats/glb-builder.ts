@@ -53,7 +53,8 @@ export class GlbBuilder {
   addNode(node: GLTF.INode, parent?: number): number {
     const index = this.add('nodes', node);
     const { nodes, scenes } = this.json as Required<GLTF.IGLTF>;
-    (parent === undefined ? scenes[0].nodes : (nodes[parent].children as number[])).push(index);
+    if (parent !== undefined) nodes[parent].children ??= [];
+    (parent === undefined ? scenes[0].nodes : nodes[parent].children)?.push(index);
     return index;
   }
 

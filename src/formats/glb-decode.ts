@@ -22,7 +22,7 @@ import {
   type StoredTexture,
   texCoordOf,
 } from './glb-extras.js';
-import { placeFromOrigin } from './glb-nodes.js';
+import { placeFromOrigin } from './glb-placement.js';
 
 /** The part of a bake that `scene.glb` holds. */
 export interface SceneGeometry extends Pick<Bake, 'origin' | 'materials' | 'dynamic' | 'document'> {

@@ -65,3 +65,8 @@ export type StoredTexture = Omit<Texture, 'image'> & { image: number };
 export function texCoordOf(uvSet: number): number {
   return uvSet === 0 ? 0 : uvSet + 1;
 }
+
+/** A file's own extras may be any JSON, but only an object can take Kiln's beside them. */
+export function objectOf(extras: unknown): object | undefined {
+  return typeof extras === 'object' && extras !== null ? extras : undefined;
+}

@@ -1,229 +1,141 @@
 import type { GLTF } from '@gltf-transform/core';
 import type { Bake, BakedMesh, BakedSurface } from '../model/bake.js';
-import { isBlack } from '../model/color.js';
 import type { MaterialCopy, Source } from '../model/document.js';
 import {
-  chain,
   decompose,
   determinant,
   IDENTITY,
   reverseWinding,
-  type Transform,
   transformMesh,
   translation,
 } from '../model/geometry/transform.js';
-import { boundsOf, scale } from '../model/geometry/vector.js';
+import { scale } from '../model/geometry/vector.js';
 import { once } from '../model/once.js';
-import type { DynamicSurface } from '../model/scene.js';
-import { composeNode } from '../read/gltf/nodes.js';
-import { listUvSets } from '../read/gltf/source-material.js';
 import type { GlbBuilder } from './glb-builder.js';
-import { PREVIEW_UV_ATTRIBUTE, type PrimitiveExtras, texCoordOf } from './glb-extras.js';
-import { Geometry, SharedGeometries } from './glb-geometry.js';
-import { placeFromOrigin } from './glb-nodes.js';
+import { objectOf, type PrimitiveExtras } from './glb-extras.js';
+import { createPlacer, type Placer } from './glb-placement.js';
+import { PrimitiveWriter } from './glb-primitives.js';
+import { type Portion, shareVertices } from './share-vertices.js';
 import { describeVertices, isTriangles, restoreVertices, type Selection } from './source-vertices.js';
-
-/** How far from its baked place a node may put a vertex, as a share of the scene's size: a few steps of a float. */
-const TOLERANCE = 1e-6;
 
 /** Hangs a bake's meshes in the tree that `glb` holds, and gives the copies of materials that they use. */
 export function addMeshes(glb: GlbBuilder, bake: Bake): MaterialCopy[] {
-  const writer = new MeshWriter(glb, bake);
-  for (const surface of bake.surfaces) if (surface.meshes.length > 0) writer.addBaked(surface);
-  for (const surface of bake.dynamic ?? []) if (surface.mesh.indices.length > 0) writer.addDynamic(surface);
-  for (const { source, material } of bake.document?.undrawn ?? []) writer.addUndrawn(source, material);
-  writer.finish();
-  return writer.materialCopies;
-}
-
-class MeshWriter {
-  readonly materialCopies: MaterialCopy[] = [];
-  readonly #copyIndices = new Map<string, number>();
-  readonly #glb: GlbBuilder;
-  readonly #bake: Bake;
-  readonly #shared = new SharedGeometries();
-  /** For each node of the document, and for the scene's top: from its space to that of baked positions. */
-  readonly #frames: Transform[];
-  readonly #top: Transform;
-  readonly #slack: number;
-  readonly #variants: Map<string, number>;
-  readonly #meshes = new Map<number, GLTF.IMesh>();
-
-  constructor(glb: GlbBuilder, bake: Bake) {
-    this.#glb = glb;
-    this.#bake = bake;
-    this.#top = translation(scale(bake.origin, -1));
-    this.#frames = placeFromOrigin(glb.json, bake.origin);
-    const { min, max } = boundsOf([...bake.surfaces.flatMap(({ meshes }) => meshes.map((mesh) => mesh.positions))]);
-    this.#slack = TOLERANCE * Math.max(...[...min, ...max].map(Math.abs));
-    const listed = glb.json.extensions?.KHR_materials_variants as { variants: { name: string }[] } | undefined;
-    this.#variants = new Map(listed?.variants.map(({ name }, index) => [name, index]));
-  }
-
-  addBaked(surface: BakedSurface): void {
-    const { id, source, meshes, lightmap } = surface;
-    const frame = this.#frameOf(source);
-    const restored = meshes.map((mesh) => {
-      if (!source || !frame || !mesh.sourceVertices) return undefined;
-      const indices = determinant(frame) < 0 ? reverseWinding(mesh.indices) : mesh.indices;
-      const geometry = this.#shared.get(source, { ...mesh, indices });
-      return source.posed || this.#lands(frame, geometry.positions, mesh.positions) ? geometry : undefined;
-    });
-    const placed = restored.every(Boolean) ? source : undefined;
-    const primitives = meshes.map((mesh, i) => {
-      const geometry = placed ? (restored[i] as Geometry) : new Geometry(describeVertices(mesh), mesh.indices);
-      const kiln = { surface: id, back: mesh.back, uvSets: mesh.uvSets.length, posed: this.#addPose(placed, mesh) };
-      const extras = lightmap ? { atlas: mesh.atlas, kiln } : { kiln: { ...kiln, previewAtlas: mesh.atlas } };
-      return this.#describe(geometry, surface.material, placed, extras, mesh.lightmapUvs);
-    });
-    this.#hang(primitives, placed, surface);
-  }
-
-  addDynamic(surface: DynamicSurface): void {
-    const { id, source, material } = surface;
-    const frame = this.#frameOf(source);
-    const mesh = transformMesh(this.#top, surface.mesh);
-    const isPlaced =
-      frame && (source?.posed || this.#lands(frame, new Float32Array(source?.mesh.positions ?? []), mesh.positions));
-    const placed = isPlaced ? source : undefined;
-    const selection = selectAll(placed ?? { mesh });
-    const pose = placed?.posed ? restoreVertices({ mesh }, selection).attributes : undefined;
-    const posed = pose && this.#addPose(placed, { positions: pose.POSITION.values, normals: pose.NORMAL.values });
-    const kiln = { surface: id, dynamic: true, back: false, uvSets: mesh.uvSets.length, posed } as const;
-    const geometry = this.#shared.get(placed ?? { mesh }, selection);
-    this.#hang([this.#describe(geometry, material, placed, { kiln })], placed, surface);
-  }
-
-  addUndrawn(source: Source, material: number): void {
-    const kiln = { dynamic: true, back: false, uvSets: source.mesh.uvSets.length } as const;
-    const geometry = this.#shared.get(source, selectAll(source));
-    this.#hang([this.#describe(geometry, material, source, { kiln })], source, { id: '' });
-  }
-
-  /** A node whose mesh was left out may have no skin or weights, nor a track for those. */
-  finish(): void {
-    const { json } = this.#glb;
-    const { nodes = [] } = json;
-    const isMorphed = (node: number): boolean => this.#meshes.get(node)?.primitives[0].targets !== undefined;
-    nodes.forEach((node, index) => {
-      const primitives = this.#meshes.get(index)?.primitives ?? [];
-      if (!isMorphed(index)) node.weights &&= undefined;
-      if (node.skin !== undefined && !primitives.some(({ attributes }) => 'JOINTS_0' in attributes))
-        node.skin = undefined;
-      const atlases = primitives.map(({ extras }) => extras?.atlas ?? null);
-      if (atlases.some((atlas) => atlas !== null)) node.extras = { ...objectOf(node.extras), atlases };
-    });
-    json.animations = json.animations
-      ?.map((animation) => ({
-        ...animation,
-        channels: animation.channels.filter(
-          ({ target }) => target.path !== 'weights' || isMorphed(target.node as number),
-        ),
-      }))
-      .filter(({ channels }) => channels.length > 0);
-  }
-
-  /** As it will be read from the file, so any shear is gone. */
-  #frameOf(source?: Source): Transform | undefined {
-    if (!source) return undefined;
-    const outer = source.node === undefined ? this.#top : this.#frames[source.node];
-    const { transform = IDENTITY } = source;
-    return outer && transform !== IDENTITY ? chain(composeNode(decompose(transform)), outer) : outer;
-  }
-
-  /**
-   * Whether a node puts vertices where the bake had them. It cannot if their transform shears, if they lie too far
-   * from their pivot for a float, or if a program has changed the scene's mesh.
-   */
-  #lands([x, y, z, origin]: Transform, local: Float32Array, baked: Float32Array | Float64Array): boolean {
-    if (local.length !== baked.length) return false;
-    for (let i = 0; i < local.length; i += 3) {
-      for (let k = 0; k < 3; k++) {
-        const landed = x[k] * local[i] + y[k] * local[i + 1] + z[k] * local[i + 2] + origin[k];
-        if (!(Math.abs(landed - baked[i + k]) <= this.#slack + TOLERANCE * Math.abs(landed))) return false;
-      }
-    }
-    return true;
-  }
-
-  #addPose(source: Source | undefined, mesh: Pick<BakedMesh, 'positions' | 'normals'>): [number, number] | undefined {
-    return source?.posed
-      ? [this.#glb.addAttribute(mesh.positions, 3), this.#glb.addAttribute(mesh.normals, 3)]
-      : undefined;
-  }
-
-  #describe(
-    geometry: Geometry,
-    material: number,
-    source: Source | undefined,
-    extras: PrimitiveExtras,
-    atlasUvs?: Float32Array,
-  ): GLTF.IMeshPrimitive {
-    const glb = this.#glb;
-    const { attributes: shared, indices, targets } = geometry.write(glb);
-    const attributes = { ...shared };
-    const ownUvs = atlasUvs && glb.addAttribute(atlasUvs, 2);
-    if (ownUvs !== undefined) attributes[extras.atlas === undefined ? PREVIEW_UV_ATTRIBUTE : 'TEXCOORD_1'] = ownUvs;
-    const variants = source?.variants ?? [];
-    for (const set of [{ material }, ...variants].flatMap((each) => listUvSets(this.#bake.materials[each.material])))
-      attributes[`TEXCOORD_${texCoordOf(set)}`] ??= glb.addAttribute(
-        new Float32Array((geometry.positions.length / 3) * 2),
-        2,
-      );
-    // glTF allows no gap in the numbering of UV sets. Another set fills one at no cost.
-    const last = Math.max(
-      ...Object.keys(attributes).map((name) => (name.startsWith('TEXCOORD_') ? Number(name.slice(9)) : 0)),
-    );
-    for (let set = 0; set < Math.min(last, MAX_UV_SETS); set++)
-      attributes[`TEXCOORD_${set}`] ??= ownUvs ?? attributes[`TEXCOORD_${last}`];
-
-    const mappings = variants.map(({ material, names }) => ({
-      material: this.#materialFor(material, extras),
-      variants: [...new Set(names.map((name) => this.#variants.get(name)))],
-    }));
-    return {
-      ...{ attributes, indices, targets },
-      mode: source && !isTriangles(source) ? (source.primitive?.mode as GLTF.MeshPrimitiveMode) : undefined,
-      material: this.#materialFor(material, extras),
-      extensions: mappings.length > 0 ? { KHR_materials_variants: { mappings } } : undefined,
-      extras: { ...objectOf(source?.primitive?.extras), atlas: undefined, ...extras },
-    };
-  }
-
-  #materialFor(index: number, { kiln: { back, dynamic } }: PrimitiveExtras): number {
-    const { materials } = this.#bake;
-    const { twoSided, emits, emission } = materials[index];
-    const kind = dynamic ? twoSided && 'two-sided' : back && emits === 'front' && !isBlack(emission) && 'back';
-    if (!kind) return index;
-    return once(
-      this.#copyIndices,
-      `${index} ${kind}`,
-      () => materials.length + this.materialCopies.push([index, kind]) - 1,
-    );
-  }
+  const writer = new PrimitiveWriter(glb, bake.materials);
+  const placer = createPlacer(glb.json, bake);
+  const originalOf = createOriginals();
+  const meshes = new Map<number, GLTF.IMesh>();
 
   /** Without a source, on a node at the bake's origin. */
-  #hang(
+  function hang(
     primitives: GLTF.IMeshPrimitive[],
     source: Source | undefined,
-    { id, names }: Pick<BakedSurface, 'id' | 'names'>,
+    { id, names, source: given }: Partial<BakedSurface> = {},
   ): void {
-    const glb = this.#glb;
-    const { node, primitive, transform = IDENTITY } = source ?? { transform: translation(this.#bake.origin) };
+    const {
+      node,
+      primitive,
+      transform = IDENTITY,
+    } = source ?? {
+      node: placer.isUnmoved(given?.node) ? given?.node : undefined,
+      transform: translation(bake.origin),
+    };
     const index = primitive
       ? (node as number)
       : glb.addNode({ name: names?.node ?? id, ...decompose(transform) }, node);
-    const mesh = once(this.#meshes, index, () => {
-      const made = { name: names?.mesh ?? id, ...primitive?.owner, primitives: [] } as GLTF.IMesh;
-      (glb.json.nodes as GLTF.INode[])[index].mesh = glb.add('meshes', made);
-      return made;
-    });
+    const mesh = once(
+      meshes,
+      index,
+      () => ({ name: names?.mesh ?? id, ...primitive?.owner, primitives: [] }) as GLTF.IMesh,
+    );
     mesh.primitives.push(...primitives);
   }
+
+  const portions = apportion(bake.surfaces, placer, originalOf);
+  for (const surface of bake.surfaces.filter((each) => each.meshes.length > 0)) {
+    const source = portions.has(surface.meshes[0]) ? surface.source : undefined;
+    const primitives = surface.meshes.flatMap((mesh) => {
+      const posed = source?.posed ? writer.addPose(mesh) : undefined;
+      const kiln = { surface: surface.id, back: mesh.back, uvSets: mesh.uvSets.length, posed };
+      const extras = surface.lightmap ? { atlas: mesh.atlas, kiln } : { kiln: { ...kiln, previewAtlas: mesh.atlas } };
+      return (portions.get(mesh) ?? [{ ...mesh, vertices: mesh }]).map((portion) => {
+        const accessors = writer.addVertices(portion.vertices, () =>
+          source ? restoreVertices(source, portion.vertices) : describeVertices(mesh),
+        );
+        return writer.describe({ ...portion, ...accessors }, surface.material, source, extras);
+      });
+    });
+    hang(primitives, source, surface);
+  }
+
+  const selections = new Map<Source, Selection>();
+  function describeUnbaked(
+    source: Source,
+    material: number,
+    fields?: Partial<PrimitiveExtras['kiln']>,
+  ): GLTF.IMeshPrimitive {
+    const selection = once(selections, originalOf(source), () => selectAll(source));
+    const accessors = writer.addVertices(selection, () => restoreVertices(source, selection));
+    const kiln = { ...fields, dynamic: true, back: false, uvSets: source.mesh.uvSets.length } as const;
+    return writer.describe({ ...accessors, indices: selection.indices }, material, source, { kiln });
+  }
+  for (const surface of bake.dynamic?.filter(({ mesh }) => mesh.indices.length > 0) ?? []) {
+    const mesh = transformMesh(translation(scale(bake.origin, -1)), surface.mesh);
+    const source = placer.place(surface.source, [mesh]) && surface.source;
+    const pose = source?.posed
+      ? restoreVertices({ mesh }, selectAll({ mesh: { ...mesh, indices: source.mesh.indices } })).attributes
+      : undefined;
+    const posed = pose && writer.addPose({ positions: pose.POSITION.values, normals: pose.NORMAL.values });
+    hang([describeUnbaked(source ?? { mesh }, surface.material, { surface: surface.id, posed })], source, surface);
+  }
+  for (const { source, material } of bake.document?.undrawn ?? []) hang([describeUnbaked(source, material)], source);
+  attach(glb, meshes);
+  return writer.materialCopies;
 }
 
-/** More than any engine reads. It bounds what a wild number in a file can cost. */
-const MAX_UV_SETS = 32;
+/** The function gives the first source that it was given of those that are copies of this one. */
+function createOriginals(): (source: Source) => Source {
+  const numbers = new Map<unknown, number>();
+  const originals = new Map<string, Source>();
+  return (source) => {
+    const { positions, indices, normals, colors, uvSets } = source.mesh;
+    const parts = [positions, indices, normals, colors, source.primitive, ...uvSets];
+    return once(originals, parts.map((part) => once(numbers, part, () => numbers.size)).join(), () => source);
+  };
+}
+
+/** The primitives of each mesh that can go back to its source's node, wound as in that node's space. */
+function apportion(
+  surfaces: BakedSurface[],
+  { place, isUnmoved }: Placer,
+  originalOf: (source: Source) => Source,
+): Map<BakedMesh, Portion[]> {
+  const portions = new Map<BakedMesh, Portion[]>();
+  const sides = new Map<Source, BakedMesh[][]>();
+  const uses = new Map<unknown, number>();
+  for (const { source } of surfaces) uses.set(source?.mesh.positions, (uses.get(source?.mesh.positions) ?? 0) + 1);
+  for (const { source, meshes } of surfaces) {
+    // A lone shape that nothing above it moves needs no space of its own, so its baked arrays are written as they are.
+    if (!source || (!source.primitive && isUnmoved(source.node) && uses.get(source.mesh.positions) === 1)) continue;
+    const frame = meshes.every((mesh) => mesh.sourceVertices) && place(source, meshes);
+    if (!frame) continue;
+    for (const mesh of meshes) {
+      const indices = determinant(frame) < 0 ? reverseWinding(mesh.indices) : mesh.indices;
+      portions.set(mesh, [{ vertices: { ...mesh, indices }, indices, lightmapUvs: mesh.lightmapUvs }]);
+      // A pose is stored for the vertices as they were baked.
+      if (!source.posed) once(sides, originalOf(source), () => [[], []])[Number(mesh.back)].push(mesh);
+    }
+  }
+  for (const [{ mesh }, lists] of sides) {
+    for (const copies of lists) {
+      const shared = shareVertices(
+        mesh,
+        copies.flatMap((copy) => portions.get(copy) ?? []),
+      );
+      for (const [i, copy] of copies.entries()) portions.set(copy, shared[i]);
+    }
+  }
+  return portions;
+}
 
 /** Flat triangles get a vertex for each corner, so that they can have normals. */
 function selectAll(source: Source): Selection {
@@ -232,6 +144,24 @@ function selectAll(source: Source): Selection {
   return { indices: indices.map((_, corner) => corner), sourceVertices: indices, back: false };
 }
 
-function objectOf(extras: unknown): object | undefined {
-  return typeof extras === 'object' && extras !== null ? extras : undefined;
+/** Gives nodes their meshes. One whose mesh was left out may have no skin or weights, nor a track for those. */
+function attach(glb: GlbBuilder, meshes: Map<number, GLTF.IMesh>): void {
+  const { json } = glb;
+  const isMorphed = (node: number): boolean => meshes.get(node)?.primitives[0].targets !== undefined;
+  json.nodes?.forEach((node, index) => {
+    const mesh = meshes.get(index);
+    if (mesh) node.mesh = glb.add('meshes', mesh);
+    if (!isMorphed(index)) delete node.weights;
+    if (!mesh?.primitives.some(({ attributes }) => 'JOINTS_0' in attributes)) delete node.skin;
+    const atlases = mesh?.primitives.map(({ extras }) => extras?.atlas ?? null);
+    if (atlases?.some((atlas) => atlas !== null)) node.extras = { ...objectOf(node.extras), atlases };
+  });
+  json.animations = json.animations
+    ?.map((animation) => ({
+      ...animation,
+      channels: animation.channels.filter(
+        ({ target }) => target.path !== 'weights' || isMorphed(target.node as number),
+      ),
+    }))
+    .filter(({ channels }) => channels.length > 0);
 }

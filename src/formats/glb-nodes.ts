@@ -1,6 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
 import type { Bake } from '../model/bake.js';
-import { chain, type Transform, translation } from '../model/geometry/transform.js';
 import {
   boundsOf,
   cross,
@@ -14,25 +13,13 @@ import {
   Z_AXIS,
 } from '../model/geometry/vector.js';
 import type { PointLight, SpotLight, Sun } from '../model/scene.js';
-import { composeNode } from '../read/gltf/nodes.js';
 import type { GlbBuilder } from './glb-builder.js';
 
 const RADIANS = Math.PI / 180;
 /** glTF wants a spot's inner angle strictly below its outer one. In radians. */
 const LEAST_PENUMBRA = 1e-4;
 
-/** For each node: the transform from its space to that of baked positions. */
-export function placeFromOrigin({ nodes = [], scenes = [] }: GLTF.IGLTF, origin: Vector): Transform[] {
-  const frames: Transform[] = [];
-  const pending = scenes[0].nodes.map((index): [number, Transform] => [index, translation(scale(origin, -1))]);
-  for (const [index, outer] of pending) {
-    if (frames[index]) throw new Error('a node has two parents');
-    frames[index] = chain(composeNode(nodes[index]), outer);
-    for (const child of nodes[index].children ?? []) pending.push([child, frames[index]]);
-  }
-  return frames;
-}
-
+/** Adds a node for each camera. */
 export function addCameras(glb: GlbBuilder, { cameras, origin, surfaces }: Bake): void {
   if (cameras.length === 0) return;
   const { min, max } = boundsOf(surfaces.flatMap(({ meshes }) => meshes.map((mesh) => mesh.positions)));

@@ -74,8 +74,13 @@ function select(
     }
   });
   const selected = new Float32Array(size * sourceVertices.length);
-  for (let i = 0; i < sourceVertices.length; i++)
-    for (let k = 0; k < size; k++) selected[size * i + k] = valueAt(sourceVertices[i], k);
+  for (let i = 0, to = 0; i < sourceVertices.length; i++) {
+    const isBlend = sourceVertices[i] >= count;
+    const end = to + size;
+    let from = size * (sourceVertices[i] - (isBlend ? count : 0));
+    if (isBlend) while (to < end) selected[to++] = blended[from++];
+    else while (to < end) selected[to++] = values[from++];
+  }
   return selected;
 }
 

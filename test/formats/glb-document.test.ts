@@ -173,6 +173,32 @@ describe('skins and morph targets', () => {
 });
 
 describe('a scene file', () => {
+  const TETRAHEDRON = 'v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n';
+
+  it('gives copies of a mesh the same accessors but for their lightmap UVs, mirrored or not', async () => {
+    const copies = ['', 'rotate="10 77 20"', 'scale="-1 1 1"', 'rotate="0 200 0" scale="1.5"'];
+    const body = copies.map((copy, i) => `<mesh src="t.obj" ${copy} translate="${3 * i - 5} 1 0"/>`).join('');
+    const { json } = await write(await bakeBody(body + SUN, QUICK, { 't.obj': TETRAHEDRON }));
+    const primitives = json.meshes.flatMap((mesh) => mesh.primitives);
+    const distinct = (pick) => new Set(primitives.map(pick)).size;
+    expect(distinct(({ attributes, indices }) => `${attributes.POSITION} ${attributes.NORMAL} ${indices}`)).toBe(1);
+    expect(distinct(({ attributes }) => attributes.TEXCOORD_1)).toBe(4);
+  });
+
+  it('shares the whole triangles of a copy that is cut', async () => {
+    const domes = [0.6, 3, 6].map((y) => `<sphere radius="1" center="0 ${y} 0" material="skin"/>`).join('');
+    const body = `<material id="skin" two-sided="true"/>${FLOOR.replaceAll('-0.5', '0')}${domes}${SUN}`;
+    const result = await bakeBody(`${body}<point-light position="0 0.6 0" intensity="1"/>`, QUICK);
+    const { primitivesOf } = await write(result);
+    const fronts = ['sphere', 'sphere-2', 'sphere-3'].flatMap(primitivesOf).filter(({ extras }) => !extras.kiln.back);
+    expect(fronts.map(({ attributes }) => attributes.POSITION === fronts[0].attributes.POSITION)).toEqual([
+      true,
+      false,
+      true,
+      true,
+    ]);
+  });
+
   it('keeps its groups and pivots, through cuts, backs, mirrors and shear', async () => {
     const body = `<material id="leaf" two-sided="true"/>
       <group id="wing" rotate="0 30 0" translate="1 0 0" scale="1 1 -1">
@@ -194,7 +220,7 @@ describe('a scene file', () => {
   });
 
   it('keeps detail far from the origin, and follows a mesh that a program has changed', async () => {
-    const body = `<box min="500000.001 0 0" max="500001.002 1 1"/><box min="0" max="1" translate="500003 0 0"/>${SUN}`;
+    const body = `<group id="far"><box min="500000.001 0 0" max="500001.002 1 1"/><box min="0" max="1" translate="500003 0 0"/></group>${SUN}`;
     const scene = await readScene(writeFiles({ 'scene.xml': `<scene>${body}</scene>` }), QUICK);
     const { positions } = scene.surfaces[1].mesh;
     positions.set(add(vectorAt(positions, 0), [-0.25, 0, 0]));

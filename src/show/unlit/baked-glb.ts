@@ -38,7 +38,7 @@ export async function encodeBakedGlb(given: Bake, workers: Workers): Promise<Uin
     });
     return once(materials, `${index} ${mesh.atlas} ${alphaMode}`, () => glb.add('materials', describe()));
   };
-  const root = glb.addNode({ name: bake.name, translation: [...bake.origin], children: [] });
+  const root = glb.addNode({ name: bake.name, translation: [...bake.origin] });
   for (const { id, names, meshes, material } of bake.surfaces.filter((surface) => surface.meshes.length > 0)) {
     const primitives = meshes.map((mesh) => ({
       attributes: { POSITION: glb.addPositions(mesh.positions), TEXCOORD_0: glb.addAttribute(mesh.lightmapUvs, 2) },
