@@ -107,7 +107,7 @@ describe('a folder that was changed', () => {
     ['lightmap-0.exr', rmSync, /lightmap-0.exr: this file of the bake is missing/],
     ['lightmap-0.exr', cut, /lightmap-0.exr: it is damaged/],
     ['scene.glb', cut, /scene.glb: /],
-    ['scene.glb', edit(/.(?=.{40}$)/s, '?'), /scene.glb: it is damaged/],
+    ['scene.glb', edit(/.(?=.{40}$)/s, (byte) => (byte === '?' ? '!' : '?')), /scene.glb: it is damaged/],
     ['lightmap-0.exr', edit('screenWindowWidth', 'screenWindowWidtH'), /lightmap-0.exr: it is damaged/],
     ['.', (folder) => rmSync(folder, { recursive: true }), /no such folder/],
   ])('is refused, naming %s (%#)', async (name, change, message) => {
