@@ -115,7 +115,7 @@ export async function assembleBake(
     materials: scene.materials,
     surfaces: scene.surfaces.map(({ id, names, material, lightmap, source }, index) => {
       const [firstTile, end] = tiles.firstOfSurface.subarray(index, index + 2);
-      const meshes = layout.meshes[index];
+      const meshes = scene.materials[material].visible === false ? [] : layout.meshes[index];
       return { id, names, material, lightmap, source, meshes, firstTile, tileCount: end - firstTile };
     }),
     dynamic: scene.dynamic,

@@ -7,7 +7,7 @@ const { quality, solver, tolerance, maxIterations, atlasSize } = SETTINGS_DEFAUL
 export const SCENE_ARGUMENT = {
   type: 'string',
   demandOption: true,
-  describe: 'Kiln or Mitsuba XML, or an OBJ, glTF, GLB or PLY file',
+  describe: 'Kiln or Mitsuba XML, or an OBJ, glTF, GLB, PLY or Blender file',
 } as const;
 
 export const FOLDER_ARGUMENT = { type: 'string', demandOption: true, describe: 'The folder of a bake' } as const;
@@ -23,6 +23,11 @@ export const SCENE_FLAGS = {
   tolerance: flag(`The relative residual to stop at (default: ${tolerance.toExponential()})`, numberFor('tolerance')),
   'max-iterations': flag(`Give up after this many (default: ${maxIterations})`, numberFor('max-iterations')),
   seed: flag('Another seed gives other rays (default: 0)', numberFor('seed')),
+  sky: flag("In place of the scene's sky: a radiance in cd/m², as one number or R,G,B, or an HDR or EXR file", String),
+  sun: flag(
+    "In place of the scene's sun: AZIMUTH,ELEVATION[,LUX], in degrees from -Z toward +X (default lux: 10000)",
+    String,
+  ),
   'emission-scale': flag(
     'Multiplies the emission of OBJ and glTF files (683 suits Blender)',
     numberFor('emission-scale'),

@@ -30,6 +30,8 @@ export interface Material {
   /** In cd/m². */
   emission: Light;
   emissionTexture?: Texture;
+  /** If false, nothing draws it. Its `transmission` is then 1, so it only gives light. */
+  visible?: boolean;
   twoSided: boolean;
   emits: 'front' | 'both';
   /** The light group of its emission. */

@@ -7,7 +7,7 @@ import { transformMesh } from '../model/geometry/transform.js';
 import { length } from '../model/geometry/vector.js';
 import type { Material } from '../model/material.js';
 import { once } from '../model/once.js';
-import type { Scene, Sensor, Surface } from '../model/scene.js';
+import type { LightSource, Scene, Sensor, Surface } from '../model/scene.js';
 import { fitTexelSize, type Settings } from '../model/settings.js';
 import { buildTree } from './build-tree.js';
 import { chooseDynamic } from './choose-dynamic.js';
@@ -20,11 +20,17 @@ import { mergeSettings } from './input/check-settings.js';
 import { fail } from './input/problems.js';
 import type { Reading } from './input/reading.js';
 
-/** Writes a draft out in world space. `overrides` are the caller's settings. */
-export async function buildScene(draft: SceneDraft, overrides: Partial<Settings>, reading: Reading): Promise<Scene> {
+/** Writes a draft out in world space. `overrides` are the caller's settings, and `given` its lights. */
+export async function buildScene(
+  draft: SceneDraft,
+  overrides: Partial<Settings>,
+  given: LightSource[],
+  reading: Reading,
+): Promise<Scene> {
   const { place } = draft.root;
   const { shapes, undrawn, branches, lightNodes, hasOwnCameras, cameras, sensors, ...placed } = placeObjects(
     draft.root,
+    given,
   );
   const kept = [...shapes, ...undrawn].map(({ shape }) => shape);
   const variants = kept.flatMap((shape) => shape.variants ?? []);
@@ -41,7 +47,9 @@ export async function buildScene(draft: SceneDraft, overrides: Partial<Settings>
     fail(`the scene has no surface to light; ${advice}`, place);
   }
   for (const { emission } of materials) checkCoordinates(emission, place);
-  const lights = withUniqueIds(placed.lights.length > 0 ? placed.lights : lightByDefault(draft, baked, reading));
+  // A sun alone would leave shadows black, so it does not turn the default sky off.
+  const isLit = placed.lights.some((light) => light.kind === 'sky' || !given.includes(light));
+  const lights = withUniqueIds([...placed.lights, ...(isLit ? [] : lightByDefault(draft, baked, reading))]);
 
   const name = draft.name ?? parse(place.file).name;
   const { json, binary, nodeOf } = await buildTree(branches, name, reading);

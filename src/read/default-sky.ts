@@ -53,7 +53,7 @@ export function lightByDefault(
       ? `${name} has no lamps and only faint emitters, ${lit} ` +
           (source.isBlender ? 'Blender exports lamps only with Punctual Lights ticked. ' : '') +
           'To light it by its emitters alone, pass --emission-scale, with 1 or more.'
-      : `${name} has no lights or emitters, ${lit} To light it yourself, put it in a scene file as a <mesh>.`,
+      : `${name} has no lights or emitters, ${lit} To light it yourself, pass --sky and --sun, or put it in a scene file as a <mesh>.`,
   );
   return [createDefaultSky()];
 }

@@ -2,6 +2,7 @@ import { OptionError } from '../model/errors.js';
 import type { Scene } from '../model/scene.js';
 import type { Settings } from '../model/settings.js';
 import { buildScene } from './build-scene.js';
+import { type LightOptions, readGivenLights } from './given-lights.js';
 import type { SceneDraft } from './graph/scene-graph.js';
 import { checkSettings } from './input/check-settings.js';
 import { Reading } from './input/reading.js';
@@ -10,7 +11,7 @@ import { scaleEmission } from './models/emission.js';
 import { placeModel } from './models/place-model.js';
 import { isModelFile, readModel } from './models/read-model.js';
 
-export interface ReadOptions extends Partial<Settings> {
+export interface ReadOptions extends Partial<Settings>, LightOptions {
   /** Values for a Mitsuba scene's `$name` parameters. They win over its `<default>` elements. */
   defines?: Record<string, string>;
   /** Multiplies the emission of every OBJ and glTF file, in place of any `emission-scale` in the scene. */
@@ -22,7 +23,7 @@ export interface ReadOptions extends Partial<Settings> {
 }
 
 /**
- * Reads and checks a scene: Kiln or Mitsuba XML, or an OBJ, glTF, GLB or PLY file alone.
+ * Reads and checks a scene: Kiln or Mitsuba XML, or an OBJ, glTF, GLB, PLY or Blender file alone.
  * Settings among the options override the file's.
  *
  * @throws `InputError` with every problem found, `LimitError` past a limit, or `OptionError` for a bad option.
@@ -36,6 +37,7 @@ export async function readScene(file: string, options: ReadOptions = {}): Promis
     throw new OptionError('the emission scale must be from 0 to 1e15');
   const reading = new Reading(options);
   await reading.pause();
+  const given = await readGivenLights(options, reading);
   const draft = await (isModelFile(file)
     ? readBareModel(file, reading)
     : readXmlScene(file, options.defines ?? {}, reading)
@@ -44,7 +46,7 @@ export async function readScene(file: string, options: ReadOptions = {}): Promis
   reading.problems.throwIfAny();
   if (options.emissionScale !== undefined && !reading.hasScaledEmission)
     reading.warnings.add('--emission-scale has no effect: the scene takes no emission from an OBJ or glTF file.');
-  return buildScene(draft as SceneDraft, overrides, reading);
+  return buildScene(draft as SceneDraft, overrides, given, reading);
 }
 
 async function reportMissingTextures(reading: Reading, { skipMissingTextures }: ReadOptions): Promise<void> {

@@ -56,9 +56,9 @@ export async function findEmitters(
         peak < 4 * other.peak &&
         scene.materials[other.material].group === scene.materials[material].group,
     );
-    // Rays that turn at an emitter would not find its light.
-    const { mirror, ior } = scene.materials[material];
-    const broad = !mirror && !ior && alike.reduce((sum, { shining }) => sum + shining, 0) >= needed;
+    // Rays that turn at an emitter, or pass it, would not find its light.
+    const { mirror, ior, transmission } = scene.materials[material];
+    const broad = !mirror && !ior && transmission < 1 && alike.reduce((sum, { shining }) => sum + shining, 0) >= needed;
     const groups = groupFacets(facets, ({ triangle }) => sampled.components.roots[triangle]);
     return [...groups.values()].map((members) => ({ material, facets: members, broad }));
   });

@@ -44,6 +44,12 @@ function areaBetween(a: v128, b: v128, c: v128): f32 {
   return abs(xOf(sub(b, a)) * yOf(sub(c, a)) - yOf(sub(b, a)) * xOf(sub(c, a)));
 }
 
+/** The share of its emission that a point gives. A plain surface that all light passes is there only to give it. */
+function glowAt(triangle: i32, u: f32, v: f32): f32 {
+  const opacity = opacityAt(triangle, u, v);
+  return opacity === 0 && !hasAlpha(triangle) ? 1 : opacity;
+}
+
 /** A corner's place in the pixels of the colour image (0) or the emission image (1), and then its weights. */
 function inPixels(triangle: i32, corner: v128, image: i32): v128 {
   const material = triangles.material[triangle];
@@ -63,7 +69,7 @@ function readRow(triangle: i32, start: v128, end: v128, step: f32, height: f32):
     const to = min(xOf(end), ((column + 1) * (step as f64)) as f32);
     if (!(to > from)) continue;
     const at = mix(start, end, ((from + to) / 2 - xOf(start)) / length);
-    const radiance = scale(emissionAt(triangle, zOf(at), wOf(at)), opacityAt(triangle, zOf(at), wOf(at)));
+    const radiance = scale(emissionAt(triangle, zOf(at), wOf(at)), glowAt(triangle, zOf(at), wOf(at)));
     row = addScaled(row, withW(radiance, 1), to - from);
     rowSquares = addScaled(rowSquares, mul(radiance, radiance), to - from);
   }

@@ -27,7 +27,10 @@ const KNOWN_EXTENSIONS = [
 
 /** Reads the default scene of a `.gltf` or `.glb` file. */
 export async function readGltf(path: string, reading = new Reading()): Promise<Model> {
-  const file = new GltfFile(path, parseContainer(await readBytes(path), { file: path }), reading);
+  return readGltfFile(new GltfFile(path, parseContainer(await readBytes(path), { file: path }), reading));
+}
+
+export async function readGltfFile(file: GltfFile): Promise<Model> {
   try {
     const isUnknown = (name: string): boolean => !KNOWN_EXTENSIONS.includes(name) && !MATERIAL_EXTENSION.test(name);
     const required = file.json.extensionsRequired?.find(isUnknown);
@@ -57,7 +60,7 @@ export async function readGltf(path: string, reading = new Reading()): Promise<M
       lights: lights.map(({ light }) => light),
       cameras: shown.flatMap((node) => readCamera(file, node) ?? []),
       document: {
-        file: path,
+        file: file.place.file,
         ...describeDocument(file, accessors, nodes),
         undrawn,
         lights: lights.map(({ light: _, ...named }) => named),
@@ -67,7 +70,7 @@ export async function readGltf(path: string, reading = new Reading()): Promise<M
       generator: String(file.json.asset.generator),
     };
   } catch (error) {
-    reading.signal?.throwIfAborted();
+    file.reading.signal?.throwIfAborted();
     throw file.explain(error);
   }
 }

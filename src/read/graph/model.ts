@@ -5,6 +5,9 @@ import type { Material } from '../../model/material.js';
 import type { Camera, LightSource, Surface } from '../../model/scene.js';
 import type { PartSettings } from '../input/part-settings.js';
 
+/** Lumens to one of Blender's watts. Its glTF exporter applies this to lamps, and leaves emission as it is. */
+export const BLENDER_FACTOR = 683;
+
 /** What a mesh file (glTF, OBJ or PLY) holds, in the file's own space. A scene places it and overrides its parts. */
 export interface Model {
   /** Their ids are unique within the file. */

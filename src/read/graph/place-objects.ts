@@ -24,6 +24,9 @@ import { MAX_MAGNITUDE } from '../input/values.js';
 import type { ModelDocument } from './model.js';
 import type { SceneNode, Shape } from './scene-graph.js';
 
+/** No one sees the light on an invisible emitter, so it gets few texels, and none that are exported. */
+const UNSEEN = { texelScale: 0.25, lightmap: false, dynamic: false };
+
 /** One appearance of a group or a glTF file, which `scene.glb` keeps as a part of its tree. */
 export interface Branch extends Pick<SceneNode, 'name' | 'transform'> {
   parent?: Branch;
@@ -53,12 +56,14 @@ export interface PlacedObjects extends Pick<SceneNode, 'lights' | 'cameras' | 's
   hasOwnCameras: boolean;
 }
 
-export function placeObjects(root: SceneNode): PlacedObjects {
+/** `given` lights replace all of their kind. Of skies that mesh files bring, the first counts if there is no other. */
+export function placeObjects(root: SceneNode, given: LightSource[]): PlacedObjects {
   const placed: Omit<PlacedObjects, 'hasOwnCameras'> = {
     ...{ shapes: [], lights: [], cameras: [], sensors: [] },
     ...{ undrawn: [], branches: [], lightNodes: [] },
   };
   const importedCameras: Camera[] = [];
+  const importedSkies: LightSource[] = [];
   let instanceCount = 0;
 
   function visit(node: SceneNode, outer: Transform, parent?: Branch): void {
@@ -70,16 +75,20 @@ export function placeObjects(root: SceneNode): PlacedObjects {
     if (branch && isBranch) placed.branches.push(branch);
     const inBranch = isBranch ? IDENTITY : node.transform;
     const instances = new Map<number | undefined, number>();
-    for (const shape of node.shapes) {
+    for (const each of node.shapes) {
+      const shape = each.material.visible === false ? { ...each, ...UNSEEN } : each;
       if (shape.instance !== undefined && !instances.has(shape.instance))
         instances.set(shape.instance, instanceCount++);
       placed.shapes.push({ shape, transform, branch, inBranch, place, instance: instances.get(shape.instance) });
     }
     for (const shape of imported?.undrawn ?? []) placed.undrawn.push({ shape, branch });
     node.lights.forEach((light, i) => {
+      if (given.some(({ kind }) => kind === light.kind)) return;
       const inFile = imported?.lightNodes[i];
       if (inFile !== undefined) placed.lightNodes.push({ light: placed.lights.length, branch, node: inFile });
-      placed.lights.push(checkRange(placeLight(light, transform), place));
+      (imported && light.kind === 'sky' ? importedSkies : placed.lights).push(
+        checkRange(placeLight(light, transform), place),
+      );
     });
     for (const camera of node.cameras) {
       (imported ? importedCameras : placed.cameras).push(checkRange(placeCamera(camera, transform, place), place));
@@ -95,6 +104,8 @@ export function placeObjects(root: SceneNode): PlacedObjects {
   }
 
   visit(root, IDENTITY);
+  placed.lights.push(...given);
+  if (!placed.lights.some(({ kind }) => kind === 'sky')) placed.lights.push(...importedSkies.slice(0, 1));
   const hasOwnCameras = placed.cameras.length > 0;
   return { ...placed, cameras: hasOwnCameras ? placed.cameras : importedCameras, hasOwnCameras };
 }

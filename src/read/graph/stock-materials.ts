@@ -18,6 +18,9 @@ export function passing(shares: Rgb, textured: boolean): Pick<Material, 'transmi
   return { transmission, tint: { color: color(red, green, blue), textured } };
 }
 
+/** An emitter that only gives light: all other light passes it. */
+export const INVISIBLE = { visible: false, color: color(0), transmission: 1 } satisfies Partial<Material>;
+
 /** Mitsuba's default, for a shape and for most BSDFs. */
 export const MID_GREY: Material = { ...MATERIAL_DEFAULTS, id: 'default', color: color(0.5) };
 

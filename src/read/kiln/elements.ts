@@ -126,6 +126,7 @@ export const ELEMENTS = {
       mirror: optional(COLOR, 'The share of light that it reflects as a mirror. Default 0.'),
       translucency: optional(COLOR, 'The share that leaves the other side diffusely. The texture multiplies it.'),
       emission: optional(LIGHT, 'In cd/m².'),
+      visible: optional(BOOLEAN, 'If false, it only gives light: it blocks and reflects none, and is not drawn.'),
       'two-sided': optional(BOOLEAN, 'If true, backs reflect as fronts do.'),
       emits: optional(oneOf(['front', 'both']), 'Default front, or both if two-sided.'),
       'light-group': ANY_LIGHT['light-group'],
@@ -156,7 +157,7 @@ export const ELEMENTS = {
   mesh: {
     doc: 'The contents of a mesh file.',
     attributes: {
-      src: required(TEXT, 'An OBJ, glTF, GLB or PLY file.'),
+      src: required(TEXT, 'An OBJ, glTF, GLB, PLY or Blender file.'),
       smooth: optional(BOOLEAN, "If false, the file's normals are dropped and the faces are flat."),
       'emission-scale': optional(NOT_NEGATIVE, "Multiplies the emission of the file's materials."),
       ...SHAPE,

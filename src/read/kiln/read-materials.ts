@@ -1,7 +1,7 @@
 import { type Color, color, isBlack } from '../../model/color.js';
 import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
 import { times } from '../../model/mix.js';
-import { passing } from '../graph/stock-materials.js';
+import { INVISIBLE, passing } from '../graph/stock-materials.js';
 import { readTexture } from '../images/read-texture.js';
 import { type Problems, quote } from '../input/problems.js';
 import type { Reading } from '../input/reading.js';
@@ -59,7 +59,7 @@ export async function readMaterial({ values, xml }: KilnElement<'material'>, rea
   return {
     ...MATERIAL_DEFAULTS,
     id: values.id,
-    ...readOptics({ values, xml }, texture !== undefined, reading),
+    ...(values.visible === false ? INVISIBLE : readOptics({ values, xml }, texture !== undefined, reading)),
     texture,
     alphaCutoff: values['alpha-cutoff'],
     emission: values.emission ?? MATERIAL_DEFAULTS.emission,

@@ -1,7 +1,7 @@
 import type { Rgb } from '../../model/color.js';
 import { dot, type Vector } from '../../model/geometry/vector.js';
 import type { FloatImage } from '../../model/scene.js';
-import { blackbody, spectrumToRgb, XYZ_TO_RGB } from './spectrum.js';
+import { blackbody, spectrumToRgb, XYZ_TO_RGB } from '../input/spectrum.js';
 
 /*
  * Daylight after Preetham, Shirley and Smits, "A Practical Analytic Model for Daylight" (1999), in Mitsuba's unit:

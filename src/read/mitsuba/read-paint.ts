@@ -2,12 +2,12 @@ import { linearToSrgb, type Rgb, srgbToLinear } from '../../model/color.js';
 import { scale } from '../../model/geometry/vector.js';
 import { fail } from '../input/problems.js';
 import { scanLines } from '../input/scan-lines.js';
+import { blackbody, interpolate, type Spectrum, spectrumToRgb } from '../input/spectrum.js';
 import { LIGHT, MAX_MAGNITUDE, NOT_NEGATIVE, numberFrom, parseNumbers, VECTOR } from '../input/values.js';
 import { placeOf, readAttribute, type XmlElement } from '../xml/parse-xml.js';
 import { blendPaints, multiplyPaints, type Paint } from './paint.js';
 import { Plugin } from './plugin.js';
 import { drawPattern, readBitmap } from './read-texture.js';
-import { blackbody, interpolate, type Spectrum, spectrumToRgb } from './spectrum.js';
 
 /** An index of refraction may be negative, as a spectrum outside the gamut of RGB is. */
 type Kind = 'light' | 'reflectance' | 'index';

@@ -1,21 +1,17 @@
 import { basename } from 'node:path';
 import { isBlack, light } from '../../model/color.js';
 import { scale } from '../../model/geometry/vector.js';
-import type { Model } from '../graph/model.js';
+import { BLENDER_FACTOR, type Model } from '../graph/model.js';
 import type { Reading } from '../input/reading.js';
-
-/** Blender's exporter turns the watts of lamps into lumens by this factor, and leaves emission as it is. */
-const BLENDER_FACTOR = 683;
 
 /** The model with its emission times `factor`. Without a factor, what is in doubt about its emission is noted. */
 export function scaleEmission(model: Model, file: string, factor: number | undefined, reading: Reading): Model {
-  const emitters = model.materials.filter(({ emission }) => !isBlack(emission));
+  const emitters = model.materials.filter(({ emission, visible }) => !isBlack(emission) && visible !== false);
   if (factor !== undefined) {
     if (emitters.length > 0) reading.hasScaledEmission = true;
-    const materials = model.materials.map((material) => ({
-      ...material,
-      emission: light(...scale(material.emission, factor)),
-    }));
+    const materials = model.materials.map((material) =>
+      material.visible === false ? material : { ...material, emission: light(...scale(material.emission, factor)) },
+    );
     return { ...model, materials };
   }
   const isBlender = /blender/i.test(model.generator ?? '');

@@ -50,8 +50,10 @@ export function placeModel(model: Model, placement: ModelPlacement, reading: Rea
     return found;
   }
 
-  function shapeOf([part, settings]: [ModelPart, PartSettings]): Shape {
+  function shapeOf([part, given]: [ModelPart, PartSettings]): Shape {
     const own = part.material === undefined ? undefined : model.materials[part.material];
+    // An area lamp stays a lamp, whatever is set for the meshes around it.
+    const settings = own?.visible === false ? { 'light-group': given['light-group'] } : given;
     const material = settings.material === undefined ? undefined : findMaterial(settings.material, part);
     const path = kept.length === 1 && id ? [id] : [id, nameOf(part), uses.get(nameOf(part)) === 1 ? '' : own?.id];
     // Vertex colours are part of the look that a new material replaces.

@@ -9,13 +9,21 @@ type ModelReader = (file: string, reading: Reading, options: ModelOptions) => Pr
 const readObj: ModelReader = async (...args) => (await import('../obj/read-obj.js')).readObj(...args);
 const readPly: ModelReader = async (...args) => (await import('../ply/read-ply.js')).readPly(...args);
 const readGltf: ModelReader = async (file, reading) => (await import('../gltf/read-gltf.js')).readGltf(file, reading);
+const readBlend: ModelReader = async (file, reading) =>
+  (await import('../blend/read-blend.js')).readBlend(file, reading);
 
 /** By file extension. Each reader is loaded when a scene first needs it. */
-const READERS: Record<string, ModelReader> = { obj: readObj, ply: readPly, gltf: readGltf, glb: readGltf };
+const READERS: Record<string, ModelReader> = {
+  obj: readObj,
+  ply: readPly,
+  gltf: readGltf,
+  glb: readGltf,
+  blend: readBlend,
+};
 
 /** Whether the file is named as a mesh, even one that Kiln cannot read. */
 export function isModelFile(file: string): boolean {
-  return Object.hasOwn(READERS, formatOf(file)) || /^(3ds|blend|dae|fbx|max|skp|stl|usd[acz]?)$/.test(formatOf(file));
+  return Object.hasOwn(READERS, formatOf(file)) || /^(3ds|dae|fbx|max|skp|stl|usd[acz]?)$/.test(formatOf(file));
 }
 
 /** Reads a mesh file, once however often it is named. `place` is where it was named. */
@@ -30,7 +38,7 @@ export function readModel(
     fail(`Kiln does not read ${quote(`.${format}`)} meshes; export the model as GLB, glTF, OBJ or PLY`, place);
   }
   return reading.once(
-    `model ${format} ${READERS[format] === readGltf || JSON.stringify(options)} ${resolve(file)}`,
+    `model ${format} ${[readGltf, readBlend].includes(READERS[format]) || JSON.stringify(options)} ${resolve(file)}`,
     async () => {
       await reading.admit(file, place);
       const model = await READERS[format](file, reading, options);
