@@ -20,9 +20,9 @@ export function runItems({ module, memory, bindings, name, count, chunk, cursor,
   const index = scratch.addresses.findIndex((_, i) => Atomics.compareExchange(scratch.held, i, 0, 1) === 0);
   if (index < 0) throw new Error(`${name}: more threads are running than there is scratch memory for`);
   try {
+    const own: Bindings = { ...bindings, 'thread.index': index, 'thread.scratch': scratch.addresses[index] };
     // One module holds every job, so it also imports the fields that this one cannot reach.
-    const unreachable = Object.fromEntries(WebAssembly.Module.imports(module).map((field) => [field.name, 0]));
-    const data = { ...unreachable, ...bindings, 'thread.index': index, 'thread.scratch': scratch.addresses[index] };
+    const data = new Proxy(own, { get: (_, field: string) => own[field] ?? 0 });
     const runItem = new WebAssembly.Instance(module, { env: { memory }, data }).exports[name] as (item: number) => void;
     for (let start = Atomics.add(cursor, 0, chunk); start < count; start = Atomics.add(cursor, 0, chunk)) {
       for (let item = start, end = Math.min(count, start + chunk); item < end; item++) runItem(item);

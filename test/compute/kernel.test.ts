@@ -17,20 +17,29 @@ const { arena } = kernel;
 function productData(factor = 2) {
   const [starts, ends, columns] = [0, 1, 0].map((value) => arena.copy(Int32Array, [value]));
   return {
-    rows: { size: 1, starts, ends, columns, values: arena.copy(Float32Array, [factor]), tinted: 0, tints: columns },
+    rows: {
+      size: 1,
+      starts,
+      ends,
+      columns,
+      values: arena.copy(Float32Array, [factor]),
+      tinted: 0,
+      tints: columns,
+      diagonal: arena.array(Float64Array, 1),
+    },
     product: { x: arena.copy(Float64Array, [1, 2, 3, 4]), y: arena.array(Float64Array, 4) },
   };
 }
 
 function multiplyWith(rows) {
   const data = productData();
-  return jobs.multiplyRows(kernel, 1, { ...data, rows: { ...data.rows, ...rows } });
+  return jobs.multiplyMatrix(kernel, 1, { ...data, rows: { ...data.rows, ...rows } });
 }
 
 test('a job names what it reads and writes, through calls and parameters too', () => {
-  expect(jobs.multiplyRows.writes).toEqual({ 'product.y': Float64Array });
-  expect(jobs.multiplyRows.reads).toMatchObject({ 'product.x': Float64Array, 'rows.size': Number });
-  expect(jobs.multiplyRows.reads).not.toHaveProperty(['rows.diagonal']);
+  expect(jobs.multiplyMatrix.writes).toEqual({ 'product.y': Float64Array });
+  expect(jobs.multiplyMatrix.reads).toMatchObject({ 'product.x': Float64Array, 'rows.size': Number });
+  expect(jobs.multiplyMatrix.reads).not.toHaveProperty(['sky.rows']);
   expect(jobs.labelBlock.writes).toEqual({ 'patches.ofTexel': Int32Array });
   expect(jobs.castRays.reads).toHaveProperty(['vertices.uvs']);
 });
@@ -40,10 +49,10 @@ test('a missing or mistyped field fails the type check', async () => {
   const file = writeFiles({
     'use.mts': `import { type Data, jobs } from ${JSON.stringify(local('dist/compute/boundary.js'))};
       declare const runner: never, rows: Data['rows'], x: Float64Array, y: Float32Array;
-      jobs.multiplyRows(runner, 1, { rows, product: { x, y: x } });
-      jobs.multiplyRows(runner, 1, { rows, product: { x } });
-      jobs.multiplyRows(runner, 1, { rows, product: { x, y } });
-      jobs.multiplyRow(runner, 1, { rows, product: { x, y: x } });`,
+      jobs.multiplyMatrix(runner, 1, { rows, product: { x, y: x } });
+      jobs.multiplyMatrix(runner, 1, { rows, product: { x } });
+      jobs.multiplyMatrix(runner, 1, { rows, product: { x, y } });
+      jobs.multiplyRows(runner, 1, { rows, product: { x, y: x } });`,
   });
   const flags = '--ignoreConfig --noEmit --strict --skipLibCheck --module nodenext --lib es2024'.split(' ');
   const output = await new Promise((resolve) =>
@@ -53,22 +62,22 @@ test('a missing or mistyped field fails the type check', async () => {
 });
 
 test.each([
-  ['a missing array', () => ({ values: undefined }), /multiplyRows: rows.values must be a Float32Array/],
+  ['a missing array', () => ({ values: undefined }), /multiplyMatrix: rows.values must be a Float32Array/],
   ['a missing number', () => ({ size: undefined }), /rows.size must be a Number/],
   ['an array of another type', () => ({ values: arena.array(Int32Array, 1) }), /must be a Float32Array/],
   ['an array outside the arena', () => ({ values: new Float32Array(1) }), /rows.values is not a live array/],
   ['an array of another arena', () => ({ values: checkedKernel(workers).arena.vectors(1) }), /not a live array/],
   ['a part of an array', () => ({ values: arena.vectors(1).subarray(1) }), /not a live array/],
   ['a freed array', async () => ({ values: await arena.scope(async () => arena.vectors(1)) }), /not a live array/],
-  ['an index out of bounds', () => ({ columns: arena.copy(Int32Array, [1]) }), /multiplyRows: unreachable/],
-  ['a negative index', () => ({ columns: arena.copy(Int32Array, [-1]) }), /multiplyRows: unreachable/],
+  ['an index out of bounds', () => ({ columns: arena.copy(Int32Array, [1]) }), /multiplyMatrix: unreachable/],
+  ['a negative index', () => ({ columns: arena.copy(Int32Array, [-1]) }), /multiplyMatrix: unreachable/],
 ])('%s is an error', async (_, makeRows, message) => {
   await expect(multiplyWith(await makeRows())).rejects.toThrow(message);
 });
 
 test('any number of jobs may overlap, and each is run', async () => {
   const list = [1, 2, 3, 4, 5, 6, 7].map(productData);
-  await Promise.all(list.map((data) => jobs.multiplyRows(kernel, 2, data)));
+  await Promise.all(list.map((data) => jobs.multiplyMatrix(kernel, 2, data)));
   expect(list.map(({ product }) => product.y[1])).toEqual([2, 4, 6, 8, 10, 12, 14]);
 });
 

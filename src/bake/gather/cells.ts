@@ -5,7 +5,7 @@ import { averageTiles, collectPatches, type Patches } from '../atlas/patches.js'
 import type { SampledScene } from '../atlas/texels.js';
 import { binDirections } from '../lights/sky.js';
 import type { FormFactors } from '../matrix/form-factors.js';
-import { allocateHits, allocateRowIndex, createCollector, type Hits } from '../matrix/hemisphere.js';
+import { allocateHits, allocateRowIndex, collect, type Hits } from '../matrix/hemisphere.js';
 import { Smoother } from './denoise.js';
 import type { Guidance } from './guidance.js';
 import { findNeighbours, type Neighbourhood } from './neighbours.js';
@@ -33,7 +33,7 @@ const LEAST = { each: 300, all: 600_000 };
  * Noise in a thin cell adds little to the mean error, but shows as dashes along a corner. So each cell, however small,
  * gets `each` times `cellRays` at a deviation of 1, as far as `rays` times `cellRays` in all can pay for that.
  */
-const EVEN = { each: 1.8, rays: 16_000 };
+const EVEN = { each: 1.8, rays: 8000 };
 const SENSOR_RAYS = { each: 2 ** 18, least: 256, all: 2 ** 23 };
 
 /** Surface that mostly faces backs is probably inside something, and gets less work. */
@@ -43,14 +43,13 @@ function importanceFor(backShare: number): number {
 
 /** What each tile's own rays found, as vectors: the mean and the mean square of the guidance, and the share of backs. */
 async function surveyTiles(kernel: Kernel, tiles: Hits, { farRadiosity: radiosity }: Guidance): Promise<Float32Array> {
-  const table = new Float64Array(4 * tiles.targets);
+  const table = kernel.arena.vectors(tiles.targets);
   for (let target = 0; target < tiles.targets; target++) {
     table[4 * target] = radiosity[target];
     table[4 * target + 1] = radiosity[target] ** 2;
   }
   table[4 * tiles.patches.count + 2] = 1;
-  const untinted = { ...tiles, rows: { ...tiles.rows, tinted: 0 } };
-  return kernel.arena.copy(Float32Array, await createCollector(kernel, untinted)(table));
+  return collect(kernel, { ...tiles, rows: { ...tiles.rows, tinted: 0 } }, table);
 }
 
 /** The rays of each cell: more for a large one, and for one whose light is uneven and not drowned by direct light. */
@@ -141,8 +140,24 @@ export async function traceCells(
   const hits = allocateHits(arena, sampled, { patches, sky }, (cell) => rays[cell]);
   const radii = arena.array(Float32Array, hits.targets);
   for (let cell = 0; cell < patches.count; cell++) radii[cell] = guidance.nearRadii[tileOf(cell)] ?? 0;
-  await arena.scope(() =>
-    jobs.shootCell(
+  await arena.scope(async () => {
+    const aim = {
+      radiosity: guidance.farRadiosity,
+      gathered: plan.gathered,
+      leans: arena.vectors(tiles.patches.count),
+    };
+    const directions = arena.copy(Float32Array, binDirections(sky));
+    await jobs.leanTile(kernel, tiles.patches.count, {
+      patches: tiles.patches,
+      rows: matrix,
+      hits: tiles.rows,
+      sky: { directions },
+      aim,
+    });
+    const leans = await new Smoother(kernel, neighbourhood).blur(
+      await averageTiles(kernel, sampled, patches, tiles.patches, aim.leans),
+    );
+    await jobs.shootCell(
       kernel,
       patches.count,
       {
@@ -152,12 +167,11 @@ export async function traceCells(
         nearField: { radii },
         rowIndex: allocateRowIndex(kernel, hits.targets),
         random: { seed: seed + 2 },
-        guide: { ...tiles.patches, ...matrix, ...plan, radiosity: guidance.farRadiosity },
-        hits: tiles.rows,
-        sky: { ...sky, directions: arena.copy(Float32Array, binDirections(sky)) },
+        aim: { leans },
+        sky,
       },
       { long: true },
-    ),
-  );
+    );
+  });
   return { hits, neighbourhood, cutFor: guidance };
 }

@@ -1,82 +1,86 @@
-import { jobs } from '../../compute/boundary.js';
+import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Neighbourhood } from './neighbours.js';
 
-/** Fits in a row that make the wide smoothing. Its radius grows with their square root. */
-const WIDE_FITS = 4;
-/** Detail is dropped altogether where its power is at most this times that of its noise. */
-const SIGNIFICANCE = 0.9;
+export type Planes = Data['planes'];
 
-/** Smooths a vector for each cell over the cell's neighbours. Each result lasts only until the next call. */
+/** The scales at which noise is dropped, as fits in a row. The radius of those grows with their square root. */
+const SCALES = [2, 6];
+/** Blurs of the power of detail and of noise, of which each cell has only one sample. */
+const POWER_BLURS = 3;
+
+/** Smooths a vector for each cell over the cell's neighbours. Inputs lie in the arena; results last until the next call. */
 export class Smoother {
-  /** The kernel's `smoothing`: the input, and the planes that were last fitted to it. */
-  readonly arrays: { means: Float32Array; values: Float32Array; slopes: Float32Array };
   readonly #kernel: Kernel;
   readonly #neighbourhood: Neighbourhood;
+  readonly #buffers: Float32Array[];
 
   constructor(kernel: Kernel, neighbourhood: Neighbourhood) {
-    const { count } = neighbourhood.patches;
-    const [means, values, slopes] = [1, 1, 2].map((size) => kernel.arena.vectors(size * count));
-    this.arrays = { means, values, slopes };
     this.#kernel = kernel;
     this.#neighbourhood = neighbourhood;
+    this.#buffers = [0, 1].map(() => kernel.arena.vectors(neighbourhood.patches.count));
   }
 
-  #run(job: 'blurCell' | 'fitCell'): Promise<void> {
-    return jobs[job](this.#kernel, this.#neighbourhood.patches.count, {
-      ...this.#neighbourhood,
-      smoothing: this.arrays,
-    });
+  async #mix(weights: Float32Array, from: Float32Array, to: Float32Array): Promise<Float32Array> {
+    const { patches, neighbours } = this.#neighbourhood;
+    await jobs.mixCell(this.#kernel, patches.count, { neighbours, mixing: { weights, from, to } });
+    return to;
   }
 
-  async blur(input: ArrayLike<number>): Promise<Float32Array> {
-    this.arrays.means.set(input);
-    await this.#run('blurCell');
-    return this.arrays.values;
-  }
-
-  /**
-   * Fits planes `times` over. That flattens peaks and troughs; so what it took is added back, and all fitted again,
-   * which keeps them (Tukey's twicing).
-   */
-  async fit(input: Float32Array | Float64Array, times = 1): Promise<Float32Array> {
-    const { means, values } = this.arrays;
-    for (let round = 0; round < 2 * times; round++) {
-      if (round === times) addBack(means, input, values);
-      else means.set(round === 0 ? input : values);
-      await this.#run('fitCell');
-    }
+  async #repeat(weights: Float32Array, input: Float32Array, times: number): Promise<Float32Array> {
+    let values = input;
+    for (let i = 0; i < times; i++)
+      values = await this.#mix(weights, values, this.#buffers[+(values === this.#buffers[0])]);
     return values;
   }
-}
 
-function addBack(result: Float32Array, original: ArrayLike<number>, smoothed: Float32Array): void {
-  for (let i = 0; i < result.length; i++) result[i] = 2 * original[i] - smoothed[i];
-}
-
-/** For each cell, as the first two of four numbers: the relative power of its detail, and of the noise in that. */
-function powerOfDetail(means: Float64Array, wide: Float32Array): Float32Array {
-  const power = new Float32Array(means.length);
-  for (let i = 0; i < power.length; i += 4) {
-    const level = Math.abs(wide[i] + wide[i + 1] + wide[i + 2]) + 1e-30;
-    const detail =
-      Math.abs(means[i] - wide[i]) + Math.abs(means[i + 1] - wide[i + 1]) + Math.abs(means[i + 2] - wide[i + 2]);
-    power[i] = Math.min(1, (detail / level) ** 2);
-    power[i + 1] = Math.min(1, ((means[i + 3] - wide[i + 3]) / level) ** 2);
+  /** Weighted means, which unlike a fit are never negative. */
+  blur(input: Float32Array, times = 1): Promise<Float32Array> {
+    return this.#repeat(this.#neighbourhood.neighbours.weights, input, times);
   }
-  return power;
+
+  /** Fitting flattens peaks and troughs. With what it takes added back, fitting again keeps them: Tukey's twicing. */
+  async #sharpen(means: Float32Array, times: number): Promise<Float32Array> {
+    const { patches, neighbours } = this.#neighbourhood;
+    const smoothed = await this.#repeat(neighbours.fits, means, times);
+    await jobs.addBackDetail(this.#kernel, patches.count, { denoising: { means, smoothed } });
+    return smoothed;
+  }
+
+  /** Fits planes `times` over, and gives their values. */
+  async fit(means: Float32Array, times: number): Promise<Float32Array> {
+    return this.#repeat(this.#neighbourhood.neighbours.fits, await this.#sharpen(means, times), times);
+  }
+
+  /** Fits planes once, and gives them whole, in arrays of their own. */
+  async planesOf(means: Float32Array): Promise<Planes> {
+    const { patches, neighbours } = this.#neighbourhood;
+    const sharpened = await this.#sharpen(means, 1);
+    const sumBy = (weights: Float32Array): Promise<Float32Array> =>
+      this.#mix(weights, sharpened, this.#kernel.arena.vectors(patches.count));
+    return {
+      values: await sumBy(neighbours.fits),
+      across: await sumBy(neighbours.slopesAcross),
+      down: await sumBy(neighbours.slopesDown),
+    };
+  }
 }
 
 /**
- * Lessens the noise in the cells' means, whose fourth lane is a sample of that noise. What a wide smoothing would
- * take from them is kept only where it stands out from the noise, much as in a Wiener filter. So a bare wall is
+ * Lessens the noise in the cells' means, whose fourth lane is a sample of that noise. At each scale, what smoothing
+ * would take from them is kept only where it stands out from the noise, much as in a Wiener filter. So a bare wall is
  * smoothed widely, and a contact shadow not at all.
  */
-export async function denoise(smoother: Smoother, means: Float64Array): Promise<void> {
-  const wide = (await smoother.fit(means, WIDE_FITS)).slice();
-  const power = await smoother.blur(await smoother.blur(powerOfDetail(means, wide)));
-  for (let i = 0; i < means.length; i += 4) {
-    const ratio = Math.min(1, (SIGNIFICANCE * power[i + 1]) / (power[i] + 1e-30));
-    for (let k = i; k < i + 3; k++) means[k] -= ratio * ratio * ratio * (means[k] - wide[k]);
-  }
+export function denoise(kernel: Kernel, neighbourhood: Neighbourhood, means: Float32Array): Promise<void> {
+  const { count } = neighbourhood.patches;
+  return kernel.arena.scope(async () => {
+    const [light, noise] = [0, 1].map(() => new Smoother(kernel, neighbourhood));
+    const samples = kernel.arena.vectors(count);
+    for (const fits of SCALES) {
+      const smoothed = await light.fit(means, fits);
+      await jobs.measureDetail(kernel, count, { denoising: { means, smoothed, power: samples } });
+      const power = await noise.blur(samples, POWER_BLURS);
+      await jobs.dropNoise(kernel, count, { denoising: { means, smoothed, power } });
+    }
+  });
 }

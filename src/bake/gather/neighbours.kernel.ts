@@ -1,7 +1,7 @@
 // Finds the cells that may share their rays: near each other, on one smooth surface, and with nothing in between.
 // They may be of different charts and meshes, which is why joints between those do not show.
 
-import { reserve } from '../../compute/arrays.kernel';
+import { Ints, reserve } from '../../compute/arrays.kernel';
 import { itemAt, setBox } from '../../compute/rays/build.kernel';
 import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH } from '../../compute/rays/node.kernel';
 import { tree, triangles } from '../../compute/rays/tables.kernel';
@@ -28,10 +28,16 @@ import { charts, patches, texels } from '../atlas/tables.kernel';
 import { chartAxis, isSensor, planeOf } from '../atlas/texel.kernel';
 import { neighbours, shapes } from './tables.kernel';
 
+declare namespace sight {
+  /** For each cell, a bit for each of its neighbours that it cannot see. The first bit means nothing. */
+  const hidden: Ints;
+}
+
 /** Two cells are near when their distance is below this times the sum of their sizes. */
 const REACH: f32 = 1.08;
-/** The angle, in radians, at which two flat cells stop sharing. Curved cells allow more. */
+/** The angle, in radians, at which two flat cells stop sharing. Curved cells allow more, up to the most. */
 const CREASE: f32 = 0.16;
+const MAX_TURN: f32 = 0.9;
 /** The greatest step between two curved cells, as a share of their sizes. */
 const STEP: f32 = 0.15;
 /** Cells share half as much once the tiles show one to be this many times brighter, so that it spills no halo. */
@@ -96,7 +102,7 @@ function affinity(cell: i32, other: i32): f32 {
   const otherNormal = patches.normals[other];
   const angle = length(sub(normal, otherNormal));
   const bend = wOf(normal) + wOf(otherNormal);
-  const turn = angle / min<f32>(0.9, CREASE + 3 * bend);
+  const turn = angle / min(MAX_TURN, CREASE + 3 * bend);
   // Flat cells must lie in one plane: a poster is not the wall behind it. Shading normals may lean from that plane.
   const plane = planeOf(texels.faces[patches.anchors[cell]]);
   const otherPlane = planeOf(texels.faces[patches.anchors[other]]);
@@ -113,7 +119,7 @@ function shareSpace(a: i32, b: i32): bool {
   const faceB = texels.faces[b];
   const lift = HEADROOM * min(charts.texelSize[charts.ofFace[faceA]], charts.texelSize[charts.ofFace[faceB]]);
   return (
-    isClear(texels.origins[a], faceA, texels.origins[b], faceB) &&
+    (texels.regions[a] === texels.regions[b] || isClear(texels.origins[a], faceA, texels.origins[b], faceB)) &&
     isClear(
       addScaled(texels.origins[a], planeOf(faceA), lift),
       faceA,
@@ -124,12 +130,11 @@ function shareSpace(a: i32, b: i32): bool {
 }
 
 function consider(cell: i32, other: i32): void {
+  if (other === cell || dot(patches.normals[cell], patches.normals[other]) < 1 - (MAX_TURN * MAX_TURN) / 2) return;
   const span = sub(patches.centers[other], patches.centers[cell]);
   const reach = (extentAlong(cell, span) + extentAlong(other, span)) * REACH;
-  if (other === cell || reach < 1.02) return;
-  const a = patches.anchors[cell];
-  const b = patches.anchors[other];
-  const alike: f32 = isSensor(b) ? 0 : affinity(cell, other);
+  if (reach < 1.02) return;
+  const alike: f32 = isSensor(patches.anchors[other]) ? 0 : affinity(cell, other);
   if (!(alike > 0.02)) return;
   const contrast =
     max(shapes.levels[cell], shapes.levels[other]) / min(shapes.levels[cell], shapes.levels[other]) / CONTRAST;
@@ -143,7 +148,6 @@ function consider(cell: i32, other: i32): void {
       if (neighbours.weights[first + i] < neighbours.weights[first + slot]) slot = i;
     if (neighbours.weights[first + slot] >= weight) return;
   }
-  if (!shareSpace(a, b)) return;
   neighbours.cells[first + slot] = other;
   neighbours.affinities[first + slot] = kinship;
   neighbours.weights[first + slot] = weight;
@@ -164,8 +168,8 @@ function overlaps(boxes: usize, center: v128, reach: v128): v128 {
   return v128.and(flat, overlapsAlong(boxes + 2 * NODE_AXIS, zOf(center), zOf(reach)));
 }
 
-/** @job For each cell. A cell is its own first neighbour. */
-export function findNeighbours(cell: i32): void {
+/** @job For each cell: the cells that weigh most with it, in sight or not. A cell is its own first neighbour. */
+export function listNeighbours(cell: i32): void {
   neighbours.cells[cell * neighbours.capacity] = cell;
   neighbours.affinities[cell * neighbours.capacity] = 1;
   neighbours.weights[cell * neighbours.capacity] = 1;
@@ -190,4 +194,35 @@ export function findNeighbours(cell: i32): void {
       pending[count++] = load<i32>(node + ((ctz(hits) >> 1) as usize), NODE_CHILDREN);
     }
   }
+}
+
+/** Where a cell lists another, or 0 if it does not. */
+function slotOf(cell: i32, other: i32): i32 {
+  let slot = neighbours.counts[cell] - 1;
+  while (slot > 0 && neighbours.cells[cell * neighbours.capacity + slot] !== other) slot--;
+  return slot;
+}
+
+/** @job For each cell: marks the neighbours that are out of its sight. Of two that list each other, the first looks for both. */
+export function sightNeighbours(cell: i32): void {
+  for (let slot = 1; slot < neighbours.counts[cell]; slot++) {
+    const other = neighbours.cells[cell * neighbours.capacity + slot];
+    if ((other < cell && slotOf(other, cell) > 0) || shareSpace(patches.anchors[cell], patches.anchors[other]))
+      continue;
+    atomic.or<i32>(sight.hidden.slot(cell), 1 << slot);
+    atomic.or<i32>(sight.hidden.slot(other), 1 << slotOf(other, cell));
+  }
+}
+
+/** @job For each cell. */
+export function dropHiddenNeighbours(cell: i32): void {
+  const first = cell * neighbours.capacity;
+  let count = 1;
+  for (let slot = 1; slot < neighbours.counts[cell]; slot++) {
+    if (sight.hidden[cell] & (1 << slot)) continue;
+    neighbours.cells[first + count] = neighbours.cells[first + slot];
+    neighbours.affinities[first + count] = neighbours.affinities[first + slot];
+    neighbours.weights[first + count++] = neighbours.weights[first + slot];
+  }
+  neighbours.counts[cell] = count;
 }

@@ -11,7 +11,8 @@ export type Shapes = Data['shapes'];
 /** Cells, and how they lie among each other. */
 export type Neighbourhood = { patches: Patches; neighbours: Neighbours; shapes: Shapes };
 
-const CAPACITY = 24;
+/** At most the 32 bits of `sight.hidden`. */
+const CAPACITY = 14;
 
 export async function findNeighbours(
   kernel: Kernel,
@@ -20,19 +21,21 @@ export async function findNeighbours(
   levels: Float32Array,
 ): Promise<Neighbourhood> {
   const { arena } = kernel;
-  const neighbours = {
-    capacity: CAPACITY,
-    counts: arena.array(Int32Array, patches.count),
-    cells: arena.array(Int32Array, CAPACITY * patches.count),
-    affinities: arena.array(Float32Array, CAPACITY * patches.count),
-    weights: arena.array(Float32Array, CAPACITY * patches.count),
-  };
+  const [affinities, weights, fits, slopesAcross, slopesDown] = Array.from({ length: 5 }, () =>
+    arena.array(Float32Array, CAPACITY * patches.count),
+  );
+  const [counts, cells] = [1, CAPACITY].map((size) => arena.array(Int32Array, size * patches.count));
+  const neighbours = { capacity: CAPACITY, counts, cells, affinities, weights, fits, slopesAcross, slopesDown };
   const shapes = { across: arena.vectors(patches.count), down: arena.vectors(patches.count), levels };
   await arena.scope(async () => {
-    const data = { ...sampled, patches, neighbours, shapes, tree: allocateTree(arena, patches.count) };
+    const sight = { hidden: arena.array(Int32Array, patches.count) };
+    const data = { ...sampled, patches, neighbours, shapes, sight, tree: allocateTree(arena, patches.count) };
     await jobs.shapeCell(kernel, patches.count, data);
     await buildTree(kernel, data.tree);
-    await jobs.findNeighbours(kernel, patches.count, data);
+    await jobs.listNeighbours(kernel, patches.count, data);
+    await jobs.sightNeighbours(kernel, patches.count, data);
+    await jobs.dropHiddenNeighbours(kernel, patches.count, data);
+    await jobs.weighNeighbours(kernel, patches.count, data);
   });
   return { patches, neighbours, shapes };
 }

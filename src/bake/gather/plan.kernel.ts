@@ -16,14 +16,15 @@ import {
   sub,
   upper,
   vector,
+  wOf,
   xOf,
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
 import { isLow } from '../atlas/feet.kernel';
 import { labelLit } from '../atlas/regions.kernel';
-import { patches, texels } from '../atlas/tables.kernel';
-import { BLOCK_SIZE, Block, blockAt, chartAxis, isLit, isSensor } from '../atlas/texel.kernel';
+import { charts, patches, texels } from '../atlas/tables.kernel';
+import { BLOCK_SIZE, Block, blockAt, chartAxis, isLit } from '../atlas/texel.kernel';
 import { send, targetOf } from '../matrix/hemisphere.kernel';
 import { bright } from '../photons/tables.kernel';
 import { keyShareOf, shadowStepsIn } from './key-lights.kernel';
@@ -44,6 +45,9 @@ const OVERHEAD: f32 = 0.5;
 const KEY_STEP: f32 = 4;
 /** The widest turn of the normal across one cell, in radians. */
 const MAX_TURN: f32 = 0.3;
+
+/** A cell with no more area than this many texels is never cut. */
+const LEAST_CUT: f32 = 1.5;
 
 /** Each side of a block is halved four times at most. */
 const DEPTHS = 9;
@@ -169,10 +173,13 @@ function partBrightTiles(count: i32): void {
 function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): void {
   let count = 0;
   for (let place = 0; place < block.size; place++) if (isLit(block.texel(place))) members[count++] = block.texel(place);
-  if (count > 1 && !isSensor(members[0])) {
+  let area: f32 = 0;
+  for (let i = 0; i < count; i++) area += wOf(texels.origins[members[i]]);
+  const size = area / (charts.texelSize[block.chart] * charts.texelSize[block.chart]);
+  if (count > 1 && size > LEAST_CUT) {
     const total = gatherProbes(block, count, depth, inherited);
     // Small cells are noisy, so it takes more to cut them again.
-    const allowed = plan.tolerance / sqrt((count as f32) / 16);
+    const allowed = plan.tolerance / sqrt(size / 16);
     let excess = upper(mul(blurOf(block, depth, total), splat(1 / allowed)), turnOf(block, count));
     // A tile in a shadow sees no key light, so the one around here that has most of its light from them lends its own.
     let key = outerKey < 0 ? patches.ofTexel[members[0]] : outerKey;

@@ -1,93 +1,93 @@
-// From the cells' means to every texel: each cell fits a plane through its neighbours' values, and texels blend those.
-// A plane, unlike a mean, stays true at a border, where all the neighbours lie to one side.
+// Smoothing among cells. Each fits a plane through its neighbours' values: a plane, unlike a mean, stays true at a
+// border, where all the neighbours lie to one side.
 
-import { add, addScaled, dot, scale, splat, sub, upper, wOf } from '../../compute/vector.kernel';
-import { patches, texels } from '../atlas/tables.kernel';
-import { bell } from './neighbours.kernel';
-import { neighbours, shapes, smoothing } from './tables.kernel';
+import { Floats, Vectors } from '../../compute/arrays.kernel';
+import { addScaled, dot, mix, splat, sub, sum, vector, wOf, xOf, yOf } from '../../compute/vector.kernel';
+import { patches } from '../atlas/tables.kernel';
+import { neighbours, shapes } from './tables.kernel';
+
+declare namespace mixing {
+  /** For each neighbour of each cell. */
+  const weights: Floats;
+  const from: Vectors;
+  const to: Vectors;
+}
+
+/** For each cell. The fourth lane of its light is a sample of its noise. */
+declare namespace denoising {
+  const means: Vectors;
+  const smoothed: Vectors;
+  /** The relative power of what smoothing takes away, and of the noise in that. */
+  const power: Vectors;
+}
 
 /** Holds a slope near zero in a direction along which the neighbours do not spread, in squared cell sizes. */
 const RIDGE: f32 = 0.02;
-/** How far a cell's plane reaches, in cell sizes. */
-const SUPPORT: f32 = 1.35;
-/** No plane falls below this share of its value at the centre. */
-const FLOOR: f32 = 0.25;
+/** Detail is dropped altogether where its power is at most this times that of its noise. */
+const SIGNIFICANCE: f32 = 0.7;
 
-/** @job For each cell: weighted least squares. The fit is the value at its centre, then the slopes along its axes. */
-export function fitCell(cell: i32): void {
+/** @job For each cell: its weights, for a mean and for least squares. */
+export function weighNeighbours(cell: i32): void {
+  const first = cell * neighbours.capacity;
+  const end = first + neighbours.counts[cell];
   let total: f32 = 0;
+  for (let at = first; at < end; at++) total += neighbours.weights[at];
   let x: f32 = 0;
   let y: f32 = 0;
-  let xx: f32 = 0;
+  let xx = RIDGE;
   let xy: f32 = 0;
-  let yy: f32 = 0;
-  let value = splat(0);
-  let xValue = splat(0);
-  let yValue = splat(0);
-  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++) {
-    const other = neighbours.cells[at];
-    const weight = neighbours.weights[at];
-    const span = sub(patches.centers[other], patches.centers[cell]);
+  let yy = RIDGE;
+  for (let at = first; at < end; at++) {
+    const weight = neighbours.weights[at] / total;
+    const span = sub(patches.centers[neighbours.cells[at]], patches.centers[cell]);
     const across = dot(span, shapes.across[cell]);
     const down = dot(span, shapes.down[cell]);
-    total += weight;
+    neighbours.weights[at] = weight;
+    neighbours.slopesAcross[at] = across;
+    neighbours.slopesDown[at] = down;
     x += weight * across;
     y += weight * down;
     xx += weight * across * across;
     xy += weight * across * down;
     yy += weight * down * down;
-    value = addScaled(value, smoothing.means[other], weight);
-    xValue = addScaled(xValue, smoothing.means[other], weight * across);
-    yValue = addScaled(yValue, smoothing.means[other], weight * down);
   }
-  const mean = scale(value, 1 / total);
-  xx += RIDGE * total - (x * x) / total;
-  xy -= (x * y) / total;
-  yy += RIDGE * total - (y * y) / total;
-  xValue = addScaled(xValue, mean, -x);
-  yValue = addScaled(yValue, mean, -y);
-  const determinant = xx * yy - xy * xy;
-  const slopeX = addScaled(scale(xValue, yy / determinant), yValue, -xy / determinant);
-  const slopeY = addScaled(scale(yValue, xx / determinant), xValue, -xy / determinant);
-  smoothing.values[cell] = addScaled(addScaled(mean, slopeX, -x / total), slopeY, -y / total);
-  smoothing.slopes[2 * cell] = slopeX;
-  smoothing.slopes[2 * cell + 1] = slopeY;
+  xx -= x * x;
+  xy -= x * y;
+  yy -= y * y;
+  for (let at = first; at < end; at++) {
+    const factor = neighbours.weights[at] / (xx * yy - xy * xy);
+    const across = neighbours.slopesAcross[at] - x;
+    const down = neighbours.slopesDown[at] - y;
+    neighbours.slopesAcross[at] = factor * (yy * across - xy * down);
+    neighbours.slopesDown[at] = factor * (xx * down - xy * across);
+    neighbours.fits[at] = neighbours.weights[at] - x * neighbours.slopesAcross[at] - y * neighbours.slopesDown[at];
+  }
 }
 
-/** @job For each cell: the plain weighted mean over its neighbours, which unlike a fit is never negative. */
-export function blurCell(cell: i32): void {
-  let total: f32 = 0;
+/** @job For each cell: a weighted sum over its neighbours. */
+export function mixCell(cell: i32): void {
   let value = splat(0);
-  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++) {
-    total += neighbours.weights[at];
-    value = addScaled(value, smoothing.means[neighbours.cells[at]], neighbours.weights[at]);
-  }
-  smoothing.values[cell] = scale(value, 1 / total);
+  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++)
+    value = addScaled(value, mixing.from[neighbours.cells[at]], mixing.weights[at]);
+  mixing.to[cell] = value;
 }
 
-/** @job For each cell: adds the blend of the planes around it to each of its texels. Small cells outweigh large. */
-export function spreadCell(cell: i32): void {
-  for (let member = patches.first[cell]; member < patches.first[cell + 1]; member++) {
-    const texel = patches.members[member];
-    let total: f32 = 1e-9;
-    let value = scale(upper(smoothing.values[cell], splat(0)), total);
-    for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++) {
-      const other = neighbours.cells[at];
-      const span = sub(texels.origins[texel], patches.centers[other]);
-      const across = dot(span, shapes.across[other]);
-      const down = dot(span, shapes.down[other]);
-      const squared = (across * across + down * down) / (SUPPORT * SUPPORT);
-      if (squared >= 1) continue;
-      const smallness =
-        (wOf(shapes.across[cell]) * wOf(shapes.down[cell])) / (wOf(shapes.across[other]) * wOf(shapes.down[other]));
-      const weight = bell(squared) * neighbours.affinities[at] * sqrt(smallness);
-      const fitted = add(
-        smoothing.values[other],
-        addScaled(scale(smoothing.slopes[2 * other], across), smoothing.slopes[2 * other + 1], down),
-      );
-      value = addScaled(value, upper(fitted, upper(scale(smoothing.values[other], FLOOR), splat(0))), weight);
-      total += weight;
-    }
-    smoothing.irradiance[texel] = addScaled(smoothing.irradiance[texel], value, 1 / total);
-  }
+/** @job For each cell: replaces its smoothed value by the original plus what smoothing took. */
+export function addBackDetail(cell: i32): void {
+  denoising.smoothed[cell] = mix(denoising.smoothed[cell], denoising.means[cell], 2);
+}
+
+/** @job For each cell. */
+export function measureDetail(cell: i32): void {
+  const level = abs(sum(denoising.smoothed[cell])) + 1e-30;
+  const taken = f32x4.abs(sub(denoising.means[cell], denoising.smoothed[cell]));
+  const detail = min<f32>(1, sum(taken) / level);
+  const noise = min<f32>(1, wOf(taken) / level);
+  denoising.power[cell] = vector(detail * detail, noise * noise, 0);
+}
+
+/** @job For each cell: moves it toward its smoothed value, as far as its detail is only noise. */
+export function dropNoise(cell: i32): void {
+  const ratio = min<f32>(1, (SIGNIFICANCE * yOf(denoising.power[cell])) / (xOf(denoising.power[cell]) + 1e-30));
+  denoising.means[cell] = mix(denoising.means[cell], denoising.smoothed[cell], ratio * ratio);
 }

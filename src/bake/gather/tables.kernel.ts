@@ -1,18 +1,16 @@
 // The data that this folder's jobs read and write. The host's types are generated from these.
 import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
 
-/** The tiles and their matrix, from which cells learn where to aim. */
+/** The tile of each texel, for a job whose patches are the cells. */
 export declare namespace guide {
-  const count: i32;
   const ofTexel: Ints;
-  const centers: Vectors;
-  const weights: Floats;
-  const starts: Ints;
-  const ends: Ints;
-  const columns: Ints;
-  const values: Floats;
+}
+
+/** The radiosity of each target of the tiles' rays, what each tile gathers, and which way each patch's rays lean. */
+export declare namespace aim {
   const radiosity: Floats;
   const gathered: Floats;
+  const leans: Vectors;
 }
 
 /** What decides how finely cells are cut, and the first texel of the cell that each texel joins. */
@@ -33,9 +31,13 @@ export declare namespace neighbours {
   const capacity: i32;
   const counts: Ints;
   const cells: Ints;
-  /** How much the two lie on one smooth surface, and that times their closeness. */
+  /** How much the two lie on one smooth surface, and that times their closeness. A cell's weights add up to 1. */
   const affinities: Floats;
   const weights: Floats;
+  /** The plane of least squares through them, as sums of their values: at the cell's centre, and its slope along each axis. */
+  const fits: Floats;
+  const slopesAcross: Floats;
+  const slopesDown: Floats;
 }
 
 /** Each cell's two axes, as vectors: a direction over a length, and that length. */
@@ -46,10 +48,9 @@ export declare namespace shapes {
   const levels: Floats;
 }
 
-/** The cells' means, the planes fitted to them, and the texels that they are spread over. */
-export declare namespace smoothing {
-  const means: Vectors;
+/** Each cell's light as a plane: its value at the centre, and its slope along each axis. */
+export declare namespace planes {
   const values: Vectors;
-  const slopes: Vectors;
-  const irradiance: Vectors;
+  const across: Vectors;
+  const down: Vectors;
 }

@@ -33,7 +33,7 @@ export declare namespace virtualGather {
 export const SIGHTINGS = 24;
 /** A scout's samples are each about this share of its tile's light, as long as there are no more than the most. */
 const SCOUT_SHARE: f32 = 1.0 / 24;
-const SCOUT_SAMPLES: f32 = 384;
+const SCOUT_SAMPLES: f32 = 160;
 const POOLED_TILES = 6;
 /** The share of a node's samples that follow the sightings, if it has any. The rest follow the estimates. */
 const TRUST: f32 = 0.75;

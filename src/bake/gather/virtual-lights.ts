@@ -52,7 +52,7 @@ export async function gatherVirtualLights(
 ): Promise<Float32Array> {
   const { arena } = kernel;
   const cells = hits.patches;
-  const result = new Float32Array(4 * cells.count);
+  const result = arena.vectors(cells.count);
   if (!scouted) return result;
   await arena.scope(async () => {
     const virtualGather = { samples: arena.array(Float32Array, cells.count), irradiance: arena.vectors(cells.count) };
@@ -81,14 +81,11 @@ export async function gatherVirtualLights(
       .fill(Math.max(least, Math.min(each, all / sensors)), cells.count - sensors);
     await sample(pilot, 1);
 
-    const power = result.map((_, i) =>
-      i % 4 === 0 && shares[i + 2] > 0 ? Math.min(1, (result[i + 3] / shares[i + 2]) ** 2) : 0,
-    );
+    const power = arena.vectors(cells.count);
+    for (let i = 0; i < power.length; i += 4)
+      if (shares[i + 2] > 0) power[i] = Math.min(1, (result[i + 3] / shares[i + 2]) ** 2);
     const budget = Math.max(effort.virtualSamples, BUDGET * hits.rows.starts[cells.count]);
-    await sample(
-      countSamples(cells, pilot, await smoother.blur(await smoother.blur(power)), effort.virtualNoise, budget),
-      2,
-    );
+    await sample(countSamples(cells, pilot, await smoother.blur(power, 2), effort.virtualNoise, budget), 2);
   });
   return result;
 }

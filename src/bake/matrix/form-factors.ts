@@ -22,7 +22,7 @@ const MAX_BOOST = 32;
 /** Beyond this many tiles, each shoots fewer rays, since there are more of them to average. */
 const MANY_TILES = 50_000;
 /** Few tiles shoot more rays each, as if there were up to this many. */
-const FEW_TILES = 12_000;
+const FEW_TILES = 6000;
 
 /**
  * Estimates the form factors with rays. Tile i shoots d[i] rays for each m², and each hit on tile j adds

@@ -5,12 +5,29 @@
 import { reserve, thread } from '../../compute/arrays.kernel';
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
 import { hitBack, hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
-import { cosineDirectionIn, toUnit } from '../../compute/sampling.kernel';
-import { cross, splat, tangentOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import {
+  add,
+  addScaled,
+  allX,
+  allY,
+  allZ,
+  cross,
+  dot,
+  mul,
+  normalize,
+  splat,
+  tangentOf,
+  vector,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
 import { beginPatch, nextOrigin, nextRandom } from './origins.kernel';
+import { beginSpiral, nextOnSpiral } from './spiral.kernel';
 import { nearField, rowIndex, rows, sky } from './tables.kernel';
 import { packTint } from './tints.kernel';
 
@@ -57,24 +74,6 @@ function landingAt(index: i32): Landing {
   return changetype<Landing>(landingTable.slot(index * offsetof<Landing>()));
 }
 
-// The patch that is shooting.
-let patch: i32 = 0;
-let rowEnd: i32 = 0;
-let landings: i32 = 0;
-let signed: bool = false;
-let negative: bool = false;
-
-// The frame of the last ray, which on a flat patch serves them all.
-let frameNormal: v128 = splat(0);
-let tangent: v128 = splat(0);
-let bitangent: v128 = splat(0);
-
-function setFrame(normal: v128): void {
-  frameNormal = normal;
-  tangent = tangentOf(normal);
-  bitangent = cross(normal, tangent);
-}
-
 /**
  * Adds to a row's entry for a target, a sign and a tint, or appends one. `rowIndex` says where each was last
  * put, which is stale unless the row agrees.
@@ -106,36 +105,48 @@ export function nearShare(squared: f32, radius: f32): f32 {
   return rest * rest;
 }
 
-function recordLandings(): void {
-  for (let i = 0; i < landings; i++) {
+/** Adds some landings to a row that ends at `end`, and returns its new end. */
+function recordLandings(patch: i32, count: i32, end: i32): i32 {
+  for (let i = 0; i < count; i++) {
     const landing = landingAt(i);
     landing.met = targetOf(landing.texel, landing.met, landing.u, landing.v);
   }
-  for (let i = 0; i < landings; i++) {
+  for (let i = 0; i < count; i++) {
     const landing = landingAt(i);
     const radius = nearField.radii[landing.met];
     const weight =
       radius > 0 ? landing.weight * nearShare(landing.distance * landing.distance, radius) : landing.weight;
-    if (weight !== 0) rowEnd = addToRow(rows.starts[patch], rowEnd, landing.met, weight, landing.tint);
+    if (weight !== 0) end = addToRow(rows.starts[patch], end, landing.met, weight, landing.tint);
   }
-  landings = 0;
+  return end;
 }
 
-/** Cuts a rectangle of the unit square into `count` equal, compact strata, and sends a ray through each. */
-export function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, weight: f32): void {
-  if (count === 1) {
+/**
+ * Fills a patch's row, with as many rays as it has room for. Their mean direction moves by about `lean`, and their
+ * weights undo that. If `signed`, one of each two neighbours counts as negative: see `collectRow`.
+ */
+export function shoot(patch: i32, lean: v128, signed: bool): void {
+  const start = rows.starts[patch];
+  const rays = rows.starts[patch + 1] - start;
+  let normal = patches.normals[patch];
+  let tangent = tangentOf(normal);
+  let bitangent = cross(normal, tangent);
+  beginPatch(patch);
+  beginSpiral(rays, vector(dot(lean, tangent), dot(lean, bitangent), dot(lean, normal)));
+  let end = start;
+  let total: f64 = 0;
+  let negative = false;
+  for (let ray = 0; ray < rays; ray++) {
     const bits = nextRandom();
     const texel = nextOrigin();
-    const normal = texels.normals[texel];
-    if (v128.any_true(v128.xor(normal, frameNormal))) setFrame(normal);
-    const direction = cosineDirectionIn(
-      tangent,
-      bitangent,
-      normal,
-      left + width * toUnit(bits),
-      top + height * toUnit(bits << 16),
-    );
-    const landing = landingAt(landings++);
+    if (v128.any_true(v128.xor(texels.normals[texel], normal))) {
+      normal = texels.normals[texel];
+      tangent = carryTangent(tangent, normal);
+      bitangent = cross(normal, tangent);
+    }
+    const local = nextOnSpiral();
+    const direction = add(add(mul(tangent, allX(local)), mul(bitangent, allY(local))), mul(normal, allZ(local)));
+    const landing = landingAt(ray % MAX_LANDINGS);
     landing.met = send(texel, direction, Infinity, bits);
     landing.texel = texel;
     landing.u = hitU;
@@ -143,41 +154,27 @@ export function shoot(left: f32, top: f32, width: f32, height: f32, count: i32, 
     // Photons bring all the light of a bright tile that is seen in a mirror.
     landing.distance = rayTurns > 0 ? Infinity : hitDistance;
     landing.tint = rows.tinted ? packTint(rayTint) : 0;
-    // Of each two neighbouring strata, one at random counts as negative: see `multiply`.
-    negative = signed && (landings & 1 ? (bits & 1) !== 0 : !negative);
-    landing.weight = negative ? -weight : weight;
+    negative = signed && (ray & 1 ? !negative : (bits & 1) !== 0);
+    landing.weight = negative ? -wOf(local) : wOf(local);
+    total += wOf(local);
     // Between tiles, rays stay whole counts, which keeps their matrix symmetric.
     if (rayTurns > 0 && (signed || landing.met < 0)) landing.weight *= rayGain;
-    if (landings === MAX_LANDINGS) recordLandings();
-    return;
+    if (ray % MAX_LANDINGS === MAX_LANDINGS - 1 || ray === rays - 1)
+      end = recordLandings(patch, (ray % MAX_LANDINGS) + 1, end);
   }
-  const half = count >> 1;
-  const share = (half as f32) / (count as f32);
-  if (width > height) {
-    shoot(left, top, width * share, height, half, weight);
-    shoot(left + width * share, top, width - width * share, height, count - half, weight);
-  } else {
-    shoot(left, top, width, height * share, half, weight);
-    shoot(left, top + height * share, width, height - height * share, count - half, weight);
-  }
+  // The weights add up to the count only on average. Making them do so exactly keeps even light free of noise.
+  const factor = ((rays as f64) / total) as f32;
+  for (let at = start; factor !== 1 && at < end; at++) rows.values[at] *= factor;
+  rows.ends[patch] = end;
 }
 
-/** Starts a patch's row, and returns how many rays it has room for. */
-export function beginRow(index: i32, withSigns: bool): i32 {
-  patch = index;
-  signed = withSigns;
-  beginPatch(index);
-  rowEnd = rows.starts[index];
-  return rows.starts[index + 1] - rowEnd;
-}
-
-export function endRow(): void {
-  recordLandings();
-  rows.ends[patch] = rowEnd;
+/** A tangent to a normal that is as near as can be to another, so that the spiral holds together on a curved patch. */
+function carryTangent(tangent: v128, normal: v128): v128 {
+  const along = dot(tangent, normal);
+  return abs(along) < 0.9 ? normalize(addScaled(tangent, normal, -along)) : tangentOf(normal);
 }
 
 /** @job For each tile: shoots its rays evenly. */
 export function shootTile(tile: i32): void {
-  shoot(0, 0, 1, 1, beginRow(tile, false), 1);
-  endRow();
+  shoot(tile, splat(0), false);
 }

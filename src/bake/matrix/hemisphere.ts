@@ -1,11 +1,11 @@
 import type { Arena } from '../../compute/arena.js';
-import { type Data, TINTS } from '../../compute/boundary.js';
+import { type Data, jobs, TINTS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { Sources } from '../lights/layers.js';
 import type { SkyGrid } from '../lights/sky.js';
-import { createMultiplier, type SparseRows } from './sparse-rows.js';
+import type { SparseRows } from './sparse-rows.js';
 
 /**
  * Where the cosine-distributed rays of some patches went: a row for each patch, which counts its rays by target.
@@ -51,12 +51,12 @@ export function allocateRowIndex({ arena, workers }: Kernel, targets: number): D
 }
 
 /** Adds the radiosity of a sky and of broad emitters to a table of four numbers a target. */
-export function addGlow(
-  table: Float64Array,
+export function addGlow<Table extends Float32Array | Float64Array>(
+  table: Table,
   { triangles }: SampledScene,
   patches: Patches,
   { sky, broad }: Pick<Sources, 'sky' | 'broad'>,
-): Float64Array {
+): Table {
   for (let i = 0; i < sky.length; i++) table[4 * (patches.count + 1 + Math.floor(i / 3)) + (i % 3)] += sky[i];
   const materials = new Set(broad.map(({ material }) => material));
   for (let surface = 0; surface < triangles.firstTriangle.length - 1; surface++) {
@@ -67,15 +67,13 @@ export function addGlow(
   return table;
 }
 
-/** Takes the radiosity of every target to the irradiance of every patch, four numbers each, without tracing again. */
-export function createCollector(
+/** Takes the radiosity of every target to the irradiance of every patch, as vectors in the arena. */
+export async function collect(
   kernel: Kernel,
-  { rows, targets }: Hits,
-): (radiosity: Float64Array) => Promise<Float64Array> {
-  const multiply = createMultiplier(kernel, rows, targets);
-  return async (radiosity) => {
-    const irradiance = await multiply(radiosity);
-    for (let i = 0; i < irradiance.length; i++) irradiance[i] /= rows.starts[(i >> 2) + 1] - rows.starts[i >> 2];
-    return irradiance;
-  };
+  { rows }: Hits,
+  radiosity: Float32Array,
+  irradiance = kernel.arena.vectors(rows.size),
+): Promise<Float32Array> {
+  await jobs.collectRow(kernel, rows.size, { rows, collection: { radiosity, irradiance } });
+  return irradiance;
 }

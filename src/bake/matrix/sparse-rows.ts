@@ -10,14 +10,11 @@ export type SparseMatrix = Data['rows'];
 /** Multiplies a vector of four numbers an element (red, green, blue, unused) in one pass. Calls must not overlap. */
 export type Multiplier = (x: Float64Array) => Promise<Float64Array>;
 
-export function createMultiplier(kernel: Kernel, rows: SparseRows | SparseMatrix, columnCount: number): Multiplier {
-  const x = kernel.arena.array(Float64Array, 4 * columnCount);
-  const y = kernel.arena.array(Float64Array, 4 * rows.size);
+export function createMultiplier(kernel: Kernel, rows: SparseMatrix): Multiplier {
+  const [x, y] = [0, 1].map(() => kernel.arena.array(Float64Array, 4 * rows.size));
   return async (input) => {
     x.set(input);
-    const [batches, product] = [Math.ceil(rows.size / ROW_BATCH), { x, y }];
-    if ('diagonal' in rows) await jobs.multiplyMatrix(kernel, batches, { rows, product });
-    else await jobs.multiplyRows(kernel, batches, { rows, product });
+    await jobs.multiplyMatrix(kernel, Math.ceil(rows.size / ROW_BATCH), { rows, product: { x, y } });
     return y.slice();
   };
 }

@@ -128,9 +128,14 @@ async function settle(
     };
     if (round === limits.rounds || change < limits.change) return incoming;
     const start = tileSystem.estimateOf(light.radiosity);
-    const { x } = await solve(tileSystem.systemFor([incoming]), { ...settings, solver: 'cg' }, kernel.workers, {
-      start,
-    });
+    const { x } = await solve(
+      tileSystem.systemFor([incoming]),
+      { ...settings, solver: 'cg', tolerance: limits.change ** 2 },
+      kernel.workers,
+      {
+        start,
+      },
+    );
     light = await tileSystem.lightOf(incoming, x);
     change = changeBetween(seen, tileSystem.seenOn(light));
   }

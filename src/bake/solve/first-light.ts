@@ -2,7 +2,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import { reflect } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
-import { addGlow, createCollector, type Hits } from '../matrix/hemisphere.js';
+import { addGlow, collect, type Hits } from '../matrix/hemisphere.js';
 
 /** A layer's light on the tiles before any of it has bounced, as four numbers a tile. */
 export interface FirstLight {
@@ -19,8 +19,10 @@ export interface FirstLight {
   transmitted?: Float32Array;
 }
 
-export function sum(a: Float64Array, b: ArrayLike<number>): Float64Array {
-  return a.map((value, i) => value + b[i]);
+export function sum(a: Float64Array, b: ArrayLike<number>): Float64Array<ArrayBuffer> {
+  const result = new Float64Array(a.length);
+  for (let i = 0; i < a.length; i++) result[i] = a[i] + b[i];
+  return result;
 }
 
 export async function findFirstLight(
@@ -33,9 +35,12 @@ export async function findFirstLight(
   const [hiddenSkies, skies, broad] = [hidden, { ...shown, broad: [] }, { ...shown, sky: new Float32Array() }].map(
     (sources) => addGlow(new Float64Array(4 * hits.targets), sampled, hits.patches, sources),
   );
-  const collect = createCollector(kernel, hits);
   const irradianceFrom = async (glow: Float64Array): Promise<Float64Array> =>
-    glow.some((value) => value > 0) ? collect(glow) : new Float64Array(4 * hits.patches.count);
+    glow.some((value) => value > 0)
+      ? kernel.arena.scope(
+          async () => new Float64Array(await collect(kernel, hits, kernel.arena.copy(Float32Array, glow))),
+        )
+      : new Float64Array(4 * hits.patches.count);
   const hiddenSky = await irradianceFrom(hiddenSkies);
   const sky = sum(await irradianceFrom(skies), hiddenSky);
   return {

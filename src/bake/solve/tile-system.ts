@@ -44,7 +44,7 @@ export class TileSystem {
     const scale = Float64Array.from(patches.colors, (albedo, i) =>
       i % 4 < 3 && reflects(i >> 2) ? Math.sqrt(albedo / patches.weights[i >> 2]) : 0,
     );
-    const multiply = createMultiplier(kernel, matrix, matrix.size);
+    const multiply = createMultiplier(kernel, matrix);
     this.#system = { matrix, scale, multiply, parts: findParts(matrix, scale) };
   }
 

@@ -1,5 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
-import { denoise, Smoother } from '../../../dist/bake/gather/denoise.js';
+import { denoise } from '../../../dist/bake/gather/denoise.js';
+import { jobs } from '../../../dist/compute/boundary.js';
 import { ThreadPool } from '../../../dist/compute/node/thread-pool.js';
 import { checkedKernel } from '../../support/checked-kernel.ts';
 import { seededRandom } from '../../support/random.js';
@@ -11,12 +12,13 @@ const SIDE = 40;
 const CELLS = Array.from({ length: SIDE * SIDE }, (_, cell) => [cell % SIDE, Math.floor(cell / SIDE)]);
 
 /** A flat grid of unit cells, each a neighbour of the eight around it. */
-function gridOf(arena) {
+async function gridOf(kernel) {
+  const { arena } = kernel;
   const [centers, across, down] = [([x, y]) => [x, y, 0, 0], () => [1, 0, 0, 1], () => [0, 1, 0, 1]].map((vectorOf) =>
     arena.copy(Float32Array, CELLS.flatMap(vectorOf)),
   );
   const [counts, cells] = [1, 9].map((size) => arena.array(Int32Array, size * CELLS.length));
-  const weights = arena.array(Float32Array, cells.length);
+  const [weights, fits, slopesAcross, slopesDown] = [0, 1, 2, 3].map(() => arena.array(Float32Array, cells.length));
   CELLS.forEach(([x, y], cell) => {
     CELLS.forEach(([u, v], other) => {
       if (Math.hypot(u - x, v - y) > 1.5) return;
@@ -25,17 +27,21 @@ function gridOf(arena) {
     });
   });
   const patches = { count: CELLS.length, centers };
-  return { patches, shapes: { across, down }, neighbours: { capacity: 9, counts, cells, weights } };
+  const neighbours = { capacity: 9, counts, cells, weights, fits, slopesAcross, slopesDown };
+  const grid = { patches, shapes: { across, down }, neighbours };
+  await jobs.weighNeighbours(kernel, CELLS.length, grid);
+  return grid;
 }
 
 /** Each cell's relative error, after denoising a light whose relative noise is spread evenly within `noise`. */
 async function errorsOf(light, noise) {
   const [kernel, random] = [checkedKernel(workers), seededRandom(1)];
   const draw = () => noise * (2 * random() - 1);
-  const means = Float64Array.from(
+  const means = kernel.arena.copy(
+    Float32Array,
     CELLS.flatMap(([x, y]) => [...Array(3).fill(light(x, y) * (1 + draw())), 3 * light(x, y) * draw()]),
   );
-  await denoise(new Smoother(kernel, gridOf(kernel.arena)), means);
+  await denoise(kernel, await gridOf(kernel), means);
   return CELLS.map(([x, y], cell) => Math.abs(means[4 * cell] / light(x, y) - 1));
 }
 
@@ -52,5 +58,5 @@ test('a thin shadow that stands out from the noise is kept', async () => {
 });
 
 test('light without noise is left as it is', async () => {
-  expect(Math.max(...(await errorsOf((x, y) => 2 + Math.sin(x * y), 0)))).toBe(0);
+  expect(Math.max(...(await errorsOf((x, y) => 2 + Math.sin(x * y), 0)))).toBeLessThan(2 ** -23);
 });

@@ -1,0 +1,29 @@
+// The light that a patch's rays bring it from their targets, without tracing them again.
+import { Vectors } from '../../compute/arrays.kernel';
+import { add, mul, scale, splat, sum, withW } from '../../compute/vector.kernel';
+import { rows } from './tables.kernel';
+import { unpackTint } from './tints.kernel';
+
+declare namespace collection {
+  /** Of each target. */
+  const radiosity: Vectors;
+  /** Of each patch. */
+  const irradiance: Vectors;
+}
+
+/**
+ * @job For each patch. The colours take each entry's magnitude. A cell's entries have random signs, so their signed sum
+ * over the colours, in the fourth lane, is a sample of its noise.
+ */
+export function collectRow(row: i32): void {
+  let total = splat(0);
+  let signed = splat(0);
+  for (let at = rows.starts[row], end = rows.ends[row]; at < end; at++) {
+    const value = v128.load32_splat(rows.values.address(at));
+    let light = collection.radiosity[rows.columns[at]];
+    if (rows.tinted && rows.tints[at]) light = mul(light, unpackTint(rows.tints[at]));
+    total = add(total, mul(light, f32x4.abs(value)));
+    signed = add(signed, mul(light, value));
+  }
+  collection.irradiance[row] = scale(withW(total, sum(signed)), 1 / ((rows.starts[row + 1] - rows.starts[row]) as f32));
+}
