@@ -18,8 +18,8 @@ export interface Effort {
   passes: number;
   /** Paths across the bright tiles that start at lamps and emitters; and as many that start on those tiles. */
   paths: number;
-  /** The most photons that are sent through mirrors and lenses in a scene of 100,000 texels. */
-  photons: number;
+  /** The most rays that photons take by way of mirrors and lenses in a scene of 100,000 texels. */
+  photonRays: number;
   /** The relative noise that virtual lights may leave in a cell, and the shadow rays that even a small scene may spend on that. */
   virtualNoise: number;
   virtualSamples: number;
@@ -41,7 +41,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellRays: 24,
     passes: 3,
     paths: 2 ** 15,
-    photons: 2.5e5,
+    photonRays: 4e5,
     virtualNoise: 0.02,
     virtualSamples: 2e5,
   },
@@ -54,7 +54,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellRays: 240,
     passes: 6,
     paths: 2 ** 18,
-    photons: 2e6,
+    photonRays: 2e6,
     virtualNoise: 0.005,
     virtualSamples: 5e6,
   },
@@ -67,7 +67,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellRays: 1000,
     passes: 7,
     paths: 2 ** 19,
-    photons: 8e6,
+    photonRays: 1e7,
     virtualNoise: 0.002,
     virtualSamples: 1.2e7,
   },

@@ -1,9 +1,18 @@
 // Sends a volley's photons from its sources to its caster.
 
-import { advanceRay, beginRay, rayTint, turnChance } from '../../compute/rays/optics.kernel';
+import {
+  advanceRay,
+  beginRay,
+  followRay,
+  rayDirection,
+  rayOrigin,
+  rayTint,
+  rayTurns,
+  turnChance,
+} from '../../compute/rays/optics.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { hitDistance, hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
-import { coneDirection, golden, hash, onDisc, seedOf, toUnit } from '../../compute/sampling.kernel';
+import { coneDirection, hash, onDisc, seedOf, toUnit } from '../../compute/sampling.kernel';
 import { add, addScaled, length, mul, PI, scale, splat, sub, sum, wOf } from '../../compute/vector.kernel';
 import { components, density } from '../atlas/tables.kernel';
 import { SHORT_OF } from '../lights/footprint.kernel';
@@ -19,8 +28,8 @@ import {
 import { sources } from '../photons/tables.kernel';
 import { casters, volleys } from './tables.kernel';
 
-/** The photons that try out a field. @shared */
-export const PILOTS = 16;
+/** Along a side of a field, for the photons that try it out. @shared */
+export const PILOT_STRATA = 4;
 /** A photon starts this far on its way, as a share of the scene's radius, since its lamp may lie on a surface. */
 const HEAD_START: f32 = 4e-6;
 
@@ -62,41 +71,37 @@ function launchFromPoint(sphere: v128, u: f32, v: f32, index: u32): void {
   beginRay(sources.radii[source] > 0 ? pointOfLamp(start, direction, index) : start, direction);
 }
 
-/** The number from which the photon of this rank in a field takes its other choices. */
-export function indexOf(field: i32, rank: i32): u32 {
-  return seedOf(field) + rank;
-}
-
-/**
- * Sends one of a field's photons, and tells whether it meets its caster first. Their lattice runs on from one field
- * into the next, so the photons of one point light fall evenly.
- */
-export function launch(field: i32, rank: i32, count: i32): bool {
+/** Sends a photon through one of a field's `strata` squared, and tells whether it meets its caster first.
+ * It makes its other choices by `index`, so that photons with a run of those make them evenly. */
+export function launch(field: i32, stratum: i32, strata: i32, index: u32): bool {
   const side = volleys.side;
   const volley = field / (side * side);
-  const shift = seedOf(~volley);
-  const u = (((field % side) as f32) + ((rank as f32) + toUnit(shift)) / (count as f32)) / (side as f32);
-  const v = ((((field / side) % side) as f32) + golden(rank, hash(shift))) / (side as f32);
-  const index = indexOf(field, rank);
+  const bits = hash(index);
+  const width = (side * strata) as f32;
+  const u = ((((field % side) * strata + (stratum % strata)) as f32) + toUnit(bits)) / width;
+  const v = (((((field / side) % side) * strata + stratum / strata) as f32) + toUnit(bits << 16)) / width;
   pickSource(volleys.firstSource[volley], volleys.endSource[volley], ((index * 0x91e10da5) as f64) / 4294967296, index);
   const sphere = casters.spheres[volleys.caster[volley]];
   if (source >= sources.firstSun) launchFromSun(sphere, u, v, index);
   else launchFromPoint(sphere, u, v, index);
   return (
     sum(volleyFlux) > 0 &&
-    advanceRay(Infinity, hash(index)) &&
+    advanceRay(Infinity, hash(bits)) &&
     casters.ofComponent[components.ofTriangle[hitTriangle]] === volleys.caster[volley]
   );
 }
 
 /** @job For each field. */
 export function pilotField(field: i32): void {
-  const share: f32 = 1 / ((PILOTS * volleys.side * volleys.side) as f32);
-  for (let rank = 0; rank < PILOTS; rank++) {
-    if (!launch(field, rank, PILOTS)) continue;
+  volleys.stretches[field] = 1;
+  const share: f32 = 1 / ((PILOT_STRATA * PILOT_STRATA * volleys.side * volleys.side) as f32);
+  for (let stratum = 0; stratum < PILOT_STRATA * PILOT_STRATA; stratum++) {
+    if (!launch(field, stratum, PILOT_STRATA, seedOf(~field) + stratum)) continue;
     const size = density.texelSizes[hitTriangle];
     const spread: f32 = source >= sources.firstSun ? 1 : hitDistance * hitDistance;
     volleys.fluxes[field] += share * turnChance() * sum(mul(volleyFlux, rayTint));
     volleys.sections[field] += (share * turnChance() * section * spread) / (size * size);
+    followRay(rayOrigin, rayDirection, Infinity, seedOf(field) + stratum);
+    volleys.stretches[field] += (rayTurns as f32) / ((PILOT_STRATA * PILOT_STRATA) as f32);
   }
 }

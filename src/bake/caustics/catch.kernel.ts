@@ -1,29 +1,39 @@
-// Sums of photons.
+// Sums of photons. A bin has their red, green and blue; the squares of their strengths, which are the sums of those; and
+// their strengths with the signs of their halves. The two halves are independent, so that is a sample of the noise.
 
-import { sum, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { scale, sum, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { catches } from './tables.kernel';
 
+/** @shared */
+export const BIN_SUMS = 5;
+/** A chart with this many photons can smooth them by itself. */
+export const ENOUGH_PHOTONS = 1500;
 /** The counts for a flux of `catches.unit`, and for its square. Both leave room for all the photons in one texel. */
 const FLUX: f32 = 4294967296;
 const SQUARE: f32 = 17179869184;
 
-export function addPhoton(bin: i32, flux: v128): void {
-  const at = catches.sums.slot(4 * bin);
-  const counts = f32x4.mul(flux, f32x4.splat(FLUX / catches.unit));
-  const whole = sum(flux) / catches.unit;
+export function addPhoton(bin: i32, flux: v128, half: i32): void {
+  const at = catches.sums.slot(BIN_SUMS * bin);
+  const counts = scale(flux, FLUX / catches.unit);
+  const strength = sum(flux) / catches.unit;
   atomic.add<i64>(at, xOf(counts) as i64);
   atomic.add<i64>(at, yOf(counts) as i64, 8);
   atomic.add<i64>(at, zOf(counts) as i64, 16);
-  atomic.add<i64>(at, ceil(whole * whole * SQUARE) as i64, 24);
+  atomic.add<i64>(at, ceil(strength * strength * SQUARE) as i64, 24);
+  atomic.add<i64>(at, (strength * (half ? FLUX : -FLUX)) as i64, 32);
 }
 
 /** The flux in a bin and the sum of its photons' squares, in multiples of the unit. */
 export function photonsIn(bin: i32): v128 {
-  const at = catches.sums.address(4 * bin);
+  const at = catches.sums.address(BIN_SUMS * bin);
   return f32x4(
     (load<i64>(at) as f32) / FLUX,
     (load<i64>(at, 8) as f32) / FLUX,
     (load<i64>(at, 16) as f32) / FLUX,
     (load<i64>(at, 24) as f32) / SQUARE,
   );
+}
+
+export function noiseIn(bin: i32): f32 {
+  return (load<i64>(catches.sums.address(BIN_SUMS * bin), 32) as f32) / FLUX;
 }

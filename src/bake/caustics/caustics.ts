@@ -1,4 +1,4 @@
-import { type Data, jobs, LONGEST_STEP, RINGS } from '../../compute/boundary.js';
+import { BIN_SUMS, type Data, jobs, LEVELS, RINGS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { allocateTree, buildTree, type Tree } from '../../compute/rays/bvh.js';
 import type { Sampling } from '../../model/effort.js';
@@ -12,7 +12,7 @@ import { planVolleys } from './volleys.js';
 /** Light that mirrors and lenses have turned on its way to the texels. */
 export type Caustics = Data['caustics'];
 
-/** The budget of photons is for a scene of this many texels, and goes by the square root of that count. */
+/** The budget of rays is for a scene of this many texels, and goes by the square root of that count. */
 const TEXELS = 100_000;
 /** The share of the budget for the light of bright tiles, which has no sharp edges. */
 const BOUNCED_SHARE = 0.5;
@@ -33,23 +33,28 @@ async function placeDiscs(kernel: Kernel, sampled: SampledScene): Promise<{ disc
   return { discs, tree };
 }
 
+/** Makes the texels' photons into `caustics`. */
 async function sift(kernel: Kernel, data: SampledScene & Pick<Data, 'catches' | 'caustics'>): Promise<void> {
   const { arena } = kernel;
-  const { texels, blocks, charts } = data;
-  let [now, next] = [0, 1].map(() => ({
-    irradiance: arena.vectors(texels.count),
-    sparseness: arena.array(Float32Array, texels.count),
-  }));
-  const reaches = arena.array(Uint8Array, 2 * texels.count);
-  await jobs.weighPhotons(kernel, blocks.count, { ...data, sifting: { ...now, reaches } });
-  for (let step = 1; step <= LONGEST_STEP; step *= 2) {
-    for (const axis of [0, 1]) {
-      const sifting = { ...now, nextIrradiance: next.irradiance, nextSparseness: next.sparseness, reaches, axis, step };
-      await jobs.siftPhotons(kernel, blocks.count, { ...data, sifting });
-      [now, next] = [next, now];
-    }
+  const { texels, blocks } = data;
+  let [fine, between, coarse] = [0, 1, 2].map(() => arena.vectors(texels.count));
+  const [reaches, roughness] = [arena.array(Uint8Array, 2 * texels.count), arena.vectors(blocks.count)];
+  const run = (
+    job: 'weighPhotons' | 'blurPhotons' | 'keepDetail' | 'finishCaustics',
+    given: Partial<Data['sifting']>,
+  ): Promise<void> =>
+    jobs[job](kernel, blocks.count, {
+      ...data,
+      sifting: { fine, coarse, level: 0, axis: 0, reaches, roughness, ...given },
+    });
+  await run('weighPhotons', {});
+  for (let level = 0; level < LEVELS; level++) {
+    await run('blurPhotons', { level, coarse: between });
+    await run('blurPhotons', { level, fine: between, axis: 1 });
+    await run('keepDetail', { level });
+    [fine, coarse] = [coarse, fine];
   }
-  await jobs.finishCaustics(kernel, charts.count, { ...data, sifting: now });
+  await run('finishCaustics', {});
 }
 
 /** Follows photons from the sources through the casters, and adds what they bring to `texels`. */
@@ -62,17 +67,16 @@ async function castCaustics(
 ): Promise<Caustics> {
   const { arena } = kernel;
   const { charts, blocks } = sampled;
-  const caustics = { irradiance: arena.vectors(sampled.texels.count), counts: arena.array(Float32Array, charts.total) };
+  const caustics = { irradiance: arena.vectors(sampled.texels.count), counts: arena.array(Int32Array, charts.total) };
   await arena.scope(async () => {
     const aimed = { ...sampled, sources: tabulate(), casters: findCasters(arena, sampled), random: { seed } };
     if (aimed.sources.count * aimed.casters.count === 0) return;
     const { volleys, unit } = await planVolleys(kernel, aimed, budget * Math.sqrt(sampled.texels.count / TEXELS));
     if (unit === 0) return;
     const { discs, tree } = await placeDiscs(kernel, sampled);
-    const sums = arena.array(Float64Array, 4 * (discs.firstTexel + RINGS * discs.count));
-    const catches = { unit, sums, charts: arena.array(Uint8Array, charts.total) };
-    const data = { ...aimed, volleys, discs, tree, catches, caustics };
-    await jobs.shootField(kernel, volleys.photons.length, data);
+    const sums = arena.array(Float64Array, BIN_SUMS * (discs.firstTexel + RINGS * discs.count));
+    const data = { ...aimed, volleys, discs, tree, catches: { unit, sums }, caustics };
+    await jobs.shootField(kernel, volleys.strata.length, data);
     await jobs.readDisc(kernel, discs.count, data);
     await sift(kernel, data);
     await jobs.addCaustics(kernel, blocks.count, { ...data, lighting: { texels } });
@@ -97,7 +101,7 @@ export async function addCaustics(
     const { shown, hidden } = layer;
     const lamps = [...shown.lamps, ...hidden.lamps].filter(({ shadows }) => shadows);
     const tabulate = (): SourceRuns => tabulateSources(kernel.arena, sampled.triangles, [...lamps, ...shown.emitters]);
-    const caustics = await castCaustics(kernel, sampled, tabulate, layer.texels, { budget: effort.photons, seed });
+    const caustics = await castCaustics(kernel, sampled, tabulate, layer.texels, { budget: effort.photonRays, seed });
     const means = await average(kernel, sampled, tiles, caustics.irradiance);
     lit.push({ ...layer, caustics, tiles: means.map((mean, i) => mean + layer.tiles[i]) });
   }
@@ -122,7 +126,7 @@ export async function gatherCaustics(
     const all = [caustics];
     if (virtualLights) {
       const tabulate = (): SourceRuns => tabulateBounces(kernel.arena, virtualLights);
-      const budget = BOUNCED_SHARE * effort.photons;
+      const budget = BOUNCED_SHARE * effort.photonRays;
       all.push(await castCaustics(kernel, sampled, tabulate, texels, { budget, seed: seed + 1 }));
     }
     const lighting = { texels, cells: kernel.arena.copy(Float32Array, gathered) };

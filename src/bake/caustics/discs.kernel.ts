@@ -69,7 +69,7 @@ function crossDisc(sensor: i32, flux: v128, travelled: f32, limit: f32): void {
   const off = length(addScaled(span, rayDirection, -distance));
   if (!(off < discs.radii[sensor])) return;
   const ring = min(RINGS - 1, 32 - clz((off / discs.leastRadius) as i32));
-  addPhoton(binOf(sensor, ring), scale(mul(flux, tintAlong(distance)), falloffAt(travelled + distance)));
+  addPhoton(binOf(sensor, ring), scale(mul(flux, tintAlong(distance)), falloffAt(travelled + distance)), 0);
 }
 
 function sideOf(lane: usize): v128 {

@@ -10,30 +10,30 @@ import {
   turnRay,
 } from '../../compute/rays/optics.kernel';
 import { hitBack, hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
-import { hash, toUnit } from '../../compute/sampling.kernel';
+import { hash, seedOf, toUnit } from '../../compute/sampling.kernel';
 import { clamp, dot, largest, mul, scale } from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { planeOf } from '../atlas/texel.kernel';
 import { falloffAt } from '../photons/sources.kernel';
-import { indexOf, launch, volleyFlux } from './aim.kernel';
-import { addPhoton } from './catch.kernel';
+import { launch, volleyFlux } from './aim.kernel';
+import { addPhoton, ENOUGH_PHOTONS } from './catch.kernel';
 import { crossDiscs } from './discs.kernel';
-import { catches, discs, volleys } from './tables.kernel';
+import { caustics, discs, volleys } from './tables.kernel';
 
 /** A photon that has less than this share of the light that its caster gave it goes on only by chance. */
 const ROULETTE: f32 = 0.25;
 /** The most that a smooth normal may brighten a photon. */
 const MAX_LEAN: f32 = 2;
 
-function land(flux: v128): void {
+function land(flux: v128, half: i32): void {
   const face = 2 * hitTriangle + (hitBack as i32);
   const chart = charts.ofFace[face];
   const texel = chart < 0 ? -1 : locate(face, chart, hitU, hitV);
   if (texel < 0) return;
   const lean = dot(rayDirection, texels.normals[texel]) / min<f32>(-1e-9, dot(rayDirection, planeOf(face)));
-  addPhoton(texel, scale(flux, clamp(lean, 0, MAX_LEAN)));
-  if (!catches.charts[chart]) catches.charts[chart] = 1;
+  addPhoton(texel, scale(flux, clamp(lean, 0, MAX_LEAN)), half);
+  if (caustics.counts[chart] < ENOUGH_PHOTONS) atomic.add<i32>(caustics.counts.slot(chart), 1);
 }
 
 /** The first two turns of a field's photons choose evenly between their ways, and later ones at random. */
@@ -42,7 +42,7 @@ function drawFor(index: u32): f32 {
 }
 
 /** A photon never turns by chance, but by weight: the rest of it lands there. */
-function carry(flux: v128, index: u32): void {
+function carry(flux: v128, index: u32, half: i32): void {
   let chance = turnChance();
   const first = scale(flux, chance);
   let kept: f32 = 1;
@@ -55,18 +55,20 @@ function carry(flux: v128, index: u32): void {
     if (!found) return;
     travelled += hitDistance;
     chance = turnChance();
-    if (chance < 1) land(scale(mul(first, rayTint), kept * (1 - chance) * falloffAt(travelled)));
+    if (chance < 1) land(scale(mul(first, rayTint), kept * (1 - chance) * falloffAt(travelled)), half);
     const survival = min<f32>(1, (kept * chance * largest(rayTint)) / ROULETTE);
     if (toUnit(hash(bits)) >= survival) return;
     kept *= chance / survival;
   }
 }
 
-/** @job For each field. */
+/** @job For each field: two halves of its photons, which know nothing of each other. */
 export function shootField(field: i32): void {
-  const count = volleys.photons[field];
-  const share: f32 = 1 / ((count as f32) * ((volleys.side * volleys.side) as f32));
-  for (let rank = 0; rank < count; rank++) {
-    if (launch(field, rank, count)) carry(scale(volleyFlux, share), indexOf(field, rank));
+  const strata = volleys.strata[field];
+  const width = (volleys.side * strata) as f32;
+  for (let half = 0; half < 2; half++) {
+    for (let stratum = 0, index = seedOf(2 * field + half); stratum < strata * strata; stratum++, index++) {
+      if (launch(field, stratum, strata, index)) carry(scale(volleyFlux, 0.5 / (width * width)), index, half);
+    }
   }
 }

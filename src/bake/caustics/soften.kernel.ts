@@ -5,6 +5,7 @@ import { hash } from '../../compute/sampling.kernel';
 import { add, addScaled, scale, splat, sub, sum, upper, withW } from '../../compute/vector.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { blockAt, isSensor } from '../atlas/texel.kernel';
+import { ENOUGH_PHOTONS } from './catch.kernel';
 import { caustics } from './tables.kernel';
 
 declare namespace lighting {
@@ -13,9 +14,6 @@ declare namespace lighting {
   /** For each cell: the irradiance that was taken from its texels, and a sample of its noise. */
   const cells: Vectors;
 }
-
-/** A chart keeps none of its caustics with half this many photons, and all with this many. */
-const ENOUGH: f32 = 1500;
 
 /** @job For each block. */
 export function addCaustics(index: i32): void {
@@ -26,11 +24,11 @@ export function addCaustics(index: i32): void {
   }
 }
 
-/** @job For each cell. */
+/** @job For each cell. A chart keeps none of its caustics if it has under half enough photons. */
 export function softenCaustics(cell: i32): void {
   if (isSensor(patches.anchors[cell])) return;
-  const count = caustics.counts[charts.ofFace[texels.faces[patches.anchors[cell]]]];
-  const share = min<f32>(1, 2 - (2 * count) / ENOUGH);
+  const count = caustics.counts[charts.ofFace[texels.faces[patches.anchors[cell]]]] as f32;
+  const share = min<f32>(1, 2 - (2 * count) / (ENOUGH_PHOTONS as f32));
   if (count === 0 || share <= 0) return;
   let total = splat(0);
   for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++) {
@@ -39,6 +37,6 @@ export function softenCaustics(cell: i32): void {
     lighting.texels[texel] = upper(sub(lighting.texels[texel], taken), splat(0));
     total = addScaled(total, taken, texels.weights[texel] / patches.weights[cell]);
   }
-  const noise = (sum(total) / sqrt(max<f32>(1, count))) * (hash(cell) & 1 ? -1 : 1);
+  const noise = (sum(total) / sqrt(count)) * (hash(cell) & 1 ? -1 : 1);
   lighting.cells[cell] = add(lighting.cells[cell], withW(total, noise));
 }

@@ -21,18 +21,18 @@ export declare namespace volleys {
   /** For each field, from its pilots: the flux that the caster turns, and the cross-section that does, in texels. */
   const fluxes: Floats;
   const sections: Floats;
-  /** For each field. */
-  const photons: Ints;
+  /** Likewise: the straight stretches that a photon takes, which are its cost. */
+  const stretches: Floats;
+  /** For each field: its strata along a side. Each gets two photons. */
+  const strata: Ints;
 }
 
 /** What the photons bring. Sums are 64-bit integers, so that their order does not matter. */
 export declare namespace catches {
   /** The flux of a strong photon, in lumens. */
   const unit: f32;
-  /** Four for each texel, then for each ring of each sensor: red, green, blue, and the squares of the photons' sums of those. */
+  /** `catch.kernel.ts` gives the layout: a bin for each texel, and then for each ring of each sensor. */
   const sums: Doubles;
-  /** For each chart, whether any photon landed on it. */
-  const charts: Bytes;
 }
 
 /** Each sensor is a disc of rings that double in radius. */
@@ -45,25 +45,24 @@ export declare namespace discs {
   const radii: Floats;
 }
 
-/** For each texel. The fourth lane of an irradiance is its density of squared flux, which is its variance times its area. */
+/** One level of detail in the texels' light. The fourth lane of an irradiance is the density of its photons' squares. */
 export declare namespace sifting {
-  const irradiance: Vectors;
-  /** 1 over the area that the irradiance is a mean of. */
-  const sparseness: Floats;
-  /** The same two after a pass. */
-  const nextIrradiance: Vectors;
-  const nextSparseness: Floats;
-  /** Two each: how many texels on to the right, and down, it is linked with. */
-  const reaches: Bytes;
-  /** The pass: 0 for across and 1 for down, and its step in texels. */
+  /** The irradiance before and after a blur, whose taps are 2 to the level texels apart. */
+  const fine: Vectors;
+  const coarse: Vectors;
+  const level: i32;
+  /** 0 to blur across, and 1 down. */
   const axis: i32;
-  const step: i32;
+  /** Two for each texel: how many texels on to the right, and down, it is linked with. */
+  const reaches: Bytes;
+  /** For each block and the first three levels: the variance of its photons, as a share of that of random ones. */
+  const roughness: Vectors;
 }
 
 /** The result. */
 export declare namespace caustics {
   /** For each texel. */
   const irradiance: Vectors;
-  /** For each chart: its count of photons, were they all alike. */
-  const counts: Floats;
+  /** For each chart: the photons that landed on it, counted up to `ENOUGH_PHOTONS` or a few more. */
+  const counts: Ints;
 }

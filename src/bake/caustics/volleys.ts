@@ -1,4 +1,4 @@
-import { type Data, jobs, PILOTS } from '../../compute/boundary.js';
+import { type Data, jobs, PILOT_STRATA } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { SourceRuns } from '../photons/sources.js';
@@ -9,11 +9,11 @@ export type Volleys = Data['volleys'];
 /** Past this many volleys, lights share them. */
 const MAX_VOLLEYS = 4096;
 const MAX_SIDE = 64;
-/** As shares of the budget: the pilots, and the photons that even the smallest caster gets. */
-const PILOT_SHARE = 1 / 8;
+/** As shares of the budget: the pilots, and the rays that even the smallest caster gets. */
+const PILOT_SHARE = 1 / 16;
 const LEAST_SHARE = 1 / 8;
-/** A caster gets the budget's photons once its cross-section is this share of the scene's texels, or it turns this share of the lamps' light. */
-const WIDE = 1 / 16;
+/** A caster gets the whole budget once its cross-section is this share of the scene's texels, or it turns this share of the lamps' light. */
+const WIDE = 1 / 12;
 const STRONG = 1 / 8;
 
 /** The first source of each run that has volleys of its own, and the end. Each sun is such a run. */
@@ -49,21 +49,23 @@ function sharePhotons(volleys: Volleys, sources: SourceRuns, casters: Casters, t
     if (!(flux > 0)) return [];
     widest[caster] = Math.max(widest[caster], section);
     if (volleys.firstSource[volley] < sources.firstSun) turned += flux / sources.cumulative[sources.firstSun];
-    return { flux, weight: Math.sqrt(flux * (section + 1)), fields: liveFields(volleys, volley) };
+    const fields = liveFields(volleys, volley);
+    const cost = fields.reduce((sum, field) => sum + volleys.stretches[field], 0);
+    return { flux, weight: Math.sqrt(flux * (section + 1)), fields, cost };
   });
   const need = Math.max(widest.reduce((a, b) => a + b) / (WIDE * texels), turned / STRONG);
-  const photons = budget * Math.min(1, LEAST_SHARE + need);
+  const rays = budget * Math.min(1, LEAST_SHARE + need);
   const total = lit.reduce((sum, { weight }) => sum + weight, 0);
   let strongest = 0;
-  for (const { flux, weight, fields } of lit) {
-    const count = Math.max(PILOTS, Math.round((photons * weight) / total / fields.length));
-    for (const field of fields) volleys.photons[field] = count;
-    strongest = Math.max(strongest, flux / (count * fields.length));
+  for (const { flux, weight, fields, cost } of lit) {
+    const strata = Math.max(PILOT_STRATA / 2, Math.round(Math.sqrt((rays * weight) / total / cost / 2)));
+    for (const field of fields) volleys.strata[field] = strata;
+    strongest = Math.max(strongest, flux / (2 * strata ** 2 * fields.length));
   }
   return strongest;
 }
 
-/** Pairs the sources with the casters, tries each pair with pilots, and shares up to about `budget` photons among them. */
+/** Pairs the sources with the casters, tries each pair with pilots, and shares up to about `budget` rays among them. */
 export async function planVolleys(
   kernel: Kernel,
   data: SampledScene & { sources: SourceRuns; casters: Casters; random: Data['random'] },
@@ -78,7 +80,10 @@ export async function planVolleys(
       Int32Array,
       Array.from({ length: count }, (_, i) => of(Math.floor(i / casters.count), i % casters.count)),
     );
-  const side = Math.max(2, Math.min(MAX_SIDE, Math.floor(Math.sqrt((PILOT_SHARE * budget) / (PILOTS * count)))));
+  const side = Math.max(
+    2,
+    Math.min(MAX_SIDE, Math.floor(Math.sqrt((PILOT_SHARE * budget) / (PILOT_STRATA ** 2 * count)))),
+  );
   const fields = count * side * side;
   const volleys = {
     side,
@@ -87,7 +92,8 @@ export async function planVolleys(
     caster: column((_, caster) => caster),
     fluxes: arena.array(Float32Array, fields),
     sections: arena.array(Float32Array, fields),
-    photons: arena.array(Int32Array, fields),
+    stretches: arena.array(Float32Array, fields),
+    strata: arena.array(Int32Array, fields),
   };
   await jobs.pilotField(kernel, fields, { ...data, volleys });
   return { volleys, unit: sharePhotons(volleys, sources, casters, texels.count, budget) };
