@@ -57,6 +57,38 @@ export function largestOf(filter: Filter | undefined): number {
   return filter ? Math.max(...filter.color) : 0;
 }
 
+/** What becomes of the light that meets a material. */
+export type Optics = Pick<
+  Material,
+  'color' | 'transmission' | 'tint' | 'ior' | 'absorption' | 'mirror' | 'translucency'
+>;
+
+/** Its colour, but no more than a mirror and translucency leave of the light that does not pass. */
+export function albedoOf({ color: own, transmission, mirror, translucency }: Optics): Color {
+  if (!(mirror || translucency) || transmission === 1) return own;
+  const [red, green, blue] = own.map((share, c) =>
+    Math.max(0, Math.min(share, 1 - (largestOf(mirror) + (translucency?.color[c] ?? 0)) / (1 - transmission))),
+  );
+  return color(red, green, blue);
+}
+
+/** The shares of light that a stand-in lets through: for a solid's face, and for a texture that tints. */
+const SHOWN_CLEAR = { solid: 0.8, textured: 0.4 };
+
+/** The diffuse, blended surface that stands in for a material where no rays can be traced. */
+export function lookOf(material: Optics): { color: Color; opacity: number } {
+  const { transmission, tint, ior, mirror, translucency } = material;
+  if (!(tint || ior || mirror || translucency)) return { color: material.color, opacity: 1 - transmission };
+  const hue = tint?.color ?? color(1);
+  const clear =
+    transmission * Math.min(...hue) * (ior ? SHOWN_CLEAR.solid : 1) * (tint?.textured ? SHOWN_CLEAR.textured : 1);
+  const [red, green, blue] = albedoOf(material).map((share, c) => {
+    const scattered = share * (1 - transmission) + (mirror?.color[c] ?? 0) + (translucency?.color[c] ?? 0);
+    return Math.min(1, (scattered + transmission * hue[c] - clear) / (1 - clear || 1));
+  });
+  return { color: color(red, green, blue), opacity: 1 - clear };
+}
+
 export type Wrap = 'repeat' | 'clamp' | 'mirror';
 
 export interface Texture {

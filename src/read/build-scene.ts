@@ -12,6 +12,7 @@ import { fitTexelSize, type Settings } from '../model/settings.js';
 import { buildTree } from './build-tree.js';
 import { chooseDynamic } from './choose-dynamic.js';
 import { lightByDefault } from './default-sky.js';
+import { createUnbender } from './graph/panes.js';
 import { checkCoordinates, type PlacedShape, placeObjects } from './graph/place-objects.js';
 import { countTriangles, isCurve, type SceneDraft } from './graph/scene-graph.js';
 import { uniqueIds, withUniqueIds } from './graph/unique-ids.js';
@@ -28,10 +29,27 @@ export async function buildScene(
   reading: Reading,
 ): Promise<Scene> {
   const { place } = draft.root;
-  const { shapes, undrawn, branches, lightNodes, hasOwnCameras, cameras, sensors, ...placed } = placeObjects(
-    draft.root,
-    given,
-  );
+  const {
+    shapes: asRead,
+    undrawn,
+    branches,
+    lightNodes,
+    hasOwnCameras,
+    cameras,
+    sensors,
+    ...placed
+  } = placeObjects(draft.root, given);
+  const settings = mergeSettings(draft.settings, overrides);
+  const { built, isDynamic, texelSize } = await buildMeshes(asRead, settings.texelSize, reading);
+  const named = new Set(draft.materials);
+  const unbend = createUnbender();
+  // A solid that the scene itself names may be a sheet of water, and refracts whatever its shape.
+  const shapes = asRead.map((each, i) => {
+    const { shape } = each;
+    return named.has(shape.material)
+      ? each
+      : { ...each, shape: { ...shape, material: unbend(shape.material, built[i].mesh) } };
+  });
   const kept = [...shapes, ...undrawn].map(({ shape }) => shape);
   const variants = kept.flatMap((shape) => shape.variants ?? []);
   const materials = [...new Set([...kept, ...variants].map(({ material }) => material))];
@@ -39,8 +57,6 @@ export async function buildScene(
   checkLimit('lightGroups', groups.size, place);
   for (const { width, height } of cameras) checkLimit('imagePixels', width * height, place);
 
-  const settings = mergeSettings(draft.settings, overrides);
-  const { built, isDynamic, texelSize } = await buildMeshes(shapes, settings.texelSize, reading);
   const baked = shapes.flatMap(({ shape: { material } }, i) => (isDynamic[i] ? [] : { material, mesh: built[i].mesh }));
   if (!baked.some(({ mesh }) => meshArea(mesh) > 0)) {
     const advice = 'add a shape that is not dynamic, or a mesh with faces and not only points or lines';
@@ -53,7 +69,6 @@ export async function buildScene(
 
   const name = draft.name ?? parse(place.file).name;
   const { json, binary, nodeOf } = await buildTree(branches, name, reading);
-  const named = new Set(draft.materials);
   const materialIds = uniqueIds(materials.map((material) => ({ id: material.id, named: named.has(material) })));
   const materialIndices = new Map(materials.map((material, i) => [material, i]));
   const indexOf = (material: Material): number => materialIndices.get(material) as number;

@@ -3,7 +3,7 @@ import { ENCODE_PNG } from '../formats/png.js';
 import type { Bake } from '../model/bake.js';
 import type { Camera } from '../model/scene.js';
 import type { Frame } from '../show/preview/draw-bands.js';
-import { drawFrame, lazyShadowTracer } from '../show/preview/draw-frame.js';
+import { drawFrame, lazyTracer } from '../show/preview/draw-frame.js';
 import { ENCODE_FALSE_COLOR, luxScaleOf } from '../show/preview/false-color-picture.js';
 import type { Shading } from '../show/preview/modes.js';
 import type { ReportPictures } from '../show/report/report.js';
@@ -34,7 +34,7 @@ export async function savePreviews(
   const look = {
     surfaces: 'materials',
     flat: options.shading === 'flat',
-    trace: lazyShadowTracer(bake, workers),
+    trace: lazyTracer(bake, workers),
   } as const;
   const [first, ...others] = bake.cameras;
   const [name, ...names] = previewNames(bake.cameras);

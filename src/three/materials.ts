@@ -1,6 +1,7 @@
 import { Color, MeshLambertMaterial, MeshPhongMaterial, type MeshStandardMaterial } from 'three';
 import type { MaterialExtras } from '../formats/glb-extras.js';
 import { isBlack } from '../model/color.js';
+import { lookOf } from '../model/material.js';
 
 export type LitMaterial = MeshLambertMaterial | MeshPhongMaterial | MeshStandardMaterial;
 
@@ -13,12 +14,13 @@ const LEAST_OPACITY = 0.01;
  */
 export function toDiffuse(source: MeshStandardMaterial): LitMaterial {
   const { kiln } = source.userData as MaterialExtras;
-  const opacity = Math.max(LEAST_OPACITY, 1 - kiln.transmission);
+  const look = lookOf(kiln);
+  const opacity = Math.max(LEAST_OPACITY, look.opacity);
   const transparent = kiln.transmission > 0 || (kiln.alphaBlend && kiln.alphaCutoff === undefined);
   const parameters = {
     name: source.name,
     userData: source.userData,
-    color: new Color(...kiln.color),
+    color: new Color(...look.color),
     map: source.map,
     vertexColors: source.vertexColors,
     side: source.side,

@@ -24,18 +24,28 @@ const FORMS = [
   '<quad points="-0.6 0 -0.5, -0.6 0 0.5, 0.6 0 0.5, 0.6 0 -0.5" @/>',
 ];
 const LOOKS = ['', 'two-sided="true"', 'transmission="0.5"', 'emission="3 2 1"'];
-const shape = fc.tuple(
-  fc.constantFrom(...FORMS),
-  fc.constantFrom(...LOOKS),
-  triple(0, 1),
-  triple(-180, 180),
-  triple(-1.3, 0.3),
-);
-const scene = fc.record({
-  shapes: fc.array(shape, { minLength: 1, maxLength: 4 }),
-  wall: triple(0.1, 1),
-  closed: fc.boolean(),
-});
+const OPTICS = [
+  'mirror="1 0.7 0.2"',
+  'transmission="0.3 1 0.6"',
+  'transmission="1" ior="1.5"',
+  'translucency="0.95 0.5 0"',
+];
+const sceneOf = (looks) =>
+  fc.record({
+    shapes: fc.array(
+      fc.tuple(
+        fc.constantFrom(...FORMS),
+        fc.constantFrom(...looks),
+        triple(0, 1),
+        triple(-180, 180),
+        triple(-1.3, 0.3),
+      ),
+      { minLength: 1, maxLength: 4 },
+    ),
+    wall: triple(0.1, 1),
+    closed: fc.boolean(),
+  });
+const scene = sceneOf(LOOKS);
 
 /** Shapes that may pass through each other and the walls, with a lamp and two sensors in the corner that they spare. */
 function write({ shapes, wall, closed }, transform = '') {
@@ -54,27 +64,37 @@ function write({ shapes, wall, closed }, transform = '') {
     ])}</group>`;
 }
 
-test('the matrix is exactly symmetric and positive definite, and light is finite and never negative', async () => {
-  const property = fc.asyncProperty(scene, async (drawn) => {
-    const result = await bakeBody(write(drawn), {
-      texelSize: 0.15,
-      tileSize: 0.75,
-      quality: 'draft',
-      exportMatrix: true,
+test.each([
+  ['diffuse things', LOOKS],
+  ['mirrors, glass and sheets', OPTICS],
+])(
+  'among %s, the matrix is exactly symmetric and positive definite, and light is finite and never negative',
+  async (_, looks) => {
+    const property = fc.asyncProperty(sceneOf(looks), async (drawn) => {
+      const result = await bakeBody(write(drawn), {
+        texelSize: 0.15,
+        tileSize: 0.75,
+        quality: 'draft',
+        exportMatrix: true,
+      });
+      const { size, rowStart, rowEnd, columns, values, tints, diagonal, scale } = result.system;
+      const g = Matrix.diag([...diagonal]);
+      for (let row = 0; row < size; row++) {
+        const entries = Array.from({ length: rowEnd[row] - rowStart[row] }, (_, i) => rowStart[row] + i);
+        const red = (at) => values[at] * (tints?.[3 * at] ?? 1);
+        for (const at of entries.sort((a, b) => red(a) - red(b)))
+          g.set(row, columns[at], g.get(row, columns[at]) + red(at));
+      }
+      expect(g.isSymmetric()).toBe(true);
+      const a = Matrix.eye(size).apply(function (i, j) {
+        this.set(i, j, this.get(i, j) - scale[4 * i] * scale[4 * j] * g.get(i, j));
+      });
+      expect(new CholeskyDecomposition(a).isPositiveDefinite()).toBe(true);
+      expect(result.solve.converged && isSound(result)).toBe(true);
     });
-    const { size, rowStart, rowEnd, columns, values, diagonal, scale } = result.system;
-    const g = Matrix.diag([...diagonal]);
-    for (let row = 0; row < size; row++)
-      for (let at = rowStart[row]; at < rowEnd[row]; at++) g.set(row, columns[at], values[at]);
-    expect(g.isSymmetric()).toBe(true);
-    const a = Matrix.eye(size).apply(function (i, j) {
-      this.set(i, j, this.get(i, j) - scale[4 * i] * scale[4 * j] * g.get(i, j));
-    });
-    expect(new CholeskyDecomposition(a).isPositiveDefinite()).toBe(true);
-    expect(result.solve.converged && isSound(result)).toBe(true);
-  });
-  await fc.assert(property, { seed: 1, numRuns: 12, endOnFailure: true });
-});
+    await fc.assert(property, { seed: 1, numRuns: 12, endOnFailure: true });
+  },
+);
 
 test('moving and turning a scene leaves its light the same, and energy balances', async () => {
   const property = fc.asyncProperty(scene, triple(-180, 180), triple(-1000, 1000), async (drawn, turn, shift) => {

@@ -114,6 +114,26 @@ describe('scene.glb', () => {
     expect([material.getAlphaMode(), material.getAlpha(), material.getMetallicFactor()]).toEqual([mode, alpha, 0]);
   });
 
+  it.each([
+    [{ color: [0, 0, 0], mirror: { color: [0.9, 0.6, 0.3], textured: false } }, [0.9, 0.6, 0.3], 1, []],
+    [
+      { transmission: 1, ior: 1.33, tint: { color: [1, 0.5, 0], textured: false } },
+      [1, 0.5, 0],
+      0,
+      ['transmission', 'ior', 'volume'],
+    ],
+    [
+      { color: [0.25, 0.25, 0.25], translucency: { color: [0.5, 0.5, 0.5], textured: false } },
+      [0.5, 0.5, 0.5],
+      0,
+      ['diffuse_transmission'],
+    ],
+  ])('says mirrors, solids and sheets in the terms of glTF (%#)', async (fields, base, metallic, extensions) => {
+    const [material] = (await write(quad(fields))).root.listMaterials();
+    expect([material.getBaseColorFactor(), material.getMetallicFactor()]).toEqual([[...base, 1], metallic]);
+    for (const name of extensions) expect(material.getExtension(`KHR_materials_${name}`)).not.toBeNull();
+  });
+
   it('widens indices only where a mesh needs it', async () => {
     const bake = quad();
     const count = 65_536;

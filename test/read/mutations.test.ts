@@ -19,9 +19,10 @@ const FILES = {
   'kiln.xml': `<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE scene><scene name="a">
 <bake texel-size="0.5" seed="1" quality="draft" tolerance="0.01"/><!-- note -->
 <material id="m" color="0.5 0.25 1" emission="2" two-sided="true" transmission="0.5" light-group="g" texture="t.png"/>
+<material id="o" color="0.1" mirror="0.2 0.1 0" translucency="0.2" transmission="0.5 0.2 0.1" ior="1.5"/>
 <group scale="2 1 -1" rotate="0 30 0" translate="1 2 3">
 <quad id="q" material="m" points="0 0 0, 1 0 0, 1 1 0, 0 1 0"/><polygon points="2 1 0, 1 1 0, 1 2 0, 0 2 0, 0 0 0"/>
-<box min="0 0 0" max="1 2 3" texel-scale="2"/><disk radius="1" normal="1 1 0"/><cylinder radius="1" height="2" scale="1"/>
+<box material="o" min="0 0 0" max="1 2 3" texel-scale="2"/><disk radius="1" normal="1 1 0"/><cylinder radius="1" height="2" scale="1"/>
 <mesh src="m.obj" smooth="true"><part name="*" lightmap="false"/></mesh><include src="part.xml" scale="1"/>
 <spot-light position="0 1 0" direction="0 -1 0" intensity="5" radius="0.1" inner-angle="10" outer-angle="30"/>
 <sun direction="1 -1 0" irradiance="#ffeedd" scale="1"/><sky radiance="1" rotate="10 20 30" scale="1"/>
@@ -40,7 +41,8 @@ const FILES = {
 <emitter type="directional"><vector name="direction" value="0 -1 0"/></emitter></scene>`,
   'm.obj': `mtllib m.mtl\no a\nv 0 0 0 1 0 0\nv 2 0 0\nv 2 1 0\nv 1 1 0.5\nv 0 2 0\nvt 0 0\nvt 1 1\nvn 0 0 1
 usemtl x\nf 1/1/1 2/2/1 3/1/1\ng b\nf 1 2 \\\n 3 4 5\nl 1 2\nf -1//1 -2//1 -3//1 -4//1\n`,
-  'm.mtl': 'newmtl x\nKd 0.5 0.5 0.5\nKs 0.5\nKe 1 1 1\nd 0.5\nillum 5\nmap_Ke -s 1 1 1 -o 0 0 t.png\n',
+  'm.mtl':
+    'newmtl x\nKd 0.5 0.5 0.5\nKs 0.5\nKe 1 1 1\nd 0.5\nillum 5\nTf 1 0.5 1\nNi 1.5\nNs 900\nmap_Ke -s 1 1 1 -o 0 0 t.png\n',
   'text.ply': createPly('ascii'),
   'binary.ply': createPly('binary_little_endian'),
   'scan.ply': SCAN_PLY,

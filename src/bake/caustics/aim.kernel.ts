@@ -86,7 +86,7 @@ export function launch(field: i32, stratum: i32, strata: i32, index: u32): bool 
   else launchFromPoint(sphere, u, v, index);
   return (
     sum(volleyFlux) > 0 &&
-    advanceRay(Infinity, hash(bits)) &&
+    advanceRay(Infinity, hash(bits) | 1) &&
     casters.ofComponent[components.ofTriangle[hitTriangle]] === volleys.caster[volley]
   );
 }

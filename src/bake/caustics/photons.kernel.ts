@@ -50,7 +50,7 @@ function carry(flux: v128, index: u32, half: i32): void {
   while (chance > 0 && !isTrapped()) {
     turnRay(drawFor(index) * chance);
     const bits = hash(index + rayTurns * 0x632be5ab);
-    const found = advanceRay(Infinity, bits);
+    const found = advanceRay(Infinity, bits | 1);
     if (discs.count > 0) crossDiscs(scale(first, kept), travelled, found ? hitDistance : Infinity);
     if (!found) return;
     travelled += hitDistance;

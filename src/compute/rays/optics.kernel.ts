@@ -57,7 +57,7 @@ export function tintAlong(distance: f32): v128 {
 
 /** `nearestHit` for the ray in hand, which takes the colour of what it passes. */
 export function advanceRay(limit: f32, chance: u32): bool {
-  const found = nearestHit(rayOrigin, rayDirection, limit, chance | 1);
+  const found = nearestHit(rayOrigin, rayDirection, limit, chance);
   if (found && hitBack && hasTrait(hitTriangle, REFRACTS))
     absorption = materials.interior[triangles.material[hitTriangle]];
   startTint = rayTint;
@@ -65,7 +65,8 @@ export function advanceRay(limit: f32, chance: u32): bool {
   return found;
 }
 
-function mirrorChance(): f32 {
+/** The part of `turnChance` that is its mirror's. */
+export function mirrorChance(): f32 {
   const material = triangles.material[hitTriangle];
   if (!hasTrait(hitTriangle, MIRRORS) || (hitBack && !hasTrait(hitTriangle, TWO_SIDED))) return 0;
   return materials.mirrored[material];
@@ -97,19 +98,34 @@ function refractAbout(normal: v128, ratio: f32): v128 {
   return addScaled(scale(rayDirection, ratio), normal, ratio * cosine - beyond);
 }
 
-/** Turns the ray at the last hit. `draw` is even from 0 up to `turnChance`. */
+/** At the last hit, on the ray's side. Where a smooth normal would face away from the ray, the flat face's own serves. */
+function facingNormal(): v128 {
+  const side: f32 = hitBack ? -1 : 1;
+  const normal = scale(normalAt(hitTriangle, hitU, hitV), side);
+  return dot(normal, rayDirection) < 0 ? normal : scale(triangles.planes[hitTriangle], side);
+}
+
+/** The index of refraction before the last hit, over that beyond it. */
+function indexRatio(): f32 {
+  const ior = wOf(materials.interior[triangles.material[hitTriangle]]);
+  return hitBack ? ior : 1 / ior;
+}
+
+/** Of the light that the face of a solid turns at the last hit. */
+export function reflectedShare(): f32 {
+  return fresnel(-dot(rayDirection, facingNormal()), indexRatio());
+}
+
+/** Turns the ray at the last hit. `draw` is even from 0 up to `turnChance`: first it is mirrored, then reflected, then refracted. */
 export function turnRay(draw: f32): void {
   const material = triangles.material[hitTriangle];
-  const side: f32 = hitBack ? -1 : 1;
-  const plane = scale(triangles.planes[hitTriangle], side);
-  let normal = scale(normalAt(hitTriangle, hitU, hitV), side);
-  // Where a smooth normal would send the ray to the wrong side of its flat face, that face's own serves.
-  if (dot(normal, rayDirection) >= 0) normal = plane;
-  const ior = wOf(materials.interior[material]);
-  const ratio: f32 = hitBack ? ior : 1 / ior;
+  const plane = scale(triangles.planes[hitTriangle], hitBack ? -1 : 1);
+  const normal = facingNormal();
+  const ratio = indexRatio();
   const past = draw - mirrorChance();
   const enters = past >= 0 && past >= materials.refracted[material] * fresnel(-dot(rayDirection, normal), ratio);
   let direction = enters ? refractAbout(normal, ratio) : reflectAbout(normal);
+  // A smooth normal must not send it to the wrong side of its flat face.
   if (dot(direction, plane) < 0 !== enters) direction = enters ? refractAbout(plane, ratio) : reflectAbout(plane);
   if (past < 0) rayTint = mul(rayTint, filterAt(materials.mirror[material], hitTriangle, hitU, hitV));
   if (enters) {
@@ -129,7 +145,7 @@ export function isTrapped(): bool {
 
 function followTurns(origin: v128, direction: v128, limit: f32, chance: u32): bool {
   beginRay(origin, direction);
-  while (advanceRay(limit, chance)) {
+  while (advanceRay(limit, chance | 1)) {
     if (!hasTrait(hitTriangle, MIRRORS | REFRACTS)) return true;
     chance = hash(chance);
     if (toUnit(chance) >= turnChance()) return true;

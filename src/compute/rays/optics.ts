@@ -1,6 +1,6 @@
 import type { Rgb } from '../../model/color.js';
 import { scale } from '../../model/geometry/vector.js';
-import { type Filter, largestOf, MAX_ALBEDO, type Material } from '../../model/material.js';
+import { albedoOf, type Filter, largestOf, MAX_ALBEDO, type Material } from '../../model/material.js';
 import type { Arena } from '../arena.js';
 import { type Data, MIRRORS, REFRACTS, TINTS, TRANSLUCENT, TWO_SIDED } from '../boundary.js';
 
@@ -37,7 +37,7 @@ function rowOf(material: Material): Record<Columns, number | number[]> {
   const crossing = vectorOf(translucency, 1 / landing, 0).map((share, c) =>
     c < 3 ? Math.min(MAX_ALBEDO, share) : share,
   );
-  const color = material.color.map((share, c) => {
+  const color = albedoOf(material).map((share, c) => {
     const albedo = mirror ? (share * (1 - transmission)) / landing : share;
     return crossing[c] > 0 ? Math.max(FAINT * crossing[c], Math.min(albedo, MAX_ALBEDO - crossing[c])) : albedo;
   });

@@ -1,11 +1,10 @@
 import type { GLTF } from '@gltf-transform/core';
-import { color, light, luminance, type Rgb } from '../../model/color.js';
+import { color, light, type Rgb } from '../../model/color.js';
 import type { Mesh } from '../../model/geometry/mesh.js';
 import { MATERIAL_DEFAULTS, type Material, type Texture } from '../../model/material.js';
-import { CLEAR_GLASS } from '../graph/stock-materials.js';
-import { luminanceOf, type Texel } from '../images/texels.js';
+import { covering } from '../graph/stock-materials.js';
 import { extensionOf, type GltfFile, nameOf } from './gltf-file.js';
-import { dataChannel, meanOfMap } from './mean-of-map.js';
+import { readOptics } from './optics.js';
 import { listTextureInfos, type SourceMaterial, type TextureInfo } from './source-material.js';
 import type { Textures } from './textures.js';
 
@@ -20,19 +19,7 @@ interface SpecularGlossiness {
   diffuseTexture?: TextureInfo;
 }
 
-interface Glass {
-  transmissionFactor?: number;
-  transmissionTexture?: TextureInfo;
-}
-
-interface Translucency {
-  diffuseTransmissionFactor?: number;
-  diffuseTransmissionTexture?: TextureInfo;
-  diffuseTransmissionColorFactor?: Rgb;
-  diffuseTransmissionColorTexture?: TextureInfo;
-}
-
-/** The material at `index`, as the bake sees it. Metal or not, it reflects its base colour. `meshes` use it. */
+/** The material at `index`, as the bake sees it. `meshes` use it. */
 export async function readMaterial(
   file: GltfFile,
   textures: Textures,
@@ -59,66 +46,23 @@ export async function readMaterial(
     textureOf(definition.emissiveTexture, 'emissiveTexture'),
     keepSource(textures, definition, path),
   ]);
-  const tint = (): number => luminance(red, green, blue) * meanOfMap(texture, meshes, luminanceOf);
-  const clear = isUnlit
-    ? 0
-    : await readTransmission(file, definition, path, tint, async (info, name, measure) =>
-        meanOfMap(await textureOf(info, name), meshes, measure),
-      );
+  const optics = isUnlit
+    ? { color: color(red, green, blue), transmission: 0 }
+    : await readOptics({ file, textures, definition, path, meshes }, [red, green, blue], texture);
   return {
     ...MATERIAL_DEFAULTS,
     id: nameOf(definition) ?? `material-${index}`,
-    color: color(red, green, blue),
+    ...covering(optics, alphaMode === 'BLEND' ? alpha : 1),
     texture,
     // Kiln's alpha is that of the texture and the vertices, so the factor's moves into the cutoff or the transmission.
     alphaCutoff: alphaMode === 'MASK' ? cutoff && Math.min(CUT_ALL, cutoff / alpha) : undefined,
     alphaBlend: alphaMode === 'BLEND',
-    transmission: alphaMode === 'BLEND' ? 1 - (1 - clear) * alpha : clear,
     emission: light(emissive[0] * strength, emissive[1] * strength, emissive[2] * strength),
     emissionTexture,
-    twoSided: doubleSided === true,
+    twoSided: doubleSided === true || 'translucency' in optics,
     emits: doubleSided === true ? 'both' : 'front',
     gltf,
   };
-}
-
-/** The share of light that passes. Kiln's is even and grey, so maps and tints count by their means. */
-async function readTransmission(
-  file: GltfFile,
-  definition: GLTF.IMaterial,
-  path: string,
-  tint: () => number,
-  mean: (info: TextureInfo | undefined, name: string, measure: (texel: Texel) => number) => Promise<number>,
-): Promise<number> {
-  const share = (value: unknown, fallback: number, name: string): number =>
-    Math.min(1, file.number(value, fallback, `${path} ${name}`));
-  const glass = extensionOf<Glass>(definition, 'KHR_materials_transmission');
-  const sheet = extensionOf<Translucency>(definition, 'KHR_materials_diffuse_transmission');
-  const clear = share(glass?.transmissionFactor, 0, 'transmissionFactor');
-  const diffuse = share(sheet?.diffuseTransmissionFactor, 0, 'diffuseTransmissionFactor');
-  if (clear + diffuse === 0) return 0;
-
-  const { metallicFactor, metallicRoughnessTexture } = definition.pbrMetallicRoughness ?? {};
-  const metal =
-    share(metallicFactor, 1, 'metallicFactor') *
-    (await mean(metallicRoughnessTexture, 'metallicRoughnessTexture', dataChannel(2)));
-  const clearArea = await mean(glass?.transmissionTexture, 'transmissionTexture', dataChannel(0));
-  const sheetColor = file.numbers<Rgb>(
-    sheet?.diffuseTransmissionColorFactor,
-    [1, 1, 1],
-    `${path} diffuseTransmissionColorFactor`,
-    0,
-  );
-  const scattered =
-    diffuse *
-    Math.min(1, luminance(...sheetColor)) *
-    (await mean(sheet?.diffuseTransmissionTexture, 'diffuseTransmissionTexture', dataChannel(3))) *
-    (await mean(sheet?.diffuseTransmissionColorTexture, 'diffuseTransmissionColorTexture', luminanceOf));
-  if (scattered * (1 - metal) > 0)
-    file.warn('diffuse transmission is approximated: as much light passes, but it goes straight on and is not tinted.');
-  const { transmission: most } = CLEAR_GLASS;
-  const passed = Math.min(most, clear) * clearArea * Math.min(1, tint()) + (1 - clear * clearArea) * scattered;
-  return (1 - metal) * Math.min(most, passed);
 }
 
 /** Takes out the maps whose images are missing. A surface is then grey in place of its colour map, and does not glow. */

@@ -4,7 +4,7 @@ import { cross, length, subtract, vectorAt } from '../../model/geometry/vector.j
 import type { Texture } from '../../model/material.js';
 import { readTexel, type Texel } from '../images/texels.js';
 
-/** Spread over all the triangles, but each gets at least one. */
+/** Spread over the triangles; where those are more, over an even choice of them. */
 const SAMPLES = 4096;
 /** The steps of the R2 sequence, which spreads any number of points evenly over a square. */
 const STEPS = [0.7548776662466927, 0.5698402909980532];
@@ -14,18 +14,18 @@ export function dataChannel(channel: number): (texel: Texel) => number {
   return (texel) => (channel === 3 ? texel[3] : linearToSrgb(texel[channel]));
 }
 
-/** The mean of what `measure` finds in a map, over the surface of the meshes that use it. With no map it is 1. */
-export function meanOfMap(texture: Texture | undefined, meshes: Mesh[], measure: (texel: Texel) => number): number {
-  if (!texture) return 1;
+/** The mean of what `measure` finds in a map, over the surface of the meshes that use it. */
+export function meanOfMap(texture: Texture, meshes: Mesh[], measure: (texel: Texel) => number): number {
   const texel = new Float64Array(4);
   const triangles = meshes.reduce((count, { indices }) => count + indices.length / 3, 0);
   const samples = Math.ceil(SAMPLES / triangles);
+  const stride = 3 * Math.ceil(triangles / (4 * SAMPLES));
   let sum = 0;
   let total = 0;
   let taken = 0;
   for (const { positions, indices, uvSets } of meshes) {
     const uvs: Float32Array | undefined = uvSets[texture.uvSet];
-    for (let first = 0; first < indices.length; first += 3) {
+    for (let first = 0; first < indices.length; first += stride) {
       const [i, j, k] = indices.subarray(first, first + 3);
       const corner = vectorAt(positions, i);
       const weight = length(cross(subtract(vectorAt(positions, j), corner), subtract(vectorAt(positions, k), corner)));

@@ -1,5 +1,6 @@
 import { color, type Rgb } from '../../model/color.js';
-import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
+import { add, scale } from '../../model/geometry/vector.js';
+import { type Filter, MATERIAL_DEFAULTS, type Material, type Optics } from '../../model/material.js';
 
 /** For a shape that names no material. */
 export const DEFAULT_MATERIAL: Material = { ...MATERIAL_DEFAULTS, id: 'default' };
@@ -10,12 +11,51 @@ export const VERTEX_COLOR_MATERIAL: Material = { ...MATERIAL_DEFAULTS, id: 'vert
 /** One face of glass, which reflects about 4% of the light from either side and passes the rest. */
 export const CLEAR_GLASS = { color: color(1), transmission: 0.96, twoSided: true } satisfies Partial<Material>;
 
+export function filterOf([red, green, blue]: Rgb, textured: boolean): Filter {
+  return { color: color(Math.min(1, red), Math.min(1, green), Math.min(1, blue)), textured };
+}
+
 /** The fields of a material that passes this share of each channel, times its texture if that is to count. */
 export function passing(shares: Rgb, textured: boolean): Pick<Material, 'transmission' | 'tint'> {
   const transmission = Math.max(...shares);
   if (transmission === 0 || (!textured && Math.min(...shares) === transmission)) return { transmission };
-  const [red, green, blue] = shares.map((share) => share / transmission);
-  return { transmission, tint: { color: color(red, green, blue), textured } };
+  return { transmission, tint: filterOf(scale(shares, 1 / transmission), textured) };
+}
+
+/** The index of refraction of crown glass, which is Mitsuba's default. */
+export const BK7 = 1.5046;
+
+/** The material of a surface that covers only this share of its area. A solid with holes in it does not refract. */
+export function covering<Look extends Optics>(material: Look, share: number): Look {
+  if (share === 1) return material;
+  const { ior = 1, absorption: _, tint, mirror, translucency, ...rest } = material;
+  const through = share * material.transmission * passedByFace(ior);
+  const transmission = 1 - share + through;
+  const scaled = ({ color, textured }: Filter): Filter => filterOf(scale(color, share), textured);
+  const paled = ({ color, textured }: Filter): Filter =>
+    filterOf(scale(add(scale(color, through), [1 - share, 1 - share, 1 - share]), 1 / transmission), textured);
+  return {
+    ...rest,
+    transmission,
+    ...(tint && { tint: paled(tint) }),
+    ...(mirror && { mirror: scaled(mirror) }),
+    ...(translucency && { translucency: scaled(translucency) }),
+  } as Look;
+}
+
+/** A clear solid. As a flat pane, it becomes what `CLEAR_GLASS` is. */
+export function solidGlass(ior: number): Pick<Material, 'color' | 'transmission' | 'ior' | 'twoSided'> {
+  return { ...CLEAR_GLASS, transmission: 1, ior };
+}
+
+/** The share of light that gets through a face of this index of refraction, head on. */
+export function passedByFace(ior: number): number {
+  return 1 - ((ior - 1) / (ior + 1)) ** 2;
+}
+
+/** How much of a metal's reflection is a mirror's, by its roughness as glTF has it. The rest counts as diffuse. */
+export function smoothnessOf(roughness: number): number {
+  return Math.max(0, Math.min(1, (0.3 - roughness) / 0.1));
 }
 
 /** An emitter that only gives light: all other light passes it. */

@@ -1,7 +1,6 @@
 import { type Color, color, isBlack } from '../../model/color.js';
-import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
-import { times } from '../../model/mix.js';
-import { INVISIBLE, passing } from '../graph/stock-materials.js';
+import { albedoOf, MATERIAL_DEFAULTS, type Material, type Optics } from '../../model/material.js';
+import { filterOf, INVISIBLE, passing } from '../graph/stock-materials.js';
 import { readTexture } from '../images/read-texture.js';
 import { type Problems, quote } from '../input/problems.js';
 import type { Reading } from '../input/reading.js';
@@ -16,31 +15,29 @@ function isLit(share: Color | undefined): share is Color {
   return share !== undefined && !isBlack(share);
 }
 
-/** What becomes of the light that meets it. Its colour gets no more than the other shares leave. */
 function readOptics(
   { values, xml }: Pick<KilnElement<'material'>, 'values' | 'xml'>,
   textured: boolean,
   { problems, warnings }: Reading,
-): Pick<Material, 'color' | 'transmission' | 'tint' | 'ior' | 'mirror' | 'translucency'> {
+): Optics {
   const { transmission = color(0), mirror = color(0), translucency = color(0), ior } = values;
   const [passed, mirrored] = [Math.max(...transmission), Math.max(...mirror)];
   if (ior !== undefined && passed === 0)
     problems.add('ior bends the light that passes, and none does; add transmission="1"', placeOf(xml, 'ior'));
-  const left = translucency.map((share) => 1 - passed - mirrored - share);
-  if (Math.min(...left) < -ROUNDING)
+  const left = 1 - passed - mirrored - Math.max(...translucency);
+  if (left < -ROUNDING)
     problems.add('transmission, mirror and translucency add up to more than 1; lower them', placeOf(xml));
-  const [red, green, blue] = left.map((share) => (passed < 1 ? Math.max(0, share) / (1 - passed) : 1));
-  const room = color(red, green, blue);
-  const wanted = values.color ?? (textured ? color(1) : mirrored > 0 ? color(0) : times(MATERIAL_DEFAULTS.color, room));
-  if (values.color && !textured && wanted.some((share, c) => share > room[c] + ROUNDING))
-    warnings.add(`The material ${quote(values.id)} would give out more light than it gets, so its color is lowered.`);
-  return {
-    color: textured ? wanted : color(Math.min(wanted[0], red), Math.min(wanted[1], green), Math.min(wanted[2], blue)),
+  const plain = mirrored > 0 ? 0 : MATERIAL_DEFAULTS.color[0] * (1 - Math.max(...translucency));
+  const optics = {
+    color: values.color ?? color(textured ? 1 : plain),
     ...passing(transmission, textured),
     ...(ior !== undefined && { ior }),
-    ...(mirrored > 0 && { mirror: { color: mirror, textured: false } }),
-    ...(isLit(translucency) && { translucency: { color: translucency, textured: true } }),
+    ...(mirrored > 0 && { mirror: filterOf(mirror, false) }),
+    ...(isLit(translucency) && { translucency: filterOf(translucency, textured) }),
   };
+  if (values.color && left >= 0 && albedoOf(optics).some((share, c) => share < optics.color[c] - ROUNDING))
+    warnings.add(`The material ${quote(values.id)} would give out more light than it gets, so its color is lowered.`);
+  return optics;
 }
 
 export async function readMaterial({ values, xml }: KilnElement<'material'>, reading: Reading): Promise<Material> {

@@ -8,8 +8,9 @@ import { fail, quote } from '../input/problems.js';
 import { BOOLEAN } from '../input/values.js';
 import { placeOf, type XmlElement } from '../xml/parse-xml.js';
 import type { MitsubaFile } from './expand.js';
+import type { Look } from './look.js';
 import { Plugin } from './plugin.js';
-import type { BsdfReader, Look } from './read-bsdf.js';
+import type { BsdfReader } from './read-bsdf.js';
 import { readGeometry, reshape } from './read-geometry.js';
 import { readPaint } from './read-paint.js';
 
@@ -74,7 +75,7 @@ export class ShapeReader {
     const glowing = new Map<Look | undefined, Look>();
     const shapes = parts.flatMap(({ geometry, names, aliases, material: own }): Shape[] => {
       const look: Look | undefined = bsdfs.find(({ name }) => name && aliases?.includes(name))?.look ?? general ?? own;
-      if (!glow && (look ? look.transmission === 1 : isMediumBoundary)) return [];
+      if (!glow && (look ? look.transmission === 1 && !look.ior && !look.tint : isMediumBoundary)) return [];
       // An emitter with no BSDF reflects nothing.
       if (glow && !glowing.has(look)) glowing.set(look, { ...(look ?? { ...MID_GREY, color: color(0) }), ...glow });
       const part = parts.length > 1 && (names?.node ?? aliases?.[0]);

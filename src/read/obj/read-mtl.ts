@@ -1,8 +1,8 @@
 import { color, isBlack, light, type Rgb, srgbToLinear } from '../../model/color.js';
 import type { Place } from '../../model/errors.js';
-import { add, scale } from '../../model/geometry/vector.js';
+import { scale } from '../../model/geometry/vector.js';
 import { MATERIAL_DEFAULTS, type Material, type Texture } from '../../model/material.js';
-import { CLEAR_GLASS, METALS, MID_GREY } from '../graph/stock-materials.js';
+import { BK7, covering, filterOf, METALS, MID_GREY, solidGlass } from '../graph/stock-materials.js';
 import { maskTexture } from '../images/combine-textures.js';
 import { readEmissionTexture, readTexture } from '../images/read-texture.js';
 import { luminanceOf } from '../images/texels.js';
@@ -12,13 +12,12 @@ import type { Reading } from '../input/reading.js';
 import { scanLines } from '../input/scan-lines.js';
 import { MAX_MAGNITUDE } from '../input/values.js';
 import { applyDissolveMap } from './dissolve-map.js';
+import { type MtlValues, readOptics } from './optics.js';
 import { readName } from './parse-obj.js';
 
 /** The statements of one `newmtl` that matter to a bake. */
-export interface MtlEntry {
+export interface MtlEntry extends MtlValues {
   name: string;
-  colors: Partial<Record<'kd' | 'ks' | 'ke', Rgb>>;
-  numbers: Partial<Record<'d' | 'tr' | 'illum', number>>;
   maps: Partial<Record<'map_kd' | 'map_ke' | 'map_d', MtlMap>>;
 }
 
@@ -37,6 +36,13 @@ export async function parseMtl(file: string, reading: Reading): Promise<MtlEntry
     if (!entry) return;
     if (key === 'kd' || key === 'ks' || key === 'ke') {
       entry.colors[key] = reading.problems.attempt(() => readColor(scanner, key, place));
+    } else if (key === 'tf') {
+      const [red, green = red, blue = red] = scanner.words().map(Number);
+      if (Math.min(red, green, blue) >= 0) entry.colors.tf = [red, green, blue];
+    } else if (key === 'ni' || key === 'ns' || key === 'pm' || key === 'pr') {
+      // These matter to few materials, so one that cannot be read, like a spectral Tf, stops none.
+      const value = scanner.hasWord() ? scanner.anyNumber() : Number.NaN;
+      if (Math.abs(value) <= MAX_MAGNITUDE) entry.numbers[key] = value;
     } else if (key === 'd' || key === 'tr' || key === 'illum') {
       if (scanner.hasWord() && scanner.bytes.toString('latin1', scanner.at, scanner.at + 5) === '-halo') scanner.word();
       entry.numbers[key] = reading.problems.attempt(() => scanner.number());
@@ -57,35 +63,22 @@ function readColor(scanner: LineScanner, key: string, place: Place): Rgb {
   return rgb;
 }
 
-/**
- * Ks gives no highlight: exporters write one for every material, whatever it looks like. It counts only in a mirror
- * (illum 3 or 5) with next to no Kd, which would otherwise be black. Likewise illum 6 or 7 is then clear glass.
- */
 export async function toMaterial({ name, colors, numbers, maps }: MtlEntry, reading: Reading): Promise<Material> {
   const { texture } = await readMap(maps.map_kd, reading);
   const { texture: emissionTexture, gain } = await readMap(maps.map_ke, reading, true);
   const { texture: mask, channel } = await readMap(maps.map_d, reading);
-  const { kd, ks, ke } = colors;
-  const { d, tr = 0, illum } = numbers;
+  const { kd, ke } = colors;
   // A map multiplies its colour, but exporters write black, or nothing, beside a map that is to stand alone.
   const factor = (rgb: Rgb | undefined, map: Texture | undefined, fallback: Rgb): Rgb =>
     map && (!rgb || isBlack(rgb)) ? [1, 1, 1] : (rgb ?? fallback);
-  let albedo = factor(kd, texture, MATERIAL_DEFAULTS.color);
-  // Some exporters write Tr as opacity. Nobody means a surface to vanish, so Tr 1 is taken that way.
-  const transmission = Math.min(1, Math.max(0, d === undefined ? (tr >= 1 ? 0 : tr) : 1 - d));
-  const dark = Math.max(...albedo) < 0.05;
-  if (dark && ks && (illum === 3 || illum === 5)) albedo = add(albedo, ks);
-  const [red, green, blue] = albedo.map((value) => Math.min(1, value));
   return {
     ...MATERIAL_DEFAULTS,
     id: name,
-    color: color(red, green, blue),
+    ...readOptics({ colors, numbers }, factor(kd, texture, MATERIAL_DEFAULTS.color), texture !== undefined),
     texture,
     ...(mask && (await applyDissolveMap(texture, mask, channel))),
-    transmission,
     emission: light(...scale(factor(ke, emissionTexture, MATERIAL_DEFAULTS.emission), gain)),
     emissionTexture,
-    ...(dark && transmission === 0 && (illum === 6 || illum === 7) && CLEAR_GLASS),
   };
 }
 
@@ -97,15 +90,16 @@ export async function toMitsubaMaterial(
   const { illum = 0, d = 1 } = numbers;
   const [red, green, blue] = (colors.kd ?? [0, 0, 0]).map((value) => srgbToLinear(Math.min(1, value)));
   let material: Material = { ...MID_GREY, id: name, color: color(red, green, blue) };
-  if ([4, 6, 7, 9].includes(illum)) material = { ...material, ...CLEAR_GLASS };
-  else if (illum === 5 || illum === 8) material.color = color(...(METALS.get('al') as Rgb));
+  if ([4, 6, 7, 9].includes(illum)) material = { ...material, ...solidGlass(BK7) };
+  else if (illum === 5 || illum === 8)
+    material = { ...material, color: color(0), mirror: filterOf(METALS.get('al') as Rgb, false) };
   else {
     const { texture } = await readMap(maps.map_kd, reading);
     if (texture) material = { ...material, texture, color: color(1) };
   }
   const { texture: mask } = await readMap(maps.map_d, reading);
   if (mask) return { ...material, texture: await maskTexture(material.texture, mask, luminanceOf), alphaBlend: true };
-  return { ...material, transmission: 1 - (1 - material.transmission) * Math.min(1, Math.max(0, d)) };
+  return covering(material, Math.min(1, Math.max(0, d)));
 }
 
 /** A map's values are its texture times `gain`. */

@@ -10,7 +10,7 @@ export class Background {
   /** The other skies, each with the view's `corner`, `stepX` and `stepY` in its own frame. */
   readonly #varying: { sky: Sky; rays: Float64Array }[] = [];
 
-  constructor(lights: readonly LightSource[], { corner, stepX, stepY }: View) {
+  constructor(lights: readonly LightSource[], { corner, stepX, stepY }: Pick<View, 'corner' | 'stepX' | 'stepY'>) {
     for (const sky of lights) {
       if (sky.kind !== 'sky') continue;
       if (sky.image || sky.model === 'overcast') {

@@ -8,6 +8,7 @@ import { type PreviewScene, paintsOf } from './preview-scene.js';
 import { BAND_ROWS, Rasterizer, SAMPLE_X, SAMPLES } from './rasterizer.js';
 import { type Look, Shader } from './shader.js';
 import { gentleCurve } from './tone-map.js';
+import type { Traced } from './tracer.js';
 import type { View } from './view.js';
 
 /** What a preview draws into, row by row from the top. */
@@ -33,31 +34,30 @@ export interface DrawJob {
   /** The next band that no worker has taken. All of them draw from it, up to `endBand`. */
   nextBand: Int32Array;
   endBand: number;
-  /** By band: the traced answers to the segments that an earlier pass returned. Other bands are left as they are. */
-  shadows?: Map<number, Float32Array>;
+  /** By band: the answers to what an earlier pass returned. Other bands are left as they are. */
+  answers?: Map<number, Traced>;
 }
 
-/** Returns, by band, the shadow segments that its highlights need. */
-export function drawBands(job: DrawJob): [number, Float32Array][] {
+/** Returns, by band, the rays that its highlights and reflections need. */
+export function drawBands(job: DrawJob): [number, Traced][] {
   const painter = new BandPainter(job);
-  const wanted: [number, Float32Array][] = [];
+  const wanted: [number, Traced][] = [];
   for (let band = Atomics.add(job.nextBand, 0, 1); band < job.endBand; band = Atomics.add(job.nextBand, 0, 1)) {
-    if (job.shadows && !job.shadows.has(band)) continue;
-    painter.highlights.startBand(job.shadows?.get(band));
-    painter.paint(band);
-    if (painter.highlights.segments.length) wanted.push([band, Float32Array.from(painter.highlights.segments)]);
+    if (job.answers && !job.answers.has(band)) continue;
+    const rays = painter.paint(band, job.answers?.get(band));
+    if (rays.shadows.length + rays.reflections.length > 0) wanted.push([band, rays]);
   }
   return wanted;
 }
 
-export const DRAW_BANDS: Task<DrawJob, [number, Float32Array][]> = { url: import.meta.url, run: drawBands };
+export const DRAW_BANDS: Task<DrawJob, [number, Traced][]> = { url: import.meta.url, run: drawBands };
 
 /**
  * Turns visible samples into pixels. The samples of a pixel that see the same triangles make one fragment, which is
  * shaded once, at their centre. Fragments are tone-mapped before they are averaged, so a bright lamp keeps a smooth edge.
  */
 class BandPainter {
-  readonly highlights: Highlights;
+  readonly #highlights: Highlights;
   readonly #paints: Paint[];
   readonly #rasterizer: Rasterizer;
   readonly #shader: Shader;
@@ -76,10 +76,10 @@ class BandPainter {
   #layerCount = 1;
 
   constructor({ scene, view, look, toneMap, gain, sunDistance, frame }: DrawJob) {
-    this.highlights = new Highlights(scene, view, gain, sunDistance);
-    this.#paints = paintsOf(scene);
+    this.#highlights = new Highlights(scene, view, gain, sunDistance);
+    this.#paints = paintsOf(scene, look.surfaces === 'materials');
     this.#rasterizer = new Rasterizer(this.#paints, view);
-    this.#shader = new Shader(scene, view, look, this.highlights);
+    this.#shader = new Shader(scene, view, look, this.#highlights);
     this.#background = new Background(scene.lights, view);
     this.#frame = frame;
     this.#gain = gain;
@@ -88,12 +88,19 @@ class BandPainter {
     this.#gentle = !linear && toneMap === 'gentle';
   }
 
-  paint(band: number): void {
+  /** Returns the rays that it lacks answers to. */
+  paint(band: number, answers: Traced | undefined): Traced {
+    this.#highlights.startBand(answers?.shadows);
+    this.#shader.startBand(answers?.reflections);
     this.#layerCount = this.#rasterizer.drawBand(band);
     this.#list = this.#rasterizer.lists[band];
     this.#loaded = -1;
     const top = band * BAND_ROWS;
     for (let y = top; y < Math.min(top + BAND_ROWS, this.#frame.height); y++) this.#paintRow(y, y - top);
+    return {
+      shadows: Float32Array.from(this.#highlights.segments),
+      reflections: Float32Array.from(this.#shader.wanted),
+    };
   }
 
   #paintRow(y: number, rowInBand: number): void {
@@ -189,10 +196,10 @@ class BandPainter {
       const id = layers[step && this.#layerCount - step][sample];
       if (id >= 0) {
         this.#load(id).shade();
-        const { light, flat, opacity } = shader;
+        const { light, flat, opacity, tint } = shader;
         for (let c = 0; c < 3; c++) {
-          fragment[c] = fragment[c] * (1 - opacity) + light[c];
-          fragment[c + 3] = fragment[c + 3] * (1 - opacity) + flat[c] * opacity;
+          fragment[c] = fragment[c] * (1 - opacity) * tint[c] + light[c];
+          fragment[c + 3] = fragment[c + 3] * (1 - opacity) * tint[c] + flat[c] * opacity;
         }
         if (step > 0) continue;
         sum[3] += shader.lux * count;

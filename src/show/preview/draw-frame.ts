@@ -9,18 +9,18 @@ import { isLamp } from './highlights.js';
 import { previewSceneOf } from './preview-scene.js';
 import { BAND_ROWS, bandCount } from './rasterizer.js';
 import type { Look } from './shader.js';
-import type { ShadowTracer } from './shadow-tracer.js';
 import { exposureGain } from './tone-map.js';
+import type { Traced, Tracer } from './tracer.js';
 import { viewOf } from './view.js';
 
 export interface FrameOptions extends Look {
   /** Whether to keep linear light in place of bytes to display. */
   linear?: boolean;
   /** Lets several frames of one bake share a tracer. */
-  trace?: ShadowTracer;
+  trace?: Tracer;
 }
 
-/** Pixels times lamps in one round of shadow rays. It bounds their memory. */
+/** Pixels times lamps in one round of rays. It bounds their memory. */
 const SHADOWS_AT_ONCE = 8e6;
 
 /** Rasterizes and shades a bake on the workers, at the bake's exposure. */
@@ -50,32 +50,32 @@ export async function drawFrame(bake: Bake, camera: Camera, options: FrameOption
   };
 
   const bands = bandCount(view);
-  const draw = async (first: number, end: number, shadows?: DrawJob['shadows']): Promise<[number, Float32Array][]> => {
-    const input = { ...job, nextBand: sharedCopy(Int32Array, [first]), endBand: end, shadows };
+  const draw = async (first: number, end: number, answers?: DrawJob['answers']): Promise<[number, Traced][]> => {
+    const input = { ...job, nextBand: sharedCopy(Int32Array, [first]), endBand: end, answers };
     const runs = Array.from({ length: Math.min(workers.threads, end - first) }, () => workers.run(DRAW_BANDS, input));
     return (await Promise.all(runs)).flat();
   };
   const lamps = shiny ? bake.lights.filter((light) => isLamp(light) && light.shadows).length : 0;
-  const batch = Math.max(workers.threads, Math.floor(SHADOWS_AT_ONCE / (width * BAND_ROWS * lamps)));
-  const trace = options.trace ?? lazyShadowTracer(bake, workers);
+  const batch = Math.max(workers.threads, Math.floor(SHADOWS_AT_ONCE / (width * BAND_ROWS * (lamps + 1))));
+  const trace = options.trace ?? lazyTracer(bake, workers);
   for (let first = 0; first < bands; first += batch) {
     const end = Math.min(bands, first + batch);
     const wanted = await draw(first, end);
     if (!wanted.length) continue;
-    const shadows = new Map<number, Float32Array>();
-    for (const [band, segments] of wanted) shadows.set(band, await trace(segments));
-    await draw(first, end, shadows);
+    const answers = new Map<number, Traced>();
+    for (const [band, rays] of wanted) answers.set(band, await trace(rays, view));
+    await draw(first, end, answers);
   }
   return frame;
 }
 
-/** A tracer that is built when a highlight first needs it. Its calls may overlap: they wait their turn. */
-export function lazyShadowTracer(bake: Bake, workers: Workers): ShadowTracer {
-  let ready: Promise<ShadowTracer> | undefined;
+/** A tracer that is built when a picture first needs it. Its calls may overlap: they wait their turn. */
+export function lazyTracer(bake: Bake, workers: Workers): Tracer {
+  let ready: Promise<Tracer> | undefined;
   let previous: Promise<unknown> = Promise.resolve();
-  return (segments) => {
-    ready ??= import('./shadow-tracer.js').then(({ createShadowTracer }) => createShadowTracer(bake, workers));
-    const result = Promise.all([ready, previous]).then(([trace]) => trace(segments));
+  return (rays, view) => {
+    ready ??= import('./tracer.js').then(({ createTracer }) => createTracer(bake, workers));
+    const result = Promise.all([ready, previous]).then(([trace]) => trace(rays, view));
     previous = result;
     return result;
   };

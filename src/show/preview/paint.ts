@@ -1,6 +1,7 @@
 import type { BakedMesh } from '../../model/bake.js';
-import { isBlack } from '../../model/color.js';
-import type { Material } from '../../model/material.js';
+import { isBlack, type Rgb } from '../../model/color.js';
+import { scale } from '../../model/geometry/vector.js';
+import { albedoOf, largestOf, lookOf, type Material } from '../../model/material.js';
 import { type FilteredTexture, TextureSampler } from './mipmaps.js';
 
 /** A material as the preview's workers get it. */
@@ -20,31 +21,44 @@ export class Paint {
   readonly isGlass: boolean;
   readonly isShiny: boolean;
   readonly emits: boolean;
+  /** Whether rays must find some of what it shows. */
+  readonly isTraced: boolean;
+  /** The share of what lies behind it that it hides, where it is there at all. */
+  readonly opacity: number;
   /** Whether `read` gives other values at other pixels. If not, they are already set. */
   readonly varies: boolean;
   /** Albedo and alpha. */
   readonly color = new Float64Array(4);
+  /** The texture times the vertex colours. */
+  readonly texel = Float64Array.of(1, 1, 1);
   /** In cd/m². */
   readonly emission = new Float64Array(3);
   readonly flat: Float64Array;
   readonly #texture?: TextureSampler;
   readonly #emissionTexture?: TextureSampler;
+  readonly #albedo: Rgb;
   #edges: Float64Array = this.color;
   #first = 0;
 
-  constructor(mesh: BakedMesh, material: PreviewMaterial) {
+  /** With no `tracing`, it stands in for what rays would find as `lookOf` does. */
+  constructor(mesh: BakedMesh, material: PreviewMaterial, tracing = false) {
     const { texture, emissionTexture, alphaCutoff } = material;
     const hasAlpha = texture !== undefined || mesh.colors !== undefined;
     this.mesh = mesh;
     this.material = material;
     this.hasHoles = alphaCutoff !== undefined && (hasAlpha || alphaCutoff > 1);
-    this.isGlass = material.transmission > 0 || (material.alphaBlend && alphaCutoff === undefined && hasAlpha);
+    const look = lookOf(material);
+    const solid = material.ior !== undefined && material.transmission > 0;
+    this.isTraced = tracing && (solid || largestOf(material.mirror) + largestOf(material.translucency) > 0);
+    this.opacity = tracing ? (solid ? 1 : 1 - material.transmission) : look.opacity;
+    this.#albedo = tracing ? scale(albedoOf(material), solid ? 1 - material.transmission : 1) : look.color;
+    this.isGlass = this.opacity < 1 || (material.alphaBlend && alphaCutoff === undefined && hasAlpha);
     this.isShiny = !isBlack(material.specular);
     this.emits = !isBlack(material.emission) && (!mesh.back || material.emits === 'both');
     this.#texture = texture && new TextureSampler(texture);
     this.#emissionTexture = emissionTexture && this.emits ? new TextureSampler(emissionTexture) : undefined;
     this.varies = hasAlpha || this.#emissionTexture !== undefined;
-    this.color.set([...material.color, 1]);
+    this.color.set([...this.#albedo, 1]);
     if (this.emits) this.emission.set(material.emission);
     this.flat = Float64Array.from(material.flat);
   }
@@ -76,9 +90,18 @@ export class Paint {
   }
 
   #readColor(x: number, y: number, size: number): void {
+    const { color, texel } = this;
+    this.#readPaint(x, y, size);
+    for (let c = 0; c < 3; c++) {
+      texel[c] = color[c];
+      color[c] *= this.#albedo[c];
+    }
+  }
+
+  /** Sets `color` to the texture times the vertex colours. */
+  #readPaint(x: number, y: number, size: number): void {
     const { color } = this;
-    for (let c = 0; c < 3; c++) color[c] = this.material.color[c];
-    color[3] = 1;
+    color[0] = color[1] = color[2] = color[3] = 1;
     if (this.#texture) {
       this.#texture.read(x, y, size);
       for (let c = 0; c < 4; c++) color[c] *= this.#texture.value[c];

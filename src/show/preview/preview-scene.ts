@@ -82,8 +82,8 @@ function packMeshes(surfaces: readonly BakedSurface[]): PreviewScene['meshes'] {
 }
 
 /** Emitters come first: of two surfaces in one plane the first shows, and a lamp is often flush with its ceiling. */
-export function paintsOf({ meshes, materials }: PreviewScene): Paint[] {
+export function paintsOf({ meshes, materials }: PreviewScene, tracing = false): Paint[] {
   return meshes
-    .map(({ mesh, material }) => new Paint(mesh, materials[material]))
+    .map(({ mesh, material }) => new Paint(mesh, materials[material], tracing))
     .sort((a, b) => Number(b.emits) - Number(a.emits));
 }

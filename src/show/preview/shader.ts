@@ -26,6 +26,10 @@ export class Shader {
   flat: Float64Array = NONE;
   /** The share of what lies behind that the surface hides. */
   opacity = 0.5;
+  /** What multiplies the rest. */
+  readonly tint = Float64Array.of(1, 1, 1);
+  /** The fragments of this band whose reflections are still to be traced, as the tracer takes them. */
+  wanted: number[] = [];
   /** The illuminance on the surface. */
   lux = 0.5;
   readonly #weights = new Float64Array(3);
@@ -37,6 +41,8 @@ export class Shader {
   readonly #surfaces: Look['surfaces'];
   readonly #readsTiles: boolean;
   #paint: Paint | undefined;
+  #reflections?: Float32Array;
+  #nextReflection = 0;
   #first = 0;
   #width = 0;
   #height = 0;
@@ -51,12 +57,20 @@ export class Shader {
     this.#readsTiles = look.flat;
   }
 
+  /** As with highlights, a band is drawn once to find what is `wanted`, and again with the answers. */
+  startBand(reflections: Float32Array | undefined): void {
+    this.wanted = [];
+    this.#reflections = reflections;
+    this.#nextReflection = 0;
+  }
+
   /** Takes the triangle whose indices start at `first`. */
   load(paint: Paint, first: number): void {
     const { mesh } = paint;
     if (paint !== this.#paint) {
       const { width, height, tileMap } = this.#scene.atlases[mesh.atlas];
       this.#paint = paint;
+      this.tint.fill(1);
       this.#width = width;
       this.#height = height;
       this.#tileMap = tileMap;
@@ -92,7 +106,7 @@ export class Shader {
 
     if (paint.varies) paint.read(x, y);
     const coverage = paint.isGlass ? paint.coverage : 1;
-    const opacity = paint.isGlass ? coverage * (1 - paint.material.transmission) : 1;
+    const opacity = paint.isGlass ? coverage * paint.opacity : 1;
     const reflected = opacity / Math.PI;
     this.opacity = opacity;
     if (this.#surfaces !== 'materials') {
@@ -103,11 +117,21 @@ export class Shader {
     light[0] = light[0] * color[0] * reflected + emission[0] * coverage;
     light[1] = light[1] * color[1] * reflected + emission[1] * coverage;
     light[2] = light[2] * color[2] * reflected + emission[2] * coverage;
+    if (paint.isGlass && paint.material.tint) this.#findTint(paint, coverage);
+    if (paint.isTraced && !this.#reflections) this.wanted.push(x, y, this.#triangle.volume * perSum);
+    else if (paint.isTraced)
+      for (let c = 0; c < 3; c++) light[c] += (this.#reflections as Float32Array)[this.#nextReflection++];
     if (!paint.isShiny) return;
     this.#weights[0] = w0 * perSum;
     this.#weights[1] = w1 * perSum;
     this.#weights[2] = w2 * perSum;
     this.#highlights.add(light, paint, this.#first, this.#weights);
+  }
+
+  /** Only the light that goes through the surface is tinted, and not what goes through its holes. */
+  #findTint({ material: { tint }, texel }: Paint, coverage: number): void {
+    const share = 1 - (1 - coverage) / Math.max(1e-9, 1 - this.opacity);
+    for (let c = 0; tint && c < 3; c++) this.tint[c] = 1 - share * (1 - tint.color[c] * (tint.textured ? texel[c] : 1));
   }
 
   /** Sets `light` to the irradiance at a position in texels, as a bilinear filter reads it. */

@@ -70,9 +70,9 @@ function paintPixel(
   const down = v - (v | 0);
   const right = across > 0 ? 3 : 0;
   const below = down > 0 ? width * 3 : 0;
-  const { color, emission, flat, material } = paint;
+  const { color, emission, flat, opacity } = paint;
   // A viewer scales all of a pane's colour by its alpha, but the glow of glass does not fade with its clearness.
-  const glow = 1 / Math.max(LEAST_OPACITY, 1 - material.transmission);
+  const glow = 1 / Math.max(LEAST_OPACITY, opacity);
   const out = (y * width * zoom + x) * 4;
   for (let c = 0, at = ((v | 0) * width + (u | 0)) * 3; c < 3; c++, at++) {
     const upper = irradiance[at] * (1 - across) + irradiance[at + right] * across;
@@ -84,8 +84,8 @@ function paintPixel(
   pixels[out + 3] = 255 * alphaOf(paint) + 0.5;
 }
 
-function alphaOf({ hasHoles, isGlass, coverage, color, material }: Paint): number {
+function alphaOf({ hasHoles, isGlass, coverage, color, opacity, material }: Paint): number {
   const margin = hasHoles ? color[3] - (material.alphaCutoff as number) : 1;
-  if (isGlass) return margin < 0 ? 0 : Math.min(1, coverage) * (1 - material.transmission);
+  if (isGlass) return margin < 0 ? 0 : Math.min(1, coverage) * opacity;
   return Math.max(0, Math.min(1, 0.5 + margin));
 }

@@ -60,7 +60,7 @@ describe('glTF materials', () => {
     [
       'dark glass',
       glass({ transmissionFactor: 1 }, { baseColorFactor: [0.25, 0.25, 0.25, 1] }),
-      { transmission: expect.closeTo(0.24) },
+      { transmission: expect.closeTo(0.96), tint: { color: [0.25, 0.25, 0.25], textured: false } },
     ],
     // Three quarters of the triangle lie on the image's red half.
     [
@@ -85,7 +85,27 @@ describe('glTF materials', () => {
         {},
         'KHR_materials_diffuse_transmission',
       ),
-      { transmission: expect.closeTo(0.25) },
+      { transmission: 0, color: [0.5, 0.5, 0.5], translucency: { color: [0.25, 0.25, 0.25] }, twoSided: true },
+    ],
+    [
+      'stained glass',
+      glass({ transmissionFactor: 1 }, { baseColorTexture: { index: 0 } }),
+      { tint: { color: [1, 1, 1], textured: true } },
+    ],
+    [
+      'a smooth metal',
+      { pbrMetallicRoughness: { baseColorFactor: [1, 0.5, 0, 1], metallicFactor: 0.75, roughnessFactor: 0.1 } },
+      { color: [0.25, 0.125, 0], mirror: { color: [0.75, 0.375, 0] } },
+    ],
+    [
+      'a smooth metal that blends',
+      { alphaMode: 'BLEND', pbrMetallicRoughness: { baseColorFactor: [1, 1, 1, 0.25], roughnessFactor: 0 } },
+      { transmission: 0.75, mirror: { color: [0.25, 0.25, 0.25] } },
+    ],
+    [
+      'a map with too little smooth metal',
+      { pbrMetallicRoughness: { metallicRoughnessTexture: { index: 0 } } },
+      { color: [1, 1, 1] },
     ],
     [
       'an unlit material',

@@ -110,7 +110,10 @@ describe('materials', () => {
     [`<bsdf type="twosided">${diffuse('')}</bsdf>`, { color: grey(0.5), twoSided: true }],
     [`<bsdf type="mask">${diffuse('')}</bsdf>`, { transmission: expect.closeTo(0.5) }],
     ['<bsdf type="dielectric"/>', { transmission: expect.closeTo(0.96), twoSided: true }],
-    ['<bsdf type="conductor"/>', { color: grey(1) }],
+    ['<bsdf type="conductor"/>', { color: grey(0), mirror: { color: grey(1) } }],
+    ['<bsdf type="roughconductor"><float name="alpha" value="0.01"/></bsdf>', { mirror: { color: grey(1) } }],
+    ['<bsdf type="thindielectric"/>', { transmission: expect.closeTo(0.922) }],
+    ['<bsdf type="difftrans"/>', { color: grey(0), translucency: { color: grey(0.5) }, twoSided: true }],
     ['<bsdf type="roughconductor"><rgb name="eta" value="3"/><rgb name="k" value="0"/></bsdf>', { color: grey(0.25) }],
     [
       '<bsdf type="bumpmap"><bsdf type="plastic"><rgb name="diffuseReflectance" value="0.2"/></bsdf></bsdf>',
@@ -118,7 +121,7 @@ describe('materials', () => {
     ],
     [
       `<bsdf type="blendbsdf"><float name="weight" value="0.2"/>${diffuse('')}<bsdf type="conductor"/></bsdf>`,
-      { color: grey(0.6) },
+      { color: grey(0.4), mirror: { color: grey(0.2) } },
     ],
     ['<emitter type="area"/>', { color: grey(0), emission: [1, 1, 1] }],
     [
@@ -161,14 +164,21 @@ describe('materials', () => {
     expect(red).toBeGreaterThan(10 * (green + blue));
   });
 
+  test('a dielectric refracts, unless it is a flat pane, in any place', async () => {
+    const water = '<bsdf type="dielectric" id="b"><string name="int_ior" value="Water"/></bsdf>';
+    const pane = '<transform name="to_world"><scale z="0.02"/><rotate x="1" y="2" angle="40"/></transform>';
+    const scene = await read(water + shape('cube', '<ref id="b"/>') + shape('cube', `<ref id="b"/>${pane}`));
+    const [block, sheet] = scene.surfaces.map(({ material }) => scene.materials[material]);
+    expect(block).toMatchObject({ transmission: 1, ior: expect.closeTo(1.3326, 4) });
+    expect([sheet.ior, sheet.transmission, scene.warnings]).toEqual([undefined, expect.closeTo(0.98), []]);
+  });
+
   test('one warning lists all that was approximated', async () => {
-    const bsdfs = ['plastic', 'plastic', 'thindielectric'].map((type) => shape('cube', `<bsdf type="${type}"/>`));
+    const bsdfs = ['plastic', 'plastic', 'roughdielectric'].map((type) => shape('cube', `<bsdf type="${type}"/>`));
     expect(
       (await read(bsdfs.join('') + shape('cube', '<medium type="homogeneous" name="interior"/>'))).warnings,
     ).toEqual([
-      expect.stringMatching(
-        /approximated: plastic is diffuse; the medium .* ignored; thindielectric lets light straight through\.$/,
-      ),
+      expect.stringMatching(/approximated: plastic is diffuse; roughdielectric is smooth; the medium .* ignored\.$/),
     ]);
   });
 });

@@ -92,7 +92,7 @@ test.each([
   ],
   [
     '<bsdf type="conductor"><rgb name="eta" value="-0.05, 3, 1"/><rgb name="k" value="-0.04, 0, 0"/></bsdf>',
-    { color: [1, 0.25, 0] },
+    { mirror: { color: [1, 0.25, 0] } },
   ],
 ])('%s', async (inside, expected) => {
   expect(await materialOf(inside)).toMatchObject(expected);
@@ -112,8 +112,8 @@ test("a PLY file's colours are sRGB unless srgb is false", async () => {
 test.each([
   ['Kd 0.5 0.5 0.5\nKe 5 5 5', { color: near([0.214, 0.214, 0.214], 3), emission: [0, 0, 0] }],
   ['Kd 0.5 0.5 0.5\nmap_Kd grey.png', { color: [1, 1, 1], texture: { image: { name: 'grey.png' } } }],
-  ...[4, 6, 7, 9].map((illum) => [`Kd 0.6 0.6 0.6\nillum ${illum}`, { transmission: 0.96 }]),
-  ['illum 5', { color: [0.91, 0.92, 0.92] }],
+  ...[4, 6, 7, 9].map((illum) => [`Kd 0.6 0.6 0.6\nillum ${illum}`, { transmission: expect.closeTo(0.96) }]),
+  ['illum 5', { mirror: { color: [0.91, 0.92, 0.92] } }],
   ['d 0.25\nTr 0.5', { transmission: 0.75 }],
 ])('Mitsuba 0.6 has its own meaning for the MTL %j', async (lines, expected) => {
   const more = { 'm.obj': `mtllib m.mtl\nusemtl a\n${TRIANGLE_OBJ}`, 'm.mtl': `newmtl a\n${lines}` };

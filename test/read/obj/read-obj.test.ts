@@ -119,7 +119,10 @@ describe('materials', () => {
     ['d 1\nTr 1', { transmission: 0 }],
     ['Tr 1', { transmission: 0 }],
     ['Kd 0.5\nTf 1 1 1\nillum 4', { transmission: 0 }],
-    ['Kd 0\nKs 0.9\nillum 5', { color: [0.9, 0.9, 0.9] }],
+    ['Kd 0\nKs 0.9\nillum 5', { color: [0, 0, 0], mirror: { color: [0.9, 0.9, 0.9] } }],
+    ['Kd 1 0.5 0\nPm 1\nPr 0.1', { color: [0, 0, 0], mirror: { color: [1, 0.5, 0] } }],
+    ['Kd 0\nTf 1 0.5 0.2\nNi 1.5\nillum 7', { transmission: 0.96, tint: { color: [1, 0.5, 0.2] } }],
+    ['Tf spectral glass.rfl\nNi\nNs nan', { transmission: 0 }],
     ['Kd 0\nKs 0.3\nillum 7', { transmission: 0.96 }],
   ])('%j', async (statements, expected) => {
     expect(await materialOf(statements)).toMatchObject(expected);

@@ -148,6 +148,34 @@ describe('shading', () => {
     );
   });
 
+  test('glass tints what is behind it', async () => {
+    const pane = wall('pane', 0, {
+      color: [0, 0, 0],
+      transmission: 0.5,
+      tint: { color: [1, 0.5, 0], textured: false },
+    });
+    expect((await draw({ quads: [pane], lights: [sky([8, 8, 8])] })).at(12, 16)).toEqual(near([4, 2, 0]));
+  });
+
+  test('a mirror shows what is behind the camera, and the sky beside that', async () => {
+    const mirror = wall('mirror', 0, { color: [0.1, 0.1, 0.1], mirror: { color: [0.8, 0.4, 0.2], textured: false } });
+    const behind = {
+      id: 'behind',
+      corner: [0, -9, 2],
+      u: [-9, 0, 0],
+      v: [0, 18, 0],
+      material: { color: [0.5, 0.5, 0.5] },
+    };
+    const frame = await draw({ quads: [mirror, behind], lights: [sky([5, 5, 5])] });
+    expect([frame.at(15, 9), frame.at(16, 9)]).toEqual([near([0.5, 0.3, 0.2]), near([4.1, 2.1, 1.1])]);
+  });
+
+  test('a translucent sheet glows with the light on its other side', async () => {
+    const material = { color: [0.25, 0.25, 0.25], translucency: { color: [0.5, 0.25, 0], textured: false } };
+    const other = { id: 'other', corner: [1, -1, 0], u: [-2, 0, 0], v: [0, 2, 0], material };
+    expect((await draw({ quads: [wall('sheet', 0, material), other] })).at(12, 16)).toEqual(near([0.75, 0.5, 0.25]));
+  });
+
   test('a texture is the right way up, and its alpha cuts holes', async () => {
     const texture = textureOf(4, 4, (x, y) => [y < 2 ? 255 : 0, 255, 0, x < 2 ? 255 : 0]);
     const frame = await draw({
