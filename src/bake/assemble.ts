@@ -3,10 +3,11 @@ import type { Kernel } from '../compute/kernel.js';
 import { sharedArray, sharedCopy } from '../compute/shared.js';
 import type { Bake, LightGroup, Tiles } from '../model/bake.js';
 import type { LinearSystem, StageTime } from '../model/diagnostics.js';
+import { EFFORTS } from '../model/effort.js';
 import { mixEnergy, mixLighting } from '../model/mix.js';
 import type { SizedScene } from '../model/scene.js';
-import { mend } from './atlas/mend.js';
-import { drawLight, drawNumbers } from './atlas/pages.js';
+import { fill } from './atlas/mend.js';
+import { Pages } from './atlas/pages.js';
 import { average } from './atlas/patches.js';
 import { describeTexels } from './atlas/texels.js';
 import { balanceEnergy } from './energy.js';
@@ -15,6 +16,7 @@ import type { LitLayer } from './lights/direct-light.js';
 import { groupNames } from './lights/layers.js';
 import type { FormFactors } from './matrix/form-factors.js';
 import { tintOf } from './matrix/sparse-rows.js';
+import { bakeParts } from './parts/bake-parts.js';
 import type { Bounces } from './solve/bounces.js';
 import { surveyLights, warnOfLight } from './warnings.js';
 
@@ -75,6 +77,23 @@ function describeSystem({ system: { matrix, scale, b } }: Bounces): LinearSystem
   };
 }
 
+/** Readies the texels for bilinear filtering, and draws them. */
+async function drawWhole(
+  kernel: Kernel,
+  { sampled, tiles, packing, seams }: Layout,
+  layers: LitLayer[],
+): Promise<Pages> {
+  const pages = new Pages(kernel.workers, packing, layers.length);
+  const tileOfTexel = kernel.arena.copy(Int32Array, tiles.ofTexel);
+  for (const [index, { texels }] of layers.entries()) {
+    await fill(kernel, sampled, texels, tileOfTexel);
+    await jobs.stitchSeams(kernel, 1, { seams, repair: { irradiance: texels } });
+    await pages.drawLight(sampled.charts, index, texels);
+  }
+  await pages.drawTiles(sampled.charts, tileOfTexel);
+  return pages;
+}
+
 /** Mends the texels, and copies everything out of the kernel's memory, so that the bake does not keep that alive. */
 export async function assembleBake(
   kernel: Kernel,
@@ -83,27 +102,21 @@ export async function assembleBake(
   stages: StageTime[],
 ): Promise<Bake> {
   const { scene, layout, layers, formFactors, bounces } = computed;
-  const { sampled, tiles, packing } = layout;
+  const { sampled, tiles, packing, parts } = layout;
   const { charts } = sampled;
-  const tileOfTexel = kernel.arena.copy(Int32Array, tiles.ofTexel);
   const firstHits = await surveyLights(kernel, scene, sampled, layers);
   const means: Float32Array[] = [];
-  for (const { texels } of layers) {
-    means.push(await average(kernel, sampled, tiles, texels));
-    await mend(kernel, sampled, layout.seams, texels, tileOfTexel);
-  }
-  const describeGroup = async ({ name, texels, hiddenTiles }: LitLayer, index: number): Promise<LightGroup> => {
-    const atlases = drawLight(kernel.workers, charts, packing, texels);
+  for (const { texels } of layers) means.push(await average(kernel, sampled, tiles, texels));
+  const { pages, states } = parts
+    ? await bakeParts(kernel, layout, parts, layers, EFFORTS[scene.settings.quality])
+    : { pages: await drawWhole(kernel, layout, layers), states: sampled.texels.states };
+  const groups = layers.map(({ name, texels, hiddenTiles }, index): LightGroup => {
     const solved = bounces.tiles[index];
     const irradiance = solved.first.hiddenSky.map((hidden, i) => hidden + means[index][i] + (hiddenTiles?.[i] ?? 0));
     const energy = balanceEnergy(firstHits.layers[index], formFactors, solved, irradiance, bounces.bright);
     const sensors = triples(texels.subarray(4 * charts.firstTexel[charts.count]));
-    return { name, energy, lighting: { tiles: triples(means[index]), sensors, atlases: await atlases } };
-  };
-  const [tileMaps, ...groups] = await Promise.all([
-    drawNumbers(kernel.workers, charts, packing, tileOfTexel),
-    ...layers.map(describeGroup),
-  ]);
+    return { name, energy, lighting: { tiles: triples(means[index]), sensors, atlases: pages.light[index] } };
+  });
   const lighting = mixLighting(groups.map((group) => group.lighting));
   const physical = scene.lights.every(
     (light) => light.shadows && !('falloff' in light && (light.falloff === 'linear' || light.range)),
@@ -120,7 +133,7 @@ export async function assembleBake(
     }),
     dynamic: scene.dynamic,
     document: scene.document,
-    atlases: packing.pages.map((page, index) => ({ ...page, tileMap: tileMaps[index] })),
+    atlases: packing.pages.map((page, index) => ({ ...page, tileMap: pages.tiles[index] })),
     tiles: await describeTiles(kernel, layout),
     lighting,
     groups: groupNames(scene).length > 0 ? groups : [],
@@ -136,7 +149,7 @@ export async function assembleBake(
       tileBackShare: formFactors.backShares.slice(),
       triangles: sampled.triangles.count,
       charts: charts.count,
-      ...describeTexels(sampled, scene.settings),
+      ...describeTexels(parts?.charts ?? charts, states, scene.settings),
       threads: kernel.workers.threads,
       stages,
     },

@@ -24,6 +24,9 @@ const TRIANGLE_BYTES = 450;
 const TILE_BYTES = 900;
 const TEXEL_BYTES = 126;
 const LAYER_TEXEL_BYTES = 40;
+/** A bake in parts takes this much of the arena, and this for each texel of each layer's atlases. */
+const PARTS_BYTES = 2e9;
+const ATLAS_BYTES = 24;
 /** For each texel and each of the quality's `cellRays`. */
 const RAY_BYTES = 0.3;
 
@@ -43,6 +46,19 @@ export function checkTiles({ settings }: Scene, tiles: number, tileSize: number)
   });
 }
 
+function bytesPerTexel(scene: Scene): number {
+  return (
+    TEXEL_BYTES +
+    LAYER_TEXEL_BYTES * (groupNames(scene).length + 1) +
+    RAY_BYTES * EFFORTS[scene.settings.quality].cellRays
+  );
+}
+
+/** The most texels that the arena holds, with all else of the bake. A scene that has more is baked in parts. */
+export function roomForTexels(scene: Scene): number {
+  return ARENA_BYTES / bytesPerTexel(scene);
+}
+
 /** Sizes up a bake without doing any of it. Throws a `LimitError` if it would be past a limit. */
 export function estimateBake(scene: Scene): Estimate {
   const { settings, surfaces, materials } = scene;
@@ -51,8 +67,8 @@ export function estimateBake(scene: Scene): Estimate {
   const texelCounts = areas.map((area, i) => (area * surfaces[i].texelScale ** 2) / settings.texelSize ** 2);
   const [area, texels] = [areas, texelCounts].map((values) => values.reduce((a, b) => a + b, 0));
   const triangles = surfaces.reduce((sum, { mesh }) => sum + mesh.indices.length / 3, 0);
-  const perTexel = TEXEL_BYTES + LAYER_TEXEL_BYTES * (groupNames(scene).length + 1) + RAY_BYTES * effort.cellRays;
-  const room = Math.min(LIMITS.texels, ARENA_BYTES / perTexel);
+  const layers = groupNames(scene).length + 1;
+  const room = Math.min(LIMITS.texels, LIMITS.groupTexels / layers);
   if (!(texels <= room)) {
     const largest = texelCounts.reduce((best, count, i) => (count > texelCounts[best] ? i : best), 0);
     const { id, place } = surfaces[largest];
@@ -73,6 +89,8 @@ export function estimateBake(scene: Scene): Estimate {
   const tileSize = Number((steps * settings.texelSize).toPrecision(12));
   const tiles = Math.ceil(Math.min(texels, area / tileSize ** 2));
   checkTiles(scene, tiles, tileSize);
-  const bytes = BASE_BYTES + TRIANGLE_BYTES * triangles + TILE_BYTES * tiles + perTexel * texels;
+  const texelBytes =
+    texels <= roomForTexels(scene) ? bytesPerTexel(scene) * texels : PARTS_BYTES + ATLAS_BYTES * layers * texels;
+  const bytes = BASE_BYTES + TRIANGLE_BYTES * triangles + TILE_BYTES * tiles + texelBytes;
   return { triangles, texels: Math.ceil(texels), tiles, tileSize, bytes: Math.round(bytes) };
 }

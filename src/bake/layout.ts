@@ -9,12 +9,16 @@ import { type Packing, packCharts } from './atlas/pack.js';
 import type { Patches } from './atlas/patches.js';
 import { type SampledScene, sampleTexels } from './atlas/texels.js';
 import { cutTiles } from './atlas/tiles.js';
-import { checkTiles } from './estimate.js';
+import { checkTiles, roomForTexels } from './estimate.js';
+import { coarsenCharts } from './parts/coarsen.js';
+import { type Parts, splitCharts } from './parts/split.js';
 import type { Stages } from './stages.js';
 
 /** All that follows from a scene's shape, whatever its lights and colours. */
 export interface Layout {
+  /** On the charts of the atlases; or, if those come in `parts`, on the same charts with wider texels. */
   sampled: SampledScene;
+  parts?: Parts;
   tiles: Patches;
   seams: Seams;
   packing: Packing;
@@ -24,22 +28,33 @@ export interface Layout {
   warnings: string[];
 }
 
-export async function layOut(kernel: Kernel, scene: SizedScene, stages: Stages): Promise<Layout> {
+/** In a bake in parts, the shares of the arena's room that the whole and each part take. */
+const SHARES = { whole: 0.45, part: 0.25 };
+
+/** `room` is the most texels that are baked at once. */
+export async function layOut(
+  kernel: Kernel,
+  scene: SizedScene,
+  stages: Stages,
+  room = roomForTexels(scene),
+): Promise<Layout> {
   const { arena, workers } = kernel;
   const { tileSize } = scene.settings;
   const { survey, unwrapped, grading } = await stages.run('charts', () => chartScene(kernel, scene));
   return stages.run('texels', async () => {
     const charts = listCharts(arena, scene, survey, unwrapped);
-    const sampled = await sampleTexels(kernel, survey, charts, scene.sensors);
+    const parts = charts.firstTexel[charts.count] > room ? splitCharts(charts, SHARES.part * room) : undefined;
+    const whole = parts ? coarsenCharts(arena, survey, charts, SHARES.whole * room) : charts;
+    const sampled = await sampleTexels(kernel, survey, whole, scene.sensors);
     const tiles = await cutTiles(kernel, sampled, tileSize);
     checkTiles(scene, tiles.count, tileSize);
     const seams = await findSeams(kernel, sampled);
     const packing = packCharts(scene, charts, survey.triangles);
     const meshes: BakedMesh[][] = [];
     for (const [surface, { mesh }] of survey.parts.entries()) {
-      meshes.push(buildMeshes(sampled, packing, surface, mesh));
+      meshes.push(buildMeshes({ ...sampled, charts }, packing, surface, mesh));
       await workers.breathe();
     }
-    return { sampled, tiles, seams, packing, meshes, grading, warnings: unwrapped.warnings };
+    return { sampled, parts, tiles, seams, packing, meshes, grading, warnings: unwrapped.warnings };
   });
 }

@@ -15,7 +15,9 @@ export const LIMITS = {
   triangles: 10_000_000,
   /** Corners of one polygon. */
   corners: 100_000,
-  texels: 32_000_000,
+  /** Texels in all atlases; and those times the light groups, which each have atlases of their own. */
+  texels: 250_000_000,
+  groupTexels: 500_000_000,
   tiles: 4_000_000,
   /** Tiles for the dense `direct` solver, whose time is cubic. */
   directSolverTiles: 2000,

@@ -14,14 +14,10 @@ export async function findSeams(kernel: Kernel, sampled: SampledScene): Promise<
   return seams;
 }
 
-/**
- * Readies the texels' irradiance for bilinear filtering: fills those that are buried or empty,
- * and stitches seams. `tiles`, the tile of each texel, is filled in the same way.
- */
-export async function mend(
+/** Fills the texels that are buried or empty, for bilinear filtering. `tiles`, the tile of each texel, is filled in the same way. */
+export async function fill(
   kernel: Kernel,
   sampled: SampledScene,
-  seams: Seams,
   irradiance: Float32Array,
   tiles: Int32Array,
 ): Promise<void> {
@@ -31,6 +27,5 @@ export async function mend(
     const repair = { irradiance, tiles, rings: arena.array(Uint8Array, count), queue: arena.array(Int32Array, count) };
     await jobs.fillChart(kernel, sampled.charts.count, { ...sampled, repair });
     await jobs.lightRims(kernel, sampled.charts.count, { ...sampled, repair });
-    await jobs.stitchSeams(kernel, 1, { seams, repair });
   });
 }

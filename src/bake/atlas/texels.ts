@@ -69,7 +69,8 @@ export async function countUnearthed(kernel: Kernel, sampled: SampledScene, land
 
 /** How many texels lie on a surface, how many of those are buried, and how fine they get. */
 export function describeTexels(
-  { charts, texels: { states } }: SampledScene,
+  charts: Charts,
+  states: Uint8Array,
   { texelSize }: Settings,
 ): Pick<Diagnostics, 'texels' | 'buriedTexels' | 'finestTexelSize'> {
   let [texels, buriedTexels] = [0, 0];

@@ -24,7 +24,7 @@ export interface LitLayer extends Layer {
 }
 
 /** The irradiance from lamps and compact emitters at every texel, as vectors, in lux. */
-async function directLight(
+export async function directLight(
   kernel: Kernel,
   sampled: SampledScene,
   sources: Sources,

@@ -1,0 +1,79 @@
+// A scene with more texels than the arena holds is baked whole on wider ones. Its own texels then pass through a part at
+// a time: each gets its own direct light, and takes all other light from the whole.
+import { jobs, TEXEL_BATCH } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
+import type { Effort } from '../../model/effort.js';
+import type { Charts } from '../atlas/charts.js';
+import { fill, findSeams } from '../atlas/mend.js';
+import type { Packing } from '../atlas/pack.js';
+import { Pages } from '../atlas/pages.js';
+import type { Patches } from '../atlas/patches.js';
+import { type SampledScene, sampleTexels } from '../atlas/texels.js';
+import { directLight, type LitLayer } from '../lights/direct-light.js';
+import type { Sources } from '../lights/layers.js';
+import { chartsOf, type Part, type Parts } from './split.js';
+import { stitchAtlases } from './stitch.js';
+
+/** All that a part reads. It is the same for every part. */
+interface PartInput {
+  whole: SampledScene;
+  tiles: Patches;
+  /** With the texels of the atlases. */
+  charts: Charts;
+  /** For each layer: its lights, and all its light on the whole's texels but their direct light. */
+  layers: { sources: Sources; rest: Float32Array }[];
+  effort: Effort;
+}
+
+/** All that a part writes. No two parts write the same element. */
+interface PartOutput {
+  pages: Pages;
+  /** Of every texel of `PartInput.charts`. */
+  states: Uint8Array;
+}
+
+async function bakePart(kernel: Kernel, part: Part, input: PartInput, { pages, states }: PartOutput): Promise<void> {
+  const { whole, tiles: patches, charts, layers, effort } = input;
+  const sampled = await sampleTexels(kernel, whole, chartsOf(kernel.arena, charts, part), []);
+  const fine = sampled.texels;
+  const tiles = kernel.arena.array(Int32Array, fine.count);
+  for (const [layer, { sources, rest }] of layers.entries()) {
+    await kernel.arena.scope(async () => {
+      const values = await directLight(kernel, sampled, sources, effort);
+      const refining = { coarse: rest, values, tiles };
+      await jobs.refineTexels(kernel, Math.ceil(fine.count / TEXEL_BATCH), { ...whole, patches, fine, refining });
+      await fill(kernel, sampled, values, tiles);
+      await pages.drawLight(sampled.charts, layer, values);
+    });
+  }
+  await pages.drawTiles(sampled.charts, tiles);
+  states.set(fine.states, charts.firstTexel[part.start]);
+}
+
+/** The atlases of each layer, whose texels hold all their light by now; and the state of each of their texels. */
+export async function bakeParts(
+  kernel: Kernel,
+  { sampled: whole, tiles, packing }: { sampled: SampledScene; tiles: Patches; packing: Packing },
+  { charts, list }: Parts,
+  lit: readonly LitLayer[],
+  effort: Effort,
+): Promise<PartOutput> {
+  const { arena, onProgress } = kernel;
+  const { count } = whole.texels;
+  kernel.onProgress = undefined;
+  const layers: PartInput['layers'] = [];
+  for (const { shown, texels } of lit) {
+    const share = await directLight(kernel, whole, shown, effort);
+    await jobs.removeShare(kernel, Math.ceil(count / TEXEL_BATCH), { removal: { count, whole: texels, share } });
+    layers.push({ sources: shown, rest: share });
+  }
+  const states = arena.array(Uint8Array, charts.firstTexel[charts.total]);
+  const output = { pages: new Pages(kernel.workers, packing, layers.length), states };
+  for (const part of list) {
+    await arena.scope(() => bakePart(kernel, part, { whole, tiles, charts, layers, effort }, output));
+    onProgress?.(charts.firstTexel[part.end] / states.length);
+  }
+  const seams = await findSeams(kernel, { ...whole, charts, texels: { ...whole.texels, states } });
+  await stitchAtlases(kernel, charts, packing, seams, output.pages.light);
+  return output;
+}
