@@ -34,20 +34,6 @@ const CLUTTER: f32 = 4;
 /** The blocker's corners from the lowest, with their heights over the host in the fourth lane. */
 const corners = reserve<v128>(3);
 
-/** Blockers that have met `lastFace`, by the low bits of their numbers. */
-const RECENT = 256;
-const recent = reserve<i32>(RECENT);
-let lastFace = -1;
-
-/** A long blocker comes up once for each of its slices. A repeat that goes unnoticed costs only time. */
-function isRepeat(face: i32, blocker: i32): bool {
-  if (face !== lastFace) memory.fill(recent.slot(0), 0xff, 4 * RECENT);
-  lastFace = face;
-  const repeat = recent[blocker % RECENT] === blocker;
-  recent[blocker % RECENT] = blocker;
-  return repeat;
-}
-
 function isClutter(triangle: i32, texelSize: f32): bool {
   const component = components.ofTriangle[triangle];
   const size = largest(sub(components.boxes[2 * component + 1], components.boxes[2 * component]));
@@ -118,7 +104,7 @@ function meet(face: i32, blocker: i32, plane: v128, texelSize: f32): void {
   const hair = HAIR * texelSize;
   if (wOf(high) <= 0 || wOf(low) > hair) return;
   if (cosine > FOLD && isCornerOf(host, low)) return;
-  if ((isClutter(host, texelSize) && isClutter(blocker, texelSize)) || isRepeat(face, blocker)) return;
+  if (isClutter(host, texelSize) && isClutter(blocker, texelSize)) return;
   const crossing =
     wOf(low) >= 0 ? low : wOf(middle) > 0 ? pointAtHeight(low, middle, 0) : pointAtHeight(middle, high, 0);
   if (wOf(low) < 0) addContact(face, blocker, pointAtHeight(low, high, 0), crossing);

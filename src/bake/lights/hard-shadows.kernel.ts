@@ -3,8 +3,7 @@
 
 import { Floats, reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, SEE_THROUGH } from '../../compute/rays/node.kernel';
-import { laneOf } from '../../compute/rays/packets.kernel';
+import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, SEE_THROUGH, laneOf } from '../../compute/rays/node.kernel';
 import {
   AT_BACK,
   AT_END,

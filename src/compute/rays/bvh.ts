@@ -1,6 +1,6 @@
 import type { Material } from '../../model/material.js';
 import type { Arena } from '../arena.js';
-import { type Data, jobs, LEAF_BYTES, NODE_BYTES } from '../boundary.js';
+import { type Data, jobs, LEAF_BYTES, NODE_BYTES, SLAB_BYTES } from '../boundary.js';
 import type { Kernel } from '../kernel.js';
 import { type MaterialTable, type TextureTable, tabulateMaterials } from './materials.js';
 import { flatten, type Part, type Triangles, type Vertices } from './triangles.js';
@@ -15,9 +15,6 @@ export type Geometry = { vertices: Vertices; triangles: Triangles; materials: Ma
 /** All that a job needs to trace rays. */
 export type World = Geometry & { bvh: Bvh; pieces: Data['pieces'] };
 
-/** For the slices of long, thin triangles. */
-const MAX_EXTRA_BOXES = 1_500_000;
-
 export function loadGeometry(arena: Arena, parts: readonly Part[], materials: readonly Material[]): Geometry {
   return { ...flatten(arena, parts, materials), ...tabulateMaterials(arena, materials) };
 }
@@ -30,7 +27,7 @@ export function allocateTree(arena: Arena, size: number): Tree {
     nodes: arena.array(Uint8Array, NODE_BYTES * (Math.ceil(size / 4) + 1)),
     leafRanges: arena.array(Int32Array, 2 * size),
     branches: arena.vectors(Math.ceil(size / 4)),
-    counts: arena.array(Int32Array, 3),
+    counts: arena.array(Int32Array, 4),
   };
 }
 
@@ -42,24 +39,19 @@ export async function buildTree(kernel: Kernel, tree: Tree): Promise<void> {
 /** Fills `triangles.planes`, and returns the triangles' boxes for `buildBvh`. */
 export async function boundTriangles(kernel: Kernel, geometry: Geometry): Promise<Tree> {
   const { count } = geometry.triangles;
-  const first = kernel.arena.array(Int32Array, count + 1);
-  await jobs.measureTriangle(kernel, count, { ...geometry, slices: { first } });
-  const share = Math.min(1, MAX_EXTRA_BOXES / (first.reduce((sum, wanted) => sum + wanted, 0) - count));
-  for (let triangle = 0, boxes = 0; triangle <= count; triangle++) {
-    const wanted = first[triangle];
-    first[triangle] = boxes;
-    boxes += 1 + Math.floor(share * (wanted - 1));
-  }
-  const tree = allocateTree(kernel.arena, first[count]);
-  await jobs.boundTriangle(kernel, count, { ...geometry, tree, slices: { first } });
+  const tree = allocateTree(kernel.arena, count);
+  await jobs.boundTriangle(kernel, count, { ...geometry, tree });
   return tree;
 }
 
 export async function buildBvh(kernel: Kernel, geometry: Geometry, tree: Tree): Promise<World> {
   await buildTree(kernel, tree);
   const leaves = kernel.arena.array(Uint8Array, LEAF_BYTES * tree.counts[1]);
-  const bvh = { nodes: tree.nodes, leaves, leafCount: tree.counts[1], tieReach: 8e-6 * geometry.triangles.radius };
-  await jobs.fillLeaf(kernel, tree.counts[1], { ...geometry, tree, bvh });
+  const plain = { nodes: tree.nodes, leaves, leafCount: tree.counts[1], tieReach: 8e-6 * geometry.triangles.radius };
+  await jobs.fillLeaf(kernel, tree.counts[1], { ...geometry, tree, bvh: plain });
+  await jobs.judgeNode(kernel, tree.counts[0] + 1, { ...geometry, tree, bvh: plain });
+  const bvh = { ...plain, slabs: kernel.arena.array(Uint8Array, 3 * SLAB_BYTES * (tree.counts[3] + 1)) };
+  await jobs.fillSlabs(kernel, tree.counts[3] && tree.counts[0] + 1, { ...geometry, bvh });
   const [roots, children] = [kernel.arena.array(Int32Array, 0), kernel.arena.array(Int32Array, 0)];
   return { ...geometry, bvh, pieces: { count: 0, roots, planes: kernel.arena.vectors(0), children } };
 }

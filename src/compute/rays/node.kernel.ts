@@ -2,7 +2,10 @@
 //
 // A node holds its children's boxes, one lane each in two vectors: low x, y, z, then high x, y, z; then their references.
 // A reference is a node's address in `nodes`, or the bitwise complement of a leaf's number. The root is node 0.
+// Last comes the address in `slabs` of its children's slabs, or 0: for each of three, the normal's x, y, z, low and high.
 // A triangle leaf holds up to four triangles, one lane each: x, y, z of each corner in turn; then their numbers.
+
+import { vector } from '../vector.kernel';
 
 export const NODE_WIDTH: i32 = 8;
 /** @shared */
@@ -10,6 +13,12 @@ export const NODE_BYTES: i32 = 256;
 export const NODE_AXIS: i32 = 32;
 export const NODE_HIGH: i32 = 96;
 export const NODE_CHILDREN: i32 = 192;
+export const NODE_SLABS: i32 = 224;
+
+/** @shared */
+export const SLAB_BYTES: i32 = 160;
+export const SLAB_LOW: i32 = 96;
+export const SLAB_HIGH: i32 = 128;
 
 export const LEAF_SIZE: i32 = 4;
 /** @shared */
@@ -19,3 +28,8 @@ export const LEAF_TRIANGLES: i32 = 144;
 
 /** Set on a leaf's triangle number if light may pass through some of that triangle. */
 export const SEE_THROUGH: i32 = 1 << 30;
+
+/** One lane of three vectors in a row. */
+export function laneOf(address: usize): v128 {
+  return vector(load<f32>(address), load<f32>(address, 16), load<f32>(address, 32));
+}

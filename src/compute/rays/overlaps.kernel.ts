@@ -101,7 +101,7 @@ function nextInLeaves(): i32 {
   return load<i32>(leaf + 4 * slot, LEAF_TRIANGLES) & ~SEE_THROUGH;
 }
 
-/** The query's next triangle, or -1 after the last. Some that only lie near it come too, and some twice. */
+/** The query's next triangle, or -1 after the last. Some that only lie near it come too. */
 export function nextOverlap(): i32 {
   while (true) {
     if (pendingPieceCount === 0) {

@@ -1,8 +1,8 @@
 // Shadow rays that start close together, four to a packet. Within a shaft they are tested against its list alone.
 
 import { reserve } from '../arrays.kernel';
-import { add, cross, dot, dotFour, mul, scale, splat, sub, vector } from '../vector.kernel';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
+import { add, cross, dot, dotFour, mul, scale, splat, sub } from '../vector.kernel';
+import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, SEE_THROUGH, laneOf } from './node.kernel';
 import { AT_BACK, AT_END, AT_FRONT, AT_START, doubts, occluders } from './shaft.kernel';
 import { bvh } from './tables.kernel';
 import { passedHue, transmittanceAlong } from './traverse.kernel';
@@ -41,10 +41,6 @@ export function packetAt(index: i32): Packet {
   return changetype<Packet>(packets.slot(index * offsetof<Packet>()));
 }
 
-/** One lane of three vectors in a row. */
-export function laneOf(address: usize): v128 {
-  return vector(load<f32>(address), load<f32>(address, 16), load<f32>(address, 32));
-}
 
 export function storeLanes(address: usize, value: v128): void {
   v128.store32_lane(address, value, 0);

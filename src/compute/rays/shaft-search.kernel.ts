@@ -1,23 +1,9 @@
 // Takes a shaft through the hierarchy.
 
 import { reserve } from '../arrays.kernel';
-import { add, mul, splat, sub } from '../vector.kernel';
-import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH } from './node.kernel';
-import {
-  ALL,
-  BLOCKED,
-  CROWDED,
-  converging,
-  far,
-  MAX_LISTED,
-  near,
-  nearHalfSize,
-  occludersEnd,
-  sift,
-  span,
-  startList,
-  verdict,
-} from './shaft.kernel';
+import { add, mul, splat, sub, dotFour, lower, upper } from '../vector.kernel';
+import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH, NODE_SLABS, SLAB_BYTES, SLAB_LOW, SLAB_HIGH } from './node.kernel';
+import { ALL, BLOCKED, CROWDED, converging, far, MAX_LISTED, near, nearHalfSize, occludersEnd, sift, span, startList, verdict, reachFour } from './shaft.kernel';
 import { bvh } from './tables.kernel';
 import { laneBits } from './traverse.kernel';
 
@@ -33,6 +19,31 @@ function setSide(index: i32, start: v128, motion: v128): void {
   const tiny = splat(1e-20);
   sides[index] = start;
   sides[2 + index] = f32x4.div(splat(1), v128.bitselect(tiny, motion, f32x4.lt(f32x4.abs(motion), tiny)));
+}
+
+/** Which of four children's slabs the shaft meets. */
+function meetsSlabs(first: usize): v128 {
+  let entry = splat(0);
+  let exit = splat(1);
+  for (let slab = first; slab < first + 3 * SLAB_BYTES; slab += SLAB_BYTES) {
+    const xs = v128.load(slab);
+    const ys = v128.load(slab, 32);
+    const zs = v128.load(slab, 64);
+    const start = dotFour(near.center, xs, ys, zs);
+    const motion = dotFour(span, xs, ys, zs);
+    const reach = reachFour(near, xs, ys, zs);
+    const growth = sub(reachFour(far, xs, ys, zs), mul(reach, splat(converging)));
+    for (let side = 0; side < 2; side++) {
+      // How far one side of the shaft reaches past the slab's opposite side, which must not be negative.
+      const overlap = add(reach, side ? sub(v128.load(slab, SLAB_HIGH), start) : sub(start, v128.load(slab, SLAB_LOW)));
+      const slope = side ? sub(growth, motion) : add(growth, motion);
+      const time = f32x4.div(f32x4.neg(overlap), slope);
+      const falling = i32x4.lt_s(slope, splat(0));
+      entry = upper(entry, v128.andnot(time, falling));
+      exit = lower(exit, v128.bitselect(time, exit, falling));
+    }
+  }
+  return f32x4.le(entry, exit);
 }
 
 /** Bit 8 k is set if the hull of the shaft's two axis-aligned boxes meets child k of the node. */
@@ -59,7 +70,10 @@ function childrenMet(node: usize): i64 {
   }
   v128.store(exits.slot(0), exit);
   v128.store(exits.slot(4), nextExit);
-  return laneBits(i32x4.le_s(entry, exit), i32x4.le_s(nextEntry, nextExit));
+  const met = laneBits(i32x4.le_s(entry, exit), i32x4.le_s(nextEntry, nextExit));
+  if (!met || !load<i32>(node, NODE_SLABS)) return met;
+  const slabs = bvh.slabs.address(load<i32>(node, NODE_SLABS));
+  return met & laneBits(meetsSlabs(slabs), meetsSlabs(slabs + 16));
 }
 
 /** Takes the shaft to the root of the hierarchy. */

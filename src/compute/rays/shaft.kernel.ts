@@ -97,7 +97,7 @@ export function aimShaft(from: Box, to: Box, parallel: bool): void {
 }
 
 /** `Box.reach` for four vectors. @inline */
-function reachFour(box: Box, xs: v128, ys: v128, zs: v128): v128 {
+export function reachFour(box: Box, xs: v128, ys: v128, zs: v128): v128 {
   const bx = box.xs;
   const by = box.ys;
   const bz = box.zs;

@@ -75,7 +75,7 @@ export declare namespace tree {
   const leafRanges: Ints;
   /** Subtrees that threads build side by side. */
   const branches: Vectors;
-  /** Of nodes below the root, leaves and branches. */
+  /** Of nodes below the root, leaves, branches, and nodes with slabs. */
   const counts: Ints;
 }
 
@@ -83,6 +83,7 @@ export declare namespace tree {
 export declare namespace bvh {
   const nodes: Bytes;
   const leaves: Bytes;
+  const slabs: Bytes;
   /** Hits closer together than this along a ray may be faces that coincide. */
   const tieReach: f32;
 }

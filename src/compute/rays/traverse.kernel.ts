@@ -5,16 +5,8 @@
 
 import { reserve } from '../arrays.kernel';
 import { hash, toUnit } from '../sampling.kernel';
-import { add, dot, mul, scale, splat, sub, sum, xOf, yOf, zOf } from '../vector.kernel';
-import {
-  LEAF_BYTES,
-  LEAF_CORNER,
-  LEAF_TRIANGLES,
-  NODE_AXIS,
-  NODE_CHILDREN,
-  NODE_HIGH,
-  SEE_THROUGH,
-} from './node.kernel';
+import { add, dot, mul, scale, splat, sub, sum, xOf, yOf, zOf, dotFour, lower, upper } from '../vector.kernel';
+import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, NODE_AXIS, NODE_CHILDREN, NODE_HIGH, SEE_THROUGH, NODE_SLABS, SLAB_BYTES, SLAB_LOW, SLAB_HIGH } from './node.kernel';
 import { findPane, forgetPanes, paneValues, tintPane, tintWithin } from './panes.kernel';
 import { findPiece, isInPieces, pieceU, pieceV } from './pieces.kernel';
 import { hasTrait, marginOf, opacityAt, TINTS, tintAt } from './surface.kernel';
@@ -75,6 +67,30 @@ function latest(x: v128, y: v128, z: v128): v128 {
 
 function earliest(x: v128, y: v128, z: v128, reach: v128): v128 {
   return i32x4.min_s(i32x4.min_s(x, y), i32x4.min_s(z, reach));
+}
+
+/** Which of four children's slabs the ray meets within `reach`. @inline */
+function meetsSlabs(first: usize, reach: v128): v128 {
+  let entry = splat(0);
+  let exit = reach;
+  for (let slab = first; slab < first + 3 * SLAB_BYTES; slab += SLAB_BYTES) {
+    const xs = v128.load(slab);
+    const ys = v128.load(slab, 32);
+    const zs = v128.load(slab, 64);
+    const start = dotFour(v128.load(lanes, ORIGIN), xs, ys, zs);
+    const inverse = f32x4.div(splat(1), dotFour(v128.load(lanes, DIRECTION), xs, ys, zs));
+    const low = along(slab + SLAB_LOW, start, inverse);
+    const high = along(slab + SLAB_HIGH, start, inverse);
+    entry = upper(entry, lower(low, high));
+    exit = lower(exit, upper(low, high));
+  }
+  return f32x4.le(entry, exit);
+}
+
+/** Bit 8 k is set if the ray meets the slabs of child k. */
+function crossSlabs(start: i32, reach: v128): i64 {
+  const slabs = bvh.slabs.address(start);
+  return laneBits(meetsSlabs(slabs, reach), meetsSlabs(slabs + 16, reach));
 }
 
 /** @inline */
@@ -250,6 +266,7 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
         reach,
       );
       let hits = laneBits(i32x4.le_s(entry, exit), i32x4.le_s(nextEntry, nextExit));
+      if (load<i32>(node, NODE_SLABS)) hits &= crossSlabs(load<i32>(node, NODE_SLABS), reach);
       if (!hits) break;
       let slot = (ctz(hits) >> 3) as usize;
       reference = load<i32>(node + slot * 4, NODE_CHILDREN);
