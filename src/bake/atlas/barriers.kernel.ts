@@ -13,22 +13,7 @@ import {
   SOLID,
   transmittanceBetween,
 } from '../../compute/rays/traverse.kernel';
-import {
-  add,
-  addScaled,
-  cross,
-  dot,
-  length,
-  lower,
-  normalize,
-  scale,
-  splat,
-  sub,
-  upper,
-  wOf,
-  yOf,
-  zOf,
-} from '../../compute/vector.kernel';
+import { add, addScaled, cross, dot, length, lower, normalize, scale, splat, sub, upper, wOf, yOf, zOf, vector, xOf, dotFour } from '../../compute/vector.kernel';
 import { REACH } from './contacts.kernel';
 import { isEnclosed, LITTLE_DOUBT, RAYS, SOME_DOUBT, seesLight, startsInSolid } from './enclosure.kernel';
 import { clip } from './polygon.kernel';
@@ -154,6 +139,13 @@ export function judgeContact(contact: i32): void {
 const polygon = reserve<v128>(8);
 const clipped = reserve<v128>(8);
 
+function addFlank(barrier: i32, triangle: i32, left: bool): void {
+  const flank = atomic.add<i32>(flanks.count.slot(0), 1);
+  if (flank >= flanks.capacity) return;
+  flanks.triangles[flank] = triangle;
+  flanks.sides[flank] = 2 * barrier + (left as i32);
+}
+
 /** @job For each barrier: lists the triangles within reach of it, and the side of it that each lies on. */
 export function flankBarrier(barrier: i32): void {
   const from = barriers.ends[2 * barrier];
@@ -167,14 +159,23 @@ export function flankBarrier(barrier: i32): void {
   const end = min(size / 4, 0.01 * wOf(plane));
   const low = sub(lower(from, to), spread);
   const high = add(upper(from, to), spread);
+  const xs = vector(xOf(along), xOf(across), xOf(plane));
+  const ys = vector(yOf(along), yOf(across), yOf(plane));
+  const zs = vector(zOf(along), zOf(across), zOf(plane));
   if (size < 2 * reach) findOverlaps(low, high, from, along, 0, size);
   else findOverlaps(low, high, from, across, -reach, reach);
   for (let triangle = nextOverlap(); triangle >= 0; triangle = nextOverlap()) {
     if (units.ofSurface[triangles.surface[triangle]] !== barriers.units[barrier]) continue;
     if (dot(triangles.planes[triangle], plane) <= 0) continue;
-    for (let i = 0; i < 3; i++) {
-      const offset = sub(cornerOf(triangle, i), from);
-      polygon[i] = f32x4(dot(offset, along), dot(offset, across), dot(offset, plane), 0);
+    for (let i = 0; i < 3; i++) polygon[i] = dotFour(sub(cornerOf(triangle, i), from), xs, ys, zs);
+    const least = lower(polygon[0], lower(polygon[1], polygon[2]));
+    const most = upper(polygon[0], upper(polygon[1], polygon[2]));
+    if (xOf(most) < end || xOf(least) > size - end || yOf(most) < -reach || yOf(least) > reach) continue;
+    // One that lies to one side, and low enough, is a flank whatever part of it is near.
+    const aside = max(yOf(least), -yOf(most));
+    if (aside > 0 && max(yOf(most), -yOf(least)) < reach && max(zOf(most), -zOf(least)) < aside) {
+      addFlank(barrier, triangle, yOf(least) > 0);
+      continue;
     }
     let count = clip(polygon, 3, clipped, f32x4(-1, 0, 0, 0), -end);
     count = clip(clipped, count, polygon, f32x4(1, 0, 0, 0), size - end);
@@ -184,9 +185,6 @@ export function flankBarrier(barrier: i32): void {
     let middle = splat(0);
     for (let i = 0; i < count; i++) middle = addScaled(middle, polygon[i], 1 / (count as f32));
     if (count < 3 || abs(zOf(middle)) > abs(yOf(middle)) + 0.1 * wOf(plane)) continue;
-    const flank = atomic.add<i32>(flanks.count.slot(0), 1);
-    if (flank >= flanks.capacity) continue;
-    flanks.triangles[flank] = triangle;
-    flanks.sides[flank] = 2 * barrier + ((yOf(middle) > 0) as i32);
+    addFlank(barrier, triangle, yOf(middle) > 0);
   }
 }

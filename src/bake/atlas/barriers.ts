@@ -109,7 +109,7 @@ export async function findFlanks(kernel: Kernel, survey: Survey, list: readonly 
     barriers.planes.set([...normal, texelSize], 4 * i);
     barriers.units[i] = unit;
   });
-  const flanks = await collect(kernel, 48 * list.length, async (room) => {
+  const flanks = await collect(kernel, 48 * list.length + 8 * survey.triangles.count, async (room) => {
     const [triangles, sides] = [arena.array(Int32Array, room.capacity), arena.array(Int32Array, room.capacity)];
     await jobs.flankBarrier(kernel, list.length, { ...survey, barriers, flanks: { ...room, triangles, sides } });
     return { triangles: triangles.subarray(0, room.count[0]), sides };

@@ -1,7 +1,8 @@
 // Finds the texels that lie inside other geometry. Their darkness must not bleed out, nor their area join a tile.
+import { anyHas } from './blocks.kernel';
 import { reserve } from '../../compute/arrays.kernel';
 import { isEnclosed, LITTLE_DOUBT, MUCH_DOUBT, RAYS, seesBacks, seesLight } from './enclosure.kernel';
-import { labelLit, labelWhere, listLabelled } from './regions.kernel';
+import { labelLit, labelWhere, listLabelled, nextRegion } from './regions.kernel';
 import { charts, exposure, texels } from './tables.kernel';
 import {
   BLOCK_SIZE,
@@ -27,7 +28,7 @@ const WITNESSES = 3;
 const list = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
 
 /** See `isEnclosed`. */
-export function isTexelEnclosed(chart: i32, texel: i32, allowed: i32 = LITTLE_DOUBT, enough: i32 = RAYS): bool {
+export function isTexelEnclosed(chart: i32, texel: i32, allowed: i32, enough: i32): bool {
   return isEnclosed(
     texels.origins[texel],
     planeOf(texels.faces[texel]),
@@ -38,17 +39,17 @@ export function isTexelEnclosed(chart: i32, texel: i32, allowed: i32 = LITTLE_DO
   );
 }
 
+/** See `seesBacks`. */
+export function seesBacksFrom(chart: i32, texel: i32): bool {
+  return seesBacks(texels.origins[texel], planeOf(texels.faces[texel]), charts.texelSize[chart], texel);
+}
+
 /** Whether any link is blocked in a rectangle of texels, or so near that the fill could carry its light across. */
 function isNearBlockedLink(chart: i32, first: i32, width: i32, height: i32): bool {
   const left = columnOf(chart, first);
   const top = rowOf(chart, first);
-  for (let row = top - 2; row <= top + height; row++) {
-    for (let column = left - 2; column <= left + width; column++) {
-      const texel = texelAt(chart, column, row);
-      if (texel >= 0 && texels.links[texel] & (BLOCKED_RIGHT | BLOCKED_DOWN | BLOCKED_ABOVE)) return true;
-    }
-  }
-  return false;
+  const blocked = BLOCKED_RIGHT | BLOCKED_DOWN | BLOCKED_ABOVE;
+  return anyHas(texels.links, blocked, chart, left - 2, top - 2, left + width + 1, top + height + 1);
 }
 
 function witness(count: i32, index: i32): i32 {
@@ -61,17 +62,16 @@ export function encloseBlock(index: i32): void {
   const chart = block.chart;
   const divided = isNearBlockedLink(chart, block.first, block.width, block.height);
   labelWhere(block, texels.regions, COVERED | ENCLOSED, COVERED);
-  for (let place = 0; place < block.size; place++) {
-    const root = block.texel(place);
-    if (texels.regions[root] !== root || isSensor(root)) continue;
+  for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
+    if (isSensor(root)) continue;
     const count = listLabelled(block, texels.regions, root, list);
-    let enclosed = true;
-    for (let i = 0; enclosed && i < min(count, WITNESSES); i++) enclosed = isTexelEnclosed(chart, witness(count, i));
-    for (let i = 0; i < count; i++) {
+    let enclosed = seesBacksFrom(chart, witness(count, 0));
+    for (let i = 0; enclosed && i < min(count, WITNESSES); i++)
+      enclosed = isTexelEnclosed(chart, witness(count, i), LITTLE_DOUBT, i ? 4 : RAYS);
+    for (let i = 0; i < count && (enclosed || divided); i++) {
       const texel = list[i];
       const near = divided && isNearBlockedLink(chart, texel, 1, 1);
-      const plane = planeOf(texels.faces[texel]);
-      if (!enclosed && !(near && seesBacks(texels.origins[texel], plane, charts.texelSize[chart], texel))) continue;
+      if (!enclosed && !(near && seesBacksFrom(chart, texel))) continue;
       if (isTexelEnclosed(chart, texel, near ? MUCH_DOUBT : LITTLE_DOUBT, enclosed ? 2 : RAYS))
         texels.states[texel] |= ENCLOSED;
     }
@@ -92,6 +92,10 @@ function listEnclosed(block: Block, root: i32): i32 {
 /** @job For each block. A region that a light shines on is not buried, though it be in a room turned inside out. */
 export function buryBlock(index: i32): void {
   const block = blockAt(index);
+  const left = columnOf(block.chart, block.first);
+  const top = rowOf(block.chart, block.first);
+  // Its regions are then as `encloseBlock` left them.
+  if (!anyHas(texels.states, ENCLOSED | BURIED | CUT, block.chart, left, top, left + block.width, top + block.height)) return;
   labelWhere(block, texels.regions, ENCLOSED, ENCLOSED);
   for (let place = 0; place < block.size; place++) {
     for (let i = 0, count = listEnclosed(block, block.texel(place)); i < count; i++) texels.states[list[i]] |= BURIED;
@@ -127,6 +131,10 @@ export function finishBlock(index: i32): void {
   const block = blockAt(index);
   const left = columnOf(block.chart, block.first);
   const top = rowOf(block.chart, block.first);
+  const right = left + block.width + 1;
+  const bottom = top + block.height + 1;
+  const blocked = anyHas(texels.links, BLOCKED_RIGHT | BLOCKED_DOWN, block.chart, left - 1, top - 1, right, bottom);
+  if (!blocked && !anyHas(texels.states, BURIED, block.chart, left - 1, top - 1, right, bottom)) return;
   for (let row = -1; row < block.height; row++) {
     for (let column = -1; column < block.width; column++) {
       if (!isDivided(block.chart, left + column, top + row)) continue;

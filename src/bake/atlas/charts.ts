@@ -70,20 +70,21 @@ export function listCharts(arena: Arena, scene: Scene, survey: SizedSurvey, { un
   return charts;
 }
 
-/** Cuts the first `count` charts evenly, into as many columns and rows as `cuts` gives for a side of that length. */
+/** Cuts the first `count` charts evenly, into as many columns and rows as `cuts` gives for a side of that length, or `rowCuts`. */
 export function cutBlocks(
   arena: Arena,
   charts: Charts,
   count: number,
   cuts: (side: number, chart: number) => number,
+  rowCuts = cuts,
 ): Blocks {
   let total = 0;
   for (let chart = 0; chart < count; chart++)
-    total += cuts(charts.width[chart], chart) * cuts(charts.height[chart], chart);
+    total += cuts(charts.width[chart], chart) * rowCuts(charts.height[chart], chart);
   const rectangles = arena.array(Int32Array, 4 * total);
   for (let chart = 0, at = 0; chart < count; chart++) {
     const [width, height] = [charts.width[chart], charts.height[chart]];
-    const [columns, rows] = [cuts(width, chart), cuts(height, chart)];
+    const [columns, rows] = [cuts(width, chart), rowCuts(height, chart)];
     for (let row = 0; row < rows; row++) {
       const top = Math.floor((row * height) / rows);
       for (let column = 0; column < columns; column++) {

@@ -1,5 +1,7 @@
 // Finds what stands on a chart: which neighbouring texels can see each other, and which lie under another surface.
 
+import { unfocus } from '../../compute/rays/focus.kernel';
+import { focusOnBlock, isBare } from './blocks.kernel';
 import { areaOf, cornerOf, landingAt, marginOf, opacityAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import {
@@ -11,8 +13,8 @@ import {
   transmittanceBetween,
 } from '../../compute/rays/traverse.kernel';
 import { add, addScaled, cross, dot, length, normalize, scale, sub, tangentOf, wOf } from '../../compute/vector.kernel';
-import { isTexelEnclosed } from './burial.kernel';
-import { isUnderLid } from './enclosure.kernel';
+import { isTexelEnclosed, seesBacksFrom } from './burial.kernel';
+import { isUnderLid, LITTLE_DOUBT } from './enclosure.kernel';
 import { charts, texels } from './tables.kernel';
 import {
   BLOCKED_ABOVE,
@@ -73,8 +75,8 @@ function isStraight(first: i32, step: i32, count: i32): bool {
   for (let i = 1; i <= count; i++) {
     const face = texels.faces[first + i * step];
     if (face < 0 || triangles.surface[face >> 1] !== triangles.surface[texels.faces[first] >> 1]) return false;
-    if (length(sub(texels.origins[first + i * step], addScaled(start, span, (i as f32) / (count as f32)))) > margin)
-      return false;
+    const off = sub(texels.origins[first + i * step], addScaled(start, span, (i as f32) / (count as f32)));
+    if (dot(off, off) > margin * margin) return false;
   }
   return true;
 }
@@ -145,19 +147,25 @@ function isSqueezed(chart: i32, texel: i32): bool {
   return touchesWall(texels.origins[texel], planeOf(texels.faces[texel]), size);
 }
 
-/** Weighs a texel by the light that can meet it, and tests it alone for burial if something lies close over it. */
+/** Weighs a texel by the light that can meet it, when this share gets past any face that coincides. @inline */
+function weigh(texel: i32, share: f32): void {
+  const landing = landingAt(texels.faces[texel] >> 1, texels.u[texel], texels.v[texel]);
+  texels.weights[texel] = wOf(texels.origins[texel]) * max(share * landing, LEAST_OPACITY);
+}
+
+/** Weighs a texel, and tests it alone for burial if something lies close over it. */
 function probeTexel(chart: i32, texel: i32, suspect: bool): void {
   const face = texels.faces[texel];
-  let opacity = landingAt(face >> 1, texels.u[texel], texels.v[texel]);
+  let share: f32 = 1;
   if (suspect && isOverlaid(chart, texel)) {
     // Of two faces that coincide, rays only ever meet one.
     const winner = chartBelow(texels.origins[texel], planeOf(face), 0, marginOf(face >> 1) * 3);
-    if (winner >= 0 && winner !== chart) opacity *= 1 - opacityAt(hitTriangle, 1.0 / 3, 1.0 / 3);
+    if (winner >= 0 && winner !== chart) share = 1 - opacityAt(hitTriangle, 1.0 / 3, 1.0 / 3);
     const covered = isUnderLid(texels.origins[texel], planeOf(face), charts.texelSize[chart]);
     if (covered) texels.links[texel] |= BLOCKED_ABOVE;
-    if (covered || isTexelEnclosed(chart, texel)) texels.states[texel] |= ENCLOSED;
+    if (covered || (seesBacksFrom(chart, texel) && isTexelEnclosed(chart, texel, LITTLE_DOUBT, 4))) texels.states[texel] |= ENCLOSED;
   }
-  texels.weights[texel] = wOf(texels.origins[texel]) * max(opacity, LEAST_OPACITY);
+  weigh(texel, share);
   if (!(texels.states[texel] & PARTIAL)) return;
   if (isSqueezed(chart, texel)) texels.states[texel] |= BURIED;
   else if (overhangs(chart, texel)) texels.states[texel] |= CUT;
@@ -180,19 +188,42 @@ function probeBlock(block: Block, left: i32, top: i32): void {
   }
 }
 
+/** Does what the rays would, where they would all find nothing. */
+function linkBare(block: Block, across: i32, down: i32): void {
+  const stride = block.stride;
+  for (let y = 0; y < block.height; y++) {
+    for (let x = 0, texel = block.first + y * stride; x < block.width; x++, texel++) {
+      if (texels.faces[texel] < 0) continue;
+      const right = x < across ? linkOf(texel, texel + 1, OPEN_RIGHT, BLOCKED_RIGHT) : 0;
+      const below = y < down ? linkOf(texel, texel + stride, OPEN_DOWN, BLOCKED_DOWN) : 0;
+      texels.links[texel] = right | below;
+      weigh(texel, 1);
+    }
+  }
+}
+
+function linkOf(a: i32, b: i32, open: u8, blocked: u8): u8 {
+  if (texels.faces[b] < 0) return 0;
+  if (texels.faces[a] === texels.faces[b]) return open;
+  return areAdjacent(a, b, charts.ofFace[texels.faces[a]]) ? open : blocked;
+}
+
 /** @job For each block. */
 export function linkBlock(index: i32): void {
   const block = blockAt(index);
+  if (!focusOnBlock(block)) return;
   const chart = block.chart;
   const across = min(block.width, block.stride - 1 - columnOf(chart, block.first));
   const down = min(block.height, charts.height[chart] - 1 - rowOf(chart, block.first));
-  for (let row = 0; row < block.height; row++) {
-    linkRun(chart, block.first + row * block.stride, 1, across, OPEN_RIGHT, BLOCKED_RIGHT);
+  if (isBare(block)) linkBare(block, across, down);
+  else {
+    for (let row = 0; row < block.height; row++)
+      linkRun(chart, block.first + row * block.stride, 1, across, OPEN_RIGHT, BLOCKED_RIGHT);
+    for (let column = 0; column < block.width; column++)
+      linkRun(chart, block.first + column, block.stride, down, OPEN_DOWN, BLOCKED_DOWN);
+    for (let top = 0; top < block.height; top += 4) {
+      for (let left = 0; left < block.width; left += 4) probeBlock(block, left, top);
+    }
   }
-  for (let column = 0; column < block.width; column++) {
-    linkRun(chart, block.first + column, block.stride, down, OPEN_DOWN, BLOCKED_DOWN);
-  }
-  for (let top = 0; top < block.height; top += 4) {
-    for (let left = 0; left < block.width; left += 4) probeBlock(block, left, top);
-  }
+  unfocus();
 }

@@ -1,12 +1,13 @@
-// Finds the surface in each texel: its exact area, and one point to sample it at.
+// Finds the surface in each texel: its area, and one point to sample it at. Only texels on a chart's border need their
+// triangles clipped; any other is wholly covered, and takes the triangle under its sample.
 import { reserve } from '../../compute/arrays.kernel';
 import { areaOf, cornerOf, marginOf, normalAt, pointAt, vertexOf } from '../../compute/rays/surface.kernel';
-import { vertices } from '../../compute/rays/tables.kernel';
+import { vertices, triangles } from '../../compute/rays/tables.kernel';
 import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
-import { add, addScaled, dot, scale, splat, sub, withW, wOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { add, addScaled, dot, scale, splat, sub, withW, wOf, xOf, yOf, zOf, clamp, mul, largest, upper, sum } from '../../compute/vector.kernel';
 import { clip } from './polygon.kernel';
 import { charts, texels } from './tables.kernel';
-import { blockAt, COVERED, chartU, chartV, INNER, PARTIAL, planeOf } from './texel.kernel';
+import { blockAt, COVERED, chartU, chartV, INNER, PARTIAL, planeOf, rowOf } from './texel.kernel';
 
 /** A texel is sampled a little off its centre, since walls so often stand exactly on round coordinates. */
 const SAMPLE_X: f32 = 0.5137;
@@ -15,10 +16,17 @@ const SAMPLE_Y: f32 = 0.5231;
 const BORDER: f32 = 0.2;
 const CENTER_RANK: f32 = 100;
 
+/** In texels: more than rounding can move a point of a chart. */
+const SLACK: f32 = 2e-3;
+
+// The rows of the chart that are being worked on, with the last.
+let bandTop: i32 = 0;
+let bandBottom: i32 = 0;
+
 const polygon = reserve<v128>(16);
 const clipped = reserve<v128>(16);
 
-/** Until `placeBlock`, a texel's normal holds the rank of its best sample and the share of it that is covered. */
+/** Until it is placed, a border texel's normal holds the rank of its best sample and the share of it that is covered. */
 function addFragment(texel: i32, face: i32, area: f32, coverage: f32, rank: f32, u: f32, v: f32): void {
   const held = texels.normals[texel];
   texels.origins[texel] = add(texels.origins[texel], f32x4(0, 0, 0, area));
@@ -32,16 +40,24 @@ function addFragment(texel: i32, face: i32, area: f32, coverage: f32, rank: f32,
 /** The area of the triangle's part of the texel at (x, y), from the last `centroidIn`. */
 let clippedArea: f32 = 0;
 
-/** The centroid of the triangle's part of a texel. Its lanes are x and y from the texel's corner, then u and v. */
-function centroidIn(triangle: i32, x: f32, y: f32): v128 {
-  const a = polygon;
-  const b = clipped;
+/**
+ * The centroid of the triangle's part of a texel. Its lanes are x and y from the texel's corner, then u and v.
+ * `sides` has a bit for each side of the texel that the triangle reaches past.
+ */
+function centroidIn(triangle: i32, x: f32, y: f32, sides: i32): v128 {
+  let a = polygon;
+  let b = clipped;
   for (let k = 0; k < 3; k++)
     a[k] = f32x4(chartU(triangle, k) - x, chartV(triangle, k) - y, (k === 1) as f32, (k === 2) as f32);
-  let count = clip(a, 3, b, f32x4(-1, 0, 0, 0), 0);
-  count = clip(b, count, a, f32x4(1, 0, 0, 0), 1);
-  count = clip(a, count, b, f32x4(0, -1, 0, 0), 0);
-  count = clip(b, count, a, f32x4(0, 1, 0, 0), 1);
+  let count = 3;
+  for (let rest = sides; rest; rest &= rest - 1) {
+    const side = ctz(rest);
+    const normal = scale(side & 2 ? f32x4(0, 1, 0, 0) : f32x4(1, 0, 0, 0), side & 1 ? 1 : -1);
+    count = clip(a, count, b, normal, (side & 1) as f32);
+    const held = a;
+    a = b;
+    b = held;
+  }
   let moment = splat(0);
   clippedArea = 0;
   for (let i = 2; i < count; i++) {
@@ -64,6 +80,24 @@ function leanToward(inside: v128, target: v128): v128 {
   return addScaled(inside, sub(target, inside), min(xOf(room), min(yOf(room), zOf(room))) * 0.073);
 }
 
+/** Marks the texels of the band that an edge passes through, or very near. */
+function markBorder(chart: i32, triangle: i32, edge: i32): void {
+  const next = edge === 2 ? 0 : edge + 1;
+  const x = chartU(triangle, edge);
+  const y = chartV(triangle, edge);
+  const across = chartU(triangle, next) - x;
+  const down = chartV(triangle, next) - y;
+  const width = charts.width[chart];
+  const last = min(bandBottom, (y + max<f32>(down, 0) + SLACK) as i32);
+  for (let row = max(bandTop, (y + min<f32>(down, 0) - SLACK) as i32); row <= last; row++) {
+    const from = across * (down === 0 ? 0 : clamp(((row as f32) - SLACK - y) / down, 0, 1));
+    const to = across * (down === 0 ? 1 : clamp(((row as f32) + 1 + SLACK - y) / down, 0, 1));
+    const left = max(0, (x + min(from, to) - SLACK) as i32);
+    for (let column = min(width - 1, (x + max(from, to) + SLACK) as i32); column >= left; column--)
+      texels.states[charts.firstTexel[chart] + row * width + column] = PARTIAL;
+  }
+}
+
 function rasterizeTriangle(chart: i32, face: i32): void {
   const triangle = face >> 1;
   const xs = f32x4(chartU(triangle, 0), chartU(triangle, 1), chartU(triangle, 2), 0);
@@ -73,6 +107,7 @@ function rasterizeTriangle(chart: i32, face: i32): void {
   const right = min(width - 1, max(xOf(xs), max(yOf(xs), zOf(xs))) as i32);
   const top = max(0, min(xOf(ys), min(yOf(ys), zOf(ys))) as i32);
   const bottom = min(charts.height[chart] - 1, max(xOf(ys), max(yOf(ys), zOf(ys))) as i32);
+  if (top > bandBottom || bottom < bandTop) return;
   // Lane k is the weight of corner k, which is 0 along the edge that starts at the next corner.
   const nextX = f32x4.shuffle(xs, xs, 1, 2, 0, 3);
   const nextY = f32x4.shuffle(ys, ys, 1, 2, 0, 3);
@@ -83,9 +118,12 @@ function rasterizeTriangle(chart: i32, face: i32): void {
   if (abs(span) < 0.02 && (span === 0 || (left === right && top === bottom))) {
     const x = (xOf(xs) + yOf(xs) + zOf(xs)) / 3;
     const y = (xOf(ys) + yOf(ys) + zOf(ys)) / 3;
-    const texel = charts.firstTexel[chart] + min(y as i32, bottom) * width + min(x as i32, right);
-    addFragment(texel, face, area, abs(span) / 2, rankOf(abs(span) / 2, x - floor(x), y - floor(y)), 1.0 / 3, 1.0 / 3);
-    return;
+    const row = min(y as i32, bottom);
+    const texel = charts.firstTexel[chart] + row * width + min(x as i32, right);
+    const onBorder = row >= bandTop && row <= bandBottom && texels.states[texel] === PARTIAL;
+    const rank = rankOf(abs(span) / 2, x - floor(x), y - floor(y));
+    if (onBorder) addFragment(texel, face, area, abs(span) / 2, rank, 1.0 / 3, 1.0 / 3);
+    if (onBorder || span === 0) return;
   }
   const perX = scale(edgeY, -1 / span);
   const perY = scale(edgeX, 1 / span);
@@ -96,29 +134,36 @@ function rasterizeTriangle(chart: i32, face: i32): void {
     f32x4(((borders >> 1) & 1) as f32, (borders >> 2) as f32, (borders & 1) as f32, 0),
   );
   const density = (area * 2) / abs(span);
-  for (let row = top; row <= bottom; row++) {
+  const toSample = addScaled(scale(perX, SAMPLE_X - 0.5), perY, SAMPLE_Y - 0.5);
+  const slack = scale(reach, -SLACK);
+  // Each edge bounds a row on one side, at the column where it leaves the texel for good.
+  const perWeight = f32x4.div(splat(1), perX);
+  const starting = f32x4.gt(perX, splat(0));
+  const ending = f32x4.lt(perX, splat(0));
+  for (let row = max(top, bandTop), lastRow = min(bottom, bandBottom); row <= lastRow; row++) {
     const y = row as f32;
-    const rowWeights = f32x4.mul(sub(splat(y + 0.5), nextY), perY);
-    // Each edge bounds the row on one side, at the column where it leaves the texel for good.
-    const bounds = sub(nextX, f32x4.div(add(rowWeights, reach), perX));
-    const starts = v128.bitselect(bounds, splat(0), f32x4.gt(perX, splat(0)));
-    const ends = v128.bitselect(bounds, splat(1e6), f32x4.lt(perX, splat(0)));
-    const last = min(right, min<f32>(1e6, min(xOf(ends), min(yOf(ends), zOf(ends)))) as i32);
-    for (
-      let column = max(left, min<f32>(1e6, max(xOf(starts), max(yOf(starts), zOf(starts))) - 0.5) as i32);
-      column <= last;
-      column++
-    ) {
+    const rowWeights = mul(sub(splat(y + 0.5), nextY), perY);
+    const bounds = sub(nextX, mul(add(rowWeights, reach), perWeight));
+    const starts = v128.and(bounds, starting);
+    const ends = v128.bitselect(bounds, splat(1e6), ending);
+    const first = max(left, min<f32>(1e6, largest(starts) - 0.5) as i32);
+    const last = min(right, clamp(-largest(f32x4.neg(ends)), -1, 1e6) as i32);
+    for (let column = first, texel = charts.firstTexel[chart] + row * width + first; column <= last; column++, texel++) {
       const x = column as f32;
-      const weights = add(rowWeights, f32x4.mul(sub(splat(x + 0.5), nextX), perX));
-      const sample = addScaled(addScaled(weights, perX, SAMPLE_X - 0.5), perY, SAMPLE_Y - 0.5);
-      const texel = charts.firstTexel[chart] + row * width + column;
-      if (!i32x4.bitmask(f32x4.lt(weights, reach))) {
-        addFragment(texel, face, density, 1, CENTER_RANK, yOf(sample), zOf(sample));
-        texels.states[texel] = INNER;
+      const weights = add(rowWeights, mul(sub(splat(x + 0.5), nextX), perX));
+      const sample = add(weights, toSample);
+      if (texels.states[texel] !== PARTIAL) {
+        if (v128.any_true(f32x4.lt(sample, texels.states[texel] ? splat(0) : slack))) continue;
+        const inside = upper(sample, splat(0));
+        texels.states[texel] = COVERED | INNER;
+        texels.origins[texel] = splat(density);
+        texels.faces[texel] = face;
+        texels.u[texel] = yOf(inside) / sum(inside);
+        texels.v[texel] = zOf(inside) / sum(inside);
         continue;
       }
-      const centroid = centroidIn(triangle, x, y);
+      const sides = ((column > left) as i32) | (((column < right) as i32) << 1);
+      const centroid = centroidIn(triangle, x, y, sides | (((row > top) as i32) << 2) | (((row < bottom) as i32) << 3));
       if (!(clippedArea > 1e-3 * min<f32>(1, abs(span) / ((right - left + bottom - top + 1) as f32)))) continue;
       const central = !i32x4.bitmask(f32x4.lt(sample, inset));
       const rank = central ? CENTER_RANK : rankOf(clippedArea, xOf(centroid), yOf(centroid));
@@ -127,14 +172,6 @@ function rasterizeTriangle(chart: i32, face: i32): void {
         : leanToward(f32x4(1 - zOf(centroid) - wOf(centroid), zOf(centroid), wOf(centroid), 0), sample);
       addFragment(texel, face, density * clippedArea, clippedArea, rank, yOf(at), zOf(at));
     }
-  }
-}
-
-/** @job For each chart of a surface. */
-export function rasterizeChart(chart: i32): void {
-  for (let at = charts.start[chart]; at < charts.end[chart]; at++) {
-    const face = 2 * charts.order[at] + charts.back[chart];
-    if (charts.ofFace[face] === chart) rasterizeTriangle(chart, face);
   }
 }
 
@@ -165,13 +202,57 @@ export function placeTexel(texel: i32): void {
   texels.normals[texel] = withW(normal, bulge);
 }
 
-/** @job For each block. */
-export function placeBlock(index: i32): void {
-  const block = blockAt(index);
-  for (let place = 0; place < block.size; place++) {
-    const texel = block.texel(place);
-    if (texels.faces[texel] < 0) continue;
-    texels.states[texel] |= yOf(texels.normals[texel]) > 0.98 ? COVERED : COVERED | PARTIAL;
-    placeTexel(texel);
+/** Whether a triangle's shading normals are all its own, so that its texels need no more than their points. */
+function isFlat(triangle: i32): bool {
+  for (let corner = 0; corner < 3; corner++) {
+    const normal = vertices.normals[vertexOf(triangle, corner)];
+    const turn = sub(normal, triangles.planes[triangle]);
+    if (dot(normal, normal) > 0 && dot(turn, turn) > 1e-12) return false;
   }
+  return true;
+}
+
+function placeTexels(first: i32, end: i32): void {
+  let flat = false;
+  let plane = splat(0);
+  let corner = plane;
+  let toSecond = plane;
+  let toThird = plane;
+  for (let texel = first, held = -1; texel < end; texel++) {
+    const face = texels.faces[texel];
+    if (texels.states[texel] === PARTIAL)
+      texels.states[texel] = face < 0 ? 0 : yOf(texels.normals[texel]) > 0.98 ? COVERED : COVERED | PARTIAL;
+    if (face < 0) continue;
+    if (face !== held) {
+      held = face;
+      flat = isFlat(face >> 1);
+      plane = withW(planeOf(face), 0);
+      corner = cornerOf(face >> 1, 0);
+      toSecond = sub(cornerOf(face >> 1, 1), corner);
+      toThird = sub(cornerOf(face >> 1, 2), corner);
+    }
+    if (flat) {
+      const point = addScaled(addScaled(corner, toSecond, texels.u[texel]), toThird, texels.v[texel]);
+      texels.origins[texel] = withW(addScaled(point, plane, marginOf(face >> 1)), wOf(texels.origins[texel]));
+      texels.normals[texel] = plane;
+    } else placeTexel(texel);
+  }
+}
+
+/** @job For each block that is a band of whole rows. */
+export function rasterizeBand(index: i32): void {
+  const band = blockAt(index);
+  const chart = band.chart;
+  bandTop = rowOf(chart, band.first);
+  bandBottom = bandTop + band.height - 1;
+  memory.fill(texels.faces.slot(band.first), 0xff, 4 * band.size);
+  for (let at = charts.start[chart]; at < charts.end[chart]; at++) {
+    const triangle = charts.order[at];
+    for (let edges = charts.borders[triangle] as i32; edges; edges &= edges - 1) markBorder(chart, triangle, ctz(edges));
+  }
+  for (let at = charts.start[chart]; at < charts.end[chart]; at++) {
+    const face = 2 * charts.order[at] + charts.back[chart];
+    if (charts.ofFace[face] === chart) rasterizeTriangle(chart, face);
+  }
+  placeTexels(band.first, band.first + band.size);
 }

@@ -24,8 +24,8 @@ export function labelWhere(block: Block, labels: Ints, mask: u8, wanted: u8): vo
       labels[texel] = (texels.states[texel] & mask) === wanted ? texel : -1;
       if (labels[texel] < 0) continue;
       if (column && labels[texel - 1] >= 0 && texels.links[texel - 1] & OPEN_RIGHT) labels[texel] = labels[texel - 1];
-      if (row && labels[texel - stride] >= 0 && texels.links[texel - stride] & OPEN_DOWN)
-        join(labels, texel, texel - stride);
+      const above = row ? labels[texel - stride] : -1;
+      if (above >= 0 && above !== labels[texel] && texels.links[texel - stride] & OPEN_DOWN) join(labels, texel, above);
     }
   }
   for (let row = 0; row < block.height; row++) {
@@ -49,4 +49,15 @@ export function listLabelled(block: Block, labels: Ints, label: i32, list: Ints)
     }
   }
   return count;
+}
+
+/** The first texel of the block's next region after this texel, or -1. Start from -1. */
+export function nextRegion(block: Block, after: i32): i32 {
+  for (let row = after < 0 ? 0 : (after - block.first) / block.stride; row < block.height; row++) {
+    const start = block.first + row * block.stride;
+    for (let texel = max(start, after + 1); texel < start + block.width; texel++) {
+      if (texels.regions[texel] === texel) return texel;
+    }
+  }
+  return -1;
 }

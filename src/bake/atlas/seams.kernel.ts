@@ -18,6 +18,8 @@ import { CUT, chartPoint, isLit, planeOf, texelAt } from './texel.kernel';
 
 /** Shading normals must agree this well for light to be continuous. */
 const SMOOTH: f32 = 0.995;
+/** No seam of this many points is missed. */
+const STRIDE = 4;
 const SWEEPS = 6;
 
 /** @job For each chart: the most samples that it can have. */
@@ -42,30 +44,31 @@ function footprint(chart: i32, point: v128): v128 {
   return i32x4.replace_lane(i32x4.replace_lane(shares, 2, texelAt(chart, x as i32, y as i32)), 3, width);
 }
 
-function crossEdge(chart: i32, triangle: i32, edge: i32, share: f32): void {
+/** Adds a point of an edge if it is on a seam. False if no smooth surface lies beyond it. */
+function crossEdge(chart: i32, triangle: i32, edge: i32, share: f32): bool {
   const at = alongEdge(edge, share);
   const here = chartPoint(triangle, xOf(at), yOf(at));
-  if (!isOpen(chart, here)) return;
+  if (!isOpen(chart, here)) return true;
   const plane = planeOf(2 * triangle + charts.back[chart]);
   const outward = outwardOf(triangle, edge);
   const step = max<f32>(0.02 * charts.texelSize[chart], 4 * marginOf(triangle));
   const point = pointAt(triangle, xOf(at), yOf(at));
   const beyond = addScaled(addScaled(point, plane, step), outward, step / 2);
-  if (!nearestHit(beyond, scale(plane, -1), 2 * step, SOLID)) return;
+  if (!nearestHit(beyond, scale(plane, -1), 2 * step, SOLID)) return false;
   const other = charts.ofFace[2 * hitTriangle + (hitBack as i32)];
   const there = chartPoint(hitTriangle, hitU, hitV);
   const agreement = dot(normalAt(triangle, xOf(at), yOf(at)), normalAt(hitTriangle, hitU, hitV));
-  if (other < 0 || (hitBack === (charts.back[chart] !== 0) ? agreement : -agreement) < SMOOTH || !isOpen(other, there))
-    return;
-  if (other === chart && length(sub(here, there)) < 0.5) return;
+  if (other < 0 || (hitBack === (charts.back[chart] !== 0) ? agreement : -agreement) < SMOOTH) return false;
+  if (!isOpen(other, there) || (other === chart && length(sub(here, there)) < 0.5)) return true;
   // The way across starts on the triangle itself, since a wall may lean over the edge.
   const inner = insetAt(triangle, at, 4 * step);
   const start = addScaled(pointAt(triangle, xOf(inner), yOf(inner)), plane, marginOf(triangle));
-  if (transmittanceBetween(start, beyond) < 0.5) return;
+  if (transmittanceBetween(start, beyond) < 0.5) return true;
   const slot = seams.ends[chart];
   seams.ends[chart] = slot + 1;
   seams.pairs[2 * slot] = footprint(chart, here);
   seams.pairs[2 * slot + 1] = footprint(other, there);
+  return true;
 }
 
 /** @job For each chart. */
@@ -74,7 +77,16 @@ export function findSeams(chart: i32): void {
   for (let at = 3 * charts.start[chart]; at < 3 * charts.end[chart]; at++) {
     const triangle = charts.order[at / 3];
     const count = samplesOn(triangle, at % 3);
-    for (let i = 0; i < count; i++) crossEdge(chart, triangle, at % 3, ((i as f32) + 0.3) / (count as f32));
+    // Most borders are corners all along, so points are skipped until one is on a seam.
+    for (let i = 0, done = -1; i < count; ) {
+      if (crossEdge(chart, triangle, at % 3, ((i as f32) + 0.3) / (count as f32))) {
+        while (++done < i) crossEdge(chart, triangle, at % 3, ((done as f32) + 0.3) / (count as f32));
+        i++;
+      } else {
+        done = i;
+        i = max(i + 1, min(i + STRIDE, count - 1));
+      }
+    }
   }
 }
 

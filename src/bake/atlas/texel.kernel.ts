@@ -19,7 +19,7 @@ export const ENCLOSED: u8 = 4;
 export const BURIED: u8 = 8;
 /** Other geometry may stand within it, so that its origin does not speak for all of it. */
 export const CUT: u8 = 16;
-/** It lies wholly within one triangle, and so not on its chart's border. */
+/** No border of its chart passes through it. */
 export const INNER: u8 = 32;
 
 // Bits of `texels.links`. A link is open if nothing stands between two origins, and neither if a texel is missing.

@@ -18,6 +18,10 @@ export type SampledScene = SizedSurvey & { charts: Charts; texels: Texels; block
 /** How far off its place a sensor measures, as a share of the scene's radius, so that it may lie on a surface. */
 const SENSOR_MARGIN = 4e-6;
 
+/** A large chart is shared among threads in bands of rows. Each band looks at all its triangles. */
+const BAND_TEXELS = 16_384;
+const MAX_BANDS = 64;
+
 /** Samples the charts, and finds which texels are connected and which are buried. */
 export async function sampleTexels(
   kernel: Kernel,
@@ -31,7 +35,7 @@ export async function sampleTexels(
     count,
     origins: arena.vectors(count),
     normals: arena.vectors(count),
-    faces: arena.array(Int32Array, count).fill(-1),
+    faces: arena.array(Int32Array, count).fill(-1, charts.firstTexel[charts.count]),
     u: arena.array(Float32Array, count),
     v: arena.array(Float32Array, count),
     weights: arena.array(Float32Array, count),
@@ -41,8 +45,10 @@ export async function sampleTexels(
   };
   const blocks = cutBlocks(arena, charts, charts.total, (side) => Math.ceil(side / BLOCK_SIZE));
   const sampled = { ...survey, charts, texels, blocks };
-  await jobs.rasterizeChart(kernel, charts.count, sampled);
-  await jobs.placeBlock(kernel, blocks.count, sampled);
+  const bandsOf = (height: number, chart: number): number =>
+    Math.min(MAX_BANDS, height, Math.ceil((height * charts.width[chart]) / BAND_TEXELS));
+  const bands = cutBlocks(arena, charts, charts.count, () => 1, bandsOf);
+  await jobs.rasterizeBand(kernel, bands.count, { ...sampled, blocks: bands });
   sensors.forEach(({ position, normal }, sensor) => {
     const texel = charts.firstTexel[charts.count + sensor];
     const { origin, radius } = survey.triangles;

@@ -1,12 +1,14 @@
 // Direct light at every texel. Each region takes a cut through the tree of lights, strongest first. Each cluster of the
 // cut gives its unshadowed irradiance times the share of it that gets through, with work in step with its share.
 
+import { nextRegion } from '../atlas/regions.kernel';
+import { unfocus } from '../../compute/rays/focus.kernel';
+import { focusOnBlock } from '../atlas/blocks.kernel';
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { aimShaft, isBlockedBy } from '../../compute/rays/shaft.kernel';
 import { forgetBlocker, lastBlocker } from '../../compute/rays/traverse.kernel';
 import { add, lower, mul, splat, sum, withW } from '../../compute/vector.kernel';
-import { texels } from '../atlas/tables.kernel';
 import { blockAt, isSensor } from '../atlas/texel.kernel';
 import { APART, gap, has, radiusOf, SHADOWLESS, SPOTS, SUNS, strengthAt, UNBROKEN } from './clusters.kernel';
 import {
@@ -189,12 +191,11 @@ function lightGrid(): void {
 /** @job For each block. */
 export function lightBlock(index: i32): void {
   const block = blockAt(index);
-  for (let y = 0; y < block.height; y++) {
-    for (let texel = block.first + y * block.stride, end = texel + block.width; texel < end; texel++) {
-      if (texels.regions[texel] !== texel) continue;
-      effort = direct.samples * (isSensor(texel) ? SENSOR_EFFORT : 1);
-      loadGrid(block, texel);
-      lightGrid();
-    }
+  focusOnBlock(block);
+  for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
+    effort = direct.samples * (isSensor(root) ? SENSOR_EFFORT : 1);
+    loadGrid(block, root);
+    lightGrid();
   }
+  unfocus();
 }

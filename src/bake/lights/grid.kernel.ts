@@ -106,13 +106,14 @@ export function crestOf(texel: i32): v128 {
 let model: i32 = -1;
 let modelPlace: i32 = 0;
 
-/** Whether a texel lies within one triangle, with nothing standing in it and surface all around. */
+/** Whether nothing stands in a texel, and it lies on one face with all that are around it. */
 function isInner(texel: i32, stride: i32): bool {
   if (texels.states[texel] !== (COVERED | INNER)) return false;
-  let missing = 0;
+  const face = texels.faces[texel];
+  let others = 0;
   for (let other = texel - stride; other <= texel + stride; other += stride)
-    missing |= texels.faces[other - 1] | texels.faces[other] | texels.faces[other + 1];
-  return missing >= 0;
+    others |= (texels.faces[other - 1] ^ face) | (texels.faces[other] ^ face) | (texels.faces[other + 1] ^ face);
+  return others === 0;
 }
 
 function loadPlace(place: i32, texel: i32, stride: i32): void {

@@ -22,21 +22,7 @@ import {
 import { continueSearch, startSearch } from '../../compute/rays/shaft-search.kernel';
 import { bvh } from '../../compute/rays/tables.kernel';
 import { golden } from '../../compute/sampling.kernel';
-import {
-  add,
-  addScaled,
-  allX,
-  allY,
-  allZ,
-  cross,
-  dot,
-  mul,
-  scale,
-  splat,
-  sub,
-  withW,
-  wOf,
-} from '../../compute/vector.kernel';
+import { add, addScaled, allX, allY, allZ, cross, dot, mul, scale, splat, sub, withW, wOf, dotFour } from '../../compute/vector.kernel';
 import { has, SUNS } from './clusters.kernel';
 import { crestOf, gridBox, gridCorners, gridHeight, gridTexels, gridWidth, MAX_PLACES } from './grid.kernel';
 import { netU, netV } from './samples.kernel';
@@ -57,6 +43,8 @@ const FEW_LEAVES = 24;
 const MAX_PLANES = 5;
 const MAX_OUTLINES = 128;
 const EDGE_SLOTS = 64;
+const ACROSS = f32x4(0, 1, 0, 1);
+const DOWN = f32x4(0, 0, 1, 1);
 
 /** The places that have texels; those of them that are not known to be dark; and those that no shadow comes near. */
 const present = reserveStencils(1);
@@ -116,11 +104,16 @@ function sampleOutline(place: i32, first: i32, end: i32): v128 {
   // Each texel shifts the samples within their strata, or a pattern that repeats with the texels would bias them all.
   const shiftS = splat((golden(texel, 0) - 0.5) / (samples as f32));
   const shiftT = splat((golden(texel, 1 << 30) - 0.5) / (samples as f32));
-  let inside = i32x4.splat(-1);
+  let inside = i32x4.splat(-1 >>> (32 - (samples >> 2)));
   for (let at = first; at < end; at++) {
     const plane = planes[at];
-    const terms = add(mul(allX(plane), xs), add(mul(allY(plane), ys), mul(allZ(plane), zs)));
+    const terms = dotFour(plane, xs, ys, zs);
     const start = add(allX(terms), splat(wOf(plane)));
+    // At the footprint's four corners.
+    const corners = add(start, dotFour(f32x4.shuffle(terms, terms, 1, 2, 3, 3), ACROSS, DOWN, mul(ACROSS, DOWN)));
+    const before = f32x4.ge(corners, splat(0));
+    if (!v128.any_true(before)) return before;
+    if (i32x4.all_true(before)) continue;
     let bits = splat(0);
     let i = samples;
     do {

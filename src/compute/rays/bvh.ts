@@ -20,11 +20,11 @@ export function loadGeometry(arena: Arena, parts: readonly Part[], materials: re
 }
 
 /** Room for a tree of `size` items, whose boxes a job must then set. Pages that stay unused cost nothing. */
-export function allocateTree(arena: Arena, size: number): Tree {
+export function allocateTree(arena: Arena, size: number, spareNodes = 0): Tree {
   return {
     size,
     boxes: arena.vectors(2 * size),
-    nodes: arena.array(Uint8Array, NODE_BYTES * (Math.ceil(size / 4) + 1)),
+    nodes: arena.array(Uint8Array, NODE_BYTES * (Math.ceil(size / 4) + 1 + spareNodes)),
     leafRanges: arena.array(Int32Array, 2 * size),
     branches: arena.vectors(Math.ceil(size / 4)),
     counts: arena.array(Int32Array, 4),
@@ -39,7 +39,7 @@ export async function buildTree(kernel: Kernel, tree: Tree): Promise<void> {
 /** Fills `triangles.planes`, and returns the triangles' boxes for `buildBvh`. */
 export async function boundTriangles(kernel: Kernel, geometry: Geometry): Promise<Tree> {
   const { count } = geometry.triangles;
-  const tree = allocateTree(kernel.arena, count);
+  const tree = allocateTree(kernel.arena, count, kernel.workers.limit);
   await jobs.boundTriangle(kernel, count, { ...geometry, tree });
   return tree;
 }
@@ -47,7 +47,7 @@ export async function boundTriangles(kernel: Kernel, geometry: Geometry): Promis
 export async function buildBvh(kernel: Kernel, geometry: Geometry, tree: Tree): Promise<World> {
   await buildTree(kernel, tree);
   const leaves = kernel.arena.array(Uint8Array, LEAF_BYTES * tree.counts[1]);
-  const plain = { nodes: tree.nodes, leaves, leafCount: tree.counts[1], tieReach: 8e-6 * geometry.triangles.radius };
+  const plain = { nodes: tree.nodes, focusStart: NODE_BYTES * (tree.counts[0] + 1), leaves, leafCount: tree.counts[1], tieReach: 8e-6 * geometry.triangles.radius };
   await jobs.fillLeaf(kernel, tree.counts[1], { ...geometry, tree, bvh: plain });
   await jobs.judgeNode(kernel, tree.counts[0] + 1, { ...geometry, tree, bvh: plain });
   const bvh = { ...plain, slabs: kernel.arena.array(Uint8Array, 3 * SLAB_BYTES * (tree.counts[3] + 1)) };

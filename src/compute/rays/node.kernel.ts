@@ -33,3 +33,9 @@ export const SEE_THROUGH: i32 = 1 << 30;
 export function laneOf(address: usize): v128 {
   return vector(load<f32>(address), load<f32>(address, 16), load<f32>(address, 32));
 }
+
+/** Bit 8 k is set if lane k of the two masks is. On Arm, this is much quicker than `bitmask`. */
+export function laneBits(first: v128, second: v128): i64 {
+  const words = i16x8.narrow_i32x4_s(first, second);
+  return i64x2.extract_lane(i8x16.abs(i8x16.narrow_i16x8_s(words, words)), 0);
+}

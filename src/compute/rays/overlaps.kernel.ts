@@ -1,19 +1,10 @@
 // Lists the triangles that may lie in a box, and between two parallel planes.
+import { rootAround } from './focus.kernel';
 import { reserve } from '../arrays.kernel';
-import { add, dot, lower, mul, splat, sub, upper, xOf, yOf } from '../vector.kernel';
-import {
-  LEAF_BYTES,
-  LEAF_CORNER,
-  LEAF_TRIANGLES,
-  NODE_AXIS,
-  NODE_CHILDREN,
-  NODE_HIGH,
-  NODE_WIDTH,
-  SEE_THROUGH,
-} from './node.kernel';
+import { add, dot, lower, mul, splat, sub, upper, xOf, yOf, dotFour, scale } from '../vector.kernel';
+import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, NODE_AXIS, NODE_CHILDREN, NODE_HIGH, NODE_WIDTH, SEE_THROUGH, laneBits, NODE_SLABS, SLAB_BYTES, SLAB_LOW, SLAB_HIGH } from './node.kernel';
 import { heightOver, isInPieces, pieces } from './pieces.kernel';
 import { bvh } from './tables.kernel';
-import { laneBits } from './traverse.kernel';
 
 /** The nodes and leaves that are still to be opened. No hierarchy is deeper than 64. */
 const pending = reserve<i32>(64 * NODE_WIDTH);
@@ -33,7 +24,7 @@ export function findOverlaps(low: v128, high: v128, point: v128, normal: v128, b
   query[1] = high;
   query[2] = normal;
   query[3] = add(splat(dot(point, normal)), f32x4(bottom, top, 0, 0));
-  pending[0] = 0;
+  pending[0] = rootAround(low, high);
   pendingCount = 1;
   pendingPieceCount = 0;
   slots = 0;
@@ -58,6 +49,22 @@ function meets(boxes: usize): v128 {
   const bottom = add(heightAlong(boxes, 0, 0), add(heightAlong(boxes, 1, 0), heightAlong(boxes, 2, 0)));
   const top = add(heightAlong(boxes, 0, 1), add(heightAlong(boxes, 1, 1), heightAlong(boxes, 2, 1)));
   return v128.and(inside, v128.and(f32x4.ge(top, splat(xOf(query[3]))), f32x4.le(bottom, splat(yOf(query[3])))));
+}
+
+/** Which of four children's slabs meet the query's box. */
+function meetsSlabs(first: usize): v128 {
+  const middle = scale(add(query[0], query[1]), 0.5);
+  const halfSize = sub(query[1], middle);
+  let inside = i32x4.splat(-1);
+  for (let slab = first; slab < first + 3 * SLAB_BYTES; slab += SLAB_BYTES) {
+    const xs = v128.load(slab);
+    const ys = v128.load(slab, 32);
+    const zs = v128.load(slab, 64);
+    const offset = dotFour(middle, xs, ys, zs);
+    const gap = upper(sub(v128.load(slab, SLAB_LOW), offset), sub(offset, v128.load(slab, SLAB_HIGH)));
+    inside = v128.and(inside, f32x4.le(gap, dotFour(halfSize, f32x4.abs(xs), f32x4.abs(ys), f32x4.abs(zs))));
+  }
+  return inside;
 }
 
 /** A bit for each triangle of the open leaf that meets the query. An unused lane has NaN, and so meets nothing. */
@@ -92,7 +99,12 @@ function nextInLeaves(): i32 {
       continue;
     }
     const node = bvh.nodes.address(reference);
-    for (let hits = laneBits(meets(node), meets(node + 16)); hits; hits &= hits - 1) {
+    let hits = laneBits(meets(node), meets(node + 16));
+    if (hits && load<i32>(node, NODE_SLABS)) {
+      const slabs = bvh.slabs.address(load<i32>(node, NODE_SLABS));
+      hits &= laneBits(meetsSlabs(slabs), meetsSlabs(slabs + 16));
+    }
+    for (; hits; hits &= hits - 1) {
       pending[pendingCount++] = load<i32>(node + ((ctz(hits) >> 1) as usize), NODE_CHILDREN);
     }
   }

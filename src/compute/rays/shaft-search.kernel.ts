@@ -2,10 +2,9 @@
 
 import { reserve } from '../arrays.kernel';
 import { add, mul, splat, sub, dotFour, lower, upper } from '../vector.kernel';
-import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH, NODE_SLABS, SLAB_BYTES, SLAB_LOW, SLAB_HIGH } from './node.kernel';
+import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH, NODE_SLABS, SLAB_BYTES, SLAB_LOW, SLAB_HIGH, laneBits } from './node.kernel';
 import { ALL, BLOCKED, CROWDED, converging, far, MAX_LISTED, near, nearHalfSize, occludersEnd, sift, span, startList, verdict, reachFour } from './shaft.kernel';
 import { bvh } from './tables.kernel';
-import { laneBits } from './traverse.kernel';
 
 const stack = reserve<u64>(512);
 let waiting: i32 = 0;

@@ -3,10 +3,11 @@
 // Triangles are tested as in Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection": in a frame where the ray
 // runs along z, the two triangles of an edge compute the same products for it, so no ray slips between them.
 
+import { rootFor } from './focus.kernel';
 import { reserve } from '../arrays.kernel';
 import { hash, toUnit } from '../sampling.kernel';
 import { add, dot, mul, scale, splat, sub, sum, xOf, yOf, zOf, dotFour, lower, upper } from '../vector.kernel';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, NODE_AXIS, NODE_CHILDREN, NODE_HIGH, SEE_THROUGH, NODE_SLABS, SLAB_BYTES, SLAB_LOW, SLAB_HIGH } from './node.kernel';
+import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, NODE_AXIS, NODE_CHILDREN, NODE_HIGH, SEE_THROUGH, NODE_SLABS, SLAB_BYTES, SLAB_LOW, SLAB_HIGH, laneBits } from './node.kernel';
 import { findPane, forgetPanes, paneValues, tintPane, tintWithin } from './panes.kernel';
 import { findPiece, isInPieces, pieceU, pieceV } from './pieces.kernel';
 import { hasTrait, marginOf, opacityAt, TINTS, tintAt } from './surface.kernel';
@@ -47,12 +48,6 @@ export let lastBlocker: i32 = -1;
 
 function lane(vector: i32, index: usize): f32 {
   return load<f32>(lanes + vector + index * 4);
-}
-
-/** Bit 8 k is set if lane k of the two masks is. On Arm, this is much quicker than `bitmask`. */
-export function laneBits(first: v128, second: v128): i64 {
-  const words = i16x8.narrow_i32x4_s(first, second);
-  return i64x2.extract_lane(i8x16.abs(i8x16.narrow_i16x8_s(words, words)), 0);
 }
 
 /** How far along the ray four planes lie. */
@@ -251,7 +246,7 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
   let top = bottom;
   let reach = splat(limit);
   let share: f32 = 1;
-  let reference = 0;
+  let reference = rootFor(origin, direction, limit);
   while (share > 0) {
     while (reference >= 0) {
       const node = nodes + reference;

@@ -1,0 +1,102 @@
+// What can be told of a whole block at once.
+
+import { Bytes } from '../../compute/arrays.kernel';
+import { focusOn } from '../../compute/rays/focus.kernel';
+import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
+import { cornerOf, marginOf } from '../../compute/rays/surface.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
+import { add, dot, lower, splat, sub, upper, cross, scale, vector, xOf, yOf, zOf, dotFour } from '../../compute/vector.kernel';
+import { charts, texels } from './tables.kernel';
+import { Block, planeOf, chartAxis, chartPoint, columnOf, rowOf } from './texel.kernel';
+
+/** In texels: how far from their origins the rays go that look at a texel's surroundings. */
+const NEARBY: f32 = 1.7;
+/** A block among more triangles than this is not worth the search. */
+const MAX_NEARBY = 64;
+const COLUMNS = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+
+// Of the last `focusOnBlock`: the box, and a face of the block or -1.
+let low: v128 = splat(0);
+let high: v128 = splat(0);
+let someFace: i32 = -1;
+
+/** Whether any byte of a rectangle of a chart's texels has one of these bits. The rectangle may reach off the chart. */
+export function anyHas(bytes: Bytes, bits: u8, chart: i32, left: i32, top: i32, right: i32, bottom: i32): bool {
+  const width = charts.width[chart];
+  const end = min(right, width);
+  let found = splat(0);
+  for (let column = max(left, 0); column < end; column += 16) {
+    const mask = v128.and(i8x16.lt_s(COLUMNS, i8x16.splat(min(16, end - column) as i8)), i8x16.splat(bits));
+    for (let row = max(top, 0); row < min(bottom, charts.height[chart]); row++)
+      found = v128.or(found, v128.and(v128.load(bytes.address(charts.firstTexel[chart] + row * width + column)), mask));
+  }
+  return v128.any_true(found);
+}
+
+/** Focuses on a block's surroundings. False if no surface lies in it. */
+export function focusOnBlock(block: Block): bool {
+  let least = splat(Infinity);
+  let most = splat(-Infinity);
+  let face = -1;
+  for (let y = 0; y < block.height; y++) {
+    for (let texel = block.first + y * block.stride, end = texel + block.width; texel < end; texel++) {
+      if (texels.faces[texel] < 0) continue;
+      face = texels.faces[texel];
+      least = lower(least, texels.origins[texel]);
+      most = upper(most, texels.origins[texel]);
+    }
+  }
+  someFace = face;
+  if (face < 0) return false;
+  const reach = splat(NEARBY * charts.texelSize[block.chart] + 4 * marginOf(face >> 1));
+  low = sub(least, reach);
+  high = add(most, reach);
+  focusOn(low, high);
+  return true;
+}
+
+/**
+ * Whether the block in focus is flat, with nothing else on it, within a texel over it, or standing within a texel beside
+ * it. Its rays would then all find nothing.
+ */
+export function isBare(block: Block): bool {
+  const chart = block.chart;
+  const own = someFace >> 1;
+  const plane = planeOf(someFace);
+  const point = cornerOf(own, 0);
+  const margin = marginOf(own);
+  const depth = charts.texelSize[chart] + 2 * margin;
+  // From an offset to columns, rows and height, in the lanes of a product with these.
+  const across = chartAxis(own, 0);
+  const down = chartAxis(own, 1);
+  const volume = dot(cross(across, down), plane);
+  const toColumns = scale(cross(down, plane), 1 / volume);
+  const toRows = scale(cross(plane, across), 1 / volume);
+  const xs = vector(xOf(toColumns), xOf(toRows), xOf(plane));
+  const ys = vector(yOf(toColumns), yOf(toRows), yOf(plane));
+  const zs = vector(zOf(toColumns), zOf(toRows), zOf(plane));
+  const start = vector(columnOf(chart, block.first) as f32, rowOf(chart, block.first) as f32, 0);
+  const end = add(start, vector(block.width as f32, block.height as f32, 0));
+  const chartEnd = vector(charts.width[chart] as f32, charts.height[chart] as f32, 0);
+  // A chart ends at the middles of its outer texels, or within its only one; its neighbours start there.
+  const rim = v128.bitselect(splat(0.51), splat(0.26), f32x4.gt(chartEnd, splat(1)));
+  const first = sub(upper(start, rim), chartPoint(own, 0, 0));
+  const last = sub(lower(end, sub(chartEnd, rim)), chartPoint(own, 0, 0));
+  findOverlaps(low, high, point, plane, -depth, depth);
+  for (let count = 0, triangle = nextOverlap(); triangle >= 0; triangle = nextOverlap()) {
+    if (++count > MAX_NEARBY) return false;
+    const a = dotFour(sub(cornerOf(triangle, 0), point), xs, ys, zs);
+    const b = dotFour(sub(cornerOf(triangle, 1), point), xs, ys, zs);
+    const c = dotFour(sub(cornerOf(triangle, 2), point), xs, ys, zs);
+    const least = lower(a, lower(b, c));
+    const most = upper(a, upper(b, c));
+    const gaps = upper(sub(least, last), sub(first, most));
+    const gap = max(xOf(gaps), yOf(gaps));
+    if (gap > 1.1) continue;
+    if (zOf(most) > margin / 2) return false;
+    if (charts.ofFace[2 * triangle + (someFace & 1)] === chart) {
+      if (zOf(least) < -margin / 2 || triangles.surface[triangle] !== triangles.surface[own]) return false;
+    } else if (!(gap > 0) && zOf(most) > -3 * margin && abs(dot(triangles.planes[triangle], plane)) > 0.99) return false;
+  }
+  return true;
+}
