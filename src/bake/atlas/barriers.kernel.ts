@@ -13,7 +13,25 @@ import {
   SOLID,
   transmittanceBetween,
 } from '../../compute/rays/traverse.kernel';
-import { add, addScaled, cross, dot, length, lower, normalize, scale, splat, sub, upper, wOf, yOf, zOf, vector, xOf, dotFour } from '../../compute/vector.kernel';
+import {
+  add,
+  addScaled,
+  cross,
+  dot,
+  dotFour,
+  length,
+  lower,
+  normalize,
+  scale,
+  splat,
+  sub,
+  upper,
+  vector,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
 import { REACH } from './contacts.kernel';
 import { isEnclosed, LITTLE_DOUBT, RAYS, SOME_DOUBT, seesLight, startsInSolid } from './enclosure.kernel';
 import { clip } from './polygon.kernel';

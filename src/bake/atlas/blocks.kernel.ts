@@ -5,9 +5,23 @@ import { focusOn } from '../../compute/rays/focus.kernel';
 import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
 import { cornerOf, marginOf } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { add, dot, lower, splat, sub, upper, cross, scale, vector, xOf, yOf, zOf, dotFour } from '../../compute/vector.kernel';
+import {
+  add,
+  cross,
+  dot,
+  dotFour,
+  lower,
+  scale,
+  splat,
+  sub,
+  upper,
+  vector,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
 import { charts, texels } from './tables.kernel';
-import { Block, planeOf, chartAxis, chartPoint, columnOf, rowOf } from './texel.kernel';
+import { Block, chartAxis, chartPoint, columnOf, planeOf, rowOf } from './texel.kernel';
 
 /** In texels: how far from their origins the rays go that look at a texel's surroundings. */
 const NEARBY: f32 = 1.7;
@@ -96,7 +110,8 @@ export function isBare(block: Block): bool {
     if (zOf(most) > margin / 2) return false;
     if (charts.ofFace[2 * triangle + (someFace & 1)] === chart) {
       if (zOf(least) < -margin / 2 || triangles.surface[triangle] !== triangles.surface[own]) return false;
-    } else if (!(gap > 0) && zOf(most) > -3 * margin && abs(dot(triangles.planes[triangle], plane)) > 0.99) return false;
+    } else if (!(gap > 0) && zOf(most) > -3 * margin && abs(dot(triangles.planes[triangle], plane)) > 0.99)
+      return false;
   }
   return true;
 }

@@ -1,6 +1,7 @@
 // Finds the texels that lie inside other geometry. Their darkness must not bleed out, nor their area join a tile.
-import { anyHas } from './blocks.kernel';
+
 import { reserve } from '../../compute/arrays.kernel';
+import { anyHas } from './blocks.kernel';
 import { isEnclosed, LITTLE_DOUBT, MUCH_DOUBT, RAYS, seesBacks, seesLight } from './enclosure.kernel';
 import { labelLit, labelWhere, listLabelled, nextRegion } from './regions.kernel';
 import { charts, exposure, texels } from './tables.kernel';
@@ -95,7 +96,8 @@ export function buryBlock(index: i32): void {
   const left = columnOf(block.chart, block.first);
   const top = rowOf(block.chart, block.first);
   // Its regions are then as `encloseBlock` left them.
-  if (!anyHas(texels.states, ENCLOSED | BURIED | CUT, block.chart, left, top, left + block.width, top + block.height)) return;
+  if (!anyHas(texels.states, ENCLOSED | BURIED | CUT, block.chart, left, top, left + block.width, top + block.height))
+    return;
   labelWhere(block, texels.regions, ENCLOSED, ENCLOSED);
   for (let place = 0; place < block.size; place++) {
     for (let i = 0, count = listEnclosed(block, block.texel(place)); i < count; i++) texels.states[list[i]] |= BURIED;

@@ -87,12 +87,12 @@ export function isEnclosed(origin: v128, plane: v128, texelSize: f32, seed: i32,
   return doubt <= allowed;
 }
 
-/** A quick test, which nearly every enclosed point passes: whether one of three rays meets a back, or a lid. */
+/** A quick test, which nearly every enclosed point passes: whether one of three rays meets a back, even one behind a front, or a lid. */
 export function seesBacks(origin: v128, plane: v128, texelSize: f32, seed: i32): bool {
   for (let ray = 0; ray < 3; ray++) {
     const direction = rayOf(plane, seed, ray);
     if (!nearestHit(origin, direction, Infinity, SOLID)) continue;
-    if (hitIsUnlit() || hitIsLid(plane, direction, HAIR * texelSize)) return true;
+    if (hitIsUnlit() || hitIsPaired() || hitIsLid(plane, direction, HAIR * texelSize)) return true;
   }
   return false;
 }

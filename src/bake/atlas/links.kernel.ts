@@ -1,7 +1,6 @@
 // Finds what stands on a chart: which neighbouring texels can see each other, and which lie under another surface.
 
 import { unfocus } from '../../compute/rays/focus.kernel';
-import { focusOnBlock, isBare } from './blocks.kernel';
 import { areaOf, cornerOf, landingAt, marginOf, opacityAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import {
@@ -13,6 +12,7 @@ import {
   transmittanceBetween,
 } from '../../compute/rays/traverse.kernel';
 import { add, addScaled, cross, dot, length, normalize, scale, sub, tangentOf, wOf } from '../../compute/vector.kernel';
+import { focusOnBlock, isBare } from './blocks.kernel';
 import { isTexelEnclosed, seesBacksFrom } from './burial.kernel';
 import { isUnderLid, LITTLE_DOUBT } from './enclosure.kernel';
 import { charts, texels } from './tables.kernel';
@@ -163,7 +163,8 @@ function probeTexel(chart: i32, texel: i32, suspect: bool): void {
     if (winner >= 0 && winner !== chart) share = 1 - opacityAt(hitTriangle, 1.0 / 3, 1.0 / 3);
     const covered = isUnderLid(texels.origins[texel], planeOf(face), charts.texelSize[chart]);
     if (covered) texels.links[texel] |= BLOCKED_ABOVE;
-    if (covered || (seesBacksFrom(chart, texel) && isTexelEnclosed(chart, texel, LITTLE_DOUBT, 4))) texels.states[texel] |= ENCLOSED;
+    if (covered || (seesBacksFrom(chart, texel) && isTexelEnclosed(chart, texel, LITTLE_DOUBT, 4)))
+      texels.states[texel] |= ENCLOSED;
   }
   weigh(texel, share);
   if (!(texels.states[texel] & PARTIAL)) return;

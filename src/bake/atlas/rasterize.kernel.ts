@@ -2,9 +2,26 @@
 // triangles clipped; any other is wholly covered, and takes the triangle under its sample.
 import { reserve } from '../../compute/arrays.kernel';
 import { areaOf, cornerOf, marginOf, normalAt, pointAt, vertexOf } from '../../compute/rays/surface.kernel';
-import { vertices, triangles } from '../../compute/rays/tables.kernel';
+import { triangles, vertices } from '../../compute/rays/tables.kernel';
 import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
-import { add, addScaled, dot, scale, splat, sub, withW, wOf, xOf, yOf, zOf, clamp, mul, largest, upper, sum } from '../../compute/vector.kernel';
+import {
+  add,
+  addScaled,
+  clamp,
+  dot,
+  largest,
+  mul,
+  scale,
+  splat,
+  sub,
+  sum,
+  upper,
+  withW,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
 import { clip } from './polygon.kernel';
 import { charts, texels } from './tables.kernel';
 import { blockAt, COVERED, chartU, chartV, INNER, PARTIAL, planeOf, rowOf } from './texel.kernel';
@@ -148,7 +165,11 @@ function rasterizeTriangle(chart: i32, face: i32): void {
     const ends = v128.bitselect(bounds, splat(1e6), ending);
     const first = max(left, min<f32>(1e6, largest(starts) - 0.5) as i32);
     const last = min(right, clamp(-largest(f32x4.neg(ends)), -1, 1e6) as i32);
-    for (let column = first, texel = charts.firstTexel[chart] + row * width + first; column <= last; column++, texel++) {
+    for (
+      let column = first, texel = charts.firstTexel[chart] + row * width + first;
+      column <= last;
+      column++, texel++
+    ) {
       const x = column as f32;
       const weights = add(rowWeights, mul(sub(splat(x + 0.5), nextX), perX));
       const sample = add(weights, toSample);
@@ -248,7 +269,8 @@ export function rasterizeBand(index: i32): void {
   memory.fill(texels.faces.slot(band.first), 0xff, 4 * band.size);
   for (let at = charts.start[chart]; at < charts.end[chart]; at++) {
     const triangle = charts.order[at];
-    for (let edges = charts.borders[triangle] as i32; edges; edges &= edges - 1) markBorder(chart, triangle, ctz(edges));
+    for (let edges = charts.borders[triangle] as i32; edges; edges &= edges - 1)
+      markBorder(chart, triangle, ctz(edges));
   }
   for (let at = charts.start[chart]; at < charts.end[chart]; at++) {
     const face = 2 * charts.order[at] + charts.back[chart];

@@ -3,7 +3,7 @@
 
 import { Ints, reserve } from '../../compute/arrays.kernel';
 import { itemAt, setBox } from '../../compute/rays/build.kernel';
-import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH, laneBits } from '../../compute/rays/node.kernel';
+import { laneBits, NODE_AXIS, NODE_CHILDREN, NODE_HIGH } from '../../compute/rays/node.kernel';
 import { tree, triangles } from '../../compute/rays/tables.kernel';
 import {
   add,

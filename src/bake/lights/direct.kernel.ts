@@ -1,14 +1,14 @@
 // Direct light at every texel. Each region takes a cut through the tree of lights, strongest first. Each cluster of the
 // cut gives its unshadowed irradiance times the share of it that gets through, with work in step with its share.
 
-import { nextRegion } from '../atlas/regions.kernel';
-import { unfocus } from '../../compute/rays/focus.kernel';
-import { focusOnBlock } from '../atlas/blocks.kernel';
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
+import { unfocus } from '../../compute/rays/focus.kernel';
 import { aimShaft, isBlockedBy } from '../../compute/rays/shaft.kernel';
 import { forgetBlocker, lastBlocker } from '../../compute/rays/traverse.kernel';
 import { add, lower, mul, splat, sum, withW } from '../../compute/vector.kernel';
+import { focusOnBlock } from '../atlas/blocks.kernel';
+import { nextRegion } from '../atlas/regions.kernel';
 import { blockAt, isSensor } from '../atlas/texel.kernel';
 import { APART, gap, has, radiusOf, SHADOWLESS, SPOTS, SUNS, strengthAt, UNBROKEN } from './clusters.kernel';
 import {

@@ -3,7 +3,7 @@
 
 import { Floats, reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, SEE_THROUGH, laneOf } from '../../compute/rays/node.kernel';
+import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, laneOf, SEE_THROUGH } from '../../compute/rays/node.kernel';
 import {
   AT_BACK,
   AT_END,
@@ -22,7 +22,22 @@ import {
 import { continueSearch, startSearch } from '../../compute/rays/shaft-search.kernel';
 import { bvh } from '../../compute/rays/tables.kernel';
 import { golden } from '../../compute/sampling.kernel';
-import { add, addScaled, allX, allY, allZ, cross, dot, mul, scale, splat, sub, withW, wOf, dotFour } from '../../compute/vector.kernel';
+import {
+  add,
+  addScaled,
+  allX,
+  allY,
+  allZ,
+  cross,
+  dot,
+  dotFour,
+  mul,
+  scale,
+  splat,
+  sub,
+  withW,
+  wOf,
+} from '../../compute/vector.kernel';
 import { has, SUNS } from './clusters.kernel';
 import { crestOf, gridBox, gridCorners, gridHeight, gridTexels, gridWidth, MAX_PLACES } from './grid.kernel';
 import { netU, netV } from './samples.kernel';

@@ -1,8 +1,8 @@
 // How much of the chosen light gets to a footprint, in each colour: a mean over its samples, weighted by their light.
 
-import { laneOf } from '../../compute/rays/node.kernel';
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
+import { laneOf } from '../../compute/rays/node.kernel';
 import { MAX_PACKETS, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
 import { holdsCutOut, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { passedHue, transmittanceAlong } from '../../compute/rays/traverse.kernel';

@@ -47,7 +47,13 @@ export async function boundTriangles(kernel: Kernel, geometry: Geometry): Promis
 export async function buildBvh(kernel: Kernel, geometry: Geometry, tree: Tree): Promise<World> {
   await buildTree(kernel, tree);
   const leaves = kernel.arena.array(Uint8Array, LEAF_BYTES * tree.counts[1]);
-  const plain = { nodes: tree.nodes, focusStart: NODE_BYTES * (tree.counts[0] + 1), leaves, leafCount: tree.counts[1], tieReach: 8e-6 * geometry.triangles.radius };
+  const plain = {
+    nodes: tree.nodes,
+    focusStart: NODE_BYTES * (tree.counts[0] + 1),
+    leaves,
+    leafCount: tree.counts[1],
+    tieReach: 8e-6 * geometry.triangles.radius,
+  };
   await jobs.fillLeaf(kernel, tree.counts[1], { ...geometry, tree, bvh: plain });
   await jobs.judgeNode(kernel, tree.counts[0] + 1, { ...geometry, tree, bvh: plain });
   const bvh = { ...plain, slabs: kernel.arena.array(Uint8Array, 3 * SLAB_BYTES * (tree.counts[3] + 1)) };

@@ -2,7 +2,7 @@
 // the thread's own, whose children are all of the hierarchy that reaches into that box.
 
 import { reserve, thread } from '../arrays.kernel';
-import { allAtMost, addScaled, lower, upper } from '../vector.kernel';
+import { addScaled, allAtMost, lower, upper } from '../vector.kernel';
 import { laneBits, NODE_AXIS, NODE_BYTES, NODE_CHILDREN, NODE_HIGH, NODE_SLABS, NODE_WIDTH } from './node.kernel';
 import { bvh } from './tables.kernel';
 

@@ -1,18 +1,7 @@
 // The triangles' side of the hierarchy: their boxes going in, and their leaves coming out.
 
 import { Ints } from '../arrays.kernel';
-import {
-  add,
-  cross,
-  largest,
-  length,
-  lower,
-  normalize,
-  splat,
-  sub,
-  upper,
-  withW,
-} from '../vector.kernel';
+import { add, cross, largest, length, lower, normalize, splat, sub, upper, withW } from '../vector.kernel';
 import { itemAt, setBox } from './build.kernel';
 import { LEAF_BYTES, LEAF_CORNER, LEAF_SIZE, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
 import { cornerOf, isPorous } from './surface.kernel';

@@ -1,8 +1,23 @@
 // Lists the triangles that may lie in a box, and between two parallel planes.
-import { rootAround } from './focus.kernel';
+
 import { reserve } from '../arrays.kernel';
-import { add, dot, lower, mul, splat, sub, upper, xOf, yOf, dotFour, scale } from '../vector.kernel';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, NODE_AXIS, NODE_CHILDREN, NODE_HIGH, NODE_WIDTH, SEE_THROUGH, laneBits, NODE_SLABS, SLAB_BYTES, SLAB_LOW, SLAB_HIGH } from './node.kernel';
+import { add, dot, dotFour, lower, mul, scale, splat, sub, upper, xOf, yOf } from '../vector.kernel';
+import { rootAround } from './focus.kernel';
+import {
+  LEAF_BYTES,
+  LEAF_CORNER,
+  LEAF_TRIANGLES,
+  laneBits,
+  NODE_AXIS,
+  NODE_CHILDREN,
+  NODE_HIGH,
+  NODE_SLABS,
+  NODE_WIDTH,
+  SEE_THROUGH,
+  SLAB_BYTES,
+  SLAB_HIGH,
+  SLAB_LOW,
+} from './node.kernel';
 import { heightOver, isInPieces, pieces } from './pieces.kernel';
 import { bvh } from './tables.kernel';
 

@@ -2,7 +2,7 @@
 
 import { reserve } from '../arrays.kernel';
 import { add, cross, dot, dotFour, mul, scale, splat, sub } from '../vector.kernel';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, SEE_THROUGH, laneOf } from './node.kernel';
+import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, laneOf, SEE_THROUGH } from './node.kernel';
 import { AT_BACK, AT_END, AT_FRONT, AT_START, doubts, occluders } from './shaft.kernel';
 import { bvh } from './tables.kernel';
 import { passedHue, transmittanceAlong } from './traverse.kernel';
@@ -40,7 +40,6 @@ const packets = reserve<u8>(MAX_PACKETS * offsetof<Packet>());
 export function packetAt(index: i32): Packet {
   return changetype<Packet>(packets.slot(index * offsetof<Packet>()));
 }
-
 
 export function storeLanes(address: usize, value: v128): void {
   v128.store32_lane(address, value, 0);

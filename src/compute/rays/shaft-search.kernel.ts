@@ -1,9 +1,33 @@
 // Takes a shaft through the hierarchy.
 
 import { reserve } from '../arrays.kernel';
-import { add, mul, splat, sub, dotFour, lower, upper } from '../vector.kernel';
-import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH, NODE_SLABS, SLAB_BYTES, SLAB_LOW, SLAB_HIGH, laneBits } from './node.kernel';
-import { ALL, BLOCKED, CROWDED, converging, far, MAX_LISTED, near, nearHalfSize, occludersEnd, sift, span, startList, verdict, reachFour } from './shaft.kernel';
+import { add, dotFour, lower, mul, splat, sub, upper } from '../vector.kernel';
+import {
+  laneBits,
+  NODE_AXIS,
+  NODE_CHILDREN,
+  NODE_HIGH,
+  NODE_SLABS,
+  SLAB_BYTES,
+  SLAB_HIGH,
+  SLAB_LOW,
+} from './node.kernel';
+import {
+  ALL,
+  BLOCKED,
+  CROWDED,
+  converging,
+  far,
+  MAX_LISTED,
+  near,
+  nearHalfSize,
+  occludersEnd,
+  reachFour,
+  sift,
+  span,
+  startList,
+  verdict,
+} from './shaft.kernel';
 import { bvh } from './tables.kernel';
 
 const stack = reserve<u64>(512);

@@ -3,11 +3,24 @@
 // Triangles are tested as in Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection": in a frame where the ray
 // runs along z, the two triangles of an edge compute the same products for it, so no ray slips between them.
 
-import { rootFor } from './focus.kernel';
 import { reserve } from '../arrays.kernel';
 import { hash, toUnit } from '../sampling.kernel';
-import { add, dot, mul, scale, splat, sub, sum, xOf, yOf, zOf, dotFour, lower, upper } from '../vector.kernel';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, NODE_AXIS, NODE_CHILDREN, NODE_HIGH, SEE_THROUGH, NODE_SLABS, SLAB_BYTES, SLAB_LOW, SLAB_HIGH, laneBits } from './node.kernel';
+import { add, dot, dotFour, lower, mul, scale, splat, sub, sum, upper, xOf, yOf, zOf } from '../vector.kernel';
+import { rootFor } from './focus.kernel';
+import {
+  LEAF_BYTES,
+  LEAF_CORNER,
+  LEAF_TRIANGLES,
+  laneBits,
+  NODE_AXIS,
+  NODE_CHILDREN,
+  NODE_HIGH,
+  NODE_SLABS,
+  SEE_THROUGH,
+  SLAB_BYTES,
+  SLAB_HIGH,
+  SLAB_LOW,
+} from './node.kernel';
 import { findPane, forgetPanes, paneValues, tintPane, tintWithin } from './panes.kernel';
 import { findPiece, isInPieces, pieceU, pieceV } from './pieces.kernel';
 import { hasTrait, marginOf, opacityAt, TINTS, tintAt } from './surface.kernel';
