@@ -107,6 +107,8 @@ export interface TextureImage {
   height: number;
   /** sRGB with linear, straight alpha: four bytes a pixel, row by row from the top, in shared memory. */
   pixels: Uint8Array;
+  /** If `pixels` has only one in so many of the file's columns and rows: a power of two. */
+  thinning?: number;
   /** The image as a file that glTF can hold. */
   file: { bytes: Uint8Array; mimeType: string };
 }

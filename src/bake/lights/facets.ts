@@ -1,7 +1,6 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { World } from '../../compute/rays/bvh.js';
-import { tabulateMaterials } from '../../compute/rays/materials.js';
 import { isBlack } from '../../model/color.js';
 import {
   add,
@@ -85,12 +84,6 @@ function wholeTriangles({ triangles, vertices }: World, materials: readonly Mate
   return parts;
 }
 
-/** Without the images that do not shape its emission. */
-function emissionOnly(material: Material): Material {
-  if (isBlack(material.emission)) return { ...material, texture: undefined, emissionTexture: undefined };
-  return material.alphaBlend || material.alphaCutoff !== undefined ? material : { ...material, texture: undefined };
-}
-
 function sumByMaterial({ triangles }: World, parts: Part[], of: (part: Part, index: number) => number): number[] {
   const sums: number[] = [];
   parts.forEach((part, i) => {
@@ -123,37 +116,34 @@ function measure(kernel: Kernel, world: World, parts: Part[], areas: number[]): 
  * Cuts the scene's emissive triangles into facets, finely where an image is bright and uneven. Each has the mean
  * radiance of its pixels, at the image's full size, so the flux is exact however coarse the cut.
  */
-export function cutFacets(kernel: Kernel, { materials, settings }: Scene, thinned: World): Promise<Facet[]> {
-  return kernel.arena.scope(async () => {
-    const world = { ...thinned, ...tabulateMaterials(kernel.arena, materials.map(emissionOnly), Infinity) };
-    const facets: Facet[] = [];
-    let details: number[] | undefined;
-    let powers: number[] | undefined;
-    for (let parts = wholeTriangles(world, materials); parts.length > 0; ) {
-      const areas = sumByMaterial(world, parts, ({ area }) => area);
-      const radiances = await measure(kernel, world, parts, areas);
-      const powerAt = ({ area }: Part, i: number): number => powerOf({ area, radiance: vectorOf(radiances, i) });
-      details ??= areas.map((area) => Math.max(settings.texelSize, FINEST * Math.sqrt(area)));
-      powers ??= sumByMaterial(world, parts, powerAt);
-      const uneven: Part[] = [];
-      for (const [i, part] of parts.entries()) {
-        const { triangle, corners, area } = part;
-        const [material, power] = [world.triangles.material[triangle], powerAt(part, i)];
-        if (!(power > 0)) continue;
-        const size = Math.max(...edgesOf(part)) / details[material];
-        if (size > 0.5 && power * radiances[4 * i + 3] * size > MISPLACED * powers[material]) {
-          uneven.push(...halve(part).flatMap(halve));
-          continue;
-        }
-        const [a, b, c] = corners;
-        const [center, normal] = [scale(add(a, add(b, c)), 1 / 3), normalize(spanOf(corners))];
-        const front = { triangle, corners, center, normal, area, radiance: vectorOf(radiances, i) };
-        facets.push(front);
-        if (materials[material].emits === 'both')
-          facets.push({ ...front, corners: [a, c, b], normal: normalize(scale(normal, -1)) });
+export async function cutFacets(kernel: Kernel, { materials, settings }: Scene, world: World): Promise<Facet[]> {
+  const facets: Facet[] = [];
+  let details: number[] | undefined;
+  let powers: number[] | undefined;
+  for (let parts = wholeTriangles(world, materials); parts.length > 0; ) {
+    const areas = sumByMaterial(world, parts, ({ area }) => area);
+    const radiances = await measure(kernel, world, parts, areas);
+    const powerAt = ({ area }: Part, i: number): number => powerOf({ area, radiance: vectorOf(radiances, i) });
+    details ??= areas.map((area) => Math.max(settings.texelSize, FINEST * Math.sqrt(area)));
+    powers ??= sumByMaterial(world, parts, powerAt);
+    const uneven: Part[] = [];
+    for (const [i, part] of parts.entries()) {
+      const { triangle, corners, area } = part;
+      const [material, power] = [world.triangles.material[triangle], powerAt(part, i)];
+      if (!(power > 0)) continue;
+      const size = Math.max(...edgesOf(part)) / details[material];
+      if (size > 0.5 && power * radiances[4 * i + 3] * size > MISPLACED * powers[material]) {
+        uneven.push(...halve(part).flatMap(halve));
+        continue;
       }
-      parts = uneven;
+      const [a, b, c] = corners;
+      const [center, normal] = [scale(add(a, add(b, c)), 1 / 3), normalize(spanOf(corners))];
+      const front = { triangle, corners, center, normal, area, radiance: vectorOf(radiances, i) };
+      facets.push(front);
+      if (materials[material].emits === 'both')
+        facets.push({ ...front, corners: [a, c, b], normal: normalize(scale(normal, -1)) });
     }
-    return facets;
-  });
+    parts = uneven;
+  }
+  return facets;
 }

@@ -3,6 +3,7 @@ import { color, light, type Rgb } from '../../model/color.js';
 import type { Mesh } from '../../model/geometry/mesh.js';
 import { MATERIAL_DEFAULTS, type Material, type Texture } from '../../model/material.js';
 import { covering } from '../graph/stock-materials.js';
+import { wholeTexture } from '../images/texture-image.js';
 import { extensionOf, type GltfFile, nameOf } from './gltf-file.js';
 import { readOptics } from './optics.js';
 import { listTextureInfos, type SourceMaterial, type TextureInfo } from './source-material.js';
@@ -43,7 +44,7 @@ export async function readMaterial(
   const cutoff = file.number(definition.alphaCutoff, 0.5, `${path}.alphaCutoff`);
   const [texture, emissionTexture, gltf] = await Promise.all([
     textureOf(pbr.baseColorTexture, 'pbrMetallicRoughness.baseColorTexture'),
-    textureOf(definition.emissiveTexture, 'emissiveTexture'),
+    textureOf(definition.emissiveTexture, 'emissiveTexture').then((map) => map && wholeTexture(map)),
     keepSource(textures, definition, path),
   ]);
   const optics = isUnlit

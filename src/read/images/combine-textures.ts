@@ -1,7 +1,7 @@
 import type { Texture } from '../../model/material.js';
 import { srgbLevel } from '../../model/srgb-table.js';
 import { readTexel, type Texel } from './texels.js';
-import { encodeTextureImage } from './texture-image.js';
+import { encodeTextureImage, enlargeImage } from './texture-image.js';
 
 /** Textures that repeat more often than another are drawn into it no finer than this. */
 const MAX_SIDE = 4096;
@@ -11,9 +11,10 @@ const MAX_SIDE = 4096;
  * if the others repeat a whole number of times within that.
  */
 export async function combineTextures(
-  sources: Texture[],
+  given: Texture[],
   paint: (out: Texel, texels: Texel[]) => void,
 ): Promise<Texture> {
+  const sources = await Promise.all(given.map(async (one) => ({ ...one, image: await enlargeImage(one.image) })));
   const density = ({ image, transform: [a, b, c, d] }: Texture): number =>
     image.width * image.height > 1 ? Math.abs(a * d - b * c) : Infinity;
   const base = sources.reduce((coarsest, texture) => (density(texture) < density(coarsest) ? texture : coarsest));
@@ -36,7 +37,11 @@ export async function combineTextures(
       pixels[at + 3] = 255 * Math.min(1, out[3]) + 0.5;
     }
   }
-  return { ...base, image: await encodeTextureImage(`${sources[0].image.name}.png`, { width, height, pixels }) };
+  const thinned = given.some(({ image }) => image.thinning);
+  return {
+    ...base,
+    image: await encodeTextureImage(`${sources[0].image.name}.png`, { width, height, pixels }, thinned),
+  };
 }
 
 /** `texture`, or white, with the alpha that `opacityOf` finds in `mask`. */

@@ -5,7 +5,7 @@ import type { FloatImage } from '../../model/scene.js';
 import { readBytes } from '../input/read-bytes.js';
 import type { Reading } from '../input/reading.js';
 import { readSkyImage } from './sky-image.js';
-import { decodeEmissionImage, readTextureImage } from './texture-image.js';
+import { decodeEmissionImage, readTextureImage, wholeTexture } from './texture-image.js';
 
 export function repeating(image: TextureImage): Texture {
   return { image, uvSet: 0, transform: [1, 0, 0, 1, 0, 0], wrapU: 'repeat', wrapV: 'repeat' };
@@ -29,9 +29,9 @@ export async function readEmissionTexture(
   const decode = async (): ReturnType<typeof decodeEmissionImage> =>
     decodeEmissionImage(await readBytes(file, place), basename(file), place);
   const light = await readOnce('emission', file, place, reading, decode);
-  return light
-    ? { texture: repeating(light.image), gain: light.gain }
-    : { texture: await readTexture(name, place, reading), gain: 1 };
+  if (light) return { texture: repeating(light.image), gain: light.gain };
+  const texture = await readTexture(name, place, reading);
+  return { texture: texture && (await wholeTexture(texture)), gain: 1 };
 }
 
 /** The sky image that is named at `place`. */

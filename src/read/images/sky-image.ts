@@ -13,7 +13,7 @@ export async function readSkyImage(file: string, place: Place = { file }, signal
   const light = await decodeFloatImage(bytes, basename(file), place, signal);
   if (light) return light;
 
-  const { width, height, pixels: rgba } = await decodeTextureImage(bytes, basename(file), place);
+  const { width, height, pixels: rgba } = await decodeTextureImage(bytes, basename(file), place, Infinity);
   const pixels = sharedArray(Float32Array, width * height * 3);
   for (let at = 0, out = 0; at < rgba.length; at++) if ((at & 3) !== 3) pixels[out++] = LINEAR[rgba[at]];
   return { width, height, pixels };

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import type { Sharp } from 'sharp';
-import { sharedCopy } from '../../compute/shared.js';
+import { sharedArray, sharedCopy } from '../../compute/shared.js';
 import { KilnError, type Place } from '../../model/errors.js';
-import type { TextureImage } from '../../model/material.js';
+import type { Texture, TextureImage } from '../../model/material.js';
 import type { FloatImage } from '../../model/scene.js';
 import { LINEAR, srgbLevel } from '../../model/srgb-table.js';
 import { readBytes } from '../input/read-bytes.js';
@@ -17,17 +17,75 @@ import type { RawImage } from './raw-image.js';
 /** glTF holds these as they are. Any other format becomes a PNG. */
 const GLTF_FORMATS = ['png', 'jpeg', 'webp'];
 
+/** Finer detail than this hardly changes the light, and would make memory grow with the source's textures. */
+const MAX_SIDE = 1024;
+
+const wholeImages = new WeakMap<TextureImage, Promise<TextureImage>>();
+
 /** Reads a PNG, JPEG, WebP, AVIF, GIF, TIFF, TGA, BMP, DDS, KTX2, HDR, EXR or PFM file. `place` is where the file was named. */
 export async function readTextureImage(file: string, place: Place = { file }): Promise<TextureImage> {
   return decodeTextureImage(await readBytes(file, place), basename(file), place);
 }
 
-/** As in glTF, the pixels are taken as sRGB, whatever colour profile or orientation the file states. */
-export function decodeTextureImage(bytes: Uint8Array, name: string, place: Place): Promise<TextureImage> {
-  return withImage(bytes, name, place, async (image, file) => {
-    const { data, info } = await image.toColourspace('srgb').ensureAlpha().raw().toBuffer({ resolveWithObject: true });
-    return { name, width: info.width, height: info.height, pixels: sharedCopy(Uint8Array, data), file };
-  });
+/** The last decoding to have been asked for. They take turns, since each needs the whole image for a moment. */
+let turn: Promise<unknown> = Promise.resolve();
+
+/** Dropping pixels, unlike averaging them, keeps the coverage of a cut-out. */
+function thin(raw: RawImage, maxSide: number): Omit<TextureImage, 'name' | 'file'> {
+  const thinning = 2 ** Math.ceil(Math.log2(Math.max(1, raw.width / maxSide, raw.height / maxSide)));
+  if (thinning === 1) return { ...raw, pixels: sharedCopy(Uint8Array, raw.pixels) };
+  const [width, height] = [Math.ceil(raw.width / thinning), Math.ceil(raw.height / thinning)];
+  const pixels = sharedArray(Uint8Array, 4 * width * height);
+  const [from, to] = [raw.pixels, pixels].map(
+    ({ buffer, byteOffset, length }) => new DataView(buffer, byteOffset, length),
+  );
+  for (let y = 0, at = 0; y < height; y++) {
+    const row = Math.floor(((y + 0.5) * raw.height) / height) * raw.width;
+    for (let x = 0; x < width; x++, at += 4)
+      to.setInt32(at, from.getInt32(4 * (row + Math.floor(((x + 0.5) * raw.width) / width))));
+  }
+  return { width, height, pixels, thinning };
+}
+
+/**
+ * As in glTF, the pixels are taken as sRGB, whatever colour profile or orientation the file states. They are thinned
+ * until no side has more than `maxSide`.
+ */
+export function decodeTextureImage(
+  bytes: Uint8Array,
+  name: string,
+  place: Place,
+  maxSide = MAX_SIDE,
+): Promise<TextureImage> {
+  const decoded = turn.then(() =>
+    withImage(bytes, name, place, async (image, file) => {
+      const { data, info } = await image
+        .toColourspace('srgb')
+        .ensureAlpha()
+        .raw()
+        .toBuffer({ resolveWithObject: true });
+      return { name, ...thin({ width: info.width, height: info.height, pixels: data }, maxSide), file };
+    }),
+  );
+  turn = decoded.then(
+    () => {},
+    () => {},
+  );
+  return decoded;
+}
+
+/** A thinned image with up to `zoom` times as many pixels along each side, or with all of them. */
+export async function enlargeImage(image: TextureImage, zoom = Infinity): Promise<TextureImage> {
+  const { name, file, width, height, thinning } = image;
+  if (!thinning || zoom === 1) return image;
+  return { ...(await decodeTextureImage(file.bytes, name, { file: name }, zoom * Math.max(width, height))), file };
+}
+
+/** A texture with every pixel of its image, as emission needs: one of them may be a lamp. */
+export async function wholeTexture(texture: Texture): Promise<Texture> {
+  const whole = wholeImages.get(texture.image) ?? enlargeImage(texture.image);
+  wholeImages.set(texture.image, whole);
+  return { ...texture, image: await whole };
 }
 
 /** An image that is only carried through to the export. Its pixels are decoded only if its format has to change. */
@@ -54,9 +112,9 @@ export async function decodeEmissionImage(
 }
 
 /** An image that Kiln made itself. */
-export async function encodeTextureImage(name: string, raw: RawImage): Promise<TextureImage> {
+export async function encodeTextureImage(name: string, raw: RawImage, thinned = false): Promise<TextureImage> {
   const bytes = sharedCopy(Uint8Array, await (await openRaw(raw)).png().toBuffer());
-  return { name, ...raw, pixels: sharedCopy(Uint8Array, raw.pixels), file: { bytes, mimeType: 'image/png' } };
+  return { name, ...thin(raw, thinned ? MAX_SIDE : Infinity), file: { bytes, mimeType: 'image/png' } };
 }
 
 /** What rounding takes from a pixel goes to the next, so that a dim glow beside a bright spot keeps its flux. */

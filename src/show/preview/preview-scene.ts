@@ -7,6 +7,7 @@ import type { LightSource } from '../../model/scene.js';
 import { withDynamicLit } from './dynamic.js';
 import { BUILD_MIPMAPS, type FilteredTexture, type Mipmaps } from './mipmaps.js';
 import { Paint, type PreviewMaterial } from './paint.js';
+import { withSharpTextures } from './sharpen.js';
 
 /** The part of a bake that workers need to draw it. */
 export interface PreviewScene {
@@ -24,7 +25,7 @@ const mipmapsOf = new WeakMap<TextureImage, Mipmaps>();
 
 /** Builds each texture's mipmaps, unless an earlier preview has. */
 export async function previewSceneOf(given: Bake, workers: Workers): Promise<PreviewScene> {
-  const bake = withDynamicLit(given);
+  const bake = await withSharpTextures(withDynamicLit(given));
   const images = bake.materials.flatMap(({ texture, emissionTexture }) => [texture?.image, emissionTexture?.image]);
   await Promise.all(
     [...new Set(images)].map(async (image) => {

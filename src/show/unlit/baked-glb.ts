@@ -10,6 +10,7 @@ import { type SourceMap, sourceOf, WRAP_MODES } from '../../read/gltf/source-mat
 import { withDynamicLit } from '../preview/dynamic.js';
 import { Paint } from '../preview/paint.js';
 import { type PreviewScene, previewSceneOf } from '../preview/preview-scene.js';
+import { withSharpTextures } from '../preview/sharpen.js';
 import { exposureGain } from '../preview/tone-map.js';
 import { PAINT_ROWS } from './baked-paint.js';
 
@@ -22,7 +23,7 @@ const SAMPLER = { magFilter: 9729, minFilter: 9729, wrapS: WRAP_MODES.clamp, wra
 
 /** Writes `baked.glb`: unlit materials whose textures hold what the first camera's preview shows, less highlights. */
 export async function encodeBakedGlb(given: Bake, workers: Workers): Promise<Uint8Array> {
-  const bake = withDynamicLit(given);
+  const bake = await withSharpTextures(withDynamicLit(given));
   const scene = await previewSceneOf(bake, workers);
   const maps = await Promise.all(bake.atlases.map((_, atlas) => paintAtlas(bake, scene, atlas, workers)));
   const glb = new GlbBuilder(bake.name);

@@ -5,7 +5,7 @@ import { withWorkers } from '../../../dist/compute/node/thread-pool.js';
 import { encodeExr } from '../../../dist/formats/exr.js';
 import { InputError, LimitError } from '../../../dist/model/errors.js';
 import { readSkyImage } from '../../../dist/read/images/sky-image.js';
-import { readTextureImage } from '../../../dist/read/images/texture-image.js';
+import { decodeTextureImage, enlargeImage, readTextureImage } from '../../../dist/read/images/texture-image.js';
 import { pngOf } from '../../support/png.ts';
 import { writeFiles } from '../../support/scene-files.ts';
 import { IMAGES } from './fixtures.ts';
@@ -21,6 +21,23 @@ const exrOf = (image) => withWorkers({ threads: 1 }, (workers) => encodeExr(imag
 const exr = await exrOf({ width: 1, height: 2, pixels: Float32Array.of(8, 0, 0, 0, 0, 2) });
 
 describe('readTextureImage', () => {
+  it('thins a large image, keeping its file, the coverage of a cut-out and the colour under it', async () => {
+    const [width, height] = [3000, 40];
+    const pixels = Uint8Array.from({ length: 4 * width * height }, (_, i) =>
+      i % 4 < 3 ? 200 : 255 * ((i >> 2) % 7 < 2),
+    );
+    const bytes = await sharp(pixels, { raw: { width, height, channels: 4 } })
+      .png()
+      .toBuffer();
+    const image = await decodeTextureImage(bytes, 'a.png', { file: 'a.png' });
+    expect(image).toMatchObject({ width: 750, height: 10, thinning: 4 });
+    expect(bytes.equals(image.file.bytes)).toBe(true);
+    expect(new Set(image.pixels)).toEqual(new Set([0, 200, 255]));
+    expect(image.pixels.filter((byte) => byte === 255).length / 7500).toBeCloseTo(2 / 7, 2);
+    expect(await enlargeImage(image, 2)).toMatchObject({ width: 1500, thinning: 2 });
+    expect(Buffer.compare((await enlargeImage(image)).pixels, pixels)).toBe(0);
+  });
+
   it.each([
     ['a.png', 'image/png', () => png],
     ['16-bit.png', 'image/png', () => sharp(png).toColourspace('rgb16').png().toBuffer()],
