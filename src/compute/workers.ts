@@ -1,5 +1,5 @@
 export interface WorkerOptions {
-  /** Worker threads. The default is one for each core. The result does not depend on it. */
+  /** Worker threads. The default is one for each core, within a container's CPU quota. The result does not depend on it. */
   threads?: number;
   /** Stops the work, which then rejects with the signal's reason. */
   signal?: AbortSignal;

@@ -1,8 +1,8 @@
-import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { OptionError, WorkerError } from '../../model/errors.js';
 import type { Task, WorkerOptions, Workers } from '../workers.js';
+import { countCores } from './cores.js';
 import type { Reply, TaskMessage } from './worker.js';
 
 const MAX_THREADS = 256;
@@ -28,7 +28,7 @@ export class ThreadPool implements Workers {
   #stopped?: { reason: unknown };
 
   /** A `lazy` pool has one thread until `startAll`. */
-  constructor({ threads = availableParallelism(), signal }: WorkerOptions = {}, lazy = false) {
+  constructor({ threads = Math.min(MAX_THREADS, countCores()), signal }: WorkerOptions = {}, lazy = false) {
     if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
       throw new OptionError(`threads must be a whole number from 1 to ${MAX_THREADS}, not ${threads}`);
     }
