@@ -1,7 +1,7 @@
 // From the cells' planes to every texel, which blends those around it. Texels go four at a time, one to a lane.
 
 import { reserve, Vectors } from '../../compute/arrays.kernel';
-import { laneOf } from '../../compute/rays/packets.kernel';
+import { laneOf } from '../../compute/rays/node.kernel';
 import { add, allX, allY, allZ, dotFour, mul, scale, splat, sub, upper, wOf } from '../../compute/vector.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { neighbours, planes, shapes } from './tables.kernel';

@@ -1,28 +1,31 @@
 // What a cluster of lights is, and how it looks from a box of surface.
 
 import { Box, boxAt } from '../../compute/rays/box.kernel';
+import { aimShaft, overlook } from '../../compute/rays/shaft.kernel';
 import { clamp, dot, length, scale, sub, sum, wOf } from '../../compute/vector.kernel';
 import { clusters } from './tables.kernel';
 
-// Bits of `clusters.kinds`. The first six say that it has such members.
+// Bits of `clusters.kinds`. The first seven say that it has such members.
 /** @shared */
-export const POINTS: u8 = 1;
+export const POINTS: i32 = 1;
 /** @shared */
-export const SPOTS: u8 = 2;
+export const SPOTS: i32 = 2;
 /** @shared */
-export const FACETS: u8 = 4;
+export const FACETS: i32 = 4;
 /** @shared */
-export const SUNS: u8 = 8;
+export const SUNS: i32 = 8;
 /** Their light falls as 1 over the distance. @shared */
-export const LINEAR: u8 = 16;
+export const LINEAR: i32 = 16;
 /** @shared */
-export const SHADOWLESS: u8 = 32;
+export const SHADOWLESS: i32 = 32;
+/** @shared */
+export const RODS: i32 = 64;
 /** It fills its box, so it casts one soft shadow and not many. @shared */
-export const UNBROKEN: u8 = 64;
+export const UNBROKEN: i32 = 128;
 /** Its members are too unlike ever to be taken as one light. @shared */
-export const APART: u8 = 128;
+export const APART: i32 = 256;
 
-export function has(cluster: i32, kinds: u8): bool {
+export function has(cluster: i32, kinds: i32): bool {
   return (clusters.kinds[cluster] & kinds) !== 0;
 }
 
@@ -36,6 +39,12 @@ export function shapeOf(leaf: i32, index: i32): v128 {
 
 export function radiusOf(cluster: i32): f32 {
   return wOf(clusters.centers[cluster]);
+}
+
+/** Aims the shaft from a box of surface at a cluster. */
+export function aimAt(cluster: i32, surface: Box): void {
+  aimShaft(surface, boxAt(clusters.boxes, cluster), has(cluster, SUNS));
+  overlook(clusters.bodies[2 * cluster], clusters.bodies[2 * cluster + 1]);
 }
 
 // The result of `strengthAt`.

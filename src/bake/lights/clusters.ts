@@ -1,4 +1,4 @@
-import { APART, type Data, FACETS, LINEAR, SHADOWLESS, SUNS, UNBROKEN } from '../../compute/boundary.js';
+import { APART, type Data, FACETS, LINEAR, RODS, SHADOWLESS, SUNS, UNBROKEN } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { add, dot, length, ORIGIN, scale, subtract, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import { type Member, WORLD_FRAME } from './members.js';
@@ -62,7 +62,7 @@ function sumOf(members: Member[], of: 'center' | 'axis' | 'power', weighted: boo
 function deviationsOf(members: Member[], center: Vector, weight: number): number[] {
   const covariance = new Float64Array(9);
   const addSquare = (offset: Vector, share: number): void => {
-    for (let i = 0; i < 9; i++) covariance[i] += share * offset[i % 3] * offset[(i / 3) | 0];
+    for (let i = 0; i < 3; i++) for (let k = 0; k < 3; k++) covariance[3 * i + k] += share * offset[i] * offset[k];
   };
   let height = 0;
   for (const member of members) {
@@ -100,6 +100,8 @@ function describe(clusters: Clusters, cluster: number, members: Member[]): void 
   const apart = members.length > 1 && (any & SUNS || (any & WAYS) !== all || members.some(({ range }) => range));
   clusters.ranges[cluster] = members.reduce((most, { range = Infinity }) => Math.max(most, range), 0);
   clusters.kinds[cluster] = any | (unbroken ? UNBROKEN : 0) | (apart ? APART : 0);
+  const { body } = members[0];
+  if (body && members.every((member) => member.body?.[0] === body[0])) clusters.bodies.set(body, 2 * cluster);
   clusters.centers.set([...center, radius], 4 * cluster);
   clusters.deviations.set(deviationsOf(members, center, weight), 12 * cluster);
   // A cone keeps a little room, which the kernel's cosines need.
@@ -133,6 +135,7 @@ function halve(members: Member[], radius: number): [Member[], Member[]] {
   const tiers: ((member: Member) => number)[][] = [
     [({ kinds }) => kinds & WAYS, ({ range }) => (range ? 1 : 0)],
     axes.map((k) => (member) => member.anchor[k]),
+    [({ kinds }) => kinds & RODS],
     axes.flatMap((k) => [(member: Member) => member.center[k], (member: Member) => 2 * radius * member.axis[k]]),
   ];
   for (const keys of tiers) {
@@ -150,7 +153,8 @@ function halve(members: Member[], radius: number): [Member[], Member[]] {
 export async function buildClusters({ arena, workers }: Kernel, all: Member[]): Promise<Clusters> {
   const count = 2 * all.length - 1;
   const clusters: Clusters = {
-    kinds: arena.array(Uint8Array, count),
+    kinds: arena.array(Int32Array, count),
+    bodies: arena.array(Int32Array, 2 * count),
     children: arena.array(Int32Array, count),
     centers: arena.vectors(count),
     deviations: arena.vectors(3 * count),

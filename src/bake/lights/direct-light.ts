@@ -7,7 +7,7 @@ import type { SampledScene } from '../atlas/texels.js';
 import { buildClusters } from './clusters.js';
 import { findEmitters } from './emitters.js';
 import { type Layer, type Sources, splitLayers } from './layers.js';
-import { facetMembers, lampMember } from './members.js';
+import { emitterMembers, lampMember } from './members.js';
 import { tabulateProfiles } from './profiles.js';
 import { skyGridFor } from './sky.js';
 
@@ -35,7 +35,7 @@ export async function directLight(
   const profiles = tabulateProfiles(kernel.arena, sources.lamps);
   const members = [
     ...sources.lamps.map((lamp) => lampMember(lamp, sampled.triangles, profiles)),
-    ...sources.emitters.flatMap((emitter) => facetMembers(emitter, sampled.triangles)),
+    ...sources.emitters.flatMap((emitter) => emitterMembers(emitter, sampled.triangles)),
   ];
   await kernel.arena.scope(async () => {
     const data = {

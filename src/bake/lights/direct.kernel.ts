@@ -2,15 +2,16 @@
 // cut gives its unshadowed irradiance times the share of it that gets through, with work in step with its share.
 
 import { reserve } from '../../compute/arrays.kernel';
-import { boxAt } from '../../compute/rays/box.kernel';
 import { unfocus } from '../../compute/rays/focus.kernel';
-import { aimShaft, isBlockedBy } from '../../compute/rays/shaft.kernel';
+import { isBlockedBy } from '../../compute/rays/shaft.kernel';
+import { materials, triangles } from '../../compute/rays/tables.kernel';
 import { forgetBlocker, lastBlocker } from '../../compute/rays/traverse.kernel';
 import { add, lower, mul, splat, sum, withW } from '../../compute/vector.kernel';
 import { focusOnBlock } from '../atlas/blocks.kernel';
 import { nextRegion } from '../atlas/regions.kernel';
+import { texels } from '../atlas/tables.kernel';
 import { blockAt, isSensor } from '../atlas/texel.kernel';
-import { APART, gap, has, radiusOf, SHADOWLESS, SPOTS, SUNS, strengthAt, UNBROKEN } from './clusters.kernel';
+import { APART, aimAt, gap, has, radiusOf, SHADOWLESS, SPOTS, strengthAt, UNBROKEN } from './clusters.kernel';
 import {
   gridBox,
   gridHeight,
@@ -58,6 +59,8 @@ let done: i32 = 0;
 const total = reserve<v128>(MAX_PLACES);
 /** The least total at any place. */
 let darkest: f32 = 0;
+/** What the surface itself gives off, beside which fainter light shows less. */
+let glow: f32 = 0;
 let effort: i32 = 0;
 
 function entryAt(index: i32): Entry {
@@ -85,13 +88,16 @@ function addHardLight(leaf: i32): void {
 function addLight(cluster: i32, share: f32): void {
   const shadows = !has(cluster, SHADOWLESS);
   if (shadows) {
-    const wanted = (effort as f32) * sqrt(share);
+    const hard = isHard(cluster);
+    // The errors of many soft lights are unrelated, and partly cancel.
+    const weight = share * min<f32>(1, 0.4 + 2 * share);
+    const wanted = (effort as f32) * (hard ? sqrt(share) : min<f32>(sqrt(weight), 2 * weight));
     let samples = 8;
     while ((samples as f32) * 1.5 < wanted && samples < MAX_SAMPLES) samples <<= 1;
     chooseLight(cluster, samples);
-    const drawn = isHard(cluster) ? drawShadows(cluster) : UNDRAWN;
+    const drawn = hard ? drawShadows(cluster) : UNDRAWN;
     if (drawn === DRAWN) addHardLight(cluster);
-    if (drawn !== UNDRAWN || !traceShadows(cluster, share)) return;
+    if (drawn !== UNDRAWN || !traceShadows(cluster, weight)) return;
   }
   findUnshadowed(cluster);
   const size = gridWidth * gridHeight;
@@ -106,7 +112,7 @@ function addLight(cluster: i32, share: f32): void {
 
 /** A cluster's share of the light at the region's darkest place, were it all to get there. */
 function shareOf(strength: f32): f32 {
-  return strength / (strength * (1 + HIDDEN * (done as f32)) + darkest + (max(0, expected) as f32));
+  return strength / (strength * (1 + HIDDEN * (done as f32)) + glow + darkest + (max(0, expected) as f32));
 }
 
 function enqueue(cluster: i32): void {
@@ -125,7 +131,7 @@ function enqueue(cluster: i32): void {
   const around = radiusOf(cluster) > gap && !has(cluster, UNBROKEN);
   const passed: f32 = around ? 0 : glimpse(cluster, gridMiddle);
   if (passed === 0 && !around) {
-    aimShaft(gridBox, boxAt(clusters.boxes, cluster), has(cluster, SUNS));
+    aimAt(cluster, gridBox);
     if (isBlockedBy(lastBlocker, 0)) return;
   }
   let at = waiting++;
@@ -188,12 +194,18 @@ function lightGrid(): void {
   }
 }
 
+function glowOf(face: i32): f32 {
+  const material = triangles.material[face >> 1];
+  return face & 1 || materials.emissionTexture[material] >= 0 ? 0 : sum(materials.emission[material]);
+}
+
 /** @job For each block. */
 export function lightBlock(index: i32): void {
   const block = blockAt(index);
   focusOnBlock(block);
   for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
     effort = direct.samples * (isSensor(root) ? SENSOR_EFFORT : 1);
+    glow = isSensor(root) ? 0 : glowOf(texels.faces[root]);
     loadGrid(block, root);
     lightGrid();
   }

@@ -2,14 +2,12 @@
 // grid at once. Only the texels that an outline crosses take samples.
 
 import { Floats, reserve } from '../../compute/arrays.kernel';
-import { boxAt } from '../../compute/rays/box.kernel';
 import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, laneOf, SEE_THROUGH } from '../../compute/rays/node.kernel';
 import {
   AT_BACK,
   AT_END,
   AT_FRONT,
   AT_START,
-  aimShaft,
   BLOCKED,
   CROWDED,
   converging,
@@ -38,11 +36,11 @@ import {
   withW,
   wOf,
 } from '../../compute/vector.kernel';
-import { has, SUNS } from './clusters.kernel';
+import { aimAt } from './clusters.kernel';
 import { crestOf, gridBox, gridCorners, gridHeight, gridTexels, gridWidth, MAX_PLACES } from './grid.kernel';
 import { netU, netV } from './samples.kernel';
 import { markBefore, markTexels, placeOf, reserveStencils, Stencil, stencilAt } from './stencil.kernel';
-import { clusters, direct } from './tables.kernel';
+import { direct } from './tables.kernel';
 import { isGrazed, sampleCount } from './visibility.kernel';
 
 // What `drawShadows` finds.
@@ -249,7 +247,7 @@ export function drawShadows(light: i32): i32 {
   outlines = 0;
   edgesUsed = 0;
   anySampled = false;
-  aimShaft(gridBox, boxAt(clusters.boxes, light), has(light, SUNS));
+  aimAt(light, gridBox);
   startSearch();
   for (let holds = CROWDED, room = FEW_LEAVES + gridWidth * gridHeight; holds === CROWDED; room -= occludersEnd) {
     holds = continueSearch(0, 2);

@@ -130,17 +130,8 @@ export function shineCenter(cluster: i32, ways: i32, from: i32, to: i32): void {
   }
 }
 
-/** One edge's term of Lambert's formula: the angle from a to b, times the cosine of their plane's normal. @inline */
-function arc(four: Points, ax: v128, ay: v128, az: v128, bx: v128, by: v128, bz: v128): v128 {
-  const ex = sub(ax, bx);
-  const ey = sub(ay, by);
-  const ez = sub(az, bz);
-  const x = sub(mul(by, ez), mul(bz, ey));
-  const y = sub(mul(bz, ex), mul(bx, ez));
-  const z = sub(mul(bx, ey), mul(by, ex));
-  const sine = f32x4.sqrt(add(dots(x, y, z, x, y, z), splat(1e-36)));
-  const cosine = dots(ax, ay, az, bx, by, bz);
-  // The arctangent, by the series of Abramowitz and Stegun 4.4.49, which is good to the last bits of a float.
+/** From 0 to π, by the series of Abramowitz and Stegun 4.4.49, which is good to the last bits of a float. @inline */
+function angleOf(sine: v128, cosine: v128): v128 {
   const size = f32x4.abs(cosine);
   const ratio = f32x4.div(f32x4.min(sine, size), f32x4.max(sine, size));
   const square = mul(ratio, ratio);
@@ -153,7 +144,20 @@ function arc(four: Points, ax: v128, ay: v128, az: v128, bx: v128, by: v128, bz:
   series = add(mul(square, series), splat(-0.3333314528));
   let angle = mul(ratio, add(mul(square, series), splat(1)));
   angle = v128.bitselect(sub(splat(PI / 2), angle), angle, f32x4.gt(sine, size));
-  angle = v128.bitselect(sub(splat(PI), angle), angle, f32x4.lt(cosine, splat(0)));
+  return v128.bitselect(sub(splat(PI), angle), angle, f32x4.lt(cosine, splat(0)));
+}
+
+/** One edge's term of Lambert's formula: the angle from a to b, times the cosine of their plane's normal. @inline */
+function arc(four: Points, ax: v128, ay: v128, az: v128, bx: v128, by: v128, bz: v128): v128 {
+  const ex = sub(ax, bx);
+  const ey = sub(ay, by);
+  const ez = sub(az, bz);
+  const x = sub(mul(by, ez), mul(bz, ey));
+  const y = sub(mul(bz, ex), mul(bx, ez));
+  const z = sub(mul(bx, ey), mul(by, ex));
+  const sine = f32x4.sqrt(add(dots(x, y, z, x, y, z), splat(1e-36)));
+  const cosine = dots(ax, ay, az, bx, by, bz);
+  const angle = angleOf(sine, cosine);
   return f32x4.div(mul(angle, dots(x, y, z, four.normalX, four.normalY, four.normalZ)), sine);
 }
 
@@ -220,5 +224,43 @@ export function shineFacet(leaf: i32, from: i32, to: i32): void {
     if (v128.any_true(factor))
       factor = v128.and(factor, upper(splat(0), mul(lambert(four, leaf), splat(0.5 / wOf(corner)))));
     v128.store(factors.slot(i), factor);
+  }
+}
+
+/** A rod, as a line whose intensity goes as the sine of the angle from it, cut off at the horizon. */
+export function shineRod(leaf: i32, from: i32, to: i32): void {
+  const start = shapeOf(leaf, 0);
+  const along = shapeOf(leaf, 1);
+  const zero = splat(0);
+  for (let i = from; i < to; i += 4) {
+    const four = fourAt(i);
+    let x = sub(allX(start), four.x);
+    let y = sub(allY(start), four.y);
+    let z = sub(allZ(start), four.z);
+    // Its ends, measured along it from its nearest point; and the way to that point.
+    let first = dotFour(along, x, y, z);
+    let last = add(first, splat(wOf(along)));
+    x = sub(x, mul(first, allX(along)));
+    y = sub(y, mul(first, allY(along)));
+    z = sub(z, mul(first, allZ(along)));
+    const fromAxis = f32x4.sqrt(dots(x, y, z, x, y, z));
+    // The side that shows is nearer than the axis, by π/4 radii on average, and less than half of the tube. So the line
+    // is drawn in and dimmed by one factor, which leaves an endless tube exact.
+    const shrink = f32x4.div(fromAxis, add(fromAxis, splat((PI / 4) * wOf(start))));
+    const distance = mul(fromAxis, shrink);
+    const squared = mul(distance, distance);
+    const height = mul(dots(x, y, z, four.normalX, four.normalY, four.normalZ), shrink);
+    const slope = dotFour(along, four.normalX, four.normalY, four.normalZ);
+    const horizon = f32x4.div(f32x4.neg(height), slope);
+    const falling = i32x4.lt_s(slope, zero);
+    first = upper(first, v128.bitselect(first, horizon, falling));
+    last = lower(last, v128.bitselect(horizon, last, falling));
+    const toFirst = f32x4.div(splat(1), add(squared, mul(first, first)));
+    const toLast = f32x4.div(splat(1), add(squared, mul(last, last)));
+    const angle = angleOf(mul(distance, sub(last, first)), add(squared, mul(first, last)));
+    const across = add(f32x4.div(angle, distance), sub(mul(last, toLast), mul(first, toFirst)));
+    const total = add(f32x4.div(mul(height, across), distance), mul(mul(slope, distance), sub(toFirst, toLast)));
+    const seen = v128.and(f32x4.gt(last, first), f32x4.gt(fromAxis, splat(wOf(start))));
+    v128.store(factors.slot(i), v128.and(seen, upper(zero, scale(mul(total, shrink), 0.5 / wOf(along)))));
   }
 }

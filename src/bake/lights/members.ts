@@ -1,4 +1,4 @@
-import { FACETS, LINEAR, POINTS, SHADOWLESS, SPOTS, SUNS } from '../../compute/boundary.js';
+import { FACETS, LINEAR, POINTS, RODS, SHADOWLESS, SPOTS, SUNS } from '../../compute/boundary.js';
 import type { Triangles } from '../../compute/rays/triangles.js';
 import {
   add,
@@ -15,10 +15,12 @@ import {
   Z_AXIS,
 } from '../../model/geometry/vector.js';
 import type { Emitter } from './emitters.js';
+import type { Facet } from './facets.js';
 import type { Lamp } from './layers.js';
 import { coneOf, type Profiles } from './profiles.js';
+import { findRod, type Rod } from './rods.js';
 
-/** A lamp or a facet, as the tree of lights takes it. `clusters` in `tables.kernel.ts` says what these mean. */
+/** A lamp, a facet or a rod, as the tree of lights takes it. `clusters` in `tables.kernel.ts` says what these mean. */
 export interface Member {
   kinds: number;
   center: Vector;
@@ -38,6 +40,8 @@ export interface Member {
   /** Where a lamp's light ends, in metres. */
   range?: number;
   shape: number[];
+  /** The first of the triangles of the convex body that it is part of, and the end of them. */
+  body?: [number, number];
 }
 
 export const WORLD_FRAME: readonly UnitVector[] = [X_AXIS, Y_AXIS, Z_AXIS];
@@ -89,14 +93,47 @@ export function lampMember(lamp: Lamp, { origin, radius }: Triangles, { ofLamp }
   return { ...placed, kinds: SPOTS | ways, axis: cone.direction, spread: cone.outerAngle * RADIANS, shape };
 }
 
-export function facetMembers({ facets }: Emitter, { planes }: Triangles): Member[] {
-  const anchor = scale(
-    facets.reduce((sum, { center }) => add(sum, center), ORIGIN),
-    1 / facets.length,
-  );
-  return facets.map(({ triangle, corners, center, normal, area, radiance }) => {
-    // Rays end short of the surface by more than they start above it, so that a texel never sees its own plane.
-    const lift = scale(normal, 2 * planes[4 * triangle + 3]);
+/** Rays end short of an emitter by more than they start above a surface, so that a texel never sees its own plane. */
+function liftOf({ planes }: Triangles, { triangle }: Facet): number {
+  return 2 * planes[4 * triangle + 3];
+}
+
+function rodMember({ center, along, halfLength, radius, area, radiance }: Rod, lift: number): Member {
+  const frame = [along, ...tangentsOf(along)];
+  const halves = frame.map((axis, k) => scale(axis, k ? radius + lift : halfLength));
+  const power = scale(radiance, area / Math.PI);
+  return {
+    kinds: RODS,
+    center,
+    anchor: center,
+    hull: boxCorners(center, halves),
+    frame,
+    axis: along,
+    spread: Math.PI,
+    power,
+    weight: power[0] + power[1] + power[2],
+    area,
+    shape: [...subtract(center, halves[0]), radius + lift, ...along, 2 * halfLength],
+  };
+}
+
+export function emitterMembers({ facets }: Emitter, triangles: Triangles): Member[] {
+  const rod = findRod(facets);
+  if (!rod) {
+    const sum = facets.reduce((total, { center }) => add(total, center), ORIGIN);
+    return facetMembers(facets, scale(sum, 1 / facets.length), triangles);
+  }
+  const lift = facets.reduce((most, facet) => Math.max(most, liftOf(triangles, facet)), 0);
+  const [first, last] = [facets[0].triangle, facets[facets.length - 1].triangle];
+  const inOneRun = facets.every(({ triangle }, i) => triangle === first + i);
+  const members = [rodMember(rod, lift), ...facetMembers(rod.ends, rod.center, triangles)];
+  return members.map((member) => ({ ...member, body: inOneRun ? [first, last + 1] : undefined }));
+}
+
+function facetMembers(facets: Facet[], anchor: Vector, triangles: Triangles): Member[] {
+  return facets.map((facet) => {
+    const { corners, center, normal, area, radiance } = facet;
+    const lift = scale(normal, liftOf(triangles, facet));
     const hull = corners.map((corner) => add(corner, lift));
     // In half of a rectangle, the middle edge is a side.
     const edge = corners

@@ -9,23 +9,27 @@ import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kern
 import { coneDirection, onDisc } from '../../compute/sampling.kernel';
 import {
   add,
+  addScaled,
   blend,
   clamp,
+  cross,
   dot,
   length,
   mix,
   normalize,
+  PI,
   scale,
   splat,
   sub,
   sum,
+  tangentOf,
   withW,
   wOf,
   xOf,
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { FACETS, has, isLeaf, radiusOf, SPOTS, SUNS, shapeOf, strengthAt } from './clusters.kernel';
+import { FACETS, has, isLeaf, RODS, radiusOf, SPOTS, SUNS, shapeOf, strengthAt } from './clusters.kernel';
 import { SHORT_OF } from './footprint.kernel';
 import { clusters } from './tables.kernel';
 
@@ -148,6 +152,33 @@ function drawLamp(leaf: i32, low: f32, high: f32): void {
   }
 }
 
+/** Draws on the side of a rod that the surface can see. If `aimed`, the samples are even in their angle from there. */
+function drawRod(leaf: i32, low: f32, high: f32): void {
+  const end = shapeOf(leaf, 0);
+  const along = shapeOf(leaf, 1);
+  const foot = dot(sub(surface.center, end), along);
+  const outward = addScaled(sub(surface.center, end), along, -foot);
+  const facing = length(outward) > wOf(end) + 2 * surface.radius;
+  const toward = facing ? normalize(outward) : tangentOf(along);
+  const aside = cross(along, toward);
+  const depth = length(outward) + surface.radius + wOf(end);
+  const first = aimed ? Mathf.atan(-foot / depth) : 0;
+  const last = aimed ? Mathf.atan((wOf(along) - foot) / depth) : 0;
+  for (let rank = rankAt(low), stop = rankAt(high); rank < stop; rank++) {
+    const u = (netU(rank, count) - low) / (high - low);
+    const tangent = aimed ? Mathf.tan(first + u * (last - first)) : 0;
+    const stretch: f32 = aimed ? ((last - first) * depth * (1 + tangent * tangent)) / wOf(along) : 1;
+    // On the near side, samples are even across its outline.
+    const v: f32 = 2 * netV(rank, count) - 1;
+    const sine = facing ? v : Mathf.sin(PI * v);
+    const cosine = facing ? sqrt<f32>(1 - v * v) : Mathf.cos(PI * v);
+    const normal = addScaled(scale(toward, cosine), aside, sine);
+    const point = addScaled(addScaled(end, along, aimed ? foot + depth * tangent : u * wOf(along)), normal, wOf(end));
+    const color = scale(clusters.powers[leaf], (stretch * (facing ? 1 / cosine : PI)) / (high - low));
+    setSample(rank, point, color, withW(scale(normal, -1), 0), 0);
+  }
+}
+
 /** About the irradiance from a triangle, as against others of its size and plane. */
 function weighTriangle(a: v128, b: v128, c: v128): f32 {
   const from = surface.center;
@@ -235,7 +266,8 @@ function draw(cluster: i32, low: f32, high: f32): void {
     const split = divide(low, high, weigh(child), weigh(child + 1));
     draw(child, low, split);
     draw(child + 1, split, high);
-  } else if (!has(cluster, FACETS)) drawLamp(cluster, low, high);
+  } else if (has(cluster, RODS)) drawRod(cluster, low, high);
+  else if (!has(cluster, FACETS)) drawLamp(cluster, low, high);
   else drawTriangle(cluster, shapeOf(cluster, 0), shapeOf(cluster, 1), shapeOf(cluster, 2), 1, low, high, -1);
 }
 

@@ -3,7 +3,6 @@
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import {
-  aimShaft,
   BLOCKED,
   CLEAR,
   CROWDED,
@@ -17,11 +16,11 @@ import { lastBlocker } from '../../compute/rays/traverse.kernel';
 import { golden, hash, toUnit } from '../../compute/sampling.kernel';
 import { largest, lower, splat, sub, upper, wOf } from '../../compute/vector.kernel';
 import { BLOCK_SIZE } from '../atlas/texel.kernel';
-import { has, radiusOf, SUNS } from './clusters.kernel';
+import { aimAt, radiusOf } from './clusters.kernel';
 import { within } from './footprint.kernel';
 import { enclose, gridHeight, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
 import { MAX_SCOUTS } from './samples.kernel';
-import { clusters, direct } from './tables.kernel';
+import { direct } from './tables.kernel';
 import { sampleCount, scoutCount, scouted, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
 
 /** The share of the light that gets to each place, by channel. */
@@ -184,7 +183,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   let holds = BLOCKED;
   if (plotStates[plot] === 0) plotStates[plot] = enclose(boxAt(plotBoxes, plot), x0, y0, x1, y1) ? 1 : -1;
   if (plotStates[plot] > 0) {
-    aimShaft(boxAt(plotBoxes, plot), boxAt(clusters.boxes, light), has(light, SUNS));
+    aimAt(light, boxAt(plotBoxes, plot));
     holds = end >= 0 ? narrowShaft(start, end) : isBlockedBy(lastBlocker, 0) ? BLOCKED : searchShaft(0);
   }
   if (holds === CLEAR || holds === BLOCKED) {

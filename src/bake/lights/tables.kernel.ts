@@ -1,5 +1,5 @@
 // The data that this folder's jobs read and write. The host's types are generated from these.
-import { Bytes, Floats, Ints, Vectors } from '../../compute/arrays.kernel';
+import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
 
 /**
  * One binary tree over a layer's lamps and facets. The root is cluster 0. A sun is a place far off, which is measured
@@ -7,7 +7,9 @@ import { Bytes, Floats, Ints, Vectors } from '../../compute/arrays.kernel';
  */
 export declare namespace clusters {
   /** `clusters.kernel.ts` names the bits. */
-  const kinds: Bytes;
+  const kinds: Ints;
+  /** If it is one convex body, which cannot shade its own light: its first triangle, and the end of them. Else 0 twice. */
+  const bodies: Ints;
   /** The first of its two children, or for a leaf the complement of its number in `shapes`. */
   const children: Ints;
   /** The centre of its power, and the radius about that. */
@@ -30,7 +32,8 @@ export declare namespace clusters {
   /**
    * Three vectors a leaf. A facet's are its corners, just before its surface. A lamp's first holds its radius, or for a
    * sun the cosine of its half angle; the squared chord from its axis to its cone's rim; 1 over the part of that
-   * in which its light fades; and its place in `direct.profiles`, or 0.
+   * in which its light fades; and its place in `direct.profiles`, or 0. A rod's are one end and its radius, and then
+   * the way to the other end and its length.
    */
   const shapes: Vectors;
 }

@@ -23,7 +23,7 @@ import {
 } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
 import { planeOf } from '../atlas/texel.kernel';
-import { FACETS, gap, has, isLeaf, POINTS, radiusOf, SPOTS, SUNS, shapeOf, strengthAt } from './clusters.kernel';
+import { FACETS, gap, has, isLeaf, POINTS, RODS, radiusOf, SPOTS, SUNS, shapeOf, strengthAt } from './clusters.kernel';
 import {
   gridBox,
   gridHeight,
@@ -35,13 +35,13 @@ import {
   pointOf,
   texelSize,
 } from './grid.kernel';
-import { factors, MAX_POINTS, setPoint, shineCenter, shineFacet } from './irradiance.kernel';
+import { factors, MAX_POINTS, setPoint, shineCenter, shineFacet, shineRod } from './irradiance.kernel';
 import { grainOfProfile } from './profiles.kernel';
 import { clusters, direct } from './tables.kernel';
 
 /** A cluster shines from a few points once its radius is below this share of its distance. The error goes as its cube. */
 const FAR: f32 = 0.25;
-/** For the `ways` of `shineCenter`: a facet, by Lambert's formula. */
+/** For the `ways` of `shineCenter`: a facet or a rod, by its own formula. */
 const EXACT = -1;
 /** The cosine of the widest cone of normals that counts as one, even where the cluster is seen edge-on. */
 const FLAT: f32 = 0.995;
@@ -131,8 +131,15 @@ function distanceToSegment(point: v128, a: v128, b: v128): f32 {
   return length(addScaled(offset, edge, -clamp(dot(offset, edge) / dot(edge, edge), 0, 1)));
 }
 
+function distanceToRod(leaf: i32, point: v128): f32 {
+  const along = shapeOf(leaf, 1);
+  return distanceToSegment(point, shapeOf(leaf, 0), addScaled(shapeOf(leaf, 0), along, wOf(along)));
+}
+
 /** The grain of a light within a ball: about the shortest length over which it changes much, and never nothing. */
 function grainWithin(cluster: i32, ways: i32, center: v128, radius: f32): f32 {
+  if (has(cluster, RODS))
+    return max(distanceToRod(cluster, center) - radius, max(wOf(shapeOf(cluster, 0)), texelSize / 64));
   if (ways === EXACT) {
     const a = shapeOf(cluster, 0);
     const b = shapeOf(cluster, 1);
@@ -164,7 +171,8 @@ function grainWithin(cluster: i32, ways: i32, center: v128, radius: f32): f32 {
 }
 
 function shine(cluster: i32, ways: i32, from: i32, to: i32): void {
-  if (ways === EXACT) shineFacet(cluster, from, to);
+  if (has(cluster, RODS)) shineRod(cluster, from, to);
+  else if (ways === EXACT) shineFacet(cluster, from, to);
   else shineCenter(cluster, ways, from, to);
 }
 
@@ -191,8 +199,9 @@ function meanOver(cluster: i32, ways: i32, place: i32, s: f32, t: f32, side: f32
   return (sum(four) + wOf(four)) / 4;
 }
 
-/** Whether a facet stands out of a texel's flat face. Most of an emitter does not, for its own texels. */
+/** Whether an emitter stands out of a texel's flat face. Most of an emitter does not, for its own texels. */
 function risesOver(cluster: i32, texel: i32): bool {
+  if (has(cluster, RODS)) return distanceToRod(cluster, texels.origins[texel]) > wOf(shapeOf(cluster, 0));
   if (!has(cluster, FACETS) || !isLeaf(cluster)) return true;
   const plane = planeOf(texels.faces[texel]);
   const height = max(
@@ -213,7 +222,7 @@ export function findFactors(leaf: i32): void {
   shineCenter(leaf, 0, 0, places);
 }
 
-/** Adds a facet exactly, or anything as from its centre. */
+/** Adds a facet or a rod exactly, or anything as from its centre. */
 function addOne(cluster: i32, ways: i32, coarse: bool): void {
   const from = coarse ? LATTICE : 0;
   const to = coarse ? LATTICE + 16 : places;
@@ -253,7 +262,7 @@ function isFar(cluster: i32): bool {
   const height = dot(gridNormal, sub(box.center, gridBox.center));
   const radius = radiusOf(cluster);
   if (radius > max(FAR * gap * (height < box.reach(gridNormal) ? 0.25 : 1), texelSize / 8)) return false;
-  if (has(cluster, SPOTS)) return false;
+  if (has(cluster, SPOTS | RODS)) return false;
   if (!has(cluster, FACETS)) return true;
   // Where normals vary with place, as on a ball, the error is of the first order in the bulge.
   if (has(cluster, POINTS) || abs(wOf(clusters.deviations[3 * cluster])) > max((FAR / 64) * gap, texelSize / 256))

@@ -67,6 +67,8 @@ export let converging: f32 = 1;
 export let nearHalfSize: v128 = splat(0);
 /** By component, the greatest cross product of an offset in the near box with one in the far box. */
 let twist: v128 = splat(0);
+let overlookedFirst: i32 = 0;
+let overlookedCount: i32 = 0;
 let sharp: bool = false;
 /** Whether a triangle of the last list has an image that shapes its shadow. */
 export let holdsCutOut: bool = false;
@@ -94,6 +96,12 @@ export function aimShaft(from: Box, to: Box, parallel: bool): void {
   for (let i = 0; wide && i < 3; i++) {
     for (let k = 0; k < 3; k++) twist = add(twist, f32x4.abs(cross(axisOf(from, k), axisOf(to, i))));
   }
+}
+
+/** Leaves the triangles from `first` up to `end` out of the shafts that follow. */
+export function overlook(first: i32, end: i32): void {
+  overlookedFirst = first;
+  overlookedCount = end - first;
 }
 
 /** `Box.reach` for four vectors. @inline */
@@ -169,7 +177,9 @@ export function sift(index: i32, before: v128): bool {
   const leaf = bvh.leaves.address(index * LEAF_BYTES);
   const center = near.center;
   const zero = splat(0);
-  const open = v128.any_true(hasBit(before, AT_START | AT_END)) ? crossPlanes(leaf, before) : before;
+  const numbers = i32x4.sub(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(overlookedFirst));
+  const kept = v128.andnot(before, i32x4.lt_u(numbers, i32x4.splat(overlookedCount)));
+  const open = v128.any_true(hasBit(kept, AT_START | AT_END)) ? crossPlanes(leaf, kept) : kept;
   let front = hasBit(open, AT_FRONT);
   let back = hasBit(open, AT_BACK);
   let abrupt = zero;

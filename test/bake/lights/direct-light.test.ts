@@ -182,3 +182,32 @@ test.each(['<point-light position="1 1.5 1" intensity="50" @/>', '<sky radiance=
     expect(relativeGap(direct + bounced, all)).toBeLessThan(0.003);
   },
 );
+
+test.each([
+  ['over a floor', 0.3, 90],
+  ['that leans through it', 0.2, 50],
+])('a thin tube %s gives the integral over its surface, shadows and all', async (_, height, tilt) => {
+  const tube = `<cylinder material="glow" center="0 0 0" radius="0.02" height="1" rotate="0 0 ${tilt}" translate="0 ${height} 0"/>`;
+  const body = `<material id="glow" color="0" emission="1000"/>${tube}${level([0.6, 0.8], 0.1, [-2, 2], 'material="black"')}`;
+  const at = sampler(await bakeBody(FLOOR + body, { indirect: false }), 'floor');
+  const [cos, sin] = [Math.cos((tilt * Math.PI) / 180), Math.sin((tilt * Math.PI) / 180)];
+  // Each is a place along the axis, an offset from that, a normal in the tube's own frame, and an area.
+  const elements = steps(-0.4975, 0.4975, 200).flatMap((along) =>
+    steps(0, 6.2, 75).map((turn) => [along, 0.02, [Math.cos(turn), 0, Math.sin(turn)], (0.04 * Math.PI) / 15_000]),
+  );
+  elements.push(...[1, -1].map((end) => [end / 2, 0, [0, end, 0], Math.PI * 0.02 ** 2]));
+  const exact = (x, z) =>
+    elements.reduce((sum, [along, radius, [u, v, nz], area]) => {
+      const [nx, ny] = [u * cos - v * sin, u * sin + v * cos];
+      const [dx, dy, dz] = [radius * nx - along * sin - x, radius * ny + along * cos + height, radius * nz - z];
+      if (dy < 0 || (dy > 0.1 && Math.abs(x + (0.1 * dx) / dy - 0.7) < 0.1)) return sum;
+      return (
+        sum + (1000 * area * dy * Math.max(0, -(nx * dx + ny * dy + nz * dz))) / (dx * dx + dy * dy + dz * dz) ** 2
+      );
+    }, 0);
+  for (const z of [0.15, -0.5, 1]) {
+    for (const x of [-1.5, -0.6, -0.2, 0.1, 0.4]) expect(relativeGap(at([x, 0, z]), exact(x, z))).toBeLessThan(0.015);
+    for (const x of steps(0.7, 1.3, 7))
+      expect(Math.abs(at([x, 0, z]) - exact(x, z)), `at ${x} ${z}`).toBeLessThan(0.02 * exact(0.5, z));
+  }
+});
