@@ -25,6 +25,8 @@ export type { Mesh } from './model/geometry/mesh.js';
 export type { UnitVector, Vector } from './model/geometry/vector.js';
 export { LIMITS } from './model/limits.js';
 export type { Material, Texture, TextureImage } from './model/material.js';
+export { type ProbeGrid, type ProbeRequest, type Probes, sampleProbes } from './model/probes.js';
+export type { ReflectionProbe, ReflectionRequest, Reflections } from './model/reflections.js';
 export type {
   Camera,
   DynamicSurface,

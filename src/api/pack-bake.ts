@@ -45,7 +45,7 @@ async function packLight(
   const plan = await planImages(bake, workers);
   const white = Math.PI / Math.max(...bake.cameras.map((camera) => exposureGain(bake.exposure, camera)));
   const atlases = new Set([...plan.atlases, ...plan.groups.flat()]);
-  const files = new Map<string, Uint8Array>();
+  const files = new Map(plan.binaries);
   const pack = ({ image, entry }: { image: FloatImage; entry: ExrJson }): ReturnType<typeof packImage> =>
     packImage(
       image,

@@ -6,6 +6,7 @@ import type { WorkerOptions, Workers } from '../compute/workers.js';
 import type { Bake } from '../model/bake.js';
 import type { Scene, SizedScene } from '../model/scene.js';
 import { checkSettings } from '../read/input/check-settings.js';
+import { withProbes } from '../read/probes.js';
 import { type ReadOptions, readScene } from '../read/read-scene.js';
 import { checkWritable } from '../store/folder.js';
 import type { SaveOptions } from '../store/save-bake.js';
@@ -26,7 +27,7 @@ const TINY = { texels: 60_000, triangles: 8 };
 async function load(source: string | Scene, options: BakeOptions): Promise<Scene> {
   if (typeof source === 'string') return readScene(source, options);
   const fittedTexels = source.fittedTexels && options.texelSize === undefined;
-  return { ...source, fittedTexels, settings: { ...source.settings, ...checkSettings(options) } };
+  return withProbes({ ...source, fittedTexels, settings: { ...source.settings, ...checkSettings(options) } }, options);
 }
 
 /** One whole bake: reads the scene, refuses early what cannot work, computes, and writes. */
@@ -39,7 +40,8 @@ export async function runBake(
   const stages = new Stages(options.onProgress);
   const scene = await stages.run('load', () => load(source, options));
   const { tileSize, texels, triangles } = estimateBake(scene);
-  if (texels > TINY.texels || triangles > TINY.triangles || scene.sensors.length > 0) workers.startAll();
+  if (texels > TINY.texels || triangles > TINY.triangles || scene.sensors.length > 0 || scene.probes?.length)
+    workers.startAll();
   const folder = typeof options.out === 'function' ? options.out(scene.name) : options.out;
   if (folder !== undefined) await checkWritable(folder, scene.files);
 

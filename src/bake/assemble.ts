@@ -1,6 +1,6 @@
 import { jobs } from '../compute/boundary.js';
 import type { Kernel } from '../compute/kernel.js';
-import { sharedArray, sharedCopy } from '../compute/shared.js';
+import { sharedArray, sharedCopy, triples } from '../compute/shared.js';
 import type { Bake, LightGroup, Tiles } from '../model/bake.js';
 import type { LinearSystem, StageTime } from '../model/diagnostics.js';
 import { EFFORTS } from '../model/effort.js';
@@ -34,13 +34,6 @@ export interface Computed {
   layers: LitLayer[];
   formFactors: FormFactors;
   bounces: Bounces;
-}
-
-/** From the kernel's vectors to triples, in memory of their own. */
-function triples(vectors: Float32Array | Float64Array): Float32Array {
-  const result = sharedArray(Float32Array, (3 * vectors.length) / 4);
-  for (let from = 0, to = 0; from < vectors.length; from++) if ((from & 3) < 3) result[to++] = vectors[from];
-  return result;
 }
 
 async function describeTiles(kernel: Kernel, { sampled, tiles }: Layout): Promise<Tiles> {

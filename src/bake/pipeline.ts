@@ -13,6 +13,8 @@ import { type Layout, layOut } from './layout.js';
 import { lightLayers } from './lights/direct-light.js';
 import { skyGridFor } from './lights/sky.js';
 import { estimateFormFactors, type FormFactors } from './matrix/form-factors.js';
+import { addProbes } from './probes/add-probes.js';
+import { planGrids } from './probes/grids.js';
 import { solveBounces } from './solve/bounces.js';
 import type { Stages } from './stages.js';
 
@@ -33,6 +35,7 @@ export async function computeBake(
 ): Promise<Bake> {
   const { settings } = scene;
   const sampling = { effort: EFFORTS[settings.quality], seed: 4 * settings.seed };
+  const grids = planGrids(scene);
   kernel.onProgress = (share) => stages.report(share);
   cache.layout ??= await layOut(kernel, scene, stages);
   const { layout } = cache;
@@ -67,7 +70,7 @@ export async function computeBake(
   });
   cache.cells = cells;
 
-  return stages.run('gather', async () => {
+  const bake = await stages.run('gather', async () => {
     const passes = settings.indirect ? sampling.effort.passes : 0;
     await paint(kernel, sampled, cells.hits.patches);
     for (const [index, layer] of layers.entries()) {
@@ -81,4 +84,7 @@ export async function computeBake(
     }
     return assembleBake(kernel, { scene, layout, layers, formFactors, bounces }, extras, stages.times);
   });
+  if (grids.length === 0 && !scene.reflectionProbes?.length) return bake;
+  const finished = { sampled, tiles, sky: formFactors.hits.sky, layers, bounces, scouted };
+  return stages.run('probes', () => addProbes(kernel, bake, scene, grids, finished));
 }

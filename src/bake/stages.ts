@@ -17,6 +17,7 @@ const SHARES = {
   solve: 3,
   'gather rays': 35,
   gather: 8,
+  probes: 0,
   export: 10,
 } as const;
 
@@ -50,7 +51,7 @@ export class Stages {
 
   /** Says that this share of the running stage is done. */
   report(share: number): void {
-    const shares = Object.values(SHARES);
+    const shares: number[] = Object.values(SHARES);
     const before = shares.slice(0, Object.keys(SHARES).indexOf(this.#stage)).reduce((a, b) => a + b, 0);
     this.#fraction = Math.max(this.#fraction, (before + share * SHARES[this.#stage]) / 100);
     this.#onProgress?.({ stage: this.#stage, fraction: this.#fraction });

@@ -55,14 +55,18 @@ export function pathFor(name: string): (text: string) => string {
   };
 }
 
-/** Rewrites what people type, and yargs would misread: `--position -1,2,3`, `-Dname=value` and `--set -a=1 b=2`. */
+/**
+ * Rewrites what people type, and yargs would misread: `--position -1,2,3`, `-Dname=value`, `--set -a=1 b=2` and
+ * `--probes scene.xml`.
+ */
 export function normalizeArguments(given: readonly string[]): string[] {
   const normal: string[] = [];
   for (const argument of given) {
     const before = normal.at(-1) ?? '';
     if (/^--[\w-]+$/.test(before) && (/^-[\d.]/.test(argument) || (before === '--set' && /^[^-]|=/.test(argument)))) {
       normal.push(`${normal.pop()}=${argument}`);
-    } else if (before.startsWith('--set=') && /^[^-].*=/.test(argument)) normal.push(`--set=${argument}`);
+    } else if (before === '--probes' && /^[^-].*\.[a-z]+$/i.test(argument)) normal.splice(-1, 0, argument);
+    else if (before.startsWith('--set=') && /^[^-].*=/.test(argument)) normal.push(`--set=${argument}`);
     else normal.push(argument.replace(/^-D(?=[^=])/, '--define='));
   }
   return normal;

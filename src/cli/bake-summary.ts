@@ -1,5 +1,6 @@
 import type { Bake } from '../model/bake.js';
 import { luminance } from '../model/color.js';
+import { spacingOf } from '../model/probes.js';
 import { summarize } from '../model/summary.js';
 import { quote } from '../read/input/problems.js';
 import { formatAmount, formatNumber, formatResidual, formatSeconds } from '../show/inspect/format.js';
@@ -15,6 +16,12 @@ export function describeOutcome(bake: Bake, folder: string, seconds: number): st
   const finest = diagnostics.finestTexelSize ? `${formatNumber(diagnostics.finestTexelSize)} to ` : '';
   const verdict = solve.converged ? 'converged in' : 'NOT converged after';
   const dynamic = [...new Set(bake.dynamic?.map(({ id, names }) => names?.node ?? id))];
+  const probes = [
+    ...(bake.probes?.grids ?? []).map(
+      (grid) => `${grid.counts.join(' × ')} for light, ${formatNumber(spacingOf(grid))} m apart`,
+    ),
+    ...(bake.reflections ? [`${bake.reflections.probes.length} for reflections`] : []),
+  ];
   const rows = [
     ['scene', `${formatAmount(diagnostics.triangles, 'triangle')}, ${formatAmount(tiles.count, 'tile')}`],
     [
@@ -30,6 +37,7 @@ export function describeOutcome(bake: Bake, folder: string, seconds: number): st
     ...(dynamic.length
       ? [['dynamic', `${listSome(dynamic)}: kept in scene.glb, with no lightmap or baked shadow`]]
       : []),
+    ...(probes.length ? [['probes', probes.join('; ')]] : []),
     ...(groups.length ? [['groups', groups.join(', ')]] : []),
     ...sensors
       .slice(0, LISTED_SENSORS)

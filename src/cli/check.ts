@@ -1,4 +1,5 @@
 import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
+import { probeCount } from '../model/probes.js';
 import { print, printWarnings } from './console.js';
 import { SCENE_ARGUMENT, SCENE_FLAGS } from './flags.js';
 
@@ -12,16 +13,18 @@ export const checkCommand: CommandModule<object, CheckArguments> = {
 };
 
 async function runCheck({ scene: file, define, ...settings }: ArgumentsCamelCase<CheckArguments>): Promise<void> {
-  const [{ readScene }, { estimateBake }, { formatAmount, formatCount, formatNumber }, { formatRows }] =
+  const [{ readScene }, { estimateBake }, { formatAmount, formatCount, formatNumber }, { formatRows }, { planGrids }] =
     await Promise.all([
       import('../read/read-scene.js'),
       import('../bake/estimate.js'),
       import('../show/inspect/format.js'),
       import('./bake-summary.js'),
+      import('../bake/probes/grids.js'),
     ]);
   const scene = await readScene(file, { ...settings, defines: define });
   printWarnings(scene.warnings);
   const { triangles, texels, tiles, bytes } = estimateBake(scene);
+  const probes = probeCount(...planGrids(scene));
   const { surfaces, materials, lights, cameras, sensors } = scene;
   const contents = Object.entries({
     surface: surfaces,
@@ -36,6 +39,7 @@ async function runCheck({ scene: file, define, ...settings }: ArgumentsCamelCase
       ['triangles', formatCount(triangles)],
       ['texels', `about ${formatCount(texels)}, of ${formatNumber(scene.settings.texelSize)} m`],
       ['tiles', `about ${formatCount(tiles)}`],
+      ...(probes > 0 ? [['probes', formatAmount(probes, 'light probe')]] : []),
       ['memory', `about ${formatCount(bytes / 1e6)} MB`],
     ]),
   );

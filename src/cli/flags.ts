@@ -28,6 +28,14 @@ export const SCENE_FLAGS = {
     "In place of the scene's sun: AZIMUTH,ELEVATION[,LUX], in degrees from -Z toward +X (default lux: 10000)",
     String,
   ),
+  probes: {
+    describe: 'Bake light probes, so many metres apart if a number follows; --no-probes bakes none',
+    coerce: (given: unknown): boolean | number => {
+      const last = [given].flat().at(-1);
+      return typeof last === 'boolean' ? last : numberFor('probes')(String(last));
+    },
+  },
+  reflections: { type: 'boolean', describe: 'Bake reflection probes (default: if anything is shiny)' },
   'emission-scale': flag(
     'Multiplies the emission of OBJ and glTF files (683 suits Blender)',
     numberFor('emission-scale'),

@@ -1,4 +1,4 @@
-export type NumberArray = Uint8Array | Uint16Array | Int32Array | Uint32Array | Float32Array | Float64Array;
+export type NumberArray = Int8Array | Uint8Array | Uint16Array | Int32Array | Uint32Array | Float32Array | Float64Array;
 
 export interface ArrayType<T extends NumberArray> {
   readonly BYTES_PER_ELEMENT: number;
@@ -15,4 +15,11 @@ export function sharedCopy<T extends NumberArray>(type: ArrayType<T>, values: Ar
   const copy = sharedArray(type, values.length);
   copy.set(values);
   return copy;
+}
+
+/** From the kernel's vectors to triples, in memory of their own. */
+export function triples(vectors: Float32Array | Float64Array): Float32Array {
+  const result = sharedArray(Float32Array, (3 * vectors.length) / 4);
+  for (let from = 0, to = 0; from < vectors.length; from++) if ((from & 3) < 3) result[to++] = vectors[from];
+  return result;
 }

@@ -3,6 +3,8 @@ import type { SolveOutcome } from '../model/diagnostics.js';
 import type { Vector } from '../model/geometry/vector.js';
 import type { Material } from '../model/material.js';
 import type { PhotometricWeb, Photometry } from '../model/photometry.js';
+import type { Probes } from '../model/probes.js';
+import type { ReflectionProbe } from '../model/reflections.js';
 import type { Camera, PointLight, Sensor, Sky, SpotLight, Sun } from '../model/scene.js';
 import type { Settings } from '../model/settings.js';
 
@@ -32,6 +34,10 @@ export interface LightmapJson {
   /** The light on surfaces with `lightmap="false"`, for previews. Their indices go on from those of `atlases`. */
   previewAtlases: ExrJson[];
   sensors: SensorJson[];
+  /** If the bake has light probes. */
+  probes?: { file: string } & Pick<Probes, 'grids' | 'sun'>;
+  /** If it has reflection probes: their atlas, of radiance in cd/m². */
+  reflections?: ExrJson & { probes: ReflectionProbe[] };
   /** Empty if the scene names no light group. Otherwise they add up to the whole bake. */
   groups: GroupJson[];
   surfaces: SurfaceJson[];
@@ -96,8 +102,14 @@ export interface SensorJson {
   irradiance: Rgb;
 }
 
+/** The files of the whole bake's light, or of one group's, that only some bakes have. */
+export interface LightingFiles {
+  probes?: { file: string };
+  reflections?: ExrJson;
+}
+
 /** The share of the light that comes from one group's lamps and emissive materials. */
-export interface GroupJson {
+export interface GroupJson extends LightingFiles {
   name: string;
   /** Laid out as the bake's own `atlases`, each with its own scale. */
   atlases: ExrJson[];

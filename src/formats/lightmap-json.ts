@@ -8,6 +8,7 @@ import {
   type ExrJson,
   LIGHTMAP_FORMAT,
   LIGHTMAP_VERSION,
+  type LightingFiles,
   type LightJson,
   type LightmapJson,
   type MaterialJson,
@@ -21,6 +22,8 @@ export interface BakeImages {
   /** One for each exported atlas. */
   pngs: PngJson[];
   groups: ExrJson[][];
+  /** For the whole bake, and then for each group. Earlier releases wrote none. */
+  others?: LightingFiles[];
   /** The bake's lights, with a file in place of each sky's image. */
   lights: LightJson[];
   webs?: LightmapJson['webs'];
@@ -41,6 +44,7 @@ export function describeBake(
 ): WithColumns<LightmapJson> {
   const { tiles, lighting, settings } = bake;
   const { history: _, ...solve } = bake.solve;
+  const others = images.others?.[0];
   const exported = images.pngs.length;
   // Lengths are kept to a ten-thousandth of a texel or finer.
   const lengths = { decimals: Math.min(30, Math.max(4, Math.ceil(4 - Math.log10(settings.texelSize)))) };
@@ -84,6 +88,8 @@ export function describeBake(
       normal,
       irradiance: sensorLight(lighting.sensors, index),
     })),
+    probes: others?.probes && bake.probes && { ...others.probes, grids: bake.probes.grids, sun: bake.probes.sun },
+    reflections: others?.reflections && bake.reflections && { ...others.reflections, probes: bake.reflections.probes },
     atlases: images.pngs.map((png, index) => ({
       ...images.atlases[index],
       png,
@@ -94,6 +100,7 @@ export function describeBake(
       name: group.name,
       atlases: images.groups[index].slice(0, exported),
       previewAtlases: images.groups[index].slice(exported),
+      ...images.others?.[1 + index],
       sensors: bake.sensors.map((_sensor, sensor) => sensorLight(group.lighting.sensors, sensor)),
       tiles: bake.surfaces.map((surface) => column(surface, group.lighting.tiles, 3, LIGHT)),
     })),

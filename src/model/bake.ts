@@ -3,6 +3,8 @@ import type { SceneDocument } from './document.js';
 import type { Blend } from './geometry/mesh.js';
 import type { Vector } from './geometry/vector.js';
 import type { Material } from './material.js';
+import type { Probes } from './probes.js';
+import type { Reflections } from './reflections.js';
 import type { Camera, DynamicSurface, LightSource, Sensor, Surface } from './scene.js';
 import type { Settings } from './settings.js';
 
@@ -26,6 +28,9 @@ export interface Bake {
   lights: LightSource[];
   cameras: Camera[];
   sensors: Sensor[];
+  /** If it has light probes, and reflection probes. Their light is in each `Lighting`. */
+  probes?: Probes;
+  reflections?: Reflections;
   /** In stops. The first preview chooses it, and whatever derives from this bake keeps it. */
   exposure?: number;
   solve: SolveOutcome;
@@ -99,6 +104,10 @@ export interface Lighting {
   /** The mean over each tile. */
   tiles: Float32Array;
   sensors: Float32Array;
+  /** Ten coefficients a light probe, some of them negative: see `Probes`. */
+  probes?: Float32Array;
+  /** The atlas of the reflection probes: radiance in cd/m², row by row from the top. */
+  reflections?: Float32Array;
 }
 
 export interface LightGroup {

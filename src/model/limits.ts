@@ -24,6 +24,10 @@ export const LIMITS = {
   lights: 100_000,
   lightGroups: 32,
   sensors: 100_000,
+  /** Light probes in all grids, and the grids. */
+  probes: 200_000,
+  probeGrids: 16,
+  reflectionProbes: 32,
   /** Pixels in one texture, sky image or preview. */
   imagePixels: 16_384 * 8192,
   /** Pixels along one side of a texture or sky image. */

@@ -6,6 +6,9 @@ import { add } from './geometry/vector.js';
 /** The factor that changes nothing. */
 export const UNCHANGED: Rgb = [1, 1, 1];
 
+/** The RGB triples that only some bakes have. */
+const OPTIONAL = ['probes', 'reflections'] as const;
+
 /** The sum of `parts`, times `factor`. It lies in shared memory, and is the part itself if there is nothing to do. */
 export function mixLighting(parts: readonly Lighting[], factor = UNCHANGED): Lighting {
   if (parts.length === 1 && factor === UNCHANGED) return parts[0];
@@ -18,6 +21,9 @@ export function mixLighting(parts: readonly Lighting[], factor = UNCHANGED): Lig
     atlases: parts[0].atlases.map((_, index) => mix(({ atlases }) => atlases[index])),
     tiles: mix(({ tiles }) => tiles),
     sensors: mix(({ sensors }) => sensors),
+    ...Object.fromEntries(
+      OPTIONAL.filter((key) => parts[0][key]).map((key) => [key, mix((part) => part[key] as Float32Array)]),
+    ),
   };
 }
 

@@ -5,6 +5,8 @@ import type { Mesh } from './geometry/mesh.js';
 import type { UnitVector, Vector } from './geometry/vector.js';
 import type { Material } from './material.js';
 import type { Photometry } from './photometry.js';
+import type { ProbeRequest } from './probes.js';
+import type { ReflectionRequest } from './reflections.js';
 import type { Settings } from './settings.js';
 
 /** What every reader produces: checked, plain data in world space. Right-handed, Y up, metres, degrees. */
@@ -23,6 +25,9 @@ export interface Scene {
   lights: LightSource[];
   cameras: Camera[];
   sensors: Sensor[];
+  /** The grids of light probes, and the reflection probes, to bake. */
+  probes?: ProbeRequest[];
+  reflectionProbes?: ReflectionRequest[];
   /** The absolute path of every file that was read. */
   files: string[];
   /** Things the user should know, one sentence or two each. */

@@ -108,6 +108,8 @@ export async function buildScene(
     lights,
     cameras: withUniqueIds(cameras),
     sensors: withUniqueIds(sensors, 'sensor') as Sensor[],
+    ...(placed.probes.length > 0 && { probes: placed.probes }),
+    ...(placed.reflectionProbes.length > 0 && { reflectionProbes: withUniqueIds(placed.reflectionProbes) }),
     files: [...reading.files],
     warnings: [...reading.warnings],
   };

@@ -10,8 +10,9 @@ import { MAX_MAGNITUDE } from './input/values.js';
 import { scaleEmission } from './models/emission.js';
 import { placeModel } from './models/place-model.js';
 import { isModelFile, readModel } from './models/read-model.js';
+import { type ProbeOptions, withProbes } from './probes.js';
 
-export interface ReadOptions extends Partial<Settings>, LightOptions {
+export interface ReadOptions extends Partial<Settings>, LightOptions, ProbeOptions {
   /** Values for a Mitsuba scene's `$name` parameters. They win over its `<default>` elements. */
   defines?: Record<string, string>;
   /** Multiplies the emission of every OBJ and glTF file, in place of any `emission-scale` in the scene. */
@@ -46,7 +47,7 @@ export async function readScene(file: string, options: ReadOptions = {}): Promis
   reading.problems.throwIfAny();
   if (options.emissionScale !== undefined && !reading.hasScaledEmission)
     reading.warnings.add('--emission-scale has no effect: the scene takes no emission from an OBJ or glTF file.');
-  return buildScene(draft as SceneDraft, overrides, given, reading);
+  return withProbes(await buildScene(draft as SceneDraft, overrides, given, reading), options);
 }
 
 async function reportMissingTextures(reading: Reading, { skipMissingTextures }: ReadOptions): Promise<void> {

@@ -13,7 +13,13 @@ import type { ArrayType, NumberArray } from '../compute/shared.js';
 const MAGIC = 'KILNDATA';
 const [VERSION_AT, CHECKSUM_AT, LENGTH_AT, TEXT_AT] = [8, 12, 16, 20];
 
-const ARRAY_TYPES: Record<string, ArrayType<NumberArray>> = { Uint8Array, Int32Array, Float32Array, Float64Array };
+const ARRAY_TYPES: Record<string, ArrayType<NumberArray>> = {
+  Int8Array,
+  Uint8Array,
+  Int32Array,
+  Float32Array,
+  Float64Array,
+};
 
 const aligned = (bytes: number): number => Math.ceil(bytes / 8) * 8;
 const padding = (bytes: number): Uint8Array => new Uint8Array(aligned(bytes) - bytes);

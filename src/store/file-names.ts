@@ -4,6 +4,8 @@ export const FILES = {
   convergence: 'convergence.csv',
   preview: 'preview.png',
   scene: 'scene.glb',
+  probes: 'probes.bin',
+  reflections: 'reflections.exr',
   unlit: 'baked.glb',
   report: 'report.html',
   /** What Kiln needs to open the bake again. */
@@ -12,7 +14,7 @@ export const FILES = {
   manifest: 'kiln-files.json',
 } as const;
 
-const VARYING_NAME = /^(lightmap|preview|group|sky|snapshot|matrix)-[\p{L}\p{N}_-]+\.(exr|png|mtx)$/u;
+const VARYING_NAME = /^(lightmap|preview|group|sky|snapshot|matrix)-[\p{L}\p{N}_-]+\.(exr|png|mtx|bin)$/u;
 
 /** Whether a bake could have a file of this name. Kiln replaces or removes no other, whatever a manifest says. */
 export function isBakeFileName(name: unknown): name is string {

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import type { Workers } from '../compute/workers.js';
 import { decodeSceneGlb } from '../formats/glb-decode.js';
-import type { ExrJson, LightJson } from '../formats/lightmap-format.js';
+import type { ExrJson, LightingFiles, LightJson } from '../formats/lightmap-format.js';
 import type { Bake, BakedMesh, Lighting } from '../model/bake.js';
 import type { FloatImage, LightSource } from '../model/scene.js';
 import { decodeExr } from '../read/images/exr.js';
@@ -22,9 +22,14 @@ export function loadBake(folder: string, workers: Workers): Promise<Bake> {
         entry,
         workers,
       );
-    const readLighting = async (stored: Omit<Lighting, 'atlases'>, entries: ExrJson[]): Promise<Lighting> => ({
+    const readLighting = async (
+      stored: Omit<Lighting, 'atlases'>,
+      entries: ExrJson[],
+      others: LightingFiles = {},
+    ): Promise<Lighting> => ({
       ...stored,
       atlases: (await Promise.all(entries.map(readImage))).map(({ pixels }) => pixels),
+      ...(others.reflections && { reflections: (await readImage(others.reflections)).pixels }),
     });
     const readLight = async (light: LightJson): Promise<LightSource> => {
       if (light.kind === 'sky') return { ...light, image: light.image && (await readImage(light.image)) };
@@ -36,11 +41,11 @@ export function loadBake(folder: string, workers: Workers): Promise<Bake> {
     };
     const sceneFile = join(folder, FILES.scene);
     const [lighting, groups, lights, atlases, geometry] = await Promise.all([
-      readLighting(record.lighting, images.atlases),
+      readLighting(record.lighting, images.atlases, images.others?.[0]),
       Promise.all(
         record.groups.map(async (group, i) => ({
           ...group,
-          lighting: await readLighting(group.lighting, images.groups[i]),
+          lighting: await readLighting(group.lighting, images.groups[i], images.others?.[1 + i]),
         })),
       ),
       Promise.all(images.lights.map(readLight)),

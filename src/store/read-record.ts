@@ -47,9 +47,10 @@ export async function readChecked(
 }
 
 /** The names of the files that a bake is opened from, besides the record and `lightmap.json`. */
-export function listNeededFiles({ images: { atlases, groups, lights } }: BakeRecord): string[] {
+export function listNeededFiles({ images: { atlases, groups, lights, others = [] } }: BakeRecord): string[] {
   const skies = lights.flatMap((light) => (light.kind === 'sky' && light.image) || []);
-  return [FILES.scene, ...[...atlases, ...groups.flat(), ...skies].map(({ file }) => basename(file))];
+  const optional = others.flatMap((files): { file: string }[] => Object.values(files));
+  return [FILES.scene, ...[...atlases, ...groups.flat(), ...skies, ...optional].map(({ file }) => basename(file))];
 }
 
 /** The bytes of one of a bake's files, in shared memory. */

@@ -1,8 +1,9 @@
 import type { Workers } from '../compute/workers.js';
 import { CHOOSE_SCALES, ENCODE_ATLAS_PNGS } from '../formats/atlas-images.js';
 import { encodeExr } from '../formats/exr.js';
-import type { ExrJson, LightJson, PngJson } from '../formats/lightmap-format.js';
+import type { ExrJson, LightingFiles, LightJson, PngJson } from '../formats/lightmap-format.js';
 import type { BakeImages } from '../formats/lightmap-json.js';
+import { encodeProbes } from '../formats/probes-bin.js';
 import type { Bake, Lighting } from '../model/bake.js';
 import { once } from '../model/once.js';
 import type { PhotometricWeb } from '../model/photometry.js';
@@ -13,6 +14,8 @@ import type { WriteFile } from './folder.js';
 export interface ImagePlan extends Omit<BakeImages, 'previews'> {
   /** Every EXR that the lists name. */
   exrs: { image: FloatImage; entry: ExrJson }[];
+  /** Every other file but the PNGs, by name. */
+  binaries: Map<string, Uint8Array>;
   /** Writes the files, and returns a small PNG of each exported atlas. */
   save(write: WriteFile): Promise<Uint8Array[]>;
 }
@@ -37,6 +40,17 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
         return previewOnly ? plan(`preview-atlas-${index}`, image) : plan(`lightmap-${index}`, image, index);
       }),
     );
+  const binaries = new Map<string, Uint8Array>();
+  const planOthers = async ({ probes, reflections }: Lighting, prefix = ''): Promise<LightingFiles> => {
+    const files: LightingFiles = {};
+    if (bake.probes && probes) {
+      files.probes = { file: `${prefix}probes.bin` };
+      binaries.set(files.probes.file, encodeProbes(bake.probes, probes));
+    }
+    if (bake.reflections && reflections)
+      files.reflections = await plan(`${prefix}reflections`, { ...bake.reflections, pixels: reflections });
+    return files;
+  };
   let skies = 0;
   const webs = new Map<PhotometricWeb, number>();
   const planLight = async (light: Bake['lights'][number]): Promise<LightJson> => {
@@ -48,10 +62,12 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
   };
 
   const names = distinctNames(bake.groups.map(({ name }) => name));
-  const [atlases, groups, lights] = await Promise.all([
+  const [atlases, groups, lights, ...others] = await Promise.all([
     planAtlases(bake.lighting),
     Promise.all(bake.groups.map(({ lighting }, index) => planAtlases(lighting, names[index]))),
     Promise.all(bake.lights.map(planLight)),
+    planOthers(bake.lighting),
+    ...bake.groups.map(({ lighting }, index) => planOthers(lighting, `group-${names[index]}-`)),
   ]);
 
   const save = async (write: WriteFile): Promise<Uint8Array[]> => {
@@ -64,7 +80,8 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
     const written = exrs.map(async ({ image, entry }) =>
       write(entry.file, await encodeExr(image, entry.scale, workers)),
     );
-    return (await Promise.all([Promise.all(thumbnails), ...written]))[0];
+    const copied = [...binaries].map(([file, bytes]) => write(file, bytes));
+    return (await Promise.all([Promise.all(thumbnails), ...written, ...copied]))[0];
   };
   return {
     atlases,
@@ -72,7 +89,9 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
     lights,
     ...(webs.size > 0 && { webs: [...webs.keys()] }),
     pngs: pngs.map(({ entry }) => entry),
+    others,
     exrs,
+    binaries,
     save,
   };
 }

@@ -1,5 +1,7 @@
 import { Color, type Material, type WebGLProgramParametersWithUniforms } from 'three';
-import type { BakedLight } from './baked-light.js';
+import { once } from '../model/once.js';
+import { type BakedLight, probesFor } from './baked-light.js';
+import { LIGHT_PROBES, REFLECTION_PROBES } from './glsl-probes.js';
 
 const BICUBIC = `
 vec3 limitedSlope(vec3 before, vec3 after) {
@@ -24,29 +26,91 @@ vec3 readBicubic(sampler2D atlas, vec2 uv) {
 }
 `;
 
+const FUNCTIONS = `
+centroid in vec2 vBakedUv;
+uniform mat4 toProbes;
+${BICUBIC}
+#if PROBE_GRIDS > 0
+  ${LIGHT_PROBES}
+#endif
+#if REFLECTION_PROBES > 0
+  ${REFLECTION_PROBES}
+#endif
+
+vec3 toProbeDirection(vec3 inView) {
+  return normalize(mat3(toProbes) * (inView * mat3(viewMatrix)));
+}
+`;
+
 /** It leaves the baked irradiance in `bakedLight`. Releases of three.js use `getIBLIrradiance` in different places. */
 const LIGHTING = `
 vec3 bakedLight = vec3(0.0);
+vec3 probePosition = (toProbes * vec4((geometryPosition - viewMatrix[3].xyz) * mat3(viewMatrix), 1.0)).xyz;
 #ifdef USE_LIGHTMAP
   bakedLight = readBicubic(lightMap, vBakedUv) * lightMapIntensity;
   #undef USE_LIGHTMAP
+  #define getIBLIrradiance(normal) vec3(0.0)
+#elif PROBE_GRIDS > 0
+  bakedLight = sampleProbes(probePosition, toProbeDirection(geometryNormal));
+  #define getIBLIrradiance(normal) vec3(0.0)
 #endif
 irradiance += bakedLight;
-#define getIBLIrradiance(normal) vec3(0.0)
+#include <lights_fragment_maps>
+#if REFLECTION_PROBES > 0
+  int bakedRoom = chooseRoom(probePosition, toProbeDirection(nonPerturbedNormal));
+  #define bakedReflection(normal, roughness) sampleReflections(bakedRoom, probePosition, toProbeDirection(normal), toProbeDirection(geometryViewDir), roughness, bakedLight)
+  radiance = bakedReflection(geometryNormal, material.roughness);
+  #ifdef USE_CLEARCOAT
+    clearcoatRadiance = bakedReflection(geometryClearcoatNormal, material.clearcoatRoughness);
+  #endif
+#endif
 `;
 
+/** The hooks that each material had before any bake changed them. */
+const ownHooks = new WeakMap<Material, Pick<Material, 'onBeforeCompile' | 'customProgramCacheKey'>>();
+
 /** Makes a material draw the baked light on a `WebGLRenderer`. `nodes.ts` does the same on a `WebGPURenderer`. */
-export function shadeWithGlsl(material: Material, { flat }: BakedLight): void {
-  extendShader(material, 'baked', (shader) => {
+export function shadeWithGlsl(material: Material, baked: BakedLight): void {
+  const { onBeforeCompile, customProgramCacheKey } = material;
+  Object.assign(
+    material,
+    once(ownHooks, material, () => ({ onBeforeCompile, customProgramCacheKey })),
+  );
+  const { flat, probes } = baked;
+  const { light, reflections } = probesFor(material, baked);
+  const counts = `#define PROBE_GRIDS ${(light?.vectors.length ?? 0) / 4}
+#define REFLECTION_PROBES ${(reflections?.vectors.length ?? 0) / 4}`;
+  // A node material's program holds its textures, so the key tells bakes apart.
+  extendShader(material, `baked ${light?.texture.id} ${reflections?.texture.id}`, (shader) => {
+    Object.assign(
+      shader.uniforms,
+      {
+        toProbes: {
+          get value() {
+            return probes.toProbes;
+          },
+        },
+      },
+      light && {
+        probeLight: { value: light.texture },
+        probeLightScale: light.scale,
+        probeGrids: { value: light.vectors },
+      },
+      reflections && {
+        reflections: { value: reflections.texture },
+        reflectionScale: reflections.scale,
+        reflectionProbes: { value: reflections.vectors },
+      },
+    );
     shader.vertexShader = shader.vertexShader
       .replace('void main()', 'centroid out vec2 vBakedUv;\n$&')
       .replace('#include <uv_vertex>', '$&\n#ifdef USE_LIGHTMAP\nvBakedUv = vLightMapUv;\n#endif');
     shader.fragmentShader = shader.fragmentShader
-      .replace('void main()', `centroid in vec2 vBakedUv;${BICUBIC}$&`)
-      .replace('#include <lights_fragment_maps>', `${LIGHTING}$&`);
+      .replace('void main()', `${counts}${FUNCTIONS}$&`)
+      .replace('#include <lights_fragment_maps>', LIGHTING);
   });
   if (!flat) return;
-  extendShader(material, 'flat', (shader) => {
+  extendShader(material, `flat ${flat}`, (shader) => {
     const body = shader.fragmentShader.replace('#include <tonemapping_fragment>', '$&\ngl_FragColor.rgb += flatColor;');
     shader.uniforms.flatColor = { value: new Color(...flat) };
     shader.fragmentShader = `uniform vec3 flatColor;\n${body}`;
@@ -59,9 +123,9 @@ export function extendShader(
   name: string,
   change: (shader: WebGLProgramParametersWithUniforms) => void,
 ): void {
-  const { onBeforeCompile } = material;
-  const key = `${material.customProgramCacheKey()} ${name}`;
-  material.customProgramCacheKey = (): string => key;
+  const { onBeforeCompile, customProgramCacheKey } = material;
+  const own = `${onBeforeCompile} ${name}`;
+  material.customProgramCacheKey = (): string => `${customProgramCacheKey.call(material)} ${own}`;
   material.onBeforeCompile = (shader, renderer): void => {
     onBeforeCompile.call(material, shader, renderer);
     change(shader);

@@ -1,6 +1,7 @@
 import { type CompressedTexture, DataTexture, DataUtils, HalfFloatType, LinearFilter, RGBAFormat } from 'three';
 import { LOG_CODES, type LogScale, logCodeOf, logValueOf } from '../formats/log-image.js';
 import type { PackedImage } from '../formats/pack-format.js';
+import type { FloatImage } from '../model/scene.js';
 import type { BakeSource, Renderer } from './source.js';
 
 const MAX_HALF = 65_504;
@@ -25,6 +26,19 @@ export async function loadImage(source: BakeSource, image: PackedImage): Promise
   });
   texture.name = file;
   return { texture, scale };
+}
+
+/** Loads an image that is not KTX2 as its true values. */
+export async function loadPixels(source: BakeSource, image: PackedImage): Promise<FloatImage> {
+  const { width, height } = image;
+  const { texture } = await loadImage(source, image);
+  const halves = (texture as DataTexture).image.data as Uint16Array;
+  const pixels = new Float32Array(width * height * 3);
+  for (let i = 0; i < width * height; i++) {
+    const from = ((height - 1 - Math.floor(i / width)) * width + (i % width)) * 4;
+    for (let c = 0; c < 3; c++) pixels[i * 3 + c] = image.scale * DataUtils.fromHalfFloat(halves[from + c]);
+  }
+  return { width, height, pixels };
 }
 
 /** Loads the atlases of a bake or of one light group: the exported ones, then those for previews. */

@@ -4,20 +4,26 @@ import {
   type Group,
   type Material,
   type Mesh,
+  type Object3D,
   type PerspectiveCamera,
   PointLight,
   Sphere,
 } from 'three';
 import type { GLTF } from 'three/addons/loaders/GLTFLoader.js';
-import type { LightmapJson } from '../formats/lightmap-format.js';
+import type { LightingFiles, LightmapJson } from '../formats/lightmap-format.js';
+import { DEFAULT_GROUP } from '../model/bake.js';
+import type { Rgb } from '../model/color.js';
 import { OptionError } from '../model/errors.js';
+import type { Vector } from '../model/geometry/vector.js';
+import { listProbes } from '../model/probes.js';
 import { loadBackdrop } from './backdrop.js';
 import type { Shade } from './baked-light.js';
 import { shadeWithGlsl } from './glsl.js';
 import { type Lightmap, loadLightmaps } from './images.js';
 import { applyLook, createCamera, isNodeRenderer } from './look.js';
-import type { LitMaterial } from './materials.js';
-import { type LitMesh, lightMeshes } from './meshes.js';
+import type { LitMaterial, MaterialChoice } from './materials.js';
+import { applyProbes, type LitMesh, lightMeshes } from './meshes.js';
+import { BakedProbes } from './probes.js';
 import { prepareShadows } from './shadows.js';
 import { openBake, type Renderer, type SourceOptions } from './source.js';
 
@@ -25,10 +31,10 @@ export type { Lightmap, LitMaterial, LitMesh };
 
 export interface LoadOptions extends SourceOptions {
   /**
-   * `diffuse`, the default, draws every surface as the bake and its preview saw it, metals included.
-   * `gltf` keeps the file's physical materials, whose metals stay black until the scene has an environment map.
+   * `diffuse` draws every surface as the bake and its preview saw it, metals included. `gltf` keeps the file's physical
+   * materials. By default a bake with reflection probes has physical materials, and any other diffuse ones.
    */
-  materials?: 'diffuse' | 'gltf';
+  materials?: MaterialChoice;
 }
 
 /** A bake in three.js. Light is in lux and cd/m², so the renderer needs an exposure: see `applyLook`. */
@@ -49,6 +55,15 @@ export interface LoadedBake {
   meshes: LitMesh[];
   /** Gives the renderer the exposure and tone curve of the preview from `cameras[camera]`, by default the first. */
   applyLook(renderer: Renderer, camera?: number): void;
+  /**
+   * Lights an object that you add, and all under it, with the bake's probes, wherever it moves. It changes the object's
+   * materials in place. Throws an `OptionError` if the bake has no probes.
+   */
+  applyProbes(object: Object3D): void;
+  /** Mixes the light groups in the probes, with factors as `relight` takes them. Groups left out stay as baked. */
+  mixProbes(factors: Readonly<Record<string, number | Rgb>>): Promise<void>;
+  /** Each light probe that is not left out, in the space of `scene`, with the spacing of its grid. */
+  listProbes(): { position: Vector; spacing: number }[];
   /** One light group's share of the light, laid out as `lightmaps` is. The groups add up to `lightmaps`. */
   loadGroup(name: string): Promise<Lightmap[]>;
   /** The sky that the previews show behind the meshes, to add to the root of a scene. It lights nothing. */
@@ -68,13 +83,15 @@ export interface LoadedBake {
 export async function loadBake(url: string | URL, options: LoadOptions = {}): Promise<LoadedBake> {
   const source = await openBake(String(url), options);
   const { json } = source;
-  const [gltf, lightmaps, shade] = await Promise.all([
+  const [gltf, lightmaps, probes, shade] = await Promise.all([
     source.gltf,
     loadLightmaps(source, json),
+    BakedProbes.load(source),
     loadShading(options.renderer),
   ]);
   const { scene, animations } = gltf;
-  const meshes = lightMeshes(scene, { lightmaps, shade, physical: options.materials === 'gltf' });
+  const meshes = lightMeshes(scene, { lightmaps, probes, shade, materials: options.materials });
+  probes.anchor = scene;
   const bounds = new Box3().setFromObject(scene).getBoundingSphere(new Sphere());
   prepareShadows(scene, bounds);
   const own = scene.getObjectsByProperty('isMesh', true) as Mesh[];
@@ -88,24 +105,39 @@ export async function loadBake(url: string | URL, options: LoadOptions = {}): Pr
     lightmaps,
     meshes,
     applyLook: (renderer, camera = 0) => applyLook(renderer, json.exposure, json.cameras[camera]),
-    async loadGroup(name) {
-      const group = json.groups.find((each) => each.name === name);
-      if (group) return loadLightmaps(source, group);
-      const known = json.groups.map((each) => each.name).join(', ') || 'none';
-      throw new OptionError(`the bake has no light group "${name}"; it has ${known}`);
+    applyProbes(object) {
+      if (!probes.light && !probes.reflections) throw new OptionError('the bake has no probes; bake it with --probes');
+      applyProbes(object, { probes, shade });
     },
+    async mixProbes(factors) {
+      const groups: (LightingFiles & { name: string })[] =
+        json.groups.length > 0 ? json.groups : [{ ...json, name: DEFAULT_GROUP }];
+      const given = new Map(Object.entries(factors).map(([name, factor]) => [findGroup(groups, name), factor]));
+      const toRgb = (factor: number | Rgb = 1): Rgb => (typeof factor === 'number' ? [factor, factor, factor] : factor);
+      return probes.mix(groups.map((files) => ({ files, factor: toRgb(given.get(files)) })));
+    },
+    listProbes: () => (probes.layout ? listProbes(probes.layout) : []),
+    loadGroup: async (name) => loadLightmaps(source, findGroup(json.groups, name)),
     async loadSky() {
       backdrop ??= await loadBackdrop(source);
       return backdrop.object;
     },
     dispose() {
       backdrop?.dispose();
+      probes.dispose();
       for (const { geometry, material } of own) {
         const textures = Object.values(material).filter((value) => value?.isTexture);
         for (const resource of [geometry, material as Material, ...textures]) resource.dispose();
       }
     },
   };
+}
+
+function findGroup<Group extends { name: string }>(groups: Group[], name: string): Group {
+  const group = groups.find((each) => each.name === name);
+  if (group) return group;
+  const known = groups.map((each) => each.name).join(', ') || 'none';
+  throw new OptionError(`the bake has no light group "${name}"; it has ${known}`);
 }
 
 /** Node shaders are fetched only by a page that has `three/webgpu`, which marks the classes of lights as it loads. */

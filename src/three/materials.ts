@@ -2,17 +2,35 @@ import { Color, MeshLambertMaterial, MeshPhongMaterial, type MeshStandardMateria
 import type { MaterialExtras } from '../formats/glb-extras.js';
 import { isBlack } from '../model/color.js';
 import { lookOf } from '../model/material.js';
+import { roughnessOf } from '../model/reflections.js';
 
 export type LitMaterial = MeshLambertMaterial | MeshPhongMaterial | MeshStandardMaterial;
 
 /** Below this, the glow of clear glass could not be kept by dividing by its opacity. */
 const LEAST_OPACITY = 0.01;
 
+export type MaterialChoice = 'diffuse' | 'gltf';
+
+/** A new material for one of `scene.glb`. With no choice made, it is physical if it has anything to reflect. */
+export function chooseMaterial(
+  source: MeshStandardMaterial,
+  choice: MaterialChoice | undefined,
+  reflects: boolean,
+): LitMaterial {
+  const { kiln } = source.userData as Partial<MaterialExtras>;
+  if (!kiln) return source.clone();
+  // An unlit material would multiply its colour by the lux.
+  if (choice === 'diffuse' || !source.isMeshStandardMaterial || !(choice || reflects)) return toDiffuse(source);
+  if (choice || kiln.gltf) return source.clone();
+  const roughness = roughnessOf(kiln);
+  return roughness < 1 ? Object.assign(source.clone(), { roughness }) : toDiffuse(source);
+}
+
 /**
  * The material that the bake assumed: it reflects `color * irradiance / pi`. The one from the file would not, since
  * a metal has no diffuse part, and a dielectric gives some of it to a reflection that nothing lights.
  */
-export function toDiffuse(source: MeshStandardMaterial): LitMaterial {
+function toDiffuse(source: MeshStandardMaterial): LitMaterial {
   const { kiln } = source.userData as MaterialExtras;
   const look = lookOf(kiln);
   const opacity = Math.max(LEAST_OPACITY, look.opacity);

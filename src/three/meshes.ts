@@ -4,7 +4,8 @@ import { isBlack } from '../model/color.js';
 import { once } from '../model/once.js';
 import type { Shade } from './baked-light.js';
 import type { Lightmap } from './images.js';
-import { type LitMaterial, toDiffuse } from './materials.js';
+import { chooseMaterial, type LitMaterial, type MaterialChoice } from './materials.js';
+import type { BakedProbes } from './probes.js';
 
 export interface LitMesh {
   /** Its attribute `uv1` holds the lightmap UVs. */
@@ -17,21 +18,20 @@ export interface LitMesh {
 
 interface Lighting {
   lightmaps: Lightmap[];
+  probes: BakedProbes;
   shade: Shade;
-  /** Whether to keep the file's materials. */
-  physical: boolean;
+  materials?: MaterialChoice;
 }
 
 /** Gives each mesh of `scene.glb` its lit material, and lists those that have a lightmap. */
-export function lightMeshes(scene: Object3D, { lightmaps, shade, physical }: Lighting): LitMesh[] {
+export function lightMeshes(scene: Object3D, { lightmaps, probes, shade, materials }: Lighting): LitMesh[] {
   const meshes: LitMesh[] = [];
   const made = new Map<string, LitMaterial>();
   const convert = (source: MeshStandardMaterial, lightmap?: Lightmap): LitMaterial => {
     const { kiln } = source.userData as Partial<MaterialExtras>;
-    // An unlit material would multiply its colour by the lux.
-    const material = kiln && !(physical && source.isMeshStandardMaterial) ? toDiffuse(source) : source.clone();
+    const material = chooseMaterial(source, materials, probes.reflections !== undefined);
     if (lightmap) Object.assign(material, { lightMap: lightmap.texture, lightMapIntensity: lightmap.scale });
-    shade(material, { flat: kiln && !isBlack(kiln.flat) ? kiln.flat : undefined });
+    shade(material, { flat: kiln && !isBlack(kiln.flat) ? kiln.flat : undefined, probes, isDynamic: !lightmap });
     return material;
   };
   scene.traverse((mesh) => {
@@ -48,4 +48,15 @@ export function lightMeshes(scene: Object3D, { lightmaps, shade, physical }: Lig
     meshes.push({ mesh: mesh as LitMesh['mesh'], surface, atlas });
   });
   return meshes;
+}
+
+/** Lights the materials under an object with a bake's probes, in place of any other bake's. */
+export function applyProbes(object: Object3D, { probes, shade }: Pick<Lighting, 'probes' | 'shade'>): void {
+  const meshes = object.getObjectsByProperty('isMesh', true) as Mesh[];
+  for (const material of new Set(meshes.flatMap((mesh) => mesh.material))) {
+    // Only materials that take light have an emissive colour.
+    if (!('emissive' in material)) continue;
+    shade(material, { probes, isDynamic: true });
+    material.needsUpdate = true;
+  }
 }

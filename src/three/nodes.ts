@@ -1,18 +1,29 @@
 import type { Material, MeshLambertMaterial, Texture } from 'three';
+// Older releases lack some of these names, and a bundler would stop at a named import even for a page that never gets here.
+import * as TSL from 'three/tsl';
 import {
+  cameraWorldMatrix,
+  clearcoatRoughness,
   int,
   ivec2,
   materialEmissive,
   materialReference,
+  normalView,
+  positionViewDirection,
+  positionWorld,
+  roughness,
   texture,
   toneMappingExposure,
+  uniform,
   uv,
   varying,
   vec2,
   vec3,
+  vec4,
 } from 'three/tsl';
 import { LightingNode, type Node, type NodeBuilder, type NodeMaterial } from 'three/webgpu';
-import type { BakedLight } from './baked-light.js';
+import { type BakedLight, probesFor } from './baked-light.js';
+import { sampleProbes, sampleReflections } from './nodes-probes.js';
 
 type Vec3 = Node<'vec3'>;
 
@@ -21,6 +32,7 @@ interface Sums {
   irradiance: Vec3;
   iblIrradiance: Vec3;
   radiance: Vec3;
+  lightingModel: { clearcoatRadiance?: Vec3 | null };
 }
 
 function limitedSlope(before: Vec3, after: Vec3): Vec3 {
@@ -56,20 +68,51 @@ function readLightmap(first: Texture): Vec3 {
 /** Stands in for a material's own lighting by its lightmap and its environment. */
 class BakedLightingNode extends LightingNode {
   readonly #environment: Node | null;
+  readonly #baked: BakedLight;
 
-  constructor(environment: Node | null) {
+  constructor(environment: Node | null, baked: BakedLight) {
     super();
     this.#environment = environment;
+    this.#baked = baked;
   }
 
   override setup(builder: NodeBuilder): undefined {
     const sums = builder.context as unknown as Sums;
     const { lightMap } = builder.material as MeshLambertMaterial;
-    const { irradiance, iblIrradiance } = sums;
-    Object.assign(sums, { irradiance: vec3().toVar(), iblIrradiance: vec3().toVar() });
-    this.#environment?.build(builder);
-    Object.assign(sums, { irradiance, iblIrradiance });
-    if (lightMap) irradiance.addAssign(readLightmap(lightMap));
+    const { probes } = this.#baked;
+    const { light, reflections } = probesFor(builder.material as Material, this.#baked);
+    const toProbes = uniform(probes.toProbes).onRenderUpdate(() => probes.toProbes);
+    const position = toProbes.mul(vec4(positionWorld, 1)).xyz;
+    const turn = (inView: Vec3): Vec3 =>
+      toProbes
+        .mul(cameraWorldMatrix.mul(vec4(inView, 0)))
+        .xyz.normalize()
+        .toVar();
+    const baked = lightMap
+      ? readLightmap(lightMap).toVar()
+      : light && sampleProbes(light, position.toVar(), turn(normalView)).toVar();
+    if (baked) sums.irradiance.addAssign(baked);
+    if (!reflections) {
+      const { irradiance, iblIrradiance } = sums;
+      if (baked) Object.assign(sums, { irradiance: vec3().toVar(), iblIrradiance: vec3().toVar() });
+      this.#environment?.build(builder);
+      Object.assign(sums, { irradiance, iblIrradiance });
+      return;
+    }
+    const surface = {
+      position: position.toVar(),
+      facing: turn(TSL.normalViewGeometry),
+      view: turn(positionViewDirection),
+      irradiance: baked ?? vec3(0),
+    };
+    sums.radiance.addAssign(sampleReflections(reflections, { ...surface, normal: turn(normalView), roughness }));
+    sums.lightingModel.clearcoatRadiance?.addAssign(
+      sampleReflections(reflections, {
+        ...surface,
+        normal: turn(TSL.clearcoatNormalView),
+        roughness: clearcoatRoughness,
+      }),
+    );
   }
 }
 
@@ -77,11 +120,12 @@ class BakedLightingNode extends LightingNode {
  * Makes a material draw the baked light on a `WebGPURenderer`. That renderer copies all of a material's own properties
  * onto a node material, so methods set here override those of its class.
  */
-export function shadeWithNodes(material: Material, { flat }: BakedLight): void {
+export function shadeWithNodes(material: Material, baked: BakedLight): void {
+  const { flat } = baked;
   Object.assign(material, {
     setupLightMap: () => null,
     setupEnvironment(this: NodeMaterial, builder: NodeBuilder): Node {
-      return new BakedLightingNode(Object.getPrototypeOf(this).setupEnvironment.call(this, builder));
+      return new BakedLightingNode(Object.getPrototypeOf(this).setupEnvironment.call(this, builder), baked);
     },
     // Its tone curve is a pass of its own, so nothing can go in after that.
     ...(flat && {

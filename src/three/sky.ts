@@ -1,29 +1,16 @@
-import { type DataTexture, DataUtils, Group, Mesh, MeshBasicMaterial, PlaneGeometry } from 'three';
-import type { ExrJson } from '../formats/lightmap-format.js';
+import { type DataTexture, Group, Mesh, MeshBasicMaterial, PlaneGeometry } from 'three';
 import { light, type Rgb } from '../model/color.js';
 import { ORIGIN, scale, X_AXIS, Y_AXIS, Z_AXIS } from '../model/geometry/vector.js';
-import { CAMERA_DEFAULTS, type FloatImage, type Sky } from '../model/scene.js';
+import { CAMERA_DEFAULTS, type Sky } from '../model/scene.js';
 import { Background } from '../show/preview/background.js';
 import { type View, viewOf } from '../show/preview/view.js';
-import { halfTexture, loadImage, toHalf } from './images.js';
+import { halfTexture, loadPixels, toHalf } from './images.js';
 import type { BakeSource } from './source.js';
 
 /** The bake's skies, with their images. */
 export function loadSkies(source: BakeSource): Promise<Sky[]> {
   const skies = source.json.lights.filter((each) => each.kind === 'sky');
   return Promise.all(skies.map(async (sky) => ({ ...sky, image: sky.image && (await loadPixels(source, sky.image)) })));
-}
-
-async function loadPixels(source: BakeSource, exr: ExrJson): Promise<FloatImage> {
-  const { width, height } = exr;
-  const { texture } = await loadImage(source, exr);
-  const halves = (texture as DataTexture).image.data as Uint16Array;
-  const pixels = new Float32Array(width * height * 3);
-  for (let i = 0; i < width * height; i++) {
-    const from = ((height - 1 - Math.floor(i / width)) * width + (i % width)) * 4;
-    for (let c = 0; c < 3; c++) pixels[i * 3 + c] = exr.scale * DataUtils.fromHalfFloat(halves[from + c]);
-  }
-  return { width, height, pixels };
 }
 
 /** In texels. A face of the cube spans a quarter of an image's width; an overcast sky needs them for its horizon. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { PreviewMode } from '../show/preview/modes.js';
 import { html, type Markup, trusted } from '../show/report/html.js';
-import { ROUTES } from './routes.js';
+import { PROPS, ROUTES } from './routes.js';
 import { VIEWER_STYLE } from './style.js';
 
 const IMPORT_MAP = JSON.stringify({
@@ -58,6 +58,10 @@ export const VIEWER_PAGE: string = html`<!doctype html>
       <div class="row">Light groups<button id="restore" type="button">As baked</button></div>
       <div id="groups"></div>
       <p id="relight" class="help">To keep this mix, give kiln relight:<code id="flags"></code></p>
+    </section>
+    <section id="probes">
+      ${choice('props', 'Probes', PROPS)}
+      <p id="ball-help" class="help">Drag the ball, or click a surface to put it there.</p>
     </section>
     <section>
       <div class="row">

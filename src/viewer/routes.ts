@@ -23,3 +23,7 @@ export interface FolderState {
   remarks: string[];
   activity?: Activity;
 }
+
+/** What the viewer can add to a bake that has probes, and the label of each. */
+export const PROPS = { none: 'Hidden', probes: 'Probes', ball: 'Ball', mirror: 'Mirror ball' } as const;
+export type PropKind = keyof typeof PROPS;

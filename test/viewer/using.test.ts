@@ -1,7 +1,7 @@
 import { readFile, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { watchBake } from '../../dist/index.js';
+import { bake, watchBake } from '../../dist/index.js';
 import { postActivity } from '../../dist/store/activity.js';
 import { startViewer } from '../../dist/viewer/server.js';
 import { fixtureBake, fixtureCamera, ROOM } from '../support/bake-fixture.ts';
@@ -144,6 +144,70 @@ describeInBrowser('using the viewer', () => {
     expect(await page.getByLabel('Exposure').inputValue()).toBe(exposure);
     expect((await look()).surface).toBe('back');
     expect(await distance()).toBeLessThan(1.899);
+  });
+
+  /** The colours at some pixels right of and above the centre, in a fresh frame. */
+  const colorsAt = (...offsets) =>
+    page.evaluate(
+      async (pixels) => {
+        document.querySelector('form').dispatchEvent(new Event('input'));
+        await new Promise(requestAnimationFrame);
+        const copy = new OffscreenCanvas(innerWidth, innerHeight).getContext('2d');
+        copy.drawImage(document.querySelector('canvas'), 0, 0);
+        return pixels.map((pixel) => [...copy.getImageData(...pixel, 1, 1).data.subarray(0, 3)]);
+      },
+      offsets.map(([right, up]) => [CENTER[0] + right, CENTER[1] - up]),
+    );
+
+  test('a vast field does not show through a floor that lies 1 cm above it', async () => {
+    const field = {
+      id: 'field',
+      corner: [-500, -0.01, 500],
+      u: [1000, 0, 0],
+      v: [0, 0, -1000],
+      material: { color: [0, 1, 0] },
+    };
+    for (const [from, to] of [
+      [
+        [-0.8, 0.5, -0.7],
+        [1, 0, 0],
+      ],
+      [
+        [0.7, 1.8, -0.8],
+        [0.5, 0, 0.6],
+      ],
+    ]) {
+      await show({ quads: [...HUT, field], cameras: [fixtureCamera(from, to)] });
+      for (const [red] of await colorsAt([0, -40], [20, -100])) expect(red).toBeGreaterThan(20);
+    }
+  });
+
+  test('the probes can be shown, and a ball that they light can be dragged, placed and dimmed', async () => {
+    expect(await page.isHidden('#probes')).toBe(true);
+    const scene = writeFiles({
+      'probed.xml': `<scene><bake texel-size="0.5" quality="draft"/><camera position="0 1 1.9" look-at="0 1 0"/>
+        <material id="blue" color="0 0 0.5"/><room material="blue" min="-2 0 -2" max="2 2 2"/><probes spacing="1"/>
+        <point-light position="0 1.2 1.5" intensity="50" light-group="lamp"/></scene>`,
+    });
+    await bake(scene, { out: folder });
+    await page.getByRole('heading', { name: 'probed' }).waitFor();
+    await press('Reset view');
+    const isWhite = async (...offsets) => (await colorsAt(...offsets)).map(([red]) => red > 30);
+    expect(await isWhite([0, 0])).toEqual([false]);
+    await press('Probes');
+    expect(await isWhite([0, 0], [40, 0])).toEqual([true, false]);
+    await press('Ball');
+    await page.mouse.move(...CENTER);
+    await page.mouse.down();
+    await page.mouse.move(CENTER[0] + 120, CENTER[1]);
+    await page.mouse.up();
+    expect(await isWhite([0, 0], [120, 0])).toEqual([false, true]);
+    await page.mouse.click(CENTER[0], CENTER[1] + 50);
+    expect(await isWhite([0, -53], [120, 0])).toEqual([true, false]);
+    await page.getByLabel('Brightness of lamp').fill('0');
+    await expect.poll(() => isWhite([0, -53]), { timeout: 20_000 }).toEqual([false]);
+    await press('As baked');
+    await press('Hidden');
   });
 
   test('the pin stays on its point, hides behind things, and can be dismissed', async () => {

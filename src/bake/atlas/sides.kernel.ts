@@ -3,7 +3,7 @@
 import { Bytes } from '../../compute/arrays.kernel';
 import { cornerOf, hasTrait, isSeeThrough, marginOf, pointAt, TRANSLUCENT } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { hitDistance, hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { hitDistance, hitIsPaired, hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, golden, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
 import { add, addScaled, allAtMost, lower, splat, sub, upper } from '../../compute/vector.kernel';
 import { components, landmarks } from './tables.kernel';
@@ -43,7 +43,9 @@ function isBackSeen(component: i32): bool {
     const along = sqrt(golden(hash(ray), 1 << 31));
     const origin = addScaled(pointAt(triangle, along * 0.45, along * 0.53), normal, marginOf(triangle));
     const direction = cosineDirection(normal, sobolU(ray, 0x2468ace0), sobolV(ray, 0x9bdf1357));
-    if (!nearestHit(origin, direction, Infinity, SOLID) || isSeeThrough(hitTriangle)) return true;
+    if (!nearestHit(origin, direction, Infinity, SOLID)) return true;
+    // Glass that merely lies against a solid is no way out of it.
+    if (isSeeThrough(hitTriangle) && !hitIsPaired()) return true;
     if (hasTrait(hitTriangle, TRANSLUCENT)) return true;
     if (!holds(component, addScaled(origin, direction, hitDistance))) return true;
     const other = components.ofTriangle[hitTriangle];

@@ -42,6 +42,13 @@ const TRUST: f32 = 0.75;
 const guides = reserve<i32>(POOLED_TILES * SIGHTINGS);
 const seen = reserve<i32>(SCOUT_SAMPLES as i32);
 
+export const MAX_PICKS = 1024;
+/** The result of `pickVirtualLights`: each light, and what multiplies its flux. */
+export const picks = reserve<i32>(MAX_PICKS);
+export const pickWeights = reserve<f32>(MAX_PICKS);
+/** Below 0 while a patch is sampling. */
+let pickCount: i32 = -1;
+
 // The patch that is sampling. Its samples lie at `offset` plus each whole number, on a line that the nodes share out.
 let receiver: v128 = splat(0);
 let receiverNormal: v128 = splat(0);
@@ -51,6 +58,11 @@ let seenCount: i32 = 0;
 let negative: bool = false;
 
 function sampleLight(light: i32, weight: f32, sample: i32): void {
+  if (pickCount >= 0) {
+    picks[pickCount] = light;
+    pickWeights[pickCount++] = weight;
+    return;
+  }
   const texel = nextOrigin();
   // Of each two neighbouring samples, one at random counts as negative in the noise.
   negative = sample & 1 ? !negative : (nextRandom() & 1) !== 0;
@@ -111,6 +123,18 @@ function sampleNode(node: i32, low: f64, high: f64, firstGuide: i32, endGuide: i
   const middle = low + (high - low) * (share as f64);
   sampleNode(children, low, middle, firstGuide, middleGuide);
   sampleNode(children + 1, middle, high, middleGuide, endGuide);
+}
+
+/** Lists about so many samples for a point with no normal, and returns their number. `shift` is from 0 to 1. */
+export function pickVirtualLights(point: v128, samples: i32, shift: f32): i32 {
+  receiver = point;
+  receiverNormal = f32x4(0, 0, 0, 1);
+  offset = shift;
+  pickCount = 0;
+  sampleNode(0, 0, samples as f64, 0, 0);
+  const count = pickCount;
+  pickCount = -1;
+  return count;
 }
 
 function beginReceiver(patch: i32): void {

@@ -23,6 +23,21 @@ export interface LitLayer extends Layer {
   caustics?: Data['caustics'];
 }
 
+/** The tree of some lamps and compact emitters, if there are any. */
+export async function tabulateLights(
+  kernel: Kernel,
+  { triangles }: SampledScene,
+  { lamps, emitters }: Sources,
+): Promise<{ clusters: Data['clusters']; direct: Pick<Data['direct'], 'profiles'> } | undefined> {
+  if (lamps.length + emitters.length === 0) return undefined;
+  const profiles = tabulateProfiles(kernel.arena, lamps);
+  const members = [
+    ...lamps.map((lamp) => lampMember(lamp, triangles, profiles)),
+    ...emitters.flatMap((emitter) => emitterMembers(emitter, triangles)),
+  ];
+  return { clusters: await buildClusters(kernel, members), direct: { profiles: profiles.table } };
+}
+
 /** The irradiance from lamps and compact emitters at every texel, as vectors, in lux. */
 export async function directLight(
   kernel: Kernel,
@@ -31,19 +46,11 @@ export async function directLight(
   effort: Effort,
 ): Promise<Float32Array> {
   const irradiance = kernel.arena.vectors(sampled.texels.count);
-  if (sources.lamps.length + sources.emitters.length === 0) return irradiance;
-  const profiles = tabulateProfiles(kernel.arena, sources.lamps);
-  const members = [
-    ...sources.lamps.map((lamp) => lampMember(lamp, sampled.triangles, profiles)),
-    ...sources.emitters.flatMap((emitter) => emitterMembers(emitter, sampled.triangles)),
-  ];
   await kernel.arena.scope(async () => {
-    const data = {
-      ...sampled,
-      clusters: await buildClusters(kernel, members),
-      direct: { irradiance, profiles: profiles.table, samples: effort.shadowSamples },
-    };
-    await jobs.lightBlock(kernel, sampled.blocks.count, data, { long: true });
+    const lights = await tabulateLights(kernel, sampled, sources);
+    if (!lights) return;
+    const direct = { ...lights.direct, irradiance, samples: effort.shadowSamples };
+    await jobs.lightBlock(kernel, sampled.blocks.count, { ...sampled, ...lights, direct }, { long: true });
   });
   return irradiance;
 }

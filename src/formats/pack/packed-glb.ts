@@ -44,7 +44,7 @@ function dropRecords(document: Document): void {
   root.setExtras(extras);
   for (const material of root.listMaterials()) {
     const { kiln } = material.getExtras() as Partial<MaterialExtras>;
-    if (kiln) Object.assign(kiln, { texture: undefined, emissionTexture: undefined, gltf: undefined });
+    if (kiln) Object.assign(kiln, { texture: undefined, emissionTexture: undefined, gltf: kiln.gltf && {} });
   }
 }
 

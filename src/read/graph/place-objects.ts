@@ -22,6 +22,7 @@ import type { Camera, LightSource, Sky } from '../../model/scene.js';
 import { fail } from '../input/problems.js';
 import { MAX_MAGNITUDE } from '../input/values.js';
 import type { ModelDocument } from './model.js';
+import { placeProbe } from './place-probes.js';
 import type { SceneNode, Shape } from './scene-graph.js';
 
 /** No one sees the light on an invisible emitter, so it gets few texels, and none that are exported. */
@@ -46,7 +47,8 @@ export interface PlacedShape {
 }
 
 /** A scene graph written out, with all but the shapes in world space. */
-export interface PlacedObjects extends Pick<SceneNode, 'lights' | 'cameras' | 'sensors'> {
+export interface PlacedObjects
+  extends Pick<SceneNode, 'lights' | 'cameras' | 'sensors' | 'probes' | 'reflectionProbes'> {
   shapes: PlacedShape[];
   undrawn: Pick<PlacedShape, 'shape' | 'branch'>[];
   /** Each after its parent. */
@@ -59,7 +61,7 @@ export interface PlacedObjects extends Pick<SceneNode, 'lights' | 'cameras' | 's
 /** `given` lights replace all of their kind. Of skies that mesh files bring, the first counts if there is no other. */
 export function placeObjects(root: SceneNode, given: LightSource[]): PlacedObjects {
   const placed: Omit<PlacedObjects, 'hasOwnCameras'> = {
-    ...{ shapes: [], lights: [], cameras: [], sensors: [] },
+    ...{ shapes: [], lights: [], cameras: [], sensors: [], probes: [], reflectionProbes: [] },
     ...{ undrawn: [], branches: [], lightNodes: [] },
   };
   const importedCameras: Camera[] = [];
@@ -100,6 +102,8 @@ export function placeObjects(root: SceneNode, given: LightSource[]): PlacedObjec
       };
       placed.sensors.push(checkRange({ id, ...moved }, place));
     }
+    for (const key of ['probes', 'reflectionProbes'] as const)
+      placed[key].push(...node[key].map((probe) => checkRange(placeProbe(probe, transform), place)));
     for (const child of node.children) visit(child, transform, branch);
   }
 

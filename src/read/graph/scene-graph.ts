@@ -3,6 +3,8 @@ import type { Mesh } from '../../model/geometry/mesh.js';
 import { type Curve, MIN_SEGMENTS } from '../../model/geometry/shapes-curved.js';
 import { IDENTITY, type Transform } from '../../model/geometry/transform.js';
 import type { Material } from '../../model/material.js';
+import type { ProbeRequest } from '../../model/probes.js';
+import type { ReflectionRequest } from '../../model/reflections.js';
 import type { Camera, LightSource, Sensor, Surface } from '../../model/scene.js';
 import type { Settings } from '../../model/settings.js';
 import { checkLimit } from '../input/check-limit.js';
@@ -46,13 +48,24 @@ export interface SceneNode {
   lights: LightSource[];
   cameras: Camera[];
   sensors: (Omit<Sensor, 'id'> & { id?: string })[];
+  probes: ProbeRequest[];
+  reflectionProbes: ReflectionRequest[];
   /** If it holds a glTF file, whose cameras count only if the scene has none of its own. */
   imported?: { document: ModelDocument; undrawn: Shape[]; lightNodes: (number | undefined)[] };
   /** What it comes to with every repeat below it written out. Curves count at their coarsest. */
   totals: Record<(typeof TOTALS)[number], number>;
 }
 
-const TOTALS = ['nesting', 'includes', 'triangles', 'lights', 'sensors', 'elements'] as const;
+const TOTALS = [
+  'nesting',
+  'includes',
+  'triangles',
+  'lights',
+  'sensors',
+  'probeGrids',
+  'reflectionProbes',
+  'elements',
+] as const;
 
 /** Throws a `LimitError` if the node, written out, would pass a limit. */
 export function createNode(
@@ -60,7 +73,7 @@ export function createNode(
   contents: Partial<Omit<SceneNode, 'place' | 'totals'>> & { isInclude?: boolean },
 ): SceneNode {
   const { transform = IDENTITY, children = [], shapes = [], lights = [], cameras = [], sensors = [] } = contents;
-  const { name, imported } = contents;
+  const { name, imported, probes = [], reflectionProbes = [] } = contents;
   const carried = imported ? imported.undrawn.length + (imported.document.json.nodes?.length ?? 0) : 0;
   const totals = {
     nesting: 1,
@@ -68,6 +81,8 @@ export function createNode(
     triangles: shapes.reduce((sum, { geometry }) => sum + countTriangles(geometry, MIN_SEGMENTS), 0),
     lights: lights.length,
     sensors: sensors.length,
+    probeGrids: probes.length,
+    reflectionProbes: reflectionProbes.length,
     elements: Math.max(1, shapes.length + cameras.length, carried),
   };
   for (const child of children) {
@@ -76,7 +91,20 @@ export function createNode(
     }
   }
   for (const key of TOTALS) checkLimit(key, totals[key], place);
-  return { name, transform, place, children, shapes, lights, cameras, sensors, imported, totals };
+  return {
+    name,
+    transform,
+    place,
+    children,
+    shapes,
+    lights,
+    cameras,
+    sensors,
+    probes,
+    reflectionProbes,
+    imported,
+    totals,
+  };
 }
 
 export function facesOf(mesh: Mesh): Faces {

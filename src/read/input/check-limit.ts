@@ -11,6 +11,8 @@ const WORDING = {
   lights: ['lights', 'merge lights that are close together, or use an emissive surface'],
   lightGroups: ['light groups', 'give lights that change together the same light-group'],
   sensors: ['sensors', 'use fewer, or read the tiles in lightmap.json'],
+  probeGrids: ['grids of probes', 'cover several rooms with one'],
+  reflectionProbes: ['reflection probes', 'keep those of the rooms that have shiny things'],
   imagePixels: ['pixels in one image', 'use a smaller width and height'],
 } as const;
 

@@ -18,6 +18,7 @@ import {
   TEXT,
   type ValueType,
   VECTOR,
+  wholeNumberFrom,
 } from '../input/values.js';
 
 export interface AttributeRule<T = unknown, Required extends boolean = boolean> {
@@ -90,7 +91,8 @@ const LAMP = {
 
 const CONTENTS = [
   ...['quad', 'polygon', 'box', 'room', 'sphere', 'disk', 'cylinder', 'mesh'],
-  ...['point-light', 'spot-light', 'sun', 'sky', 'camera', 'sensor', 'material', 'group', 'include'],
+  ...['point-light', 'spot-light', 'sun', 'sky', 'camera', 'sensor', 'probes', 'reflection-probe'],
+  ...['material', 'group', 'include'],
 ];
 
 /** Kiln's scene format. The reader's checks and schema/kiln.xsd both come from this table. */
@@ -236,6 +238,31 @@ export const ELEMENTS = {
     attributes: {
       position: optional(VECTOR, 'Default 0 0 0.'),
       normal: optional(DIRECTION, 'The way it faces. Default 0 1 0.'),
+      ...OBJECT,
+    },
+  },
+  probes: {
+    doc: 'A grid of light probes, which light what moves.',
+    attributes: {
+      spacing: optional(POSITIVE, 'The most that neighbours lie apart, in metres. Default: fitted to the box.'),
+      min: optional(VECTOR, "The corner with the least x, y and z. Default: the scene's."),
+      max: optional(VECTOR, "The opposite corner. Default: the scene's."),
+      ...OBJECT,
+    },
+  },
+  'reflection-probe': {
+    doc: 'What shiny things reflect. With no position and no box, it stands for one in each room.',
+    attributes: {
+      position: optional(VECTOR, 'Default: the middle of its box.'),
+      size: optional(
+        wholeNumberFrom(8, 256),
+        "In pixels across a quarter turn. Default: fitted to the scene's materials.",
+      ),
+      min: optional(
+        VECTOR,
+        'The least corner of the box that reflections are projected on. Default: the room around it.',
+      ),
+      max: optional(VECTOR, 'The opposite corner.'),
       ...OBJECT,
     },
   },

@@ -13,6 +13,7 @@ import { checkElement, type KilnElement } from './check-element.js';
 import { readCamera, readLight, readSensor } from './read-lights.js';
 import { findMaterial, readMaterial } from './read-materials.js';
 import { readMesh } from './read-mesh.js';
+import { readProbes, readReflectionProbe } from './read-probes.js';
 import { readShape } from './read-shapes.js';
 
 /** Reads a scene in Kiln's own format. What is wrong with it goes to `reading.problems`. */
@@ -67,12 +68,14 @@ async function followIncludes(root: KilnElement, reading: Reading): Promise<Kiln
   return elements;
 }
 
-/** Materials, shapes, lights, cameras, sensors and groups each have ids of their own. */
+/** Materials, shapes, lights, cameras, sensors, probes and groups each have ids of their own. */
 function checkIds(elements: KilnElement[], { problems }: Reading): void {
   const seen = new Map<string, XmlElement>();
   for (const { name, values, xml } of elements) {
     if (!('id' in values) || values.id === undefined) continue;
-    const kind = /^(material|camera|sensor|group)$/.exec(name)?.[0] ?? (/light|sun|sky/.test(name) ? 'light' : 'shape');
+    const kind =
+      /^(material|camera|sensor|probes|reflection-probe|group)$/.exec(name)?.[0] ??
+      (/light|sun|sky/.test(name) ? 'light' : 'shape');
     const first = seen.get(`${kind} ${values.id}`);
     if (!first) seen.set(`${kind} ${values.id}`, xml);
     else {
@@ -121,6 +124,10 @@ async function readNode(
       return createNode(place, { transform, cameras: [readCamera(element)] });
     case 'sensor':
       return createNode(place, { transform, sensors: [readSensor(element)] });
+    case 'probes':
+      return createNode(place, { transform, probes: readProbes(element) });
+    case 'reflection-probe':
+      return createNode(place, { transform, reflectionProbes: readReflectionProbe(element) });
     case 'bake':
     case 'material':
     case 'mesh':

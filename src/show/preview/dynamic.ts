@@ -13,7 +13,7 @@ import {
   type Vector,
   vectorAt,
 } from '../../model/geometry/vector.js';
-import { estimateAmbient } from './ambient.js';
+import { sampleProbes } from '../../model/probes.js';
 
 /** RGB irradiance in lux, at a world position, on a surface that faces along `normal`. */
 export type LightAt = (position: Vector, normal: Vector) => Vector;
@@ -38,7 +38,7 @@ export function withDynamicLit(bake: Bake): Bake {
   if (!bake.dynamic?.length) return bake;
   const cells: Cell[] = [];
   const surfaces = bake.dynamic.map(({ id, names, material, mesh: front }) => {
-    const lightAt = estimateAmbient(bake, front);
+    const lightAt: LightAt = bake.probes ? (...at) => sampleProbes(bake, ...at) : () => [0, 0, 0];
     const sides = bake.materials[material].twoSided ? [front, turnOver(front)] : [front];
     const meshes = sides.map((side, back): BakedMesh => {
       const mesh = withNormals(unweld(side));

@@ -22,6 +22,8 @@ const NOTCHES_A_DOUBLING = 6;
 
 /** Drags are in heights of the canvas, rightward and downward. Positions run from -1 to 1, rightward and upward. */
 export interface GestureHandlers {
+  /** A press may take hold of something. It then gives what the pointer's moves go to, in place of the other gestures. */
+  grab(position: Vector2): ((position: Vector2) => void) | undefined;
   turn(drag: Vector2): void;
   pan(drag: Vector2): void;
   zoom(notchesIn: number, position: Vector2): void;
@@ -67,6 +69,7 @@ export class Gestures {
 function listenToPointers(canvas: HTMLCanvasElement, handlers: GestureHandlers): void {
   const pointers = new Map<number, Vector2>();
   let travel = 0;
+  let carry: ReturnType<GestureHandlers['grab']>;
   const pixelOf = ({ clientX, clientY }: MouseEvent): Vector2 => new Vector2(clientX, clientY);
   const positionOf = ({ x, y }: Vector2): Vector2 =>
     new Vector2((2 * x) / canvas.clientWidth - 1, 1 - (2 * y) / canvas.clientHeight);
@@ -76,6 +79,7 @@ function listenToPointers(canvas: HTMLCanvasElement, handlers: GestureHandlers):
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, pixelOf(event));
     travel = pointers.size > 1 ? Infinity : 0;
+    carry = pointers.size === 1 && event.button === 0 ? handlers.grab(positionOf(pixelOf(event))) : undefined;
   });
   canvas.addEventListener('pointermove', (event) => {
     const [from, to] = [pointers.get(event.pointerId), pixelOf(event)];
@@ -85,7 +89,8 @@ function listenToPointers(canvas: HTMLCanvasElement, handlers: GestureHandlers):
     travel += to.distanceTo(from);
     if (travel <= CLICK_SLACK) return;
     const drag = to.clone().sub(from).divideScalar(canvas.clientHeight);
-    if (other) {
+    if (carry) carry(positionOf(to));
+    else if (other) {
       const growth = Math.max(1, to.distanceTo(other)) / Math.max(1, from.distanceTo(other));
       handlers.zoom(NOTCHES_A_DOUBLING * Math.log2(growth), positionOf(to.clone().lerp(other, 0.5)));
       handlers.pan(drag.divideScalar(2));
@@ -93,7 +98,7 @@ function listenToPointers(canvas: HTMLCanvasElement, handlers: GestureHandlers):
     else handlers.turn(drag);
   });
   canvas.addEventListener('pointerup', (event) => {
-    if (pointers.delete(event.pointerId) && event.button === 0 && travel <= CLICK_SLACK)
+    if (pointers.delete(event.pointerId) && event.button === 0 && !carry && travel <= CLICK_SLACK)
       handlers.click(positionOf(pixelOf(event)));
   });
   canvas.addEventListener('pointercancel', ({ pointerId }) => pointers.delete(pointerId));

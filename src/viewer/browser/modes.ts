@@ -4,7 +4,7 @@ import { FALSE_COLORS, type LuxScale } from '../../show/preview/false-color.js';
 import { PREVIEW_MODES, type PreviewMode } from '../../show/preview/modes.js';
 import { tileTint } from '../../show/preview/tile-tint.js';
 import { extendShader } from '../../three/glsl.js';
-import type { LitMaterial, LoadedBake } from '../../three/index.js';
+import type { LitMaterial, LitMesh, LoadedBake } from '../../three/index.js';
 import type { Layer, Mix } from './mixer.js';
 
 /** Tiles lie in rows of this many in the texture of their tinted light. Every WebGL 2 device allows it. */
@@ -12,6 +12,7 @@ const TILE_ROW = 2048;
 
 const FUNCTIONS = `
 uniform int mode;
+uniform bool hasTiles;
 uniform vec2 logLuxRange;
 uniform highp isampler2D tileMap;
 uniform sampler2D tileLight;
@@ -41,7 +42,7 @@ vec3 onWhite(vec3 irradiance) {
 const OVERRIDE = `
 if (mode == ${PREVIEW_MODES.indexOf('light')}) gl_FragColor.rgb = onWhite(bakedLight);
 if (mode == ${PREVIEW_MODES.indexOf('false-color')}) gl_FragColor.rgb = falseColor(bakedLight);
-if (mode == ${PREVIEW_MODES.indexOf('tiles')}) gl_FragColor.rgb = onWhite(tintedTile(vBakedUv));
+if (mode == ${PREVIEW_MODES.indexOf('tiles')}) gl_FragColor.rgb = onWhite(hasTiles ? tintedTile(vBakedUv) : bakedLight);
 `;
 
 /** Teaches a bake's materials the view modes. A change of mode then sets a uniform, and compiles nothing. */
@@ -52,8 +53,13 @@ export class Modes {
   readonly #tileMaps: DataTexture[];
   readonly #layers: Layer[];
 
-  /** `tileMaps` holds the tile of each texel, for each atlas. */
-  constructor({ json, meshes, lightmaps }: LoadedBake, layers: Layer[], tileMaps: Int32Array[]) {
+  /** `tileMaps` holds the tile of each texel, for each atlas. `props` are the viewer's own materials. */
+  constructor(
+    { json, scene, meshes, lightmaps }: LoadedBake,
+    layers: Layer[],
+    tileMaps: Int32Array[],
+    props: LitMaterial[],
+  ) {
     const rows = Math.floor(json.solve.tiles / TILE_ROW) + 1;
     this.#layers = layers;
     this.#tileLight = new DataTexture(new Float32Array(rows * TILE_ROW * 4), TILE_ROW, rows, RGBAFormat, FloatType);
@@ -62,9 +68,9 @@ export class Modes {
       map.needsUpdate = true;
       return map;
     });
-    for (const [material, atlas] of new Map(meshes.map(({ mesh, atlas }) => [mesh.material, atlas]))) {
-      this.#extend(material, atlas);
-    }
+    const atlases = new Map(meshes.map(({ mesh, atlas }) => [mesh.material, atlas]));
+    const all = (scene.getObjectsByProperty('isMesh', true) as LitMesh['mesh'][]).map(({ material }) => material);
+    for (const material of new Set([...all, ...props])) this.#extend(material, atlases.get(material));
   }
 
   show(mode: PreviewMode, { min, max }: LuxScale, mix: Mix): void {
@@ -77,13 +83,15 @@ export class Modes {
     for (const texture of [this.#tileLight, ...this.#tileMaps]) texture.dispose();
   }
 
-  #extend(material: LitMaterial, atlas: number): void {
+  /** What has no atlas has no tiles, and shows its own light in their mode. */
+  #extend(material: LitMaterial, atlas?: number): void {
     extendShader(material, 'modes', (shader) => {
       Object.assign(shader.uniforms, {
         mode: this.#mode,
         logLuxRange: this.#logLuxRange,
         tileLight: { value: this.#tileLight },
-        tileMap: { value: this.#tileMaps[atlas] },
+        tileMap: { value: this.#tileMaps[atlas ?? 0] },
+        hasTiles: { value: atlas !== undefined },
       });
       shader.fragmentShader = shader.fragmentShader
         .replace('void main()', `${FUNCTIONS}$&`)

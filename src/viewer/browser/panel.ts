@@ -7,8 +7,10 @@ import type { LuxScale } from '../../show/preview/false-color.js';
 import type { PreviewMode } from '../../show/preview/modes.js';
 import { html, type Markup, renderRemark } from '../../show/report/html.js';
 import { renderLegend } from '../../show/report/legend.js';
+import type { PropKind } from '../routes.js';
 import { PHONE } from '../style.js';
 import type { Spot } from './probe.js';
+import { isBall } from './props.js';
 import type { Look } from './stage.js';
 
 /** An element of the page in `page.ts`. */
@@ -43,6 +45,7 @@ export function readLook(): Look {
     mode: field('mode') as PreviewMode,
     exposure: Number(field('exposure')),
     camera: Number(field('camera')),
+    props: element('probes').hidden ? 'none' : (field('props') as PropKind),
     mix: (group = DEFAULT_GROUP) => factors.get(group) ?? [1, 1, 1],
   };
 }
@@ -59,7 +62,7 @@ function readFactors(): Map<string, Rgb> {
 }
 
 /** Fits the controls to a bake. A group or camera that the last bake had too keeps its setting. */
-export function showBake({ scene, solve, cameras, groups }: LightmapJson): void {
+export function showBake({ scene, solve, cameras, groups, probes, reflections }: LightmapJson): void {
   document.title = `${scene} · Kiln viewer`;
   element('name').textContent = scene;
   const outcome = solve.converged ? formatAmount(solve.iterations, 'iteration') : 'not converged';
@@ -77,6 +80,12 @@ export function showBake({ scene, solve, cameras, groups }: LightmapJson): void 
   for (const { name } of groups) if (!groupRows.has(name)) groupRows.set(name, createGroupRow(name));
   element('groups').replaceChildren(...groups.map(({ name }) => groupRows.get(name) as HTMLElement));
   element('lights').hidden = groups.length === 0;
+  element('probes').hidden = !probes && !reflections;
+  // Only light probes can show themselves, or light a matt ball.
+  for (const input of element('props').querySelectorAll('input')) {
+    (input.parentElement as HTMLElement).hidden =
+      { probes: !probes, ball: !probes, mirror: !reflections }[input.value] ?? false;
+  }
   form.hidden = false;
 }
 
@@ -90,8 +99,9 @@ function createGroupRow(name: string): HTMLElement {
 }
 
 /** Brings the labels, the legend and the flags for `kiln relight` into line with the controls. */
-export function showLook({ mode, exposure }: Look, scale: LuxScale): void {
+export function showLook({ mode, exposure, props }: Look, scale: LuxScale): void {
   element('stops').textContent = `${exposure > 0 ? '+' : ''}${exposure.toFixed(1)} stops`;
+  element('ball-help').hidden = !isBall(props);
   element('key').hidden = mode !== 'false-color';
   fill('legend', renderLegend(scale));
   for (const row of groupRows.values()) {

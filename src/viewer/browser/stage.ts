@@ -1,4 +1,4 @@
-import { Box3, Light, type PerspectiveCamera, Scene, Sphere, type WebGLRenderer } from 'three';
+import { Box3, Light, type PerspectiveCamera, Scene, Sphere, Vector3, type WebGLRenderer } from 'three';
 import { luminance } from '../../model/color.js';
 import { percentilesOf } from '../../model/percentiles.js';
 import type { Sky } from '../../model/scene.js';
@@ -7,10 +7,15 @@ import type { PreviewMode } from '../../show/preview/modes.js';
 import { type LoadedBake, loadBake } from '../../three/index.js';
 import { loadSkies, SkyBox } from '../../three/sky.js';
 import { folderOf } from '../../three/source.js';
-import { ROUTES } from '../routes.js';
+import { type PropKind, ROUTES } from '../routes.js';
 import { type Layer, loadLayers, type Mix, Mixer } from './mixer.js';
 import { Modes } from './modes.js';
+import { Props } from './props.js';
+import { subdivide } from './subdivide.js';
 import { World } from './world.js';
+
+/** No edge is drawn longer than this many metres, or than this share of the scene's radius if that is more. */
+const LONGEST_EDGE = { metres: 30, share: 1 / 24 };
 
 /** How the user wants the bake shown. */
 export interface Look {
@@ -20,6 +25,7 @@ export interface Look {
   /** The index of the camera whose exposure and tone map apply. */
   camera: number;
   mix: Mix;
+  props: PropKind;
 }
 
 /** One bake, ready to draw in any mode and any mix of its light groups. */
@@ -31,15 +37,19 @@ export class Stage {
   readonly #mixer: Mixer;
   readonly #modes: Modes;
   readonly #sky: SkyBox;
+  readonly #props: Props;
+  #probeMix = '';
 
   /** Loads the bake that the server has now. */
   static async load(): Promise<Stage> {
-    const bake = await loadBake(ROUTES.bake);
+    const bake = await loadBake(ROUTES.bake, { materials: 'diffuse' });
     const parts = await Promise.all([
       loadLayers(bake),
       loadSkies(folderOf(ROUTES.bake, bake.json)),
       loadTileMaps(bake),
     ]);
+    // The groups' files are fetched now, before another bake can replace them.
+    await bake.mixProbes({});
     return new Stage(bake, ...parts);
   }
 
@@ -47,17 +57,21 @@ export class Stage {
     this.bake = bake;
     this.layers = layers;
     bake.scene.updateMatrixWorld(true);
-    this.world = new World(bake.meshes, new Box3().setFromObject(bake.scene).getBoundingSphere(new Sphere()));
+    const bounds = new Box3().setFromObject(bake.scene).getBoundingSphere(new Sphere());
+    const longest = Math.max(LONGEST_EDGE.metres, LONGEST_EDGE.share * bounds.radius);
+    for (const { mesh } of bake.meshes) {
+      if (new Box3().setFromObject(mesh).getSize(new Vector3()).length() > longest) subdivide(mesh, longest);
+    }
+    this.world = new World(bake.meshes, bounds);
+    this.#props = new Props(bake);
     this.#mixer = new Mixer(bake, layers);
-    this.#modes = new Modes(bake, layers, tileMaps);
+    this.#modes = new Modes(bake, layers, tileMaps, this.#props.materials);
     this.#sky = new SkyBox(skies, 2 ** bake.json.exposure);
-    // Where two boxes abut, their hidden sides end in the seam. Pushing steep faces back keeps those from showing.
-    for (const { mesh } of bake.meshes) Object.assign(mesh.material, { polygonOffset: true, polygonOffsetFactor: 1 });
     // Lights left to an engine would shine through walls here. Like the preview, the viewer shows what was baked.
     bake.scene.traverse((object) => {
       if (object instanceof Light) object.visible = false;
     });
-    this.#scene.add(bake.scene, this.#sky.object);
+    this.#scene.add(bake.scene, this.#sky.object, this.#props.object);
   }
 
   /** Returns the range of the false colours, which follows the mix and moves with exposure. */
@@ -72,17 +86,29 @@ export class Stage {
     this.#modes.show(look.mode, scale, look.mix);
     this.#sky.object.visible = look.mode !== 'false-color';
     this.#sky.paint(look.mix);
+    this.#props.show(look.props);
     return scale;
   }
 
-  draw(renderer: WebGLRenderer, camera: PerspectiveCamera): void {
+  /** Gives nothing if the probes have this mix already. */
+  mixProbes(mix: Mix): Promise<void> | undefined {
+    const factors = Object.fromEntries(this.bake.json.groups.map(({ name }) => [name, mix(name)]));
+    const key = JSON.stringify(factors);
+    if (key === this.#probeMix || !(this.bake.json.probes || this.bake.json.reflections)) return undefined;
+    this.#probeMix = key;
+    return this.bake.mixProbes(factors);
+  }
+
+  draw(renderer: WebGLRenderer, camera: PerspectiveCamera, ball?: Sphere): void {
+    if (ball) this.#props.moveBall(ball);
     this.#sky.object.position.copy(camera.position);
     this.#sky.object.scale.setScalar(camera.far / 2);
     renderer.render(this.#scene, camera);
   }
 
   dispose(): void {
-    for (const part of [this.bake, this.#mixer, this.#modes, this.#sky]) part.dispose();
+    for (const { mesh } of this.bake.meshes) mesh.geometry.dispose();
+    for (const part of [this.bake, this.#mixer, this.#modes, this.#sky, this.#props]) part.dispose();
   }
 }
 

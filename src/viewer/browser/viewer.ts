@@ -1,8 +1,9 @@
-import { Raycaster, WebGLRenderer } from 'three';
+import { Plane, type Ray, Raycaster, type Sphere, Vector2, Vector3, WebGLRenderer } from 'three';
 import { Gestures } from './gestures.js';
 import { Navigation } from './navigation.js';
 import { element, form, isWalking, readLook, showBake, showLook, showReading } from './panel.js';
 import { findAgain, findSpot, isInSight, measure, type Spot } from './probe.js';
+import { ballAlong, isBall } from './props.js';
 import type { Stage } from './stage.js';
 
 /** Joins the canvas, the controls and the bake on show. It draws only when something has changed. */
@@ -13,6 +14,8 @@ export class Viewer {
   readonly #gestures: Gestures;
   #stage: Stage;
   #spot: Spot | undefined;
+  /** It is placed when it is first shown. */
+  #ball: Sphere | undefined;
   #lookChanged = true;
   #frameRequestedAt: number | undefined;
 
@@ -63,13 +66,42 @@ export class Viewer {
       pan: moving(navigation.pan),
       zoom: moving(navigation.zoom),
       step: () => this.#requestFrame(),
+      grab: (position) => this.#grabBall(position),
       click: (position) => {
-        const caster = new Raycaster();
-        navigation.update(innerWidth / innerHeight);
-        caster.setFromCamera(position, navigation.camera);
-        this.#pin(findSpot(this.#stage.world, caster.ray));
+        const spot = findSpot(this.#stage.world, this.#rayAt(position));
+        if (!this.#ball) return this.#pin(spot);
+        if (spot) this.#ball.center.copy(spot.point).addScaledVector(spot.normal, this.#ball.radius);
+        this.#requestFrame();
       },
     });
+  }
+
+  #rayAt(position: Vector2): Ray {
+    const caster = new Raycaster();
+    this.#navigation.update(innerWidth / innerHeight);
+    caster.setFromCamera(position, this.#navigation.camera);
+    return caster.ray;
+  }
+
+  /** The ball moves in a plane that faces the camera. */
+  #grabBall(position: Vector2): ((position: Vector2) => void) | undefined {
+    const ball = this.#ball;
+    const held = ball && this.#rayAt(position).intersectSphere(ball, new Vector3());
+    if (!ball || !held) return undefined;
+    const plane = new Plane().setFromNormalAndCoplanarPoint(
+      this.#navigation.camera.getWorldDirection(new Vector3()),
+      held,
+    );
+    const offset = ball.center.clone().sub(held);
+    return (to) => {
+      this.#rayAt(to).intersectPlane(plane, ball.center)?.add(offset);
+      this.#requestFrame();
+    };
+  }
+
+  #placeBall(): Sphere {
+    const [{ world }, sight] = [this.#stage, this.#rayAt(new Vector2())];
+    return ballAlong(sight, world.cast(sight)[0]?.hit.distance ?? 2 * world.survey(sight.origin).distance);
   }
 
   #pin(spot: Spot | undefined): void {
@@ -117,13 +149,15 @@ export class Viewer {
     }
     if (this.#lookChanged) this.#applyLook();
     this.#navigation.update(innerWidth / innerHeight);
-    this.#stage.draw(this.#renderer, this.#navigation.camera);
+    this.#stage.draw(this.#renderer, this.#navigation.camera, this.#ball);
     this.#placePin();
   }
 
   #applyLook(): void {
     const look = readLook();
     this.#lookChanged = false;
+    this.#ball = isBall(look.props) ? (this.#ball ?? this.#placeBall()) : undefined;
+    this.#stage.mixProbes(look.mix)?.then(() => this.#requestFrame());
     showLook(look, this.#stage.setLook(this.#renderer, look));
     if (this.#spot) showReading(this.#spot, measure(this.#spot, this.#stage.layers, look.mix));
   }

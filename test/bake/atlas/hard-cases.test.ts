@@ -98,6 +98,13 @@ describe('contact', () => {
     }
   });
 
+  test('a pane that lies against a two-sided solid does not make a room of its inside', async () => {
+    const result = await bakeBody(`<bake texel-size="0.1"/><sky radiance="1"/>
+      <material id="wall" two-sided="true"/><material id="glass" transmission="0.9"/>
+      <box material="wall" min="0 0 0" max="3 0.6 0.2"/><box material="glass" min="0 0.6 0.05" max="3 2 0.15"/>`);
+    expect(result.surfaces[0].meshes.map(({ back }) => back)).toEqual([false]);
+  });
+
   test('a box in the corner of a room, flush with its walls, leaves no dark line', async () => {
     const at = sampler(
       await bakeBody(`<bake texel-size="0.03"/><room min="0 0 0" max="3 2 3"/><box min="0 0 0" max="0.4 0.4 3"/>

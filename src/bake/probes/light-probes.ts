@@ -1,0 +1,135 @@
+import { type Data, jobs } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
+import { sharedArray, sharedCopy, triples } from '../../compute/shared.js';
+import { EFFORTS } from '../../model/effort.js';
+import { ORIGIN, subtract, type Vector } from '../../model/geometry/vector.js';
+import {
+  COEFFICIENTS,
+  DISTANCE_UNIT,
+  eachAxis,
+  isLeftOut,
+  type ProbeGrid,
+  type Probes,
+  placeInGrid,
+  probeCount,
+  spacingOf,
+  stepOf,
+  WALL_BYTES,
+} from '../../model/probes.js';
+import type { Settings } from '../../model/settings.js';
+import type { SampledScene } from '../atlas/texels.js';
+import { tabulateLights } from '../lights/direct-light.js';
+import { type Finished, sceneryOf } from './scenery.js';
+
+/** In multiples of a cell's rays: for each probe, at least and at most, and for all of them. */
+const RAYS = { least: 0.75, most: 12, all: 6000 };
+/** Even a draft's probes get these, since nothing smooths them. */
+const LEAST_RAYS = 128;
+
+/** Places the probes of some grids, and finds each layer's light at them. */
+export async function bakeLightProbes(
+  kernel: Kernel,
+  finished: Finished,
+  grids: ProbeGrid[],
+  settings: Settings,
+): Promise<{ probes: Probes; layers: Float32Array[] }> {
+  const placed = await placeProbes(kernel, finished.sampled, grids);
+  const moves = sharedArray(Int8Array, 3 * probeCount(...grids));
+  for (let i = 0; i < moves.length; i++) {
+    const at = 4 * Math.floor(i / 3);
+    const spacing = placed.grids[12 * placed.points[at + 3] + 11];
+    moves[i] = Math.round((DISTANCE_UNIT * (placed.places[at + (i % 3)] - placed.points[at + (i % 3)])) / spacing);
+  }
+  const suns = finished.layers.flatMap(({ shown }) => shown.lamps.filter((lamp) => lamp.kind === 'sun'));
+  const [strongest] = suns.sort((a, b) => Math.max(...b.irradiance) - Math.max(...a.irradiance));
+  const sun = strongest ? subtract(ORIGIN, strongest.direction) : ORIGIN;
+  const probes = { grids, sun, moves, walls: sharedCopy(Int8Array, placed.walls) };
+  const layers: Float32Array[] = [];
+  for (const index of finished.layers.keys()) {
+    const light = await kernel.arena.scope(() => lightProbes(kernel, finished, index, placed, sun, settings));
+    layers.push(fillLeftOut(probes, light));
+  }
+  return { probes, layers };
+}
+
+async function placeProbes(kernel: Kernel, sampled: SampledScene, grids: ProbeGrid[]): Promise<Data['probes']> {
+  const { arena } = kernel;
+  const count = probeCount(...grids);
+  const probes = {
+    points: arena.vectors(count),
+    grids: arena.vectors(3 * grids.length),
+    places: arena.vectors(count),
+    walls: arena.array(Uint8Array, WALL_BYTES * count),
+  };
+  let probe = 0;
+  for (const [index, grid] of grids.entries()) {
+    const [min, max] = [grid.min, grid.max].map((corner) => subtract(corner, sampled.triangles.origin));
+    const step = stepOf(grid);
+    probes.grids.set([...min, 0, ...max, 0, ...step, spacingOf(grid)], 12 * index);
+    for (let i = 0, end = probeCount(grid); i < end; i++) {
+      const place = placeInGrid(grid, i);
+      probes.points.set([...eachAxis((k) => min[k] + place[k] * step[k]), index], 4 * probe++);
+    }
+  }
+  await jobs.placeProbe(kernel, count, { ...sampled, probes });
+  return probes;
+}
+
+async function lightProbes(
+  kernel: Kernel,
+  finished: Finished,
+  index: number,
+  probes: Data['probes'],
+  sun: Vector,
+  { quality, seed, indirect }: Settings,
+): Promise<Float32Array> {
+  const { arena } = kernel;
+  const { sampled, tiles, sky, bounces } = finished;
+  const [{ shown }, scouted] = [finished.layers[index], finished.scouted[index]];
+  const count = probes.points.length / 4;
+  const standing = probes.places.filter((radius, i) => i % 4 === 3 && radius >= 0).length;
+  const share = Math.max(RAYS.least, Math.min(RAYS.most, RAYS.all / standing));
+  const rays = Math.max(LEAST_RAYS, Math.round(EFFORTS[quality].cellRays * share));
+  const harmonics = {
+    coefficients: arena.vectors(COEFFICIENTS * count),
+    sun: arena.copy(Float32Array, [...sun, 0]),
+    rays,
+    samples: Math.max(LEAST_RAYS, rays >> 2),
+  };
+  const data = { ...sampled, probes, harmonics, random: { seed } };
+
+  const lights = await tabulateLights(kernel, sampled, shown);
+  if (lights) await jobs.addProbeLamps(kernel, count, { ...data, ...lights });
+  if (scouted) await jobs.addProbeVirtualLights(kernel, count, { ...data, ...scouted, patches: tiles });
+  // Rays bring what those two have not, and nothing that an engine will add.
+  const scenery = { ...sceneryOf(arena, finished, index), reflects: Number(indirect) };
+  for (const { material } of shown.emitters) scenery.glows[material] = 0;
+  scenery.sky.set(shown.sky);
+  if (scouted && bounces.bright) scenery.nearRadii = bounces.bright.nearRadii;
+  await jobs.addProbeRays(kernel, count, { ...data, scenery, sky });
+  return triples(harmonics.coefficients);
+}
+
+/** Gives the probes that are left out the light of the nearest others, so that nothing turns black within a solid. */
+function fillLeftOut(probes: Probes, light: Float32Array): Float32Array {
+  const size = 3 * COEFFICIENTS;
+  let first = 0;
+  for (const grid of probes.grids) {
+    const { counts } = grid;
+    const isLit = Array.from({ length: probeCount(grid) }, (_, i) => !isLeftOut(probes, first + i));
+    const queue = [...isLit.keys()].filter((i) => isLit[i]);
+    for (const from of queue) {
+      for (const [k, stride] of [1, counts[0], counts[0] * counts[1]].entries()) {
+        const along = Math.floor(from / stride) % counts[k];
+        for (const to of [along > 0 ? from - stride : from, along < counts[k] - 1 ? from + stride : from]) {
+          if (isLit[to]) continue;
+          isLit[to] = true;
+          light.copyWithin(size * (first + to), size * (first + from), size * (first + from + 1));
+          queue.push(to);
+        }
+      }
+    }
+    first += isLit.length;
+  }
+  return light;
+}

@@ -1,0 +1,106 @@
+// Draws a reflection probe as an octahedral map, and blurs it level by level.
+import { Vectors } from '../../compute/arrays.kernel';
+import { golden, hash, seedOf, sobolU, sobolV, toDisc } from '../../compute/sampling.kernel';
+import {
+  add,
+  addScaled,
+  cross,
+  dot,
+  mix,
+  normalize,
+  PI,
+  scale,
+  splat,
+  tangentOf,
+  vector,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
+import { seenAlong } from './scenery.kernel';
+
+/** One level of one probe. The level before it lies to its left, and is twice its size. */
+export declare namespace reflection {
+  /** Radiance, in cd/m². */
+  const atlas: Vectors;
+  const width: i32;
+  const left: i32;
+  const top: i32;
+  const side: i32;
+  /** One vector. */
+  const position: Vectors;
+  /** For each pixel. */
+  const samples: i32;
+  /** Of the GGX lobe that takes the level before to this one. */
+  const alpha: f32;
+}
+
+/** The share of a lobe that is sampled. The rest is too thinly spread, and would draw each lamp many times over. */
+const LOBE: f32 = 0.9;
+
+/** Up is in the middle of the map, X runs across it and Z down it, and the lower half is folded over its corners. */
+function directionAt(column: f32, row: f32): v128 {
+  const x: f32 = (2 * column) / ((reflection.side - 1) as f32) - 1;
+  const z: f32 = (2 * row) / ((reflection.side - 1) as f32) - 1;
+  const y: f32 = 1 - abs(x) - abs(z);
+  return normalize(
+    y < 0 ? vector(copysign<f32>(1, x) * (1 - abs(z)), y, copysign<f32>(1, z) * (1 - abs(x))) : vector(x, y, z),
+  );
+}
+
+function readLevelBefore(direction: v128): v128 {
+  const side = 2 * reflection.side;
+  const on = scale(direction, 1 / (abs(xOf(direction)) + abs(yOf(direction)) + abs(zOf(direction))));
+  const x: f32 = yOf(on) < 0 ? copysign<f32>(1 - abs(zOf(on)), xOf(on)) : xOf(on);
+  const z: f32 = yOf(on) < 0 ? copysign<f32>(1 - abs(xOf(on)), zOf(on)) : zOf(on);
+  const across: f32 = 0.5 * (x + 1) * ((side - 1) as f32);
+  const down: f32 = 0.5 * (z + 1) * ((side - 1) as f32);
+  const column = min(across as i32, side - 2);
+  const row = min(down as i32, side - 2);
+  const at = (reflection.top + row) * reflection.width + reflection.left - side + column;
+  const share = across - (column as f32);
+  const below = mix(reflection.atlas[at + reflection.width], reflection.atlas[at + reflection.width + 1], share);
+  return mix(mix(reflection.atlas[at], reflection.atlas[at + 1], share), below, down - (row as f32));
+}
+
+/** @job For each row of a first level. */
+export function drawReflection(row: i32): void {
+  const samples = reflection.samples;
+  for (let column = 0; column < reflection.side; column++) {
+    const seed = seedOf(row * reflection.side + column);
+    let total = splat(0);
+    for (let i = 0; i < samples; i++) {
+      const direction = directionAt(
+        (column as f32) + sobolU(i, 0x20000000) - 0.5,
+        (row as f32) + sobolV(i, 0x60000000) - 0.5,
+      );
+      total = add(total, seenAlong(reflection.position[0], direction, hash(seed + i)));
+    }
+    reflection.atlas[(reflection.top + row) * reflection.width + reflection.left + column] = scale(
+      total,
+      1 / (PI * (samples as f32)),
+    );
+  }
+}
+
+/** @job For each row of a later level. */
+export function blurReflection(row: i32): void {
+  for (let column = 0; column < reflection.side; column++) {
+    const axis = directionAt(column as f32, row as f32);
+    const tangent = tangentOf(axis);
+    const bitangent = cross(axis, tangent);
+    let total = splat(0);
+    let weights: f32 = 0;
+    for (let i = 0; i < reflection.samples; i++) {
+      // The slope of a microfacet at a share u of the lobe is alpha √(u / (1 - u)), and it turns a ray twice as far.
+      const disc = toDisc(((i as f32) + 0.5) / (reflection.samples as f32), golden(i, 1 << 31));
+      const slope = scale(disc, reflection.alpha * sqrt<f32>(LOBE / (1 - LOBE * dot(disc, disc))));
+      const squared = dot(slope, slope);
+      const weight = max<f32>(0, (1 - squared) / (1 + squared));
+      const aside = addScaled(scale(tangent, xOf(slope)), bitangent, yOf(slope));
+      total = addScaled(total, readLevelBefore(addScaled(scale(axis, 1 - squared), aside, 2)), weight);
+      weights += weight;
+    }
+    reflection.atlas[(reflection.top + row) * reflection.width + reflection.left + column] = scale(total, 1 / weights);
+  }
+}
