@@ -25,7 +25,7 @@ import {
 } from '../../compute/vector.kernel';
 import { virtualLights } from '../gather/light-tree.kernel';
 import { MAX_PICKS, picks, pickVirtualLights, pickWeights } from '../gather/virtual-lights.kernel';
-import { FACETS, has, isLeaf, SHADOWLESS, SUNS, shapeOf, strengthAt } from '../lights/clusters.kernel';
+import { FACETS, has, isLeaf, RODS, SHADOWLESS, SUNS, shapeOf, strengthAt } from '../lights/clusters.kernel';
 import { factors, setPoint, shineCenter } from '../lights/irradiance.kernel';
 import { clusters } from '../lights/tables.kernel';
 import { nearShare } from '../matrix/hemisphere.kernel';
@@ -127,13 +127,34 @@ function shinePiece(leaf: i32, a: v128, b: v128, c: v128, weight: f32, samples: 
   if (height > 0) addShadowed(span, scale(clusters.powers[leaf], (weight * height) / (reach * reach * reach)));
 }
 
+/** Halves a rod in the same way. A piece shines from the line of its skin that is nearest the probe. */
+function shineRod(leaf: i32, from: v128, to: v128, weight: f32, depth: i32): void {
+  const middle = mix(from, to, 0.5);
+  const span = sub(middle, place);
+  const distance = length(span);
+  if (depth < MAX_HALVINGS && length(sub(to, from)) > SMALL_PIECE * distance) {
+    shineRod(leaf, from, middle, weight / 2, depth + 1);
+    shineRod(leaf, middle, to, weight / 2, depth + 1);
+    return;
+  }
+  const radius = wOf(shapeOf(leaf, 0));
+  const across = addScaled(span, shapeOf(leaf, 1), -dot(span, shapeOf(leaf, 1)));
+  const aside = length(across);
+  if (!(aside > radius)) return;
+  const factor = (weight * aside) / (distance * distance * distance);
+  addShadowed(addScaled(span, across, -radius / aside), scale(clusters.powers[leaf], factor));
+}
+
 /** Samples lie at `offset` plus each whole number, on a line that clusters share out. One with less than 1 is a chance. */
 function shine(cluster: i32, low: f32, high: f32): void {
   if (!(ceil(low - offset) + offset < high)) return;
   if (isLeaf(cluster)) {
     const weight: f32 = 1 / min<f32>(1, high - low);
-    if (!has(cluster, FACETS)) shineLamp(cluster, weight);
-    else shinePiece(cluster, shapeOf(cluster, 0), shapeOf(cluster, 1), shapeOf(cluster, 2), weight, high - low, 0);
+    const a = shapeOf(cluster, 0);
+    const b = shapeOf(cluster, 1);
+    if (has(cluster, RODS)) shineRod(cluster, a, addScaled(a, b, wOf(b)), weight, 0);
+    else if (!has(cluster, FACETS)) shineLamp(cluster, weight);
+    else shinePiece(cluster, a, b, shapeOf(cluster, 2), weight, high - low, 0);
     return;
   }
   const child = clusters.children[cluster];

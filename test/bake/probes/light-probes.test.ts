@@ -62,6 +62,23 @@ test('in a room with a ceiling panel, probes every 0.5 m are within 8% of sensor
   ).toBeLessThan(0.08);
 });
 
+test.each([
+  ['a tube', '<cylinder material="glow" height="3" rotate="0 0 90" translate="2 2.3 2" radius="0.015"/>'],
+  ['a globe', '<sphere material="glow" center="2 2.2 2" radius="0.1"/>'],
+])('and under %s', async (_, lamp) => {
+  const body = `${ROOM}<material id="glow" color="0" emission="500"/>${lamp}`;
+  expect(
+    await gapToSensors(
+      body,
+      [
+        [0, 0, 0],
+        [4, 1.6, 4],
+      ],
+      6,
+    ),
+  ).toBeLessThan(0.08);
+});
+
 test('the light of a small, bright spot comes as smoothly, through virtual lights', async () => {
   const spot = '<spot-light position="0.3 2 2" direction="-1 0 0" outer-angle="15" intensity="1000"/>';
   expect(
