@@ -146,7 +146,12 @@ async function buildMeshes(
     await reading.pause();
   }
   const areas = built.map(({ mesh }) => meshArea(mesh));
-  const isDynamic = chooseDynamic(shapes, areas, reading);
+  const isDynamic = chooseDynamic(
+    shapes,
+    built.map(({ mesh }) => mesh),
+    areas,
+    reading,
+  );
   const sumBaked = (of: (index: number) => number): number =>
     isDynamic.reduce((sum, is, i) => sum + (is ? 0 : of(i)), 0);
   const texelSize =

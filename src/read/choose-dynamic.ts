@@ -1,16 +1,26 @@
+import type { Mesh } from '../model/geometry/mesh.js';
 import { once } from '../model/once.js';
+import { findOutlines } from './find-outlines.js';
 import type { Branch, PlacedShape } from './graph/place-objects.js';
+import { quote } from './input/problems.js';
 import type { Reading } from './input/reading.js';
 
 /**
- * Which shapes are dynamic: those that say so, and those that their file moves, unless that is most of the scene's area.
+ * Which shapes are dynamic: those that say so, outlines, and those that their file moves, unless that is most of the scene's area.
  * So a building on a turntable is baked, and its doors are still dynamic.
  */
-export function chooseDynamic(shapes: PlacedShape[], areas: number[], reading: Reading): boolean[] {
-  const chosen = shapes.map(({ shape }) => shape.dynamic === true);
+export function chooseDynamic(shapes: PlacedShape[], meshes: Mesh[], areas: number[], reading: Reading): boolean[] {
+  const outlines = findOutlines(shapes.map(({ shape: { material } }, index) => ({ material, mesh: meshes[index] })));
+  const chosen = shapes.map(({ shape }) => shape.dynamic ?? outlines.has(shape.material));
+  for (const { id } of outlines) {
+    reading.warnings.add(
+      `The material ${quote(id)} is an outline: a dark shell, inside out, that would keep all light from what it wraps. ` +
+        'So it is dynamic, unless a <part> sets that to false.',
+    );
+  }
   const moving = new Map<Branch | undefined, Map<number, number[]>>();
   shapes.forEach(({ shape: { dynamic, mover }, branch }, index) => {
-    if (dynamic !== undefined || mover === undefined) return;
+    if (chosen[index] || dynamic === false || mover === undefined) return;
     const movers = once(moving, branch, () => new Map<number, number[]>());
     once(movers, mover, () => []).push(index);
   });

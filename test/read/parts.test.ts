@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { createBox } from '../../dist/model/geometry/shapes.js';
 import { doorFile } from '../support/door.ts';
 import { problemsOf, readBody } from '../support/scene-files.ts';
-import { triangleFile } from './gltf/files.ts';
+import { addAccessor, triangleFile } from './gltf/files.ts';
 
 const read = (json, inside = '', more = '') =>
   readBody(`<mesh src="m.gltf">${inside}</mesh>${more}`, { 'm.gltf': JSON.stringify(json) });
@@ -21,6 +22,22 @@ describe('what is dynamic', () => {
     expect(idsOf(dynamic)).toEqual(['Door']);
     expect(warnings).toEqual([expect.stringContaining('Most of the scene is animated')]);
     expect(idsOf((await read(json, '', '<box min="0" max="10"/>')).dynamic)).toEqual(['Floor', 'Door']);
+  });
+
+  it.each([
+    [1.01, ['Shell']],
+    [3, []],
+  ])('is an outline, and not a dark room (a shell %d times the size of its model)', async (size, dynamic) => {
+    const { json, primitive, set } = triangleFile({
+      materials: [{}, { pbrMetallicRoughness: { baseColorFactor: [0, 0, 0, 1] } }],
+      nodes: [{ mesh: 0 }, { name: 'Shell', mesh: 1, scale: [size, size, size] }],
+    });
+    const { positions, indices } = createBox({ min: [-1, -1, -1], max: [1, 1, 1] }, 'outward');
+    set('POSITION', 'VEC3', [...positions]);
+    primitive.indices = addAccessor(json, 'SCALAR', Uint16Array.from(indices));
+    const reversed = addAccessor(json, 'SCALAR', Uint16Array.from(indices).reverse());
+    json.meshes.push({ primitives: [{ ...primitive, indices: reversed, material: 1 }] });
+    expect(idsOf((await read(json)).dynamic)).toEqual(dynamic);
   });
 
   it('cannot be everything', async () => {

@@ -8,8 +8,9 @@ import { bake, packBake } from '../../dist/index.js';
 import { triangleFile } from '../read/gltf/files.ts';
 import { level } from '../support/baking.ts';
 import { describeInBrowser } from '../support/browser.ts';
+import { doorFile } from '../support/door.ts';
 import { pngOf } from '../support/png.ts';
-import { writeFiles } from '../support/scene-files.ts';
+import { near, writeFiles } from '../support/scene-files.ts';
 import { difference, openPages, pictureOf, RENDERERS } from './pages.ts';
 
 const VIEW = 'position="0.2 1.2 1.9" look-at="0 0.9 0" fov="70" width="160" height="120"';
@@ -59,6 +60,7 @@ const room = writeFiles({
   'room.xml': SCENE,
   'yard.xml': YARD,
   'tiles.xml': TILES,
+  'door.gltf': JSON.stringify(doorFile()),
   'poster.png': pngOf(Array.from({ length: 16 }, (_, y) => Array.from({ length: 16 }, (_, x) => poster(x, y)))),
   'metal.gltf': JSON.stringify(
     triangleFile({ materials: [{ pbrMetallicRoughness: { baseColorFactor: [1, 0.7, 0.2, 1], metallicFactor: 1 } }] })
@@ -72,6 +74,8 @@ async function bakeAll() {
   await writeFile(file('webp.glb'), await packBake(baked, { groups: true }));
   await writeFile(file('ktx2.glb'), await packBake(baked, { textures: 'ktx2' }));
   for (const name of ['yard', 'tiles']) await bake(file(`${name}.xml`), { out: file(name) });
+  const door = await bake(file('door.gltf'), { out: file('door'), texelSize: 0.25, quality: 'draft' });
+  await writeFile(file('door.glb'), await packBake(door));
 
   const io = new NodeIO().registerExtensions(ALL_EXTENSIONS);
   io.registerDependencies({ 'draco3d.encoder': await draco.createEncoderModule() });
@@ -162,6 +166,28 @@ describeInBrowser('a bake in three.js', () => {
       };
       expect([kept(0, 0, -1), kept(1, 0.5, 1)]).toEqual([0, 0]);
       for (const c of [0, 1]) for (const x of [-1.75, -1, 0, 1, 1.75]) expect(kept(c, x, -0.25)).toBeCloseTo(1, 1.5);
+    });
+
+    it.each(['door', 'door.glb'])('turns the door of %s on its hinge', async (path) => {
+      const { middles, pictures } = await run(async (path) => {
+        const loaded = await loadBake(`/files/${path}`);
+        const door = loaded.scene.getObjectByName('Door');
+        const mixer = new THREE.AnimationMixer(loaded.scene);
+        mixer.clipAction(loaded.animations[0]).play();
+        const [middles, pictures] = [[], []];
+        for (const time of [0, 0.5, 0.9999, 0]) {
+          mixer.setTime(time);
+          door.visible = pictures.length < 3;
+          pictures.push(await draw(loaded, { size: { width: 80, height: 60 } }));
+          middles.push(new THREE.Box3().setFromObject(door, true).getCenter(new THREE.Vector3()).toArray());
+        }
+        return { middles, pictures };
+      }, path);
+      const half = Math.SQRT1_2 / 2;
+      expect(middles.slice(0, 3)).toEqual([near([1.5, 1, 0], 2), near([1 + half, 1, -half], 2), near([1, 1, -0.5], 2)]);
+      // The camera faces the hinge, so the door narrows to its edge.
+      const [shut, ajar, open] = pictures.map((picture) => difference(pictures[3], picture));
+      expect([shut > 0.01, ajar < 0.8 * shut, open < 0.1 * shut]).toEqual([true, true, true]);
     });
 
     it('has logged no error, and asked no other host', () => {

@@ -60,7 +60,7 @@ export function readCamera(file: GltfFile, node: PlacedNode): Camera | undefined
   const { definition, world } = node;
   if (definition.camera === undefined) return undefined;
   const source = file.get('cameras', definition.camera, `${node.path}.camera`);
-  if (!source.perspective) file.warn('orthographic cameras are left out, since previews are drawn in perspective.');
+  if (!source.perspective) file.warn('orthographic cameras give no preview, since those are drawn in perspective.');
   if (!source.perspective || !hasDirection(file, node)) return undefined;
 
   const path = `cameras[${definition.camera}].perspective`;

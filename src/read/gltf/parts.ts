@@ -100,9 +100,7 @@ function readPrimitives(file: GltfFile, accessors: Accessors, source: GLTF.IMesh
     if (usedSets.some((set) => set >= mesh.uvSets.length)) {
       file.warn(`a mesh lacks the UVs that a texture of "${label}" reads, so that texture gives it one colour.`);
     } else if (usedSets.includes(1)) {
-      file.warn(
-        `a texture of "${label}" uses TEXCOORD_1, so its meshes get new lightmap UVs. In scene.glb that texture reads TEXCOORD_2.`,
-      );
+      file.warn('a texture uses TEXCOORD_1, so its meshes get new lightmap UVs. In scene.glb it reads TEXCOORD_2.');
     }
     const remainder = { ...readRemainder(accessors, definition, mesh, path), owner };
     return { definition, path, mesh, remainder, materialName: nameOf(material), variants };

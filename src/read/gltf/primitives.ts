@@ -87,10 +87,22 @@ export function readRemainder(
     );
   return {
     mode: Math.min(mode, TRIANGLES),
-    attributes: readAll(attributes, `${path}.attributes`, isSpare),
+    attributes: mendWeights(readAll(attributes, `${path}.attributes`, isSpare)),
     targets: targets.map((target, index) => readAll(target, `${path}.targets[${index}]`, () => true)),
     extras,
   };
+}
+
+/** In place. glTF wants the weights of a vertex to add up to 1, which they do not once they have been quantized. */
+function mendWeights(attributes: Record<string, Attribute>): Record<string, Attribute> {
+  const sets = Object.entries(attributes).flatMap(([name, { values, size }]) =>
+    name.startsWith('WEIGHTS_') && size === 4 ? [values] : [],
+  );
+  for (let at = 0; at < (sets[0]?.length ?? 0); at += 4) {
+    const total = sets.reduce((sum, set) => sum + set[at] + set[at + 1] + set[at + 2] + set[at + 3], 0);
+    if (total > 0) for (const set of sets) for (let k = at; k < at + 4; k++) set[k] /= total;
+  }
+  return attributes;
 }
 
 function triangulate(order: Uint32Array, mode: number): Uint32Array {
