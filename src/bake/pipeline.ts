@@ -64,7 +64,7 @@ export async function computeBake(
   const cells = await stages.run('gather rays', async () => {
     for (const solved of bounces.tiles)
       scouted.push(await scoutVirtualLights(kernel, sampled, tiles, solved, sampling.seed));
-    const guidance = guideBy(kernel.arena, sampled, formFactors.hits, layers, { ...bounces, ...settings });
+    const guidance = await guideBy(kernel, sampled, formFactors.hits, layers, { ...bounces, ...settings });
     if (cache.cells && stillServes(cache.cells.cutFor, guidance)) return cache.cells;
     return traceCells(kernel, sampled, formFactors, guidance, chooseKeyLights(kernel.arena, tiles, scouted), sampling);
   });

@@ -23,3 +23,8 @@ export function triples(vectors: Float32Array | Float64Array): Float32Array {
   for (let from = 0, to = 0; from < vectors.length; from++) if ((from & 3) < 3) result[to++] = vectors[from];
   return result;
 }
+
+/** The sum of the three channels of one of the kernel's vectors. */
+export function strength(vectors: ArrayLike<number>, index: number): number {
+  return vectors[4 * index] + vectors[4 * index + 1] + vectors[4 * index + 2];
+}

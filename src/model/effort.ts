@@ -47,7 +47,7 @@ export const EFFORTS: Record<Quality, Effort> = {
   },
   medium: {
     texelsPerTile: 100,
-    tileRays: 64,
+    tileRays: 52,
     shadowSamples: 128,
     cellTolerance: 0.012,
     cellProbes: 20,

@@ -1,7 +1,7 @@
 // Where a cell's rays are worth most. The form factors of the tiles around it list what it can see and how bright
 // that is, so a sunlit floor or a window draws more rays than its size would.
 
-import { addScaled, length, scale, splat, sub } from '../../compute/vector.kernel';
+import { addScaled, length, scale, splat, sub, xOf } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
 import { shoot } from '../matrix/hemisphere.kernel';
 import { hits, rows, sky } from '../matrix/tables.kernel';
@@ -20,7 +20,7 @@ function excessOf(radiosity: f32, ordinary: f32): f32 {
 
 /** @job For each tile: how far the mean direction of its error lies from that of even rays. */
 export function leanTile(tile: i32): void {
-  const ordinary = ORDINARY * aim.gathered[tile];
+  const ordinary = ORDINARY * xOf(aim.survey[tile]);
   let total: f32 = 0;
   let lean = splat(0);
   for (let at = rows.starts[tile]; at < rows.ends[tile]; at++) {

@@ -1,4 +1,6 @@
-import type { Arena } from '../../compute/arena.js';
+import { DROWNED_BATCH, jobs } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
+import { strength } from '../../compute/shared.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { gradeWeights } from '../atlas/tiles.js';
 import type { LitLayer } from '../lights/direct-light.js';
@@ -22,10 +24,6 @@ export interface Guidance {
   nearRadii: Float32Array;
 }
 
-function strength(values: ArrayLike<number>, index: number): number {
-  return values[4 * index] + values[4 * index + 1] + values[4 * index + 2];
-}
-
 /** The direct light that each tile reflects, with the layers evened out. */
 export function reflectedDirect(
   { count, colors, weights }: Hits['patches'],
@@ -40,13 +38,14 @@ export function reflectedDirect(
   return brightness;
 }
 
-export function guideBy(
-  arena: Arena,
+export async function guideBy(
+  kernel: Kernel,
   sampled: SampledScene,
   { patches, targets }: Hits,
   layers: readonly LitLayer[],
   { tiles, bright, indirect }: Bounces & { indirect: boolean },
-): Guidance {
+): Promise<Guidance> {
+  const { arena } = kernel;
   const guidance = {
     radiosity: arena.array(Float32Array, targets),
     farRadiosity: arena.array(Float32Array, targets),
@@ -56,11 +55,11 @@ export function guideBy(
   };
   const weights = gradeWeights(sampled, patches);
   const area = weights.reduce((sum, weight) => sum + weight, 0);
-  let lit = false;
-  layers.forEach((layer, index) => {
+  let first = 1;
+  for (const [index, layer] of layers.entries()) {
     const irradiance = tiles[index].gathered.map((gathered, i) => Math.max(0, gathered + layer.tiles[i]));
     const mean = weights.reduce((sum, weight, tile) => sum + weight * strength(irradiance, tile), 0) / area;
-    if (!(mean > 0)) return;
+    if (!(mean > 0)) continue;
     const { transmitted } = tiles[index].first;
     const table = addGlow(new Float64Array(4 * targets), sampled, patches, layer.shown);
     for (let i = 0; indirect && i < irradiance.length; i++)
@@ -70,14 +69,13 @@ export function guideBy(
     const { photons, gathered } = tiles[index];
     for (let tile = 0; tile < patches.count; tile++)
       guidance.gathered[tile] += Math.max(0, strength(gathered, tile)) * factor;
-    const delivered = patches.weights.map((area, tile) => (photons ? strength(photons.delivered, tile) / area : 0));
-    for (let texel = 0; texel < guidance.direct.length; texel++) {
-      const tile = patches.ofTexel[texel];
-      const direct = (strength(layer.texels, texel) + (tile < 0 ? 0 : delivered[tile])) / mean;
-      guidance.direct[texel] = lit ? Math.min(guidance.direct[texel], direct) : direct;
-    }
-    lit = true;
-  });
+    const delivered = arena.array(Float32Array, patches.count);
+    for (let tile = 0; photons && tile < patches.count; tile++)
+      delivered[tile] = strength(photons.delivered, tile) / patches.weights[tile];
+    const drowning = { count: sampled.texels.count, irradiance: layer.texels, delivered, mean, first };
+    await jobs.drownTexels(kernel, Math.ceil(drowning.count / DROWNED_BATCH), { patches, drowning, plan: guidance });
+    first = 0;
+  }
   guidance.farRadiosity.set(guidance.radiosity.map((value, target) => (guidance.nearRadii[target] > 0 ? 0 : value)));
   return guidance;
 }

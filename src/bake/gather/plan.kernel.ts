@@ -28,6 +28,7 @@ import { BLOCK_SIZE, Block, blockAt, chartAxis, isLit } from '../atlas/texel.ker
 import { send, targetOf } from '../matrix/hemisphere.kernel';
 import { bright } from '../photons/tables.kernel';
 import { keyShareOf, shadowStepsIn } from './key-lights.kernel';
+import { importanceFor } from './needs.kernel';
 import { plan } from './tables.kernel';
 
 /** The most that `plan.probes` may be. */
@@ -82,16 +83,13 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const target = targetOf(texel, met, hitU, hitV);
   if (isLow(texels.origins[texel], normal, scale(direction, distance), plane, length(across)))
     return i32x4(0, 0, 0, texel);
-  const mean = plan.gathered[patches.ofTexel[texel]];
+  const survey = plan.survey[patches.ofTexel[texel]];
+  const mean = xOf(survey);
   const contrast = (abs(plan.radiosity[target] - mean) + mean * UNSEEN) / (mean + plan.direct[texel] + plan.darkness);
   const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
   const nearAcross = max(abs(dot(plane, across)), anyway * length(across)) / distance;
   const nearDown = max(abs(dot(plane, down)), anyway * length(down)) / distance;
-  return i32x4.replace_lane(
-    vector(min<f32>(contrast, 2) * plan.importance[patches.ofTexel[texel]], nearAcross, nearDown),
-    3,
-    texel,
-  );
+  return i32x4.replace_lane(vector(min<f32>(contrast, 2) * importanceFor(zOf(survey)), nearAcross, nearDown), 3, texel);
 }
 
 function holds(block: Block, texel: i32): bool {

@@ -6,10 +6,10 @@ export declare namespace guide {
   const ofTexel: Ints;
 }
 
-/** The radiosity of each target of the tiles' rays, what each tile gathers, and which way each patch's rays lean. */
+/** The radiosity of each target of the tiles' rays, `plan.survey`, and which way each patch's rays lean. */
 export declare namespace aim {
   const radiosity: Floats;
-  const gathered: Floats;
+  const survey: Vectors;
   const leans: Vectors;
 }
 
@@ -21,8 +21,8 @@ export declare namespace plan {
   const tolerance: f32;
   const probes: i32;
   const labels: Ints;
-  const gathered: Floats;
-  const importance: Floats;
+  /** What each tile's own rays found: the mean and the mean square of `radiosity`, and the share of backs. */
+  const survey: Vectors;
 }
 
 /** For each cell, the cells that it shares rays with. It is the first of them itself. */

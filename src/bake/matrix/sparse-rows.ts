@@ -7,13 +7,13 @@ export type SparseRows = Omit<SparseMatrix, 'diagonal'>;
 /** Square, with its diagonal kept apart from the other entries. */
 export type SparseMatrix = Data['rows'];
 
-/** Multiplies a vector of four numbers an element (red, green, blue, unused) in one pass. Calls must not overlap. */
-export type Multiplier = (x: Float64Array) => Promise<Float64Array>;
+/** The matrix times `scale` times x, for vectors of four numbers an element: red, green, blue, unused. Calls must not overlap. */
+export type Multiplier = (x: Float64Array, scale: Float64Array) => Promise<Float64Array>;
 
 export function createMultiplier(kernel: Kernel, rows: SparseMatrix): Multiplier {
   const [x, y] = [0, 1].map(() => kernel.arena.array(Float64Array, 4 * rows.size));
-  return async (input) => {
-    x.set(input);
+  return async (input, scale) => {
+    for (let i = 0; i < x.length; i++) x[i] = scale[i] * input[i];
     await jobs.multiplyMatrix(kernel, Math.ceil(rows.size / ROW_BATCH), { rows, product: { x, y } });
     return y.slice();
   };

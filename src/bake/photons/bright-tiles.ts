@@ -10,7 +10,10 @@ import type { SparseMatrix } from '../matrix/sparse-rows.js';
  * Tiles that light far more surface than their own. Rays would find them only by chance, and their means would hide
  * where on them the light lies; so photons carry all that they reflect, and the matrix takes them for black.
  */
-export type BrightTiles = Data['bright'];
+export type BrightTiles = Data['bright'] & {
+  /** About how many paths start on them. As many start at lamps and emitters. */
+  paths: number;
+};
 
 /** One layer's light on each tile, summed over the channels. */
 export interface Brightness {
@@ -30,6 +33,8 @@ const CLOSE = 2;
 const ONWARD = 0.1;
 /** Beyond this many, those that light the least surface stay ordinary. */
 const MAX_TILES = 4096;
+/** Bright tiles that light less surface than this many whole tiles get fewer paths. */
+const WELL_LIT = 500;
 const PATHS_A_TILE = [32, 16_384];
 /**
  * A tile's near radius, in spacings of the paths that start on it. It is long enough to hide single virtual lights if
@@ -103,13 +108,13 @@ function tilesBeside(
   return beside;
 }
 
-/** The tiles that are bright in any layer, with about `paths` paths shared among them; or nothing if there are none. */
+/** The tiles that are bright in any layer, with up to `mostPaths` shared among them; or nothing if there are none. */
 export async function findBrightTiles(
   kernel: Kernel,
   sampled: SampledScene,
   { matrix, hits: { patches } }: FormFactors,
   layers: readonly Brightness[],
-  paths: number,
+  mostPaths: number,
 ): Promise<BrightTiles | undefined> {
   const { arena } = kernel;
   const areas = patches.weights;
@@ -131,7 +136,10 @@ export async function findBrightTiles(
   const strongest = found.sort((a, b) => areasLit[b] - areasLit[a]).slice(0, MAX_TILES);
   const chosen = await shareWithTwins(kernel, sampled, patches, strongest, areasLit);
   const total = chosen.reduce((sum, tile) => sum + Math.sqrt(areasLit[tile]), 0);
+  const tilesLit = chosen.reduce((sum, tile) => sum + areasLit[tile], 0) / wholeArea(areas);
+  const paths = Math.ceil(mostPaths * Math.min(1, Math.sqrt(tilesLit / WELL_LIT)));
   const bright = {
+    paths,
     firstPath: arena.array(Int32Array, matrix.size + 1),
     nearRadii: arena.array(Float32Array, matrix.size),
   };

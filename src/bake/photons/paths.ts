@@ -1,6 +1,5 @@
 import { type Data, jobs, PATH_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import type { Sampling } from '../../model/effort.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import type { Hits } from '../matrix/hemisphere.js';
@@ -28,13 +27,13 @@ export async function tracePaths(
   { patches, sky }: Hits,
   bright: BrightTiles,
   { shown, hidden, caustics }: LitLayer,
-  { effort, seed }: Sampling,
+  seed: number,
 ): Promise<Paths> {
   const { arena } = kernel;
   const lights = [...shown.lamps, ...hidden.lamps, ...shown.emitters];
   const sources = tabulateSources(arena, sampled.triangles, lights);
   const firstEmitted = bright.firstPath[patches.count];
-  const emitted = sources.firstSun > 0 ? effort.paths : 0;
+  const emitted = sources.firstSun > 0 ? bright.paths : 0;
   const count = firstEmitted + emitted;
   const [direct, gains, points, normals, reflected, carried] = Array.from({ length: 6 }, () => arena.vectors(count));
   const [from, tiles, to] = Array.from({ length: 3 }, () => arena.array(Int32Array, count));

@@ -1,4 +1,5 @@
 import type { Kernel } from '../../compute/kernel.js';
+import { strength } from '../../compute/shared.js';
 import type { Iteration } from '../../model/diagnostics.js';
 import type { Sampling } from '../../model/effort.js';
 import type { Settings } from '../../model/settings.js';
@@ -39,7 +40,7 @@ const SHEETS_SETTLED = { change: 0.004, rounds: 24 };
 const FULL_LAYERS = 4;
 
 function strengths(values: ArrayLike<number>, count: number): Float32Array {
-  return new Float32Array(count).map((_, i) => values[4 * i] + values[4 * i + 1] + values[4 * i + 2]);
+  return new Float32Array(count).map((_, i) => strength(values, i));
 }
 
 function brightnessOf({ first, gathered, radiosity }: TileLight, count: number): Brightness {
@@ -47,7 +48,7 @@ function brightnessOf({ first, gathered, radiosity }: TileLight, count: number):
   return {
     irradiance: strengths(sum(gathered, first.direct), count).map((lux) => Math.max(0, lux)),
     radiosity: all,
-    glows: (tile) => first.glow[4 * tile] + first.glow[4 * tile + 1] + first.glow[4 * tile + 2] > 0,
+    glows: (tile) => strength(first.glow, tile) > 0,
     // The mean square is that of the mean, plus the variance of the direct light.
     peak: all.map((mean, tile) => mean + Math.max(0, first.reflected[4 * tile + 3] - direct[tile] ** 2) / (mean || 1)),
   };
@@ -154,10 +155,7 @@ export async function solveBounces(
 ): Promise<Bounces> {
   const { matrix, hits } = formFactors;
   const { settings, seed } = options;
-  const effort = {
-    ...options.effort,
-    paths: Math.round(options.effort.paths * Math.min(1, FULL_LAYERS / layers.length)),
-  };
+  const paths = options.effort.paths * Math.min(1, FULL_LAYERS / layers.length);
   const firsts: FirstLight[] = [];
   for (const layer of layers) firsts.push(await findFirstLight(kernel, sampled, hits, layer));
   const incoming: Incoming[] = firsts.map((first) => ({ first }));
@@ -174,11 +172,11 @@ export async function solveBounces(
   }
 
   const brightness = bounces.tiles.map((light) => brightnessOf(light, matrix.size));
-  const bright = await findBrightTiles(kernel, sampled, formFactors, brightness, effort.paths);
+  const bright = await findBrightTiles(kernel, sampled, formFactors, brightness, paths);
   if (bright) {
     tileSystem = new TileSystem(kernel, formFactors, (tile) => bright.nearRadii[tile] === 0);
     for (const [index, layer] of layers.entries())
-      await settleLayer(index, await tracePaths(kernel, sampled, hits, bright, layer, { effort, seed }));
+      await settleLayer(index, await tracePaths(kernel, sampled, hits, bright, layer, seed));
   }
   if (bright || settings.solver !== 'cg') bounces = await solveLayers(kernel, tileSystem, incoming, options);
   return { ...bounces, bright, probe: await probeSystem(bounces.system) };

@@ -29,9 +29,7 @@ export type Solver = (system: System, start: Step, isDone: (channel: number) => 
 
 /** A x */
 export async function apply({ multiply, scale }: System, x: Float64Array): Promise<Float64Array> {
-  const scaled = new Float64Array(x.length);
-  for (let i = 0; i < x.length; i++) scaled[i] = scale[i] * x[i];
-  const product = await multiply(scaled);
+  const product = await multiply(x, scale);
   for (let i = 0; i < x.length; i++) product[i] = x[i] - scale[i] * product[i];
   return product;
 }

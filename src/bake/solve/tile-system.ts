@@ -78,7 +78,7 @@ export class TileSystem {
 
   async lightOf({ first, photons }: Incoming, x: Float64Array): Promise<TileLight> {
     const radiosity = this.#radiosityOf(x);
-    const gathered = sum(this.#gathered({ first, photons }, this.#catchments), await this.#castBy(radiosity));
+    const gathered = sum(this.#gathered({ first, photons }, this.#catchments), await this.#castBy(x));
     for (let i = 0; photons && i < gathered.length; i++) {
       // On a bright tile, only the paths know of the light from other bright tiles.
       const reflected = photons.reflected[i] / this.#catchments[i >> 2];
@@ -90,7 +90,7 @@ export class TileSystem {
 
   /** All the irradiance, if x is an estimate for these layers together. */
   async irradianceOf(layers: readonly Incoming[], x: Float64Array): Promise<Float64Array> {
-    const bounced = await this.#castBy(this.#radiosityOf(x));
+    const bounced = await this.#castBy(x);
     return layers.map((layer) => sum(this.#gathered(layer, this.#catchments), layer.first.direct)).reduce(sum, bounced);
   }
 
@@ -98,7 +98,7 @@ export class TileSystem {
     return first.gathered.map((lux, i) => lux + (photons ? photons.delivered[i] / areas[i >> 2] : 0));
   }
 
-  async #castBy(radiosity: Float64Array): Promise<Float64Array> {
-    return (await this.#system.multiply(radiosity)).map((flux, i) => flux / this.#areas[i >> 2]);
+  async #castBy(x: Float64Array): Promise<Float64Array> {
+    return (await this.#system.multiply(x, this.#system.scale)).map((flux, i) => flux / this.#areas[i >> 2]);
   }
 }

@@ -1,0 +1,71 @@
+// How many rays each cell needs: more for a large one, and for one whose light is uneven and not drowned by direct light.
+
+import { Floats, Vectors } from '../../compute/arrays.kernel';
+import { sum, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { chartOf } from '../atlas/patches.kernel';
+import { charts, patches } from '../atlas/tables.kernel';
+import { plan } from './tables.kernel';
+
+/** For each cell. Needs are multiples of the effort's `cellRays`. */
+declare namespace needs {
+  /** `plan.survey` of the tiles around it. */
+  const survey: Vectors;
+  /** For the least mean error in the scene; and for its own noise not to show, however small it is. */
+  const rays: Floats;
+  const even: Floats;
+}
+
+/** One layer's direct light, for `Guidance.direct`. */
+declare namespace drowning {
+  const count: i32;
+  /** For each texel; and what paths deliver to each tile. */
+  const irradiance: Vectors;
+  const delivered: Floats;
+  /** The layer's mean irradiance. */
+  const mean: f32;
+  /** Whether no earlier layer has any light. */
+  const first: i32;
+}
+
+/** A cell's error falls with about this power of its rays, so the best share of them goes by the same power. */
+const POWER: f32 = 0.6;
+/** Past this deviation of a ray, relative to its cell's light, noise would show; such cells get more than their share. */
+const NOISY: f32 = 1.5;
+const MAX_DEVIATION: f32 = 4;
+/** A cell of more texels than this lies in the open, where smoothing lends it the rays of many others. */
+const OPEN: f32 = 96;
+/** Noise in a thin cell adds little to the mean error, but shows as dashes along a corner. This prevents those. */
+const EVEN: f32 = 1.8;
+/** Texels in one item of `drownTexels`. @shared */
+export const DROWNED_BATCH = 1024;
+
+/** Surface that mostly faces backs is probably inside something, and gets less work. */
+export function importanceFor(backShare: f32): f32 {
+  return max<f32>(0.4, min<f32>(1, 2 - 3 * backShare));
+}
+
+/** @job For each cell of a surface. */
+export function measureNeed(cell: i32): void {
+  let direct: f32 = Infinity;
+  for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++)
+    direct = min(direct, plan.direct[patches.members[at]]);
+  const survey = needs.survey[cell];
+  const mean = xOf(survey);
+  // A few rays that happen to agree do not prove that the light is even.
+  const variance = max<f32>(0, yOf(survey) - mean * mean) + mean * mean * 0.1;
+  const deviation = min(MAX_DEVIATION, sqrt(variance) / (mean + direct + plan.darkness));
+  const texelSize = charts.texelSize[chartOf(patches.anchors[cell])];
+  const size = patches.areas[cell] / (texelSize * texelSize);
+  const share = Mathf.pow((deviation * min(size, sqrt(OPEN * size))) / 16, POWER);
+  needs.rays[cell] = importanceFor(zOf(survey)) * max<f32>(1, deviation / NOISY) * share;
+  needs.even[cell] = importanceFor(zOf(survey)) * EVEN * Mathf.pow(deviation, 2 * POWER);
+}
+
+/** @job For each batch of texels. The patches are the tiles. */
+export function drownTexels(batch: i32): void {
+  for (let texel = batch * DROWNED_BATCH; texel < min(drowning.count, (batch + 1) * DROWNED_BATCH); texel++) {
+    const tile = patches.ofTexel[texel];
+    const direct = (sum(drowning.irradiance[texel]) + (tile < 0 ? 0 : drowning.delivered[tile])) / drowning.mean;
+    plan.direct[texel] = drowning.first ? direct : min(plan.direct[texel], direct);
+  }
+}
