@@ -33,8 +33,8 @@ const CLOSE = 2;
 const ONWARD = 0.1;
 /** Beyond this many, those that light the least surface stay ordinary. */
 const MAX_TILES = 4096;
-/** Bright tiles that light less surface than this many whole tiles get fewer paths. */
-const WELL_LIT = 500;
+/** Bright tiles that light less surface than this many whole tiles, and than this share of all, get fewer paths. */
+const WELL_LIT = { tiles: 500, share: 0.1 };
 const PATHS_A_TILE = [32, 16_384];
 /**
  * A tile's near radius, in spacings of the paths that start on it. It is long enough to hide single virtual lights if
@@ -136,8 +136,9 @@ export async function findBrightTiles(
   const strongest = found.sort((a, b) => areasLit[b] - areasLit[a]).slice(0, MAX_TILES);
   const chosen = await shareWithTwins(kernel, sampled, patches, strongest, areasLit);
   const total = chosen.reduce((sum, tile) => sum + Math.sqrt(areasLit[tile]), 0);
-  const tilesLit = chosen.reduce((sum, tile) => sum + areasLit[tile], 0) / wholeArea(areas);
-  const paths = Math.ceil(mostPaths * Math.min(1, Math.sqrt(tilesLit / WELL_LIT)));
+  const wellLit = Math.min(WELL_LIT.tiles * wholeArea(areas), WELL_LIT.share * areas.reduce((a, b) => a + b));
+  const lit = chosen.reduce((sum, tile) => sum + areasLit[tile], 0);
+  const paths = Math.ceil(mostPaths * Math.min(1, Math.sqrt(lit / wellLit)));
   const bright = {
     paths,
     firstPath: arena.array(Int32Array, matrix.size + 1),
