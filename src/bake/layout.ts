@@ -45,6 +45,8 @@ export async function layOut(
     const charts = listCharts(arena, scene, survey, unwrapped);
     const parts = charts.firstTexel[charts.count] > room ? splitCharts(charts, SHARES.part * room) : undefined;
     const whole = parts ? coarsenCharts(arena, survey, charts, SHARES.whole * room) : charts;
+    // The parts are baked within the gather. Each texel of theirs takes about twice what that stage spends on one.
+    if (parts) stages.stretch('gather', (2 * charts.firstTexel[charts.count]) / whole.firstTexel[whole.count]);
     const sampled = await sampleTexels(kernel, survey, whole, scene.sensors);
     const tiles = await cutTiles(kernel, sampled, tileSize);
     checkTiles(scene, tiles.count, tileSize);

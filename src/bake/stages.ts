@@ -27,11 +27,17 @@ type StageName = keyof typeof SHARES;
 export class Stages {
   readonly times: StageTime[] = [];
   readonly #onProgress?: (progress: Progress) => void;
+  readonly #shares: Record<StageName, number> = { ...SHARES };
   #stage: StageName = 'load';
   #fraction = 0;
 
   constructor(onProgress?: (progress: Progress) => void) {
     this.#onProgress = onProgress;
+  }
+
+  /** Says that a stage will take this many times its usual share. */
+  stretch(name: StageName, factor: number): void {
+    this.#shares[name] = factor * SHARES[name];
   }
 
   /** Enters a stage that times itself. */
@@ -51,9 +57,10 @@ export class Stages {
 
   /** Says that this share of the running stage is done. */
   report(share: number): void {
-    const shares: number[] = Object.values(SHARES);
-    const before = shares.slice(0, Object.keys(SHARES).indexOf(this.#stage)).reduce((a, b) => a + b, 0);
-    this.#fraction = Math.max(this.#fraction, (before + share * SHARES[this.#stage]) / 100);
+    const shares = Object.values(this.#shares);
+    const total = (end?: number): number => shares.slice(0, end).reduce((a, b) => a + b, 0);
+    const done = total(Object.keys(SHARES).indexOf(this.#stage)) + share * this.#shares[this.#stage];
+    this.#fraction = Math.max(this.#fraction, done / total());
     this.#onProgress?.({ stage: this.#stage, fraction: this.#fraction });
   }
 }
