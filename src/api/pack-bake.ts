@@ -3,6 +3,7 @@ import { shrink } from '../formats/atlas-images.js';
 import { encodeSceneGlb } from '../formats/glb.js';
 import type { ExrJson, LightmapJson } from '../formats/lightmap-format.js';
 import { describeBake } from '../formats/lightmap-json.js';
+import { encodeMap } from '../formats/map-images.js';
 import { packImage } from '../formats/pack/images.js';
 import { encodePackedGlb, type PackContents } from '../formats/pack/packed-glb.js';
 import { PACK_TEXTURES, type PackTextures } from '../formats/pack-format.js';
@@ -58,6 +59,10 @@ async function packLight(
     // The plan's lists hold these same objects.
     Object.assign(exrs[index].entry, entry);
     files.set(entry.file, bytes);
+  }
+  for (const { image, entry } of plan.maps.toSorted((a, b) => (a.entry.file < b.entry.file ? -1 : 1))) {
+    entry.file = entry.file.replace(/png$/, 'webp');
+    files.set(entry.file, await encodeMap(image, 'webp'));
   }
   // Without surfaces it has no columns, and is plain JSON.
   const json = describeBake({ ...bake, surfaces: [] }, { ...plan, previews: [] }, false) as unknown as LightmapJson;

@@ -3,10 +3,8 @@ import type { Kernel } from '../compute/kernel.js';
 import { sharedArray, sharedCopy, triples } from '../compute/shared.js';
 import type { Bake, LightGroup, Tiles } from '../model/bake.js';
 import type { LinearSystem, StageTime } from '../model/diagnostics.js';
-import { EFFORTS } from '../model/effort.js';
-import { mixEnergy, mixLighting } from '../model/mix.js';
+import { mixEnergy, mixLighting, withMaps } from '../model/mix.js';
 import type { SizedScene } from '../model/scene.js';
-import { fill } from './atlas/mend.js';
 import { Pages } from './atlas/pages.js';
 import { average } from './atlas/patches.js';
 import { describeTexels } from './atlas/texels.js';
@@ -14,6 +12,7 @@ import { balanceEnergy } from './energy.js';
 import type { Layout } from './layout.js';
 import type { LitLayer } from './lights/direct-light.js';
 import { groupNames } from './lights/layers.js';
+import { drawLayer, drawShade } from './maps/maps.js';
 import type { FormFactors } from './matrix/form-factors.js';
 import { tintOf } from './matrix/sparse-rows.js';
 import { bakeParts } from './parts/bake-parts.js';
@@ -75,14 +74,13 @@ async function drawWhole(
   kernel: Kernel,
   { sampled, tiles, packing, seams }: Layout,
   layers: LitLayer[],
+  scene: SizedScene,
 ): Promise<Pages> {
   const pages = new Pages(kernel.workers, packing, layers.length);
   const tileOfTexel = kernel.arena.copy(Int32Array, tiles.ofTexel);
-  for (const [index, { texels }] of layers.entries()) {
-    await fill(kernel, sampled, texels, tileOfTexel);
-    await jobs.stitchSeams(kernel, 1, { seams, repair: { irradiance: texels } });
-    await pages.drawLight(sampled.charts, index, texels);
-  }
+  const canvas = { sampled, tiles: tileOfTexel, seams, pages };
+  for (const [index, layer] of layers.entries()) await drawLayer(kernel, canvas, index, layer);
+  await drawShade(kernel, canvas, scene);
   await pages.drawTiles(sampled.charts, tileOfTexel);
   return pages;
 }
@@ -101,16 +99,17 @@ export async function assembleBake(
   const means: Float32Array[] = [];
   for (const { texels } of layers) means.push(await average(kernel, sampled, tiles, texels));
   const { pages, states } = parts
-    ? await bakeParts(kernel, layout, parts, layers, EFFORTS[scene.settings.quality])
-    : { pages: await drawWhole(kernel, layout, layers), states: sampled.texels.states };
+    ? await bakeParts(kernel, layout, parts, layers, scene)
+    : { pages: await drawWhole(kernel, layout, layers, scene), states: sampled.texels.states };
   const groups = layers.map(({ name, texels, hiddenTiles }, index): LightGroup => {
     const solved = bounces.tiles[index];
     const irradiance = solved.first.hiddenSky.map((hidden, i) => hidden + means[index][i] + (hiddenTiles?.[i] ?? 0));
     const energy = balanceEnergy(firstHits.layers[index], formFactors, solved, irradiance, bounces.bright);
     const sensors = triples(texels.subarray(4 * charts.firstTexel[charts.count]));
-    return { name, energy, lighting: { tiles: triples(means[index]), sensors, atlases: pages.light[index] } };
+    const lighting = { tiles: triples(means[index]), sensors, atlases: pages.light[index] };
+    return { name, energy, lighting: withMaps(lighting, pages.layerMaps[index]) };
   });
-  const lighting = mixLighting(groups.map((group) => group.lighting));
+  const lighting = withMaps(mixLighting(groups.map((group) => group.lighting)), pages.maps);
   const physical = scene.lights.every(
     (light) => light.shadows && !('falloff' in light && (light.falloff === 'linear' || light.range)),
   );

@@ -24,6 +24,9 @@ const TRIANGLE_BYTES = 450;
 const TILE_BYTES = 900;
 const TEXEL_BYTES = 126;
 const LAYER_TEXEL_BYTES = 40;
+/** For each texel of each layer in a directional bake, and for each texel while occlusion is traced. */
+const DIRECTION_BYTES = 32;
+const OCCLUSION_BYTES = 30;
 /** A bake in parts takes this much of the arena, and this for each texel of each layer's atlases. */
 const PARTS_BYTES = 2e9;
 const ATLAS_BYTES = 24;
@@ -49,7 +52,8 @@ export function checkTiles({ settings }: Scene, tiles: number, tileSize: number)
 function bytesPerTexel(scene: Scene): number {
   return (
     TEXEL_BYTES +
-    LAYER_TEXEL_BYTES * (groupNames(scene).length + 1) +
+    (LAYER_TEXEL_BYTES + (scene.settings.directional ? DIRECTION_BYTES : 0)) * (groupNames(scene).length + 1) +
+    (scene.settings.occlusion > 0 ? OCCLUSION_BYTES : 0) +
     RAY_BYTES * EFFORTS[scene.settings.quality].cellRays
   );
 }

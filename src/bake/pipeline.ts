@@ -12,6 +12,7 @@ import { chooseKeyLights, type Scouted, scoutVirtualLights } from './gather/scou
 import { type Layout, layOut } from './layout.js';
 import { lightLayers } from './lights/direct-light.js';
 import { skyGridFor } from './lights/sky.js';
+import { withMaskChannels } from './maps/shadow-mask.js';
 import { estimateFormFactors, type FormFactors } from './matrix/form-factors.js';
 import { addProbes } from './probes/add-probes.js';
 import { planGrids } from './probes/grids.js';
@@ -28,11 +29,12 @@ export interface BakeCache {
 /** The pipeline, from a scene to a bake. It fills in whatever `cache` lacks, and reuses the rest. */
 export async function computeBake(
   kernel: Kernel,
-  scene: SizedScene,
+  given: SizedScene,
   extras: Extras,
   stages: Stages,
   cache: BakeCache = {},
 ): Promise<Bake> {
+  const scene = withMaskChannels(given);
   const { settings } = scene;
   const sampling = { effort: EFFORTS[settings.quality], seed: 4 * settings.seed };
   const grids = planGrids(scene);

@@ -2,7 +2,7 @@ import { sharedArray } from '../compute/shared.js';
 import { type Bake, DEFAULT_GROUP, type LightGroup } from '../model/bake.js';
 import type { Rgb } from '../model/color.js';
 import { OptionError } from '../model/errors.js';
-import { addScaled, mixEnergy, mixLighting, times, UNCHANGED } from '../model/mix.js';
+import { addScaled, mixEnergy, mixLighting, times, UNCHANGED, withMaps } from '../model/mix.js';
 import type { LightSource } from '../model/scene.js';
 
 /** What multiplies each light group, by name: one number, or one for each channel. Groups left out stay as they are. */
@@ -57,7 +57,7 @@ export function relight(bake: Bake, factors: GroupFactors): Bake {
     })),
     lights: bake.lights.map((light) => scaleLight(light, factorOf(light.group))),
     tiles: { ...bake.tiles, emission },
-    lighting: mixLighting(groups.map((group) => group.lighting)),
+    lighting: withMaps(mixLighting(groups.map((group) => group.lighting)), lighting.maps),
     groups: bake.groups.length ? groups : [],
     diagnostics: {
       ...diagnostics,

@@ -53,7 +53,9 @@ export function addLiveLights(glb: GlbBuilder, bake: Bake): void {
 function describeLight(light: PointLight | SpotLight | Sun): object {
   const power = light.kind === 'sun' ? light.irradiance : light.intensity;
   const intensity = Math.max(...power);
-  const common = { name: light.id, intensity, color: power.map((channel) => (intensity ? channel / intensity : 1)) };
+  const color = power.map((channel) => (intensity ? channel / intensity : 1));
+  const extras = light.shadowMask === undefined ? undefined : { kiln: { shadowMask: light.shadowMask } };
+  const common = { name: light.id, intensity, color, extras };
   if (light.kind !== 'spot') return { ...common, type: light.kind === 'sun' ? 'directional' : 'point' };
   const outerConeAngle = Math.max(LEAST_PENUMBRA, Math.min(light.outerAngle, 90) * RADIANS);
   const innerConeAngle = Math.min(light.innerAngle * RADIANS, outerConeAngle - LEAST_PENUMBRA);

@@ -1,6 +1,7 @@
 import type { Rgb } from '../model/color.js';
 import type { SolveOutcome } from '../model/diagnostics.js';
 import type { Vector } from '../model/geometry/vector.js';
+import type { AtlasMaps } from '../model/maps.js';
 import type { Material } from '../model/material.js';
 import type { PhotometricWeb, Photometry } from '../model/photometry.js';
 import type { Probes } from '../model/probes.js';
@@ -38,6 +39,8 @@ export interface LightmapJson {
   probes?: { file: string } & Pick<Probes, 'grids' | 'sun'>;
   /** If it has reflection probes: their atlas, of radiance in cd/m². */
   reflections?: ExrJson & { probes: ReflectionProbe[] };
+  /** If it has further maps: of each kind, one for each of `atlases` and then of `previewAtlases`. */
+  maps?: AtlasMaps<MapJson>;
   /** Empty if the scene names no light group. Otherwise they add up to the whole bake. */
   groups: GroupJson[];
   surfaces: SurfaceJson[];
@@ -49,6 +52,11 @@ export interface ExrJson {
   width: number;
   height: number;
   scale: number;
+}
+
+/** An 8-bit image of the size of its atlas. Its levels are linear, and `MAP_FORMATS` says what they mean. */
+export interface MapJson {
+  file: string;
 }
 
 export interface AtlasJson extends ExrJson {
@@ -106,6 +114,7 @@ export interface SensorJson {
 export interface LightingFiles {
   probes?: { file: string };
   reflections?: ExrJson;
+  maps?: AtlasMaps<MapJson>;
 }
 
 /** The share of the light that comes from one group's lamps and emissive materials. */

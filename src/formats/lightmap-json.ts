@@ -90,6 +90,7 @@ export function describeBake(
     })),
     probes: others?.probes && bake.probes && { ...others.probes, grids: bake.probes.grids, sun: bake.probes.sun },
     reflections: others?.reflections && bake.reflections && { ...others.reflections, probes: bake.reflections.probes },
+    maps: others?.maps,
     atlases: images.pngs.map((png, index) => ({
       ...images.atlases[index],
       png,

@@ -2,6 +2,7 @@ import type { Diagnostics, LinearSystem, SolveOutcome } from './diagnostics.js';
 import type { SceneDocument } from './document.js';
 import type { Blend } from './geometry/mesh.js';
 import type { Vector } from './geometry/vector.js';
+import type { AtlasMaps } from './maps.js';
 import type { Material } from './material.js';
 import type { Probes } from './probes.js';
 import type { Reflections } from './reflections.js';
@@ -108,6 +109,8 @@ export interface Lighting {
   probes?: Float32Array;
   /** The atlas of the reflection probes: radiance in cd/m², row by row from the top. */
   reflections?: Float32Array;
+  /** Those that were asked for. A light group has only its directions. */
+  maps?: AtlasMaps;
 }
 
 export interface LightGroup {

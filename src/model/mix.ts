@@ -2,6 +2,7 @@ import type { Lighting } from './bake.js';
 import type { Rgb } from './color.js';
 import type { EnergyBalance } from './diagnostics.js';
 import { add } from './geometry/vector.js';
+import { type AtlasMaps, listMaps, mixDirections } from './maps.js';
 
 /** The factor that changes nothing. */
 export const UNCHANGED: Rgb = [1, 1, 1];
@@ -17,7 +18,14 @@ export function mixLighting(parts: readonly Lighting[], factor = UNCHANGED): Lig
     for (const part of parts) addScaled(sum, pick(part), factor);
     return sum;
   };
+  const direction = parts[0].maps?.direction?.map((_, index) =>
+    mixDirections(
+      parts.map(({ atlases, maps }) => ({ light: atlases[index], levels: maps?.direction?.[index] as Uint8Array })),
+      factor,
+    ),
+  );
   return {
+    ...(direction && { maps: { direction } }),
     atlases: parts[0].atlases.map((_, index) => mix(({ atlases }) => atlases[index])),
     tiles: mix(({ tiles }) => tiles),
     sensors: mix(({ sensors }) => sensors),
@@ -25,6 +33,11 @@ export function mixLighting(parts: readonly Lighting[], factor = UNCHANGED): Lig
       OPTIONAL.filter((key) => parts[0][key]).map((key) => [key, mix((part) => part[key] as Float32Array)]),
     ),
   };
+}
+
+/** The lighting with any kinds of `maps` that it lacks. */
+export function withMaps(lighting: Lighting, maps: AtlasMaps = {}): Lighting {
+  return listMaps(maps).length > 0 ? { ...lighting, maps: { ...maps, ...lighting.maps } } : lighting;
 }
 
 /** The sum of `parts`, times `factor`. */

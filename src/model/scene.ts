@@ -65,6 +65,8 @@ interface LightBase {
   shadows: boolean;
   /** If false, only its bounced light is baked. */
   direct: boolean;
+  /** In a bake: the channel of the shadow mask that holds its shadows, from 0 for red to 3 for alpha. */
+  shadowMask?: number;
 }
 
 export interface PointLight extends LightBase {

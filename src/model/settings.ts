@@ -21,6 +21,12 @@ export interface Settings {
   atlasSize: number;
   /** If false, the bake holds direct light alone. */
   indirect: boolean;
+  /** Whether to bake where the light comes from, so that it answers normal maps. */
+  directional: boolean;
+  /** How far ambient occlusion looks, in metres. At 0 there is no map of it. */
+  occlusion: number;
+  /** Whether to bake the shadows of lights with `direct="false"`. */
+  shadowMask: boolean;
 }
 
 export const SETTINGS_DEFAULTS: Readonly<Omit<Settings, 'texelSize'>> = {
@@ -31,6 +37,9 @@ export const SETTINGS_DEFAULTS: Readonly<Omit<Settings, 'texelSize'>> = {
   seed: 0,
   atlasSize: 4096,
   indirect: true,
+  directional: false,
+  occlusion: 0,
+  shadowMask: false,
 };
 
 /** Detail earns texels: 16,000 for one quad, 80,000 for a box, 400,000 for 2,000 triangles, and never more than 2 million. */

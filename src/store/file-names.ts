@@ -14,7 +14,8 @@ export const FILES = {
   manifest: 'kiln-files.json',
 } as const;
 
-const VARYING_NAME = /^(lightmap|preview|group|sky|snapshot|matrix)-[\p{L}\p{N}_-]+\.(exr|png|mtx|bin)$/u;
+const VARYING_NAME =
+  /^(lightmap|direction|occlusion|shadow-mask|preview|group|sky|snapshot|matrix)-[\p{L}\p{N}_-]+\.(exr|png|mtx|bin)$/u;
 
 /** Whether a bake could have a file of this name. Kiln replaces or removes no other, whatever a manifest says. */
 export function isBakeFileName(name: unknown): name is string {

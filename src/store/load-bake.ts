@@ -1,9 +1,12 @@
 import { basename, join } from 'node:path';
 import type { Workers } from '../compute/workers.js';
 import { decodeSceneGlb } from '../formats/glb-decode.js';
-import type { ExrJson, LightingFiles, LightJson } from '../formats/lightmap-format.js';
+import type { ExrJson, LightingFiles, LightJson, MapJson } from '../formats/lightmap-format.js';
+import { decodeMap } from '../formats/map-images.js';
 import type { Bake, BakedMesh, Lighting } from '../model/bake.js';
+import { convertMaps, MAP_FORMATS, type MapKind } from '../model/maps.js';
 import type { FloatImage, LightSource } from '../model/scene.js';
+import { SETTINGS_DEFAULTS } from '../model/settings.js';
 import { decodeExr } from '../read/images/exr.js';
 import { readExrLayout } from '../read/images/exr-layout.js';
 import { FILES } from './file-names.js';
@@ -22,6 +25,8 @@ export function loadBake(folder: string, workers: Workers): Promise<Bake> {
         entry,
         workers,
       );
+    const readMap = async ({ file }: MapJson, kind: MapKind): Promise<Uint8Array> =>
+      decodeMap(await readChecked(folder, file, { checksums }), MAP_FORMATS[kind].channels);
     const readLighting = async (
       stored: Omit<Lighting, 'atlases'>,
       entries: ExrJson[],
@@ -30,6 +35,7 @@ export function loadBake(folder: string, workers: Workers): Promise<Bake> {
       ...stored,
       atlases: (await Promise.all(entries.map(readImage))).map(({ pixels }) => pixels),
       ...(others.reflections && { reflections: (await readImage(others.reflections)).pixels }),
+      ...(others.maps && { maps: await convertMaps(others.maps, readMap) }),
     });
     const readLight = async (light: LightJson): Promise<LightSource> => {
       if (light.kind === 'sky') return { ...light, image: light.image && (await readImage(light.image)) };
@@ -59,7 +65,9 @@ export function loadBake(folder: string, workers: Workers): Promise<Bake> {
     );
     if (!fits || geometry.surfaces.length !== record.surfaces.length) throw damaged(sceneFile);
     const surfaces = geometry.surfaces.map((surface, i) => ({ ...surface, ...record.surfaces[i] }));
-    return { ...record, ...geometry, surfaces, atlases, lighting, groups, lights };
+    // Earlier releases had fewer settings.
+    const settings = { ...SETTINGS_DEFAULTS, ...record.settings };
+    return { ...record, ...geometry, settings, surfaces, atlases, lighting, groups, lights };
   });
 }
 

@@ -49,7 +49,10 @@ export async function readChecked(
 /** The names of the files that a bake is opened from, besides the record and `lightmap.json`. */
 export function listNeededFiles({ images: { atlases, groups, lights, others = [] } }: BakeRecord): string[] {
   const skies = lights.flatMap((light) => (light.kind === 'sky' && light.image) || []);
-  const optional = others.flatMap((files): { file: string }[] => Object.values(files));
+  const optional = others.flatMap(({ maps = {}, ...files }) => [
+    ...Object.values(files),
+    ...Object.values(maps).flat(),
+  ]);
   return [FILES.scene, ...[...atlases, ...groups.flat(), ...skies, ...optional].map(({ file }) => basename(file))];
 }
 

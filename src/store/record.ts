@@ -8,10 +8,10 @@ import type { BakeSummary } from '../model/summary.js';
 /** A release must go on reading every earlier version. Adding a field that may be missing needs no new one. */
 export const RECORD_VERSION = 1;
 
-type StoredLighting = Omit<Lighting, 'atlases' | 'reflections'>;
+type StoredLighting = Omit<Lighting, 'atlases' | 'reflections' | 'maps'>;
 
 /**
- * What `kiln-data.bin` holds: all of a bake that is not in `scene.glb` or an EXR file. It repeats the tiles of
+ * What `kiln-data.bin` holds: all of a bake that is not in `scene.glb` or an image. It repeats the tiles of
  * `lightmap.json` at full precision, because parsing a million of them from text takes seconds.
  */
 export interface BakeRecord
@@ -25,7 +25,7 @@ export interface BakeRecord
   images: BakeImages;
   /** The CRC-32 of the `lightmap.json` that was written with it. */
   lightmapChecksum: number;
-  /** The same for `scene.glb` and each EXR and file of probes, by name. The first release wrote none. */
+  /** The same for `scene.glb` and each EXR, map and file of probes, by name. The first release wrote none. */
   checksums?: Record<string, number>;
 }
 
@@ -39,8 +39,12 @@ export function recordOf(
   stored: Pick<BakeRecord, 'atlases' | 'images' | 'lightmapChecksum' | 'checksums'>,
 ): BakeRecord {
   const { name, settings, tiles, cameras, sensors, solve, diagnostics, warnings, exposure, probes, reflections } = bake;
-  const withoutAtlases = ({ atlases: _atlases, reflections: _reflections, ...lighting }: Lighting): StoredLighting =>
-    lighting;
+  const withoutAtlases = ({
+    atlases: _atlases,
+    reflections: _reflections,
+    maps: _maps,
+    ...lighting
+  }: Lighting): StoredLighting => lighting;
   return {
     ...{ name, settings, tiles, cameras, sensors, solve, diagnostics, warnings, exposure, probes, reflections },
     surfaces: bake.surfaces.map(({ id, firstTile, tileCount }) => ({ id, firstTile, tileCount })),

@@ -45,11 +45,11 @@ export async function saveBake(
   await replaceBake(folder, { inputs: options.inputs, signal: workers.signal }, async (writeFile) => {
     const checksums: Record<string, number> = {};
     const write: WriteFile = (name, contents) => {
-      if (contents instanceof Uint8Array && (name === FILES.scene || /\.(exr|bin)$/.test(name)))
-        checksums[name] = crc32(contents);
+      const isRead = name === FILES.scene || /\.(exr|bin)$/.test(name) || maps.some(({ entry }) => entry.file === name);
+      if (isRead && contents instanceof Uint8Array) checksums[name] = crc32(contents);
       return writeFile(name, contents);
     };
-    const [bake, { save: saveImages, exrs: _exrs, binaries: _binaries, ...plan }] = await Promise.all([
+    const [bake, { save: saveImages, maps, exrs: _exrs, binaries: _binaries, ...plan }] = await Promise.all([
       withViewpoint(given, workers),
       planImages(given, workers),
     ]);

@@ -1,10 +1,12 @@
 import type { Workers } from '../compute/workers.js';
 import { CHOOSE_SCALES, ENCODE_ATLAS_PNGS } from '../formats/atlas-images.js';
 import { encodeExr } from '../formats/exr.js';
-import type { ExrJson, LightingFiles, LightJson, PngJson } from '../formats/lightmap-format.js';
+import type { ExrJson, LightingFiles, LightJson, MapJson, PngJson } from '../formats/lightmap-format.js';
 import type { BakeImages } from '../formats/lightmap-json.js';
+import { encodeMap, type MapImage } from '../formats/map-images.js';
 import { encodeProbes } from '../formats/probes-bin.js';
 import type { Bake, Lighting } from '../model/bake.js';
+import { convertMaps, MAP_FORMATS } from '../model/maps.js';
 import { once } from '../model/once.js';
 import type { PhotometricWeb } from '../model/photometry.js';
 import type { FloatImage } from '../model/scene.js';
@@ -14,6 +16,8 @@ import type { WriteFile } from './folder.js';
 export interface ImagePlan extends Omit<BakeImages, 'previews'> {
   /** Every EXR that the lists name. */
   exrs: { image: FloatImage; entry: ExrJson }[];
+  /** Every further map. */
+  maps: { image: MapImage; entry: MapJson }[];
   /** Every other file but the PNGs, by name. */
   binaries: Map<string, Uint8Array>;
   /** Writes the files, and returns a small PNG of each exported atlas. */
@@ -41,7 +45,8 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
       }),
     );
   const binaries = new Map<string, Uint8Array>();
-  const planOthers = async ({ probes, reflections }: Lighting, prefix = ''): Promise<LightingFiles> => {
+  const maps: ImagePlan['maps'] = [];
+  const planOthers = async ({ probes, reflections, maps: levels }: Lighting, prefix = ''): Promise<LightingFiles> => {
     const files: LightingFiles = {};
     if (bake.probes && probes) {
       files.probes = { file: `${prefix}probes.bin` };
@@ -49,6 +54,14 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
     }
     if (bake.reflections && reflections)
       files.reflections = await plan(`${prefix}reflections`, { ...bake.reflections, pixels: reflections });
+    if (levels) {
+      files.maps = await convertMaps(levels, (map, kind, index) => {
+        const [{ width, height }, { channels, stem }] = [bake.atlases[index], MAP_FORMATS[kind]];
+        const entry = { file: `${prefix}${stem}-${index}.png` };
+        maps.push({ image: { width, height, channels, levels: map }, entry });
+        return entry;
+      });
+    }
     return files;
   };
   let skies = 0;
@@ -81,7 +94,8 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
       write(entry.file, await encodeExr(image, entry.scale, workers)),
     );
     const copied = [...binaries].map(([file, bytes]) => write(file, bytes));
-    return (await Promise.all([Promise.all(thumbnails), ...written, ...copied]))[0];
+    const mapped = maps.map(async ({ image, entry }) => write(entry.file, await encodeMap(image, 'png')));
+    return (await Promise.all([Promise.all(thumbnails), ...written, ...mapped, ...copied]))[0];
   };
   return {
     atlases,
@@ -91,6 +105,7 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
     pngs: pngs.map(({ entry }) => entry),
     others,
     exrs,
+    maps,
     binaries,
     save,
   };

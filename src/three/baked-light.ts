@@ -1,4 +1,4 @@
-import type { Material } from 'three';
+import type { Light, Material } from 'three';
 import type { Rgb } from '../model/color.js';
 import type { BakedProbes } from './probes.js';
 
@@ -9,6 +9,8 @@ import type { BakedProbes } from './probes.js';
  *   ring, and carry no light across a wall or a gutter that bilinear filtering would not.
  * - Its UVs are taken at the centroid. With antialiasing, a pixel's centre can lie outside the triangle and its chart.
  * - `scene.environment` gives reflections only: the baked light holds the sky already, with its shadows.
+ * - Directions make the lightmap answer a normal map. Occlusion dims live ambient light and the environment, and never
+ *   the lightmap, which has its own shade. The shadow mask dims the bake's live lights.
  */
 export interface BakedLight {
   /** A display colour, which goes in after exposure. */
@@ -17,6 +19,8 @@ export interface BakedLight {
   probes: BakedProbes;
   /** Whether its light probes light the material. */
   isDynamic: boolean;
+  /** The live lights that have a channel of the shadow mask. */
+  maskedLights?: Light[];
 }
 
 /**

@@ -1,7 +1,9 @@
 import { Color, type Material, type WebGLProgramParametersWithUniforms } from 'three';
 import { once } from '../model/once.js';
 import { type BakedLight, probesFor } from './baked-light.js';
+import { addMaps } from './glsl-maps.js';
 import { LIGHT_PROBES, REFLECTION_PROBES } from './glsl-probes.js';
+import { MAP_PROPERTIES, maskChannelOf } from './maps.js';
 
 const BICUBIC = `
 vec3 limitedSlope(vec3 before, vec3 after) {
@@ -76,7 +78,7 @@ export function shadeWithGlsl(material: Material, baked: BakedLight): void {
     material,
     once(ownHooks, material, () => ({ onBeforeCompile, customProgramCacheKey })),
   );
-  const { flat, probes } = baked;
+  const { flat, probes, maskedLights = [] } = baked;
   const { light, reflections } = probesFor(material, baked);
   const counts = `#define PROBE_GRIDS ${(light?.vectors.length ?? 0) / 4}
 #define REFLECTION_PROBES ${(reflections?.vectors.length ?? 0) / 4}`;
@@ -109,6 +111,11 @@ export function shadeWithGlsl(material: Material, baked: BakedLight): void {
       .replace('void main()', `${counts}${FUNCTIONS}$&`)
       .replace('#include <lights_fragment_maps>', LIGHTING);
   });
+  const maps = Object.values(MAP_PROPERTIES).filter((name) => name in material);
+  if (maps.length > 0)
+    extendShader(material, `${maps} ${maskedLights.map(maskChannelOf)}`, (shader) =>
+      addMaps(shader, material, maskedLights),
+    );
   if (!flat) return;
   extendShader(material, `flat ${flat}`, (shader) => {
     const body = shader.fragmentShader.replace('#include <tonemapping_fragment>', '$&\ngl_FragColor.rgb += flatColor;');

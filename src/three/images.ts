@@ -1,7 +1,9 @@
 import { type CompressedTexture, DataTexture, DataUtils, HalfFloatType, LinearFilter, RGBAFormat } from 'three';
+import type { LightingFiles } from '../formats/lightmap-format.js';
 import { LOG_CODES, type LogScale, logCodeOf, logValueOf } from '../formats/log-image.js';
 import type { PackedImage } from '../formats/pack-format.js';
 import type { FloatImage } from '../model/scene.js';
+import { loadMaps, type MapTextures } from './maps.js';
 import type { BakeSource, Renderer } from './source.js';
 
 const MAX_HALF = 65_504;
@@ -15,6 +17,8 @@ export interface Lightmap {
    */
   texture: DataTexture | CompressedTexture;
   scale: number;
+  /** The further maps on the same atlas, of those that the bake has. */
+  maps?: MapTextures;
 }
 
 /** Loads an HDR image of a bake, with v = 0 at its top row. */
@@ -42,17 +46,16 @@ export async function loadPixels(source: BakeSource, image: PackedImage): Promis
 }
 
 /** Loads the atlases of a bake or of one light group: the exported ones, then those for previews. */
-export function loadLightmaps(
+export async function loadLightmaps(
   source: BakeSource,
-  { atlases, previewAtlases }: { atlases: PackedImage[]; previewAtlases: PackedImage[] },
+  { atlases, previewAtlases, maps }: { atlases: PackedImage[]; previewAtlases: PackedImage[] } & LightingFiles,
 ): Promise<Lightmap[]> {
-  return Promise.all(
-    [...atlases, ...previewAtlases].map(async (image) => {
-      const lightmap = await loadImage(source, image);
-      lightmap.texture.channel = 1;
-      return lightmap;
-    }),
-  );
+  const [further, ...lightmaps] = await Promise.all([
+    loadMaps(source, maps),
+    ...[...atlases, ...previewAtlases].map((image) => loadImage(source, image)),
+  ]);
+  for (const { texture } of lightmaps) texture.channel = 1;
+  return lightmaps.map((lightmap, atlas) => ({ ...lightmap, maps: further[atlas] }));
 }
 
 /** A filtered texture of half-float RGBA, which is flipped as it is uploaded. */

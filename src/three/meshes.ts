@@ -4,6 +4,7 @@ import { isBlack } from '../model/color.js';
 import { once } from '../model/once.js';
 import type { Shade } from './baked-light.js';
 import type { Lightmap } from './images.js';
+import { listMaskedLights, propertiesOf } from './maps.js';
 import { chooseMaterial, type LitMaterial, type MaterialChoice } from './materials.js';
 import type { BakedProbes } from './probes.js';
 
@@ -26,20 +27,37 @@ interface Lighting {
 /** Gives each mesh of `scene.glb` its lit material, and lists those that have a lightmap. */
 export function lightMeshes(scene: Object3D, { lightmaps, probes, shade, materials }: Lighting): LitMesh[] {
   const meshes: LitMesh[] = [];
+  const maskedLights = listMaskedLights(scene);
   const made = new Map<string, LitMaterial>();
-  const convert = (source: MeshStandardMaterial, lightmap?: Lightmap): LitMaterial => {
+  const convert = (source: MeshStandardMaterial, isMirrored: boolean, lightmap?: Lightmap): LitMaterial => {
     const { kiln } = source.userData as Partial<MaterialExtras>;
     const material = chooseMaterial(source, materials, probes.reflections !== undefined);
-    if (lightmap) Object.assign(material, { lightMap: lightmap.texture, lightMapIntensity: lightmap.scale });
-    shade(material, { flat: kiln && !isBlack(kiln.flat) ? kiln.flat : undefined, probes, isDynamic: !lightmap });
+    // three.js does not turn a mirrored mesh's own tangent frame over, as glTF asks.
+    if (isMirrored) material.normalScale = material.normalScale.clone().setY(-material.normalScale.y);
+    if (lightmap)
+      Object.assign(
+        material,
+        { lightMap: lightmap.texture, lightMapIntensity: lightmap.scale },
+        propertiesOf(lightmap.maps),
+      );
+    shade(material, {
+      flat: kiln && !isBlack(kiln.flat) ? kiln.flat : undefined,
+      probes,
+      isDynamic: !lightmap,
+      maskedLights,
+    });
     return material;
   };
+  scene.updateMatrixWorld();
   scene.traverse((mesh) => {
     if (!(mesh instanceof Mesh)) return;
     const { geometry, material: source } = mesh as Mesh<BufferGeometry, MeshStandardMaterial>;
     const { kiln, atlas = kiln?.previewAtlas } = geometry.userData;
+    const isMirrored = !!source.normalMap && geometry.hasAttribute('tangent') && mesh.matrixWorld.determinant() < 0;
     // A material holds one lightmap, so one that spans atlases becomes one for each.
-    mesh.material = once(made, `${source.uuid} ${atlas}`, () => convert(source, lightmaps[atlas]));
+    mesh.material = once(made, `${source.uuid} ${atlas} ${isMirrored}`, () =>
+      convert(source, isMirrored, lightmaps[atlas]),
+    );
     if (atlas === undefined) return;
     const previewUvs = geometry.getAttribute(PREVIEW_UV_ATTRIBUTE.toLowerCase());
     if (previewUvs) geometry.setAttribute('uv1', previewUvs);

@@ -15,14 +15,13 @@ import {
   texture,
   toneMappingExposure,
   uniform,
-  uv,
-  varying,
   vec2,
   vec3,
   vec4,
 } from 'three/tsl';
-import { LightingNode, type Node, type NodeBuilder, type NodeMaterial } from 'three/webgpu';
+import { type LightingModel, LightingNode, type Node, type NodeBuilder, type NodeMaterial } from 'three/webgpu';
 import { type BakedLight, probesFor } from './baked-light.js';
+import { bakedUv, maskLights, readMap, tiltGain } from './nodes-maps.js';
 import { sampleProbes, sampleReflections } from './nodes-probes.js';
 
 type Vec3 = Node<'vec3'>;
@@ -50,7 +49,7 @@ function monotoneCubic(p: Vec3[], t: Node<'float'>): Vec3 {
 function readLightmap(first: Texture): Vec3 {
   const atlas = texture(first).onObjectUpdate(({ material }) => (material as MeshLambertMaterial).lightMap ?? first);
   const size = vec2(atlas.size(int(0)) as Node<'ivec2'>).toVar();
-  const at = varying(uv(1)).setInterpolation('perspective', 'centroid').mul(size).sub(0.5).toVar();
+  const at = bakedUv().mul(size).sub(0.5).toVar();
   const texel = (x: number, y: number): Vec3 =>
     atlas.load(ivec2(at.floor().add(vec2(x, y)).clamp(0, size.sub(1)))).rgb.toVar();
   const offsets = [-1, 0, 1, 2];
@@ -63,6 +62,25 @@ function readLightmap(first: Texture): Vec3 {
   return monotoneCubic(rows, at.y.fract()).mul(
     materialReference('lightMapIntensity', 'float') as Node as Node<'float'>,
   );
+}
+
+function openShareOf(material: Material): Node<'float'> | undefined {
+  return readMap(material, 'bakedOcclusion')?.r.max(1e-3);
+}
+
+/** Makes a lighting model heed a material's shadow mask and occlusion. */
+function withMaps(model: LightingModel, material: Material, baked: BakedLight): LightingModel {
+  const [mask, open] = [readMap(material, 'bakedShadowMask'), openShareOf(material)];
+  if (mask) maskLights(model, mask);
+  if (!open) return model;
+  const { indirect } = model;
+  model.indirect = (builder): void => {
+    const sums = builder.context as unknown as Sums;
+    sums.irradiance.mulAssign(open);
+    if (!probesFor(material, baked).reflections) sums.radiance.mulAssign(open);
+    indirect.call(model, builder);
+  };
+  return model;
 }
 
 /** Stands in for a material's own lighting by its lightmap and its environment. */
@@ -78,7 +96,7 @@ class BakedLightingNode extends LightingNode {
 
   override setup(builder: NodeBuilder): undefined {
     const sums = builder.context as unknown as Sums;
-    const { lightMap } = builder.material as MeshLambertMaterial;
+    const { lightMap, normalMap } = builder.material as MeshLambertMaterial;
     const { probes } = this.#baked;
     const { light, reflections } = probesFor(builder.material as Material, this.#baked);
     const toProbes = uniform(probes.toProbes).onRenderUpdate(() => probes.toProbes);
@@ -91,7 +109,11 @@ class BakedLightingNode extends LightingNode {
     const baked = lightMap
       ? readLightmap(lightMap).toVar()
       : light && sampleProbes(light, position.toVar(), turn(normalView)).toVar();
-    if (baked) sums.irradiance.addAssign(baked);
+    const directions = normalMap && readMap(builder.material as Material, 'bakedDirection');
+    if (directions) baked?.mulAssign(tiltGain(directions, turn(normalView).sub(turn(TSL.normalViewGeometry)).toVar()));
+    // All ambient light is dimmed by this once it has been summed.
+    const open = openShareOf(builder.material as Material);
+    if (baked) sums.irradiance.addAssign(open ? baked.div(open) : baked);
     if (!reflections) {
       const { irradiance, iblIrradiance } = sums;
       if (baked) Object.assign(sums, { irradiance: vec3().toVar(), iblIrradiance: vec3().toVar() });
@@ -126,6 +148,9 @@ export function shadeWithNodes(material: Material, baked: BakedLight): void {
     setupLightMap: () => null,
     setupEnvironment(this: NodeMaterial, builder: NodeBuilder): Node {
       return new BakedLightingNode(Object.getPrototypeOf(this).setupEnvironment.call(this, builder), baked);
+    },
+    setupLightingModel(this: NodeMaterial, builder: NodeBuilder): LightingModel {
+      return withMaps(Object.getPrototypeOf(this).setupLightingModel.call(this, builder), material, baked);
     },
     // Its tone curve is a pass of its own, so nothing can go in after that.
     ...(flat && {

@@ -1,17 +1,29 @@
 import { sharedArray } from '../../compute/shared.js';
 import type { Workers } from '../../compute/workers.js';
+import { type AtlasMaps, listMaps, MAP_FORMATS, type MapKind } from '../../model/maps.js';
 import type { Charts } from './charts.js';
 import type { Packing } from './pack.js';
 import { GUTTER } from './unwrap.js';
 
 type Values = Float32Array | Int32Array;
 
-interface PageJob {
+/** One image for each atlas, of so many numbers a texel. */
+export interface PageSet {
+  pages: (Values | Uint8ClampedArray)[];
+  channels: number;
+}
+
+/** Writing to these rounds a level, and keeps it within a byte. */
+function levelsOf(kind: MapKind, maps: Uint8Array[]): PageSet {
+  return { pages: maps.map(({ buffer }) => new Uint8ClampedArray(buffer)), channels: MAP_FORMATS[kind].channels };
+}
+
+interface PageJob extends PageSet {
   charts: Charts;
   packing: Packing;
   values: Values;
-  channels: 1 | 3;
-  pages: Values[];
+  /** The numbers that `values` has for each texel. */
+  stride: 1 | 4;
   /** Threads take the rows of each chart in turn. */
   share: { index: number; of: number };
 }
@@ -22,6 +34,9 @@ export class Pages {
   readonly light: Float32Array[][];
   /** The tile of each texel, with -1 between the charts. */
   readonly tiles: Int32Array[];
+  /** The further maps that have been drawn: of each layer, and of none. */
+  readonly layerMaps: AtlasMaps[];
+  readonly maps: AtlasMaps = {};
   readonly #workers: Workers;
   readonly #packing: Packing;
 
@@ -29,17 +44,32 @@ export class Pages {
     const sizes = packing.pages.map(({ width, height }) => width * height);
     this.light = Array.from({ length: layers }, () => sizes.map((size) => sharedArray(Float32Array, 3 * size)));
     this.tiles = sizes.map((size) => sharedArray(Int32Array, size).fill(-1));
+    this.layerMaps = this.light.map(() => ({}));
     this.#workers = workers;
     this.#packing = packing;
   }
 
   /** `values` has a vector for each texel. */
   drawLight(charts: Charts, layer: number, values: Float32Array): Promise<void> {
-    return this.#draw({ charts, values, channels: 3, pages: this.light[layer] });
+    return this.#draw({ charts, values, stride: 4, channels: 3, pages: this.light[layer] });
+  }
+
+  /** `values` has a vector of levels for each texel. */
+  drawMap(charts: Charts, kind: MapKind, values: Float32Array, layer?: number): Promise<void> {
+    const maps = layer === undefined ? this.maps : this.layerMaps[layer];
+    const { channels, blank } = MAP_FORMATS[kind];
+    maps[kind] ??= this.tiles.map(({ length }) => sharedArray(Uint8Array, channels * length).fill(blank));
+    return this.#draw({ charts, values, stride: 4, ...levelsOf(kind, maps[kind]) });
+  }
+
+  /** All that an engine will filter. */
+  listSets(): PageSet[] {
+    const maps = [this.maps, ...this.layerMaps].flatMap((each) => listMaps(each));
+    return [...this.light.map((pages) => ({ pages, channels: 3 })), ...maps.map((each) => levelsOf(...each))];
   }
 
   drawTiles(charts: Charts, values: Int32Array): Promise<void> {
-    return this.#draw({ charts, values, channels: 1, pages: this.tiles });
+    return this.#draw({ charts, values, stride: 1, channels: 1, pages: this.tiles });
   }
 
   async #draw(job: Omit<PageJob, 'packing' | 'share'>): Promise<void> {
@@ -50,7 +80,7 @@ export class Pages {
 }
 
 /** Copies each chart to its place, repeating its edge into its gutter. It runs on a worker. */
-export function drawPages({ charts, packing, values, channels, pages, share }: PageJob): void {
+export function drawPages({ charts, packing, values, stride, channels, pages, share }: PageJob): void {
   for (let chart = 0; chart < charts.count; chart++) {
     const [width, height] = [charts.width[chart], charts.height[chart]];
     const page = pages[packing.page[chart]];
@@ -60,12 +90,11 @@ export function drawPages({ charts, packing, values, channels, pages, share }: P
       let to = channels * ((packing.top[chart] + y) * pageWidth + packing.left[chart] - GUTTER);
       for (let x = -GUTTER; x < width + GUTTER; x++) {
         const texel = row + (x < 0 ? 0 : x < width ? x : width - 1);
-        if (channels === 1) page[to++] = values[texel];
-        else {
-          page[to++] = values[4 * texel];
-          page[to++] = values[4 * texel + 1];
-          page[to++] = values[4 * texel + 2];
-        }
+        page[to++] = values[stride * texel];
+        if (channels === 1) continue;
+        page[to++] = values[4 * texel + 1];
+        page[to++] = values[4 * texel + 2];
+        if (channels === 4) page[to++] = values[4 * texel + 3];
       }
     }
   }

@@ -1,5 +1,6 @@
 import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
+import type { SampledScene } from '../atlas/texels.js';
 import type { Neighbourhood } from './neighbours.js';
 
 export type Planes = Data['planes'];
@@ -83,4 +84,17 @@ export function denoise(kernel: Kernel, neighbourhood: Neighbourhood, means: Flo
       await jobs.dropNoise(kernel, count, { denoising: { means, smoothed, power } });
     }
   });
+}
+
+/** Fits planes to the cells' means, and adds a blend of those to each texel's `irradiance`. */
+export async function spread(
+  kernel: Kernel,
+  sampled: SampledScene,
+  neighbourhood: Neighbourhood,
+  means: Float32Array,
+  irradiance: Float32Array,
+): Promise<void> {
+  const planes = await new Smoother(kernel, neighbourhood).planesOf(means);
+  const data = { ...sampled, ...neighbourhood, planes, spreading: { irradiance } };
+  await jobs.spreadCell(kernel, neighbourhood.patches.count, data);
 }

@@ -9,8 +9,9 @@ import type { LitLayer } from '../lights/direct-light.js';
 import { addGlow, collect } from '../matrix/hemisphere.js';
 import type { TileLight } from '../solve/tile-system.js';
 import type { Cells } from './cells.js';
-import { denoise, Smoother } from './denoise.js';
+import { denoise, spread } from './denoise.js';
 import type { Scouted } from './scouts.js';
+import { gatherSlopes } from './slopes.js';
 import { gatherVirtualLights } from './virtual-lights.js';
 
 /**
@@ -35,7 +36,7 @@ export async function gather(
   const { hits, neighbourhood } = cells;
   const { patches } = hits;
   await arena.scope(async () => {
-    const virtual = await gatherVirtualLights(kernel, sampled, tiles, scouted, cells, sampling);
+    const { virtual, moments } = await gatherVirtualLights(kernel, sampled, tiles, scouted, cells, sampling);
     await gatherCaustics(kernel, sampled, patches, layer, scouted?.virtualLights, virtual, sampling);
     const reflected = await reflect(kernel, sampled, patches, [layer.texels, layer.hiddenTexels]);
     const shown = addGlow(arena.vectors(hits.targets), sampled, patches, layer.shown);
@@ -54,8 +55,8 @@ export async function gather(
       await jobs.addVirtualLight(kernel, patches.count, { passing });
     }
     await denoise(kernel, neighbourhood, gathered);
-    const planes = await new Smoother(kernel, neighbourhood).planesOf(gathered);
-    const spreading = { irradiance: layer.texels };
-    await jobs.spreadCell(kernel, patches.count, { ...sampled, ...neighbourhood, planes, spreading });
+    await spread(kernel, sampled, neighbourhood, gathered, layer.texels);
+    if (layer.directions)
+      await gatherSlopes(kernel, sampled, cells, { radiosity, moments, gathered }, layer.directions.slopes);
   });
 }

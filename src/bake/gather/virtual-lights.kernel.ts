@@ -2,9 +2,10 @@
 // see; its cells then spend their shadow rays mostly on those.
 import { Floats, Ints, reserve, Vectors } from '../../compute/arrays.kernel';
 import { passedHue, transmittance } from '../../compute/rays/traverse.kernel';
-import { add, dot, length, mul, PI, scale, splat, sub, sum, withW, wOf } from '../../compute/vector.kernel';
+import { add, addScaled, dot, length, mul, PI, scale, splat, sub, sum, withW, wOf } from '../../compute/vector.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
+import { GATHERED_LOSS, LOWEST_RAY, luminanceOf, slopeOf } from '../lights/moments.kernel';
 import { nearShare } from '../matrix/hemisphere.kernel';
 import { beginPatch, nextOrigin, nextRandom, nextUnit } from '../matrix/origins.kernel';
 import { findInTotals } from '../photons/sources.kernel';
@@ -27,6 +28,8 @@ export declare namespace virtualGather {
   const samples: Floats;
   /** For each cell: the irradiance, and a sample of its noise. */
   const irradiance: Vectors;
+  /** For each cell: the moment of that, and its luminance. */
+  const moments: Vectors;
 }
 
 /** @shared */
@@ -54,6 +57,7 @@ let receiver: v128 = splat(0);
 let receiverNormal: v128 = splat(0);
 let offset: f64 = 0;
 let total: v128 = splat(0);
+let moment: v128 = splat(0);
 let seenCount: i32 = 0;
 let negative: bool = false;
 
@@ -79,6 +83,10 @@ function sampleLight(light: i32, weight: f32, sample: i32): void {
   const factor = (arriving / squared) * (leaving / squared) * (1 - nearShare(squared, wOf(point)));
   const irradiance = scale(mul(virtualLights.fluxes[light], passedHue), (weight * passed * factor) / PI);
   total = add(total, withW(irradiance, negative ? -sum(irradiance) : sum(irradiance)));
+  // It is gathered, but a tilt loses it as it does a lamp's light. The slope's normal part says so.
+  const normal = texels.normals[texel];
+  const slope = addScaled(slopeOf(span, normal, LOWEST_RAY * distance), normal, 1 - GATHERED_LOSS);
+  moment = addScaled(moment, withW(slope, 1), luminanceOf(irradiance));
   if (seenCount < (SCOUT_SAMPLES as i32)) seen[seenCount++] = light;
 }
 
@@ -146,7 +154,7 @@ function beginReceiver(patch: i32): void {
   receiver = withW(patches.centers[patch], radius);
   receiverNormal = patches.normals[patch];
   offset = nextUnit();
-  total = splat(0);
+  total = moment = splat(0);
   seenCount = 0;
   negative = false;
 }
@@ -178,4 +186,5 @@ export function gatherVirtualLights(cell: i32): void {
   }
   sampleNode(0, 0, virtualGather.samples[cell], 0, guideCount);
   virtualGather.irradiance[cell] = total;
+  virtualGather.moments[cell] = moment;
 }

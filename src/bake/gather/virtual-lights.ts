@@ -40,7 +40,7 @@ function countSamples(
 
 /**
  * The irradiance that bright tiles cast on each cell from beyond their near radius, with a sample of its noise.
- * A few samples first measure that noise. Cells that need more are then sampled anew.
+ * A few samples first measure that noise. Cells that need more are then sampled anew. Their `moments` come with it.
  */
 export async function gatherVirtualLights(
   kernel: Kernel,
@@ -49,13 +49,18 @@ export async function gatherVirtualLights(
   scouted: Scouted | undefined,
   { hits, neighbourhood }: Cells,
   { effort, seed }: Sampling,
-): Promise<Float32Array> {
+): Promise<{ virtual: Float32Array; moments: Float32Array }> {
   const { arena } = kernel;
   const cells = hits.patches;
   const result = arena.vectors(cells.count);
-  if (!scouted) return result;
+  const moments = arena.vectors(cells.count);
+  if (!scouted) return { virtual: result, moments };
   await arena.scope(async () => {
-    const virtualGather = { samples: arena.array(Float32Array, cells.count), irradiance: arena.vectors(cells.count) };
+    const virtualGather = {
+      samples: arena.array(Float32Array, cells.count),
+      irradiance: arena.vectors(cells.count),
+      moments,
+    };
     const sample = async (samples: Float32Array, round: number): Promise<void> => {
       virtualGather.samples.set(samples);
       const random = { seed: ~(seed + round) };
@@ -87,5 +92,5 @@ export async function gatherVirtualLights(
     const budget = Math.max(effort.virtualSamples, BUDGET * hits.rows.starts[cells.count]);
     await sample(countSamples(cells, pilot, await smoother.blur(power, 2), effort.virtualNoise, budget), 2);
   });
-  return result;
+  return { virtual: result, moments };
 }

@@ -11,6 +11,18 @@ import { emitterMembers, lampMember } from './members.js';
 import { tabulateProfiles } from './profiles.js';
 import { skyGridFor } from './sky.js';
 
+/** Where each texel's light comes from, as vectors: see `moments.kernel.ts`. */
+export interface Directions {
+  /** Of its direct light. */
+  moments: Float32Array;
+  /** Of what it gathers, plus `SLOPE_BIAS`. */
+  slopes: Float32Array;
+}
+
+export function allocateDirections({ arena }: Kernel, { texels }: SampledScene): Directions {
+  return { moments: arena.vectors(texels.count), slopes: arena.vectors(texels.count) };
+}
+
 /** A layer with its direct light. */
 export interface LitLayer extends Layer {
   /** From lamps and compact emitters, as vectors: at each texel, without and with only the hidden ones. */
@@ -21,6 +33,8 @@ export interface LitLayer extends Layer {
   hiddenTiles?: Float32Array;
   /** The part of `texels` and `tiles` that came by way of mirrors and lenses, if the scene has any. */
   caustics?: Data['caustics'];
+  /** In a directional bake. */
+  directions?: Directions;
 }
 
 /** The tree of some lamps and compact emitters, if there are any. */
@@ -38,19 +52,21 @@ export async function tabulateLights(
   return { clusters: await buildClusters(kernel, members), direct: { profiles: profiles.table } };
 }
 
-/** The irradiance from lamps and compact emitters at every texel, as vectors, in lux. */
+/** The irradiance from lamps and compact emitters at every texel, as vectors, in lux. It fills in any `directions`' moments. */
 export async function directLight(
   kernel: Kernel,
   sampled: SampledScene,
   sources: Sources,
   effort: Effort,
+  directions?: Directions,
 ): Promise<Float32Array> {
   const irradiance = kernel.arena.vectors(sampled.texels.count);
   await kernel.arena.scope(async () => {
     const lights = await tabulateLights(kernel, sampled, sources);
     if (!lights) return;
     const direct = { ...lights.direct, irradiance, samples: effort.shadowSamples };
-    await jobs.lightBlock(kernel, sampled.blocks.count, { ...sampled, ...lights, direct }, { long: true });
+    const moments = { wanted: Number(!!directions), sums: directions?.moments ?? kernel.arena.vectors(0) };
+    await jobs.lightBlock(kernel, sampled.blocks.count, { ...sampled, ...lights, direct, moments }, { long: true });
   });
   return irradiance;
 }
@@ -68,13 +84,14 @@ export async function lightLayers(
   const effort = EFFORTS[scene.settings.quality];
   const layers: LitLayer[] = [];
   for (const layer of unlit) {
-    const texels = await directLight(kernel, sampled, layer.shown, effort);
+    const directions = scene.settings.directional ? allocateDirections(kernel, sampled) : undefined;
+    const texels = await directLight(kernel, sampled, layer.shown, effort, directions);
     const hiddenTexels =
       layer.hidden.lamps.length > 0 ? await directLight(kernel, sampled, layer.hidden, effort) : undefined;
     const means = await average(kernel, sampled, tiles, texels);
     const hiddenTiles = hiddenTexels && (await average(kernel, sampled, tiles, hiddenTexels));
     const both = hiddenTiles ? means.map((mean, i) => mean + hiddenTiles[i]) : means;
-    layers.push({ ...layer, texels, hiddenTexels, hiddenTiles, tiles: both });
+    layers.push({ ...layer, texels, directions, hiddenTexels, hiddenTiles, tiles: both });
   }
   return layers;
 }

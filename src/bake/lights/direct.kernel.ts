@@ -24,6 +24,7 @@ import {
 } from './grid.kernel';
 import { DRAWN, drawShadows, prepareDrawing, shade, UNDRAWN } from './hard-shadows.kernel';
 import { factors } from './irradiance.kernel';
+import { addMoments, moments } from './moments.kernel';
 import { MAX_SAMPLES } from './samples.kernel';
 import { forgetPlots, isSlight, traceShadows, visible } from './shadows.kernel';
 import { clusters, direct } from './tables.kernel';
@@ -85,7 +86,7 @@ function addHardLight(leaf: i32): void {
   darkest = sum(least);
 }
 
-function addLight(cluster: i32, share: f32): void {
+function addIrradiance(cluster: i32, share: f32): void {
   const shadows = !has(cluster, SHADOWLESS);
   if (shadows) {
     const hard = isHard(cluster);
@@ -108,6 +109,11 @@ function addLight(cluster: i32, share: f32): void {
     least = lower(least, total[place]);
   } while (++place < size);
   darkest = sum(least);
+}
+
+function addLight(cluster: i32, share: f32): void {
+  addIrradiance(cluster, share);
+  if (moments.wanted) addMoments(cluster, total);
 }
 
 /** A cluster's share of the light at the region's darkest place, were it all to get there. */

@@ -169,7 +169,7 @@ export function shoot(patch: i32, lean: v128, signed: bool): void {
 }
 
 /** A tangent to a normal that is as near as can be to another, so that the spiral holds together on a curved patch. */
-function carryTangent(tangent: v128, normal: v128): v128 {
+export function carryTangent(tangent: v128, normal: v128): v128 {
   const along = dot(tangent, normal);
   return abs(along) < 0.9 ? normalize(addScaled(tangent, normal, -along)) : tangentOf(normal);
 }

@@ -2,15 +2,17 @@
 // a time: each gets its own direct light, and takes all other light from the whole.
 import { jobs, TEXEL_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import type { Effort } from '../../model/effort.js';
+import { EFFORTS } from '../../model/effort.js';
+import type { Scene } from '../../model/scene.js';
 import type { Charts } from '../atlas/charts.js';
-import { fill, findSeams } from '../atlas/mend.js';
+import { findSeams } from '../atlas/mend.js';
 import type { Packing } from '../atlas/pack.js';
 import { Pages } from '../atlas/pages.js';
 import type { Patches } from '../atlas/patches.js';
 import { type SampledScene, sampleTexels } from '../atlas/texels.js';
-import { directLight, type LitLayer } from '../lights/direct-light.js';
+import { allocateDirections, directLight, type LitLayer } from '../lights/direct-light.js';
 import type { Sources } from '../lights/layers.js';
+import { drawLayer, drawShade } from '../maps/maps.js';
 import { chartsOf, type Part, type Parts } from './split.js';
 import { stitchAtlases } from './stitch.js';
 
@@ -20,9 +22,9 @@ interface PartInput {
   tiles: Patches;
   /** With the texels of the atlases. */
   charts: Charts;
-  /** For each layer: its lights, and all its light on the whole's texels but their direct light. */
-  layers: { sources: Sources; rest: Float32Array }[];
-  effort: Effort;
+  /** For each layer: its lights, and all its light on the whole's texels but their direct light, with any slopes of that. */
+  layers: { sources: Sources; rest: Float32Array; slopes?: Float32Array }[];
+  scene: Scene;
 }
 
 /** All that a part writes. No two parts write the same element. */
@@ -33,19 +35,25 @@ interface PartOutput {
 }
 
 async function bakePart(kernel: Kernel, part: Part, input: PartInput, { pages, states }: PartOutput): Promise<void> {
-  const { whole, tiles: patches, charts, layers, effort } = input;
+  const { whole, tiles: patches, charts, layers, scene } = input;
   const sampled = await sampleTexels(kernel, whole, chartsOf(kernel.arena, charts, part), []);
   const fine = sampled.texels;
   const tiles = kernel.arena.array(Int32Array, fine.count);
-  for (const [layer, { sources, rest }] of layers.entries()) {
+  const canvas = { sampled, tiles, pages };
+  const refine = (coarse: Float32Array, values: Float32Array): Promise<void> => {
+    const refining = { coarse, values, tiles };
+    return jobs.refineTexels(kernel, Math.ceil(fine.count / TEXEL_BATCH), { ...whole, patches, fine, refining });
+  };
+  for (const [layer, { sources, rest, slopes }] of layers.entries()) {
     await kernel.arena.scope(async () => {
-      const values = await directLight(kernel, sampled, sources, effort);
-      const refining = { coarse: rest, values, tiles };
-      await jobs.refineTexels(kernel, Math.ceil(fine.count / TEXEL_BATCH), { ...whole, patches, fine, refining });
-      await fill(kernel, sampled, values, tiles);
-      await pages.drawLight(sampled.charts, layer, values);
+      const directions = slopes && allocateDirections(kernel, sampled);
+      const texels = await directLight(kernel, sampled, sources, EFFORTS[scene.settings.quality], directions);
+      if (directions) await refine(slopes, directions.slopes);
+      await refine(rest, texels);
+      await drawLayer(kernel, canvas, layer, { texels, directions });
     });
   }
+  await drawShade(kernel, canvas, scene);
   await pages.drawTiles(sampled.charts, tiles);
   states.set(fine.states, charts.firstTexel[part.start]);
 }
@@ -56,24 +64,24 @@ export async function bakeParts(
   { sampled: whole, tiles, packing }: { sampled: SampledScene; tiles: Patches; packing: Packing },
   { charts, list }: Parts,
   lit: readonly LitLayer[],
-  effort: Effort,
+  scene: Scene,
 ): Promise<PartOutput> {
   const { arena, onProgress } = kernel;
   const { count } = whole.texels;
   kernel.onProgress = undefined;
   const layers: PartInput['layers'] = [];
-  for (const { shown, texels } of lit) {
-    const share = await directLight(kernel, whole, shown, effort);
+  for (const { shown, texels, directions } of lit) {
+    const share = await directLight(kernel, whole, shown, EFFORTS[scene.settings.quality]);
     await jobs.removeShare(kernel, Math.ceil(count / TEXEL_BATCH), { removal: { count, whole: texels, share } });
-    layers.push({ sources: shown, rest: share });
+    layers.push({ sources: shown, rest: share, slopes: directions?.slopes });
   }
   const states = arena.array(Uint8Array, charts.firstTexel[charts.total]);
   const output = { pages: new Pages(kernel.workers, packing, layers.length), states };
   for (const part of list) {
-    await arena.scope(() => bakePart(kernel, part, { whole, tiles, charts, layers, effort }, output));
+    await arena.scope(() => bakePart(kernel, part, { whole, tiles, charts, layers, scene }, output));
     onProgress?.(charts.firstTexel[part.end] / states.length);
   }
   const seams = await findSeams(kernel, { ...whole, charts, texels: { ...whole.texels, states } });
-  await stitchAtlases(kernel, charts, packing, seams, output.pages.light);
+  await stitchAtlases(kernel, charts, packing, seams, output.pages.listSets());
   return output;
 }

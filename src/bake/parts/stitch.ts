@@ -3,6 +3,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import type { Charts } from '../atlas/charts.js';
 import type { Seams } from '../atlas/mend.js';
 import type { Packing } from '../atlas/pack.js';
+import type { PageSet } from '../atlas/pages.js';
 import { GUTTER } from '../atlas/unwrap.js';
 
 /** Numbers the texels that seams read, in their order, and makes the seams use those numbers. */
@@ -44,23 +45,23 @@ function visitPlaces(
   }
 }
 
-/** Stitches sets of RGB atlases along seams that may join any two parts. Only those seams' texels enter the arena. */
+/** Stitches sets of atlases along seams that may join any two parts. Only those seams' texels enter the arena. */
 export async function stitchAtlases(
   kernel: Kernel,
   charts: Charts,
   packing: Packing,
   seams: Seams,
-  sets: readonly Float32Array[][],
+  sets: readonly PageSet[],
 ): Promise<void> {
   const texels = compact(seams);
   const irradiance = kernel.arena.vectors(texels.length);
-  for (const atlases of sets) {
+  for (const { pages, channels } of sets) {
     visitPlaces(charts, packing, texels, (number, page, pixel) => {
-      for (let k = 0; k < 3; k++) irradiance[4 * number + k] = atlases[page][3 * pixel + k];
+      for (let k = 0; k < channels; k++) irradiance[4 * number + k] = pages[page][channels * pixel + k];
     });
     await jobs.stitchSeams(kernel, 1, { seams, repair: { irradiance } });
     visitPlaces(charts, packing, texels, (number, page, pixel) => {
-      for (let k = 0; k < 3; k++) atlases[page][3 * pixel + k] = irradiance[4 * number + k];
+      for (let k = 0; k < channels; k++) pages[page][channels * pixel + k] = irradiance[4 * number + k];
     });
   }
 }

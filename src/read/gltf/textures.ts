@@ -36,6 +36,10 @@ export class Textures {
     const file = this.#file;
     const { texture, source, image } = this.#find(info, path);
     const at = `textures[${info.index}]`;
+    const [placement, placed] = [info.extensions?.KHR_texture_transform, `${path}.extensions.KHR_texture_transform`];
+    file.numbers(placement?.offset, [0, 0], `${placed}.offset`);
+    file.numbers(placement?.scale, [1, 1], `${placed}.scale`);
+    file.number(placement?.rotation, 0, `${placed}.rotation`, -Infinity);
     const { magFilter, minFilter, wrapS, wrapT } =
       texture.sampler === undefined ? ({} as GLTF.ISampler) : file.get('samplers', texture.sampler, `${at}.sampler`);
     const carried = once(this.#carried, source, () => this.#carry(image, `images[${source}]`));
@@ -50,20 +54,7 @@ export class Textures {
       ...(await decodeTextureImage(image.file.bytes, image.name, place)),
       ...image,
     });
-    const placement = info.extensions?.KHR_texture_transform;
-    const at = `${path}.extensions.KHR_texture_transform`;
-    const [u, v] = file.numbers(placement?.offset, [0, 0], `${at}.offset`);
-    const [width, height] = file.numbers(placement?.scale, [1, 1], `${at}.scale`);
-    const angle = file.number(placement?.rotation, 0, `${at}.rotation`, -Infinity);
-    const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-    return {
-      image: await once(this.#decoded, image, () => decode(file.place)),
-      uvSet: uvSetOf(info),
-      // Adding 0 turns -0, which JSON cannot hold, into 0.
-      transform: [cos * width, -sin * width + 0, sin * height + 0, cos * height, u, v],
-      wrapU: wrapOf(sampler.wrapS),
-      wrapV: wrapOf(sampler.wrapT),
-    };
+    return { image: await once(this.#decoded, image, () => decode(file.place)), ...placeTexture(info, sampler) };
   }
 
   #find({ index }: TextureInfo, path: string): { texture: GLTF.ITexture; source: number; image: GLTF.IImage } {
@@ -83,6 +74,20 @@ export class Textures {
     const fileName = uri === undefined || uri.startsWith('data:') ? undefined : basename(unescapeUri(uri));
     return file.within(path, carryImage(bytes, nameOf(image) ?? fileName ?? path, file.place));
   }
+}
+
+/** How a texture lies on a mesh. */
+export function placeTexture(info: TextureInfo, sampler: GLTF.ISampler): Omit<Texture, 'image'> {
+  const { offset, scale, rotation } = info.extensions?.KHR_texture_transform ?? {};
+  const [width, height] = scale ?? [1, 1];
+  const [cos, sin] = [Math.cos(rotation ?? 0), Math.sin(rotation ?? 0)];
+  return {
+    uvSet: uvSetOf(info),
+    // Adding 0 turns -0, which JSON cannot hold, into 0.
+    transform: [cos * width, -sin * width + 0, sin * height + 0, cos * height, ...(offset ?? [0, 0])],
+    wrapU: wrapOf(sampler.wrapS),
+    wrapV: wrapOf(sampler.wrapT),
+  };
 }
 
 function wrapOf(mode?: number): Wrap {

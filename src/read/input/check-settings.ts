@@ -1,7 +1,7 @@
 import { InputError, OptionError } from '../../model/errors.js';
 import { QUALITIES, SETTINGS_DEFAULTS, type Settings, SOLVERS } from '../../model/settings.js';
 import { quote } from './problems.js';
-import { BOOLEAN, numberWhere, oneOf, POSITIVE, type ValueType, wholeNumberFrom } from './values.js';
+import { BOOLEAN, NOT_NEGATIVE, numberWhere, oneOf, POSITIVE, type ValueType, wholeNumberFrom } from './values.js';
 
 /** What each setting may be, in a scene file and from a caller alike. */
 export const SETTING_TYPES: { [Key in keyof Settings]-?: ValueType<NonNullable<Settings[Key]>> } = {
@@ -14,6 +14,9 @@ export const SETTING_TYPES: { [Key in keyof Settings]-?: ValueType<NonNullable<S
   seed: wholeNumberFrom(0, 2 ** 32 - 1),
   atlasSize: wholeNumberFrom(16, 16_384),
   indirect: BOOLEAN,
+  directional: BOOLEAN,
+  occlusion: NOT_NEGATIVE,
+  shadowMask: BOOLEAN,
 };
 
 /** The settings among a caller's options, without those left undefined. Throws an `OptionError` for a bad one. */

@@ -85,6 +85,7 @@ const LAMP = {
   position: optional(VECTOR, 'Default 0 0 0.'),
   intensity: required(LIGHT, 'In cd.'),
   radius: optional(NOT_NEGATIVE, 'In metres. It softens shadows. Default 0.'),
+  range: optional(POSITIVE, 'In metres. Its light fades out by there, as in glTF. Default: no end.'),
   falloff: optional(oneOf(['square', 'linear']), 'With distance d: 1/d² (the default) or 1/d.'),
   ...ANY_LIGHT,
 };
@@ -114,6 +115,15 @@ export const ELEMENTS = {
       seed: optional(SETTING_TYPES.seed, 'Picks the rays. Default 0.'),
       'atlas-size': optional(SETTING_TYPES.atlasSize, 'The greatest width and height of an atlas, in texels.'),
       indirect: optional(SETTING_TYPES.indirect, 'If false, the bake holds direct light alone.'),
+      directional: optional(SETTING_TYPES.directional, 'If true, it also holds directions, for normal maps.'),
+      occlusion: optional(
+        SETTING_TYPES.occlusion,
+        'How far a map of ambient occlusion looks, in metres. Default 0: none.',
+      ),
+      'shadow-mask': optional(
+        SETTING_TYPES.shadowMask,
+        'If true, it also holds the shadows of lights with direct="false".',
+      ),
     },
   },
   material: {

@@ -30,7 +30,7 @@ export async function readLight(
     return { ...base, kind: 'sky', radiance: radiance ?? light(1), model, image, axes: [X_AXIS, Y_AXIS, Z_AXIS] };
   }
   const { position = ORIGIN, intensity = light(1), radius = 0, falloff = 'square', direction = DOWN } = values;
-  const lamp = { ...base, position, intensity, radius, falloff };
+  const lamp = { ...base, position, intensity, radius, falloff, ...(values.range && { range: values.range }) };
   if (name === 'point-light') {
     if (values.ies !== undefined) {
       const luminaire = await readIes(values.ies, placeOf(xml, 'ies'), reading);

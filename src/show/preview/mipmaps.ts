@@ -3,8 +3,10 @@ import type { Task } from '../../compute/workers.js';
 import type { Texture, TextureImage, Wrap } from '../../model/material.js';
 import { LINEAR, srgbLevel } from '../../model/srgb-table.js';
 
-/** An image, then copies of half the size before, down to one pixel. */
-export type Mipmaps = Pick<TextureImage, 'width' | 'height' | 'pixels'>[];
+/** An image, then copies of half the size before, down to one pixel. The bytes of data are linear, and not sRGB. */
+export type Mipmaps = (Pick<TextureImage, 'width' | 'height' | 'pixels'> & { isData?: boolean })[];
+
+const DATA = LINEAR.map((_, level) => level / 255);
 
 /** A footprint longer than it is wide takes up to this many lookups along its length. */
 const MAX_TAPS = 4;
@@ -12,7 +14,8 @@ const MAX_TAPS = 4;
 /** Averages in linear light, so that a fine pattern keeps its brightness from afar. */
 export function buildMipmaps(image: Mipmaps[number]): Mipmaps {
   if (image.width === 1 && image.height === 1) return [image];
-  const source = image.pixels;
+  const { pixels: source, isData } = image;
+  const values = isData ? DATA : LINEAR;
   const width = Math.ceil(image.width / 2);
   const height = Math.ceil(image.height / 2);
   const pixels = sharedArray(Uint8Array, width * height * 4);
@@ -22,14 +25,14 @@ export function buildMipmaps(image: Mipmaps[number]): Mipmaps {
       const right = 2 * x + 1 < image.width ? 4 : 0;
       let from = (2 * y * image.width + 2 * x) * 4;
       for (let c = 0; c < 3; c++, from++) {
-        const above = LINEAR[source[from]] + LINEAR[source[from + right]];
-        const below = LINEAR[source[from + down]] + LINEAR[source[from + down + right]];
-        pixels[at++] = srgbLevel((above + below) / 4) + 0.5;
+        const above = values[source[from]] + values[source[from + right]];
+        const below = values[source[from + down]] + values[source[from + down + right]];
+        pixels[at++] = (isData ? (255 * (above + below)) / 4 : srgbLevel((above + below) / 4)) + 0.5;
       }
       pixels[at++] = (source[from] + source[from + right] + source[from + down] + source[from + down + right] + 2) >> 2;
     }
   }
-  return [image, ...buildMipmaps({ width, height, pixels })];
+  return [image, ...buildMipmaps({ width, height, pixels, isData })];
 }
 
 export const BUILD_MIPMAPS: Task<Mipmaps[number], Mipmaps> = { url: import.meta.url, run: buildMipmaps };
@@ -99,9 +102,10 @@ export class TextureSampler {
     }
   }
 
-  #addBilinear({ width, height, pixels }: Mipmaps[number], u: number, v: number, weight: number): void {
+  #addBilinear({ width, height, pixels, isData }: Mipmaps[number], u: number, v: number, weight: number): void {
     const { wrapU, wrapV } = this.#texture;
     const { value } = this;
+    const values = isData ? DATA : LINEAR;
     const x = u * width - 0.5;
     const y = v * height - 0.5;
     const left = Math.floor(x);
@@ -115,9 +119,9 @@ export class TextureSampler {
       const rowWeight = weight * (row ? y - top : top + 1 - y);
       const weightB = rowWeight * (x - left);
       const weightA = rowWeight - weightB;
-      value[0] += weightA * LINEAR[pixels[a]] + weightB * LINEAR[pixels[b]];
-      value[1] += weightA * LINEAR[pixels[a + 1]] + weightB * LINEAR[pixels[b + 1]];
-      value[2] += weightA * LINEAR[pixels[a + 2]] + weightB * LINEAR[pixels[b + 2]];
+      value[0] += weightA * values[pixels[a]] + weightB * values[pixels[b]];
+      value[1] += weightA * values[pixels[a + 1]] + weightB * values[pixels[b + 1]];
+      value[2] += weightA * values[pixels[a + 2]] + weightB * values[pixels[b + 2]];
       value[3] += (weightA * pixels[a + 3] + weightB * pixels[b + 3]) / 255;
     }
   }

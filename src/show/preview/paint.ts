@@ -2,12 +2,15 @@ import type { BakedMesh } from '../../model/bake.js';
 import { isBlack, type Rgb } from '../../model/color.js';
 import { scale } from '../../model/geometry/vector.js';
 import { albedoOf, largestOf, lookOf, type Material } from '../../model/material.js';
+import { Bumps, type FilteredNormalMap } from './bumps.js';
 import { type FilteredTexture, TextureSampler } from './mipmaps.js';
 
 /** A material as the preview's workers get it. */
 export interface PreviewMaterial extends Omit<Material, 'texture' | 'emissionTexture' | 'gltf'> {
   texture?: FilteredTexture;
   emissionTexture?: FilteredTexture;
+  /** Only in a directional bake. */
+  normalMap?: FilteredNormalMap;
 }
 
 /** In pixels: the width of the patch of texture that one sample tests for a hole. */
@@ -34,6 +37,7 @@ export class Paint {
   /** In cd/m². */
   readonly emission = new Float64Array(3);
   readonly flat: Float64Array;
+  readonly bumps?: Bumps;
   readonly #texture?: TextureSampler;
   readonly #emissionTexture?: TextureSampler;
   readonly #albedo: Rgb;
@@ -57,6 +61,7 @@ export class Paint {
     this.emits = !isBlack(material.emission) && (!mesh.back || material.emits === 'both');
     this.#texture = texture && new TextureSampler(texture);
     this.#emissionTexture = emissionTexture && this.emits ? new TextureSampler(emissionTexture) : undefined;
+    this.bumps = material.normalMap && new Bumps(mesh, material.normalMap);
     this.varies = hasAlpha || this.#emissionTexture !== undefined;
     this.color.set([...this.#albedo, 1]);
     if (this.emits) this.emission.set(material.emission);

@@ -4,6 +4,7 @@ import type { Atlas, Bake, BakedMesh, BakedSurface, Lighting } from '../../model
 import type { Vector } from '../../model/geometry/vector.js';
 import type { Texture, TextureImage } from '../../model/material.js';
 import type { LightSource } from '../../model/scene.js';
+import type { NormalMap } from '../../read/gltf/normal-map.js';
 import { withDynamicLit } from './dynamic.js';
 import { BUILD_MIPMAPS, type FilteredTexture, type Mipmaps } from './mipmaps.js';
 import { Paint, type PreviewMaterial } from './paint.js';
@@ -26,12 +27,14 @@ const mipmapsOf = new WeakMap<TextureImage, Mipmaps>();
 /** Builds each texture's mipmaps, unless an earlier preview has. */
 export async function previewSceneOf(given: Bake, workers: Workers): Promise<PreviewScene> {
   const bake = await withSharpTextures(withDynamicLit(given));
+  const normalMaps = await readNormalMaps(bake);
+  const data = new Set(normalMaps.map((map) => map?.image));
   const images = bake.materials.flatMap(({ texture, emissionTexture }) => [texture?.image, emissionTexture?.image]);
   await Promise.all(
-    [...new Set(images)].map(async (image) => {
+    [...new Set([...images, ...data])].map(async (image) => {
       if (!image || mipmapsOf.has(image)) return;
       const { width, height, pixels } = image;
-      mipmapsOf.set(image, await workers.run(BUILD_MIPMAPS, { width, height, pixels }));
+      mipmapsOf.set(image, await workers.run(BUILD_MIPMAPS, { width, height, pixels, isData: data.has(image) }));
     }),
   );
   const filtered = ({ image, ...texture }: Texture): FilteredTexture => ({
@@ -45,12 +48,19 @@ export async function previewSceneOf(given: Bake, workers: Workers): Promise<Pre
     lighting,
     lights,
     meshes: packMeshes(bake.surfaces),
-    materials: bake.materials.map(({ gltf: _, texture, emissionTexture, ...material }) => ({
+    materials: bake.materials.map(({ gltf: _, texture, emissionTexture, ...material }, index) => ({
       ...material,
       texture: texture && filtered(texture),
       emissionTexture: emissionTexture && filtered(emissionTexture),
+      normalMap: normalMaps[index] && { ...filtered(normalMaps[index]), strength: normalMaps[index].strength },
     })),
   };
+}
+
+/** For each material. Light answers a normal map only in a directional bake, so no other has them decoded. */
+async function readNormalMaps({ lighting, materials }: Bake): Promise<(NormalMap | undefined)[]> {
+  if (!lighting.maps?.direction) return [];
+  return Promise.all(materials.map((await import('../../read/gltf/normal-map.js')).readNormalMap));
 }
 
 /** The time to send shared buffers to a worker grows with the square of their count, so small arrays share a few. */
@@ -66,7 +76,7 @@ function packMeshes(surfaces: readonly BakedSurface[]): PreviewScene['meshes'] {
     return copy;
   };
   return surfaces.flatMap(({ meshes, material }) =>
-    meshes.map(({ atlas, back, positions, normals, lightmapUvs, indices, uvSets, colors }) => ({
+    meshes.map(({ atlas, back, positions, normals, lightmapUvs, indices, uvSets, colors, tangents }) => ({
       material,
       mesh: {
         atlas,
@@ -77,6 +87,7 @@ function packMeshes(surfaces: readonly BakedSurface[]): PreviewScene['meshes'] {
         indices: pack(indices),
         uvSets: uvSets.map(pack),
         colors: colors && pack(colors),
+        tangents: tangents && pack(tangents),
       },
     })),
   );

@@ -1,4 +1,6 @@
 import { luminance } from '../../model/color.js';
+import { decodeDirection, tiltGain } from '../../model/maps.js';
+import type { Bumps } from './bumps.js';
 import type { Highlights } from './highlights.js';
 import type { Paint } from './paint.js';
 import type { PreviewScene } from './preview-scene.js';
@@ -48,6 +50,9 @@ export class Shader {
   #height = 0;
   #atlas: Float32Array = new Float32Array(0);
   #tileMap: Int32Array = new Int32Array(0);
+  /** The directions of the atlas, if the paint's normal map is to be drawn; and those at a pixel. */
+  #directions?: Uint8Array;
+  readonly #direction = new Float64Array(3);
 
   constructor(scene: PreviewScene, view: View, look: Look, highlights: Highlights) {
     this.#scene = scene;
@@ -75,11 +80,14 @@ export class Shader {
       this.#height = height;
       this.#tileMap = tileMap;
       this.#atlas = this.#scene.lighting.atlases[mesh.atlas];
+      const isBumpy = paint.bumps && this.#surfaces === 'materials' && !this.#readsTiles;
+      this.#directions = isBumpy ? this.#scene.lighting.maps?.direction?.[mesh.atlas] : undefined;
       this.flat = this.#surfaces === 'materials' ? paint.flat : NONE;
     }
     this.#first = first;
     this.#triangle.load(mesh, first);
     if (paint.varies) paint.load(this.#triangle.edges, first);
+    if (this.#directions) paint.bumps?.load(this.#triangle.edges, first);
     for (let k = 0; k < 3; k++) {
       const vertex = mesh.indices[first + k];
       this.#texels[k * 2] = mesh.lightmapUvs[vertex * 2] * this.#width;
@@ -101,8 +109,12 @@ export class Shader {
     const v = (w0 * texels[1] + w1 * texels[3] + w2 * texels[5]) * perSum;
     let tile = -1;
     if (this.#readsTiles && this.#tileMap.length > 0) tile = this.#readTile(u, v);
-    else this.#readAtlas(u, v);
+    else this.#readAtlas(this.#atlas, u, v, light);
     this.lux = luminance(light[0], light[1], light[2]);
+    this.#weights[0] = w0 * perSum;
+    this.#weights[1] = w1 * perSum;
+    this.#weights[2] = w2 * perSum;
+    if (this.#directions) this.#tilt(this.#directions, paint.bumps as Bumps, u, v);
 
     if (paint.varies) paint.read(x, y);
     const coverage = paint.isGlass ? paint.coverage : 1;
@@ -121,11 +133,16 @@ export class Shader {
     if (paint.isTraced && !this.#reflections) this.wanted.push(x, y, this.#triangle.volume * perSum);
     else if (paint.isTraced)
       for (let c = 0; c < 3; c++) light[c] += (this.#reflections as Float32Array)[this.#nextReflection++];
-    if (!paint.isShiny) return;
-    this.#weights[0] = w0 * perSum;
-    this.#weights[1] = w1 * perSum;
-    this.#weights[2] = w2 * perSum;
-    this.#highlights.add(light, paint, this.#first, this.#weights);
+    if (paint.isShiny) this.#highlights.add(light, paint, this.#first, this.#weights);
+  }
+
+  /** Makes `light` the irradiance on the normal that a normal map gives. */
+  #tilt(directions: Uint8Array, bumps: Bumps, u: number, v: number): void {
+    this.#readAtlas(directions, u, v, this.#direction);
+    decodeDirection(this.#direction);
+    bumps.read(this.x, this.y, this.#weights);
+    const gain = tiltGain(this.#direction, bumps.turn);
+    for (let c = 0; c < 3; c++) this.light[c] *= gain;
   }
 
   /** Only the light that goes through the surface is tinted, and not what goes through its holes. */
@@ -134,11 +151,10 @@ export class Shader {
     for (let c = 0; tint && c < 3; c++) this.tint[c] = 1 - share * (1 - tint.color[c] * (tint.textured ? texel[c] : 1));
   }
 
-  /** Sets `light` to the irradiance at a position in texels, as a bilinear filter reads it. */
-  #readAtlas(u: number, v: number): void {
+  /** Sets `result` to an RGB atlas at a position in texels, as a bilinear filter reads it. */
+  #readAtlas(atlas: Float32Array | Uint8Array, u: number, v: number, result: Float64Array): void {
     const width = this.#width;
     const height = this.#height;
-    const atlas = this.#atlas;
     const x = u > 0.5 ? (u < width - 0.5 ? u - 0.5 : width - 1) : 0;
     const y = v > 0.5 ? (v < height - 0.5 ? v - 0.5 : height - 1) : 0;
     const left = x | 0;
@@ -154,10 +170,9 @@ export class Shader {
     const wc = down - wd;
     const wb = across - wd;
     const wa = (1 - across) * (1 - down);
-    const { light } = this;
-    light[0] = wa * atlas[a] + wb * atlas[b] + wc * atlas[c] + wd * atlas[d];
-    light[1] = wa * atlas[a + 1] + wb * atlas[b + 1] + wc * atlas[c + 1] + wd * atlas[d + 1];
-    light[2] = wa * atlas[a + 2] + wb * atlas[b + 2] + wc * atlas[c + 2] + wd * atlas[d + 2];
+    result[0] = wa * atlas[a] + wb * atlas[b] + wc * atlas[c] + wd * atlas[d];
+    result[1] = wa * atlas[a + 1] + wb * atlas[b + 1] + wc * atlas[c + 1] + wd * atlas[d + 1];
+    result[2] = wa * atlas[a + 2] + wb * atlas[b + 2] + wc * atlas[c + 2] + wd * atlas[d + 2];
   }
 
   /** Sets `light` to the irradiance of the tile at a position in texels, and returns that tile. */

@@ -1,0 +1,30 @@
+import { type Data, jobs } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
+import type { SampledScene } from '../atlas/texels.js';
+import { binDirections } from '../lights/sky.js';
+import type { Cells } from './cells.js';
+import { Smoother, spread } from './denoise.js';
+
+/** A slope is noisier than light, and shows only on bumps, so it is smoothed further. */
+const FITS = 2;
+
+/**
+ * Adds to `slopes` the mean slope of the light that each texel gathers, plus `SLOPE_BIAS`. It takes the last pass's
+ * `radiosity` of each target, and the `moments` of each cell's virtual lights, and spoils both. `gathered`
+ * is the cells' finished light.
+ */
+export async function gatherSlopes(
+  kernel: Kernel,
+  sampled: SampledScene,
+  { hits, neighbourhood }: Cells,
+  sloping: Data['sloping'],
+  slopes: Float32Array,
+): Promise<void> {
+  const { patches, rows } = hits;
+  const sky = { directions: kernel.arena.copy(Float32Array, binDirections(hits.sky)) };
+  await jobs.placeTarget(kernel, hits.targets, { patches, sky, sloping });
+  await jobs.addRayMoments(kernel, patches.count, { patches, rows, sloping });
+  await jobs.divideMoment(kernel, patches.count, { sloping });
+  const smoothed = await new Smoother(kernel, neighbourhood).fit(sloping.moments, FITS);
+  await spread(kernel, sampled, neighbourhood, smoothed, slopes);
+}

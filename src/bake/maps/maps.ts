@@ -1,0 +1,60 @@
+import { jobs } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
+import { DIRECTION, type MapKind } from '../../model/maps.js';
+import type { Scene } from '../../model/scene.js';
+import { fill, type Seams } from '../atlas/mend.js';
+import type { Pages } from '../atlas/pages.js';
+import type { SampledScene } from '../atlas/texels.js';
+import type { Directions } from '../lights/direct-light.js';
+import { traceOcclusion } from './occlusion.js';
+import { maskedLamps, traceShadowMask } from './shadow-mask.js';
+
+/** The texels of a whole bake or of one part, and where they go. A part has no `seams`: those are stitched later. */
+export interface Canvas {
+  sampled: SampledScene;
+  tiles: Int32Array;
+  seams?: Seams;
+  pages: Pages;
+}
+
+/** Readies a vector for each texel for bilinear filtering. */
+async function mend(kernel: Kernel, { sampled, tiles, seams }: Canvas, values: Float32Array): Promise<void> {
+  await fill(kernel, sampled, values, tiles);
+  if (seams) await jobs.stitchSeams(kernel, 1, { seams, repair: { irradiance: values } });
+}
+
+async function drawMap(
+  kernel: Kernel,
+  canvas: Canvas,
+  kind: MapKind,
+  levels: Float32Array,
+  layer?: number,
+): Promise<void> {
+  await mend(kernel, canvas, levels);
+  await canvas.pages.drawMap(canvas.sampled.charts, kind, levels, layer);
+}
+
+/** Mends and draws a layer's light, and its directions if it has them. It spoils their moments. */
+export async function drawLayer(
+  kernel: Kernel,
+  canvas: Canvas,
+  layer: number,
+  { texels: irradiance, directions }: { texels: Float32Array; directions?: Directions },
+): Promise<void> {
+  const { sampled, pages } = canvas;
+  if (directions) {
+    const directing = { irradiance, ...directions, ...DIRECTION };
+    await jobs.directBlock(kernel, sampled.blocks.count, { ...sampled, directing });
+    await drawMap(kernel, canvas, 'direction', directions.moments, layer);
+  }
+  await mend(kernel, canvas, irradiance);
+  await pages.drawLight(sampled.charts, layer, irradiance);
+}
+
+/** Traces and draws those maps that the scene asks for and that belong to no layer. */
+export async function drawShade(kernel: Kernel, canvas: Canvas, scene: Scene): Promise<void> {
+  const draw = (kind: MapKind, trace: typeof traceOcclusion): Promise<void> =>
+    kernel.arena.scope(async () => drawMap(kernel, canvas, kind, await trace(kernel, canvas.sampled, scene)));
+  if (scene.settings.occlusion > 0) await draw('occlusion', traceOcclusion);
+  if (maskedLamps(scene).length > 0) await draw('shadowMask', traceShadowMask);
+}
