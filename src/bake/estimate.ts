@@ -23,6 +23,7 @@ const BASE_BYTES = 150e6;
 const TRIANGLE_BYTES = 450;
 const TILE_BYTES = 900;
 const TEXEL_BYTES = 126;
+const CAUSTIC_TEXEL_BYTES = 120;
 const LAYER_TEXEL_BYTES = 40;
 /** For each texel of each layer in a directional bake, and for each texel while occlusion is traced. */
 const DIRECTION_BYTES = 32;
@@ -54,6 +55,7 @@ function bytesPerTexel(scene: Scene): number {
     TEXEL_BYTES +
     (LAYER_TEXEL_BYTES + (scene.settings.directional ? DIRECTION_BYTES : 0)) * (groupNames(scene).length + 1) +
     (scene.settings.occlusion > 0 ? OCCLUSION_BYTES : 0) +
+    (scene.materials.some(({ mirror, ior }) => mirror || ior) ? CAUSTIC_TEXEL_BYTES : 0) +
     RAY_BYTES * EFFORTS[scene.settings.quality].cellRays
   );
 }

@@ -1,3 +1,4 @@
+import { TINTS } from '../compute/boundary.js';
 import type { Kernel } from '../compute/kernel.js';
 import type { Bake } from '../model/bake.js';
 import { light } from '../model/color.js';
@@ -19,6 +20,8 @@ export interface Survey {
 }
 
 const PHOTONS = 2 ** 16;
+/** Tints make photons unlike, so it takes this many times more to count their light as well. */
+const TINTED = 4;
 /** The share of the emitted light by which the energy balance may be off without a word. */
 const IMBALANCE = 0.01;
 /** A light or camera is behind a surface once this share of its view is backs. One above a roof has half at most. */
@@ -47,7 +50,8 @@ export async function surveyLights(
   const named: NamedHits[][] = [];
   for (const { shown, hidden } of layers) {
     const lights = [...shown.lamps, ...hidden.lamps, ...shown.emitters, ...shown.broad];
-    const list = await traceFirstHits(kernel, sampled, lights, PHOTONS / Math.sqrt(layers.length));
+    const photons = PHOTONS * (sampled.materials.optics & TINTS ? TINTED : 1);
+    const list = await traceFirstHits(kernel, sampled, lights, photons / Math.sqrt(layers.length));
     named.push(list.map((hits) => ({ ...hits, name: nameOf(hits.light, scene, sampled) })));
   }
   const views = await traceFirstHits(

@@ -130,6 +130,22 @@ describe('watching', () => {
     }
   });
 
+  test('follows a lamp in a mirror, and traces anew once the mirror changes', async () => {
+    const withMirror = (mirror, lamp) =>
+      body({ lamp })
+        .replace('texel-size="0.05" tile-size="0.2"', 'texel-size="0.15" quality="draft"')
+        .replace('<box', `<material id="glass" color="0.1" mirror="${mirror}"/><box material="glass"`);
+    const texts = [
+      withMirror('0.8 0.5 0.2', '1 1.5 1'),
+      withMirror('0.8 0.5 0.2', '2.2 0.8 2.2'),
+      withMirror('0.4', '2.2 0.8 2.2'),
+    ];
+    const { answers } = await watchThrough(texts);
+    expect(answers.map(({ reused }) => reused)).toEqual([false, true, false]);
+    const cold = await bake(writeFiles({ 'scene.xml': texts[1] }));
+    expect(relativeGap(meanLux(tilesOf(answers[1].result, 'room')), meanLux(tilesOf(cold, 'room')))).toBeLessThan(0.01);
+  });
+
   test('a broken save shows its error, and keeps the last good bake', async () => {
     const { answers, out } = await watchThrough([body({}), body({}).replace('<box', '<bx')]);
     expect(answers[1].error.message).toMatch(/scene\.xml:2:\d+: .*bx/);

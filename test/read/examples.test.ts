@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { readScene } from '../../dist/read/read-scene.js';
 import { contentOf, EXAMPLES, readFiles } from '../support/scene-files.ts';
 
+const PICTURE = 'stained-glass.png';
 const declare = (text, encoding) => text.replace('encoding="UTF-8"', `encoding="${encoding}"`);
 const utf16 = (text) => Buffer.from(`\ufeff${declare(text, 'UTF-16')}`, 'utf16le');
 
@@ -27,7 +28,11 @@ const SAVES = {
 
 describe.each(EXAMPLES)('%s', (name, file) => {
   const accented = readFileSync(file, 'utf8').replace(/(<scene name|id|material)="/g, '$&café ');
-  const read = async (bytes) => contentOf(await readFiles({ [`mes scènes/été 1 ${name}`]: bytes }, { texelSize: 10 }));
+  const picture = readFileSync(file.replace(name, PICTURE));
+  const read = async (bytes) =>
+    contentOf(
+      await readFiles({ [`mes scènes/été 1 ${name}`]: bytes, [`mes scènes/${PICTURE}`]: picture }, { texelSize: 10 }),
+    );
 
   test('is lit, has a camera, and gives no warning', async () => {
     const scene = await readScene(file);

@@ -16,7 +16,8 @@ export async function findVisibleBacks(
 ): Promise<Uint8Array> {
   const { count, material } = world.triangles;
   const backs = new Uint8Array(count);
-  const twoSided = scene.materials.map((one) => one.twoSided);
+  // Within a solid, rays from its backs would be trapped by total reflection.
+  const twoSided = scene.materials.map((one) => one.twoSided && !one.ior);
   if (!twoSided.includes(true)) return backs;
   return kernel.arena.scope(async () => {
     const { ofTriangle, first } = world.components;

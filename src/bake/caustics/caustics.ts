@@ -2,6 +2,7 @@ import { BIN_SUMS, type Data, jobs, LEVELS, RINGS } from '../../compute/boundary
 import type { Kernel } from '../../compute/kernel.js';
 import { allocateTree, buildTree, type Tree } from '../../compute/rays/bvh.js';
 import type { Sampling } from '../../model/effort.js';
+import { percentilesOf } from '../../model/percentiles.js';
 import { average, type Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
@@ -14,8 +15,16 @@ export type Caustics = Data['caustics'];
 
 /** The budget of rays is for a scene of this many texels, and goes by the square root of that count. */
 const TEXELS = 100_000;
-/** The share of the budget for the light of bright tiles, which has no sharp edges. */
-const BOUNCED_SHARE = 0.5;
+/** No scene counts as less than this share of that. */
+const SMALLEST = 0.4;
+/** The light of bright tiles has no sharp edges, so it gets no more than this share of the budget; and no less than this. */
+const BOUNCED = { most: 0.4, least: 0.04 };
+
+/** Within those bounds, it goes by how much of their light the tiles that see virtual lights have from them. */
+function bouncedShare({ shares }: Data['scouts']): number {
+  const typical = percentilesOf(shares.filter((_, i) => i % 4 === 0))(0.75);
+  return Math.max(BOUNCED.least, Math.min(BOUNCED.most, typical));
+}
 
 async function placeDiscs(kernel: Kernel, sampled: SampledScene): Promise<{ discs: Data['discs']; tree: Tree }> {
   const { charts, texels, density } = sampled;
@@ -38,11 +47,8 @@ async function sift(kernel: Kernel, data: SampledScene & Pick<Data, 'catches' | 
   const { arena } = kernel;
   const { texels, blocks } = data;
   let [fine, between, coarse] = [0, 1, 2].map(() => arena.vectors(texels.count));
-  const [reaches, roughness] = [arena.array(Uint8Array, 2 * texels.count), arena.vectors(blocks.count)];
-  const run = (
-    job: 'weighPhotons' | 'blurPhotons' | 'keepDetail' | 'finishCaustics',
-    given: Partial<Data['sifting']>,
-  ): Promise<void> =>
+  const [reaches, roughness] = [arena.array(Uint8Array, 4 * texels.count), arena.vectors(blocks.count)];
+  const run = (job: 'weighPhotons' | 'blurPhotons' | 'keepDetail', given: Partial<Data['sifting']>): Promise<void> =>
     jobs[job](kernel, blocks.count, {
       ...data,
       sifting: { fine, coarse, level: 0, axis: 0, reaches, roughness, ...given },
@@ -54,7 +60,7 @@ async function sift(kernel: Kernel, data: SampledScene & Pick<Data, 'catches' | 
     await run('keepDetail', { level });
     [fine, coarse] = [coarse, fine];
   }
-  await run('finishCaustics', {});
+  await jobs.finishCaustics(kernel, data.charts.count, { ...data, sifting: { fine } });
 }
 
 /** Follows photons from the sources through the casters, and adds what they bring to `texels`. */
@@ -71,7 +77,11 @@ async function castCaustics(
   await arena.scope(async () => {
     const aimed = { ...sampled, sources: tabulate(), casters: findCasters(arena, sampled), random: { seed } };
     if (aimed.sources.count * aimed.casters.count === 0) return;
-    const { volleys, unit } = await planVolleys(kernel, aimed, budget * Math.sqrt(sampled.texels.count / TEXELS));
+    const { volleys, unit } = await planVolleys(
+      kernel,
+      aimed,
+      budget * Math.sqrt(Math.max(SMALLEST, sampled.texels.count / TEXELS)),
+    );
     if (unit === 0) return;
     const { discs, tree } = await placeDiscs(kernel, sampled);
     const sums = arena.array(Float64Array, BIN_SUMS * (discs.firstTexel + RINGS * discs.count));
@@ -110,28 +120,32 @@ export async function addCaustics(
 
 /**
  * Adds to a layer's texels the caustics of its virtual lights. Then takes from them all caustics that have too few
- * photons to stand alone, and adds those to `gathered`, which is the cells' irradiance with a sample of its noise.
+ * photons to stand alone, and adds those to the cells' `virtual` light. Their first estimate, `gathered`, is of all the
+ * light that their texels lack, so it changes the other way.
  */
 export async function gatherCaustics(
   kernel: Kernel,
   sampled: SampledScene,
   cells: Patches,
   { texels, caustics }: LitLayer,
-  virtualLights: Data['virtualLights'] | undefined,
-  gathered: Float32Array,
+  scouted: Pick<Data, 'virtualLights' | 'scouts'> | undefined,
+  { virtual, gathered }: { virtual: Float32Array; gathered: Float32Array },
   { effort, seed }: Sampling,
 ): Promise<void> {
   if (!caustics) return;
   await kernel.arena.scope(async () => {
+    const before = await average(kernel, sampled, cells, texels);
     const all = [caustics];
-    if (virtualLights) {
-      const tabulate = (): SourceRuns => tabulateBounces(kernel.arena, virtualLights);
-      const budget = BOUNCED_SHARE * effort.photonRays;
+    if (scouted) {
+      const tabulate = (): SourceRuns => tabulateBounces(kernel.arena, scouted.virtualLights);
+      const budget = bouncedShare(scouted.scouts) * effort.photonRays;
       all.push(await castCaustics(kernel, sampled, tabulate, texels, { budget, seed: seed + 1 }));
     }
-    const lighting = { texels, cells: kernel.arena.copy(Float32Array, gathered) };
+    const lighting = { texels, cells: kernel.arena.copy(Float32Array, virtual) };
     for (const one of all)
       await jobs.softenCaustics(kernel, cells.count, { ...sampled, patches: cells, caustics: one, lighting });
-    gathered.set(lighting.cells);
+    virtual.set(lighting.cells);
+    const after = await average(kernel, sampled, cells, texels);
+    for (let i = 0; i < after.length; i++) gathered[i] += before[i] - after[i];
   });
 }

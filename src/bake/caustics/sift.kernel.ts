@@ -2,7 +2,20 @@
 // over steps that double, and what each blur takes out is put back only where it stands out from the photons' noise.
 // So even light gets smooth, and an edge or a focus stays sharp.
 
-import { add, addScaled, clamp, scale, splat, sub, sum, upper, withW, wOf } from '../../compute/vector.kernel';
+import {
+  add,
+  addScaled,
+  clamp,
+  scale,
+  splat,
+  sub,
+  sum,
+  upper,
+  withW,
+  wOf,
+  xOf,
+  yOf,
+} from '../../compute/vector.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { Block, blockAt, isLit } from '../atlas/texel.kernel';
 import { catches, caustics, sifting } from './tables.kernel';
@@ -13,14 +26,26 @@ const CERTAIN: f32 = 8;
 /** Of white noise's power, the share in the first level; and in any later one, times 4 to that level. */
 const FIRST_NOISE: f32 = 0.64;
 const LATER_NOISE: f32 = 0.22;
+/** However even they are, n photons are as rough as the root of this over n. A few are rougher than 1, since they clump by chance. */
+const FEW_ROUGHNESS: f32 = 1.7;
+const MOST_ROUGHNESS: f32 = 3;
 /** A chart with fewer photons than this, and less area than a texel, is dimmed, so that no lone photon glares. */
 const FEW_PHOTONS: f32 = 4;
 
+function reachOf(texel: i32, axis: i32, way: i32): i32 {
+  return sifting.reaches[4 * texel + axis + 1 - way];
+}
+
 /** The texel one step on (1) or back (-1) along an axis, or else this one if something stands in the way. @inline */
 function tap(block: Block, texel: i32, axis: i32, way: i32): i32 {
-  const other = texel + ((way * (axis ? block.stride : 1)) << sifting.level);
-  if (other < 0) return texel;
-  return (sifting.reaches[2 * min(texel, other) + axis] as i32) >= 1 << sifting.level ? other : texel;
+  const step = 1 << sifting.level;
+  return reachOf(texel, axis, way) >= step ? texel + way * step * (axis ? block.stride : 1) : texel;
+}
+
+/** The same, but a step that is stopped turns back, as in a mirror. So a blur is as smooth at a wall as in the open. @inline */
+function foldedTap(block: Block, texel: i32, axis: i32, way: i32): i32 {
+  const step = min(1 << sifting.level, 2 * reachOf(texel, axis, way) + 1 - (1 << sifting.level));
+  return -step > reachOf(texel, axis, -way) ? texel : texel + way * step * (axis ? block.stride : 1);
 }
 
 /** Two texels trade equal flux, so a blur makes and loses none. @inline */
@@ -36,16 +61,24 @@ export function blurPhotons(index: i32): void {
   for (let y = 0; y < block.height; y++) {
     for (let texel = block.first + y * block.stride, end = texel + block.width; texel < end; texel++) {
       if (!isLit(texel)) continue;
-      const back = trade(texel, tap(block, texel, sifting.axis, -1));
-      sifting.coarse[texel] = add(sifting.fine[texel], add(back, trade(texel, tap(block, texel, sifting.axis, 1))));
+      const back = trade(texel, foldedTap(block, texel, sifting.axis, -1));
+      sifting.coarse[texel] = add(
+        sifting.fine[texel],
+        add(back, trade(texel, foldedTap(block, texel, sifting.axis, 1))),
+      );
     }
   }
 }
 
-/** The power of a texel's detail times its area, and the density of its photons' squares. @inline */
+/** Times a texel's area: the power of its detail, and its strength. Then the density of its photons' squares. @inline */
 function powersAt(texel: i32): v128 {
   const detail = sum(f32x4.abs(sub(sifting.fine[texel], sifting.coarse[texel])));
-  return f32x4(detail * detail * texels.weights[texel], 0, 0, wOf(sifting.coarse[texel]));
+  return f32x4(
+    detail * detail * texels.weights[texel],
+    sum(sifting.coarse[texel]) * texels.weights[texel],
+    0,
+    wOf(sifting.coarse[texel]),
+  );
 }
 
 /** Powers with a tap's added. One that is missing adds only noise, since the rest are then less to be trusted. @inline */
@@ -67,7 +100,8 @@ export function keepDetail(index: i32): void {
   if (caustics.counts[block.chart] === 0) return;
   const level = sifting.level;
   const roughness = load<f32>(sifting.roughness.address(index) + 4 * min(level, 2));
-  const noise = roughness * (level ? LATER_NOISE / ((1 << (2 * level)) as f32) : FIRST_NOISE);
+  const span = (1 << (2 * level)) as f32;
+  const noise = level ? LATER_NOISE / span : FIRST_NOISE;
   for (let y = 0; y < block.height; y++) {
     for (let texel = block.first + y * block.stride, end = texel + block.width; texel < end; texel++) {
       if (!isLit(texel) || wOf(sifting.coarse[texel]) === 0) continue;
@@ -77,7 +111,9 @@ export function keepDetail(index: i32): void {
         const other = tap(block, texel, 1, way);
         powers = withTap(powers, own, powersAcross(block, other), other === texel);
       }
-      const ratio = f32x4.extract_lane(powers, 0) / (noise * wOf(powers) + 1e-30);
+      // The nine taps tell how many photons a texel has in effect. A strong one among faint ones counts as alone.
+      const least = sqrt<f32>((FEW_ROUGHNESS * 9 * texels.weights[texel] * wOf(powers)) / span) / (yOf(powers) + 1e-30);
+      const ratio = xOf(powers) / (clamp(least, roughness, MOST_ROUGHNESS) * noise * wOf(powers) + 1e-30);
       const kept = clamp((ratio - DOUBTFUL) / (CERTAIN - DOUBTFUL), 0, 1);
       const detail = sub(sifting.fine[texel], sifting.coarse[texel]);
       caustics.irradiance[texel] = addScaled(caustics.irradiance[texel], detail, kept * kept * (3 - 2 * kept));
@@ -85,18 +121,22 @@ export function keepDetail(index: i32): void {
   }
 }
 
-/** @job For each block: adds what is left after the last blur. */
-export function finishCaustics(index: i32): void {
-  const block = blockAt(index);
-  const count = caustics.counts[block.chart] as f32;
+/** @job For each chart: adds what is left after the last blur. That has all the flux, so the result is scaled to it. */
+export function finishCaustics(chart: i32): void {
+  const count = caustics.counts[chart] as f32;
   if (count === 0) return;
-  const size = charts.texelSize[block.chart];
-  let area: f32 = 0;
-  for (let place = 0; place < block.size; place++) area += wOf(texels.origins[block.texel(place)]);
-  const factor = catches.unit * min<f32>(1, max(area / (size * size), count / FEW_PHOTONS));
-  for (let place = 0; place < block.size; place++) {
-    const texel = block.texel(place);
-    const irradiance = upper(add(caustics.irradiance[texel], sifting.fine[texel]), splat(0));
-    caustics.irradiance[texel] = withW(scale(irradiance, factor), 0);
+  let area: f64 = 0;
+  let caught: f64 = 0;
+  let kept: f64 = 0;
+  for (let texel = charts.firstTexel[chart]; texel < charts.firstTexel[chart + 1]; texel++) {
+    caustics.irradiance[texel] = withW(upper(add(caustics.irradiance[texel], sifting.fine[texel]), splat(0)), 0);
+    area += wOf(texels.origins[texel]);
+    caught += texels.weights[texel] * sum(sifting.fine[texel]);
+    kept += texels.weights[texel] * sum(caustics.irradiance[texel]);
   }
+  const size = charts.texelSize[chart];
+  const dimming = min<f32>(1, max((area as f32) / (size * size), count / FEW_PHOTONS));
+  const factor: f32 = kept > 0 ? catches.unit * dimming * ((caught / kept) as f32) : 0;
+  for (let texel = charts.firstTexel[chart]; texel < charts.firstTexel[chart + 1]; texel++)
+    caustics.irradiance[texel] = scale(caustics.irradiance[texel], factor);
 }

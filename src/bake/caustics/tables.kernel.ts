@@ -53,7 +53,7 @@ export declare namespace sifting {
   const level: i32;
   /** 0 to blur across, and 1 down. */
   const axis: i32;
-  /** Two for each texel: how many texels on to the right, and down, it is linked with. */
+  /** Four for each texel: how many it is linked with in a row, to the right, down, to the left and up. */
   const reaches: Bytes;
   /** For each block and the first three levels: the variance of its photons, as a share of that of random ones. */
   const roughness: Vectors;

@@ -13,8 +13,8 @@ const MAX_SIDE = 64;
 const PILOT_SHARE = 1 / 16;
 const LEAST_SHARE = 1 / 8;
 /** A caster gets the whole budget once its cross-section is this share of the scene's texels, or it turns this share of the lamps' light. */
-const WIDE = 1 / 12;
-const STRONG = 1 / 8;
+const WIDE = 1 / 10;
+const STRONG = 1 / 2;
 
 /** The first source of each run that has volleys of its own, and the end. Each sun is such a run. */
 function mergeRuns({ firstSource, firstSun, count }: SourceRuns, most: number): number[] {

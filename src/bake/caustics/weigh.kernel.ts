@@ -1,6 +1,6 @@
 // The photons in each texel as an irradiance, and how noisy that is.
 
-import { add, scale, splat, wOf } from '../../compute/vector.kernel';
+import { add, clamp, scale, splat, sum, wOf } from '../../compute/vector.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { Block, blockAt, CUT, isLit, OPEN_DOWN, OPEN_RIGHT } from '../atlas/texel.kernel';
 import { noiseIn, photonsIn } from './catch.kernel';
@@ -12,6 +12,9 @@ export const LEVELS = 5;
 const SLIVER: f32 = 0.2;
 /** How far a texel that cannot count its own photons looks for one that can. */
 const SEARCH = 3;
+/** Its own count is taken to be right within this factor, give or take this many photons. */
+const DOUBT: f32 = 2;
+const CHANCE: f32 = 3;
 /** No photons are taken to be smoother than this. */
 const LEAST_ROUGHNESS: f32 = 0.03;
 
@@ -40,7 +43,12 @@ function irradianceOf(chart: i32, texel: i32): v128 {
     photons = add(photons, photonsIn(other));
     area += texels.weights[other];
   }
-  return area > 0 ? scale(photons, 1 / area) : scale(photonsIn(texel), 1 / texels.weights[texel]);
+  const own = scale(photonsIn(texel), 1 / texels.weights[texel]);
+  if (!(sum(photons) > 0)) return area > 0 ? scale(own, 1 / DOUBT) : own;
+  // Its own photons still bound it, or the edge of a beam would move.
+  const borrowed = scale(photons, 1 / area);
+  const slack = (CHANCE * wOf(photons)) / sum(photons) / texels.weights[texel];
+  return scale(borrowed, clamp(sum(borrowed), (sum(own) - slack) / DOUBT, (sum(own) + slack) * DOUBT) / sum(borrowed));
 }
 
 /** From the noise in a block's squares of this side. It errs on the high side, the more so the fewer they are. */
@@ -65,25 +73,31 @@ function roughnessOf(block: Block, side: i32): f32 {
   return min<f32>(1, LEAST_ROUGHNESS + (total + 2 * sqrt((total * total) / (count + 1)) + 1) / (count + 1));
 }
 
+/** Going against a way, each texel reaches one further than the last, as long as that one is of this block. */
+function findReaches(block: Block, way: i32): void {
+  const axis = way & 1;
+  const back = way > 1;
+  for (let row = 0; row < block.height; row++) {
+    for (let column = 0; column < block.width; column++) {
+      const texel =
+        block.first + (back ? row : block.height - 1 - row) * block.stride + (back ? column : block.width - 1 - column);
+      if (!isLit(texel)) continue;
+      let next = linkedTo(block.chart, texel, axis, back);
+      let reach = 0;
+      if (next >= 0 && (axis ? row : column) > 0) reach = 1 + sifting.reaches[4 * next + way];
+      else for (; next >= 0 && reach < 1 << (LEVELS - 1); reach++) next = linkedTo(block.chart, next, axis, back);
+      sifting.reaches[4 * texel + way] = reach as u8;
+    }
+  }
+}
+
 /** @job For each block. */
 export function weighPhotons(index: i32): void {
   const block = blockAt(index);
   if (caustics.counts[block.chart] === 0) return;
   sifting.roughness[index] = f32x4(roughnessOf(block, 1), roughnessOf(block, 2), roughnessOf(block, 4), 0);
-  // From the last texel back, each reaches one further than the next, as long as that one is of this block.
-  for (let y = block.height - 1; y >= 0; y--) {
-    for (let x = block.width - 1; x >= 0; x--) {
-      const texel = block.first + y * block.stride + x;
-      if (!isLit(texel)) continue;
-      sifting.fine[texel] = irradianceOf(block.chart, texel);
-      for (let axis = 0; axis < 2; axis++) {
-        let next = linkedTo(block.chart, texel, axis, false);
-        let reach = 0;
-        if (next >= 0 && (axis ? y < block.height - 1 : x < block.width - 1))
-          reach = 1 + sifting.reaches[2 * next + axis];
-        else for (; next >= 0 && reach < 1 << (LEVELS - 1); reach++) next = linkedTo(block.chart, next, axis, false);
-        sifting.reaches[2 * texel + axis] = reach as u8;
-      }
-    }
+  for (let place = 0; place < block.size; place++) {
+    if (isLit(block.texel(place))) sifting.fine[block.texel(place)] = irradianceOf(block.chart, block.texel(place));
   }
+  for (let way = 0; way < 4; way++) findReaches(block, way);
 }

@@ -37,12 +37,12 @@ export async function gather(
   const { patches } = hits;
   await arena.scope(async () => {
     const { virtual, moments } = await gatherVirtualLights(kernel, sampled, tiles, scouted, cells, sampling);
-    await gatherCaustics(kernel, sampled, patches, layer, scouted?.virtualLights, virtual, sampling);
+    const gathered = await averageTiles(kernel, sampled, patches, tiles, arena.copy(Float32Array, solved.gathered));
+    await gatherCaustics(kernel, sampled, patches, layer, scouted, { virtual, gathered }, sampling);
     const reflected = await reflect(kernel, sampled, patches, [layer.texels, layer.hiddenTexels]);
     const shown = addGlow(arena.vectors(hits.targets), sampled, patches, layer.shown);
     const everything = addGlow(arena.copy(Float32Array, shown), sampled, patches, layer.hidden);
     const radiosity = arena.vectors(hits.targets);
-    const gathered = await averageTiles(kernel, sampled, patches, tiles, arena.copy(Float32Array, solved.gathered));
     for (let pass = Math.min(1, passes); pass <= passes; pass++) {
       const glow = pass < passes ? everything : shown;
       const passing = { gathered, virtual, reflected, glow, radiosity };

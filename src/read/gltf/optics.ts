@@ -52,7 +52,7 @@ async function meanOf(
   name: string,
   measure: (texel: Texel) => number,
 ): Promise<number> {
-  return meanOfMap(await use.textures.texture(info, `${use.path}.${name}`), use.meshes, measure);
+  return meanOfMap(await use.textures.texture(info, `${use.path}.${name}`, true), use.meshes, measure);
 }
 
 /** A factor, times the mean of one channel of its map. */

@@ -4,7 +4,7 @@ import type { GLTF } from '@gltf-transform/core';
 import type { Place } from '../../model/errors.js';
 import type { Texture, TextureImage, Wrap } from '../../model/material.js';
 import { once } from '../../model/once.js';
-import { carryImage, decodeTextureImage } from '../images/texture-image.js';
+import { carryImage, decodeTextureImage, sketchTextureImage } from '../images/texture-image.js';
 import { extensionOf, type GltfFile, nameOf } from './gltf-file.js';
 import { type ImageFile, type SourceMap, type TextureInfo, uvSetOf, WRAP_MODES } from './source-material.js';
 
@@ -16,6 +16,7 @@ export class Textures {
   readonly #file: GltfFile;
   readonly #views: Uint8Array[];
   readonly #carried = new Map<number, Promise<ImageFile>>();
+  readonly #sketched = new Map<ImageFile, Promise<TextureImage>>();
   readonly #decoded = new Map<ImageFile, Promise<TextureImage>>();
 
   constructor(file: GltfFile, views: Uint8Array[]) {
@@ -46,15 +47,18 @@ export class Textures {
     return { image: await carried, sampler: { magFilter, minFilter, wrapS, wrapT } };
   }
 
-  /** A texture as the bake reads it. */
-  async texture(info: TextureInfo, path: string): Promise<Texture> {
+  /** A texture as the bake reads it; or with `sketch`, only enough of it to take a mean. */
+  async texture(info: TextureInfo, path: string, sketch = false): Promise<Texture> {
     const file = this.#file;
     const { image, sampler } = await this.map(info, path);
     const decode = async (place: Place): Promise<TextureImage> => ({
-      ...(await decodeTextureImage(image.file.bytes, image.name, place)),
+      ...(await (sketch ? sketchTextureImage : decodeTextureImage)(image.file.bytes, image.name, place)),
       ...image,
     });
-    return { image: await once(this.#decoded, image, () => decode(file.place)), ...placeTexture(info, sampler) };
+    return {
+      image: await once(sketch ? this.#sketched : this.#decoded, image, () => decode(file.place)),
+      ...placeTexture(info, sampler),
+    };
   }
 
   #find({ index }: TextureInfo, path: string): { texture: GLTF.ITexture; source: number; image: GLTF.IImage } {

@@ -19,6 +19,7 @@ const GLTF_FORMATS = ['png', 'jpeg', 'webp'];
 
 /** Finer detail than this hardly changes the light, and would make memory grow with the source's textures. */
 const MAX_SIDE = 1024;
+const SKETCH_SIDE = 128;
 
 const wholeImages = new WeakMap<TextureImage, Promise<TextureImage>>();
 
@@ -72,6 +73,15 @@ export function decodeTextureImage(
     () => {},
   );
   return decoded;
+}
+
+/** A few pixels from all over an image, which is enough for its mean. It is far quicker to decode so. */
+export function sketchTextureImage(bytes: Uint8Array, name: string, place: Place): Promise<TextureImage> {
+  return withImage(bytes, name, place, async (image, file) => {
+    const small = image.resize(SKETCH_SIDE, SKETCH_SIDE, { fit: 'fill', kernel: 'nearest', withoutEnlargement: true });
+    const { data, info } = await small.toColourspace('srgb').ensureAlpha().raw().toBuffer({ resolveWithObject: true });
+    return { name, width: info.width, height: info.height, pixels: data, file };
+  });
 }
 
 /** A thinned image with up to `zoom` times as many pixels along each side, or with all of them. */

@@ -76,6 +76,8 @@ export const FRAGMENT_BATCH = 256;
 const MAX_DEPTH = 12;
 /** A way that carries less than this share of a pixel is not followed. */
 const FAINT: f32 = 0.004;
+/** Two opposite rays of a pixel that differ by no more than this share speak for all four. */
+const ALIKE: f32 = 0.05;
 /** A pixel's rays start this share of their way before the surface. */
 const SHORT: f32 = 2e-4;
 
@@ -185,8 +187,12 @@ function shadeFragment(x: f32, y: f32, depth: f32): v128 {
   const height = dot(sub(addScaled(start, middle, hitDistance / distance), eye), plane);
   let total = splat(0);
   let count: f32 = 0;
-  for (let i = 0; i < 4; i++) {
-    const ray = rayThrough(x + (((0x5173 >> (4 * i)) & 7) as f32) / 8 - 0.5, y + (i as f32) / 4 - 0.375);
+  let agreed = false;
+  for (let i = 0; i < 4 && !agreed; i++) {
+    const ray = rayThrough(
+      x + (((0x7153 >> (4 * i)) & 7) as f32) / 8 - 0.5,
+      y + (((0x3571 >> (4 * i)) & 7) as f32) / 8 - 0.5,
+    );
     const reach = (height / dot(ray, plane)) * length(ray);
     const direction = scale(ray, 1 / length(ray));
     // Off a curved surface, the plane lies before it or within it by far less than a pixel.
@@ -194,7 +200,9 @@ function shadeFragment(x: f32, y: f32, depth: f32): v128 {
     const origin = addScaled(eye, direction, reach - lead);
     if (!nearestHit(origin, direction, 2 * lead, SOLID) || hitBack || triangles.material[hitTriangle] !== material)
       continue;
-    total = add(total, radianceAlong(origin, direction, splat(1), 0));
+    const radiance = radianceAlong(origin, direction, splat(1), 0);
+    agreed = i === 1 && count === 1 && largest(f32x4.abs(sub(radiance, total))) <= ALIKE * largest(total);
+    total = add(total, radiance);
     count++;
   }
   return count > 0 ? scale(total, 1 / count) : radianceAlong(start, scale(middle, 1 / distance), splat(1), 0);

@@ -62,7 +62,7 @@ async function traceReflections(
 export async function createTracer(given: Bake, workers: Workers): Promise<Tracer> {
   const bake = withDynamicLit(given);
   const kernel = await loadKernel(workers);
-  // Which way a ray crosses a solid's face tells whether it goes in or out, so that has no turned-over copy.
+  // Which way a ray crosses a solid's face tells whether it goes in or out, so a dynamic one has no turned-over copy either.
   const parts = bake.surfaces.flatMap(({ meshes, material }) =>
     meshes.filter(({ back }) => !(back && bake.materials[material].ior)).map((mesh) => ({ mesh, material })),
   );
