@@ -65,7 +65,10 @@ const open = reserveStencils(1);
 const untouched = reserveStencils(1);
 /** For each place that is open but touched, a bit for each sample that is in shadow. */
 const covered = reserve<v128>(MAX_PLACES);
-let anySampled: bool = false;
+/** For each of those: the x, y and z of its first corner and its three spans, and how its samples are shifted. */
+const footprints = reserve<v128>(4 * MAX_PLACES);
+/** The places for which those are not yet set. */
+const unsampled = reserveStencils(1);
 let samples: i32 = 0;
 /** For each count of samples, from that index on: where they lie across and down a footprint. */
 const netS = reserve<f32>(2 * MAX_SAMPLES);
@@ -99,8 +102,7 @@ export function prepareDrawing(): void {
   hasNets = true;
 }
 
-/** A bit for each of a place's samples that lies before all of a shadow's planes. */
-function sampleOutline(place: i32, first: i32, end: i32): v128 {
+function startSampling(place: i32): void {
   const texel = gridTexels[place];
   const whole = !isGrazed(place);
   const corner = whole ? gridCorners[4 * place] : crestOf(texel);
@@ -108,15 +110,33 @@ function sampleOutline(place: i32, first: i32, end: i32): v128 {
   const across = whole ? sub(gridCorners[4 * place + 1], corner) : splat(0);
   const down = whole ? sub(gridCorners[4 * place + 2], corner) : splat(0);
   const skew = whole ? sub(sub(gridCorners[4 * place + 3], corner), add(across, down)) : splat(0);
-  // The footprint's four vectors by component, so that one product takes a plane over them all.
   const lows = f32x4.shuffle(from, across, 0, 4, 1, 5);
   const highs = f32x4.shuffle(down, skew, 0, 4, 1, 5);
-  const xs = f32x4.shuffle(lows, highs, 0, 1, 4, 5);
-  const ys = f32x4.shuffle(lows, highs, 2, 3, 6, 7);
-  const zs = f32x4.shuffle(f32x4.shuffle(from, across, 2, 6, 2, 6), f32x4.shuffle(down, skew, 2, 6, 2, 6), 0, 1, 4, 5);
+  covered[place] = splat(0);
+  footprints[4 * place] = f32x4.shuffle(lows, highs, 0, 1, 4, 5);
+  footprints[4 * place + 1] = f32x4.shuffle(lows, highs, 2, 3, 6, 7);
+  footprints[4 * place + 2] = f32x4.shuffle(
+    f32x4.shuffle(from, across, 2, 6, 2, 6),
+    f32x4.shuffle(down, skew, 2, 6, 2, 6),
+    0,
+    1,
+    4,
+    5,
+  );
   // Each texel shifts the samples within their strata, or a pattern that repeats with the texels would bias them all.
-  const shiftS = splat((golden(texel, 0) - 0.5) / (samples as f32));
-  const shiftT = splat((golden(texel, 1 << 30) - 0.5) / (samples as f32));
+  footprints[4 * place + 3] = scale(
+    f32x4(golden(texel, 0) - 0.5, golden(texel, 1 << 30) - 0.5, 0, 0),
+    1 / (samples as f32),
+  );
+}
+
+/** A bit for each of a place's samples that lies before all of a shadow's planes. @inline */
+function sampleOutline(place: i32, first: i32, end: i32): v128 {
+  const xs = footprints[4 * place];
+  const ys = footprints[4 * place + 1];
+  const zs = footprints[4 * place + 2];
+  const shiftS = allX(footprints[4 * place + 3]);
+  const shiftT = allY(footprints[4 * place + 3]);
   let inside = i32x4.splat(-1 >>> (32 - (samples >> 2)));
   for (let at = first; at < end; at++) {
     const plane = planes[at];
@@ -148,19 +168,20 @@ function countCovered(place: i32): i32 {
 }
 
 function sampleOutlines(): void {
-  for (let place = 0; !anySampled && place < gridWidth * gridHeight; place++) covered[place] = splat(0);
-  anySampled = true;
   const all = i32x4.splat(-1 >>> (32 - (samples >> 2)));
   for (let outline = 0; outline < outlines; outline++) {
     const reach = stencilAt(reaches, outline);
     const first = MAX_PLANES * outline;
     for (let word = 0; word < 4; word++) {
+      for (let bits = reach.word(word) & open.word(word) & unsampled.word(word); bits; bits &= bits - 1)
+        startSampling(placeOf(word, ctz(bits) as i32));
       for (let bits = reach.word(word) & open.word(word); bits; bits &= bits - 1) {
         const place = placeOf(word, ctz(bits) as i32);
         covered[place] = v128.or(covered[place], sampleOutline(place, first, first + planeCounts[outline]));
         if (!v128.any_true(v128.andnot(all, covered[place]))) open.dropBit(word, ctz(bits) as i32);
       }
     }
+    unsampled.drop(reach);
   }
   outlines = 0;
 }
@@ -246,7 +267,7 @@ export function drawShadows(light: i32): i32 {
   untouched.copy(present);
   outlines = 0;
   edgesUsed = 0;
-  anySampled = false;
+  unsampled.copy(present);
   aimAt(light, gridBox);
   startSearch();
   for (let holds = CROWDED, room = FEW_LEAVES + gridWidth * gridHeight; holds === CROWDED; room -= occludersEnd) {
