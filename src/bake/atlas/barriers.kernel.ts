@@ -49,6 +49,8 @@ const MAX_LAYERS = 6;
 export const HARMLESS: u8 = 1;
 /** @shared */
 export const BARRIER: u8 = 2;
+/** @shared */
+export const UNJUDGED: u8 = 3;
 
 // The contact that is being judged.
 let hostFace = 0;
@@ -123,6 +125,8 @@ function areOneSpace(a: v128, b: v128, up: v128, aside: v128): bool {
 
 /** @job For each contact: whether it is a barrier anywhere along it. */
 export function judgeContact(contact: i32): void {
+  if (contacts.verdicts[contact] !== UNJUDGED) return;
+  contacts.verdicts[contact] = 0;
   hostFace = contacts.faces[contact];
   texelSize = density.texelSizes[hostFace >> 1];
   const blocker = triangles.planes[contacts.blockers[contact]];

@@ -1,4 +1,4 @@
-import { BARRIER, type Data, HARMLESS, jobs } from '../../compute/boundary.js';
+import { BARRIER, type Data, HARMLESS, jobs, UNJUDGED } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { add, scale, type Vector } from '../../model/geometry/vector.js';
 import { collect } from './collect.js';
@@ -48,21 +48,35 @@ function closeGaps({ triangles, density }: SizedSurvey, { faces, ends, verdicts 
   return chosen;
 }
 
-/** Past this many barriers, those of components under this many texels across are given up, the smallest first. */
+/** Past these many contacts or barriers, those of components under `SMALL` texels across are given up, the smallest first. */
+const MANY_CONTACTS = 80_000;
 const MANY_BARRIERS = 20_000;
 const SMALL = 48;
 
-/** A heap of small things that pass through each other would be cut to shreds, though none of them shuts in a room. */
-function spareClutter({ components, density }: SizedSurvey, { faces, blockers, verdicts }: Data['contacts']): void {
+/**
+ * Clears the verdicts of the smallest things, if more than `most` contacts have this one. A heap of small things that
+ * pass through each other would be cut to shreds, though none of them shuts in a room.
+ */
+function spareClutter(
+  { components, density }: SizedSurvey,
+  { faces, blockers, verdicts }: Data['contacts'],
+  verdict: number,
+  most: number,
+): void {
   const { boxes, ofTriangle } = components;
-  const sizeOf = (contact: number): number => {
-    const at = 8 * ofTriangle[blockers[contact]];
-    const size = Math.max(boxes[at + 4] - boxes[at], boxes[at + 5] - boxes[at + 1], boxes[at + 6] - boxes[at + 2]);
-    return size / density.texelSizes[faces[contact] >> 1];
+  const widthOf = (triangle: number): number => {
+    const at = 8 * ofTriangle[triangle];
+    return Math.max(boxes[at + 4] - boxes[at], boxes[at + 5] - boxes[at + 1], boxes[at + 6] - boxes[at + 2]);
   };
-  const barriers = [...verdicts.keys()].filter((contact) => verdicts[contact] === BARRIER);
-  if (barriers.length <= MANY_BARRIERS) return;
-  const least = Math.min(SMALL, Float64Array.from(barriers, sizeOf).sort()[barriers.length - MANY_BARRIERS]);
+  const sizeOf = (contact: number): number =>
+    Math.min(widthOf(blockers[contact]), widthOf(faces[contact] >> 1)) / density.texelSizes[faces[contact] >> 1];
+  const count = verdicts.reduce((sum, one) => sum + Number(one === verdict), 0);
+  if (count <= most) return;
+  const sizes = new Float64Array(verdicts.length).map((_, contact) =>
+    verdicts[contact] === verdict ? sizeOf(contact) : 0,
+  );
+  // Things of about one size go together, or copies of one would differ.
+  const least = Math.min(SMALL, 1.5 * sizes.sort()[sizes.length - most]);
   for (let contact = 0; contact < verdicts.length; contact++) if (sizeOf(contact) < least) verdicts[contact] = 0;
 }
 
@@ -78,10 +92,11 @@ export function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise<Barri
       await jobs.findContacts(kernel, count, { ...survey, contacts: room });
       return room;
     });
-    const verdicts = arena.array(Uint8Array, contacts.count[0]);
+    const verdicts = arena.array(Uint8Array, contacts.count[0]).fill(UNJUDGED);
+    spareClutter(survey, { ...contacts, verdicts }, UNJUDGED, MANY_CONTACTS);
     await jobs.judgeContact(kernel, verdicts.length, { ...survey, contacts: { ...contacts, verdicts } });
     const { faces, blockers, ends } = contacts;
-    spareClutter(survey, { ...contacts, verdicts });
+    spareClutter(survey, { ...contacts, verdicts }, BARRIER, MANY_BARRIERS);
     const chosen = closeGaps(survey, { ...contacts, verdicts });
     // One thread finds all of a host's contacts, so their own order is fixed.
     chosen.sort((a, b) => faces[a] - faces[b] || blockers[a] - blockers[b] || a - b);

@@ -69,11 +69,15 @@ export function focusOnBlock(block: Block): bool {
   return true;
 }
 
-/**
- * Whether the block in focus is flat, with nothing else on it, within a texel over it, or standing within a texel beside
- * it. Its rays would then all find nothing.
- */
-export function isBare(block: Block): bool {
+// What lies around a block.
+/** It is flat, with nothing else on it or within a texel over it, and nothing stands near its chart's border. */
+export const BARE = 0;
+/** The same, but something stands just beyond that border. */
+export const WALLED = 1;
+export const CLUTTERED = 2;
+
+/** Of the block in focus, with the texels around it. */
+export function surveyBlock(block: Block): i32 {
   const chart = block.chart;
   const own = someFace >> 1;
   const plane = planeOf(someFace);
@@ -94,11 +98,12 @@ export function isBare(block: Block): bool {
   const chartEnd = vector(charts.width[chart] as f32, charts.height[chart] as f32, 0);
   // A chart ends at the middles of its outer texels, or within its only one; its neighbours start there.
   const rim = v128.bitselect(splat(0.51), splat(0.26), f32x4.gt(chartEnd, splat(1)));
-  const first = sub(upper(start, rim), chartPoint(own, 0, 0));
-  const last = sub(lower(end, sub(chartEnd, rim)), chartPoint(own, 0, 0));
+  const first = sub(upper(sub(start, splat(1)), rim), chartPoint(own, 0, 0));
+  const last = sub(lower(add(end, splat(1)), sub(chartEnd, rim)), chartPoint(own, 0, 0));
   findOverlaps(low, high, point, plane, -depth, depth);
+  let verdict = BARE;
   for (let count = 0, triangle = nextOverlap(); triangle >= 0; triangle = nextOverlap()) {
-    if (++count > MAX_NEARBY) return false;
+    if (++count > MAX_NEARBY) return CLUTTERED;
     const a = dotFour(sub(cornerOf(triangle, 0), point), xs, ys, zs);
     const b = dotFour(sub(cornerOf(triangle, 1), point), xs, ys, zs);
     const c = dotFour(sub(cornerOf(triangle, 2), point), xs, ys, zs);
@@ -106,12 +111,12 @@ export function isBare(block: Block): bool {
     const most = upper(a, upper(b, c));
     const gaps = upper(sub(least, last), sub(first, most));
     const gap = max(xOf(gaps), yOf(gaps));
-    if (gap > 1.1) continue;
-    if (zOf(most) > margin / 2) return false;
-    if (charts.ofFace[2 * triangle + (someFace & 1)] === chart) {
-      if (zOf(least) < -margin / 2 || triangles.surface[triangle] !== triangles.surface[own]) return false;
-    } else if (!(gap > 0) && zOf(most) > -3 * margin && abs(dot(triangles.planes[triangle], plane)) > 0.99)
-      return false;
+    const rises = zOf(most) > margin / 2;
+    if (gap > 0) verdict |= (rises && gap < 1.1) as i32;
+    else if (rises) return CLUTTERED;
+    else if (charts.ofFace[2 * triangle + (someFace & 1)] === chart) {
+      if (zOf(least) < -margin / 2 || triangles.surface[triangle] !== triangles.surface[own]) return CLUTTERED;
+    } else if (zOf(most) > -3 * margin && abs(dot(triangles.planes[triangle], plane)) > 0.99) return CLUTTERED;
   }
-  return true;
+  return verdict;
 }

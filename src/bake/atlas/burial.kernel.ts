@@ -73,7 +73,7 @@ export function encloseBlock(index: i32): void {
       const texel = list[i];
       const near = divided && isNearBlockedLink(chart, texel, 1, 1);
       if (!enclosed && !(near && seesBacksFrom(chart, texel))) continue;
-      if (isTexelEnclosed(chart, texel, near ? MUCH_DOUBT : LITTLE_DOUBT, enclosed ? 2 : RAYS))
+      if (isTexelEnclosed(chart, texel, near ? MUCH_DOUBT : LITTLE_DOUBT, enclosed ? 2 : RAYS / 2))
         texels.states[texel] |= ENCLOSED;
     }
   }

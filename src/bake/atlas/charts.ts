@@ -21,14 +21,30 @@ export type Blocks = Data['blocks'] & {
   count: number;
 };
 
+/** A chart of up to this many texels is small. */
+const SMALL = 64;
+/** Past this many small charts, and this share of all texels in their number, each gets less work. */
+const MANY_SMALL = { count: 20_000, share: 0.008 };
+const MAX_THRIFT = 6;
+
+/** A tree's leaves must not take longer than all the rest of a scene. */
+function setThrifts({ count, firstTexel, thrifts }: Charts): void {
+  const isSmall = (chart: number): boolean => firstTexel[chart + 1] - firstTexel[chart] <= SMALL;
+  let small = 0;
+  for (let chart = 0; chart < count; chart++) small += Number(isSmall(chart));
+  const thrift = Math.min(MAX_THRIFT, small / Math.max(MANY_SMALL.count, MANY_SMALL.share * firstTexel[count]));
+  for (let chart = 0; thrift > 1 && chart < count; chart++) if (isSmall(chart)) thrifts[chart] = thrift;
+}
+
 /** Numbers the unwrapped charts, with a second copy of each whose back can be seen. */
 export function listCharts(arena: Arena, scene: Scene, survey: SizedSurvey, { unwrapping, rows }: Unwrapped): Charts {
   const { backs } = survey.sides;
   const sides: number[] = [];
   for (let row = 0; 5 * row < rows.length; row++) {
     sides.push(2 * row);
-    if (unwrapping.order.subarray(rows[5 * row], rows[5 * row + 1]).some((triangle) => backs[triangle]))
-      sides.push(2 * row + 1);
+    let at = rows[5 * row];
+    while (at < rows[5 * row + 1] && !backs[unwrapping.order[at]]) at++;
+    if (at < rows[5 * row + 1]) sides.push(2 * row + 1);
   }
   const total = sides.length + scene.sensors.length;
   const charts: Charts = {
@@ -36,6 +52,7 @@ export function listCharts(arena: Arena, scene: Scene, survey: SizedSurvey, { un
     count: sides.length,
     total,
     grades: arena.array(Float32Array, total).fill(1),
+    thrifts: arena.array(Float32Array, total).fill(1),
     firstTexel: arena.array(Int32Array, total + 1),
     width: arena.array(Int32Array, total).fill(1),
     height: arena.array(Int32Array, total).fill(1),
@@ -47,8 +64,11 @@ export function listCharts(arena: Arena, scene: Scene, survey: SizedSurvey, { un
   };
   sides.forEach((side, chart) => {
     const [row, back] = [5 * (side >> 1), side & 1];
-    [charts.start[chart], charts.end[chart], charts.width[chart], charts.height[chart], charts.texelSize[chart]] =
-      rows.subarray(row, row + 5);
+    charts.start[chart] = rows[row];
+    charts.end[chart] = rows[row + 1];
+    charts.width[chart] = rows[row + 2];
+    charts.height[chart] = rows[row + 3];
+    charts.texelSize[chart] = rows[row + 4];
     charts.back[chart] = back;
     const first = charts.order[charts.start[chart]];
     const stated = scene.settings.texelSize / scene.surfaces[survey.triangles.surface[first]].texelScale;
@@ -67,6 +87,7 @@ export function listCharts(arena: Arena, scene: Scene, survey: SizedSurvey, { un
       message: `the scene's charts need ${texels} texels, and the limit is ${LIMITS.texels}; use a larger texel size`,
     });
   }
+  setThrifts(charts);
   return charts;
 }
 

@@ -100,8 +100,12 @@ function candidateAngles({ uvs }: Sheet, [first]: Int32Array, curved: boolean): 
 
 /** The sides of the rectangle around the projected triangles, turned by `angle`. */
 function extents({ uvs }: Sheet, triangles: Int32Array, angle: number): [number, number] {
-  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-  let [left, right, top, bottom] = [Infinity, -Infinity, Infinity, -Infinity];
+  const cos = Math.cos(angle);
+  const sin = Math.sin(angle);
+  let left = Infinity;
+  let right = -Infinity;
+  let top = Infinity;
+  let bottom = -Infinity;
   for (let i = 0; i < triangles.length; i++) {
     for (let at = 6 * triangles[i], end = at + 6; at < end; at += 2) {
       const u = uvs[at] * cos + uvs[at + 1] * sin;

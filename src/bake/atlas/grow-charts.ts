@@ -1,24 +1,31 @@
 import type { Claims } from './claims.js';
+import { FINE, SMALL } from './creases.js';
 import { flattenChart, removeOverlaps } from './flatten-chart.js';
 import { edgeLength, type Island, type Sheet } from './sheet.js';
 import { cosineBetween, nextEdge } from './topology.js';
 
 /** A chart's faces lie within this of its first: just short of 45°, where so many models have faces. */
 const CONE = Math.cos((44 * Math.PI) / 180);
+/** The same among small faces, once even creases of a radian between them go without a seam. */
+const WIDE_CONE = Math.cos((64 * Math.PI) / 180);
 /** Faces and shading normals that agree this well count as the same. */
 const SAME = 0.9995;
-/** A crease is too fine to deserve a seam if its angle, times the narrower face's width in texels, is below this. */
-const NARROW = 0.1;
+
+const next = new Int32Array(257);
 
 /** Triangles from the largest to the smallest, to within a factor of two, so that walls seed charts before bevels. */
 export function seedOrder({ areas, count }: Sheet): Int32Array {
-  const exponents = new Uint32Array(areas.buffer).map((bits) => 255 - (bits >>> 23));
-  const next = new Int32Array(257);
-  for (let i = 0; i < count; i++) next[exponents[i] + 1]++;
+  const bits = new Uint32Array(areas.buffer);
+  next.fill(0);
+  for (let i = 0; i < count; i++) next[256 - (bits[i] >>> 23)]++;
   for (let i = 1; i < next.length; i++) next[i] += next[i - 1];
   const order = new Int32Array(count);
-  for (let i = 0; i < count; i++) order[next[exponents[i]]++] = i;
+  for (let i = 0; i < count; i++) order[next[255 - (bits[i] >>> 23)]++] = i;
   return order;
+}
+
+function isSmall({ areas, texelSizes }: Sheet, triangle: number): boolean {
+  return areas[triangle] < SMALL * texelSizes[triangle] ** 2;
 }
 
 /** Whether light is smooth enough across an edge for one chart to hold both sides. */
@@ -29,7 +36,8 @@ function continues(sheet: Sheet, edge: number, other: number): boolean {
   if (cosineBetween(planes, a, b) > SAME) return true;
   if (cosineBetween(normals, indices[edge], indices[nextEdge(other)]) > SAME) return true;
   const turn = Math.sqrt(2 - 2 * cosineBetween(planes, a, b));
-  return 2 * Math.min(areas[a], areas[b]) * turn < NARROW * sheet.texelSizes[a] * edgeLength(sheet, edge);
+  const least = isSmall(sheet, a) && isSmall(sheet, b) ? sheet.smallCrease : FINE;
+  return 2 * Math.min(areas[a], areas[b]) * turn < least * sheet.texelSizes[a] * edgeLength(sheet, edge);
 }
 
 /**
@@ -48,11 +56,12 @@ export function growCharts(sheet: Sheet, claims: Claims, taken: Uint8Array): Isl
       claims.startChart();
       claims.claim(seed);
       queue[used] = seed;
+      const cone = sheet.smallCrease > 1 && isSmall(sheet, seed) ? WIDE_CONE : CONE;
       let end = used + 1;
       for (let at = used; at < end; at++) {
         for (let edge = 3 * queue[at], last = edge + 3; edge < last; edge++) {
           const neighbour = (opposite[edge] / 3) | 0;
-          if (opposite[edge] < 0 || taken[neighbour] || cosineBetween(planes, seed, neighbour) < CONE) continue;
+          if (opposite[edge] < 0 || taken[neighbour] || cosineBetween(planes, seed, neighbour) < cone) continue;
           if (texelSizes[neighbour] !== texelSizes[seed] || !continues(sheet, edge, opposite[edge])) continue;
           if (!claims.claim(neighbour)) continue;
           taken[neighbour] = 1;

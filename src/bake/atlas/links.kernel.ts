@@ -12,7 +12,7 @@ import {
   transmittanceBetween,
 } from '../../compute/rays/traverse.kernel';
 import { add, addScaled, cross, dot, length, normalize, scale, sub, tangentOf, wOf } from '../../compute/vector.kernel';
-import { focusOnBlock, isBare } from './blocks.kernel';
+import { CLUTTERED, focusOnBlock, surveyBlock, WALLED } from './blocks.kernel';
 import { isTexelEnclosed, seesBacksFrom } from './burial.kernel';
 import { isUnderLid, LITTLE_DOUBT } from './enclosure.kernel';
 import { charts, texels } from './tables.kernel';
@@ -189,8 +189,8 @@ function probeBlock(block: Block, left: i32, top: i32): void {
   }
 }
 
-/** Does what the rays would, where they would all find nothing. */
-function linkBare(block: Block, across: i32, down: i32): void {
+/** Does what the rays would, where none could find anything but a wall beyond the chart. */
+function linkOpen(block: Block, across: i32, down: i32, walled: bool): void {
   const stride = block.stride;
   for (let y = 0; y < block.height; y++) {
     for (let x = 0, texel = block.first + y * stride; x < block.width; x++, texel++) {
@@ -199,6 +199,9 @@ function linkBare(block: Block, across: i32, down: i32): void {
       const below = y < down ? linkOf(texel, texel + stride, OPEN_DOWN, BLOCKED_DOWN) : 0;
       texels.links[texel] = right | below;
       weigh(texel, 1);
+      if (!walled || !(texels.states[texel] & PARTIAL)) continue;
+      if (isSqueezed(block.chart, texel)) texels.states[texel] |= BURIED;
+      else if (charts.flanked[texels.faces[texel] >> 1] && overhangs(block.chart, texel)) texels.states[texel] |= CUT;
     }
   }
 }
@@ -216,7 +219,8 @@ export function linkBlock(index: i32): void {
   const chart = block.chart;
   const across = min(block.width, block.stride - 1 - columnOf(chart, block.first));
   const down = min(block.height, charts.height[chart] - 1 - rowOf(chart, block.first));
-  if (isBare(block)) linkBare(block, across, down);
+  const around = surveyBlock(block);
+  if (around !== CLUTTERED) linkOpen(block, across, down, around === WALLED);
   else {
     for (let row = 0; row < block.height; row++)
       linkRun(chart, block.first + row * block.stride, 1, across, OPEN_RIGHT, BLOCKED_RIGHT);

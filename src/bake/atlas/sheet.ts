@@ -18,6 +18,8 @@ export interface Sheet {
   texelSizes: Float32Array;
   /** The most texels that a chart may span. */
   maxSize: number;
+  /** See `leastSmallCrease`. */
+  smallCrease: number;
   /** The result: each corner's place in its chart, in texels. */
   uvs: Float32Array;
 }
@@ -34,7 +36,7 @@ export interface Island {
 export function createSheet(
   geometry: Geometry,
   span: Span,
-  layout: Pick<Sheet, 'texelSizes' | 'maxSize' | 'uvs'>,
+  layout: Pick<Sheet, 'texelSizes' | 'maxSize' | 'smallCrease' | 'uvs'>,
 ): Sheet {
   const { positions, normals } = geometry.vertices;
   const count = span.endTriangle - span.firstTriangle;
@@ -55,7 +57,20 @@ export function createSheet(
     }
     areas[triangle] = Math.sqrt(doubled) / 2;
   }
-  return { ...layout, opposite: findOpposites(geometry, span), count, positions, normals, indices, planes, areas };
+  const { texelSizes, maxSize, smallCrease, uvs } = layout;
+  return {
+    texelSizes,
+    maxSize,
+    smallCrease,
+    uvs,
+    opposite: findOpposites(geometry, span),
+    count,
+    positions,
+    normals,
+    indices,
+    planes,
+    areas,
+  };
 }
 
 export function edgeLength({ positions: p, indices }: Sheet, edge: number): number {
@@ -72,7 +87,10 @@ export function areaOf({ areas }: Sheet, triangles: Int32Array): number {
 
 /** The least and greatest u, then v, of the triangles' corners. */
 export function uvBounds(uvs: Float32Array, triangles: Int32Array): [number, number, number, number] {
-  let [left, right, top, bottom] = [Infinity, -Infinity, Infinity, -Infinity];
+  let left = Infinity;
+  let right = -Infinity;
+  let top = Infinity;
+  let bottom = -Infinity;
   for (let i = 0; i < triangles.length; i++) {
     for (let at = 6 * triangles[i], end = at + 6; at < end; at += 2) {
       left = Math.min(left, uvs[at]);

@@ -73,8 +73,8 @@ function pairEdges(corners: Int32Array, planes: Float32Array): Int32Array {
   for (let edge = 0; edge < corners.length; edge++) {
     const from = corners[edge];
     const to = corners[nextEdge(edge)];
-    // The sum picks the neighbourhood: a mesh in a sensible order stays in the cache, and a fan's hub is spread out.
-    let slot = (3 * (from + to) + (mix(Math.min(from, to), 0) & 63)) & mask;
+    // The later end picks the neighbourhood: a mesh in a sensible order stays in the cache, and a fan's hub is spread out.
+    let slot = (6 * Math.max(from, to) + (mix(Math.min(from, to), 0) & 63)) & mask;
     let fan = 0;
     for (let probe = 1; table[slot] >= 0 && fan < MAX_FAN; slot = (slot + probe++) & mask) {
       const other = table[slot];

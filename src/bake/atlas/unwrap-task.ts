@@ -27,6 +27,7 @@ export interface UnwrapInput {
   texelSizes: Float32Array;
   flanks: Flanks;
   maxSize: number;
+  smallCrease: number;
 }
 
 export interface UnwrapOutput {
@@ -43,14 +44,15 @@ function markBorders({ opposite, uvs }: Sheet, islands: Island[], borders: Uint8
   });
   const meet = (a: number, b: number): boolean => uvs[2 * a] === uvs[2 * b] && uvs[2 * a + 1] === uvs[2 * b + 1];
   for (let edge = 0; edge < opposite.length; edge++) {
-    const [triangle, other] = [(edge / 3) | 0, opposite[edge]];
+    const triangle = (edge / 3) | 0;
+    const other = opposite[edge];
     const joined = other >= 0 && islandOf[(other / 3) | 0] === islandOf[triangle];
     if (!joined || !meet(edge, nextEdge(other)) || !meet(nextEdge(edge), other)) borders[triangle] |= 1 << (edge % 3);
   }
 }
 
 /** Gives each triangle of the units its place in a chart. It runs on a worker. */
-export function unwrapUnits({ geometry, unwrapping, units, texelSizes, flanks, maxSize }: UnwrapInput): UnwrapOutput {
+export function unwrapUnits({ geometry, unwrapping, units, texelSizes, flanks, ...limits }: UnwrapInput): UnwrapOutput {
   const rows: number[] = [];
   const rejected: UnwrapOutput['rejected'] = [];
   const claims = new Claims(flanks);
@@ -60,7 +62,7 @@ export function unwrapUnits({ geometry, unwrapping, units, texelSizes, flanks, m
     const { firstTriangle: start, endTriangle: end } = span;
     if (start === end) return;
     const uvs = unwrapping.uvs.subarray(6 * start, 6 * end);
-    const sheet = createSheet(geometry, span, { texelSizes: texelSizes.subarray(start, end), maxSize, uvs });
+    const sheet = createSheet(geometry, span, { texelSizes: texelSizes.subarray(start, end), ...limits, uvs });
     claims.firstTriangle = start;
     const kept = supplied ? keepLayout(sheet, claims) : undefined;
     if (typeof kept === 'string') {

@@ -1,6 +1,7 @@
 import type { Kernel } from '../../compute/kernel.js';
 import type { Scene } from '../../model/scene.js';
 import type { Flanks } from './barriers.js';
+import { leastSmallCrease } from './creases.js';
 import type { SizedSurvey } from './survey.js';
 import { batchUnits } from './units.js';
 import { UNWRAP_UNITS, type Unwrapping } from './unwrap-task.js';
@@ -47,7 +48,14 @@ export async function unwrap(kernel: Kernel, scene: Scene, survey: SizedSurvey, 
   };
   for (let at = 0; at < count; at++) unwrapping.flanked[at] = Number(flanks.first[at + 1] > flanks.first[at]);
   copySuppliedUvs(survey, unwrapping.uvs);
-  const shared = { geometry, unwrapping, flanks, ...survey.density, maxSize: maxChartSize(scene) };
+  const shared = {
+    geometry,
+    unwrapping,
+    flanks,
+    ...survey.density,
+    maxSize: maxChartSize(scene),
+    smallCrease: leastSmallCrease(scene),
+  };
   const outputs = await Promise.all(
     batchUnits(survey.units.list, geometry).map((units) => kernel.workers.run(UNWRAP_UNITS, { ...shared, units })),
   );
@@ -57,5 +65,10 @@ export async function unwrap(kernel: Kernel, scene: Scene, survey: SizedSurvey, 
     const others = ids.length > 3 ? ` and ${ids.length - 3} more` : '';
     return `The lightmap UVs of ${ids.slice(0, 3).join(', ')}${others} ${reason}, so they were unwrapped anew.`;
   });
-  return { unwrapping, rows: Float64Array.from(outputs.flatMap(({ rows }) => [...rows])), warnings };
+  const rows = new Float64Array(outputs.reduce((sum, output) => sum + output.rows.length, 0));
+  outputs.reduce((at, output) => {
+    rows.set(output.rows, at);
+    return at + output.rows.length;
+  }, 0);
+  return { unwrapping, rows, warnings };
 }

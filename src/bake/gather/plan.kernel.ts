@@ -86,10 +86,11 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const survey = plan.survey[patches.ofTexel[texel]];
   const mean = xOf(survey);
   const contrast = (abs(plan.radiosity[target] - mean) + mean * UNSEEN) / (mean + plan.direct[texel] + plan.darkness);
+  const importance = importanceFor(zOf(survey)) / charts.thrifts[charts.ofFace[2 * hitTriangle]];
   const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
   const nearAcross = max(abs(dot(plane, across)), anyway * length(across)) / distance;
   const nearDown = max(abs(dot(plane, down)), anyway * length(down)) / distance;
-  return i32x4.replace_lane(vector(min<f32>(contrast, 2) * importanceFor(zOf(survey)), nearAcross, nearDown), 3, texel);
+  return i32x4.replace_lane(vector(min<f32>(contrast, 2) * importance, nearAcross, nearDown), 3, texel);
 }
 
 function holds(block: Block, texel: i32): bool {
@@ -174,7 +175,7 @@ function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): voi
   let area: f32 = 0;
   for (let i = 0; i < count; i++) area += wOf(texels.origins[members[i]]);
   const size = area / (charts.texelSize[block.chart] * charts.texelSize[block.chart]);
-  if (count > 1 && size > LEAST_CUT) {
+  if (count > 1 && size > LEAST_CUT * charts.thrifts[block.chart] * charts.thrifts[block.chart]) {
     const total = gatherProbes(block, count, depth, inherited);
     // Small cells are noisy, so it takes more to cut them again.
     const allowed = plan.tolerance / sqrt(size / 16);

@@ -9,7 +9,7 @@ import { forgetBlocker, lastBlocker } from '../../compute/rays/traverse.kernel';
 import { add, lower, mul, splat, sum, withW } from '../../compute/vector.kernel';
 import { focusOnBlock } from '../atlas/blocks.kernel';
 import { nextRegion } from '../atlas/regions.kernel';
-import { texels } from '../atlas/tables.kernel';
+import { charts, texels } from '../atlas/tables.kernel';
 import { blockAt, isSensor } from '../atlas/texel.kernel';
 import { APART, aimAt, gap, has, radiusOf, SHADOWLESS, SPOTS, strengthAt, UNBROKEN } from './clusters.kernel';
 import {
@@ -37,7 +37,7 @@ import { chooseLight, glimpse } from './visibility.kernel';
  */
 const HIDDEN: f32 = 0.1;
 /** A sensor is one point, and gets this many times the work. */
-const SENSOR_EFFORT = 64;
+const SENSOR_EFFORT: f32 = 64;
 const MAX_WAITING = 512;
 
 /** A cluster that waits for its turn. */
@@ -62,7 +62,7 @@ const total = reserve<v128>(MAX_PLACES);
 let darkest: f32 = 0;
 /** What the surface itself gives off, beside which fainter light shows less. */
 let glow: f32 = 0;
-let effort: i32 = 0;
+let effort: f32 = 0;
 
 function entryAt(index: i32): Entry {
   return changetype<Entry>(heap.slot(index));
@@ -92,7 +92,7 @@ function addIrradiance(cluster: i32, share: f32): void {
     const hard = isHard(cluster);
     // The errors of many soft lights are unrelated, and partly cancel.
     const weight = share * min<f32>(1, 0.4 + 2 * share);
-    const wanted = (effort as f32) * (hard ? sqrt(share) : min<f32>(sqrt(weight), 2 * weight));
+    const wanted = effort * (hard ? sqrt(share) : min<f32>(sqrt(weight), 2 * weight));
     let samples = 8;
     while ((samples as f32) * 1.5 < wanted && samples < MAX_SAMPLES) samples <<= 1;
     chooseLight(cluster, samples);
@@ -172,7 +172,7 @@ function castsOneShadow(cluster: i32, share: f32): bool {
   if (has(cluster, UNBROKEN)) return true;
   strengthAt(cluster, gridBox, gridNormal);
   const peak = max<f32>(clusters.peaks[cluster], radiusOf(cluster) > gap || has(cluster, SPOTS) ? 1 : 1.0 / 8);
-  return isSlight(share * peak * ((effort / direct.samples) as f32));
+  return isSlight(share * peak * (effort / (direct.samples as f32)));
 }
 
 function lightGrid(): void {
@@ -210,7 +210,7 @@ export function lightBlock(index: i32): void {
   const block = blockAt(index);
   focusOnBlock(block);
   for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
-    effort = direct.samples * (isSensor(root) ? SENSOR_EFFORT : 1);
+    effort = (direct.samples as f32) * (isSensor(root) ? SENSOR_EFFORT : 1 / charts.thrifts[block.chart]);
     glow = isSensor(root) ? 0 : glowOf(texels.faces[root]);
     loadGrid(block, root);
     lightGrid();

@@ -1,5 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { chartScene } from '../../../dist/bake/atlas/chart-scene.js';
 import { coverCells } from '../../../dist/bake/atlas/overlap.js';
+import { loadKernel } from '../../../dist/compute/node/load-kernel.js';
+import { withWorkers } from '../../../dist/compute/node/thread-pool.js';
 import { bake } from '../../../dist/index.js';
 import { triangleFile } from '../../read/gltf/files.ts';
 import {
@@ -15,7 +18,7 @@ import {
   tilesOf,
   trianglesOf,
 } from '../../support/baking.ts';
-import { writeFiles } from '../../support/scene-files.ts';
+import { readBody, writeFiles } from '../../support/scene-files.ts';
 
 const SKY = '<sky radiance="1"/>';
 
@@ -136,4 +139,32 @@ describe('supplied lightmap UVs', () => {
     expectNoOverlap(result);
     expect(result.warnings.join()).toContain(`${reason}, so they were unwrapped anew`);
   });
+});
+
+test('a field of tiny facets has few charts, and a patch of them keeps one for each', async () => {
+  const chartsFor = async (side) => {
+    const points = Array.from({ length: (side + 1) ** 2 }, (_, i) => [i % (side + 1), Math.floor(i / (side + 1))]);
+    const corners = points.map(([x, z]) => `v ${x} ${0.25 * (x % 2) + 0.25 * (z % 2)} ${z}\n`);
+    const faces = points.map(([x, z], i) =>
+      x < side && z < side ? `f ${i + 1} ${i + side + 2} ${i + side + 3} ${i + 2}\n` : '',
+    );
+    const files = { 'field.obj': corners.join('') + faces.join('') };
+    const scene = await readBody('<mesh src="field.obj"/>', files, { texelSize: 1 });
+    const { unwrapped } = await withWorkers({ threads: 1 }, async (workers) =>
+      chartScene(await loadKernel(workers), scene),
+    );
+    return unwrapped.rows.length / 5;
+  };
+  expect(await chartsFor(10)).toBe(100);
+  expect(await chartsFor(370)).toBeLessThan(100);
+});
+
+test('twenty-five thousand specks get less work each, and still the light of the open sky', async () => {
+  const specks = Array.from({ length: 25_000 }, (_, i) => {
+    const [x, z] = [i % 160, Math.floor(i / 160)];
+    return `v ${x} 0 ${z}\nv ${x} 0 ${z + 0.5}\nv ${x + 0.5} 0 ${z}\nf -3 -2 -1\n`;
+  });
+  const body = '<mesh id="specks" src="specks.obj"/><sky radiance="1"/><sun direction="0 -1 0" irradiance="2"/>';
+  const result = await bakeBody(body, { texelSize: 0.5, quality: 'draft' }, { 'specks.obj': specks.join('') });
+  expect(tilesOf(result, 'specks').filter(({ lux }) => Math.abs(lux - 2 - Math.PI) > 0.02)).toEqual([]);
 });
