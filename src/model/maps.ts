@@ -46,11 +46,16 @@ export function decodeDirection(levels: Float64Array): void {
   for (let k = 0; k < 3; k++) levels[k] = (levels[k] - zero) * factor;
 }
 
-/** What multiplies the lightmap where a normal map adds `turn` to the unit normal. It is exact under one sun or lamp. */
-export function tiltGain(direction: Float64Array, turn: Float64Array): number {
-  const size = Math.sqrt(turn[0] ** 2 + turn[1] ** 2 + turn[2] ** 2);
-  const share = Math.max(0, Math.min(1, size / DIRECTION.flat - 1));
-  return Math.max(0, 1 + share * (direction[0] * turn[0] + direction[1] * turn[1] + direction[2] * turn[2]));
+/**
+ * What multiplies the lightmap where a normal map turns the unit normal `own` into `mapped`. The light is taken to be a sun
+ * in the given direction, and the rest to come from all around, which a normal that faces away from that sun still gets.
+ */
+export function tiltGain(direction: Float64Array, own: Float64Array, mapped: Float64Array): number {
+  const turn = Math.sqrt((mapped[0] - own[0]) ** 2 + (mapped[1] - own[1]) ** 2 + (mapped[2] - own[2]) ** 2);
+  const share = Math.max(0, Math.min(1, turn / DIRECTION.flat - 1));
+  const before = direction[0] * own[0] + direction[1] * own[1] + direction[2] * own[2];
+  const after = direction[0] * mapped[0] + direction[1] * mapped[1] + direction[2] * mapped[2];
+  return Math.max(0, 1 + share * (Math.max(0, after) - before));
 }
 
 /** One atlas's directions for a sum of light, times `factor`: the mean of its parts', by their luminance. */

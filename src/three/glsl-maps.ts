@@ -7,9 +7,9 @@ const { zero, steps, least, flat } = DIRECTION;
 /** As `decodeDirection` and `tiltGain`. */
 const TILT = `
 vec3 stored = (texture(bakedDirection, vBakedUv).rgb * 255.0 - ${zero}.0) / ${steps}.0;
-vec3 turn = toProbeDirection(geometryNormal) - toProbeDirection(nonPerturbedNormal);
-float turned = saturate(length(turn) / ${flat} - 1.0);
-bakedLight *= max(0.0, 1.0 + turned * dot(stored, turn) / max(1.0 - length(stored), ${least}));
+float turned = saturate(distance(geometryNormal, nonPerturbedNormal) / ${flat} - 1.0);
+float rise = max(0.0, dot(stored, toProbeDirection(geometryNormal))) - dot(stored, toProbeDirection(nonPerturbedNormal));
+bakedLight *= max(0.0, 1.0 + turned * rise / max(1.0 - length(stored), ${least}));
 `;
 
 /** three.js tells a shader nothing of which light is which, so each is known by its place. */

@@ -19,11 +19,12 @@ export function readMap(material: Material, name: keyof MapProperties): Node<'ve
 }
 
 /** As `decodeDirection` and `tiltGain`. */
-export function tiltGain(levels: Node<'vec4'>, turn: Vec3): Node<'float'> {
+export function tiltGain(levels: Node<'vec4'>, own: Vec3, mapped: Vec3): Node<'float'> {
   const { zero, steps, least, flat } = DIRECTION;
   const stored = levels.rgb.mul(255).sub(zero).div(steps).toVar();
-  const turned = turn.length().div(flat).sub(1).saturate();
-  return turned.mul(stored.dot(turn)).div(stored.length().oneMinus().max(least)).add(1).max(0);
+  const turned = mapped.distance(own).div(flat).sub(1).saturate();
+  const rise = stored.dot(mapped).max(0).sub(stored.dot(own));
+  return turned.mul(rise).div(stored.length().oneMinus().max(least)).add(1).max(0);
 }
 
 /** Makes a lighting model dim each of the bake's live lights by its channel of the shadow mask. */

@@ -110,7 +110,7 @@ class BakedLightingNode extends LightingNode {
       ? readLightmap(lightMap).toVar()
       : light && sampleProbes(light, position.toVar(), turn(normalView)).toVar();
     const directions = normalMap && readMap(builder.material as Material, 'bakedDirection');
-    if (directions) baked?.mulAssign(tiltGain(directions, turn(normalView).sub(turn(TSL.normalViewGeometry)).toVar()));
+    if (directions) baked?.mulAssign(tiltGain(directions, turn(TSL.normalViewGeometry), turn(normalView)));
     // All ambient light is dimmed by this once it has been summed.
     const open = openShareOf(builder.material as Material);
     if (baked) sums.irradiance.addAssign(open ? baked.div(open) : baked);

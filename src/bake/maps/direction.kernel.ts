@@ -1,5 +1,5 @@
-// A texel's direction: the vector d for which a normal n, in place of its own N, gets 1 + d · (n - N) times its light.
-// Along the surface that is the light's mean slope. Along N it tells how much light any tilt loses.
+// A texel's direction: the vector d for which a normal n, in place of its own N, gets 1 - d · N + max(0, d · n) times
+// its light. Along the surface it is the light's mean slope. Along N it tells how much light any tilt loses.
 import { Vectors } from '../../compute/arrays.kernel';
 import { add, addScaled, length, scale, splat, sub, wOf } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';

@@ -7,8 +7,9 @@ export type FilteredNormalMap = FilteredTexture & Pick<NormalMap, 'strength'>;
 
 /** Reads a normal map on one triangle at a time. As in glTF, red runs along the tangent and green up the image. */
 export class Bumps {
-  /** After `read`: the mapped unit normal, less the mesh's own. */
-  readonly turn = new Float64Array(3);
+  /** After `read`: the mesh's own unit normal, and the one that the map gives. */
+  readonly own = new Float64Array(3);
+  readonly mapped = new Float64Array(3);
   readonly #mesh: BakedMesh;
   readonly #map: FilteredNormalMap;
   readonly #sampler: TextureSampler;
@@ -35,7 +36,7 @@ export class Bumps {
 
   /** At the pixel about (x, y), where the corners have these weights. */
   read(x: number, y: number, weights: Float64Array): void {
-    const [corners, frame, { turn }] = [this.#corners, this.#frame, this];
+    const [corners, frame, { own, mapped }] = [this.#corners, this.#frame, this];
     for (let i = 0; i < 7; i++)
       frame[i] = weights[0] * corners[i] + weights[1] * corners[7 + i] + weights[2] * corners[14 + i];
     normalizeAt(frame, 0);
@@ -49,10 +50,11 @@ export class Bumps {
     for (let k = 0; k < 3; k++) {
       const [next, last] = [(k + 1) % 3, (k + 2) % 3];
       const bitangent = frame[next] * frame[3 + last] - frame[last] * frame[3 + next];
-      turn[k] = along * frame[3 + k] + up * bitangent + (2 * value[2] - 1) * frame[k];
+      own[k] = frame[k];
+      mapped[k] = along * frame[3 + k] + up * bitangent + (2 * value[2] - 1) * frame[k];
     }
-    normalizeAt(turn, 0);
-    for (let k = 0; k < 3; k++) turn[k] = turn[k] - frame[k] || 0;
+    normalizeAt(mapped, 0);
+    if (Number.isNaN(mapped[0] + mapped[1] + mapped[2])) mapped.set(own);
   }
 
   /** The way in which the map's u grows over a triangle, and 1 unless the map is mirrored there. */

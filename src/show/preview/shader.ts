@@ -141,7 +141,7 @@ export class Shader {
     this.#readAtlas(directions, u, v, this.#direction);
     decodeDirection(this.#direction);
     bumps.read(this.x, this.y, this.#weights);
-    const gain = tiltGain(this.#direction, bumps.turn);
+    const gain = tiltGain(this.#direction, bumps.own, bumps.mapped);
     for (let c = 0; c < 3; c++) this.light[c] *= gain;
   }
 

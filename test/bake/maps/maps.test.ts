@@ -34,7 +34,7 @@ function tiltedSampler(bake) {
   return (point, normal) => {
     const direction = Float64Array.from(channels, (read) => 255 * read(point));
     decodeDirection(direction);
-    return light(point) * tiltGain(direction, Float64Array.from(subtract(normal, UP)));
+    return light(point) * tiltGain(direction, UP, normal);
   };
 }
 
@@ -71,6 +71,16 @@ describe('directions', () => {
       (lux, i) => Math.abs(tilted(...CASES[i]) - lux) / Math.max(lux, flat(CASES[i][0])),
     );
     expect(mean(errors)).toBeLessThan(tolerance);
+  });
+
+  test('leave the light from all around on a normal that faces away from a low sun', async () => {
+    const lights = '<sky radiance="1"/><sun direction="-4 -1 0" irradiance="15"/>';
+    const away = [-Math.SQRT1_2, Math.SQRT1_2, 0];
+    const body = BLACK_FLOOR + lights + sensors([['0 0.001 0', away.join(' ')]]);
+    const bake = await bakeBody(body, { directional: true, texelSize: 0.2 });
+    const share = tiltedSampler(bake)([0, 0, 0], away) / readings(bake)[0];
+    expect(share).toBeGreaterThan(0.5);
+    expect(share).toBeLessThan(1);
   });
 
   test('follow the light groups through relight, and change no light', async () => {
