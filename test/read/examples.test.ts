@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readScene } from '../../dist/read/read-scene.js';
 import { contentOf, EXAMPLES, readFiles } from '../support/scene-files.ts';
 
-const PICTURE = 'stained-glass.png';
 const declare = (text, encoding) => text.replace('encoding="UTF-8"', `encoding="${encoding}"`);
 const utf16 = (text) => Buffer.from(`\ufeff${declare(text, 'UTF-16')}`, 'utf16le');
 
@@ -28,10 +28,12 @@ const SAVES = {
 
 describe.each(EXAMPLES)('%s', (name, file) => {
   const accented = readFileSync(file, 'utf8').replace(/(<scene name|id|material)="/g, '$&café ');
-  const picture = readFileSync(file.replace(name, PICTURE));
+  const beside = readdirSync(dirname(file))
+    .filter((other) => !other.endsWith('.xml'))
+    .map((other) => [`mes scènes/${other}`, readFileSync(file.replace(name, other))]);
   const read = async (bytes) =>
     contentOf(
-      await readFiles({ [`mes scènes/été 1 ${name}`]: bytes, [`mes scènes/${PICTURE}`]: picture }, { texelSize: 10 }),
+      await readFiles({ [`mes scènes/été 1 ${name}`]: bytes, ...Object.fromEntries(beside) }, { texelSize: 10 }),
     );
 
   test('is lit, has a camera, and gives no warning', async () => {
