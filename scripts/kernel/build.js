@@ -1,10 +1,12 @@
-// Compiles every *.kernel.ts to dist/kernel.wasm, and generates the host's side of the job boundary.
+// Compiles every *.kernel.ts to dist/kernel.wasm, and generates the host's side of the job boundary
+// and the GPU's shaders.
 // With --checked it makes dist/kernel-checked.wasm instead, which traps on any index out of bounds.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import asc from 'assemblyscript/asc';
 import { formatBoundary } from './boundary.js';
 import { describeKernel } from './jobs.js';
+import { formatShaders } from './shaders.js';
 import { adaptSyntax } from './transform.js';
 
 const ENTRY = 'jobs.ts';
@@ -26,7 +28,9 @@ function readFile(name) {
 
 function afterParse({ sources }) {
   const own = sources.filter(({ internalPath }) => internalPath.endsWith('.kernel'));
-  writeFileSync('src/compute/boundary.ts', formatBoundary(describeKernel(own)));
+  const described = describeKernel(own);
+  writeFileSync('src/compute/boundary.ts', formatBoundary(described));
+  writeFileSync('src/compute/shaders.ts', formatShaders(own, described));
   adaptSyntax(own);
 }
 

@@ -1,15 +1,9 @@
 // Finds the kernel's jobs, and the fields that each reads and writes through all that it calls.
-import { NodeKind, Token } from 'assemblyscript';
-import { descend, docOf, isTable, isTagged } from './syntax.js';
-
-const isAssignment = ({ kind, operator }) =>
-  kind === NodeKind.Binary && operator >= Token.Equals && operator <= Token.Caret_Equals;
-const isStep = ({ kind, operator }) =>
-  (kind === NodeKind.UnaryPrefix || kind === NodeKind.UnaryPostfix) &&
-  (operator === Token.Plus_Plus || operator === Token.Minus_Minus);
+import { NodeKind } from 'assemblyscript';
+import { descend, docOf, isAssignment, isStep, isTable, isTagged } from './syntax.js';
 
 /** Returns a function that gives the top-level declaration which a name stands for, where a node uses it. */
-function createResolver(sources) {
+export function createResolver(sources) {
   const scopes = new Map(sources.map(({ internalPath }) => [internalPath, new Map()]));
   const imports = [];
   for (const { internalPath, statements } of sources) {

@@ -1,5 +1,16 @@
 // Small questions about AssemblyScript's syntax tree.
-import { CommonFlags, Node, NodeKind } from 'assemblyscript';
+import { CommonFlags, Node, NodeKind, Token } from 'assemblyscript';
+
+export const isAssignment = ({ kind, operator }) =>
+  kind === NodeKind.Binary && operator >= Token.Equals && operator <= Token.Caret_Equals;
+export const isStep = ({ kind, operator }) =>
+  (kind === NodeKind.UnaryPrefix || kind === NodeKind.UnaryPostfix) &&
+  (operator === Token.Plus_Plus || operator === Token.Minus_Minus);
+
+/** A top-level declaration's name in WGSL, such as `surface_marginOf`. */
+export function qualifiedName({ name, range }) {
+  return `${/([\w-]+)\.kernel$/.exec(range.source.internalPath)[1].replaceAll('-', '')}_${name.text}`;
+}
 
 /** The doc comment just before a declaration, or ''. */
 export function docOf({ range: { source, start } }) {
