@@ -12,6 +12,7 @@ export type * from './model/bake.js';
 export type { Color, Light, Rgb } from './model/color.js';
 export type * from './model/diagnostics.js';
 export {
+  DeviceError,
   InputError,
   KilnError,
   LimitError,

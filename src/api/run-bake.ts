@@ -1,7 +1,9 @@
 import { estimateBake } from '../bake/estimate.js';
 import { computeBake } from '../bake/pipeline.js';
 import { type Progress, Stages } from '../bake/stages.js';
+import type { Device, DeviceKind } from '../compute/device.js';
 import { loadKernel } from '../compute/node/load-kernel.js';
+import { withDevice } from '../compute/node/with-device.js';
 import type { WorkerOptions, Workers } from '../compute/workers.js';
 import type { Bake } from '../model/bake.js';
 import type { Scene, SizedScene } from '../model/scene.js';
@@ -15,11 +17,13 @@ import type { SaveOptions } from '../store/save-bake.js';
 export interface BakeOptions extends ReadOptions, WorkerOptions, SaveOptions {
   /** The folder to write, or a function of the scene's name that gives it. Without one, nothing is written. */
   out?: string | ((sceneName: string) => string);
+  /** With `gpu`, hemisphere rays are traced through WebGPU, which needs the `webgpu` package. The default is `cpu`. */
+  device?: DeviceKind;
   onProgress?: (progress: Progress) => void;
 }
 
 /** Takes a scene to its bake. */
-export type Baker = (scene: SizedScene, stages: Stages) => Promise<Bake>;
+export type Baker = (scene: SizedScene, stages: Stages, device?: Device) => Promise<Bake>;
 
 /** Up to this size, a scene bakes sooner on one thread. */
 const TINY = { texels: 60_000, triangles: 8 };
@@ -35,7 +39,8 @@ export async function runBake(
   source: string | Scene,
   options: BakeOptions,
   workers: Workers,
-  baker: Baker = async (scene, stages) => computeBake(await loadKernel(workers), scene, options, stages),
+  baker: Baker = async (scene, stages, device) =>
+    computeBake(Object.assign(await loadKernel(workers), { device }), scene, options, stages),
 ): Promise<Bake> {
   const stages = new Stages(options.onProgress);
   const scene = await stages.run('load', () => load(source, options));
@@ -45,9 +50,10 @@ export async function runBake(
   const folder = typeof options.out === 'function' ? options.out(scene.name) : options.out;
   if (folder !== undefined) await checkWritable(folder, scene.files);
 
+  const sized = { ...scene, settings: { ...scene.settings, tileSize }, fittedTiles: !scene.settings.tileSize };
   // The writers load while the workers trace.
   const [bake, store] = await Promise.all([
-    baker({ ...scene, settings: { ...scene.settings, tileSize }, fittedTiles: !scene.settings.tileSize }, stages),
+    withDevice(options, (device) => baker(sized, stages, device)),
     folder === undefined ? undefined : import('../store/save-bake.js'),
   ]);
   stages.begin('export');

@@ -43,10 +43,11 @@ class Rebaker {
 
   async bake(file: string, options: WatchOptions): Promise<[bake: Bake, reused: boolean]> {
     let reused: Previous | undefined;
-    const bake = await runBake(file, options, this.#workers, async (scene, stages) => {
+    const bake = await runBake(file, options, this.#workers, async (scene, stages, device) => {
       this.#files.add(scene.files);
       reused = await this.#takeLast(scene);
       const [kernel, cache] = [reused?.kernel ?? (await loadKernel(this.#workers)), reused?.cache ?? {}];
+      kernel.device = device;
       const { cells } = cache;
       const compute = (): Promise<Bake> => computeBake(kernel, scene, options, stages, cache);
       const computed = await kernel.arena.scope(compute, () => cache.cells !== cells);

@@ -143,6 +143,7 @@ export async function assembleBake(
       charts: charts.count,
       ...describeTexels(parts?.charts ?? charts, states, scene.settings),
       threads: kernel.workers.threads,
+      ...(kernel.device && { device: kernel.device.name }),
       stages,
     },
     warnings: [],

@@ -42,6 +42,8 @@ export async function computeBake(
   cache.layout ??= await layOut(kernel, scene, stages);
   const { layout } = cache;
   const { sampled, tiles } = layout;
+  if (!cache.cells) kernel.device?.prepare('hemisphere', sampled);
+  if (grids.length > 0) kernel.device?.prepare('probe-rays', sampled);
 
   const layers = await stages.run('direct light', async () =>
     addCaustics(kernel, sampled, tiles, await lightLayers(kernel, scene, sampled, tiles), sampling),

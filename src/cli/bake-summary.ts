@@ -38,6 +38,7 @@ export function describeOutcome(bake: Bake, folder: string, seconds: number): st
       ? [['dynamic', `${listSome(dynamic)}: kept in scene.glb, with no lightmap or baked shadow`]]
       : []),
     ...(probes.length ? [['probes', probes.join('; ')]] : []),
+    ...(diagnostics.device ? [['device', diagnostics.device]] : []),
     ...(groups.length ? [['groups', groups.join(', ')]] : []),
     ...sensors
       .slice(0, LISTED_SENSORS)

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
+import { DEVICES } from '../compute/device.js';
 import type { Bake } from '../model/bake.js';
 import { KilnError } from '../model/errors.js';
 import { safeName } from '../store/file-names.js';
-import { flag, pathFor } from './arguments.js';
+import { choiceFor, flag, pathFor } from './arguments.js';
 import { EXIT, interruptSignal, print, printError, printWarnings } from './console.js';
 import { RUN_FLAGS, SAVE_FLAGS, SCENE_ARGUMENT, SCENE_FLAGS } from './flags.js';
 import { ProgressBar } from './progress-bar.js';
@@ -15,6 +16,7 @@ const FLAGS = {
   snapshots: { type: 'boolean', describe: 'Also write a preview for each iteration' },
   'export-matrix': { type: 'boolean', describe: 'Also write A and b in Matrix Market form' },
   watch: { type: 'boolean', describe: 'Bake again whenever a file of the scene is saved' },
+  device: flag('cpu, or gpu to trace rays through WebGPU (default: cpu)', choiceFor('device', DEVICES)),
   ...RUN_FLAGS,
 } as const;
 

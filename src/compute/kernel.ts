@@ -1,5 +1,6 @@
 import { Arena } from './arena.js';
 import { SCRATCH_BYTES } from './boundary.js';
+import type { Device } from './device.js';
 import type { Job, JobOptions, JobRunner } from './job.js';
 import { type Bindings, type ItemsInput, RUN_ITEMS } from './run-items.js';
 import { sharedArray } from './shared.js';
@@ -16,6 +17,8 @@ export class Kernel implements JobRunner {
   readonly workers: Workers;
   /** Called now and then during a long job, with the share of its items that are under way or done. */
   onProgress?: (fraction: number) => void;
+  /** Traces hemisphere rays in place of the workers. */
+  device?: Device;
   readonly #module: WebAssembly.Module;
   readonly #scratch: ItemsInput['scratch'];
 

@@ -52,6 +52,8 @@ export interface Diagnostics {
   /** In metres, before `texel-scale`: only if part of the scene got finer texels than the fitted size. */
   finestTexelSize?: number;
   threads: number;
+  /** The name of the GPU, if one traced the hemisphere rays. */
+  device?: string;
   /** For a relit bake: what each light group has been multiplied by since it was traced. */
   mix?: { group: string; factor: Rgb }[];
   /** In the order they ran. */

@@ -53,3 +53,8 @@ export class OutputError extends KilnError {
 export class WorkerError extends KilnError {
   override name = 'WorkerError';
 }
+
+/** The GPU could not be opened, or failed. Nothing was written. */
+export class DeviceError extends KilnError {
+  override name = 'DeviceError';
+}

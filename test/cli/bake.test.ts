@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { runKiln, startKiln } from '../support/run-kiln.js';
 import { contentsOf, readLightmap, useStore } from '../support/stored-bakes.ts';
+import { describeOnGpu } from '../support/swiftshader.ts';
 
 const { newFolder } = useStore();
 const PATIENCE = { timeout: 60_000 };
@@ -85,4 +86,23 @@ test('Ctrl-C while files are being written leaves none of them', async () => {
   child.kill('SIGINT');
   expect(await ended).toMatchObject({ status: 130, stderr: 'Stopped.\n' });
   expect(readdirSync(out)).toEqual([]);
+});
+
+describeOnGpu('--device gpu', () => {
+  test('is named in the summary and the report, and with no adapter the last bake stays', async () => {
+    const { cwd } = project(room().replace(/<sensor.*/, ''));
+    const parameters = ['bake', 'scene.xml', '-o', 'out', '--device', 'gpu'];
+    expect(await runKiln(parameters, { cwd })).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/device +swiftshader/),
+    });
+    expect(readFileSync(join(cwd, 'out', 'report.html'), 'utf8')).toContain('the GPU swiftshader');
+    const good = contentsOf(join(cwd, 'out'));
+    const env = { ...process.env, VK_ICD_FILENAMES: join(cwd, 'none.json') };
+    expect(await runKiln(parameters, { cwd, env })).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/no GPU was found.*--device cpu\n$/),
+    });
+    expect(contentsOf(join(cwd, 'out'))).toEqual(good);
+  });
 });

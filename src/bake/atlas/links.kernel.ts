@@ -49,9 +49,13 @@ export function isClear(a: v128, faceA: i32, b: v128, faceB: i32): bool {
   const planeB = planeOf(faceB);
   const span = sub(b, a);
   const bulge = max(-dot(span, planeA), dot(span, planeB));
-  if (bulge <= marginOf(faceA >> 1) / 2) return transmittanceBetween(a, b) > 0.5;
-  const apex = addScaled(addScaled(a, span, 0.5), normalize(add(planeA, planeB)), 0.75 * bulge + 0.05 * length(span));
-  return transmittanceBetween(a, apex) > 0.5 && transmittanceBetween(b, apex) > 0.5;
+  const legs = bulge <= marginOf(faceA >> 1) / 2 ? 1 : 2;
+  let end = b;
+  if (legs > 1)
+    end = addScaled(addScaled(a, span, 0.5), normalize(add(planeA, planeB)), 0.75 * bulge + 0.05 * length(span));
+  // A GPU compiles a whole traversal for each call, so there is one.
+  for (let leg = 0; leg < legs; leg++) if (transmittanceBetween(leg ? b : a, end) <= 0.5) return false;
+  return true;
 }
 
 function areClear(a: i32, b: i32): bool {

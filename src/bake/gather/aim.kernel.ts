@@ -3,7 +3,6 @@
 
 import { addScaled, length, scale, splat, sub, xOf } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
-import { shoot } from '../matrix/hemisphere.kernel';
 import { hits, rows, sky } from '../matrix/tables.kernel';
 import { aim } from './tables.kernel';
 
@@ -37,9 +36,4 @@ export function leanTile(tile: i32): void {
     total += share;
   }
   aim.leans[tile] = scale(addScaled(lean, patches.normals[tile], -MEAN_COSINE * total), 1 / (total + ordinary + 1e-30));
-}
-
-/** @job For each cell. */
-export function shootCell(cell: i32): void {
-  shoot(cell, aim.leans[cell], true);
 }

@@ -5,7 +5,7 @@ import { averageTiles, collectPatches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { binDirections } from '../lights/sky.js';
 import type { FormFactors } from '../matrix/form-factors.js';
-import { allocateHits, allocateRowIndex, collect, type Hits } from '../matrix/hemisphere.js';
+import { allocateHits, collect, type Hits, shoot } from '../matrix/hemisphere.js';
 import { Smoother } from './denoise.js';
 import type { Guidance } from './guidance.js';
 import { findNeighbours, type Neighbourhood } from './neighbours.js';
@@ -14,6 +14,8 @@ import { countRays } from './ray-budget.js';
 /** The cells of the gather, with their rays already traced. They serve any lighting like that they were cut for. */
 export interface Cells {
   hits: Hits;
+  /** On a GPU, the rows of `hits` are not filled until this resolves. */
+  traced?: Promise<void>;
   neighbourhood: Neighbourhood;
   cutFor: Guidance;
 }
@@ -91,23 +93,8 @@ export async function traceCells(
   const hits = allocateHits(arena, sampled, { patches, sky }, (cell) => rays[cell]);
   const radii = arena.array(Float32Array, hits.targets);
   for (let cell = 0; cell < patches.count; cell++) radii[cell] = guidance.nearRadii[tileOf(cell)] ?? 0;
-  await arena.scope(async () => {
-    const leans = await atCells(await leanTiles(kernel, formFactors, guidance, survey));
-    await jobs.shootCell(
-      kernel,
-      patches.count,
-      {
-        ...sampled,
-        ...neighbourhood,
-        rows: hits.rows,
-        nearField: { radii },
-        rowIndex: allocateRowIndex(kernel, hits.targets),
-        random: { seed: seed + 2 },
-        aim: { leans },
-        sky,
-      },
-      { long: true },
-    );
-  });
-  return { hits, neighbourhood, cutFor: guidance };
+  const leans = arena.vectors(patches.count);
+  await arena.scope(async () => leans.set(await atCells(await leanTiles(kernel, formFactors, guidance, survey))));
+  const { traced } = await shoot(kernel, sampled, hits, { leans, signed: 1, radii }, seed + 2);
+  return { hits, traced, neighbourhood, cutFor: guidance };
 }

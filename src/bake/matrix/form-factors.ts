@@ -4,7 +4,7 @@ import type { Sampling } from '../../model/effort.js';
 import { wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { gradeWeights } from '../atlas/tiles.js';
-import { allocateHits, allocateRowIndex, type Hits } from './hemisphere.js';
+import { allocateHits, allocateRowIndex, type Hits, shoot } from './hemisphere.js';
 import type { SparseMatrix } from './sparse-rows.js';
 
 /** G[i][j] = area[i] * F[i][j], which reciprocity makes symmetric, and the rays that it was estimated from. */
@@ -48,13 +48,8 @@ export async function estimateFormFactors(
     flux > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile] * area) / flux) : 1;
   const raysOf = (tile: number): number => Math.max(MIN_RAYS, (rays * boost(tile) * weights[tile]) / area);
   const hits = allocateHits(arena, sampled, tiles, raysOf);
-  const rowIndex = allocateRowIndex(kernel, hits.targets);
-  await jobs.shootTile(
-    kernel,
-    count,
-    { ...sampled, ...hits, rowIndex, nearField: { radii: arena.array(Float32Array, hits.targets) }, random: { seed } },
-    { long: true },
-  );
+  const even = { leans: arena.vectors(count), signed: 0, radii: arena.array(Float32Array, hits.targets) };
+  await (await shoot(kernel, sampled, hits, even, seed)).traced;
 
   const entries = hits.rows.ends.reduce((sum, end, tile) => sum + end - hits.rows.starts[tile], 0);
   const matrix = {
@@ -71,7 +66,7 @@ export async function estimateFormFactors(
   const data = {
     hits: hits.rows,
     rows: matrix,
-    rowIndex,
+    rowIndex: allocateRowIndex(kernel, hits.targets),
     assembly: { size: count, areas: tiles.patches.weights, ...shares },
   };
   await jobs.transposeHits(kernel, 1, data);

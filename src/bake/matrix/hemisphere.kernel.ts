@@ -1,6 +1,7 @@
 // Cosine-distributed rays from patches. A patch's row counts how many of its rays met each target.
 //
 // The targets are the patches, then one for all back faces, then the bins of the sky.
+// hemisphere.wgsl has the GPU's own `shootPatch`.
 
 import { reserve, thread } from '../../compute/arrays.kernel';
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
@@ -15,7 +16,6 @@ import {
   dot,
   mul,
   normalize,
-  splat,
   tangentOf,
   vector,
   wOf,
@@ -26,9 +26,9 @@ import {
 import { locate } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
-import { beginPatch, nextOrigin, nextRandom } from './origins.kernel';
+import { beginPatch, heaviestOf, nextOrigin, nextRandom } from './origins.kernel';
 import { beginSpiral, nextOnSpiral } from './spiral.kernel';
-import { nearField, rowIndex, rows, sky } from './tables.kernel';
+import { rowIndex, rows, shooting, sky } from './tables.kernel';
 import { packTint } from './tints.kernel';
 
 const MAX_LANDINGS = 128;
@@ -105,6 +105,28 @@ export function nearShare(squared: f32, radius: f32): f32 {
   return rest * rest;
 }
 
+/** The share of a target's light that rays gather from this distance. @inline */
+function shareOf(target: i32, distance: f32): f32 {
+  const radius = shooting.radii[target];
+  return radius > 0 ? nearShare(distance * distance, radius) : 1;
+}
+
+/** That of the last ray, for `shareOf`. Photons bring all the light of a bright tile that is seen in a mirror. @inline */
+function nearDistance(): f32 {
+  return rayTurns > 0 ? Infinity : hitDistance;
+}
+
+/** What multiplies the last ray. Between tiles, rays stay whole counts, which keeps their matrix symmetric. @inline */
+function gainOf(met: i32): f32 {
+  return rayTurns > 0 && (shooting.signed !== 0 || met < 0) ? rayGain : 1;
+}
+
+/** A patch's lean, in the frame of its surface. */
+function leanOf(patch: i32, normal: v128, tangent: v128): v128 {
+  const lean = shooting.leans[patch];
+  return vector(dot(lean, tangent), dot(lean, cross(normal, tangent)), dot(lean, normal));
+}
+
 /** Adds some landings to a row that ends at `end`, and returns its new end. */
 function recordLandings(patch: i32, count: i32, end: i32): i32 {
   for (let i = 0; i < count; i++) {
@@ -113,26 +135,21 @@ function recordLandings(patch: i32, count: i32, end: i32): i32 {
   }
   for (let i = 0; i < count; i++) {
     const landing = landingAt(i);
-    const radius = nearField.radii[landing.met];
-    const weight =
-      radius > 0 ? landing.weight * nearShare(landing.distance * landing.distance, radius) : landing.weight;
+    const weight = landing.weight * shareOf(landing.met, landing.distance);
     if (weight !== 0) end = addToRow(rows.starts[patch], end, landing.met, weight, landing.tint);
   }
   return end;
 }
 
-/**
- * Fills a patch's row, with as many rays as it has room for. Their mean direction moves by about `lean`, and their
- * weights undo that. If `signed`, one of each two neighbours counts as negative: see `collectRow`.
- */
-export function shoot(patch: i32, lean: v128, signed: bool): void {
+/** @job For each patch: fills its row, with as many rays as it has room for. */
+export function shootPatch(patch: i32): void {
   const start = rows.starts[patch];
   const rays = rows.starts[patch + 1] - start;
   let normal = patches.normals[patch];
   let tangent = tangentOf(normal);
   let bitangent = cross(normal, tangent);
   beginPatch(patch);
-  beginSpiral(rays, vector(dot(lean, tangent), dot(lean, bitangent), dot(lean, normal)));
+  beginSpiral(rays, leanOf(patch, normal, tangent));
   let end = start;
   let total: f64 = 0;
   let negative = false;
@@ -151,14 +168,11 @@ export function shoot(patch: i32, lean: v128, signed: bool): void {
     landing.texel = texel;
     landing.u = hitU;
     landing.v = hitV;
-    // Photons bring all the light of a bright tile that is seen in a mirror.
-    landing.distance = rayTurns > 0 ? Infinity : hitDistance;
+    landing.distance = nearDistance();
     landing.tint = rows.tinted ? packTint(rayTint) : 0;
-    negative = signed && (ray & 1 ? !negative : (bits & 1) !== 0);
-    landing.weight = negative ? -wOf(local) : wOf(local);
+    negative = shooting.signed !== 0 && (ray & 1 ? !negative : (bits & 1) !== 0);
+    landing.weight = (negative ? -wOf(local) : wOf(local)) * gainOf(landing.met);
     total += wOf(local);
-    // Between tiles, rays stay whole counts, which keeps their matrix symmetric.
-    if (rayTurns > 0 && (signed || landing.met < 0)) landing.weight *= rayGain;
     if (ray % MAX_LANDINGS === MAX_LANDINGS - 1 || ray === rays - 1)
       end = recordLandings(patch, (ray % MAX_LANDINGS) + 1, end);
   }
@@ -174,7 +188,7 @@ export function carryTangent(tangent: v128, normal: v128): v128 {
   return abs(along) < 0.9 ? normalize(addScaled(tangent, normal, -along)) : tangentOf(normal);
 }
 
-/** @job For each tile: shoots its rays evenly. */
-export function shootTile(tile: i32): void {
-  shoot(tile, splat(0), false);
+/** @job For each patch. */
+export function findHeaviest(patch: i32): void {
+  shooting.heaviest[patch] = heaviestOf(patch);
 }

@@ -50,6 +50,34 @@ export function allocateRowIndex({ arena, workers }: Kernel, targets: number): D
   return { size: 2 * targets, slots: arena.array(Int32Array, 2 * targets * workers.limit) };
 }
 
+/**
+ * Fills the rows of some hits. A GPU goes on with that after this has returned, so the threads can do other work:
+ * await `traced` before the rows are read, and before anything that they are made from is freed.
+ */
+export async function shoot(
+  kernel: Kernel,
+  sampled: SampledScene,
+  hits: Hits,
+  aim: Omit<Data['shooting'], 'heaviest'>,
+  seed: number,
+): Promise<{ traced?: Promise<void> }> {
+  const { arena, device, onProgress } = kernel;
+  const { count } = hits.patches;
+  const data = { ...sampled, ...hits, shooting: aim, random: { seed } };
+  if (!device) {
+    const run = (): Promise<void> =>
+      jobs.shootPatch(kernel, count, { ...data, rowIndex: allocateRowIndex(kernel, hits.targets) }, { long: true });
+    await arena.scope(run);
+    return {};
+  }
+  const shooting = { ...aim, heaviest: arena.array(Float32Array, count) };
+  await jobs.findHeaviest(kernel, count, { ...data, shooting });
+  const work = { starts: hits.rows.starts, byRay: ['rows.columns', 'rows.values', 'rows.tints'], onProgress };
+  const traced = device.trace('hemisphere', { ...data, shooting }, work);
+  traced.catch(() => {});
+  return { traced };
+}
+
 /** Adds the radiosity of a sky and of broad emitters to a table of four numbers a target. */
 export function addGlow<Table extends Float32Array | Float64Array>(
   table: Table,

@@ -25,10 +25,20 @@ export function beginPatch(index: i32): void {
   patch = index;
   seedRandom(index);
   turn = nextRandom();
-  heaviest = 0;
+  heaviest = heaviestOf(index);
+}
+
+export function heaviestOf(index: i32): f32 {
+  let most: f32 = 0;
   for (let at = patches.first[index]; at < patches.first[index + 1]; at++) {
-    heaviest = max(heaviest, texels.weights[patches.members[at]]);
+    most = max(most, texels.weights[patches.members[at]]);
   }
+  return most;
+}
+
+/** Whether a ray starts from a texel, by the share of the heaviest one's weight that it has. @inline */
+function takes(texel: i32, most: f32): bool {
+  return !(texels.weights[texel] < 0.999 * most && nextUnit() * most > texels.weights[texel]);
 }
 
 /** Walks the patch's texels in an even sequence, and takes each as often as its weight deserves. */
@@ -39,6 +49,6 @@ export function nextOrigin(): i32 {
   do {
     turn += 0x9e3779b9;
     texel = patches.members[first + ((((turn as u64) * count) >> 32) as i32)];
-  } while (texels.weights[texel] < 0.999 * heaviest && nextUnit() * heaviest > texels.weights[texel]);
+  } while (!takes(texel, heaviest));
   return texel;
 }

@@ -55,6 +55,10 @@ export function beginSpiral(rays: i32, lean: v128): void {
   offset = nextUnit();
   armTurn = turnBy(2 * PI * nextUnit());
   pointTurn = armTurn;
+  aimSpiral(lean);
+}
+
+function aimSpiral(lean: v128): void {
   const sideways = length(vector(xOf(lean), yOf(lean), 0));
   const shift = scale(lean, min<f32>(1, MAX_SHIFT / (sideways + 1e-9)));
   aimed = length(lean) > 0;
@@ -65,10 +69,8 @@ export function beginSpiral(rays: i32, lean: v128): void {
 
 /** The next direction, in the frame of the surface. The fourth lane is its weight: exactly 1 unless it is aimed. @inline */
 export function nextOnSpiral(): v128 {
-  let squared = ((index as f32) + offset) / (count as f32);
-  let x = f64x2.extract_lane(pointTurn, 0) as f32;
-  let y = f64x2.extract_lane(pointTurn, 1) as f32;
-  let weight: f32 = 1;
+  const squared = ((index as f32) + offset) / (count as f32);
+  const turn = pointTurn;
   index += arms;
   if (index < count) pointTurn = times(pointTurn, step);
   else {
@@ -76,6 +78,12 @@ export function nextOnSpiral(): v128 {
     armTurn = times(armTurn, GOLDEN_TURN);
     pointTurn = armTurn;
   }
+  return liftPoint(squared, f64x2.extract_lane(turn, 0) as f32, f64x2.extract_lane(turn, 1) as f32);
+}
+
+/** Aims and lifts the point of the disc that has this squared radius, and lies toward the unit vector x, y. @inline */
+function liftPoint(squared: f32, x: f32, y: f32): v128 {
+  let weight: f32 = 1;
   if (aimed) {
     const inverse: f32 = 1 / (squared + steepness * (1 - squared));
     weight = steepness * inverse * inverse;

@@ -52,7 +52,14 @@ export declare namespace product {
   const y: Doubles;
 }
 
-export declare namespace nearField {
+/** How the patches shoot. */
+export declare namespace shooting {
+  /** For each patch: about how far its rays' mean direction is to move. Their weights undo that. */
+  const leans: Vectors;
+  /** Whether one of each two neighbouring rays counts as negative: see `collectRow`. */
+  const signed: i32;
+  /** For each patch: the weight of its heaviest texel. Only the GPU needs it. */
+  const heaviest: Floats;
   /** For each target: 0, or the distance at which rays stop counting it, because virtual lights stand for it there. */
   const radii: Floats;
 }

@@ -1,4 +1,5 @@
 import { type Data, jobs } from '../../compute/boundary.js';
+import type { Device } from '../../compute/device.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { sharedArray, sharedCopy, triples } from '../../compute/shared.js';
 import { EFFORTS } from '../../model/effort.js';
@@ -98,16 +99,32 @@ async function lightProbes(
   };
   const data = { ...sampled, probes, harmonics, random: { seed } };
 
-  const lights = await tabulateLights(kernel, sampled, shown);
-  if (lights) await jobs.addProbeLamps(kernel, count, { ...data, ...lights });
-  if (scouted) await jobs.addProbeVirtualLights(kernel, count, { ...data, ...scouted, patches: tiles });
-  // Rays bring what those two have not, and nothing that an engine will add.
+  // Rays bring what lamps and virtual lights do not, and nothing that an engine will add.
   const scenery = { ...sceneryOf(arena, finished, index), reflects: Number(indirect) };
   for (const { material } of shown.emitters) scenery.glows[material] = 0;
   scenery.sky.set(shown.sky);
   if (scouted && bounces.bright) scenery.nearRadii = bounces.bright.nearRadii;
-  await jobs.addProbeRays(kernel, count, { ...data, scenery, sky });
+  const addLights = async (): Promise<void> => {
+    const lights = await tabulateLights(kernel, sampled, shown);
+    if (lights) await jobs.addProbeLamps(kernel, count, { ...data, ...lights });
+    if (scouted) await jobs.addProbeVirtualLights(kernel, count, { ...data, ...scouted, patches: tiles });
+  };
+  const tracing = { ...data, scenery, sky };
+  const [traced] = await Promise.all([kernel.device && traceProbes(kernel.device, tracing), addLights()]);
+  if (traced) for (const [i, value] of traced.entries()) harmonics.coefficients[i] += value;
+  else await jobs.addProbeRays(kernel, count, tracing);
   return triples(harmonics.coefficients);
+}
+
+/** The coefficients that `addProbeRays` would add. */
+async function traceProbes(device: Device, data: Pick<Data, 'probes' | 'harmonics'>): Promise<Float32Array> {
+  const { probes, harmonics } = data;
+  const starts = new Int32Array(probes.places.length / 4 + 1);
+  for (let i = 1; i < starts.length; i++)
+    starts[i] = starts[i - 1] + (probes.places[4 * i - 1] < 0 ? 0 : harmonics.rays);
+  const coefficients = new Float32Array(harmonics.coefficients.length);
+  await device.trace('probe-rays', { ...data, harmonics: { coefficients } }, { starts });
+  return coefficients;
 }
 
 /** Gives the probes that are left out the light of the nearest others, so that nothing turns black within a solid. */

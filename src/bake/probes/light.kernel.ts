@@ -42,6 +42,8 @@ const SUN_SAMPLES = 8;
 /** A piece of a facet shines from its centre once its longest edge is below this share of its distance. */
 const SMALL_PIECE: f32 = 0.35;
 const MAX_HALVINGS = 14;
+/** Of a probe: nine harmonics, and the sun. */
+const TERMS = 10;
 
 // The probe that is being lit.
 let first: i32 = 0;
@@ -51,7 +53,7 @@ let offset: f32 = 0;
 const point = boxAt(reserve<v128>(4), 0);
 
 function begin(probe: i32): bool {
-  first = 10 * probe;
+  first = TERMS * probe;
   place = probes.places[probe];
   spacing = wOf(probes.grids[3 * (wOf(probes.points[probe]) as i32) + 2]);
   offset = toUnit(seedOf(probe));

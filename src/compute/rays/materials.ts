@@ -18,11 +18,14 @@ export function tabulateMaterials(
   const indexOf = (texture: Texture | undefined): number => (texture ? used.push(texture) - 1 : -1);
   const floats = (of: (material: Material) => number | number[]): Float32Array =>
     arena.copy(Float32Array, list.flatMap(of));
+  const optics = tabulateOptics(arena, list);
+  const alphaCutoff = floats(({ alphaCutoff, alphaBlend }) => alphaCutoff ?? (alphaBlend ? -1 : 0));
   const materials: MaterialTable = {
     maxAlbedo: MAX_ALBEDO,
     emission: floats(({ emission }) => [...emission, 0]),
-    ...tabulateOptics(arena, list),
-    alphaCutoff: floats(({ alphaCutoff, alphaBlend }) => alphaCutoff ?? (alphaBlend ? -1 : 0)),
+    ...optics,
+    alphaCutoff,
+    porous: Number([...optics.transmission, ...alphaCutoff].some((value) => value !== 0)),
     emitsBoth: arena.copy(
       Uint8Array,
       list.map(({ emits }) => Number(emits === 'both')),

@@ -36,6 +36,8 @@ export declare namespace materials {
   /** The bits that `surface.kernel.ts` names: of each, and of them all. */
   const traits: Bytes;
   const optics: i32;
+  /** Whether light passes any of them in a straight line. */
+  const porous: i32;
   /** Of the light that does not pass, the shares that its mirror and the face of its solid turn. */
   const mirrored: Floats;
   const refracted: Floats;

@@ -2,6 +2,7 @@
 //
 // Triangles are tested as in Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection": in a frame where the ray
 // runs along z, the two triangles of an edge compute the same products for it, so no ray slips between them.
+// traverse.wgsl has the GPU's own `aim`, `testLeaf` and `traverse`.
 
 import { reserve } from '../arrays.kernel';
 import { hash, toUnit } from '../sampling.kernel';
@@ -58,6 +59,11 @@ let axisZ: usize = 0;
 let pairedAt: f32 = -1;
 /** The leaf that stopped the last shadow ray. Neighbouring rays tend to stop there too. */
 export let lastBlocker: i32 = -1;
+
+/** @inline */
+function laneVector(vector: i32): v128 {
+  return v128.load(lanes + vector);
+}
 
 function lane(vector: i32, index: usize): f32 {
   return load<f32>(lanes + vector + index * 4);
@@ -159,7 +165,7 @@ function testLeaf(leaf: usize, reach: v128): i32 {
 /** The piece of a triangle that the ray meets. The ray stops just short, so that at a wall's foot it keeps to its side. */
 function pieceAt(triangle: i32, distance: f32): i32 {
   const short = distance - 4 * marginOf(triangle);
-  return findPiece(triangle, add(v128.load(lanes, ORIGIN), mul(v128.load(lanes, DIRECTION), splat(short))));
+  return findPiece(triangle, add(laneVector(ORIGIN), mul(laneVector(DIRECTION), splat(short))));
 }
 
 /** The opacity at a see-through hit. Its pane takes its tint, in case the ray passes. */
@@ -173,7 +179,7 @@ function opacityOf(triangle: i32, slot: usize, paneValue: f32): f32 {
 }
 
 function paneOf(triangle: i32, slot: usize, value: f32): i32 {
-  return findPane(triangle, v128.load(lanes, DIRECTION), lane(DISTANCES, slot), value);
+  return findPane(triangle, laneVector(DIRECTION), lane(DISTANCES, slot), value);
 }
 
 /** Whether a ray passes a see-through hit, by a draw that all the faces there share. */
@@ -190,18 +196,23 @@ function passesBy(chance: u32, triangle: i32, slot: usize): bool {
  */
 function winsTie(triangle: i32, back: bool, distance: f32): bool {
   const plane = triangles.planes[triangle];
-  const gap = abs((distance - hitDistance) * dot(plane, v128.load(lanes, DIRECTION)));
+  const gap = abs((distance - hitDistance) * dot(plane, laneVector(DIRECTION)));
   const parallel = abs(dot(plane, triangles.planes[hitTriangle])) > 0.9999;
   if (!parallel || gap > max(marginOf(triangle), marginOf(hitTriangle)) / 2) return distance < hitDistance;
   pairedAt = back === hitBack ? pairedAt : distance;
   return back === hitBack ? triangle > hitTriangle : hitBack;
 }
 
+/** @inline */
+function entryOf(leaf: usize, slot: usize): i32 {
+  return load<i32>(leaf + slot * 4, LEAF_TRIANGLES);
+}
+
 /** Takes the nearest of the hits that `testLeaf` found. @inline */
 function acceptHits(leaf: usize, hits: i32, chance: u32): void {
   for (; hits; hits &= hits - 1) {
     const slot = ctz(hits) as usize;
-    const entry = load<i32>(leaf + slot * 4, LEAF_TRIANGLES);
+    const entry = entryOf(leaf, slot);
     const triangle = entry & ~SEE_THROUGH;
     const distance = lane(DISTANCES, slot);
     const determinant = lane(DETERMINANTS, slot);
@@ -222,7 +233,7 @@ function passHits(leaf: usize, hits: i32): f32 {
   let share: f32 = 1;
   for (; hits; hits &= hits - 1) {
     const slot = ctz(hits) as usize;
-    const entry = load<i32>(leaf + slot * 4, LEAF_TRIANGLES);
+    const entry = entryOf(leaf, slot);
     if (!(entry & SEE_THROUGH)) return 0;
     const passed: f32 = 1 - opacityOf(entry & ~SEE_THROUGH, slot, 1);
     if (passed === 1) continue;
@@ -357,7 +368,11 @@ export function transmittance(origin: v128, direction: v128, limit: f32): f32 {
     lastBlocker = -1;
     forgetPanes();
   }
-  const share = traverse<f32>(origin, direction, limit, SOLID);
+  return tintShare(traverse<f32>(origin, direction, limit, SOLID), limit);
+}
+
+/** Takes the colour of the panes into the share of light that passed them. @inline */
+function tintShare(share: f32, limit: f32): f32 {
   if (!(materials.optics & TINTS) || share === 0) return share;
   const tint = tintWithin(limit);
   const mean = sum(tint) / 3;

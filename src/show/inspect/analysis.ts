@@ -30,7 +30,7 @@ export interface Analysis {
   residuals: HotSpots;
   /** `mean` is over the whole scene, by area. */
   backFaces: HotSpots & { mean: number };
-  time: { seconds: number; threads: number; stages: StageTime[] };
+  time: { seconds: number; threads: number; device?: string; stages: StageTime[] };
   /** Only for a relit bake. */
   mix?: BakeSummary['diagnostics']['mix'];
   warnings: string[];

@@ -13,7 +13,8 @@ import { findLargestResiduals, findMostBackFaces, meanBackShare } from './hot-sp
  */
 export function analyzeBake(summary: BakeSummary): Analysis {
   const { solver, converged, iterations, residual, tiles, nonzeros } = summary.solve;
-  const { energy, conservative, triangles, charts, texels, buriedTexels, threads, stages } = summary.diagnostics;
+  const { energy, conservative, triangles, charts, texels, buriedTexels, threads, device, stages } =
+    summary.diagnostics;
   const channels = CHANNELS.map((_, channel) => analyzeChannel(summary, channel));
   const rate = largest(channels.map((channel) => channel.rate));
   const condition = largest(channels.map((channel) => channel.spectrum?.condition ?? null));
@@ -26,7 +27,7 @@ export function analyzeBake(summary: BakeSummary): Analysis {
     energy: { ...energy, imbalance: imbalanceOf(energy), conservative },
     residuals: findLargestResiduals(summary),
     backFaces: { mean: meanBackShare(summary, 0, summary.tiles.count), ...findMostBackFaces(summary) },
-    time: { seconds: stages.reduce((total, stage) => total + stage.seconds, 0), threads, stages },
+    time: { seconds: stages.reduce((total, stage) => total + stage.seconds, 0), threads, device, stages },
     mix: summary.diagnostics.mix,
     warnings: summary.warnings,
   };

@@ -103,7 +103,7 @@ export function timeTable({ time }: Analysis): Table {
       cells: [name, formatSeconds(seconds)],
       bar: longest > 0 ? seconds / longest : 0,
     })),
-    note: `${formatSeconds(time.seconds)} in all, on ${formatAmount(time.threads, 'thread')}.`,
+    note: `${formatSeconds(time.seconds)} in all, on ${formatAmount(time.threads, 'thread')}${time.device ? ` and the GPU ${time.device}` : ''}.`,
   };
 }
 

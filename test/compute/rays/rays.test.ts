@@ -2,23 +2,20 @@ import { afterAll, expect, test } from 'vitest';
 import { loadKernel } from '../../../dist/compute/node/load-kernel.js';
 import { ThreadPool } from '../../../dist/compute/node/thread-pool.js';
 import { buildWorld } from '../../../dist/compute/rays/bvh.js';
-import { allocateRays, cast } from '../../../dist/compute/rays/rays.js';
+import { cast } from '../../../dist/compute/rays/rays.js';
 import { normalize, subtract } from '../../../dist/model/geometry/vector.js';
 import { MATERIAL_DEFAULTS } from '../../../dist/model/material.js';
 import { level } from '../../support/baking.ts';
-import { bruteForceHit, cornersOf } from '../../support/brute-force.js';
+import { bruteForceHit } from '../../support/brute-force.js';
 import { randomDirection, seededRandom } from '../../support/random.js';
+import { listRays, randomTriangles, raysAtEdges } from '../../support/rays.ts';
 import { readBody } from '../../support/scene-files.ts';
 
 const workers = new ThreadPool({ threads: 2 });
 afterAll(() => workers.close());
 
 async function trace(kernel, world, job, list) {
-  const rays = allocateRays(kernel.arena, list.length);
-  list.forEach(([origin, direction, reach = Infinity], i) => {
-    rays.origins.set(origin, 4 * i);
-    rays.directions.set([...direction, reach], 4 * i);
-  });
+  const rays = listRays(kernel, list);
   await cast(kernel, world, job, rays);
   return rays;
 }
@@ -31,17 +28,7 @@ test.each([
   [5, 900, 0.03],
 ])('seed %i: rays through %i random triangles of width %d agree with brute force', async (seed, count, width) => {
   const random = seededRandom(seed);
-  const positions = Array.from({ length: count }, () => {
-    const [center, size] = [randomDirection(random).map((x) => x * random()), random() ** 2 + 0.05];
-    const [a, b, c] = [0, 1, 2].map(() => randomDirection(random).map((x, axis) => center[axis] + size * x));
-    const along = width < 1 ? 1.4 * random() - 0.2 : 0;
-    return [...a, ...b, ...c.map((x, axis) => width * x + (1 - width) * (a[axis] + along * (b[axis] - a[axis])))];
-  });
-  const mesh = {
-    positions: Float64Array.from(positions.flat()),
-    indices: Uint32Array.from({ length: 3 * count }, (_, i) => i),
-    uvSets: [],
-  };
+  const mesh = randomTriangles(random, count, width);
   const kernel = await loadKernel(workers);
   const world = await buildWorld(kernel, [{ mesh, material: 0 }], [MATERIAL_DEFAULTS]);
   const along = [
@@ -77,21 +64,7 @@ test('no ray aimed at an edge or a corner slips out of a closed mesh', async () 
   );
   const kernel = await loadKernel(workers);
   const world = await buildWorld(kernel, scene.surfaces, scene.materials);
-  const random = seededRandom(5);
-  const list = Array.from({ length: 60_000 }, (_, i) => {
-    const [a, b] = cornersOf(world, i % world.triangles.count);
-    const share = i % 3 ? random() : 0;
-    const origin = randomDirection(random).map((x) => Math.fround(0.5 * x));
-    return [
-      origin,
-      normalize(
-        subtract(
-          a.map((x, axis) => x + share * (b[axis] - x)),
-          origin,
-        ),
-      ),
-    ];
-  });
+  const list = raysAtEdges(world, 60_000);
   expect((await trace(kernel, world, 'castRays', list)).faces.every((face) => face % 2 === 1)).toBe(true);
   expect((await trace(kernel, world, 'castShadowRays', list)).results.every((share) => share === 0)).toBe(true);
 });

@@ -1,0 +1,28 @@
+// `addProbeRays` on the GPU, but it sets the coefficients. Each lane of a work group sums some of a probe's rays.
+
+fn trace(item: i32, ray: i32) -> vec4u {
+  let seed = sampling_seedOf(item);
+  let direction = place_sphereDirection(ray, raysOf(item), seed);
+  return bitcast<vec4u>(scenery_seenAlong(probes_places(item), direction, sampling_hash(seed + u32(ray))));
+}
+
+var<private> terms: array<vec4f, light_TERMS>;
+var<workgroup> sums: array<array<vec4f, light_TERMS>, GROUP_SIZE>;
+
+fn light_addTerm(term: i32, irradiance: vec4f, factor: f32) {
+  terms[term] += irradiance * factor;
+}
+
+fn sum(item: i32, lane: i32) {
+  let rays = raysOf(item);
+  for (var ray = lane; ray < rays; ray += GROUP_SIZE) {
+    let seen = bitcast<vec4f>(landings[firstLanding(item) + ray]);
+    light_addLight(place_sphereDirection(ray, rays, sampling_seedOf(item)), seen * 4 / f32(rays));
+  }
+  sums[lane] = terms;
+  workgroupBarrier();
+  if lane >= light_TERMS { return; }
+  var total = vec4f(0);
+  for (var other = 0; other < GROUP_SIZE; other++) { total += sums[other][lane]; }
+  harmonics_coefficients_set(light_TERMS * item + lane, total);
+}
