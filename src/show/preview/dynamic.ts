@@ -1,5 +1,5 @@
 import { sharedArray, sharedCopy } from '../../compute/shared.js';
-import type { Bake, BakedMesh } from '../../model/bake.js';
+import type { Atlas, Bake, BakedMesh, Lighting } from '../../model/bake.js';
 import { type Mesh, unweld } from '../../model/geometry/mesh.js';
 import { turnOver } from '../../model/geometry/transform.js';
 import {
@@ -14,6 +14,7 @@ import {
   vectorAt,
 } from '../../model/geometry/vector.js';
 import { sampleProbes } from '../../model/probes.js';
+import type { DynamicSurface } from '../../model/scene.js';
 
 /** RGB irradiance in lux, at a world position, on a surface that faces along `normal`. */
 export type LightAt = (position: Vector, normal: Vector) => Vector;
@@ -33,11 +34,34 @@ interface Cell {
   top: number;
 }
 
+/** Dynamic surfaces, and their atlas as these probes light it. */
+interface Lit extends Pick<Bake, 'surfaces'>, Pick<Lighting, 'probes'> {
+  atlas: Atlas;
+  texels: Float32Array;
+}
+
+/** Metering, each picture and each tracer need it, and it takes a second for a large character. */
+const litBefore = new WeakMap<DynamicSurface[], Lit>();
+
 /** The bake with its dynamic surfaces at rest among the others, lit in an atlas of their own that has no tiles. */
 export function withDynamicLit(bake: Bake): Bake {
-  if (!bake.dynamic?.length) return bake;
+  const { dynamic, lighting } = bake;
+  if (!dynamic?.length) return bake;
+  const known = litBefore.get(dynamic);
+  const lit = known && known.probes === lighting.probes ? known : lightDynamic(bake, dynamic);
+  litBefore.set(dynamic, lit);
+  return {
+    ...bake,
+    dynamic: undefined,
+    surfaces: [...bake.surfaces, ...lit.surfaces],
+    atlases: [...bake.atlases, lit.atlas],
+    lighting: { ...lighting, atlases: [...lighting.atlases, lit.texels] },
+  };
+}
+
+function lightDynamic(bake: Bake, dynamic: DynamicSurface[]): Lit {
   const cells: Cell[] = [];
-  const surfaces = bake.dynamic.map(({ id, names, material, mesh: front }) => {
+  const surfaces = dynamic.map(({ id, names, material, mesh: front }) => {
     const lightAt: LightAt = bake.probes ? (...at) => sampleProbes(bake, ...at) : () => [0, 0, 0];
     const sides = bake.materials[material].twoSided ? [front, turnOver(front)] : [front];
     const meshes = sides.map((side, back): BakedMesh => {
@@ -68,13 +92,8 @@ export function withDynamicLit(bake: Bake): Bake {
   const [width, height] = shelve(cells);
   const texels = sharedArray(Float32Array, 3 * width * height);
   for (const cell of cells) fill(cell, texels, width, height);
-  return {
-    ...bake,
-    dynamic: undefined,
-    surfaces: [...bake.surfaces, ...surfaces],
-    atlases: [...bake.atlases, { width, height, previewOnly: true, tileMap: new Int32Array(0) }],
-    lighting: { ...bake.lighting, atlases: [...bake.lighting.atlases, texels] },
-  };
+  const atlas = { width, height, previewOnly: true, tileMap: new Int32Array(0) };
+  return { probes: bake.lighting.probes, surfaces, atlas, texels };
 }
 
 function cornersOf(values: ArrayLike<number>, triangle: number): Vector[] {
