@@ -3,11 +3,12 @@ import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 import { describe, expect, it } from 'vitest';
 import { encodeSceneGlb } from '../../dist/formats/glb.js';
 import { decodeSceneGlb } from '../../dist/formats/glb-decode.js';
-import { bake, readScene, relight } from '../../dist/index.js';
+import { bake, InputError, readScene, relight } from '../../dist/index.js';
 import { transformPoint } from '../../dist/model/geometry/transform.js';
 import { add, cross, dot, normalize, subtract, vectorAt } from '../../dist/model/geometry/vector.js';
 import { fromMatrix } from '../../dist/read/gltf/nodes.js';
 import { addAccessor, triangleFile } from '../read/gltf/files.ts';
+import { fixtureBake } from '../support/bake-fixture.ts';
 import { bakeBody, level, readings, trianglesOf } from '../support/baking.ts';
 import { doorFile, TURN } from '../support/door.ts';
 import { glbJson, validationErrors } from '../support/gltf.ts';
@@ -262,4 +263,34 @@ describe('a scene file', () => {
     expect(json.nodes.map(({ extensions }) => extensions)).toEqual([undefined, undefined, source.nodes[2].extensions]);
     expect(json.extensions.KHR_lights_punctual.lights).toMatchObject([{ name: 'Torch', intensity: 16 }]);
   });
+});
+
+it('refuses a damaged document while it is read, or else can write it', async () => {
+  const paths = (value, path) =>
+    Object.entries(value).flatMap(([key, child]) => [
+      [...path, key],
+      ...(typeof child === 'object' && key !== 'extras' ? paths(child, [...path, key]) : []),
+    ]);
+  const whole = { ...doorFile(), skins: [{ joints: [2], skeleton: 2 }] };
+  const { buffers, bufferViews, accessors, materials, ...tree } = whole;
+  const failures = [];
+  for (const [turn, path] of paths(tree, []).entries()) {
+    for (const junk of [null, [-1, 'x', 1e30][turn % 3], [[], {}][turn % 2]]) {
+      const json = structuredClone(whole);
+      path.slice(0, -1).reduce((owner, key) => owner[key], json)[path.at(-1)] = junk;
+      try {
+        const scene = await readScene(writeFiles({ 'm.gltf': JSON.stringify(json) })).catch((error) => {
+          if (!(error instanceof InputError)) throw error;
+        });
+        if (!scene) continue;
+        const dynamic = [...scene.surfaces, ...scene.dynamic];
+        await decodeSceneGlb(
+          await encodeSceneGlb({ ...fixtureBake(), ...scene, settings: { tileSize: 1 }, surfaces: [], dynamic }),
+        );
+      } catch (error) {
+        failures.push(`${path.join('.')} = ${JSON.stringify(junk)}: ${error.message} ${error.cause?.message}`);
+      }
+    }
+  }
+  expect(failures).toEqual([]);
 });

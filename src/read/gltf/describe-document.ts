@@ -62,7 +62,8 @@ export function describeDocument(
   const definitions = nodes.map(({ definition: { mesh: _, ...definition }, path }) => {
     if (definition.skin !== undefined) file.get('skins', definition.skin, `${path}.skin`);
     if (definition.camera !== undefined) file.get('cameras', definition.camera, `${path}.camera`);
-    return definition;
+    // Some exporters write null for what is absent.
+    return Object.fromEntries(Object.entries(definition).filter(([, value]) => value !== null));
   });
   const roots = new Set<number>();
   for (const index of scenes?.[scene] ? (scenes[scene].nodes ?? []) : nodes.keys()) {
