@@ -23,13 +23,18 @@ export interface PackOptions {
 
 /** The loader's backdrop shows no more of a sky image than this many pixels around. */
 const SKY_WIDTH = 2048;
+const STEPS_A_TEXEL = 64;
 
 /** `packBake`, on workers that are already running. */
 export async function encodePack(bake: Bake, options: PackOptions, workers: Workers): Promise<Uint8Array> {
   const { textures = 'webp' } = options;
   if (!PACK_TEXTURES.includes(textures)) throw new OptionError(`textures must be one of ${PACK_TEXTURES.join(', ')}`);
   const [contents, sceneGlb] = [packLight(bake, { ...options, textures }, workers), encodeSceneGlb(bake)];
-  return (await Promise.all([sceneGlb.then((bytes) => encodePackedGlb(bytes, contents)), contents]))[0];
+  const precision = {
+    step: (bake.diagnostics.finestTexelSize ?? bake.settings.texelSize) / STEPS_A_TEXEL,
+    atlasSide: Math.max(...bake.atlases.flatMap(({ width, height }) => [width, height])),
+  };
+  return (await Promise.all([sceneGlb.then((bytes) => encodePackedGlb(bytes, precision, contents)), contents]))[0];
 }
 
 async function packLight(

@@ -15,19 +15,41 @@ export interface LogScale {
 /** High bytes lie this far apart, because some browsers add noise to what a canvas reads. */
 const HIGH_LEVEL = 16;
 export const LOG_CODES = (256 * 256) / HIGH_LEVEL;
-/** Red and blue are rounded as ratios to green, in steps of this many codes. The eye is slower to see those. */
-const CHROMA_STEPS = 2;
+/** WebP codes squares of this side apart, so each can have steps of its own. */
+const BLOCK = 32;
+/**
+ * The steps, in codes, of a block whose pixels differ from their neighbours by `change` or more on average: its own
+ * detail hides them. Red and blue are rounded as ratios to green, which the eye is slower to see.
+ */
+const STEPS = [
+  { change: 14, green: 3, ratios: 5 },
+  { change: 8, green: 2, ratios: 4 },
+  { change: 3, green: 1, ratios: 2 },
+  { change: 0, green: 1, ratios: 1 },
+];
+/** A few sharp edges must not coarsen the smooth light beside them. */
+const MOST_CHANGE = 36;
 
-export function encodeLogImage({ pixels }: FloatImage, { toe, step }: LogScale): Uint8Array {
-  const bytes = new Uint8Array(2 * pixels.length);
-  const exact = (i: number): number => Math.log1p(pixels[i] / toe) / step;
-  for (let i = 0; i < pixels.length; i += 3) {
-    const green = exact(i + 1);
+export function encodeLogImage({ width, height, pixels }: FloatImage, { toe, step }: LogScale): Uint8Array {
+  const exact = pixels.map((value) => Math.log1p(value / toe) / step);
+  const across = Math.ceil(width / BLOCK);
+  const blockOf = (pixel: number): number =>
+    across * Math.floor(pixel / width / BLOCK) + Math.floor((pixel % width) / BLOCK);
+  const changes = new Float32Array(across * Math.ceil(height / BLOCK));
+  for (let pixel = width + 1, green = 3 * pixel + 1; pixel < width * height; pixel++, green += 3) {
+    const change = Math.abs(exact[green] - exact[green - 3]) + Math.abs(exact[green] - exact[green - 3 * width]);
+    changes[blockOf(pixel)] += Math.min(change, MOST_CHANGE) / BLOCK ** 2;
+  }
+  const steps = Array.from(changes, (mean) => STEPS.find(({ change }) => mean >= change) ?? STEPS[0]);
+  const bytes = new Uint8Array(2 * exact.length);
+  for (let pixel = 0, i = 0; i < exact.length; pixel++, i += 3) {
+    const { green: unit, ratios } = steps[blockOf(pixel)];
+    const green = unit * Math.round(exact[i + 1] / unit);
     for (let c = 0; c < 3; c++) {
-      const ratio = c === 1 ? 0 : CHROMA_STEPS * Math.round((exact(i + c) - green) / CHROMA_STEPS);
-      const code = Math.max(0, Math.min(LOG_CODES - 1, Math.round(green) + ratio));
+      const ratio = ratios * Math.round((exact[i + c] - exact[i + 1]) / ratios);
+      const code = Math.max(0, Math.min(LOG_CODES - 1, green + ratio));
       bytes[i + c] = code & 255;
-      bytes[pixels.length + i + c] = (code >> 8) * HIGH_LEVEL;
+      bytes[exact.length + i + c] = (code >> 8) * HIGH_LEVEL;
     }
   }
   return bytes;

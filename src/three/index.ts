@@ -31,7 +31,7 @@ export type { Lightmap, LitMaterial, LitMesh };
 
 export interface LoadOptions extends SourceOptions {
   /**
-   * `diffuse` draws every surface as the bake and its preview saw it, metals included. `gltf` keeps the file's physical
+   * `diffuse` draws every surface as the bake and its preview saw it: matt, but for mirrors. `gltf` keeps the file's physical
    * materials. By default a bake with reflection probes has physical materials, and any other diffuse ones.
    */
   materials?: MaterialChoice;

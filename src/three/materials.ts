@@ -20,7 +20,8 @@ export function chooseMaterial(
   const { kiln } = source.userData as Partial<MaterialExtras>;
   if (!kiln) return source.clone();
   // An unlit material would multiply its colour by the lux.
-  if (choice === 'diffuse' || !source.isMeshStandardMaterial || !(choice || reflects)) return toDiffuse(source);
+  if (!source.isMeshStandardMaterial || !(reflects || choice === 'gltf')) return toDiffuse(source);
+  if (choice === 'diffuse') return kiln.mirror ? source.clone() : toDiffuse(source);
   if (choice || kiln.gltf) return source.clone();
   const roughness = roughnessOf(kiln);
   return roughness < 1 ? Object.assign(source.clone(), { roughness }) : toDiffuse(source);

@@ -9,7 +9,7 @@ import { bake, packBake } from '../../dist/index.js';
 import { glbJson, validationErrors } from '../support/gltf.ts';
 import { pngOf } from '../support/png.ts';
 import { runKiln } from '../support/run-kiln.js';
-import { writeFiles } from '../support/scene-files.ts';
+import { near, writeFiles } from '../support/scene-files.ts';
 
 const grain = (x, y) =>
   [0, 1, 2].map((c) => 100 + x / 3 + (((x * x * 31 + y * y * 17 + x * y * c) >> 2) % 23)).concat(255);
@@ -42,7 +42,7 @@ test('a pack is valid, and holds only what a page needs', async () => {
   expect(images.map(({ mimeType }) => mimeType)).toEqual(['image/webp']);
 });
 
-test('its lightmap, read as the docs say, has each texel within 2%, however bright', async () => {
+test('its lightmap, read as the docs say, is within 0.6% on average and 6.5% at worst, however bright', async () => {
   const { extensions, bufferViews } = glbJson(packed);
   const [{ file: name, log }] = extensions.KILN_bake.lightmap.atlases;
   const { byteOffset, byteLength } = bufferViews[extensions.KILN_bake.files[name]];
@@ -55,27 +55,64 @@ test('its lightmap, read as the docs say, has each texel within 2%, however brig
     const code = levels[i] + 16 * levels[lux.length + i];
     return Math.abs(log.toe * Math.expm1(code * log.step) - exact) / (exact + log.toe);
   });
-  expect(errors.reduce((a, b) => Math.max(a, b))).toBeLessThan(0.02);
+  expect(errors.reduce((a, b) => a + b) / errors.length).toBeLessThan(0.006);
+  expect(errors.reduce((a, b) => Math.max(a, b))).toBeLessThan(0.065);
   expect(lux.reduce((a, b) => Math.max(a, b)) / log.toe).toBeGreaterThan(1e4);
 });
 
-test('its positions are exact', async () => {
+async function primitivesOf(bytes) {
   await MeshoptDecoder.ready;
-  const io = new NodeIO()
-    .setLogger(new Logger(Logger.Verbosity.ERROR))
-    .registerExtensions(ALL_EXTENSIONS)
-    .registerDependencies({ 'meshopt.decoder': MeshoptDecoder });
-  const cornersOf = async (bytes) =>
-    (await io.readBinary(bytes))
-      .getRoot()
-      .listMeshes()
-      .flatMap((mesh) => mesh.listPrimitives())
-      .map((primitive) =>
-        Array.from(primitive.getIndices().getArray(), (i) =>
-          primitive.getAttribute('POSITION').getElement(i, []).join(),
-        ).sort(),
-      );
-  expect(await cornersOf(packed)).toEqual(await cornersOf(readFileSync(file('bake/scene.glb'))));
+  const io = new NodeIO().setLogger(new Logger(Logger.Verbosity.ERROR)).registerExtensions(ALL_EXTENSIONS);
+  const document = await io.registerDependencies({ 'meshopt.decoder': MeshoptDecoder }).readBinary(bytes);
+  return document
+    .getRoot()
+    .listMeshes()
+    .flatMap((mesh) => mesh.listPrimitives());
+}
+
+test('boxes keep their exact corners, and curves move by less than a hundredth of a texel', async () => {
+  const coordinatesOf = async (bytes) =>
+    (await primitivesOf(bytes)).map((primitive) => {
+      const positions = primitive.getAttribute('POSITION');
+      return Float32Array.from(
+        [...primitive.getIndices().getArray()].flatMap((i) => positions.getElement(i, [])),
+      ).sort();
+    });
+  const [[room, ball, quad], exact] = [
+    await coordinatesOf(packed),
+    await coordinatesOf(readFileSync(file('bake/scene.glb'))),
+  ];
+  expect([room, quad]).toEqual([exact[0], exact[2]]);
+  expect(ball.reduce((most, value, i) => Math.max(most, Math.abs(value - exact[1][i])), 0)).toBeLessThan(0.0005);
+});
+
+test('copies share their vertices, also one that a wall cuts, and each triangle keeps its place in the atlas', async () => {
+  const copies = writeFiles({
+    'copies.xml': `<scene><bake texel-size="0.25" quality="draft"/><point-light position="1 1 1" intensity="9"/>
+      ${[0, 10, 20].map((x) => `<mesh src="strip.obj" translate="${x} 0 0"/>`).join('')}
+      <room min="-1 -1 -1" max="0.5 2 2"/><room min="0.5 -1 -1" max="30 2 2"/></scene>`,
+    'strip.obj': Array.from({ length: 8 }, (_, x) => `v ${x} 0 0\nv ${x} 0 1\n${x ? 'f -4 -3 -1 -2\n' : ''}`).join(''),
+  });
+  const out = join(dirname(copies), 'bake');
+  const bytes = Buffer.from(await packBake(await bake(copies, { out })));
+  expect(await validationErrors(bytes)).toEqual([]);
+  const [after, before] = [await primitivesOf(bytes), await primitivesOf(readFileSync(join(out, 'scene.glb')))];
+  const sharing = after.filter((each) => each.getAttribute('POSITION') === after[0].getAttribute('POSITION'));
+  expect(sharing.map((each) => each.getIndices().getCount() / 3)).toEqual([12, 14, 14]);
+  // Each triangle's summed places and UVs, in the order of its place along the strip.
+  const trianglesOf = (primitive) => {
+    const indices = [...primitive.getIndices().getArray()];
+    const cornerAt = (i) =>
+      ['POSITION', 'TEXCOORD_1'].flatMap((name) => primitive.getAttribute(name).getElement(i, []));
+    return Array.from({ length: indices.length / 3 }, (_, i) =>
+      indices
+        .slice(3 * i, 3 * i + 3)
+        .map(cornerAt)
+        .reduce((sum, corner) => sum.map((value, k) => value + corner[k])),
+    ).sort((a, b) => a[0] - b[0]);
+  };
+  for (const copy of sharing)
+    expect(trianglesOf(copy)).toEqual(trianglesOf(before[after.indexOf(copy)]).map((sums) => near(sums, 2)));
 });
 
 test('the command is quiet about its encoder, and replaces a pack but no other file', async () => {

@@ -1,17 +1,26 @@
-import type { Accessor, Document, Material, Primitive } from '@gltf-transform/core';
+import type { Accessor, Document, Material, Primitive, PropertyType, WriterContext } from '@gltf-transform/core';
 import { EXTMeshoptCompression, KHRMeshQuantization, type MappingList } from '@gltf-transform/extensions';
-import { listTextureInfoByMaterial, reorder } from '@gltf-transform/functions';
-import { MeshoptEncoder } from 'meshoptimizer';
+import { listTextureInfoByMaterial } from '@gltf-transform/functions';
 import { PREVIEW_UV_ATTRIBUTE, type PrimitiveExtras } from '../glb-extras.js';
+import { roundPositions } from './positions.js';
+import { orderVertices } from './vertices.js';
 
-/** Texture UVs are rounded to this: a quarter of a pixel of a 4,096-pixel image. */
-const UV_STEP = 2 ** -14;
+const STEPS_A_PIXEL = { atlas: 8, texture: 4 };
+/** UVs stay fine enough for an image of this side, should a page put in one of its own. */
+const LEAST_SIDE = 1024;
 
-/**
- * Orders and rounds a document's vertices for meshopt. Accessors that copies share stay shared.
- * Positions stay exact floats. Whole numbers would move each node's pivot, and open cracks between meshes.
- */
-export async function compressGeometry(document: Document): Promise<void> {
+/** What the bake's light needs of its geometry. */
+export interface Precision {
+  /** The coarsest step of positions, in metres. */
+  step: number;
+  /** The longest side of any atlas, in texels. */
+  atlasSide: number;
+}
+
+/** Rounds and orders a document's vertices for meshopt. Accessors that copies share stay shared. */
+export function compressGeometry(document: Document, { step, atlasSide }: Precision): void {
+  roundPositions(document.getRoot().listMeshes(), step);
+  const steps = uvStepsOf(document, atlasSide);
   const primitives = document
     .getRoot()
     .listMeshes()
@@ -23,12 +32,21 @@ export async function compressGeometry(document: Document): Promise<void> {
       const accessor = primitive.getAttribute(semantic) as Accessor;
       if (done.has(accessor) || !(accessor.getArray() instanceof Float32Array)) continue;
       done.add(accessor);
-      round(accessor, accessor === atlasUvsOf(primitive) ? 'atlas' : semantic.replace(/_\d+$/, ''));
+      const kind = accessor === atlasUvsOf(primitive) ? 'atlas' : semantic.replace(/_\d+$/, '');
+      round(accessor, kind, steps[kind]);
     }
   }
-  await document.transform(reorder({ encoder: MeshoptEncoder, target: 'size', cleanup: false }));
+  orderVertices(document, primitives);
   document.createExtension(KHRMeshQuantization).setRequired(true);
-  document.createExtension(EXTMeshoptCompression).setRequired(true);
+  document.createExtension(JointMeshopt).setRequired(true);
+}
+
+/** Puts like attributes of all meshes in one buffer view, which gzip shrinks further than a view for each. */
+class JointMeshopt extends EXTMeshoptCompression {
+  override prewrite(context: WriterContext, type: PropertyType): this {
+    context.accessorUsageGroupedByParent.clear();
+    return super.prewrite(context, type);
+  }
 }
 
 function atlasUvsOf(primitive: Primitive): Accessor | null {
@@ -53,11 +71,26 @@ function dropUnusedAttributes(primitive: Primitive): void {
   if (primitive.getAttribute('TEXCOORD_1')) primitive.setAttribute('TEXCOORD_0', primitive.getAttribute('TEXCOORD_1'));
 }
 
-function round(accessor: Accessor, kind: string): void {
+/** The step that UVs of each kind are rounded to. A texture's transform may magnify its UVs by anything. */
+function uvStepsOf(document: Document, atlasSide: number): Record<string, number> {
+  const root = document.getRoot();
+  const sides = root.listTextures().flatMap((texture) => texture.getSize() ?? Infinity);
+  const isTransformed = root
+    .listExtensionsUsed()
+    .some(({ extensionName }) => extensionName === 'KHR_texture_transform');
+  const stepFor = (parts: number): number => 2 ** -Math.ceil(Math.log2(parts));
+  return {
+    atlas: Math.max(2 ** -16, stepFor(STEPS_A_PIXEL.atlas * atlasSide)),
+    TEXCOORD: isTransformed ? 0 : stepFor(STEPS_A_PIXEL.texture * Math.max(LEAST_SIDE, ...sides)),
+  };
+}
+
+function round(accessor: Accessor, kind: string, step = 0): void {
   const values = accessor.getArray() as Float32Array<ArrayBuffer>;
+  const rounded = step > 0 ? values.map((value) => step * Math.round(value / step) + 0) : values;
   if (kind === 'atlas')
-    accessor.setArray(Uint16Array.from(values, (uv) => Math.round(65_535 * uv))).setNormalized(true);
+    accessor.setArray(Uint16Array.from(rounded, (uv) => Math.min(65_535, 65_536 * uv))).setNormalized(true);
   else if (kind === 'NORMAL' || kind === 'TANGENT')
     accessor.setArray(Int8Array.from(values, (part) => Math.round(127 * part))).setNormalized(true);
-  else if (kind === 'TEXCOORD') accessor.setArray(values.map((uv) => UV_STEP * Math.round(uv / UV_STEP)));
+  else accessor.setArray(rounded);
 }

@@ -13,9 +13,9 @@ export interface EncodedImage {
 }
 
 /** In the light's own scale. It is about one level of an 8-bit display at its brightest, so it shows no bands. */
-const FINE_STEP = 0.012;
+const FINE_STEP = 0.015;
 /** Of the value that shows as white. Below it a display's levels are even, and wider than these steps. */
-const TOE_SHARE = 1 / 32;
+const TOE_SHARE = 1 / 16;
 const LIMITS = { webpSide: 16_383, ktx2Pixels: 12 * 2 ** 20 };
 
 export interface ImageOptions {
@@ -63,7 +63,7 @@ export async function encodeWebp(job: {
   const { image, white, step } = job;
   const brightest = image.pixels.reduce((a, b) => Math.max(a, b), 0);
   // A page may expose for a room that is darker than any camera's.
-  const dim = percentilesOf(image.pixels)(0.05) || Infinity;
+  const dim = 2 * percentilesOf(image.pixels)(0.05) || Infinity;
   const toe = Math.max(Math.min(TOE_SHARE * white, dim), brightest / Math.expm1(step * (LOG_CODES - 1)), 1e-30);
   const raw = { width: image.width, height: 2 * image.height, channels: 3 } as const;
   const levels = sharp(encodeLogImage(image, { toe, step }), { raw, limitInputPixels: false });

@@ -6,7 +6,7 @@ import sharp from 'sharp';
 import type { MaterialExtras } from '../glb-extras.js';
 import type { LightmapJson } from '../lightmap-format.js';
 import { PACK_EXTENSION, type PackJson } from '../pack-format.js';
-import { compressGeometry } from './geometry.js';
+import { compressGeometry, type Precision } from './geometry.js';
 
 export interface PackContents {
   lightmap: LightmapJson;
@@ -18,7 +18,11 @@ export interface PackContents {
 const LEAST_TEXTURE = 2 ** 16;
 
 /** Makes one GLB for the web of `scene.glb` and the bake's light. */
-export async function encodePackedGlb(sceneGlb: Uint8Array, contents: Promise<PackContents>): Promise<Uint8Array> {
+export async function encodePackedGlb(
+  sceneGlb: Uint8Array,
+  precision: Precision,
+  contents: Promise<PackContents>,
+): Promise<Uint8Array> {
   await MeshoptEncoder.ready;
   const io = new NodeIO()
     .setLogger(new Logger(Logger.Verbosity.SILENT))
@@ -28,7 +32,7 @@ export async function encodePackedGlb(sceneGlb: Uint8Array, contents: Promise<Pa
   dropRecords(document);
   const { ACCESSOR, MATERIAL, TEXTURE } = PropertyType;
   await document.transform(dedup({ propertyTypes: [ACCESSOR, TEXTURE] }));
-  await compressGeometry(document);
+  compressGeometry(document, precision);
   await document.transform(
     prune({ propertyTypes: [ACCESSOR, MATERIAL, TEXTURE], keepAttributes: true, keepSolidTextures: true }),
   );
