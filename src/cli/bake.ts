@@ -5,7 +5,7 @@ import type { Bake } from '../model/bake.js';
 import { KilnError } from '../model/errors.js';
 import { safeName } from '../store/file-names.js';
 import { choiceFor, flag, pathFor } from './arguments.js';
-import { EXIT, interruptSignal, print, printError, printWarnings } from './console.js';
+import { EXIT, endIfInterrupted, interruptSignal, print, printError, printWarnings } from './console.js';
 import { RUN_FLAGS, SAVE_FLAGS, SCENE_ARGUMENT, SCENE_FLAGS } from './flags.js';
 import { ProgressBar } from './progress-bar.js';
 
@@ -26,7 +26,8 @@ export const bakeCommand: CommandModule<object, BakeArguments> = {
   command: 'bake <scene>',
   describe: 'Bake a scene into lightmaps',
   builder: (yargs) => yargs.positional('scene', SCENE_ARGUMENT).options(FLAGS),
-  handler: runBake,
+  // A GPU's driver cannot be stopped while it compiles, and keeps the process alive.
+  handler: (given) => runBake(given).finally(given.device === 'gpu' ? endIfInterrupted : undefined),
 };
 
 async function runBake({

@@ -31,9 +31,22 @@ export class Interruption extends Error {
   }
 }
 
+const LINGER_MILLISECONDS = 100;
+let received: NodeJS.Signals | undefined;
+
 /** A signal that aborts on Ctrl-C or `kill`, so that the command can tidy up. A second one ends the process outright. */
 export function interruptSignal(): AbortSignal {
   const controller = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM'] as const) process.once(name, () => controller.abort(new Interruption(name)));
+  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+    process.once(name, () => {
+      received = name;
+      controller.abort(new Interruption(name));
+    });
+  }
   return controller.signal;
+}
+
+/** For when a command has tidied up: if a signal stopped it, that signal ends a process that lingers. */
+export function endIfInterrupted(): void {
+  if (received) setTimeout(() => process.kill(process.pid, received), LINGER_MILLISECONDS).unref();
 }

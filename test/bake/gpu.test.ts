@@ -3,7 +3,8 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { runBake } from '../../dist/api/run-bake.js';
 import { allocateHits, shoot } from '../../dist/bake/matrix/hemisphere.js';
 import { computeBake } from '../../dist/bake/pipeline.js';
-import { openGpu } from '../../dist/compute/node/open-gpu.js';
+import { Gpu } from '../../dist/compute/gpu/gpu.js';
+import { openGpu, requestDevice } from '../../dist/compute/node/open-gpu.js';
 import { ThreadPool } from '../../dist/compute/node/thread-pool.js';
 import { sampleProbes } from '../../dist/index.js';
 import { level, relativeGap, sampler, steps, tileDifference } from '../support/baking.ts';
@@ -11,8 +12,10 @@ import { checkedKernel } from '../support/checked-kernel.ts';
 import { pngOf } from '../support/png.ts';
 import { randomDirection, seededRandom } from '../support/random.js';
 import { writeFiles } from '../support/scene-files.ts';
+import { contentsOf, useStore } from '../support/stored-bakes.ts';
 import { describeOnGpu } from '../support/swiftshader.ts';
 
+const { newFolder } = useStore();
 const [SOLID, HOLE] = [255, 0].map((alpha) => [255, 255, 255, alpha]);
 const FILES = {
   'holes.png': pngOf([0, 1].map((y) => Array.from({ length: 32 }, (_, x) => ((x + y) % 2 ? SOLID : HOLE)))),
@@ -137,6 +140,18 @@ describeOnGpu('bakes on the GPU', () => {
     const entries = ({ starts, ends, values }) =>
       [...ends].map((end, patch) => values.slice(starts[patch], end).join());
     expect(entries(again)).toEqual(entries(ours));
+  });
+
+  test('a device that is lost gives a clear error, and leaves the last bake whole', async () => {
+    const [out, device] = [newFolder(), await requestDevice()];
+    await bakeOn(undefined, YARD, { out });
+    const good = contentsOf(out);
+    const onProgress = ({ stage }) => stage === 'texels' && device.destroy();
+    await expect(bakeOn(new Gpu(device), YARD, { out, seed: 1, onProgress })).rejects.toMatchObject({
+      name: 'DeviceError',
+      message: expect.stringMatching(/was lost.*--device cpu/),
+    });
+    expect(contentsOf(out)).toEqual(good);
   });
 
   test("a whole bake is nearer to the CPU's than another seed is", async () => {

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
@@ -86,6 +87,15 @@ test('Ctrl-C while files are being written leaves none of them', async () => {
   child.kill('SIGINT');
   expect(await ended).toMatchObject({ status: 130, stderr: 'Stopped.\n' });
   expect(readdirSync(out)).toEqual([]);
+});
+
+test('after Ctrl-C, a process that something keeps alive is ended', () => {
+  const script = `import { endIfInterrupted, interruptSignal } from '${new URL('../../dist/cli/console.js', import.meta.url)}';
+    interruptSignal().addEventListener('abort', endIfInterrupted);
+    setInterval(() => {}, 1000);
+    process.kill(process.pid, 'SIGINT');`;
+  const options = { ...PATIENCE, killSignal: 'SIGKILL' };
+  expect(spawnSync(process.execPath, ['--input-type=module', '-e', script], options).signal).toBe('SIGINT');
 });
 
 describeOnGpu('--device gpu', () => {

@@ -8,11 +8,18 @@ import { type Pipelines, traceParts } from './tracing.js';
 const COMPUTE_STAGE = 4;
 const ERROR_KINDS = ['validation', 'internal', 'out-of-memory'] as const;
 
+export interface GpuOptions {
+  signal?: AbortSignal;
+  /** Is told of each long wait for the device. */
+  onWait?: (wait: Promise<unknown>) => void;
+}
+
 /** Runs shaders on a WebGPU device, one at a time. What they give depends on the device, but not on how work is cut. */
 export class Gpu implements Device {
   readonly name: string;
   readonly #device: GPUDevice;
   readonly #signal?: AbortSignal;
+  readonly #onWait: GpuOptions['onWait'];
   /** By their code. */
   readonly #pipelines = new Map<string, Promise<Pipelines>>();
   /** Rejects when nothing more can run. */
@@ -20,11 +27,12 @@ export class Gpu implements Device {
   #stop = (_: unknown): void => {};
   readonly #onAbort = (): void => this.#stop(this.#signal?.reason);
 
-  constructor(device: GPUDevice, signal?: AbortSignal) {
+  constructor(device: GPUDevice, { signal, onWait }: GpuOptions = {}) {
     const { device: model, description, vendor } = device.adapterInfo;
     this.name = model.replace(/-$/, '') || description || vendor;
     this.#device = device;
     this.#signal = signal;
+    this.#onWait = onWait;
     this.#stopped = new Promise((_, reject) => {
       this.#stop = reject;
     });
@@ -48,7 +56,10 @@ export class Gpu implements Device {
       buffers.push(device.createBuffer({ size, usage }));
       return buffers[buffers.length - 1];
     };
-    const wait = <T>(promise: Promise<T>): Promise<T> => Promise.race([this.#stopped, promise]);
+    const wait = <T>(promise: Promise<T>): Promise<T> => {
+      this.#onWait?.(promise);
+      return Promise.race([this.#stopped, promise]);
+    };
     const pause = (): Promise<unknown> => {
       device.queue.submit([]);
       return wait(device.queue.onSubmittedWorkDone());
@@ -68,7 +79,8 @@ export class Gpu implements Device {
   close(): void {
     this.#signal?.removeEventListener('abort', this.#onAbort);
     this.#stop(this.#failure('has been closed'));
-    this.#device.destroy();
+    // A driver cannot be stopped while it compiles, and `destroy` would block until it is done.
+    Promise.allSettled(this.#pipelines.values()).then(() => this.#device.destroy());
   }
 
   /** WebGPU tells of most failures only when asked. The first of them explains whatever else then went wrong. */
@@ -93,6 +105,7 @@ export class Gpu implements Device {
     const code = completeShader(shaders[name], data, banks, bankVectors(this.#device));
     const pipelines = this.#pipelines.get(code) ?? createPipelines(this.#device, code, banks);
     this.#pipelines.set(code, pipelines);
+    this.#onWait?.(pipelines);
     return pipelines;
   }
 }

@@ -1,10 +1,30 @@
 import { DeviceError } from '../../model/errors.js';
 import { Gpu } from '../gpu/gpu.js';
+import { sharedArray } from '../shared.js';
 
 /** Dawn crashes if this is collected while anything of it is in use. */
 let dawn: GPU | undefined;
 
 const LIMITS = ['maxBufferSize', 'maxStorageBufferBindingSize', 'maxStorageBuffersPerShaderStage'] as const;
+
+const NAP_MILLISECONDS = 0.5;
+const NEVER_SET = sharedArray(Int32Array, 1);
+let waits = 0;
+let napping = false;
+
+function nap(): void {
+  napping = waits > 0;
+  if (!napping) return;
+  Atomics.wait(NEVER_SET, 0, 0, NAP_MILLISECONDS);
+  setImmediate(nap);
+}
+
+/** Dawn polls on every turn of the event loop, which would take a core from the workers. So each turn has a nap. */
+function napDuring(wait: Promise<unknown>): void {
+  waits++;
+  Promise.allSettled([wait]).then(() => waits--);
+  if (!napping) nap();
+}
 
 /** The machine's fastest WebGPU device, with the largest buffers that it allows. */
 export async function requestDevice(): Promise<GPUDevice> {
@@ -26,5 +46,5 @@ export async function requestDevice(): Promise<GPUDevice> {
 
 /** The caller closes it. */
 export async function openGpu(signal?: AbortSignal): Promise<Gpu> {
-  return new Gpu(await requestDevice(), signal);
+  return new Gpu(await requestDevice(), { signal, onWait: napDuring });
 }
