@@ -52,6 +52,12 @@ test.each([
   expect(await refusal(readScene(file))).toMatch(/is over \d+ MB; split or shrink it/);
 });
 
+test('a photometric file is refused by its size', async () => {
+  const file = writeFiles({ 's.xml': `<scene>${QUAD}<point-light ies="a.ies"/></scene>`, 'a.ies': '' });
+  truncateSync(file.replace(/s.xml$/, 'a.ies'), LIMITS.iesBytes + 1);
+  expect(await refusal(readScene(file))).toMatch(/is over 8 MB/);
+});
+
 test.each([
   ['triangles', '<mesh src="m.obj"/>'],
   ['lights', '<sky radiance="1"/>'.repeat(200)],

@@ -2,15 +2,18 @@
 // KILN_FUZZ_BAKES says how many of each file's readable mutants go on to a bake.
 
 import { writeFileSync } from 'node:fs';
+import { EXTMeshoptCompression, KHRDracoMeshCompression } from '@gltf-transform/extensions';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { bake, estimateBake, KilnError } from '../../dist/index.js';
+import { expect, test, vi } from 'vitest';
+import { bake, estimateBake, KilnError, readBake } from '../../dist/index.js';
 import { canLook } from '../../dist/read/graph/place-objects.js';
 import { readSkyImage } from '../../dist/read/images/sky-image.js';
 import { readScene } from '../../dist/read/read-scene.js';
 import { isSound } from '../support/baking.ts';
+import { doorFile } from '../support/door.ts';
 import { iesFile } from '../support/ies-files.ts';
 import { newFolder, png, writeFiles } from '../support/scene-files.ts';
+import { crowdedFile, glbOf } from './gltf/samples.ts';
 import { IMAGES } from './images/fixtures.ts';
 import { meshData, serialize } from './mitsuba/serialized-files.ts';
 import { createPly, SCAN_PLY } from './ply/ply-files.ts';
@@ -40,7 +43,7 @@ const FILES = {
 <emitter type="spot"><float name="cutoffAngle" value="30"/><blackbody name="intensity" temperature="3000"/></emitter>
 <emitter type="directional"><vector name="direction" value="0 -1 0"/></emitter></scene>`,
   'm.obj': `mtllib m.mtl\no a\nv 0 0 0 1 0 0\nv 2 0 0\nv 2 1 0\nv 1 1 0.5\nv 0 2 0\nvt 0 0\nvt 1 1\nvn 0 0 1
-usemtl x\nf 1/1/1 2/2/1 3/1/1\ng b\nf 1 2 \\\n 3 4 5\nl 1 2\nf -1//1 -2//1 -3//1 -4//1\n`,
+usemtl x\nf 1/1/1 2/2/1 3/1/1\ng b\ns 1\nf 1 2 \\\n 3 4 5\nl 1 2\nf -1//1 -2//1 -3//1 -4//1\n`,
   'm.mtl':
     'newmtl x\nKd 0.5 0.5 0.5\nKs 0.5\nKe 1 1 1\nd 0.5\nillum 5\nTf 1 0.5 1\nNi 1.5\nNs 900\nmap_Ke -s 1 1 1 -o 0 0 t.png\n',
   'text.ply': createPly('ascii'),
@@ -56,11 +59,23 @@ usemtl x\nf 1/1/1 2/2/1 3/1/1\ng b\nf 1 2 \\\n 3 4 5\nl 1 2\nf -1//1 -2//1 -3//1
   'm.serialized': serialize([meshData(0), meshData(1)]),
   'a.ies': iesFile([0, 45, 90], [0, 45, 90], (polar, turn) => 100 - polar + turn, { tilt: 'INCLUDE\n1 2 0 90 1 1' }),
   'ies.xml': '<scene><room min="-1" max="1"/><point-light ies="a.ies" direction="0 -1 1"/></scene>',
+  'optics.xml': `<scene version="3.0.0"><emitter type="spot"><float name="beam_width" value="10"/><float name="cutoff_angle" value="30"/></emitter>
+<shape type="sphere"><point name="center" z="3"/><bsdf type="dielectric"><float name="int_ior" value="1.5"/><rgb name="specular_transmittance" value="1 0.5 1"/></bsdf></shape>
+<shape type="disk"><bsdf type="blendbsdf"><float name="weight" value="0.5"/><bsdf type="roughconductor"><float name="alpha" value="0.01"/></bsdf>
+<bsdf type="principledthin"><float name="diff_trans" value="1"/><float name="spec_trans" value="0.2"/></bsdf></bsdf></shape></scene>`,
+  'probes.xml': `<scene><bake directional="true" occlusion="0.5" shadow-mask="true"/><room min="-1" max="1"/><box min="0" max="0.5" dynamic="true"/>
+<point-light position="0 0.8 0" intensity="2" range="3" direct="false"/><group scale="1" rotate="0 20 0"><probes spacing="1" min="-0.9" max="0.9"/>
+<reflection-probe position="0 -0.5 0" size="8" min="-1" max="1"/></group></scene>`,
+  'm.gltf': JSON.stringify(crowdedFile()),
+  'plain.glb': await glbOf(doorFile()),
+  'draco.glb': await glbOf(doorFile(), KHRDracoMeshCompression),
+  'meshopt.glb': await glbOf(doorFile(), EXTMeshoptCompression),
   'part.xml': '<scene><room min="0" max="1"/></scene>',
   't.png': png([1, 2, 3, 255]),
 };
 
-const BAKES = Number(process.env.KILN_FUZZ_BAKES ?? 2);
+const RUNS = process.env.KILN_FUZZ_RUNS;
+const BAKES = Number(process.env.KILN_FUZZ_BAKES ?? 1);
 const MAX_TEXELS = 2000;
 
 const NUMBERS = [
@@ -132,9 +147,37 @@ const MUTATIONS = [
   replaceOne(/[\s\S]/g, (pick, _, old) => old + WORDS[pick % WORDS.length]),
   (text, at) => text.slice(0, at % (text.length + 1)),
 ];
+const BYTE_MUTATIONS = [
+  aNumber,
+  MUTATIONS.at(-1),
+  ...Array(3).fill(replaceOne(/[\s\S]/g, (pick) => String.fromCharCode(pick % 256))),
+  replaceOne(/[\s\S]/g, (pick) => '\0\x01\x7f\xff'[pick % 4]),
+];
+
+const VALUES = [undefined, null, -1, 0, 0.5, 1, 2, 7, 1e-30, 1e14, 1e30, 'x', '', [], [0], {}, true];
+const slotsOf = (value) =>
+  value && typeof value === 'object' ? Object.keys(value).flatMap((key) => [[value, key], ...slotsOf(value[key])]) : [];
+const replaceValue = (choose) => (text, at, pick) => {
+  const json = JSON.parse(text);
+  const slots = slotsOf(json);
+  const [owner, key] = slots[at % slots.length];
+  const namesakes = slots.filter(([, other]) => other === key).map(([other]) => other[key]);
+  owner[key] = structuredClone(choose(pick, namesakes));
+  return JSON.stringify(json);
+};
+const JSON_MUTATIONS = [
+  replaceValue((pick) => VALUES[pick % VALUES.length]),
+  replaceValue((pick, namesakes) => namesakes[pick % namesakes.length]),
+];
+/** A GLB's buffer alone, since its JSON is tried as text. */
+const BUFFER_MUTATIONS = ['\0\x01\x7f\xff', undefined].map((extremes) => (text, at, pick) => {
+  const start = 20 + Buffer.from(text, 'latin1').readUInt32LE(12);
+  const place = start + (at % (text.length - start));
+  return text.slice(0, place) + (extremes?.[pick % 4] ?? String.fromCharCode(pick % 256)) + text.slice(place + 1);
+});
 
 /** The names of the promises of a Scene that `scene` breaks. */
-function faultsOf({ surfaces, materials, lights, cameras, sensors, settings }) {
+function faultsOf({ surfaces, dynamic, materials, lights, cameras, sensors, settings }) {
   const finite = (value) =>
     typeof value === 'object'
       ? Object.values(value).every(finite)
@@ -142,7 +185,7 @@ function faultsOf({ surfaces, materials, lights, cameras, sensors, settings }) {
   const isUnit = (vector) => vector === undefined || Math.abs(Math.hypot(...vector) - 1) < 1e-4;
   const within = (values, most) => values.every((value) => value >= 0 && value <= most);
   const unique = (things) => new Set(things.map(({ id }) => id)).size === things.length;
-  const meshes = surfaces.map(({ mesh }) => mesh);
+  const meshes = [...surfaces, ...dynamic].map(({ mesh }) => mesh);
   const promises = {
     finite: finite([meshes, materials, lights, cameras, sensors, settings]),
     texelSize: settings.texelSize > 0,
@@ -196,82 +239,87 @@ function mutantsOf(bytes, mutations = MUTATIONS) {
     );
 }
 
-/** `share` is less than 1 for what is slow to read. */
-function check(property, share) {
-  const numRuns = Math.ceil(share * Number(process.env.KILN_FUZZ_RUNS ?? 120));
-  return fc.assert(property, { seed: Number(process.env.KILN_FUZZ_SEED ?? 1), numRuns, endOnFailure: true });
+/** `share` is less than 1 for what is slow to read. A long run tells the most CPU time that any `timed` work took. */
+async function check(name, mutants, share, examine) {
+  const numRuns = Math.ceil(share * Number(RUNS ?? 120));
+  let slowest = 0;
+  const timed = async (work) => {
+    const before = process.cpuUsage();
+    const result = await work();
+    const { user, system } = process.cpuUsage(before);
+    slowest = Math.max(slowest, (user + system) / 1000);
+    return result;
+  };
+  const property = fc.asyncProperty(mutants, (text) => examine(text, timed));
+  await fc.assert(property, { seed: Number(process.env.KILN_FUZZ_SEED ?? 1), numRuns, endOnFailure: true });
+  if (RUNS) console.log(`${name}: ${numRuns} mutants, the slowest read in ${Math.round(slowest)} ms`);
 }
 
 function unlessKilnError(error) {
   if (!(error instanceof KilnError)) throw error;
 }
 
-test.each(
-  [
-    ['kiln.xml', 'kiln.xml'],
-    ['mitsuba.xml', 'mitsuba.xml'],
-    ['m.obj', 'm.obj'],
-    ['m.mtl', 'm.obj'],
-    ['a.ies', 'ies.xml'],
-    ['text.ply', 'text.ply'],
-    ['binary.ply', 'binary.ply'],
-    ['scan.ply', 'scan.ply'],
-    ['daylight.xml', 'daylight.xml', 0.15],
-    ['m.serialized', 'serialized.xml'],
-    ['m.serialized', 'serialized.xml', 1, meshData(1), (data) => serialize([data, data])],
-  ].map(([name, sceneName, share = 1, original = FILES[name], wrap = (bytes) => bytes]) => ({
-    name,
-    sceneName,
-    share,
-    original,
-    wrap,
-  })),
-)('a mutated $name gives a sound bake or a KilnError', async ({ name, sceneName, share, original, wrap }) => {
+test.each([
+  { name: 'kiln.xml' },
+  { name: 'probes.xml' },
+  { name: 'mitsuba.xml' },
+  { name: 'optics.xml' },
+  { name: 'daylight.xml', share: 0.15 },
+  { name: 'm.obj' },
+  { name: 'm.mtl', sceneName: 'm.obj' },
+  { name: 'a.ies', sceneName: 'ies.xml' },
+  { name: 'text.ply' },
+  { name: 'binary.ply' },
+  { name: 'scan.ply' },
+  { name: 'm.serialized', sceneName: 'serialized.xml' },
+  { name: 'm.serialized', sceneName: 'serialized.xml', original: meshData(1), wrap: (data) => serialize([data, data]) },
+  { name: 'm.gltf', mutations: JSON_MUTATIONS },
+  ...['plain.glb', 'draco.glb', 'meshopt.glb'].map((name) => ({ name, mutations: BUFFER_MUTATIONS, share: 0.3 })),
+])('a mutated $name gives a sound bake or a KilnError', async (sample) => {
+  const { name, sceneName = name, share = 1, original = FILES[name], mutations, wrap = (bytes) => bytes } = sample;
   const file = writeFiles({ [name]: '', ...FILES });
   const sceneFile = file.slice(0, -name.length) + sceneName;
   expect(faultsOf(await readScene(sceneFile))).toEqual([]);
 
   const outcomes = { scenes: 0, errors: 0, bakes: 0, refusedBakes: 0 };
   const out = newFolder();
-  const property = fc.asyncProperty(mutantsOf(original), async (text) => {
+  await check(name, mutantsOf(original, mutations), share, async (text, timed) => {
     writeFileSync(file, wrap(Buffer.from(text, 'latin1')));
-    const scene = await readScene(sceneFile).catch(unlessKilnError);
+    const scene = await timed(() => readScene(sceneFile).catch(unlessKilnError));
     outcomes[scene ? 'scenes' : 'errors']++;
     if (!scene) return;
     expect(faultsOf(scene)).toEqual([]);
     if (outcomes.scenes > BAKES) return;
     const result = await bakeCoarsely(scene, out).catch(unlessKilnError);
     outcomes[result ? 'bakes' : 'refusedBakes']++;
-    if (result) expect(isSound(result)).toBe(true);
+    if (!result) return;
+    expect(isSound(result)).toBe(true);
+    if (scene.document.binary.length > 0)
+      expect((await readBake(out, { threads: 1 })).dynamic).toHaveLength(scene.dynamic.length);
   });
-  await check(property, share);
-  if (process.env.KILN_FUZZ_RUNS) console.log(name, outcomes);
+  if (RUNS) console.log(name, outcomes);
   expect(Math.min(outcomes.bakes, outcomes.errors)).toBeGreaterThan(0);
 });
 
+const TGA = Buffer.from('00000a000000000000000000030002001800' + '82ff0000' + '0200ff00' + '0000ff' + 'ffffff', 'hex');
 const HDR = Buffer.from(
   '#?RADIANCE\nEXPOSURE=2\nPRIMARIES=.7 .3 .2 .7 .1 .1 .3 .3\n\n-Y 2 +X 8\n\x02\x02\0\x08\x88@\x88@\x88@\x88\x81@@@\x81\x01\x01\x01\x07',
   'latin1',
 );
-const BYTE_MUTATIONS = [
-  aNumber,
-  MUTATIONS.at(-1),
-  ...Array(3).fill(replaceOne(/[\s\S]/g, (pick) => String.fromCharCode(pick % 256))),
-  replaceOne(/[\s\S]/g, (pick) => '\0\x01\x7f\xff'[pick % 4]),
-];
 
-test.each(Object.entries({ ...IMAGES, 'a.hdr': HDR }))(
+test.each(Object.entries({ ...IMAGES, 'a.hdr': HDR, 'a.tga': TGA, 'a.png': FILES['t.png'] }))(
   'a mutated %s gives finite light or a KilnError',
   async (name, bytes) => {
     const file = writeFiles({ [name]: bytes });
+    const warn = vi.spyOn(console, 'warn');
     await readSkyImage(file);
-    const property = fc.asyncProperty(mutantsOf(bytes, BYTE_MUTATIONS), async (text) => {
+    await check(name, mutantsOf(bytes, BYTE_MUTATIONS), name.endsWith('ktx2') ? 0.1 : 0.3, async (text, timed) => {
       writeFileSync(file, text, 'latin1');
-      const image = await readSkyImage(file).catch(unlessKilnError);
+      const image = await timed(() => readSkyImage(file).catch(unlessKilnError));
       if (!image) return;
       expect(image.pixels.length).toBe(3 * image.width * image.height);
       expect(image.pixels.subarray(0, 1e5).every((value) => value >= 0 && value < Infinity)).toBe(true);
     });
-    await check(property, name.endsWith('ktx2') ? 0.1 : 0.3);
+    expect(warn).not.toHaveBeenCalled();
   },
 );

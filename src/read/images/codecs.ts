@@ -15,11 +15,16 @@ const BASIS_RGBA = 13;
 
 /** These decoders trust their input, and can loop for ever on a damaged file. Sound ones take a fortieth of this. */
 function withDeadline<T>(pixels: number, decode: () => T): T {
+  // They also warn of headers that they do not know, and the library never prints. Nothing else runs meanwhile.
+  const { warn } = console;
+  console.warn = () => {};
   try {
     return runInNewContext('decode()', { decode }, { timeout: Math.round(1500 + pixels / 100) });
   } catch (cause) {
     if ((cause as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw cause;
     throw new Error('its data is damaged', { cause });
+  } finally {
+    console.warn = warn;
   }
 }
 

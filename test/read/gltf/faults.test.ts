@@ -1,4 +1,3 @@
-import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { encodeSceneGlb } from '../../../dist/formats/glb.js';
 import { InputError, LimitError } from '../../../dist/model/errors.js';
@@ -93,29 +92,5 @@ describe('a faulty glTF file', () => {
     delete json.nodes[0].extensions;
     json.accessors[0].count = 1e12;
     expect(await faultOf(json)).toBeInstanceOf(LimitError);
-  });
-
-  it('gives finite meshes or an InputError, whichever value is replaced (seed 1)', async () => {
-    const { json, set } = textured();
-    set('TEXCOORD_0', 'VEC2', [0, 0, 1, 0, 0, 1]);
-    json.nodes = [
-      { children: [1], scale: [1, 2, 3] },
-      { mesh: 0, camera: 0, rotation: [0, 0, 0, 1] },
-    ];
-    Object.assign(json, { scenes: [{ nodes: [0] }], cameras: [{ perspective: { yfov: 1 } }] });
-    const slotsOf = (value) =>
-      value && typeof value === 'object'
-        ? Object.keys(value).flatMap((key) => [[value, key], ...slotsOf(value[key])])
-        : [];
-    const values = fc.constantFrom(undefined, null, -1, 0, 0.5, 1, 7, 1e30, 'x', '', [], [0], {}, true);
-    const property = fc.asyncProperty(fc.nat(slotsOf(json).length - 1), values, async (slot, value) => {
-      const copy = structuredClone(json);
-      const [owner, key] = slotsOf(copy)[slot];
-      owner[key] = value;
-      const result = await read(copy).catch((error) => error);
-      if (result instanceof Error) expect(result).toBeInstanceOf(InputError);
-      else expect(result.meshes.every(({ positions }) => positions.every(Number.isFinite))).toBe(true);
-    });
-    await fc.assert(property, { seed: 1, numRuns: 400 });
   });
 });

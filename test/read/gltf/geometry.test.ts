@@ -1,11 +1,9 @@
-import { NodeIO } from '@gltf-transform/core';
 import { EXTMeshoptCompression, KHRDracoMeshCompression } from '@gltf-transform/extensions';
-import draco from 'draco3dgltf';
-import { MeshoptEncoder } from 'meshoptimizer';
 import { describe, expect, it } from 'vitest';
 import { meshArea } from '../../../dist/model/geometry/mesh.js';
 import { cross, subtract, vectorAt } from '../../../dist/model/geometry/vector.js';
 import { addAccessor, addView, read, rounded, triangleFile } from './files.ts';
+import { glbOf } from './samples.ts';
 
 const QUARTER_TURN_ABOUT_Y = [0, Math.SQRT1_2, 0, Math.SQRT1_2];
 
@@ -143,15 +141,7 @@ describe('glTF primitives', () => {
     async (name, Extension) => {
       const { json, primitive } = triangleFile({ scenes: [{ nodes: [0] }] });
       primitive.indices = addAccessor(json, 'SCALAR', Uint16Array.of(0, 1, 2));
-      await MeshoptEncoder.ready;
-      const encoders = { 'draco3d.encoder': await draco.createEncoderModule(), 'meshopt.encoder': MeshoptEncoder };
-      const io = new NodeIO().registerExtensions([Extension]).registerDependencies(encoders);
-      const document = await io.readJSON({ json, resources: {} });
-      const [buffer, spare] = document.getRoot().listBuffers();
-      document.getRoot().listAccessors()[1].setBuffer(buffer);
-      spare.dispose();
-      document.createExtension(Extension).setRequired(true);
-      const glb = Buffer.from(await io.writeBinary(document));
+      const glb = await glbOf(json, Extension);
       expect(glb.includes(`"extensions":{"${name}"`)).toBe(true);
       const [mesh] = (await read(glb)).meshes;
       expect(meshArea(mesh)).toBeCloseTo(0.5, 3);
