@@ -1,12 +1,9 @@
-/** The files of a bake whose names do not depend on the scene. */
+/** The files that every bake has. */
 export const FILES = {
   lightmap: 'lightmap.json',
   convergence: 'convergence.csv',
   preview: 'preview.png',
   scene: 'scene.glb',
-  probes: 'probes.bin',
-  reflections: 'reflections.exr',
-  unlit: 'baked.glb',
   report: 'report.html',
   /** What Kiln needs to open the bake again. */
   record: 'kiln-data.bin',
@@ -14,12 +11,15 @@ export const FILES = {
   manifest: 'kiln-files.json',
 } as const;
 
+export const UNLIT_FILE = 'baked.glb';
+
+const FIXED_NAMES: string[] = [...Object.values(FILES), UNLIT_FILE, 'probes.bin', 'reflections.exr'];
 const VARYING_NAME =
   /^(lightmap|direction|occlusion|shadow-mask|preview|group|sky|snapshot|matrix)-[\p{L}\p{N}_-]+\.(exr|png|mtx|bin)$/u;
 
 /** Whether a bake could have a file of this name. Kiln replaces or removes no other, whatever a manifest says. */
 export function isBakeFileName(name: unknown): name is string {
-  return typeof name === 'string' && (Object.values<string>(FILES).includes(name) || VARYING_NAME.test(name));
+  return typeof name === 'string' && (FIXED_NAMES.includes(name) || VARYING_NAME.test(name));
 }
 
 /** A name from a scene as part of a file name: letters, digits, `_` and `-` alone, and short enough for any disk. */

@@ -12,9 +12,8 @@ export type WriteFile = (
   contents: string | Uint8Array | Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
 ) => Promise<void>;
 
-const { unlit: _, ...ALWAYS } = FILES;
 /** Names that every bake needs. The others are checked when they are known. */
-const NEEDED = [...Object.values(ALWAYS), 'lightmap-0.exr', 'lightmap-0.png'];
+const NEEDED = [...Object.values(FILES), 'lightmap-0.exr', 'lightmap-0.png'];
 
 /**
  * Throws an `OutputError` unless a bake can be saved in `folder` without harm to `inputs` or to anyone else's files.

@@ -10,7 +10,7 @@ import type { Shading } from '../show/preview/modes.js';
 import { withViewpoint } from '../show/preview/render-preview.js';
 import { renderReport } from '../show/report/report.js';
 import { encodeContainer } from './container.js';
-import { FILES } from './file-names.js';
+import { FILES, UNLIT_FILE } from './file-names.js';
 import { replaceBake, type WriteFile } from './folder.js';
 import { packAtlas, RECORD_VERSION, recordOf } from './record.js';
 import { planImages } from './save-images.js';
@@ -101,7 +101,7 @@ async function saveLightmapJson(
 
 async function saveUnlit(bake: Bake, write: WriteFile, workers: Workers): Promise<void> {
   const { encodeBakedGlb } = await import('../show/unlit/baked-glb.js');
-  await write(FILES.unlit, await encodeBakedGlb(bake, workers));
+  await write(UNLIT_FILE, await encodeBakedGlb(bake, workers));
 }
 
 async function saveMatrix({ system }: Bake, write: WriteFile, workers: Workers): Promise<void> {

@@ -41,6 +41,13 @@ test("someone else's file with a usual name stops the bake before it starts", as
   expect(contentsOf(folder)).toEqual({ 'scene.glb': 'mine' });
 });
 
+test('a file with a name that only some bakes need stops no other', async () => {
+  const folder = newFolder();
+  for (const name of ['reflections.exr', 'probes.bin', 'baked.glb']) writeFileSync(join(folder, name), 'mine');
+  await put(folder, 'new');
+  expect(contentsOf(folder)).toMatchObject({ 'reflections.exr': 'mine', 'probes.bin': 'mine', 'baked.glb': 'mine' });
+});
+
 test("someone else's file with a name that is known only later leaves the last bake whole", async () => {
   const folder = await put(newFolder(), 'old');
   writeFileSync(join(folder, 'preview-side.png'), 'mine');
