@@ -50,6 +50,8 @@ export interface ModelOptions {
   materials: 'kiln' | 'mitsuba' | 'none';
   /** Of a PLY file's colours. By default whole numbers are sRGB, and floats are linear. */
   colorEncoding?: 'srgb' | 'linear';
+  /** Leaves an OBJ file's smoothing groups unread. */
+  ignoresSmoothing?: boolean;
 }
 
 /** Triangles of one material, placed once. */

@@ -18,12 +18,14 @@ export async function readTexture(name: string, place: Place, reading: Reading):
   return repeating(await readOnce('texture', file, place, reading, () => readTextureImage(file, place)));
 }
 
-/** The same for emission, which is the texture times `gain`. A missing image emits nothing. */
-export async function readEmissionTexture(
+/** The same as a texture times a `gain`, with which light keeps its range. A missing image gives no light. */
+export async function readScaledTexture(
   name: string,
   place: Place,
   reading: Reading,
+  isLight: boolean,
 ): Promise<{ texture?: Texture; gain: number }> {
+  if (!isLight) return { texture: await readTexture(name, place, reading), gain: 1 };
   const file = await reading.locateTexture(name, place);
   if (file === undefined) return { gain: 0 };
   const decode = async (): ReturnType<typeof decodeEmissionImage> =>

@@ -3,6 +3,7 @@ import type { Sharp } from 'sharp';
 import { sharedArray, sharedCopy } from '../../compute/shared.js';
 import { KilnError, type Place } from '../../model/errors.js';
 import type { Texture, TextureImage } from '../../model/material.js';
+import { once } from '../../model/once.js';
 import type { FloatImage } from '../../model/scene.js';
 import { LINEAR, srgbLevel } from '../../model/srgb-table.js';
 import { readBytes } from '../input/read-bytes.js';
@@ -93,9 +94,7 @@ export async function enlargeImage(image: TextureImage, zoom = Infinity): Promis
 
 /** A texture with every pixel of its image, as emission needs: one of them may be a lamp. */
 export async function wholeTexture(texture: Texture): Promise<Texture> {
-  const whole = wholeImages.get(texture.image) ?? enlargeImage(texture.image);
-  wholeImages.set(texture.image, whole);
-  return { ...texture, image: await whole };
+  return { ...texture, image: await once(wholeImages, texture.image, () => enlargeImage(texture.image)) };
 }
 
 /** An image that is only carried through to the export. Its pixels are decoded only if its format has to change. */

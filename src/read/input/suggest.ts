@@ -1,3 +1,4 @@
+import { listSome } from '../../model/list-some.js';
 import { quote } from './problems.js';
 
 /** Advice for a name that is not among `known`: the nearest one if it is close, or else the choices. */
@@ -6,7 +7,7 @@ export function suggest(name: string, known: Iterable<string>): string {
   const nearest = findNearest(name, choices);
   if (nearest !== undefined) return `did you mean ${quote(nearest)}?`;
   if (choices.length === 0) return 'there are none to choose from';
-  return `use one of ${choices.slice(0, 24).map(quote).join(', ')}${choices.length > 24 ? ' and others' : ''}`;
+  return `use one of ${listSome(choices.map(quote), 24)}`;
 }
 
 /** The choice that `name` is most likely a slip for, if any is close. */

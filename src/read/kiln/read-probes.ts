@@ -3,10 +3,10 @@ import type { SceneNode } from '../graph/scene-graph.js';
 import { fail } from '../input/problems.js';
 import { placeOf } from '../xml/parse-xml.js';
 import type { KilnElement } from './check-element.js';
+import { checkCorners } from './read-shapes.js';
 
 function readBox({ values: { min, max }, xml }: KilnElement<'probes' | 'reflection-probe'>): Partial<Bounds> {
-  if (min && max && min.some((value, k) => value > max[k]))
-    fail('min is above max on some axis; give the least x, y and z in min', placeOf(xml, 'min'));
+  if (min && max) checkCorners(min, max, xml);
   return { min, max };
 }
 

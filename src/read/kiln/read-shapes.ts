@@ -3,13 +3,13 @@ import { createBox, createPolygon, createQuad } from '../../model/geometry/shape
 import { CYLINDER, DISK, SPHERE } from '../../model/geometry/shapes-curved.js';
 import { polygonNormal } from '../../model/geometry/shapes-polygon.js';
 import { chain, IDENTITY, scaling, type Transform, translation, uprightAlong } from '../../model/geometry/transform.js';
-import { dot, length, ORIGIN, Y_AXIS } from '../../model/geometry/vector.js';
+import { dot, length, ORIGIN, type Vector, Y_AXIS } from '../../model/geometry/vector.js';
 import type { Material } from '../../model/material.js';
 import { createNode, facesOf, type SceneNode, type Shape } from '../graph/scene-graph.js';
 import { DEFAULT_MATERIAL } from '../graph/stock-materials.js';
 import { checkLimit } from '../input/check-limit.js';
 import { fail } from '../input/problems.js';
-import { placeOf } from '../xml/parse-xml.js';
+import { placeOf, type XmlElement } from '../xml/parse-xml.js';
 import type { KilnElement } from './check-element.js';
 
 type ShapeElement = KilnElement<'quad' | 'polygon' | 'box' | 'room' | 'sphere' | 'disk' | 'cylinder'>;
@@ -57,10 +57,13 @@ function readFace({ name, values: { points }, xml }: KilnElement<'quad' | 'polyg
 }
 
 function readBox({ name, values: { min, max }, xml }: KilnElement<'box' | 'room'>): Mesh {
-  const axis = min.findIndex((least, i) => least > max[i]);
-  if (axis >= 0) {
-    fail(`min is above max in ${'xyz'[axis]} (${min[axis]} > ${max[axis]}); swap the two`, placeOf(xml, 'min'));
-  }
+  checkCorners(min, max, xml);
   const mesh = createBox({ min, max }, name === 'box' ? 'outward' : 'inward');
   return meshArea(mesh) > 0 ? mesh : fail(`the ${name} has no area; move max away from min`, placeOf(xml, 'max'));
+}
+
+export function checkCorners(min: Vector, max: Vector, xml: XmlElement): void {
+  const axis = min.findIndex((least, i) => least > max[i]);
+  if (axis >= 0)
+    fail(`min is above max in ${'xyz'[axis]} (${min[axis]} > ${max[axis]}); swap the two`, placeOf(xml, 'min'));
 }

@@ -1,6 +1,7 @@
 import { luminance, type Rgb } from '../../model/color.js';
 import { add, scale } from '../../model/geometry/vector.js';
 import type { Texture } from '../../model/material.js';
+import { times } from '../../model/mix.js';
 import { combineTextures } from '../images/combine-textures.js';
 import { meanLuminance } from '../images/texels.js';
 
@@ -16,10 +17,6 @@ export function meanOf({ rgb, texture }: Paint): number {
   return Math.min(1, luminance(...rgb) * (texture ? meanLuminance(texture.image) : 1));
 }
 
-export function multiply(a: Rgb, b: Rgb): Rgb {
-  return [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
-}
-
 export async function multiplyPaints(a: Paint, b: Paint): Promise<Paint> {
   const texture =
     a.texture && b.texture
@@ -27,7 +24,7 @@ export async function multiplyPaints(a: Paint, b: Paint): Promise<Paint> {
           for (let c = 0; c < 3; c++) out[c] = first[c] * second[c];
         })
       : (a.texture ?? b.texture);
-  return { rgb: multiply(a.rgb, b.rgb), texture, vertexColors: a.vertexColors || b.vertexColors };
+  return { rgb: times(a.rgb, b.rgb), texture, vertexColors: a.vertexColors || b.vertexColors };
 }
 
 /** `first` where `weight` is 0, and `second` where it is 1. */
@@ -48,4 +45,17 @@ export async function blendPaints(first: Paint, second: Paint, weight: Paint): P
     for (let c = 0; c < 3; c++) out[c] = ((1 - share) * at(0, c) + share * at(1, c)) / peak;
   });
   return { rgb: [peak, peak, peak], texture, vertexColors };
+}
+
+/** The sum of the paints, each times its weight. */
+export async function sumPaints(paints: Paint[], weights: number[]): Promise<Paint> {
+  let mean: Paint = { rgb: [0, 0, 0] };
+  let total = 0;
+  for (const [i, paint] of paints.entries()) {
+    if (weights[i] === 0) continue;
+    total += weights[i];
+    const share = weights[i] / total;
+    mean = share === 1 ? paint : await blendPaints(mean, paint, { rgb: [share, share, share] });
+  }
+  return { ...mean, rgb: scale(mean.rgb, total) };
 }

@@ -8,7 +8,7 @@ import { parseNumbers } from '../input/values.js';
 import { placeOf, type XmlElement } from '../xml/parse-xml.js';
 import type { MitsubaFile } from './expand.js';
 import { filterFrom, type Look, painted, toAlbedo } from './look.js';
-import { blendPaints, meanOf, type Paint } from './paint.js';
+import { blendPaints, meanOf, type Paint, sumPaints } from './paint.js';
 import { Plugin } from './plugin.js';
 import { readPaint } from './read-paint.js';
 import { readConductor, readDielectric, readPrincipled } from './read-specular.js';
@@ -81,13 +81,7 @@ async function nearestDiffuse(plugin: Plugin, inner: Look[]): Promise<Look> {
   switch (plugin.type) {
     case 'blendbsdf': {
       const weight = await readPaint(plugin, 'weight', 0.5);
-      const look = mix(inner, [1 - meanOf(weight), meanOf(weight)]);
-      // Where one part is cut out or clear, its colour does not count for its weight.
-      if (inner.length !== 2 || inner.some(({ alphaBlend, transmission }) => alphaBlend || transmission > 0))
-        return look;
-      const [first, second] = inner.map((part): Paint => ({ ...part, rgb: part.color }));
-      const { rgb, ...maps } = await blendPaints(first, second, weight);
-      return { ...look, ...maps, color: toAlbedo(rgb) };
+      return mix(inner, [1 - meanOf(weight), meanOf(weight)], weight);
     }
     case 'mixturebsdf':
       return mix(inner, plugin.value('weights', { parse: (text) => parseNumbers(text) }) ?? []);
@@ -103,8 +97,8 @@ async function masked({ behind, ...front }: Look, { rgb, texture }: Paint): Prom
   return { ...look, texture: await maskTexture(look.texture, texture, luminanceOf), alphaBlend: true };
 }
 
-/** The heaviest of the looks, with the mean colour if none has a texture, and the means of its other shares. */
-function mix(looks: Look[], weights: number[]): Look {
+/** The heaviest of the looks, with the means of their colours and shares. `map` tells where the second of two lies. */
+async function mix(looks: Look[], weights: number[], map?: Paint): Promise<Look> {
   const given = looks.map((_, i) => Math.max(0, weights[i] ?? 0));
   const total = given.reduce((a, b) => a + b, 0);
   const shares = given.map((share) => share / Math.max(1, total));
@@ -113,13 +107,21 @@ function mix(looks: Look[], weights: number[]): Look {
   const mean = (of: (look: Look) => Rgb | undefined): Rgb =>
     looks.reduce<Rgb>((sum, look, i) => add(sum, scale(of(look) ?? [0, 0, 0], shares[i])), [0, 0, 0]);
   const [mirrored, crossing] = [mean((look) => look.mirror?.color), mean((look) => look.translucency?.color)];
+  const transmission = Math.min(
+    1,
+    looks.reduce((sum, look, i) => sum + look.transmission * shares[i], 0),
+  );
+  const paints = looks.map((look): Paint => ({ ...look, rgb: look.color }));
+  // A colour is that of the light that does not pass.
+  const stopped = looks.map((look, i) => (shares[i] * (1 - look.transmission)) / (1 - transmission || 1));
+  const isMapped = map?.texture && looks.length === 2 && transmission === 0;
+  const { rgb, texture, vertexColors } =
+    heaviest.alphaBlend || transmission === 1
+      ? { ...heaviest, rgb: heaviest.color }
+      : await (isMapped ? blendPaints(paints[0], paints[1], map) : sumPaints(paints, stopped));
   return {
     ...heaviest,
-    transmission: Math.min(
-      1,
-      looks.reduce((sum, look, i) => sum + look.transmission * shares[i], 0),
-    ),
-    color: looks.some(({ texture }) => texture) ? heaviest.color : toAlbedo(mean((look) => look.color)),
+    ...{ transmission, color: toAlbedo(rgb), texture, vertexColors },
     ...(!isBlack(mirrored) && { mirror: filterOf(mirrored, mirror?.textured ?? false) }),
     ...(!isBlack(crossing) && { translucency: filterOf(crossing, translucency?.textured ?? false), twoSided: true }),
   };

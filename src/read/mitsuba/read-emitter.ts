@@ -1,5 +1,6 @@
 import { type Light, light } from '../../model/color.js';
-import { length, normalize, ORIGIN, Y_AXIS, Z_AXIS } from '../../model/geometry/vector.js';
+import { length, normalize, ORIGIN, X_AXIS, Y_AXIS, Z_AXIS } from '../../model/geometry/vector.js';
+import type { Photometry } from '../../model/photometry.js';
 import type { LightSource } from '../../model/scene.js';
 import { createNode, type SceneNode } from '../graph/scene-graph.js';
 import { readSky } from '../images/read-texture.js';
@@ -36,13 +37,7 @@ async function readLight(plugin: Plugin): Promise<LightSource> {
       };
     case 'spot':
       if (plugin.parameter('texture')) fail('Kiln cannot project a texture from a spot; remove it', plugin.place);
-      return {
-        ...lamp,
-        kind: 'spot',
-        direction: Z_AXIS,
-        intensity: await readPower(plugin, 'intensity'),
-        ...readCone(plugin),
-      };
+      return { ...lamp, kind: 'point', intensity: await readPower(plugin, 'intensity'), photometry: readBeam(plugin) };
     case 'directional': {
       const direction = plugin.vector('direction') ?? Z_AXIS;
       if (length(direction) === 0) fail('the direction is zero; give one, such as 0 -1 0', plugin.place);
@@ -75,15 +70,11 @@ async function readPower(plugin: Plugin, name: string): Promise<Light> {
     : light(...rgb);
 }
 
-/** Mitsuba's spot fades linearly with the angle. Kiln's fades faster, so it starts later, to give the same flux. */
-function readCone(plugin: Plugin): { innerAngle: number; outerAngle: number } {
-  const outerAngle = plugin.value('cutoff_angle', numberFrom(0.001, 180)) ?? 20;
-  const beamWidth = plugin.value('beam_width', numberFrom(0, outerAngle)) ?? 0.75 * outerAngle;
-  if (outerAngle - beamWidth < 1e-3) return { innerAngle: beamWidth, outerAngle };
-  plugin.approximate('spots fade along another curve, with the same flux');
-  const [inner, outer] = [beamWidth, outerAngle].map((degrees) => (degrees * Math.PI) / 180);
-  // Over 2π, Mitsuba's flux is 1 - meanCosine, and Kiln's is 1 - (2 cos inner + cos outer) / 3.
-  const meanCosine = (Math.sin(outer) - Math.sin(inner)) / (outer - inner);
-  const innerAngle = (Math.acos(Math.max(-1, Math.min(1, (3 * meanCosine - Math.cos(outer)) / 2))) * 180) / Math.PI;
-  return { innerAngle: Math.min(innerAngle, outerAngle), outerAngle };
+/** A spot shines along +Z, and fades in a straight line with the angle, just as a photometric web does. */
+function readBeam(plugin: Plugin): Photometry {
+  const cutoff = plugin.value('cutoff_angle', numberFrom(0.001, 180)) ?? 20;
+  const beamWidth = plugin.value('beam_width', numberFrom(0, cutoff)) ?? 0.75 * cutoff;
+  const vertical = [...new Set([0, beamWidth, cutoff])];
+  const shares = vertical.map((angle) => (angle <= beamWidth ? 1 : 0));
+  return { web: { vertical, horizontal: [0, 360], values: [...shares, ...shares] }, axes: [Y_AXIS, X_AXIS, Z_AXIS] };
 }

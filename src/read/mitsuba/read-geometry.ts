@@ -12,13 +12,13 @@ import {
 } from '../../model/geometry/transform.js';
 import { add, length, normalize, ORIGIN, scale, subtract, Z_AXIS } from '../../model/geometry/vector.js';
 import type { Material } from '../../model/material.js';
+import { windTowards, withCreasedNormals, withSmoothNormals } from '../graph/mesh-normals.js';
 import { facesOf, isCurve, type Shape } from '../graph/scene-graph.js';
 import { fail, quote } from '../input/problems.js';
 import { findNearest } from '../input/suggest.js';
 import { ANY_NUMBER, BOOLEAN, POSITIVE, wholeNumberFrom } from '../input/values.js';
 import { readModel } from '../models/read-model.js';
 import { placeOf } from '../xml/parse-xml.js';
-import { windTowards, withCreasedNormals, withSmoothNormals } from './mesh-normals.js';
 import type { Plugin } from './plugin.js';
 import { readSerialized } from './read-serialized.js';
 import { CUBE_UVS, DISK_UVS, withUvs } from './shape-uvs.js';
@@ -120,7 +120,7 @@ async function readMeshFile(plugin: Plugin, hasBsdf: boolean, mirrored: boolean)
     file,
     place,
     reading,
-    { materials: withMaterials ? 'mitsuba' : 'none', colorEncoding },
+    { materials: withMaterials ? 'mitsuba' : 'none', colorEncoding, ignoresSmoothing: true },
     plugin.type,
   );
   const parts = model.parts.filter((_, i) => index === undefined || index < 0 || index === i);

@@ -1,11 +1,12 @@
 import { color, type Rgb } from '../../model/color.js';
 import { scale } from '../../model/geometry/vector.js';
+import { times } from '../../model/mix.js';
 import { BK7, CLEAR_GLASS, METALS, passedByFace, smoothnessOf, solidGlass } from '../graph/stock-materials.js';
 import { fail } from '../input/problems.js';
 import { suggest } from '../input/suggest.js';
 import { NUMBER, POSITIVE, TEXT } from '../input/values.js';
 import { filterFrom, type Look, painted, toAlbedo } from './look.js';
-import { meanOf, multiply, type Paint } from './paint.js';
+import { meanOf, type Paint } from './paint.js';
 import type { Plugin } from './plugin.js';
 import { readPaint } from './read-paint.js';
 
@@ -67,7 +68,7 @@ export async function readConductor(plugin: Plugin): Promise<Look> {
     share = smoothnessOf(Math.sqrt(Math.max(...alphas)));
     plugin.approximate(`${plugin.type} is ${share > 0 ? 'a mirror, where it is nearly smooth' : 'diffuse'}`);
   }
-  return polished({ ...paint, rgb: multiply(paint.rgb, await readMetal(plugin)) }, share);
+  return polished({ ...paint, rgb: times(paint.rgb, await readMetal(plugin)) }, share);
 }
 
 export async function readPrincipled(plugin: Plugin): Promise<Look> {

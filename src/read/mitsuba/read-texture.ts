@@ -1,7 +1,7 @@
 import { linearToSrgb } from '../../model/color.js';
 import type { Texture, Wrap } from '../../model/material.js';
 import { combineTextures } from '../images/combine-textures.js';
-import { readEmissionTexture, readTexture, repeating } from '../images/read-texture.js';
+import { readScaledTexture, repeating } from '../images/read-texture.js';
 import { encodeTextureImage } from '../images/texture-image.js';
 import { fail } from '../input/problems.js';
 import { ANY_NUMBER, BOOLEAN, MAX_MAGNITUDE, oneOf, TEXT } from '../input/values.js';
@@ -15,10 +15,7 @@ const PATTERN_SIDE = 256;
 /** A `bitmap`. One that is missing is grey, or as light black. */
 export async function readBitmap(plugin: Plugin, isLight: boolean): Promise<Paint> {
   const [name, place] = await plugin.filename();
-  const { reading } = plugin.file;
-  const { texture, gain } = isLight
-    ? await readEmissionTexture(name, place, reading)
-    : { texture: await readTexture(name, place, reading), gain: 1 };
+  const { texture, gain } = await readScaledTexture(name, place, plugin.file.reading, isLight);
   const placement = readPlacement(plugin);
   if (!texture) return { rgb: [gain / 2, gain / 2, gain / 2] };
   const isFloat = /\.(exr|hdr|rgbe|pfm)$/i.test(name);

@@ -96,8 +96,7 @@ export function placeModel(model: Model, placement: ModelPlacement, reading: Rea
 
 function inGroup(material: Material, group: string | undefined): Material {
   if (group === undefined || isBlack(material.emission)) return material;
-  const copies = grouped.get(material) ?? new Map<string, Material>();
-  grouped.set(material, copies);
+  const copies = once(grouped, material, () => new Map<string, Material>());
   return once(copies, group, () => ({ ...material, group }));
 }
 

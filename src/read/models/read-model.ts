@@ -37,17 +37,16 @@ export function readModel(
   if (!Object.hasOwn(READERS, format)) {
     fail(`Kiln does not read ${quote(`.${format}`)} meshes; export the model as GLB, glTF, OBJ or PLY`, place);
   }
-  return reading.once(
-    `model ${format} ${[readGltf, readBlend].includes(READERS[format]) || JSON.stringify(options)} ${resolve(file)}`,
-    async () => {
-      await reading.admit(file, place);
-      const model = await READERS[format](file, reading, options);
-      for (const path of model.files) reading.files.add(path);
-      for (const warning of model.warnings) reading.warnings.add(warning);
-      if (model.parts.length > 0 || model.lights.length > 0 || model.cameras.length > 0) return model;
-      return fail(`${basename(file)} has no faces; points and lines cannot be lit, so export it as polygons`, place);
-    },
-  );
+  // glTF has one meaning, whatever the options.
+  const meaning = [readGltf, readBlend].includes(READERS[format]) ? '' : JSON.stringify(options);
+  return reading.once(`model ${format} ${meaning} ${resolve(file)}`, async () => {
+    await reading.admit(file, place);
+    const model = await READERS[format](file, reading, options);
+    for (const path of model.files) reading.files.add(path);
+    for (const warning of model.warnings) reading.warnings.add(warning);
+    if (model.parts.length > 0 || model.lights.length > 0 || model.cameras.length > 0) return model;
+    return fail(`${basename(file)} has no faces; points and lines cannot be lit, so export it as polygons`, place);
+  });
 }
 
 function formatOf(file: string): string {

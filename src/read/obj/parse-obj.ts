@@ -1,6 +1,7 @@
 import type { Place } from '../../model/errors.js';
 import { triangulate } from '../../model/geometry/shapes-polygon.js';
 import { LIMITS } from '../../model/limits.js';
+import { once } from '../../model/once.js';
 import { checkLimit } from '../input/check-limit.js';
 import { GrowingArray } from '../input/growing-array.js';
 import type { LineScanner } from '../input/line-scanner.js';
@@ -19,9 +20,9 @@ export interface ObjPart {
 
 const [SPACE, SLASH, F, N, T, V] = Buffer.from(' /fntv');
 
-/** Statements that add no surface and change none. Smoothing groups are among them: the file's normals decide. */
+/** Statements that add no surface and change none. */
 const IGNORED = new Set(
-  `s l p vp vc vw mg lod bevel c_interp d_interp usemap maplib shadow_obj trace_obj ctech stech
+  `l p vp vc vw mg lod bevel c_interp d_interp usemap maplib shadow_obj trace_obj ctech stech
    cstype deg bmat step curv curv2 parm trim hole scrv sp end con`.split(/\s+/),
 );
 
@@ -39,6 +40,9 @@ export class ObjParser {
   readonly parts = new Map<string, ObjPart>();
   /** The words of each `mtllib`. */
   readonly libraries: { words: string[]; place: Place }[] = [];
+  /** For each smoothing group, the corners of its triangles that were given no normals. */
+  readonly smoothingGroups = new Map<string, number[]>();
+  #smoothingGroup?: string;
   readonly #names: Pick<ObjPart, 'object' | 'group' | 'material'> = {};
   #part?: ObjPart;
   readonly #face: [positions: number[], uvs: number[], normals: number[]] = [[], [], []];
@@ -69,6 +73,7 @@ export class ObjParser {
     else if (keyword === 'o') this.#rename({ object: readName(scanner), group: undefined });
     else if (keyword === 'g') this.#rename({ group: readName(scanner) });
     else if (keyword === 'usemtl') this.#rename({ material: readName(scanner) });
+    else if (keyword === 's') this.#smoothingGroup = readName(scanner)?.replace(/^(0+|off)$/i, '');
     else if (IGNORED.has(keyword)) while (scanner.word());
     else if (keyword === 'version' && scanner.word().includes('git-lfs'))
       fail('this is only a Git LFS pointer; run git lfs pull', place);
@@ -114,6 +119,10 @@ export class ObjParser {
 
     const part = this.#part ?? this.#startRun(scanner);
     const order = triangulate(this.positions.values, positions);
+    if (this.#smoothingGroup && normals[0] < 0) {
+      const members = once(this.smoothingGroups, this.#smoothingGroup, () => []);
+      for (let i = 0; i < order.length; i++) members.push(this.corners.count + i);
+    }
     for (const i of order) this.corners.push(positions[i], uvs[i], normals[i]);
     part.corners += order.length;
     part.runs[part.runs.length - 1] += order.length;

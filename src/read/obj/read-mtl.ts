@@ -4,7 +4,7 @@ import { scale } from '../../model/geometry/vector.js';
 import { MATERIAL_DEFAULTS, type Material, type Texture } from '../../model/material.js';
 import { BK7, covering, filterOf, METALS, MID_GREY, solidGlass } from '../graph/stock-materials.js';
 import { maskTexture } from '../images/combine-textures.js';
-import { readEmissionTexture, readTexture } from '../images/read-texture.js';
+import { readScaledTexture } from '../images/read-texture.js';
 import { luminanceOf } from '../images/texels.js';
 import type { LineScanner } from '../input/line-scanner.js';
 import { fail } from '../input/problems.js';
@@ -129,9 +129,7 @@ async function readMapImage({ words, place }: MtlMap, reading: Reading, isLight:
     .slice(at)
     .join(' ')
     .replace(/^"(.*)"$/, '$1');
-  const { texture, gain } = isLight
-    ? await readEmissionTexture(name, place, reading)
-    : { texture: await readTexture(name, place, reading), gain: 1 };
+  const { texture, gain } = await readScaledTexture(name, place, reading, isLight);
   // The options count v from the image's bottom, and a mesh's UVs from its top.
   const transform = [scaleU, 0, 0, scaleV, offsetU, 1 - scaleV - offsetV] as const;
   return {

@@ -3,6 +3,7 @@ import { basename, parse } from 'node:path';
 import type { Place } from '../../model/errors.js';
 import type { Mesh } from '../../model/geometry/mesh.js';
 import { LIMITS } from '../../model/limits.js';
+import { listSome } from '../../model/list-some.js';
 import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
 import type { Model, ModelOptions, ModelPart } from '../graph/model.js';
 import { MID_GREY, VERTEX_COLOR_MATERIAL } from '../graph/stock-materials.js';
@@ -13,13 +14,19 @@ import { scanLines } from '../input/scan-lines.js';
 import { ObjMeshBuilder } from './build-obj-mesh.js';
 import { ObjParser } from './parse-obj.js';
 import { type MtlEntry, parseMtl, toMaterial, toMitsubaMaterial } from './read-mtl.js';
+import { applySmoothingGroups } from './smoothing-groups.js';
 
 /** Reads a Wavefront OBJ file and its MTL files. Files and warnings go to `reading`. */
-export async function readObj(file: string, reading: Reading, { materials }: ModelOptions): Promise<Model> {
+export async function readObj(
+  file: string,
+  reading: Reading,
+  { materials, ignoresSmoothing }: ModelOptions,
+): Promise<Model> {
   // A smaller file is parsed, or found to be past the limit, soon enough.
   if ((await stat(file)).size > 16 * LIMITS.triangles) await checkTriangles(file, reading);
   const obj = new ObjParser();
   await scanLines(file, reading, (scanner) => obj.readLine(scanner));
+  if (!ignoresSmoothing) applySmoothingGroups(obj);
   const builder = new ObjMeshBuilder(obj);
   const used = [...obj.parts.values()].filter(({ corners }) => corners > 0);
   const names = new Set(used.flatMap(({ material }) => material ?? []));
@@ -96,11 +103,11 @@ async function readMaterials(
   const cure = 'Put the MTL file beside it, or give the <mesh> a material.';
   if (missing.size > 0 && (undefinedNames.length > 0 || names.size === 0)) {
     reading.warnings.add(
-      `${basename(file)} is grey, because its MTL file ${listSome([...missing])} is missing. ${cure}`,
+      `${basename(file)} is grey, because its MTL file ${listSome([...missing].map(quote), 5)} is missing. ${cure}`,
     );
   } else if (undefinedNames.length > 0) {
     reading.warnings.add(
-      `Some of ${basename(file)} is grey, because no MTL file defines ${listSome(undefinedNames)}. ${cure}`,
+      `Some of ${basename(file)} is grey, because no MTL file defines ${listSome(undefinedNames.map(quote), 5)}. ${cure}`,
     );
   }
   return materials;
@@ -120,8 +127,4 @@ async function findLibraries(words: string[], place: Place, reading: Reading): P
     if (found.length > 0) return found;
   }
   return [];
-}
-
-function listSome(names: string[]): string {
-  return names.slice(0, 5).map(quote).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '');
 }

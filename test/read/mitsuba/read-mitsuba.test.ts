@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { bake, readScene } from '../../../dist/index.js';
 import { luminance } from '../../../dist/model/color.js';
 import { boundsOf, dot } from '../../../dist/model/geometry/vector.js';
+import { readings } from '../../support/baking.ts';
 import {
   areaOf,
   contentOf,
@@ -10,6 +12,7 @@ import {
   problemsOf,
   TRIANGLE_OBJ,
   volumeOf,
+  writeFiles,
 } from '../../support/scene-files.ts';
 import { createPly } from '../ply/ply-files.ts';
 import { diffuse, filename, RECTANGLE, read, shape, toWorld } from './xml.ts';
@@ -189,11 +192,6 @@ describe('emitters and sensors', () => {
 
   test.each([
     ['point', '<point name="position" value="1 2 3"/>', { kind: 'point', position: [1, 2, 3], intensity: [1, 1, 1] }],
-    [
-      'spot',
-      toWorld('<lookat origin="0 2 0" target="0 0 0"/>'),
-      { position: [0, 2, 0], direction: near([0, -1, 0]), outerAngle: 20 },
-    ],
     ['directional', '', { kind: 'sun', direction: [0, 0, 1], irradiance: [1, 1, 1] }],
     ['directional', '<vector name="direction" y="-2"/>', { direction: [0, -1, 0] }],
     ['constant', '<rgb name="radiance" value="3"/>', { kind: 'sky', radiance: [3, 3, 3] }],
@@ -201,15 +199,22 @@ describe('emitters and sensors', () => {
     expect(await lightOf(type, inside)).toMatchObject(expected);
   });
 
-  test("a spot has the flux of Mitsuba's linear falloff", async () => {
-    const { innerAngle, outerAngle } = await lightOf('spot');
-    const cos = (degrees) => Math.cos((degrees * Math.PI) / 180);
-    let [mitsuba, kiln] = [0, 0];
-    for (let angle = 0.005; angle < 20; angle += 0.01) {
-      mitsuba += cos(90 - angle) * Math.min(1, (20 - angle) / 5);
-      kiln += cos(90 - angle) * Math.min(1, (cos(angle) - cos(outerAngle)) / (cos(innerAngle) - cos(outerAngle))) ** 2;
-    }
-    expect(kiln / mitsuba).toBeCloseTo(1, 4);
+  test.each([
+    ['', { 0: 1, 14: 1, 17: 0.6, 19: 0.2, 21: 0 }],
+    ['<float name="beam_width" value="0"/>', { 0: 1, 5: 0.75, 15: 0.25, 21: 0 }],
+    ['<float name="beam_width" value="20"/>', { 0: 1, 19: 1, 21: 0 }],
+  ])('a spot fades in a straight line with the angle: %s', async (inside, shares) => {
+    const file = writeFiles({
+      's.xml': `<scene version="3.0.0">${RECTANGLE}<emitter type="spot">${inside}
+        ${toWorld('<lookat origin="0 0 2" target="0 0 0" up="0 1 0"/>')}</emitter></scene>`,
+    });
+    const angles = Object.keys(shares).map((degrees) => (degrees * Math.PI) / 180);
+    const sensors = angles.map((angle, i) => {
+      const normal = [-0.6 * Math.sin(angle), 0.8 * Math.sin(angle), Math.cos(angle)];
+      return { id: `s${i}`, position: [-normal[0], -normal[1], 2 - normal[2]], normal };
+    });
+    const result = await bake({ ...(await readScene(file)), sensors }, { texelSize: 0.2, threads: 1, indirect: false });
+    expect(readings(result)).toEqual(near(Object.values(shares), 2));
   });
 
   test('an envmap has +X a quarter of the way across, and +Z half way', async () => {

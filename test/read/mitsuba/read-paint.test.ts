@@ -57,6 +57,16 @@ test('a blend follows a bitmap of weights', async () => {
   expect([0.25, 0.75].map((u) => albedoAt(blend, u, 0.5))).toEqual(near([0.1, 0.7], 2));
 });
 
+test('a mixture adds up its textures, and what is clear in it has no colour', async () => {
+  const parts = `${diffuse(bitmap('reflectance', 'steps.png'))}${diffuse(float('reflectance', 0.2))}<bsdf type="null"/>`;
+  const mixture = await materialOf(
+    `<bsdf type="mixturebsdf"><string name="weights" value="0.25, 0.25, 0.5"/>${parts}</bsdf>`,
+  );
+  expect([mixture.transmission, ...[0.25, 0.75].map((u) => albedoAt(mixture, u, 0.5))]).toEqual(
+    near([0.5, 0.1, 0.6], 2),
+  );
+});
+
 test.each([
   ['cube', ([x, y, z], normal) => (normal[2] > 0.5 ? [(y + z) / 2, (x + 1) / 2] : [])],
   ['disk', ([x, y]) => (y > 0.01 ? [1, Math.atan2(y, x) / (2 * Math.PI)] : [])],

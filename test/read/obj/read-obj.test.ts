@@ -68,6 +68,19 @@ describe('geometry', () => {
     expect([...mesh.normals]).toEqual(near([1, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, -1, 0, 0, -1]));
   });
 
+  test.each([
+    ['one smoothing group', 0.5, ['1', '1'], [0, 1, 0]],
+    ['one that is only on', 0.5, ['on', 'on'], [0, 1, 0]],
+    ['two groups', 0.5, ['1', '2'], [1 / Math.sqrt(5), 2 / Math.sqrt(5), 0]],
+    ['a group and none', 0.5, ['1', 'off'], [1 / Math.sqrt(5), 2 / Math.sqrt(5), 0]],
+    ['one group around a right angle', 1, ['1', '1'], [Math.SQRT1_2, Math.SQRT1_2, 0]],
+    ['group 0', 0.5, ['0', '0'], undefined],
+  ])('the ridge of a roof with %s', async (_, height, [right, left], normal) => {
+    const text = `v 0 ${height} 0\nv 0 ${height} 1\nv 1 0 0\nv -1 0 0\ns ${right}\nf 1 2 3\ns ${left}\nf 2 1 4`;
+    const { normals } = (await readObj(text)).surfaces[0].mesh;
+    expect(normals && [...normals.slice(0, 3)]).toEqual(normal && near(normal));
+  });
+
   test.each(['1 0.50196 0', '255 128 0'])('the vertex colour %s is sRGB, and shows as it is', async (rgb) => {
     const scene = await readObj(`v 0 0 0\nv 1 0 0 ${rgb}\nv 0 1 0\nf 1 2 3`);
     expect([...scene.surfaces[0].mesh.colors]).toEqual(near([1, 1, 1, 1, 1, 0.21586, 0, 1, 1, 1, 1, 1], 4));

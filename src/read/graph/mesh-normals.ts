@@ -3,8 +3,8 @@ import { normalizeAll } from '../../model/geometry/transform.js';
 import { once } from '../../model/once.js';
 
 /** Calls `visit` for each corner, with its triangle's unit normal and the angle that the triangle has there. */
-function eachCorner(
-  { positions: p, indices }: Mesh,
+export function eachCorner(
+  { positions: p, indices }: Pick<Mesh, 'positions' | 'indices'>,
   visit: (corner: number, x: number, y: number, z: number, angle: number) => void,
 ): void {
   for (let corner = 0; corner < indices.length; corner++) {
