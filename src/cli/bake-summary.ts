@@ -1,8 +1,10 @@
 import type { Bake } from '../model/bake.js';
 import { luminance } from '../model/color.js';
+import { listSome } from '../model/list-some.js';
 import { spacingOf } from '../model/probes.js';
 import { summarize } from '../model/summary.js';
 import { quote } from '../read/input/problems.js';
+import { analyzeBake } from '../show/inspect/analyze.js';
 import { formatAmount, formatNumber, formatResidual, formatSeconds } from '../show/inspect/format.js';
 
 const LISTED_SENSORS = 8;
@@ -35,7 +37,12 @@ export function describeOutcome(bake: Bake, folder: string, seconds: number): st
         : 'none: direct light alone',
     ],
     ...(dynamic.length
-      ? [['dynamic', `${listSome(dynamic)}: kept in scene.glb, with no lightmap or baked shadow`]]
+      ? [
+          [
+            'dynamic',
+            `${listSome(dynamic.map(quote), LISTED_DYNAMIC)}: kept in scene.glb, with no lightmap or baked shadow`,
+          ],
+        ]
       : []),
     ...(probes.length ? [['probes', probes.join('; ')]] : []),
     ...(diagnostics.device ? [['device', diagnostics.device]] : []),
@@ -49,17 +56,11 @@ export function describeOutcome(bake: Bake, folder: string, seconds: number): st
   return formatRows(`Baked ${name} in ${formatSeconds(seconds)}`, rows);
 }
 
-function listSome(names: string[]): string {
-  const others = names.length - LISTED_DYNAMIC;
-  return names.slice(0, LISTED_DYNAMIC).map(quote).join(', ') + (others > 0 ? ` and ${others} more` : '');
-}
-
-/** What to tell of a solve that stopped short of its tolerance. */
-export function describeNonConvergence({ solve, settings }: Bake): string {
-  const cure =
-    solve.solver === 'cg' ? 'Raise --max-iterations or --tolerance' : 'Raise --max-iterations, or use --solver cg';
-  const state = `the residual is ${formatResidual(solve.residual)} after ${formatAmount(solve.iterations, 'iteration')}`;
-  return `The solve did not converge: ${state}, and the tolerance is ${formatResidual(settings.tolerance)}. ${cure}.`;
+/** The bake's warnings, and what to do if its solve stopped short. */
+export function listWarnings(bake: Bake): string[] {
+  if (bake.solve.converged) return bake.warnings;
+  const advice = analyzeBake(summarize(bake)).advice.filter(({ code }) => code === 'not-converged');
+  return [...bake.warnings, ...advice.map(({ message }) => message)];
 }
 
 export function formatRows(title: string, rows: string[][]): string {

@@ -38,7 +38,7 @@ async function runBake({
   quiet,
   ...flags
 }: ArgumentsCamelCase<BakeArguments>): Promise<void> {
-  const { describeNonConvergence, describeOutcome } = await import('./bake-summary.js');
+  const { describeOutcome, listWarnings } = await import('./bake-summary.js');
   const bar = new ProgressBar(process.stderr);
   const folderFor = (name: string): string => out ?? join('bake-output', safeName(name));
   // The first bake is timed from the start of the process, and each later one from its first progress.
@@ -55,7 +55,7 @@ async function runBake({
   };
   const announce = (bake: Bake): void => {
     bar.clear();
-    printWarnings(bake.solve.converged ? bake.warnings : [...bake.warnings, describeNonConvergence(bake)]);
+    printWarnings(listWarnings(bake));
     if (!quiet) print(describeOutcome(bake, folderFor(bake.name), (performance.now() - (started ?? 0)) / 1000));
   };
 

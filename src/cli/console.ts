@@ -1,23 +1,23 @@
 import { constants } from 'node:os';
+import { printable } from '../show/inspect/format.js';
 
 export const EXIT = { failure: 1, usage: 2, notConverged: 3 } as const;
 
 /** Prints a result, on standard output. */
 export function print(text: string): void {
-  process.stdout.write(`${printable(text)}\n`);
+  printLines(process.stdout, text);
 }
 
 export function printError(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
+  printLines(process.stderr, text);
 }
 
 export function printWarnings(warnings: readonly string[]): void {
   for (const warning of warnings) printError(`warning: ${warning}`);
 }
 
-/** Names come from scenes, and a control character in one could command the terminal. */
-function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+function printLines(stream: NodeJS.WriteStream, text: string): void {
+  stream.write(`${text.split('\n').map(printable).join('\n')}\n`);
 }
 
 /** Why a command's signal aborted. */

@@ -2,6 +2,7 @@ import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { EFFORTS } from '../../model/effort.js';
 import { length, subtract } from '../../model/geometry/vector.js';
+import { listSome } from '../../model/list-some.js';
 import { MAP_FORMATS } from '../../model/maps.js';
 import type { LightSource, Scene } from '../../model/scene.js';
 import type { SampledScene } from '../atlas/texels.js';
@@ -41,7 +42,7 @@ export function withMaskChannels<Given extends Scene>(scene: Given): Given {
     warnings.push('There is no shadow mask: no lamp or sun that casts shadows has direct="false".');
   if (left.length > 0) {
     warnings.push(
-      `The shadow mask leaves out ${names.slice(0, 5).join(', ')}${left.length > 5 ? ` and ${left.length - 5} more` : ''}: ` +
+      `The shadow mask leaves out ${listSome(names, 5)}: ` +
         'it holds four lights that overlap. Bake their direct light, or give the lamps ranges that keep them apart.',
     );
   }

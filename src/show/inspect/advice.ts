@@ -22,8 +22,8 @@ const RULES: Record<Advice['code'], (findings: Findings) => string | false> = {
   'not-converged': ({ solve, settings }) => {
     if (solve.converged) return false;
     const stopped =
-      `The solve stopped after ${formatAmount(solve.iterations, 'iteration')} at a residual of ` +
-      `${formatResidual(solve.residual)}, above its tolerance of ${formatResidual(settings.tolerance)}.`;
+      `The solve stopped after ${formatAmount(solve.iterations, 'iteration')} and did not converge: its residual is ` +
+      `${formatResidual(solve.residual)}, above the tolerance of ${formatResidual(settings.tolerance)}.`;
     if (solve.residual < 1e-12) return `${stopped} That is the limit of floating point: raise --tolerance.`;
     const other = solve.solver === 'cg' ? '' : ', or use --solver cg';
     if (!solve.rate || solve.rate >= 1) return `${stopped} Raise --max-iterations${other}.`;
@@ -51,8 +51,7 @@ const RULES: Record<Advice['code'], (findings: Findings) => string | false> = {
     energy.conservative &&
     Math.abs(energy.imbalance) > BALANCE_TOLERANCE &&
     `${formatShare(Math.abs(energy.imbalance))} ${energy.imbalance > 0 ? 'more' : 'less'} light is accounted for than ` +
-      'was emitted. The texels or rays are too few for the light, as when a lamp is closer to a surface than a ' +
-      'texel is wide. Lower --texel-size, or raise --quality.',
+      'was emitted. The texels or rays are too few for the light: lower --texel-size, or raise --quality.',
 
   'back-faces': ({ backFaces }) =>
     backFaces.mean > 0.1 &&

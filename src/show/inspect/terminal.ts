@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import type { Analysis } from './analysis.js';
+import { printable } from './format.js';
 import { energyTable, hotSpotTables, mixTables, sceneTable, solveTable, type Table, timeTable } from './tables.js';
 import { markOf, type Paint, plotResiduals } from './terminal-plot.js';
 
@@ -49,11 +50,6 @@ export function formatInspectionsAsJson(bakes: readonly Inspection[]): string {
     .split('\n')
     .map(printable)
     .join('\n');
-}
-
-/** Spells out, as JSON does, the characters that a terminal would obey. */
-function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 /** One column for each bake, from tables of a label and a value. */
