@@ -27,6 +27,7 @@ export interface LampFacts {
   size_y: number;
   spread: number;
   is_portal: boolean;
+  shadows: boolean;
   shader: ShaderNode | null;
 }
 
@@ -62,7 +63,7 @@ export async function convertLamp(
   if (watts.some((part) => part < 0)) warn('is negative, so it is left out');
   if (watts.some((part) => part < 0) || (facts.is_portal && facts.type === 'AREA')) return undefined;
   const lumens = scale(watts, BLENDER_FACTOR);
-  const common = { id, shadows: true, direct: true };
+  const common = { id, shadows: facts.shadows, direct: true };
   if (facts.type === 'SUN')
     return {
       ...common,

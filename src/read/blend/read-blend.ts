@@ -18,12 +18,17 @@ import { readBytes } from '../input/read-bytes.js';
 import type { Reading } from '../input/reading.js';
 import { convertLamp } from './lamps.js';
 import { runBlender } from './run-blender.js';
+import { applySwatches, type Swatch } from './swatches.js';
 
 /** What `blender/export.py` tells beside its GLB. */
 interface Facts {
   version: number[];
   camera: string | null;
   world: { name: string; sky: Rgb | 'image' } | null;
+  swatches: Swatch[];
+  /** The names of objects that are not rendered, and of those that cast no shadow. */
+  hidden: string[];
+  shadowless: string[];
   /** Images, libraries and the like that the file names. */
   files: string[];
 }
@@ -41,8 +46,9 @@ export async function readBlend(path: string, reading: Reading): Promise<Model> 
       if (stats?.isFile()) file.files.add(name);
       else if (!stats) file.warn(`it names ${quote(name)}, which is missing.`);
     }
-    const exported = await readGltfFile(file);
-    const model = await replaceLamps(file, exported, facts);
+    await applySwatches(file, facts.swatches, folder);
+    dropHidden(file, facts);
+    const model = await replaceLamps(file, freeShadowless(await readGltfFile(file), facts), facts);
     const sky = await readWorld(facts, folder, file);
     if (sky) {
       model.lights.push(sky);
@@ -59,6 +65,25 @@ export async function readBlend(path: string, reading: Reading): Promise<Model> 
   } finally {
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+/** The exporter keeps what is hidden within an instanced collection. */
+function dropHidden({ json }: GltfFile, { hidden }: Facts): void {
+  const names = new Set<string | undefined>(hidden);
+  for (const node of json.nodes ?? []) {
+    if (!names.has(node.name)) continue;
+    delete node.mesh;
+    delete node.extensions?.[PUNCTUAL];
+  }
+}
+
+/** What casts no shadow, such as a pane or a bulb around a lamp, is dynamic unless it says otherwise. */
+function freeShadowless(model: Model, { shadowless }: Facts): Model {
+  const names = new Set<string | undefined>(shadowless);
+  const parts = model.parts.map((part) =>
+    names.has(part.names.node) ? { ...part, settings: { dynamic: true, ...part.settings } } : part,
+  );
+  return { ...model, parts };
 }
 
 async function replaceLamps(file: GltfFile, model: Model, facts: Facts): Promise<Model & { document: ModelDocument }> {
@@ -78,7 +103,8 @@ async function replaceLamps(file: GltfFile, model: Model, facts: Facts): Promise
   for (const [index, named] of document.lights.entries()) {
     const { definition, world } = nodes[named.node as number];
     const { extras } = lamps[(extensionOf(definition, PUNCTUAL) as { light: number }).light];
-    const placed = model.lights[index] as SpotLight;
+    // Blender's users know a lamp by its object's name.
+    const placed = { ...model.lights[index], id: definition.name } as SpotLight;
     const lamp = await convertLamp(file, JSON.parse(extras?.kiln_lamp as string), {
       placed,
       world,
