@@ -1,5 +1,6 @@
 export { bake } from './api/bake.js';
 export { packBake, readBake, writeBake } from './api/bake-files.js';
+export { measureBake } from './api/measure-bake.js';
 export type { PackOptions } from './api/pack-bake.js';
 export type { BakeOptions } from './api/run-bake.js';
 export { type WatchOptions, watchBake } from './api/watch.js';

@@ -1,4 +1,4 @@
-import { estimateBake } from '../bake/estimate.js';
+import { estimateBake, withTileSize } from '../bake/estimate.js';
 import { computeBake } from '../bake/pipeline.js';
 import { type Progress, Stages } from '../bake/stages.js';
 import type { Device, DeviceKind } from '../compute/device.js';
@@ -44,13 +44,14 @@ export async function runBake(
 ): Promise<Bake> {
   const stages = new Stages(options.onProgress);
   const scene = await stages.run('load', () => load(source, options));
-  const { tileSize, texels, triangles } = estimateBake(scene);
+  const estimate = estimateBake(scene);
+  const { texels, triangles } = estimate;
   if (texels > TINY.texels || triangles > TINY.triangles || scene.sensors.length > 0 || scene.probes?.length)
     workers.startAll();
   const folder = typeof options.out === 'function' ? options.out(scene.name) : options.out;
   if (folder !== undefined) await checkWritable(folder, scene.files);
 
-  const sized = { ...scene, settings: { ...scene.settings, tileSize }, fittedTiles: !scene.settings.tileSize };
+  const sized = withTileSize(scene, estimate);
   // The writers load while the workers trace.
   const [bake, store] = await Promise.all([
     withDevice(options, (device) => baker(sized, stages, device)),

@@ -1,12 +1,12 @@
-import { ARENA_BYTES } from '../compute/arena.js';
 import { EFFORTS } from '../model/effort.js';
 import { LimitError } from '../model/errors.js';
 import { meshArea } from '../model/geometry/mesh.js';
 import { LIMITS } from '../model/limits.js';
-import type { Scene } from '../model/scene.js';
+import type { Scene, SizedScene } from '../model/scene.js';
 import { groupNames } from './lights/layers.js';
+import { peakBytes } from './memory.js';
 
-/** What a bake would take, from the scene's area alone. Small charts add texels and tiles; buried surface saves them. */
+/** What a bake would take. */
 export interface Estimate {
   triangles: number;
   texels: number;
@@ -19,20 +19,6 @@ export interface Estimate {
 
 /** The default tile size aims at no fewer and no more tiles than this, unless there are very few triangles. */
 const TILE_RANGE = [1500, 30_000];
-const BASE_BYTES = 150e6;
-const TRIANGLE_BYTES = 450;
-const TILE_BYTES = 900;
-const TEXEL_BYTES = 126;
-const CAUSTIC_TEXEL_BYTES = 120;
-const LAYER_TEXEL_BYTES = 40;
-/** For each texel of each layer in a directional bake, and for each texel while occlusion is traced. */
-const DIRECTION_BYTES = 32;
-const OCCLUSION_BYTES = 30;
-/** A bake in parts takes this much of the arena, and this for each texel of each layer's atlases. */
-const PARTS_BYTES = 2e9;
-const ATLAS_BYTES = 24;
-/** For each texel and each of the quality's `cellRays`. */
-const RAY_BYTES = 0.3;
 
 function roundUp(size: number): number {
   const unit = 10 ** (Math.floor(Math.log10(size)) - 1);
@@ -50,22 +36,10 @@ export function checkTiles({ settings }: Scene, tiles: number, tileSize: number)
   });
 }
 
-function bytesPerTexel(scene: Scene): number {
-  return (
-    TEXEL_BYTES +
-    (LAYER_TEXEL_BYTES + (scene.settings.directional ? DIRECTION_BYTES : 0)) * (groupNames(scene).length + 1) +
-    (scene.settings.occlusion > 0 ? OCCLUSION_BYTES : 0) +
-    (scene.materials.some(({ mirror, ior }) => mirror || ior) ? CAUSTIC_TEXEL_BYTES : 0) +
-    RAY_BYTES * EFFORTS[scene.settings.quality].cellRays
-  );
-}
-
-/** The most texels that the arena holds, with all else of the bake. A scene that has more is baked in parts. */
-export function roomForTexels(scene: Scene): number {
-  return ARENA_BYTES / bytesPerTexel(scene);
-}
-
-/** Sizes up a bake without doing any of it. Throws a `LimitError` if it would be past a limit. */
+/**
+ * Sizes up a bake at once, from the scene's area alone. Small charts can make its texels and tiles several times as
+ * many: `measureBake` counts them. Throws a `LimitError` if it would be past a limit.
+ */
 export function estimateBake(scene: Scene): Estimate {
   const { settings, surfaces, materials } = scene;
   const effort = EFFORTS[settings.quality];
@@ -95,8 +69,11 @@ export function estimateBake(scene: Scene): Estimate {
   const tileSize = Number((steps * settings.texelSize).toPrecision(12));
   const tiles = Math.ceil(Math.min(texels, area / tileSize ** 2));
   checkTiles(scene, tiles, tileSize);
-  const texelBytes =
-    texels <= roomForTexels(scene) ? bytesPerTexel(scene) * texels : PARTS_BYTES + ATLAS_BYTES * layers * texels;
-  const bytes = BASE_BYTES + TRIANGLE_BYTES * triangles + TILE_BYTES * tiles + texelBytes;
-  return { triangles, texels: Math.ceil(texels), tiles, tileSize, bytes: Math.round(bytes) };
+  const bytes = peakBytes(scene, { triangles, chartTexels: texels, atlasTexels: texels, tiles });
+  return { triangles, texels: Math.ceil(texels), tiles, tileSize, bytes };
+}
+
+/** The scene with the tile size that its estimate gave. */
+export function withTileSize(scene: Scene, { tileSize }: Estimate): SizedScene {
+  return { ...scene, settings: { ...scene.settings, tileSize }, fittedTiles: !scene.settings.tileSize };
 }

@@ -7,24 +7,24 @@ type CheckArguments = InferredOptionTypes<typeof SCENE_FLAGS> & { scene: string 
 
 export const checkCommand: CommandModule<object, CheckArguments> = {
   command: 'check <scene>',
-  describe: "List a scene's problems, and estimate its tiles, texels and memory",
+  describe: "List a scene's problems, count its tiles and texels, and estimate its memory",
   builder: (yargs) => yargs.positional('scene', SCENE_ARGUMENT).options(SCENE_FLAGS),
   handler: runCheck,
 };
 
 async function runCheck({ scene: file, define, ...settings }: ArgumentsCamelCase<CheckArguments>): Promise<void> {
-  const [{ readScene }, { estimateBake }, { formatAmount, formatCount, formatNumber }, { formatRows }, { planGrids }] =
+  const [{ readScene }, { measureBake }, { formatAmount, formatCount, formatNumber }, { formatRows }, { planGrids }] =
     await Promise.all([
       import('../read/read-scene.js'),
-      import('../bake/estimate.js'),
+      import('../api/measure-bake.js'),
       import('../show/inspect/format.js'),
       import('./bake-summary.js'),
       import('../bake/probes/grids.js'),
     ]);
   const scene = await readScene(file, { ...settings, defines: define });
   printWarnings(scene.warnings);
-  const { triangles, texels, tiles, bytes } = estimateBake(scene);
   const probes = probeCount(...planGrids(scene));
+  const { triangles, texels, tiles, bytes } = await measureBake(scene);
   const { surfaces, materials, lights, cameras, sensors } = scene;
   const contents = Object.entries({
     surface: surfaces,
@@ -37,8 +37,8 @@ async function runCheck({ scene: file, define, ...settings }: ArgumentsCamelCase
     formatRows(`${file} is ready to bake`, [
       ['scene', contents.map(([noun, list]) => formatAmount(list.length, noun)).join(', ')],
       ['triangles', formatCount(triangles)],
-      ['texels', `about ${formatCount(texels)}, of ${formatNumber(scene.settings.texelSize)} m`],
-      ['tiles', `about ${formatCount(tiles)}`],
+      ['texels', `${formatCount(texels)}, of ${formatNumber(scene.settings.texelSize)} m`],
+      ['tiles', formatCount(tiles)],
       ...(probes > 0 ? [['probes', formatAmount(probes, 'light probe')]] : []),
       ['memory', `about ${formatCount(bytes / 1e6)} MB`],
     ]),
