@@ -14,7 +14,7 @@ import {
   WRAP_MODES,
 } from '../read/gltf/source-material.js';
 import type { GlbBuilder } from './glb-builder.js';
-import { type MaterialExtras, type StoredTexture, texCoordOf } from './glb-extras.js';
+import { type MaterialExtras, objectOf, type StoredTexture, texCoordOf } from './glb-extras.js';
 
 const TRILINEAR = { magFilter: 9729, minFilter: 9987 } as const;
 /** Of a solid. Any above 0 says that it is one; a rasterizer takes it for how far its light is shifted. */
@@ -43,7 +43,7 @@ export function addMaterial(glb: GlbBuilder, original: Material, copy?: Material
     ...definition,
     doubleSided,
     name: back ? `${name} (back)` : name,
-    extras: { ...definition.extras, kiln },
+    extras: { ...objectOf(definition.extras), kiln },
   });
 }
 

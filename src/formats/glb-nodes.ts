@@ -55,7 +55,7 @@ function describeLight(light: PointLight | SpotLight | Sun): object {
   const intensity = Math.max(...power);
   const color = power.map((channel) => (intensity ? channel / intensity : 1));
   const extras = light.shadowMask === undefined ? undefined : { kiln: { shadowMask: light.shadowMask } };
-  const common = { name: light.id, intensity, color, extras };
+  const common = { name: light.id, intensity, color, range: light.kind === 'sun' ? undefined : light.range, extras };
   if (light.kind !== 'spot') return { ...common, type: light.kind === 'sun' ? 'directional' : 'point' };
   const outerConeAngle = Math.max(LEAST_PENUMBRA, Math.min(light.outerAngle, 90) * RADIANS);
   const innerConeAngle = Math.min(light.innerAngle * RADIANS, outerConeAngle - LEAST_PENUMBRA);

@@ -98,20 +98,30 @@ describe('a glTF file that is baked alone', () => {
       primitive,
       set,
     } = triangleFile({
-      extensionsUsed: ['KHR_materials_variants', 'KHR_node_visibility', 'ACME_audio'],
-      extensions: { KHR_materials_variants: { variants: [{ name: 'spare' }, { name: 'red' }] } },
+      extensionsUsed: ['KHR_materials_variants', 'KHR_node_visibility', 'ACME_audio', 'KHR_xmp_json_ld'],
+      extensions: {
+        KHR_materials_variants: { variants: [{ name: 'spare' }, { name: 'red' }] },
+        KHR_xmp_json_ld: { packets: [{ '@context': { dc: 'http://purl.org/dc/elements/1.1/' }, 'dc:rights': 'CC0' }] },
+      },
+      scenes: [{ nodes: [0, 1] }, { nodes: [2] }],
       materials: [{ name: 'Plain' }, { name: 'Red', pbrMetallicRoughness: { baseColorFactor: [1, 0, 0, 1] } }],
       nodes: [
         { name: 'Shown', mesh: 0 },
         { name: 'Hidden', mesh: 0, extensions: { KHR_node_visibility: { visible: false } } },
+        { name: 'Elsewhere', mesh: 0 },
       ],
     });
+    source.asset.extensions = source.meshes[0].extensions = { KHR_xmp_json_ld: { packet: 0 } };
     set('_HEAT', 'SCALAR', [0, 1, 0]);
     source.meshes[0].primitives.push({ ...primitive, mode: 3 });
     primitive.extensions = { KHR_materials_variants: { mappings: [{ material: 1, variants: [1] }] } };
     const result = await bakeWith(`<mesh src="m.gltf"/>${SUN}`, source);
-    expect(result.warnings).toContainEqual(expect.stringContaining('scene.glb cannot keep ACME_audio'));
-    const { root, named, primitivesOf } = await write(result);
+    expect(result.warnings.join()).toMatch(/cannot keep ACME_audio, KHR_xmp_json_ld on meshes.*of its 2 scenes/);
+    const { json, root, named, primitivesOf } = await write(result);
+    expect([json.asset.extensions, json.extensions.KHR_xmp_json_ld]).toEqual([
+      source.asset.extensions,
+      source.extensions.KHR_xmp_json_ld,
+    ]);
     const [lit] = root.listNodes()[0].getMesh().listPrimitives();
     const [mapping] = lit.getExtension('KHR_materials_variants').listMappings();
     expect([mapping.getMaterial().getName(), mapping.listVariants()[0].getName()]).toEqual(['Red', 'red']);
@@ -252,7 +262,7 @@ describe('a scene file', () => {
     const lamp = (name, x) => ({ name, translation: [x, 2, 0], extensions: { KHR_lights_punctual: { light: 0 } } });
     const { json: source } = triangleFile({
       nodes: [{ mesh: 0 }, lamp('Baked', 0), lamp('Torch', 1)],
-      extensions: { KHR_lights_punctual: { lights: [{ type: 'point', intensity: 8 }] } },
+      extensions: { KHR_lights_punctual: { lights: [{ type: 'point', intensity: 8, range: 9 }] } },
     });
     const result = await bakeWith(
       '<mesh src="m.gltf"><part name="Torch" direct="false" light-group="fire"/></mesh>',
@@ -261,7 +271,7 @@ describe('a scene file', () => {
     const { stored } = await write(result);
     const json = glbJson(await encodeSceneGlb(relight({ ...result, document: stored.document }, { fire: 2 })));
     expect(json.nodes.map(({ extensions }) => extensions)).toEqual([undefined, undefined, source.nodes[2].extensions]);
-    expect(json.extensions.KHR_lights_punctual.lights).toMatchObject([{ name: 'Torch', intensity: 16 }]);
+    expect(json.extensions.KHR_lights_punctual.lights).toMatchObject([{ name: 'Torch', intensity: 16, range: 9 }]);
   });
 });
 

@@ -2,11 +2,13 @@ import { cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { packBake, relight } from '../../dist/index.js';
 import { InputError } from '../../dist/model/errors.js';
 import { summarize } from '../../dist/model/summary.js';
 import { loadBake } from '../../dist/store/load-bake.js';
 import { loadSummary } from '../../dist/store/load-summary.js';
 import { fixtureBake, fixtureIrradiance } from '../support/bake-fixture.ts';
+import { validationErrors } from '../support/gltf.ts';
 import { readLightmap, useStore } from '../support/stored-bakes.ts';
 
 const { workers, newFolder, save } = useStore();
@@ -60,9 +62,13 @@ test('a saved bake loads as it was', async () => {
   expect(readLightmap(folder)).toMatchObject({ atlases: [{}], previewAtlases: [{ file: 'preview-atlas-1.exr' }] });
 });
 
-test('a bake that was stored in version 1 of the format still loads', async () => {
+test('a bake that was stored in version 1 of the format still loads, relights and packs', async () => {
   const folder = fileURLToPath(new URL('fixtures/version-1', import.meta.url));
-  expectSameBake(await loadBake(folder, workers), fullBake());
+  const stored = await loadBake(folder, workers);
+  expectSameBake(stored, fullBake());
+  const relit = await loadBake(await save(relight(stored, { lamps: 2 })), workers);
+  expectSameBake(relit, relight(fullBake(), { lamps: 2 }));
+  expect(await validationErrors(await packBake(relit))).toEqual([]);
 });
 
 test('a damaged mesh is refused in a bake that has no checksums', async () => {

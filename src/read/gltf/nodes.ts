@@ -39,6 +39,8 @@ export function placeNodes(file: GltfFile): PlacedNode[] {
   const order = [...nodes.keys()].filter((index) => !parents.has(index));
   const roots = new Set(scenes.length > 0 ? file.get('scenes', scene, 'scene').nodes : order);
   for (const root of roots) file.get('nodes', root, `scenes[${scene}].nodes`);
+  if (scenes.some((other) => other.nodes?.some((root) => !roots.has(root))))
+    file.warn(`of its ${scenes.length} scenes, only the default one is baked and kept.`);
 
   const placed = new Array<PlacedNode>(nodes.length);
   for (const index of order) {

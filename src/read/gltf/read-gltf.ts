@@ -2,28 +2,16 @@ import type { Model } from '../graph/model.js';
 import { readBytes } from '../input/read-bytes.js';
 import { Reading } from '../input/reading.js';
 import { Accessors } from './accessors.js';
-import { MESHOPT_EXTENSIONS, readBufferViews } from './buffers.js';
+import { readBufferViews } from './buffers.js';
+import { checkExtensions } from './check-extensions.js';
 import { parseContainer } from './container.js';
-import { CARRIED_EXTENSIONS, describeDocument } from './describe-document.js';
-import { DRACO, unpackDraco } from './draco.js';
+import { describeDocument } from './describe-document.js';
+import { unpackDraco } from './draco.js';
 import { GltfFile } from './gltf-file.js';
-import { PUNCTUAL, readCamera, readLight } from './lights-and-cameras.js';
-import { MATERIAL_EXTENSION } from './materials.js';
-import { expandInstances, INSTANCING, listNames, placeNodes } from './nodes.js';
+import { readCamera, readLight } from './lights-and-cameras.js';
+import { expandInstances, listNames, placeNodes } from './nodes.js';
 import { readParts } from './parts.js';
-import { IMAGE_EXTENSIONS, Textures } from './textures.js';
-
-/** Besides material extensions, these are kept, or else decoded or baked. */
-const KNOWN_EXTENSIONS = [
-  DRACO,
-  PUNCTUAL,
-  ...MESHOPT_EXTENSIONS,
-  ...IMAGE_EXTENSIONS,
-  ...CARRIED_EXTENSIONS,
-  INSTANCING,
-  'KHR_mesh_quantization',
-  'KHR_texture_transform',
-];
+import { Textures } from './textures.js';
 
 /** Reads the default scene of a `.gltf` or `.glb` file. */
 export async function readGltf(path: string, reading = new Reading()): Promise<Model> {
@@ -32,11 +20,7 @@ export async function readGltf(path: string, reading = new Reading()): Promise<M
 
 export async function readGltfFile(file: GltfFile): Promise<Model> {
   try {
-    const isUnknown = (name: string): boolean => !KNOWN_EXTENSIONS.includes(name) && !MATERIAL_EXTENSION.test(name);
-    const required = file.json.extensionsRequired?.find(isUnknown);
-    if (required) file.fail('extensionsRequired', `Kiln cannot read ${required}; export the file without it`);
-    const lost = file.json.extensionsUsed?.filter(isUnknown) ?? [];
-    if (lost.length > 0) file.warn(`scene.glb cannot keep ${lost.join(', ')}.`);
+    checkExtensions(file);
     const views = await readBufferViews(file);
     const accessors = new Accessors(file, views, await unpackDraco(file, views));
     expandInstances(file, accessors);
