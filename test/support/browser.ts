@@ -15,18 +15,23 @@ export function describeInBrowser(name, tests) {
   return describe.skip(name, tests);
 }
 
-/** Starts headless Chromium with software WebGL and WebGPU. The caller closes it. */
-export async function launchBrowser() {
+const WEBGPU = [
+  '--enable-unsafe-webgpu',
+  '--use-webgpu-adapter=swiftshader',
+  '--enable-features=Vulkan',
+  '--use-vulkan=swiftshader',
+];
+
+/** Starts headless Chromium with software WebGL. The caller closes it. */
+export async function launchBrowser({ webGpu = false } = {}) {
   if (!executablePath) throw new Error('The browser tests need chromium on PATH.');
   return chromium.launch({
     executablePath,
     args: [
       '--use-angle=swiftshader',
       '--enable-unsafe-swiftshader',
-      '--enable-unsafe-webgpu',
-      '--use-webgpu-adapter=swiftshader',
-      '--enable-features=Vulkan',
-      '--use-vulkan=swiftshader',
+      // A page is drawn far sooner by Skia than by a GPU in software, but a WebGPU canvas needs one.
+      ...(webGpu ? WEBGPU : ['--disable-gpu-compositing']),
       '--disable-quic',
       '--no-first-run',
       '--disable-background-networking',

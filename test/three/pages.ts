@@ -28,7 +28,7 @@ export async function openPages(folder, renderers = RENDERERS) {
     response.end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const browser = await launchBrowser();
+  const browser = await launchBrowser({ webGpu: true });
   const tabs = {};
   for (const renderer of renderers) {
     tabs[renderer] = await openPage(browser, `http://127.0.0.1:${server.address().port}/test/page.html?${renderer}`);

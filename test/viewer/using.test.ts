@@ -11,6 +11,8 @@ import { near, writeFiles } from '../support/scene-files.ts';
 import { readLightmap, useStore } from '../support/stored-bakes.ts';
 
 const [WIDTH, HEIGHT] = [720, 300];
+/** The canvas has this many pixels to one of the page, since each is slow to draw in software. */
+const SCALE = 1 / 3;
 const CENTER = [WIDTH / 2, HEIGHT / 2];
 const WALLS = [...ROOM.slice(0, 5), { id: 'front', corner: [1, 0, 1], u: [-2, 0, 0], v: [0, 2, 0] }];
 /** A closed room that has an outside too. */
@@ -26,8 +28,8 @@ describeInBrowser('using the viewer', () => {
   beforeAll(async () => {
     [browser, folder] = await Promise.all([launchBrowser(), save(fixtureBake())]);
     server = await startViewer(folder);
-    const context = await browser.newContext({ viewport: { width: WIDTH, height: HEIGHT } });
-    ({ page, errors } = await openPage(context, server.url));
+    const viewport = { width: WIDTH, height: HEIGHT };
+    ({ page, errors } = await openPage(browser, server.url, { viewport, deviceScaleFactor: SCALE }));
     await page.waitForSelector('#status', { state: 'hidden' });
   });
   afterAll(() => Promise.all([browser.close(), server.close()]));
@@ -61,6 +63,19 @@ describeInBrowser('using the viewer', () => {
     expect(await page.isHidden('#reading')).toBe(false);
     return reading();
   }
+
+  /** The colours at some pixels right of and above the centre, in a fresh frame. */
+  const colorsAt = (...offsets) =>
+    page.evaluate(
+      async (pixels) => {
+        document.querySelector('form').dispatchEvent(new Event('input'));
+        await new Promise(requestAnimationFrame);
+        const copy = new OffscreenCanvas(innerWidth, innerHeight).getContext('2d');
+        copy.drawImage(document.querySelector('canvas'), 0, 0);
+        return pixels.map((pixel) => [...copy.getImageData(...pixel, 1, 1).data.subarray(0, 3)]);
+      },
+      offsets.map(([right, up]) => [SCALE * (CENTER[0] + right), SCALE * (CENTER[1] - up)]),
+    );
 
   async function drag(right, button = 'left') {
     await page.mouse.move(CENTER[0] + 200, HEIGHT - 10);
@@ -126,16 +141,7 @@ describeInBrowser('using the viewer', () => {
     await press('Walk');
     await page.getByLabel('Exposure').click();
     const exposure = await page.getByLabel('Exposure').inputValue();
-    const [red, green] = await page.evaluate(
-      async ([x, y]) => {
-        document.querySelector('form').dispatchEvent(new Event('input'));
-        await new Promise(requestAnimationFrame);
-        const copy = new OffscreenCanvas(1, 1).getContext('2d');
-        copy.drawImage(document.querySelector('canvas'), -x, -y);
-        return [...copy.getImageData(0, 0, 1, 1).data];
-      },
-      [CENTER[0] - 110, CENTER[1]],
-    );
+    const [[red, green]] = await colorsAt([-110, 0]);
     expect([red > 50, green], 'the card, 20 cm away, is drawn').toEqual([true, 0]);
     await page.keyboard.down('ArrowUp');
     await nextFrame();
@@ -145,19 +151,6 @@ describeInBrowser('using the viewer', () => {
     expect((await look()).surface).toBe('back');
     expect(await distance()).toBeLessThan(1.899);
   });
-
-  /** The colours at some pixels right of and above the centre, in a fresh frame. */
-  const colorsAt = (...offsets) =>
-    page.evaluate(
-      async (pixels) => {
-        document.querySelector('form').dispatchEvent(new Event('input'));
-        await new Promise(requestAnimationFrame);
-        const copy = new OffscreenCanvas(innerWidth, innerHeight).getContext('2d');
-        copy.drawImage(document.querySelector('canvas'), 0, 0);
-        return pixels.map((pixel) => [...copy.getImageData(...pixel, 1, 1).data.subarray(0, 3)]);
-      },
-      offsets.map(([right, up]) => [CENTER[0] + right, CENTER[1] - up]),
-    );
 
   test('a vast field does not show through a floor that lies 1 cm above it', async () => {
     const field = {
@@ -269,19 +262,20 @@ describeInBrowser('using the viewer', () => {
     await page.waitForSelector('#status', { state: 'hidden' });
   });
 
-  test('seven tabs load, and on a phone the panel leaves the picture free', async () => {
-    let tab;
-    for (let count = 1; count < 7; count++) {
-      tab = await page.context().newPage();
-      await tab.setViewportSize({ width: 390, height: 500 });
-      // The others need only listen, which is what would take up the browser's connections.
-      if (count < 6) await tab.addInitScript(() => delete HTMLCanvasElement.prototype.getContext);
-      await tab.goto(server.url);
-    }
-    await tab.waitForSelector('#status', { state: 'hidden' });
-    expect((await tab.locator('#panel').boundingBox()).y).toBeGreaterThan(400);
-    await tab.click('#panel summary');
-    expect((await tab.locator('#panel').boundingBox()).y).toBeGreaterThan(250);
+  test('the page holds no connection open, since a browser has only six for all its tabs', async () => {
+    const open = new Set();
+    page.on('request', (request) => open.add(request));
+    for (const end of ['requestfinished', 'requestfailed']) page.on(end, (request) => open.delete(request));
+    await page.setViewportSize({ width: 390, height: 500 });
+    await page.reload();
+    await page.waitForSelector('#status', { state: 'hidden' });
+    await expect.poll(() => [...open].map((request) => request.url()), { timeout: 20_000 }).toEqual([]);
+  });
+
+  test('on a phone the panel leaves the picture free', async () => {
+    expect((await page.locator('#panel').boundingBox()).y).toBeGreaterThan(400);
+    await page.click('#panel summary');
+    expect((await page.locator('#panel').boundingBox()).y).toBeGreaterThan(250);
     expect(errors).toEqual([]);
   });
 });

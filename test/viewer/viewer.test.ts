@@ -12,7 +12,9 @@ import { pngOf } from '../support/png.ts';
 import { useStore } from '../support/stored-bakes.ts';
 
 const [WIDTH, HEIGHT] = [800, 600];
-const CAMERA = fixtureCamera([0, 1, 3.4], [0, 1, 0], { width: WIDTH, height: HEIGHT });
+/** The canvas has this many pixels to one of the page, since each is slow to draw in software. */
+const SCALE = 1 / 4;
+const CAMERA = fixtureCamera([0, 1, 3.4], [0, 1, 0], { width: SCALE * WIDTH, height: SCALE * HEIGHT });
 const ODD_NAME = `<img src="x">'s`;
 const GROUPS = { lamps: fixtureIrradiance, [ODD_NAME]: ([, y]) => [20 + 30 * y, 40, 90] };
 const SKY = { kind: 'sky', model: 'overcast', radiance: [20, 30, 60], group: ODD_NAME, shadows: true, direct: true };
@@ -33,9 +35,9 @@ function pixelOf([x, y, z]) {
   return [Math.round(WIDTH / 2 + x * perMetre), Math.round(HEIGHT / 2 - (y - 1) * perMetre)];
 }
 
-function colorAt({ data }, point) {
-  const [x, y] = pixelOf(point);
-  return [...data.subarray((y * WIDTH + x) * 4).subarray(0, 3)];
+function colorAt({ data, width }, point) {
+  const [x, y] = pixelOf(point).map((at) => Math.floor(SCALE * at));
+  return [...data.subarray((y * width + x) * 4).subarray(0, 3)];
 }
 
 function expectNear(actual, expected, tolerance) {
@@ -57,7 +59,7 @@ describeInBrowser('the viewer', () => {
     [browser, folder] = await Promise.all([launchBrowser(), save(room())]);
     server = await startViewer(folder);
     const viewport = { width: WIDTH, height: HEIGHT };
-    ({ page, errors, outsideRequests } = await openPage(browser, server.url, { viewport }));
+    ({ page, errors, outsideRequests } = await openPage(browser, server.url, { viewport, deviceScaleFactor: SCALE }));
     await page.waitForSelector('#status', { state: 'hidden' });
   });
   afterAll(() => Promise.all([browser.close(), server.close()]));
@@ -84,7 +86,7 @@ describeInBrowser('the viewer', () => {
   async function expectLikePreview() {
     const [shown, preview] = [await picture(), PNG.sync.read(await readFile(join(folder, 'preview.png')))];
     const difference = shown.data.reduce((sum, level, i) => sum + Math.abs(level - preview.data[i]), 0);
-    expect(difference / (WIDTH * HEIGHT * 3)).toBeLessThan(1);
+    expect(difference / (shown.width * shown.height * 3)).toBeLessThan(1);
   }
 
   async function bakeAgain(bake) {

@@ -13,6 +13,8 @@ export class Viewer {
   readonly #navigation: Navigation;
   readonly #gestures: Gestures;
   #stage: Stage;
+  /** The last stage that was drawn. It is freed only once the next has been, which takes over its compiled shaders. */
+  #drawn: Stage | undefined;
   #spot: Spot | undefined;
   /** It is placed when it is first shown. */
   #ball: Sphere | undefined;
@@ -33,7 +35,7 @@ export class Viewer {
 
   /** Shows a new bake from where the camera stands, and frees the last one. */
   show(stage: Stage): void {
-    if (stage !== this.#stage) this.#stage.dispose();
+    if (stage !== this.#stage && this.#stage !== this.#drawn) this.#stage.dispose();
     this.#stage = stage;
     this.#navigation.setWorld(stage.world);
     showBake(stage.bake.json);
@@ -150,6 +152,8 @@ export class Viewer {
     if (this.#lookChanged) this.#applyLook();
     this.#navigation.update(innerWidth / innerHeight);
     this.#stage.draw(this.#renderer, this.#navigation.camera, this.#ball);
+    if (this.#drawn !== this.#stage) this.#drawn?.dispose();
+    this.#drawn = this.#stage;
     this.#placePin();
   }
 
