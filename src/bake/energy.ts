@@ -1,6 +1,7 @@
+import { times } from '../model/color.js';
 import type { EnergyBalance } from '../model/diagnostics.js';
 import { add, ORIGIN, subtract, type Vector } from '../model/geometry/vector.js';
-import { times, UNCHANGED } from '../model/mix.js';
+import { UNCHANGED } from '../model/mix.js';
 import type { FormFactors } from './matrix/form-factors.js';
 import type { Hits } from './matrix/hemisphere.js';
 import { tintOf } from './matrix/sparse-rows.js';

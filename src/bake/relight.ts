@@ -1,8 +1,9 @@
 import { sharedArray } from '../compute/shared.js';
 import { type Bake, DEFAULT_GROUP, type LightGroup } from '../model/bake.js';
 import type { Rgb } from '../model/color.js';
+import { times } from '../model/color.js';
 import { OptionError } from '../model/errors.js';
-import { addScaled, mixEnergy, mixLighting, times, UNCHANGED, withMaps } from '../model/mix.js';
+import { addScaled, mixEnergy, mixLighting, UNCHANGED, withMaps } from '../model/mix.js';
 import type { LightSource } from '../model/scene.js';
 
 /** What multiplies each light group, by name: one number, or one for each channel. Groups left out stay as they are. */

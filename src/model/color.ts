@@ -33,3 +33,8 @@ export function srgbToLinear(value: number): number {
 export function linearToSrgb(value: number): number {
   return value <= 0.0031308 ? value * 12.92 : 1.055 * value ** (1 / 2.4) - 0.055;
 }
+
+/** Channel by channel. */
+export function times<T extends Rgb>(value: T, factor: Rgb): T {
+  return [value[0] * factor[0], value[1] * factor[1], value[2] * factor[2]] as Rgb as T;
+}

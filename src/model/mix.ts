@@ -1,5 +1,6 @@
 import type { Lighting } from './bake.js';
 import type { Rgb } from './color.js';
+import { times } from './color.js';
 import type { EnergyBalance } from './diagnostics.js';
 import { add } from './geometry/vector.js';
 import { type AtlasMaps, listMaps, mixDirections } from './maps.js';
@@ -58,8 +59,4 @@ export function addScaled(sum: Float32Array, values: Float32Array, [red, green, 
     sum[i + 1] += values[i + 1] * green;
     sum[i + 2] += values[i + 2] * blue;
   }
-}
-
-export function times<T extends Rgb>(value: T, factor: Rgb): T {
-  return [value[0] * factor[0], value[1] * factor[1], value[2] * factor[2]] as Rgb as T;
 }

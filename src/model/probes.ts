@@ -1,6 +1,17 @@
 import type { Rgb } from './color.js';
 import { OptionError, type Place } from './errors.js';
-import { add, type Bounds, dot, length, normalize, scale, subtract, type Vector, vectorAt } from './geometry/vector.js';
+import {
+  add,
+  type Bounds,
+  dot,
+  eachAxis,
+  length,
+  normalize,
+  scale,
+  subtract,
+  type Vector,
+  vectorAt,
+} from './geometry/vector.js';
 
 /** A grid of light probes that a scene asks for. What is left out is fitted to the scene. */
 export interface ProbeRequest extends Partial<Bounds> {
@@ -65,10 +76,6 @@ export function stepOf({ min, max, counts }: ProbeGrid): Vector {
 
 export function spacingOf(grid: ProbeGrid): number {
   return Math.max(...stepOf(grid));
-}
-
-export function eachAxis(partOf: (axis: number) => number): Vector {
-  return [partOf(0), partOf(1), partOf(2)];
 }
 
 /** The column, row and layer of one of a grid's probes. */

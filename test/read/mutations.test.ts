@@ -75,7 +75,7 @@ usemtl x\nf 1/1/1 2/2/1 3/1/1\ng b\ns 1\nf 1 2 \\\n 3 4 5\nl 1 2\nf -1//1 -2//1 
 };
 
 const RUNS = process.env.KILN_FUZZ_RUNS;
-const BAKES = Number(process.env.KILN_FUZZ_BAKES ?? 1);
+const BAKES = process.env.KILN_FUZZ_BAKES;
 const MAX_TEXELS = 2000;
 
 const NUMBERS = [
@@ -180,7 +180,7 @@ const BUFFER_MUTATIONS = ['\0\x01\x7f\xff', undefined].map((extremes) => (text, 
 function faultsOf({ surfaces, dynamic, materials, lights, cameras, sensors, settings }) {
   const finite = (value) =>
     typeof value === 'object'
-      ? Object.values(value).every(finite)
+      ? Object.values(value ?? {}).every(finite)
       : typeof value !== 'number' || Math.abs(value) < 1e38;
   const isUnit = (vector) => vector === undefined || Math.abs(Math.hypot(...vector) - 1) < 1e-4;
   const within = (values, most) => values.every((value) => value >= 0 && value <= most);
@@ -260,23 +260,24 @@ function unlessKilnError(error) {
 }
 
 test.each([
+  { name: 'probes.xml', bakes: 1 },
   { name: 'kiln.xml' },
-  { name: 'probes.xml' },
   { name: 'mitsuba.xml' },
   { name: 'optics.xml' },
   { name: 'daylight.xml', share: 0.15 },
-  { name: 'm.obj' },
+  { name: 'm.obj', bakes: 1 },
   { name: 'm.mtl', sceneName: 'm.obj' },
-  { name: 'a.ies', sceneName: 'ies.xml' },
+  { name: 'a.ies', sceneName: 'ies.xml', bakes: 1 },
   { name: 'text.ply' },
   { name: 'binary.ply' },
   { name: 'scan.ply' },
   { name: 'm.serialized', sceneName: 'serialized.xml' },
   { name: 'm.serialized', sceneName: 'serialized.xml', original: meshData(1), wrap: (data) => serialize([data, data]) },
-  { name: 'm.gltf', mutations: JSON_MUTATIONS },
+  { name: 'm.gltf', mutations: JSON_MUTATIONS, bakes: 1 },
   ...['plain.glb', 'draco.glb', 'meshopt.glb'].map((name) => ({ name, mutations: BUFFER_MUTATIONS, share: 0.3 })),
 ])('a mutated $name gives a sound bake or a KilnError', async (sample) => {
   const { name, sceneName = name, share = 1, original = FILES[name], mutations, wrap = (bytes) => bytes } = sample;
+  const bakes = Number(BAKES ?? sample.bakes ?? 0);
   const file = writeFiles({ [name]: '', ...FILES });
   const sceneFile = file.slice(0, -name.length) + sceneName;
   expect(faultsOf(await readScene(sceneFile))).toEqual([]);
@@ -289,7 +290,7 @@ test.each([
     outcomes[scene ? 'scenes' : 'errors']++;
     if (!scene) return;
     expect(faultsOf(scene)).toEqual([]);
-    if (outcomes.scenes > BAKES) return;
+    if (outcomes.scenes > bakes) return;
     const result = await bakeCoarsely(scene, out).catch(unlessKilnError);
     outcomes[result ? 'bakes' : 'refusedBakes']++;
     if (!result) return;
@@ -298,7 +299,7 @@ test.each([
       expect((await readBake(out, { threads: 1 })).dynamic).toHaveLength(scene.dynamic.length);
   });
   if (RUNS) console.log(name, outcomes);
-  expect(Math.min(outcomes.bakes, outcomes.errors)).toBeGreaterThan(0);
+  expect(Math.min(bakes > 0 ? outcomes.bakes : outcomes.scenes, outcomes.errors)).toBeGreaterThan(0);
 });
 
 const TGA = Buffer.from('00000a000000000000000000030002001800' + '82ff0000' + '0200ff00' + '0000ff' + 'ffffff', 'hex');

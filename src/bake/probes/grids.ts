@@ -1,7 +1,7 @@
 import { LimitError } from '../../model/errors.js';
-import { type Bounds, boundsOf, subtract } from '../../model/geometry/vector.js';
+import { type Bounds, boundsOf, eachAxis, subtract } from '../../model/geometry/vector.js';
 import { LIMITS } from '../../model/limits.js';
-import { eachAxis, type ProbeGrid, type ProbeRequest, probeCount, spacingOf } from '../../model/probes.js';
+import { type ProbeGrid, type ProbeRequest, probeCount, spacingOf } from '../../model/probes.js';
 import type { Scene } from '../../model/scene.js';
 
 /** About how many probes a grid gets if it is given no spacing. */

@@ -3,11 +3,10 @@ import type { Device } from '../../compute/device.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { sharedArray, sharedCopy, triples } from '../../compute/shared.js';
 import { EFFORTS } from '../../model/effort.js';
-import { ORIGIN, subtract, type Vector } from '../../model/geometry/vector.js';
+import { eachAxis, ORIGIN, subtract, type Vector } from '../../model/geometry/vector.js';
 import {
   COEFFICIENTS,
   DISTANCE_UNIT,
-  eachAxis,
   isLeftOut,
   type ProbeGrid,
   type Probes,

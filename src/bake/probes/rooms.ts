@@ -1,7 +1,15 @@
 import type { Kernel } from '../../compute/kernel.js';
 import { allocateRays, cast } from '../../compute/rays/rays.js';
-import { add, type Bounds, length, normalize, scale, subtract, type Vector } from '../../model/geometry/vector.js';
-import { eachAxis } from '../../model/probes.js';
+import {
+  add,
+  type Bounds,
+  eachAxis,
+  length,
+  normalize,
+  scale,
+  subtract,
+  type Vector,
+} from '../../model/geometry/vector.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { Finished } from './scenery.js';
 

@@ -69,3 +69,7 @@ export function boundsOf(pointLists: Iterable<ArrayLike<number>>): Bounds {
   }
   return { min, max };
 }
+
+export function eachAxis(partOf: (axis: number) => number): Vector {
+  return [partOf(0), partOf(1), partOf(2)];
+}

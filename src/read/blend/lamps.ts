@@ -1,10 +1,9 @@
-import { color, light, luminance, type Rgb } from '../../model/color.js';
+import { color, light, luminance, type Rgb, times } from '../../model/color.js';
 import { type Mesh, meshArea } from '../../model/geometry/mesh.js';
 import { createPolygon } from '../../model/geometry/shapes.js';
 import { type Transform, transformDirection, transformMesh } from '../../model/geometry/transform.js';
 import { scale, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
-import { times } from '../../model/mix.js';
 import type { LightSource, SpotLight } from '../../model/scene.js';
 import type { GltfFile } from '../gltf/gltf-file.js';
 import { BLENDER_FACTOR } from '../graph/model.js';

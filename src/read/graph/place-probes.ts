@@ -1,6 +1,5 @@
 import { type Transform, transformPoint } from '../../model/geometry/transform.js';
-import { type Bounds, boundsOf, type Vector } from '../../model/geometry/vector.js';
-import { eachAxis } from '../../model/probes.js';
+import { type Bounds, boundsOf, eachAxis, type Vector } from '../../model/geometry/vector.js';
 
 /** A probe or a grid in world space. Its box becomes the one along the world's axes that holds it. */
 export function placeProbe<T extends Partial<Bounds> & { position?: Vector }>(probe: T, transform: Transform): T {

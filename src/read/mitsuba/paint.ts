@@ -1,7 +1,6 @@
-import { luminance, type Rgb } from '../../model/color.js';
+import { luminance, type Rgb, times } from '../../model/color.js';
 import { add, scale } from '../../model/geometry/vector.js';
 import type { Texture } from '../../model/material.js';
-import { times } from '../../model/mix.js';
 import { combineTextures } from '../images/combine-textures.js';
 import { meanLuminance } from '../images/texels.js';
 

@@ -1,6 +1,5 @@
-import { color, type Rgb } from '../../model/color.js';
+import { color, type Rgb, times } from '../../model/color.js';
 import { scale } from '../../model/geometry/vector.js';
-import { times } from '../../model/mix.js';
 import { BK7, CLEAR_GLASS, METALS, passedByFace, smoothnessOf, solidGlass } from '../graph/stock-materials.js';
 import { fail } from '../input/problems.js';
 import { suggest } from '../input/suggest.js';
