@@ -1,4 +1,5 @@
 import { constants, deflateSync } from 'node:zlib';
+import type { Task } from '../compute/workers.js';
 import type { FloatImage } from '../model/scene.js';
 import { MAX_HALF } from '../read/images/exr.js';
 import { CHUNK_ROWS, COMPRESSION } from '../read/images/exr-layout.js';
@@ -15,7 +16,7 @@ export interface BlockJob {
   tops: number[];
 }
 
-export const COMPRESS_BLOCKS = { url: import.meta.url, run: compressBlocks };
+export const COMPRESS_BLOCKS: Task<BlockJob, Uint8Array[]> = { url: import.meta.url, run: compressBlocks };
 
 /** The data of some scanline blocks, as a ZIP EXR stores it. */
 export function compressBlocks({ image, scale, tops }: BlockJob): Uint8Array[] {

@@ -2,8 +2,8 @@ import { type DataTexture, Group, Mesh, MeshBasicMaterial, PlaneGeometry } from 
 import { light, type Rgb } from '../model/color.js';
 import { ORIGIN, scale, X_AXIS, Y_AXIS, Z_AXIS } from '../model/geometry/vector.js';
 import { CAMERA_DEFAULTS, type Sky } from '../model/scene.js';
+import { type View, viewOf } from '../show/camera/view.js';
 import { Background } from '../show/preview/background.js';
-import { type View, viewOf } from '../show/preview/view.js';
 import { halfTexture, loadPixels, toHalf } from './images.js';
 import type { BakeSource } from './source.js';
 

@@ -146,6 +146,24 @@ describe('watching', () => {
     expect(relativeGap(meanLux(tilesOf(answers[1].result, 'room')), meanLux(tilesOf(cold, 'room')))).toBeLessThan(0.01);
   });
 
+  test('keeps the further maps in step with a lamp that moves, and then goes live', async () => {
+    const withMaps = (lamp) =>
+      body({ lamp }).replace(
+        'texel-size="0.05" tile-size="0.2"',
+        'texel-size="0.15" quality="draft" directional="true" occlusion="1" shadow-mask="true"',
+      );
+    const texts = ['1 1.5 1', '2.2 1 1.2', '2.2 1 1.2" direct="false'].map(withMaps);
+    const { answers } = await watchThrough(texts);
+    expect(answers.map(({ reused }) => reused)).toEqual([false, true, true]);
+    for (const index of [1, 2]) {
+      const { maps } = answers[index].result.lighting;
+      const { direction, ...others } = (await bake(writeFiles({ 'scene.xml': texts[index] }))).lighting.maps;
+      expect(maps).toEqual({ ...others, direction: maps.direction });
+      const gaps = Array.from(direction[0], (level, i) => Math.abs(level - maps.direction[0][i]));
+      expect(gaps.reduce((a, b) => a + b) / gaps.length).toBeLessThan(3);
+    }
+  });
+
   test('a broken save shows its error, and keeps the last good bake', async () => {
     const { answers, out } = await watchThrough([body({}), body({}).replace('<box', '<bx')]);
     expect(answers[1].error.message).toMatch(/scene\.xml:2:\d+: .*bx/);

@@ -1,6 +1,6 @@
 import { dot, type Vector } from '../../model/geometry/vector.js';
 import type { FloatImage, LightSource, Sky } from '../../model/scene.js';
-import type { View } from './view.js';
+import type { View } from '../camera/view.js';
 
 /** What a pixel sees where it meets no surface: the sum of the skies. */
 export class Background {

@@ -1,21 +1,26 @@
-import type { BakedMesh } from '../../model/bake.js';
+import type { Atlas, BakedMesh } from '../../model/bake.js';
 import { scale, subtract, vectorAt } from '../../model/geometry/vector.js';
+import { decodeDirection, tiltGain } from '../../model/maps.js';
 import type { NormalMap } from '../../read/gltf/normal-map.js';
-import { type FilteredTexture, TextureSampler } from './mipmaps.js';
+import { readAtlas } from './read-atlas.js';
+import { type FilteredTexture, TextureSampler } from './texture-sampler.js';
 
 export type FilteredNormalMap = FilteredTexture & Pick<NormalMap, 'strength'>;
 
+/** A corner's numbers: its normal, its tangent with that one's handedness, and its lightmap UV. */
+const [NORMAL, TANGENT, HANDEDNESS, UV, SIZE] = [0, 3, 6, 7, 9];
+
 /** Reads a normal map on one triangle at a time. As in glTF, red runs along the tangent and green up the image. */
 export class Bumps {
-  /** After `read`: the mesh's own unit normal, and the one that the map gives. */
-  readonly own = new Float64Array(3);
-  readonly mapped = new Float64Array(3);
   readonly #mesh: BakedMesh;
   readonly #map: FilteredNormalMap;
   readonly #sampler: TextureSampler;
-  /** For each corner: its normal, and its tangent with that one's handedness. */
-  readonly #corners = new Float64Array(21);
-  readonly #frame = new Float64Array(7);
+  #edges: Float64Array = new Float64Array(9);
+  readonly #corners = new Float64Array(3 * SIZE);
+  /** At a pixel: the corners' mix, the normal that the map gives, and the direction of the light. */
+  readonly #frame = new Float64Array(SIZE);
+  readonly #mapped = new Float64Array(3);
+  readonly #direction = new Float64Array(3);
 
   constructor(mesh: BakedMesh, map: FilteredNormalMap) {
     this.#mesh = mesh;
@@ -24,37 +29,67 @@ export class Bumps {
   }
 
   load(edges: Float64Array, first: number): void {
-    const { indices, normals, tangents, uvSets } = this.#mesh;
+    const { indices, normals, tangents, uvSets, lightmapUvs } = this.#mesh;
+    this.#edges = edges;
     this.#sampler.load(edges, uvSets, indices, first);
     const derived = tangents ? [] : this.#deriveTangent(first);
     for (let k = 0; k < 3; k++) {
       const vertex = indices[first + k];
-      this.#corners.set(vectorAt(normals, vertex), 7 * k);
-      this.#corners.set(tangents?.subarray(4 * vertex, 4 * vertex + 4) ?? derived, 7 * k + 3);
+      this.#corners.set(vectorAt(normals, vertex), SIZE * k + NORMAL);
+      this.#corners.set(tangents?.subarray(4 * vertex, 4 * vertex + 4) ?? derived, SIZE * k + TANGENT);
+      this.#corners.set(lightmapUvs.subarray(2 * vertex, 2 * vertex + 2), SIZE * k + UV);
     }
   }
 
-  /** At the pixel about (x, y), where the corners have these weights. */
-  read(x: number, y: number, weights: Float64Array): void {
-    const [corners, frame, { own, mapped }] = [this.#corners, this.#frame, this];
-    for (let i = 0; i < 7; i++)
-      frame[i] = weights[0] * corners[i] + weights[1] * corners[7 + i] + weights[2] * corners[14 + i];
-    normalizeAt(frame, 0);
-    const lean = frame[0] * frame[3] + frame[1] * frame[4] + frame[2] * frame[5];
-    for (let k = 0; k < 3; k++) frame[3 + k] -= lean * frame[k];
-    normalizeAt(frame, 3);
+  /** Makes `light`, the irradiance at the pixel about (x, y), that on the normal which the map gives there. */
+  tilt(
+    light: Float64Array,
+    atlas: Pick<Atlas, 'width' | 'height'>,
+    directions: Uint8Array,
+    x: number,
+    y: number,
+  ): void {
+    const frame = this.#frame;
+    this.#mixCorners(x, y);
+    this.#mapNormal(x, y);
+    readAtlas(atlas, directions, frame[UV] * atlas.width, frame[UV + 1] * atlas.height, this.#direction);
+    decodeDirection(this.#direction);
+    const gain = tiltGain(this.#direction, frame, this.#mapped);
+    // It is NaN where a file's tangents or UVs are.
+    if (gain >= 0) for (let c = 0; c < 3; c++) light[c] *= gain;
+  }
+
+  /** Sets the frame, with its normal and tangent of unit length and at right angles. */
+  #mixCorners(x: number, y: number): void {
+    const edges = this.#edges;
+    const corners = this.#corners;
+    const frame = this.#frame;
+    const w0 = edges[0] * x + edges[1] * y + edges[2];
+    const w1 = edges[3] * x + edges[4] * y + edges[5];
+    const w2 = edges[6] * x + edges[7] * y + edges[8];
+    const perSum = 1 / (w0 + w1 + w2);
+    for (let i = 0; i < SIZE; i++)
+      frame[i] = (w0 * corners[i] + w1 * corners[SIZE + i] + w2 * corners[2 * SIZE + i]) * perSum;
+    normalizeAt(frame, NORMAL);
+    let lean = 0;
+    for (let k = 0; k < 3; k++) lean += frame[NORMAL + k] * frame[TANGENT + k];
+    for (let k = 0; k < 3; k++) frame[TANGENT + k] -= lean * frame[NORMAL + k];
+    normalizeAt(frame, TANGENT);
+  }
+
+  #mapNormal(x: number, y: number): void {
+    const frame = this.#frame;
     this.#sampler.read(x, y, 1);
     const { value } = this.#sampler;
     const along = (2 * value[0] - 1) * this.#map.strength;
-    const up = (2 * value[1] - 1) * this.#map.strength * Math.sign(frame[6]);
+    const up = (2 * value[1] - 1) * this.#map.strength * Math.sign(frame[HANDEDNESS]);
     for (let k = 0; k < 3; k++) {
-      const [next, last] = [(k + 1) % 3, (k + 2) % 3];
-      const bitangent = frame[next] * frame[3 + last] - frame[last] * frame[3 + next];
-      own[k] = frame[k];
-      mapped[k] = along * frame[3 + k] + up * bitangent + (2 * value[2] - 1) * frame[k];
+      const next = (k + 1) % 3;
+      const last = (k + 2) % 3;
+      const bitangent = frame[NORMAL + next] * frame[TANGENT + last] - frame[NORMAL + last] * frame[TANGENT + next];
+      this.#mapped[k] = along * frame[TANGENT + k] + up * bitangent + (2 * value[2] - 1) * frame[NORMAL + k];
     }
-    normalizeAt(mapped, 0);
-    if (Number.isNaN(mapped[0] + mapped[1] + mapped[2])) mapped.set(own);
+    normalizeAt(this.#mapped, 0);
   }
 
   /** The way in which the map's u grows over a triangle, and 1 unless the map is mirrored there. */

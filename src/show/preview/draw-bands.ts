@@ -1,15 +1,14 @@
 import type { Task } from '../../compute/workers.js';
 import type { Camera } from '../../model/scene.js';
-import { srgbLevel } from '../../model/srgb-table.js';
+import type { View } from '../camera/view.js';
 import { Background } from './background.js';
 import { Highlights } from './highlights.js';
 import type { Paint } from './paint.js';
 import { type PreviewScene, paintsOf } from './preview-scene.js';
 import { BAND_ROWS, Rasterizer, SAMPLE_X, SAMPLES } from './rasterizer.js';
 import { type Look, Shader } from './shader.js';
-import { gentleCurve } from './tone-map.js';
+import { displayLevel } from './tone-map.js';
 import type { Traced } from './tracer.js';
-import type { View } from './view.js';
 
 /** What a preview draws into, row by row from the top. */
 export interface Frame {
@@ -64,9 +63,10 @@ class BandPainter {
   readonly #background: Background;
   readonly #frame: Frame;
   readonly #gain: number = 0.5;
-  /** Added before a value is stored: a half for bytes, which are cut off, and 0 for linear light. */
+  /** None for linear light. */
+  readonly #toneMap?: Camera['toneMap'];
+  /** Added before a value is stored, since bytes are cut off. */
   readonly #rounding: number = 0.5;
-  readonly #gentle: boolean;
   /** The fragment in hand: its light, then its display colour. */
   readonly #fragment = new Float64Array(6);
   /** The pixel in hand: its RGB, its lux and its coverage, each summed over its samples. */
@@ -83,9 +83,8 @@ class BandPainter {
     this.#background = new Background(scene.lights, view);
     this.#frame = frame;
     this.#gain = gain;
-    const linear = frame.pixels instanceof Float32Array;
-    if (linear) this.#rounding = 0;
-    this.#gentle = !linear && toneMap === 'gentle';
+    if (frame.pixels instanceof Float32Array) this.#rounding = 0;
+    else this.#toneMap = toneMap;
   }
 
   /** Returns the rays that it lacks answers to. */
@@ -220,7 +219,6 @@ class BandPainter {
 
   /** One channel of light (cd/m²) and of display colour, as the frame holds them. */
   #develop(light: number, flat: number): number {
-    if (this.#gentle) return srgbLevel(gentleCurve(light * this.#gain) + flat);
-    return this.#rounding ? 255 * Math.min(1, light * this.#gain + flat) : light + flat / this.#gain;
+    return this.#toneMap ? displayLevel(this.#toneMap, light * this.#gain, flat) : light + flat / this.#gain;
   }
 }

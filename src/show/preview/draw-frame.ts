@@ -4,6 +4,7 @@ import type { Bake } from '../../model/bake.js';
 import { isBlack } from '../../model/color.js';
 import { boundsOf, length, subtract } from '../../model/geometry/vector.js';
 import type { Camera } from '../../model/scene.js';
+import { viewOf } from '../camera/view.js';
 import { DRAW_BANDS, type DrawJob, type Frame } from './draw-bands.js';
 import { isLamp } from './highlights.js';
 import { previewSceneOf } from './preview-scene.js';
@@ -11,7 +12,6 @@ import { BAND_ROWS, bandCount } from './rasterizer.js';
 import type { Look } from './shader.js';
 import { exposureGain } from './tone-map.js';
 import type { Traced, Tracer } from './tracer.js';
-import { viewOf } from './view.js';
 
 export interface FrameOptions extends Look {
   /** Whether to keep linear light in place of bytes to display. */

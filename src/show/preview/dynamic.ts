@@ -1,3 +1,4 @@
+import potpack from 'potpack';
 import { sharedArray, sharedCopy } from '../../compute/shared.js';
 import type { Atlas, Bake, BakedMesh, Lighting } from '../../model/bake.js';
 import { type Mesh, unweld } from '../../model/geometry/mesh.js';
@@ -16,9 +17,6 @@ import {
 import { sampleProbes } from '../../model/probes.js';
 import type { DynamicSurface } from '../../model/scene.js';
 
-/** RGB irradiance in lux, at a world position, on a surface that faces along `normal`. */
-export type LightAt = (position: Vector, normal: Vector) => Vector;
-
 /** Samples along a triangle's side: one for each few texels of the bake, within these bounds. */
 const TEXELS_APART = 4;
 const MAX_SAMPLES = 12;
@@ -28,10 +26,10 @@ interface Cell {
   mesh: Mesh;
   triangle: number;
   uvs: Float32Array;
-  lightAt: LightAt;
-  size: number;
-  left: number;
-  top: number;
+  x: number;
+  y: number;
+  w: number;
+  h: number;
 }
 
 /** Dynamic surfaces, and their atlas as these probes light it. */
@@ -62,7 +60,6 @@ export function withDynamicLit(bake: Bake): Bake {
 function lightDynamic(bake: Bake, dynamic: DynamicSurface[]): Lit {
   const cells: Cell[] = [];
   const surfaces = dynamic.map(({ id, names, material, mesh: front }) => {
-    const lightAt: LightAt = bake.probes ? (...at) => sampleProbes(bake, ...at) : () => [0, 0, 0];
     const sides = bake.materials[material].twoSided ? [front, turnOver(front)] : [front];
     const meshes = sides.map((side, back): BakedMesh => {
       const mesh = withNormals(unweld(side));
@@ -71,7 +68,7 @@ function lightDynamic(bake: Bake, dynamic: DynamicSurface[]): Lit {
         const [a, b, c] = cornersOf(mesh.positions, triangle);
         const reach = Math.max(length(subtract(b, a)), length(subtract(c, a))) / bake.settings.texelSize;
         const size = Math.min(MAX_SAMPLES, 2 + Math.floor(reach / TEXELS_APART));
-        cells.push({ mesh, triangle, uvs, lightAt, size, left: 0, top: 0 });
+        cells.push({ mesh, triangle, uvs, x: 0, y: 0, w: size, h: size });
       }
       return {
         atlas: bake.atlases.length,
@@ -89,10 +86,10 @@ function lightDynamic(bake: Bake, dynamic: DynamicSurface[]): Lit {
     });
     return { id, names, material, lightmap: false, meshes, firstTile: 0, tileCount: 0 };
   });
-  const [width, height] = shelve(cells);
-  const texels = sharedArray(Float32Array, 3 * width * height);
-  for (const cell of cells) fill(cell, texels, width, height);
+  const { w: width, h: height } = potpack(cells);
   const atlas = { width, height, previewOnly: true, tileMap: new Int32Array(0) };
+  const texels = sharedArray(Float32Array, 3 * width * height);
+  for (const cell of cells) fill(bake, cell, atlas, texels);
   return { probes: bake.lighting.probes, surfaces, atlas, texels };
 }
 
@@ -115,28 +112,16 @@ function directionOf(vector: Vector): Vector {
   return dot(vector, vector) > 0 ? normalize(vector) : [0, 1, 0];
 }
 
-/** Lays the cells in rows, the largest first, and gives the atlas's size. */
-function shelve(cells: Cell[]): [width: number, height: number] {
-  const width = Math.max(MAX_SAMPLES, Math.ceil(Math.sqrt(cells.reduce((sum, { size }) => sum + size * size, 0))));
-  let [left, top, bottom] = [0, 0, 1];
-  for (const cell of cells.sort((a, b) => b.size - a.size)) {
-    if (left + cell.size > width) [left, top] = [0, bottom];
-    [cell.left, cell.top] = [left, top];
-    left += cell.size;
-    bottom = Math.max(bottom, top + cell.size);
-  }
-  return [width, bottom];
-}
-
 function fill(
-  { mesh, triangle, uvs, lightAt, size, left, top }: Cell,
+  bake: Bake,
+  { mesh, triangle, uvs, x: left, y: top, w: size }: Cell,
+  { width, height }: Atlas,
   texels: Float32Array,
-  width: number,
-  height: number,
 ): void {
   const last = size - 1;
   const [u, v] = [(left + 0.5) / width, (top + 0.5) / height];
   uvs.set([u, v, u + last / width, v, u, v + last / height], 6 * triangle);
+  if (!bake.probes) return;
   const [positions, normals] = [mesh.positions, mesh.normals as Float32Array].map((values) =>
     cornersOf(values, triangle),
   );
@@ -145,7 +130,7 @@ function fill(
       const at = 3 * ((top + y) * width + left + x);
       const mix = ([a, b, c]: Vector[]): Vector =>
         add(scale(a, 1 - (x + y) / last), add(scale(b, x / last), scale(c, y / last)));
-      if (x + y <= last) texels.set(lightAt(mix(positions), directionOf(mix(normals))), at);
+      if (x + y <= last) texels.set(sampleProbes(bake, mix(positions), directionOf(mix(normals))), at);
       // Past the long side, the light goes on in a plane, so that bilinear lookups within are linear.
       else
         for (let c = at; c < at + 3; c++) texels[c] = texels[c - 3] + texels[c - 3 * width] - texels[c - 3 * width - 3];

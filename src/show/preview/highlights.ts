@@ -1,9 +1,9 @@
 import { cross, dot, length, normalize, scale, subtract, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import { shareToward } from '../../model/photometry.js';
 import type { LightSource, PointLight, SpotLight, Sun } from '../../model/scene.js';
+import type { View } from '../camera/view.js';
 import type { Paint } from './paint.js';
 import type { PreviewScene } from './preview-scene.js';
-import type { View } from './view.js';
 
 type Lamp = PointLight | SpotLight | Sun;
 

@@ -3,7 +3,7 @@ import { isBlack, type Rgb } from '../../model/color.js';
 import { scale } from '../../model/geometry/vector.js';
 import { albedoOf, largestOf, lookOf, type Material } from '../../model/material.js';
 import { Bumps, type FilteredNormalMap } from './bumps.js';
-import { type FilteredTexture, TextureSampler } from './mipmaps.js';
+import { type FilteredTexture, TextureSampler } from './texture-sampler.js';
 
 /** A material as the preview's workers get it. */
 export interface PreviewMaterial extends Omit<Material, 'texture' | 'emissionTexture' | 'gltf'> {

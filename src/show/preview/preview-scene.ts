@@ -6,9 +6,10 @@ import type { Texture, TextureImage } from '../../model/material.js';
 import type { LightSource } from '../../model/scene.js';
 import type { NormalMap } from '../../read/gltf/normal-map.js';
 import { withDynamicLit } from './dynamic.js';
-import { BUILD_MIPMAPS, type FilteredTexture, type Mipmaps } from './mipmaps.js';
+import { BUILD_MIPMAPS, type Mipmaps } from './mipmaps.js';
 import { Paint, type PreviewMaterial } from './paint.js';
 import { withSharpTextures } from './sharpen.js';
+import type { FilteredTexture } from './texture-sampler.js';
 
 /** The part of a bake that workers need to draw it. */
 export interface PreviewScene {

@@ -1,6 +1,6 @@
+import type { View } from '../camera/view.js';
 import type { Paint } from './paint.js';
 import { ScreenTriangle } from './screen-triangle.js';
-import type { View } from './view.js';
 
 /** Picture rows in a band. A band's buffers stay in the processor's cache. */
 export const BAND_ROWS = 8;

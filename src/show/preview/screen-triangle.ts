@@ -1,5 +1,5 @@
 import type { BakedMesh } from '../../model/bake.js';
-import type { View } from './view.js';
+import type { View } from '../camera/view.js';
 
 /**
  * One triangle at a time, as a view sees it.

@@ -1,12 +1,12 @@
+import type { Atlas } from '../../model/bake.js';
 import { luminance } from '../../model/color.js';
-import { decodeDirection, tiltGain } from '../../model/maps.js';
-import type { Bumps } from './bumps.js';
+import type { View } from '../camera/view.js';
 import type { Highlights } from './highlights.js';
 import type { Paint } from './paint.js';
 import type { PreviewScene } from './preview-scene.js';
+import { readAtlas } from './read-atlas.js';
 import { ScreenTriangle } from './screen-triangle.js';
 import { tileTint } from './tile-tint.js';
-import type { View } from './view.js';
 
 /** How surfaces are drawn. */
 export interface Look {
@@ -46,16 +46,14 @@ export class Shader {
   #reflections?: Float32Array;
   #nextReflection = 0;
   #first = 0;
-  #width = 0;
-  #height = 0;
-  #atlas: Float32Array = new Float32Array(0);
-  #tileMap: Int32Array = new Int32Array(0);
-  /** The directions of the atlas, if the paint's normal map is to be drawn; and those at a pixel. */
+  #atlas: Atlas;
+  #irradiance: Float32Array = new Float32Array(0);
+  /** The directions of the atlas, if the paint's normal map is to be drawn. */
   #directions?: Uint8Array;
-  readonly #direction = new Float64Array(3);
 
   constructor(scene: PreviewScene, view: View, look: Look, highlights: Highlights) {
     this.#scene = scene;
+    this.#atlas = scene.atlases[0];
     this.#triangle = new ScreenTriangle(view);
     this.#highlights = highlights;
     this.#surfaces = look.surfaces;
@@ -73,13 +71,10 @@ export class Shader {
   load(paint: Paint, first: number): void {
     const { mesh } = paint;
     if (paint !== this.#paint) {
-      const { width, height, tileMap } = this.#scene.atlases[mesh.atlas];
       this.#paint = paint;
       this.tint.fill(1);
-      this.#width = width;
-      this.#height = height;
-      this.#tileMap = tileMap;
-      this.#atlas = this.#scene.lighting.atlases[mesh.atlas];
+      this.#atlas = this.#scene.atlases[mesh.atlas];
+      this.#irradiance = this.#scene.lighting.atlases[mesh.atlas];
       const isBumpy = paint.bumps && this.#surfaces === 'materials' && !this.#readsTiles;
       this.#directions = isBumpy ? this.#scene.lighting.maps?.direction?.[mesh.atlas] : undefined;
       this.flat = this.#surfaces === 'materials' ? paint.flat : NONE;
@@ -90,8 +85,8 @@ export class Shader {
     if (this.#directions) paint.bumps?.load(this.#triangle.edges, first);
     for (let k = 0; k < 3; k++) {
       const vertex = mesh.indices[first + k];
-      this.#texels[k * 2] = mesh.lightmapUvs[vertex * 2] * this.#width;
-      this.#texels[k * 2 + 1] = mesh.lightmapUvs[vertex * 2 + 1] * this.#height;
+      this.#texels[k * 2] = mesh.lightmapUvs[vertex * 2] * this.#atlas.width;
+      this.#texels[k * 2 + 1] = mesh.lightmapUvs[vertex * 2 + 1] * this.#atlas.height;
     }
   }
 
@@ -108,13 +103,13 @@ export class Shader {
     const u = (w0 * texels[0] + w1 * texels[2] + w2 * texels[4]) * perSum;
     const v = (w0 * texels[1] + w1 * texels[3] + w2 * texels[5]) * perSum;
     let tile = -1;
-    if (this.#readsTiles && this.#tileMap.length > 0) tile = this.#readTile(u, v);
-    else this.#readAtlas(this.#atlas, u, v, light);
+    if (this.#readsTiles && this.#atlas.tileMap.length > 0) tile = this.#readTile(u, v);
+    else readAtlas(this.#atlas, this.#irradiance, u, v, light);
     this.lux = luminance(light[0], light[1], light[2]);
     this.#weights[0] = w0 * perSum;
     this.#weights[1] = w1 * perSum;
     this.#weights[2] = w2 * perSum;
-    if (this.#directions) this.#tilt(this.#directions, paint.bumps as Bumps, u, v);
+    if (this.#directions) paint.bumps?.tilt(light, this.#atlas, this.#directions, x, y);
 
     if (paint.varies) paint.read(x, y);
     const coverage = paint.isGlass ? paint.coverage : 1;
@@ -136,50 +131,17 @@ export class Shader {
     if (paint.isShiny) this.#highlights.add(light, paint, this.#first, this.#weights);
   }
 
-  /** Makes `light` the irradiance on the normal that a normal map gives. */
-  #tilt(directions: Uint8Array, bumps: Bumps, u: number, v: number): void {
-    this.#readAtlas(directions, u, v, this.#direction);
-    decodeDirection(this.#direction);
-    bumps.read(this.x, this.y, this.#weights);
-    const gain = tiltGain(this.#direction, bumps.own, bumps.mapped);
-    for (let c = 0; c < 3; c++) this.light[c] *= gain;
-  }
-
   /** Only the light that goes through the surface is tinted, and not what goes through its holes. */
   #findTint({ material: { tint }, texel }: Paint, coverage: number): void {
     const share = 1 - (1 - coverage) / Math.max(1e-9, 1 - this.opacity);
     for (let c = 0; tint && c < 3; c++) this.tint[c] = 1 - share * (1 - tint.color[c] * (tint.textured ? texel[c] : 1));
   }
 
-  /** Sets `result` to an RGB atlas at a position in texels, as a bilinear filter reads it. */
-  #readAtlas(atlas: Float32Array | Uint8Array, u: number, v: number, result: Float64Array): void {
-    const width = this.#width;
-    const height = this.#height;
-    const x = u > 0.5 ? (u < width - 0.5 ? u - 0.5 : width - 1) : 0;
-    const y = v > 0.5 ? (v < height - 0.5 ? v - 0.5 : height - 1) : 0;
-    const left = x | 0;
-    const top = y | 0;
-    const across = x - left;
-    const down = y - top;
-    const a = (top * width + left) * 3;
-    const b = across > 0 ? a + 3 : a;
-    const below = down > 0 ? width * 3 : 0;
-    const c = a + below;
-    const d = b + below;
-    const wd = across * down;
-    const wc = down - wd;
-    const wb = across - wd;
-    const wa = (1 - across) * (1 - down);
-    result[0] = wa * atlas[a] + wb * atlas[b] + wc * atlas[c] + wd * atlas[d];
-    result[1] = wa * atlas[a + 1] + wb * atlas[b + 1] + wc * atlas[c + 1] + wd * atlas[d + 1];
-    result[2] = wa * atlas[a + 2] + wb * atlas[b + 2] + wc * atlas[c + 2] + wd * atlas[d + 2];
-  }
-
   /** Sets `light` to the irradiance of the tile at a position in texels, and returns that tile. */
   #readTile(u: number, v: number): number {
-    const x = Math.max(0, Math.min(this.#width - 1, u | 0));
-    const y = Math.max(0, Math.min(this.#height - 1, v | 0));
-    const tile = this.#tileMap[y * this.#width + x];
+    const x = Math.max(0, Math.min(this.#atlas.width - 1, u | 0));
+    const y = Math.max(0, Math.min(this.#atlas.height - 1, v | 0));
+    const tile = this.#atlas.tileMap[y * this.#atlas.width + x];
     for (let c = 0; c < 3; c++) this.light[c] = tile < 0 ? 0 : this.#scene.lighting.tiles[tile * 3 + c];
     return tile;
   }

@@ -1,5 +1,6 @@
 import type { Bake } from '../../model/bake.js';
 import type { Texture, TextureImage } from '../../model/material.js';
+import { once } from '../../model/once.js';
 import { enlargeImage } from '../../read/images/texture-image.js';
 
 /** The most pixels that a picture's textures may have in all, unless the bake already holds more. */
@@ -22,8 +23,7 @@ export async function withSharpTextures(bake: Bake): Promise<Bake> {
   const zoom = [64, 32, 16, 8, 4, 2].find((each) => pixelsAt(each) <= MAX_PIXELS) ?? 1;
   const sharpen = async (texture?: Texture): Promise<Texture | undefined> => {
     if (!texture) return undefined;
-    if (!enlarged.has(texture.image)) enlarged.set(texture.image, enlargeImage(texture.image, zoom));
-    return { ...texture, image: await (enlarged.get(texture.image) as Promise<TextureImage>) };
+    return { ...texture, image: await once(enlarged, texture.image, () => enlargeImage(texture.image, zoom)) };
   };
   const materials = bake.materials.map(async (material) => ({
     ...material,

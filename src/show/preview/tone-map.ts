@@ -1,4 +1,5 @@
 import type { Camera } from '../../model/scene.js';
+import { srgbLevel } from '../../model/srgb-table.js';
 
 /** Exposed light up to here is shown as it is. */
 export const SHOULDER_START = 0.5;
@@ -10,10 +11,12 @@ export function gentleCurve(exposed: number): number {
   return 1 - (room * room) / (exposed - SHOULDER_START + room);
 }
 
-/**
- * What multiplies luminance (cd/m²) before the tone map. A gentle camera shows
- * `linearToSrgb(min(1, gentleCurve(gain * light) + flat))`, and a raw one `min(1, gain * light + flat)`.
- */
+/** One channel from 0 to 255, not yet rounded, for exposed light and a material's display colour. */
+export function displayLevel(toneMap: Camera['toneMap'], exposed: number, flat: number): number {
+  return toneMap === 'raw' ? 255 * Math.min(1, exposed + flat) : srgbLevel(gentleCurve(exposed) + flat);
+}
+
+/** What multiplies luminance (cd/m²) before the tone map. */
 export function exposureGain(bakeExposure: number, camera: Pick<Camera, 'exposure' | 'toneMap'>): number {
   return 2 ** (camera.exposure + (camera.toneMap === 'raw' ? 0 : bakeExposure));
 }

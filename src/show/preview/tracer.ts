@@ -6,9 +6,9 @@ import { allocateRays, cast } from '../../compute/rays/rays.js';
 import type { Workers } from '../../compute/workers.js';
 import type { Bake } from '../../model/bake.js';
 import { length, subtract, vectorAt } from '../../model/geometry/vector.js';
+import type { View } from '../camera/view.js';
 import { withDynamicLit } from './dynamic.js';
 import { tabulateBaked } from './reflections.js';
-import type { View } from './view.js';
 
 /** What a band of a picture needs rays for, or their answers. */
 export interface Traced {

@@ -10,9 +10,8 @@ import { type SourceMap, sourceOf, WRAP_MODES } from '../../read/gltf/source-mat
 import { withDynamicLit } from '../preview/dynamic.js';
 import { Paint } from '../preview/paint.js';
 import { type PreviewScene, previewSceneOf } from '../preview/preview-scene.js';
-import { withSharpTextures } from '../preview/sharpen.js';
 import { exposureGain } from '../preview/tone-map.js';
-import { PAINT_ROWS } from './baked-paint.js';
+import { PAINT_ROWS } from './paint-rows.js';
 
 /** In pixels: an atlas is enlarged for its textures' detail only up to this, which phones can still load. */
 const LARGEST_PICTURE = 4096;
@@ -23,7 +22,7 @@ const SAMPLER = { magFilter: 9729, minFilter: 9729, wrapS: WRAP_MODES.clamp, wra
 
 /** Writes `baked.glb`: unlit materials whose textures hold what the first camera's preview shows, less highlights. */
 export async function encodeBakedGlb(given: Bake, workers: Workers): Promise<Uint8Array> {
-  const bake = await withSharpTextures(withDynamicLit(given));
+  const bake = withDynamicLit(given);
   const scene = await previewSceneOf(bake, workers);
   const maps = await Promise.all(bake.atlases.map((_, atlas) => paintAtlas(bake, scene, atlas, workers)));
   const glb = new GlbBuilder(bake.name);
@@ -65,7 +64,8 @@ async function paintAtlas(
   const pixels = sharedArray(Uint8Array, raw.width * raw.height * 4);
   const camera = bake.cameras[0] ?? CAMERA_DEFAULTS;
   const look = { gain: exposureGain(bake.exposure ?? 0, camera), toneMap: camera.toneMap };
-  const common = { ...look, scene, width, height, irradiance: bake.lighting.atlases[atlas], zoom, pixels };
+  const light = { irradiance: bake.lighting.atlases[atlas], directions: bake.lighting.maps?.direction?.[atlas] };
+  const common = { ...look, ...light, scene, width, height, zoom, pixels };
   const rows = Math.ceil(raw.height / (workers.threads * JOBS_PER_THREAD));
   const jobs = [];
   for (let top = 0; top < raw.height; top += rows) {
@@ -87,7 +87,8 @@ function chooseZoom(
 ): number {
   let wanted = 1;
   for (const { mesh, material } of meshes) {
-    for (const texture of [materials[material].texture, materials[material].emissionTexture]) {
+    const { texture: colors, emissionTexture, normalMap } = materials[material];
+    for (const texture of [colors, emissionTexture, normalMap]) {
       const uvs = texture && mesh.uvSets[texture.uvSet];
       if (!uvs) continue;
       const [a, b, c, d] = texture.transform;

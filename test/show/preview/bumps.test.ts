@@ -1,5 +1,9 @@
+import { NodeIO } from '@gltf-transform/core';
+import { KHRMaterialsUnlit } from '@gltf-transform/extensions';
+import { PNG } from 'pngjs';
 import { expect, test } from 'vitest';
 import { drawFrame } from '../../../dist/show/preview/draw-frame.js';
+import { encodeBakedGlb } from '../../../dist/show/unlit/baked-glb.js';
 import { bakeBody } from '../../support/baking.ts';
 import { bumpyFloor } from '../../support/bumps.ts';
 import { useStore } from '../../support/stored-bakes.ts';
@@ -34,4 +38,15 @@ test.each([
 test('a flat normal map changes nothing, and nor does any in a plain bake', async () => {
   const plain = await brightness('', false, [SINE, 0, COSINE]);
   expect((await brightness('', true, [0, 0, 1])) / plain).toBeCloseTo(1, 6);
+});
+
+test('baked.glb shows a normal map as the preview does', async () => {
+  const files = bumpyFloor('floor', [SINE, 0, COSINE]);
+  const bake = { ...(await bakeBody(`${LIGHT}<mesh src="floor.gltf"/>`, { directional: true }, files)), exposure: -7 };
+  const { pixels } = await drawFrame(bake, bake.cameras[0], { surfaces: 'materials', flat: false }, workers);
+  const document = await new NodeIO()
+    .registerExtensions([KHRMaterialsUnlit])
+    .readBinary(new Uint8Array(await encodeBakedGlb(bake, workers)));
+  const { width, height, data } = PNG.sync.read(Buffer.from(document.getRoot().listTextures()[0].getImage()));
+  expect(data[4 * (width * (height >> 1) + (width >> 1))]).toBe(pixels[0]);
 });

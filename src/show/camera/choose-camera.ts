@@ -13,8 +13,8 @@ import {
   Z_AXIS,
 } from '../../model/geometry/vector.js';
 import type { Camera } from '../../model/scene.js';
-import { chooseInside } from './camera-inside.js';
-import { chooseOutside, frameFrom, listPoints } from './camera-outside.js';
+import { chooseInside } from './inside.js';
+import { chooseOutside, frameFrom, listPoints } from './outside.js';
 import { createSight, thin } from './sight.js';
 
 /** Tiles that are read to tell the scene's shape. */
