@@ -6,20 +6,18 @@ import { join } from 'node:path';
 import { bake } from '../../dist/index.js';
 import { compareWithCycles } from '../support/blender.js';
 
-const [file, samples = 256] = process.argv.slice(2);
+const [file, samples = 768] = process.argv.slice(2);
 const folder = mkdtempSync(join(tmpdir(), 'kiln-bench-'));
-const { cycles, kiln } = await compareWithCycles(file, await bake(file), folder, {
-  width: 128,
-  height: 72,
-  block: 8,
-  samples,
-});
+const errorsOver = await compareWithCycles(file, await bake(file), folder, { width: 128, height: 72, samples });
 rmSync(folder, { recursive: true });
 
-const sum = (values) => values.reduce((a, b) => a + b);
-const errors = kiln.map((value, i) => Math.abs(value / cycles[i] - 1)).sort();
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
-console.log(`all light: ${percent(sum(kiln) / sum(cycles))} of Cycles'`);
-console.log(
-  `a block's error: mean ${percent(sum(errors) / errors.length)}, 95th percentile ${percent(errors[Math.floor(0.95 * errors.length)])}, worst ${percent(errors.at(-1))}`,
-);
+for (const grid of [
+  [1, 1],
+  [8, 6],
+  [16, 9],
+]) {
+  const errors = errorsOver(...grid).map(Math.abs);
+  const mean = errors.reduce((a, b) => a + b) / errors.length;
+  console.log(`${grid.join(' × ')} blocks: mean error ${percent(mean)}, worst ${percent(Math.max(...errors))}`);
+}

@@ -22,18 +22,21 @@ export function runPython(code, ...file) {
   });
 }
 
-function meansOf({ width, height, pixels }, block, gain) {
-  const columns = width / block;
-  const means = new Float64Array((3 * columns * height) / block);
+function meansOf({ width, height, pixels }, columns, rows) {
+  const [wide, tall] = [width / columns, height / rows];
+  const means = new Float64Array(3 * columns * rows);
   pixels.forEach((value, i) => {
     const [x, y] = [Math.floor(i / 3) % width, Math.floor(i / 3 / width)];
-    means[3 * (Math.floor(y / block) * columns + Math.floor(x / block)) + (i % 3)] += (gain * value) / block ** 2;
+    means[3 * (Math.floor(y / tall) * columns + Math.floor(x / wide)) + (i % 3)] += value / (wide * tall);
   });
   return means;
 }
 
-/** The mean RGB of each block of pixels from the file's camera: in Cycles, and in a bake of that file. */
-export async function compareWithCycles(file, result, folder, { width, height, block, samples }) {
+/**
+ * Draws the file's camera in Cycles, and in a bake of that file. Gives a function from a grid of blocks to Kiln's
+ * error in each block and colour, as a signed share of Cycles' light.
+ */
+export async function compareWithCycles(file, result, folder, { width, height, samples }) {
   const [theirs, ours] = ['cycles.exr', 'kiln.exr'].map((name) => join(folder, name));
   runPython(
     `scene = bpy.context.scene
@@ -48,8 +51,9 @@ bpy.ops.render.render(write_still=True)`,
     file,
   );
   writeFileSync(ours, await renderPreview(result, { width: 4 * width, height: 4 * height, format: 'exr' }));
-  return {
-    cycles: meansOf(await readSkyImage(theirs), block, UNIT),
-    kiln: meansOf(await readSkyImage(ours), 4 * block, 1),
+  const pictures = [await readSkyImage(theirs), await readSkyImage(ours)];
+  return (columns, rows) => {
+    const [cycles, kiln] = pictures.map((picture) => meansOf(picture, columns, rows));
+    return kiln.map((value, i) => value / (UNIT * cycles[i]) - 1);
   };
 }

@@ -41,13 +41,12 @@ describe.skipIf(skip)('a .blend', () => {
   });
 
   it('is lit as in Cycles, in every block of the picture and each colour', async () => {
-    const { cycles, kiln } = await compareWithCycles(file, result, folder, {
+    const errorsOver = await compareWithCycles(file, result, folder, {
       width: 32,
       height: 32,
-      block: 4,
       samples: 256,
     });
-    expect(Math.max(...kiln.map((value, i) => Math.abs(value / cycles[i] - 1)))).toBeLessThan(0.05);
+    expect(Math.max(...errorsOver(8, 8).map(Math.abs))).toBeLessThan(0.05);
   }, 120_000);
 
   it('gives a scene.glb in which an area lamp is only a node', async () => {
