@@ -11,6 +11,9 @@ import { emitterMembers, lampMember } from './members.js';
 import { tabulateProfiles } from './profiles.js';
 import { skyGridFor } from './sky.js';
 
+/** Light under this share of the sky's gets coarser shadows, as the glow of a window does by day. */
+const LEAST_DAYLIGHT = 1e-4;
+
 /** Where each texel's light comes from, as vectors: see `moments.kernel.ts`. */
 export interface Directions {
   /** Of its direct light. */
@@ -64,7 +67,8 @@ export async function directLight(
   await kernel.arena.scope(async () => {
     const lights = await tabulateLights(kernel, sampled, sources);
     if (!lights) return;
-    const direct = { ...lights.direct, irradiance, samples: effort.shadowSamples };
+    const ambient = (LEAST_DAYLIGHT * 3 * sources.sky.reduce((a, b) => a + b, 0)) / sources.sky.length;
+    const direct = { ...lights.direct, irradiance, samples: effort.shadowSamples, ambient };
     const moments = { wanted: Number(!!directions), sums: directions?.moments ?? kernel.arena.vectors(0) };
     await jobs.lightBlock(kernel, sampled.blocks.count, { ...sampled, ...lights, direct, moments }, { long: true });
   });

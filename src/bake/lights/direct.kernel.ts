@@ -60,7 +60,7 @@ let done: i32 = 0;
 const total = reserve<v128>(MAX_PLACES);
 /** The least total at any place. */
 let darkest: f32 = 0;
-/** What the surface itself gives off, beside which fainter light shows less. */
+/** What the surface itself gives off, and the ambient light, beside which fainter light shows less. */
 let glow: f32 = 0;
 let effort: f32 = 0;
 
@@ -211,7 +211,7 @@ export function lightBlock(index: i32): void {
   focusOnBlock(block);
   for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
     effort = (direct.samples as f32) * (isSensor(root) ? SENSOR_EFFORT : 1 / charts.thrifts[block.chart]);
-    glow = isSensor(root) ? 0 : glowOf(texels.faces[root]);
+    glow = isSensor(root) ? 0 : glowOf(texels.faces[root]) + direct.ambient;
     loadGrid(block, root);
     lightGrid();
   }

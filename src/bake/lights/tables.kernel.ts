@@ -42,6 +42,8 @@ export declare namespace clusters {
 export declare namespace direct {
   const irradiance: Vectors;
   const samples: i32;
+  /** In lux, summed over the colours: light that is taken to be everywhere, beside which fainter light shows less. */
+  const ambient: f32;
   /** As `profiles.kernel.ts` reads them. */
   const profiles: Floats;
 }
