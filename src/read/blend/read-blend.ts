@@ -5,6 +5,8 @@ import { join, resolve } from 'node:path';
 import type { GLTF } from '@gltf-transform/core';
 import { isBlack, light, type Rgb } from '../../model/color.js';
 import { scale, X_AXIS, Y_AXIS, Z_AXIS } from '../../model/geometry/vector.js';
+import type { Material } from '../../model/material.js';
+import { once } from '../../model/once.js';
 import type { Sky, SpotLight } from '../../model/scene.js';
 import { parseContainer } from '../gltf/container.js';
 import { extensionOf, GltfFile } from '../gltf/gltf-file.js';
@@ -12,6 +14,7 @@ import { PUNCTUAL } from '../gltf/lights-and-cameras.js';
 import { placeNodes } from '../gltf/nodes.js';
 import { readGltfFile } from '../gltf/read-gltf.js';
 import { BLENDER_FACTOR, type Model, type ModelDocument } from '../graph/model.js';
+import { withUniqueIds } from '../graph/unique-ids.js';
 import { readSkyImage } from '../images/sky-image.js';
 import { quote } from '../input/problems.js';
 import { readBytes } from '../input/read-bytes.js';
@@ -77,13 +80,19 @@ function dropHidden({ json }: GltfFile, { hidden }: Facts): void {
   }
 }
 
-/** What casts no shadow, such as a pane or a bulb around a lamp, is dynamic unless it says otherwise. */
+/** What casts no shadow, such as a pane, is dynamic unless it says otherwise. If it glows, light passes through it instead. */
 function freeShadowless(model: Model, { shadowless }: Facts): Model {
   const names = new Set<string | undefined>(shadowless);
-  const parts = model.parts.map((part) =>
-    names.has(part.names.node) ? { ...part, settings: { dynamic: true, ...part.settings } } : part,
-  );
-  return { ...model, parts };
+  const materials = [...model.materials];
+  const copies = new Map<Material, number>();
+  const parts = model.parts.map((part) => {
+    if (!names.has(part.names.node)) return part;
+    const own = materials[part.material ?? -1];
+    if (!own || isBlack(own.emission)) return { ...part, settings: { dynamic: true, ...part.settings } };
+    const clear = { transmission: 1, tint: undefined, ior: undefined, mirror: undefined, translucency: undefined };
+    return { ...part, material: once(copies, own, () => materials.push({ ...own, ...clear }) - 1) };
+  });
+  return { ...model, parts, materials: withUniqueIds(materials) };
 }
 
 async function replaceLamps(file: GltfFile, model: Model, facts: Facts): Promise<Model & { document: ModelDocument }> {

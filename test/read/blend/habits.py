@@ -60,7 +60,9 @@ add_collection("Within", disabled).objects.link(bpy.data.objects.new("Old sun", 
 
 ghost = add_cube("Ghost")
 ghost.visible_camera = ghost.visible_diffuse = ghost.visible_shadow = False
-add_cube("Shadowless").visible_shadow = False
+bulb = add_cube("Bulb")
+bulb.data.materials.append(bpy.data.materials["Glow"])
+bulb.visible_shadow = add_cube("Shadowless").visible_shadow = False
 fill = bpy.data.objects.new("Fill", bpy.data.lights.new("Point.001", "POINT"))
 fill.data.use_shadow = fill.data.cycles.cast_shadow = False
 scene.collection.objects.link(fill)
