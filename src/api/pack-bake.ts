@@ -1,6 +1,6 @@
 import type { Workers } from '../compute/workers.js';
 import { shrink } from '../formats/atlas-images.js';
-import { encodeSceneGlb } from '../formats/glb.js';
+import { encodeSceneGlb } from '../formats/glb/encode.js';
 import type { ExrJson, LightmapJson } from '../formats/lightmap-format.js';
 import { describeBake } from '../formats/lightmap-json.js';
 import { encodeMap } from '../formats/map-images.js';

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import type { Workers } from '../compute/workers.js';
-import { decodeSceneGlb } from '../formats/glb-decode.js';
+import { decodeSceneGlb } from '../formats/glb/decode.js';
 import type { ExrJson, LightingFiles, LightJson, MapJson } from '../formats/lightmap-format.js';
 import { decodeMap } from '../formats/map-images.js';
 import type { Bake, BakedMesh, Lighting } from '../model/bake.js';

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import type { Workers } from '../compute/workers.js';
 import { formatConvergence } from '../formats/convergence-csv.js';
-import { encodeSceneGlb } from '../formats/glb.js';
+import { encodeSceneGlb } from '../formats/glb/encode.js';
 import { streamJson } from '../formats/json-stream.js';
 import { type BakeImages, describeBake } from '../formats/lightmap-json.js';
 import type { Bake } from '../model/bake.js';

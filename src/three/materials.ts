@@ -1,5 +1,5 @@
 import { Color, MeshLambertMaterial, MeshPhongMaterial, type MeshStandardMaterial } from 'three';
-import type { MaterialExtras } from '../formats/glb-extras.js';
+import type { MaterialExtras } from '../formats/glb/extras.js';
 import { isBlack } from '../model/color.js';
 import { lookOf } from '../model/material.js';
 import { roughnessOf } from '../model/reflections.js';

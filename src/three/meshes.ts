@@ -1,5 +1,5 @@
 import { type BufferGeometry, Mesh, type MeshStandardMaterial, type Object3D } from 'three';
-import { type MaterialExtras, PREVIEW_UV_ATTRIBUTE } from '../formats/glb-extras.js';
+import { type MaterialExtras, PREVIEW_UV_ATTRIBUTE } from '../formats/glb/extras.js';
 import { isBlack } from '../model/color.js';
 import { once } from '../model/once.js';
 import type { Shade } from './baked-light.js';

@@ -1,8 +1,8 @@
 import { NodeIO } from '@gltf-transform/core';
 import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 import { describe, expect, it } from 'vitest';
-import { encodeSceneGlb } from '../../dist/formats/glb.js';
-import { decodeSceneGlb } from '../../dist/formats/glb-decode.js';
+import { decodeSceneGlb } from '../../dist/formats/glb/decode.js';
+import { encodeSceneGlb } from '../../dist/formats/glb/encode.js';
 import { bake, InputError, readScene, relight } from '../../dist/index.js';
 import { transformPoint } from '../../dist/model/geometry/transform.js';
 import { add, cross, dot, normalize, subtract, vectorAt } from '../../dist/model/geometry/vector.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { encodeSceneGlb } from '../../dist/formats/glb.js';
+import { encodeSceneGlb } from '../../dist/formats/glb/encode.js';
 import { bakeBody, level, readings } from '../support/baking.ts';
 import { glbJson } from '../support/gltf.ts';
 import { near, png, problemsOf, QUAD, readBody, readFiles, TRIANGLE_OBJ, writeFiles } from '../support/scene-files.ts';

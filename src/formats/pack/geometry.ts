@@ -1,7 +1,7 @@
 import type { Accessor, Document, Material, Primitive, PropertyType, WriterContext } from '@gltf-transform/core';
 import { EXTMeshoptCompression, KHRMeshQuantization, type MappingList } from '@gltf-transform/extensions';
 import { listTextureInfoByMaterial } from '@gltf-transform/functions';
-import { PREVIEW_UV_ATTRIBUTE, type PrimitiveExtras } from '../glb-extras.js';
+import { PREVIEW_UV_ATTRIBUTE, type PrimitiveExtras } from '../glb/extras.js';
 import { roundPositions } from './positions.js';
 import { orderVertices } from './vertices.js';
 

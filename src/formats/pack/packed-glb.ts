@@ -3,7 +3,7 @@ import { ALL_EXTENSIONS, EXTTextureWebP } from '@gltf-transform/extensions';
 import { dedup, getTextureColorSpace, prune } from '@gltf-transform/functions';
 import { MeshoptEncoder } from 'meshoptimizer';
 import sharp from 'sharp';
-import type { MaterialExtras } from '../glb-extras.js';
+import type { MaterialExtras } from '../glb/extras.js';
 import type { LightmapJson } from '../lightmap-format.js';
 import { PACK_EXTENSION, type PackJson } from '../pack-format.js';
 import { compressGeometry, type Precision } from './geometry.js';

@@ -1,8 +1,8 @@
 import type { GLTF } from '@gltf-transform/core';
 import { sharedArray } from '../../compute/shared.js';
 import type { Workers } from '../../compute/workers.js';
-import { GlbBuilder } from '../../formats/glb-builder.js';
-import { addCameras } from '../../formats/glb-nodes.js';
+import { GlbBuilder } from '../../formats/glb/builder.js';
+import { addCameras } from '../../formats/glb/nodes.js';
 import type { Bake, BakedMesh } from '../../model/bake.js';
 import { once } from '../../model/once.js';
 import { CAMERA_DEFAULTS } from '../../model/scene.js';

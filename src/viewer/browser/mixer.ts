@@ -7,7 +7,7 @@ import {
   WebGLRenderTarget,
 } from 'three';
 import { FullScreenQuad } from 'three/addons/postprocessing/Pass.js';
-import type { MaterialExtras } from '../../formats/glb-extras.js';
+import type { MaterialExtras } from '../../formats/glb/extras.js';
 import { DEFAULT_GROUP } from '../../model/bake.js';
 import type { Rgb } from '../../model/color.js';
 import type { Lightmap, LoadedBake } from '../../three/index.js';

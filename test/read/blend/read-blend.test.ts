@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
-import { encodeSceneGlb } from '../../../dist/formats/glb.js';
+import { encodeSceneGlb } from '../../../dist/formats/glb/encode.js';
 import { bake, readScene } from '../../../dist/index.js';
 import { compareWithCycles, hasBlender, runPython } from '../../support/blender.js';
 import { glbJson, validationErrors } from '../../support/gltf.ts';

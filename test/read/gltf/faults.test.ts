@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { encodeSceneGlb } from '../../../dist/formats/glb.js';
+import { encodeSceneGlb } from '../../../dist/formats/glb/encode.js';
 import { InputError, LimitError } from '../../../dist/model/errors.js';
 import { fixtureBake } from '../../support/bake-fixture.ts';
 import { pngOf } from '../../support/png.ts';

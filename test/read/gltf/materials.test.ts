@@ -1,7 +1,7 @@
 import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
-import { encodeSceneGlb } from '../../../dist/formats/glb.js';
-import { decodeSceneGlb } from '../../../dist/formats/glb-decode.js';
+import { decodeSceneGlb } from '../../../dist/formats/glb/decode.js';
+import { encodeSceneGlb } from '../../../dist/formats/glb/encode.js';
 import { fixtureBake, ROOM } from '../../support/bake-fixture.ts';
 import { glbJson, validationErrors } from '../../support/gltf.ts';
 import { pngOf } from '../../support/png.ts';

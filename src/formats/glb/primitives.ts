@@ -1,12 +1,12 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { BakedMesh } from '../model/bake.js';
-import { isBlack } from '../model/color.js';
-import type { Attribute, MaterialCopy, Source } from '../model/document.js';
-import type { Material } from '../model/material.js';
-import { once } from '../model/once.js';
-import { listUvSets } from '../read/gltf/source-material.js';
-import type { GlbBuilder } from './glb-builder.js';
-import { objectOf, PREVIEW_UV_ATTRIBUTE, type PrimitiveExtras, texCoordOf } from './glb-extras.js';
+import type { BakedMesh } from '../../model/bake.js';
+import { isBlack } from '../../model/color.js';
+import type { Attribute, MaterialCopy, Source } from '../../model/document.js';
+import type { Material } from '../../model/material.js';
+import { once } from '../../model/once.js';
+import { listUvSets } from '../../read/gltf/source-material.js';
+import type { GlbBuilder } from './builder.js';
+import { objectOf, PREVIEW_UV_ATTRIBUTE, type PrimitiveExtras, texCoordOf } from './extras.js';
 import { isTriangles, type Vertices } from './source-vertices.js';
 
 /** Vertices that have been written. */

@@ -1,10 +1,10 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { Bake } from '../model/bake.js';
-import { GlbBuilder } from './glb-builder.js';
-import type { FileExtras } from './glb-extras.js';
-import { addMaterial } from './glb-material.js';
-import { addMeshes } from './glb-meshes.js';
-import { addCameras, addLiveLights } from './glb-nodes.js';
+import type { Bake } from '../../model/bake.js';
+import { GlbBuilder } from './builder.js';
+import type { FileExtras } from './extras.js';
+import { addMaterial } from './material.js';
+import { addMeshes } from './meshes.js';
+import { addCameras, addLiveLights } from './nodes.js';
 
 /** Writes `scene.glb`: the bake's document with its meshes, their lightmap UVs, its materials, cameras and live lights. */
 export async function encodeSceneGlb(bake: Bake): Promise<Uint8Array> {

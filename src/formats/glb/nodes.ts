@@ -1,5 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { Bake } from '../model/bake.js';
+import type { Bake } from '../../model/bake.js';
 import {
   boundsOf,
   cross,
@@ -11,9 +11,9 @@ import {
   type UnitVector,
   type Vector,
   Z_AXIS,
-} from '../model/geometry/vector.js';
-import type { PointLight, SpotLight, Sun } from '../model/scene.js';
-import type { GlbBuilder } from './glb-builder.js';
+} from '../../model/geometry/vector.js';
+import type { PointLight, SpotLight, Sun } from '../../model/scene.js';
+import type { GlbBuilder } from './builder.js';
 
 const RADIANS = Math.PI / 180;
 /** glTF wants a spot's inner angle strictly below its outer one. In radians. */

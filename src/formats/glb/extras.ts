@@ -1,7 +1,7 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { Bake, BakedSurface } from '../model/bake.js';
-import type { SceneDocument } from '../model/document.js';
-import type { Material, Texture } from '../model/material.js';
+import type { Bake, BakedSurface } from '../../model/bake.js';
+import type { SceneDocument } from '../../model/document.js';
+import type { Material, Texture } from '../../model/material.js';
 
 /** The attribute that holds the atlas UVs of a surface with `lightmap="false"`. */
 export const PREVIEW_UV_ATTRIBUTE = '_PREVIEW_UV';

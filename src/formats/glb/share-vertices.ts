@@ -1,6 +1,6 @@
-import type { Mesh } from '../model/geometry/mesh.js';
-import { reverseWinding } from '../model/geometry/transform.js';
-import { once } from '../model/once.js';
+import type { Mesh } from '../../model/geometry/mesh.js';
+import { reverseWinding } from '../../model/geometry/transform.js';
+import { once } from '../../model/once.js';
 import type { Selection } from './source-vertices.js';
 
 /** The triangles of one primitive. Primitives with the same `vertices`, or `indices`, share those accessors. */

@@ -1,6 +1,6 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { Bake, BakedMesh, BakedSurface } from '../model/bake.js';
-import type { MaterialCopy, Source } from '../model/document.js';
+import type { Bake, BakedMesh, BakedSurface } from '../../model/bake.js';
+import type { MaterialCopy, Source } from '../../model/document.js';
 import {
   decompose,
   determinant,
@@ -8,13 +8,13 @@ import {
   reverseWinding,
   transformMesh,
   translation,
-} from '../model/geometry/transform.js';
-import { scale } from '../model/geometry/vector.js';
-import { once } from '../model/once.js';
-import type { GlbBuilder } from './glb-builder.js';
-import { objectOf, type PrimitiveExtras } from './glb-extras.js';
-import { createPlacer, type Placer } from './glb-placement.js';
-import { PrimitiveWriter } from './glb-primitives.js';
+} from '../../model/geometry/transform.js';
+import { scale } from '../../model/geometry/vector.js';
+import { once } from '../../model/once.js';
+import type { GlbBuilder } from './builder.js';
+import { objectOf, type PrimitiveExtras } from './extras.js';
+import { createPlacer, type Placer } from './placement.js';
+import { PrimitiveWriter } from './primitives.js';
 import { type Portion, shareVertices } from './share-vertices.js';
 import { describeVertices, isTriangles, restoreVertices, type Selection } from './source-vertices.js';
 

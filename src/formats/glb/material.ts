@@ -1,8 +1,8 @@
 import type { GLTF } from '@gltf-transform/core';
-import { light, type Rgb } from '../model/color.js';
-import type { MaterialCopy } from '../model/document.js';
-import { add, scale } from '../model/geometry/vector.js';
-import { albedoOf, largestOf, type Material, type Texture } from '../model/material.js';
+import { light, type Rgb } from '../../model/color.js';
+import type { MaterialCopy } from '../../model/document.js';
+import { add, scale } from '../../model/geometry/vector.js';
+import { albedoOf, largestOf, type Material, type Texture } from '../../model/material.js';
 import {
   listTextureInfos,
   type SourceMap,
@@ -12,9 +12,9 @@ import {
   type TextureTransform,
   uvSetOf,
   WRAP_MODES,
-} from '../read/gltf/source-material.js';
-import type { GlbBuilder } from './glb-builder.js';
-import { type MaterialExtras, objectOf, type StoredTexture, texCoordOf } from './glb-extras.js';
+} from '../../read/gltf/source-material.js';
+import type { GlbBuilder } from './builder.js';
+import { type MaterialExtras, objectOf, type StoredTexture, texCoordOf } from './extras.js';
 
 const TRILINEAR = { magFilter: 9729, minFilter: 9987 } as const;
 /** Of a solid. Any above 0 says that it is one; a rasterizer takes it for how far its light is shifted. */

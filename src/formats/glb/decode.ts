@@ -1,18 +1,18 @@
 import type { GLTF } from '@gltf-transform/core';
-import { sharedCopy } from '../compute/shared.js';
-import type { Bake, BakedMesh, BakedSurface } from '../model/bake.js';
-import type { SceneDocument } from '../model/document.js';
-import { InputError, KilnError } from '../model/errors.js';
-import type { Mesh } from '../model/geometry/mesh.js';
-import { IDENTITY, type Transform, transformMesh } from '../model/geometry/transform.js';
-import type { Vector } from '../model/geometry/vector.js';
-import type { Material, Texture, TextureImage } from '../model/material.js';
-import { once } from '../model/once.js';
-import { parseContainer } from '../read/gltf/container.js';
-import { CARRIED_EXTENSIONS } from '../read/gltf/describe-document.js';
-import type { ImageFile } from '../read/gltf/source-material.js';
-import { decodeTextureImage } from '../read/images/texture-image.js';
-import { COMPONENT_TYPES } from './glb-builder.js';
+import { sharedCopy } from '../../compute/shared.js';
+import type { Bake, BakedMesh, BakedSurface } from '../../model/bake.js';
+import type { SceneDocument } from '../../model/document.js';
+import { InputError, KilnError } from '../../model/errors.js';
+import type { Mesh } from '../../model/geometry/mesh.js';
+import { IDENTITY, type Transform, transformMesh } from '../../model/geometry/transform.js';
+import type { Vector } from '../../model/geometry/vector.js';
+import type { Material, Texture, TextureImage } from '../../model/material.js';
+import { once } from '../../model/once.js';
+import { parseContainer } from '../../read/gltf/container.js';
+import { CARRIED_EXTENSIONS } from '../../read/gltf/describe-document.js';
+import type { ImageFile } from '../../read/gltf/source-material.js';
+import { decodeTextureImage } from '../../read/images/texture-image.js';
+import { COMPONENT_TYPES } from './builder.js';
 import {
   type FileExtras,
   type MaterialExtras,
@@ -21,8 +21,8 @@ import {
   type PrimitiveExtras,
   type StoredTexture,
   texCoordOf,
-} from './glb-extras.js';
-import { placeFromOrigin } from './glb-placement.js';
+} from './extras.js';
+import { placeFromOrigin } from './placement.js';
 
 /** The part of a bake that `scene.glb` holds. */
 export interface SceneGeometry extends Pick<Bake, 'origin' | 'materials' | 'dynamic' | 'document'> {

@@ -1,9 +1,9 @@
 import type { GLTF } from '@gltf-transform/core';
-import { boundsOf } from '../model/geometry/vector.js';
-import { once } from '../model/once.js';
-import { GLB_TAGS } from '../read/gltf/container.js';
-import type { ImageFile, SourceMap } from '../read/gltf/source-material.js';
-import type { Extent } from './glb-extras.js';
+import { boundsOf } from '../../model/geometry/vector.js';
+import { once } from '../../model/once.js';
+import { GLB_TAGS } from '../../read/gltf/container.js';
+import type { ImageFile, SourceMap } from '../../read/gltf/source-material.js';
+import type { Extent } from './extras.js';
 
 type ListName =
   'accessors' | 'bufferViews' | 'cameras' | 'images' | 'materials' | 'meshes' | 'nodes' | 'samplers' | 'textures';

@@ -1,6 +1,6 @@
-import type { BakedMesh } from '../model/bake.js';
-import type { Attribute, Source } from '../model/document.js';
-import { normalizeAll } from '../model/geometry/transform.js';
+import type { BakedMesh } from '../../model/bake.js';
+import type { Attribute, Source } from '../../model/document.js';
+import { normalizeAll } from '../../model/geometry/transform.js';
 
 /** Triangles over some of a source's vertices, or over all of them as they are. */
 export type Selection = Pick<BakedMesh, 'indices' | 'back' | 'sourceVertices' | 'blends'>;

@@ -1,9 +1,9 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { Bake, BakedMesh } from '../model/bake.js';
-import type { Source } from '../model/document.js';
-import { chain, decompose, IDENTITY, type Transform, translation } from '../model/geometry/transform.js';
-import { boundsOf, length, scale, subtract, type Vector } from '../model/geometry/vector.js';
-import { composeNode } from '../read/gltf/nodes.js';
+import type { Bake, BakedMesh } from '../../model/bake.js';
+import type { Source } from '../../model/document.js';
+import { chain, decompose, IDENTITY, type Transform, translation } from '../../model/geometry/transform.js';
+import { boundsOf, length, scale, subtract, type Vector } from '../../model/geometry/vector.js';
+import { composeNode } from '../../read/gltf/nodes.js';
 
 /** How far from its baked place a node may put a vertex, as a share of the scene's size: a few steps of a float. */
 const TOLERANCE = 1e-6;
