@@ -4,19 +4,32 @@ import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { addScaled, xOf, yOf } from '../../compute/vector.kernel';
 import { isClear } from './links.kernel';
 import { charts, texels } from './tables.kernel';
-import { BURIED, COVERED, CUT, chartPoint, isLit, planeOf, texelAt } from './texel.kernel';
+import { BURIED, COVERED, CUT, chartPoint, columnOf, isLit, planeOf, rowOf, texelAt } from './texel.kernel';
+
+/** The texel that a point of a face lies in. @inline */
+export function nearestTexel(face: i32, chart: i32, u: f32, v: f32): i32 {
+  const at = chartPoint(face >> 1, u, v);
+  const column = min(xOf(at) as i32, charts.width[chart] - 1);
+  const row = min(yOf(at) as i32, charts.height[chart] - 1);
+  return charts.firstTexel[chart] + row * charts.width[chart] + column;
+}
+
+/** Whether a texel is lit, and speaks for all that lies in it. @inline */
+export function isWhole(texel: i32): bool {
+  return (texels.states[texel] & (COVERED | BURIED | CUT)) === COVERED;
+}
 
 /**
  * The lit texel for a point of a face, or -1 if there is none in sight. Where a wall stands on the chart, it is one
  * on the point's own side; so no light crosses the wall, however thin that is.
  */
 export function locate(face: i32, chart: i32, u: f32, v: f32): i32 {
-  const at = chartPoint(face >> 1, u, v);
-  const column = min(xOf(at) as i32, charts.width[chart] - 1);
-  const row = min(yOf(at) as i32, charts.height[chart] - 1);
-  const nearest = charts.firstTexel[chart] + row * charts.width[chart] + column;
-  if ((texels.states[nearest] & (COVERED | BURIED | CUT)) === COVERED) return nearest;
+  const nearest = nearestTexel(face, chart, u, v);
+  if (isWhole(nearest)) return nearest;
 
+  const at = chartPoint(face >> 1, u, v);
+  const column = columnOf(chart, nearest);
+  const row = rowOf(chart, nearest);
   const point = addScaled(pointAt(face >> 1, u, v), planeOf(face), marginOf(face >> 1));
   const towardX = xOf(at) - (column as f32) < 0.5 ? -1 : 1;
   const towardY = yOf(at) - (row as f32) < 0.5 ? -1 : 1;

@@ -5,6 +5,7 @@
 
 import { reserve, thread } from '../../compute/arrays.kernel';
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
+import { dropOutlook } from '../../compute/rays/outlook.kernel';
 import { hitBack, hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
 import {
   add,
@@ -23,10 +24,10 @@ import {
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { locate } from '../atlas/locate.kernel';
+import { isWhole, locate, nearestTexel } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
-import { beginPatch, heaviestOf, nextOrigin, nextRandom } from './origins.kernel';
+import { beginPatch, heaviestOf, lookOutFor, nextOrigin, nextRandom } from './origins.kernel';
 import { beginSpiral, nextOnSpiral } from './spiral.kernel';
 import { rowIndex, rows, shooting, sky } from './tables.kernel';
 import { packTint } from './tints.kernel';
@@ -66,6 +67,7 @@ class Landing {
   weight: f32;
   distance: f32;
   tint: i32;
+  target: i32;
 }
 
 const landingTable = reserve<u8>(MAX_LANDINGS * offsetof<Landing>());
@@ -82,7 +84,8 @@ function landingAt(index: i32): Landing {
 export function addToRow(start: i32, end: i32, target: i32, amount: f32, tint: i32): i32 {
   const key = thread.index * rowIndex.size + 2 * target + ((amount < 0) as i32);
   const slot = rowIndex.slots[key];
-  const listed = slot >= start && slot < end && rows.columns[slot] === target && rows.values[slot] * amount > 0;
+  const listed =
+    ((slot - start) as u32) < ((end - start) as u32) && rows.columns[slot] === target && rows.values[slot] * amount > 0;
   if (listed && (!rows.tinted || rows.tints[slot] === tint)) {
     rows.values[slot] += amount;
     return end;
@@ -127,16 +130,32 @@ function leanOf(patch: i32, normal: v128, tangent: v128): v128 {
   return vector(dot(lean, tangent), dot(lean, cross(normal, tangent)), dot(lean, normal));
 }
 
-/** Adds some landings to a row that ends at `end`, and returns its new end. */
-function recordLandings(patch: i32, count: i32, end: i32): i32 {
+/** `targetOf` for some landings. Its usual case goes in short loops, whose cache misses overlap. */
+function findTargets(count: i32): void {
   for (let i = 0; i < count; i++) {
     const landing = landingAt(i);
-    landing.met = targetOf(landing.texel, landing.met, landing.u, landing.v);
+    const chart = landing.met < 0 ? -1 : charts.ofFace[landing.met];
+    landing.target = chart < 0 ? -1 : nearestTexel(landing.met, chart, landing.u, landing.v);
   }
   for (let i = 0; i < count; i++) {
     const landing = landingAt(i);
-    const weight = landing.weight * shareOf(landing.met, landing.distance);
-    if (weight !== 0) end = addToRow(rows.starts[patch], end, landing.met, weight, landing.tint);
+    const none = landing.target >> 31;
+    const texel = landing.target & ~none;
+    landing.target = patches.ofTexel[texel] | none | ((isWhole(texel) as i32) - 1);
+  }
+  for (let i = 0; i < count; i++) {
+    const landing = landingAt(i);
+    if (landing.target < 0) landing.target = targetOf(landing.texel, landing.met, landing.u, landing.v);
+  }
+}
+
+/** Adds some landings to a row that ends at `end`, and returns its new end. */
+function recordLandings(patch: i32, count: i32, end: i32): i32 {
+  findTargets(count);
+  for (let i = 0; i < count; i++) {
+    const landing = landingAt(i);
+    const weight = landing.weight * shareOf(landing.target, landing.distance);
+    if (weight !== 0) end = addToRow(rows.starts[patch], end, landing.target, weight, landing.tint);
   }
   return end;
 }
@@ -149,10 +168,11 @@ export function shootPatch(patch: i32): void {
   let tangent = tangentOf(normal);
   let bitangent = cross(normal, tangent);
   beginPatch(patch);
+  lookOutFor(rays);
   beginSpiral(rays, leanOf(patch, normal, tangent));
   let end = start;
   let total: f64 = 0;
-  let negative = false;
+  let negative: i32 = 0;
   for (let ray = 0; ray < rays; ray++) {
     const bits = nextRandom();
     const texel = nextOrigin();
@@ -170,8 +190,8 @@ export function shootPatch(patch: i32): void {
     landing.v = hitV;
     landing.distance = nearDistance();
     landing.tint = rows.tinted ? packTint(rayTint) : 0;
-    negative = shooting.signed !== 0 && (ray & 1 ? !negative : (bits & 1) !== 0);
-    landing.weight = (negative ? -wOf(local) : wOf(local)) * gainOf(landing.met);
+    negative = shooting.signed & (ray & 1 ? ~negative : bits);
+    landing.weight = reinterpret<f32>(reinterpret<i32>(wOf(local)) ^ (negative << 31)) * gainOf(landing.met);
     total += wOf(local);
     if (ray % MAX_LANDINGS === MAX_LANDINGS - 1 || ray === rays - 1)
       end = recordLandings(patch, (ray % MAX_LANDINGS) + 1, end);
@@ -180,6 +200,7 @@ export function shootPatch(patch: i32): void {
   const factor = ((rays as f64) / total) as f32;
   for (let at = start; factor !== 1 && at < end; at++) rows.values[at] *= factor;
   rows.ends[patch] = end;
+  dropOutlook();
 }
 
 /** A tangent to a normal that is as near as can be to another, so that the spiral holds together on a curved patch. */

@@ -1,6 +1,13 @@
 // Where a patch's rays start, and the random numbers that go with them.
+import { lookOut } from '../../compute/rays/outlook.kernel';
+import { marginOf } from '../../compute/rays/surface.kernel';
 import { hash, seedOf, toUnit } from '../../compute/sampling.kernel';
+import { dot, lower, splat, upper, withW } from '../../compute/vector.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
+import { isSensor, planeOf } from '../atlas/texel.kernel';
+
+/** Fewer rays than this would not pay for an outlook. */
+const OUTLOOK_RAYS = 12;
 
 let patch: i32 = 0;
 let heaviest: f32 = 0;
@@ -26,6 +33,23 @@ export function beginPatch(index: i32): void {
   seedRandom(index);
   turn = nextRandom();
   heaviest = heaviestOf(index);
+}
+
+/** Speeds up so many rays from the patch in hand, until `dropOutlook`. */
+export function lookOutFor(rays: i32): void {
+  const anchor = patches.anchors[patch];
+  if (rays < OUTLOOK_RAYS || isSensor(anchor)) return;
+  const normal = planeOf(texels.faces[anchor]);
+  let low = splat(Infinity);
+  let high = splat(-Infinity);
+  let lowest: f32 = Infinity;
+  for (let at = patches.first[patch]; at < patches.first[patch + 1]; at++) {
+    const origin = texels.origins[patches.members[at]];
+    low = lower(low, origin);
+    high = upper(high, origin);
+    lowest = min(lowest, dot(origin, normal));
+  }
+  lookOut(low, high, withW(normal, lowest - marginOf(texels.faces[anchor] >> 1) / 3));
 }
 
 export function heaviestOf(index: i32): f32 {

@@ -1,6 +1,6 @@
 import type { Material } from '../../model/material.js';
 import type { Arena } from '../arena.js';
-import { type Data, jobs, LEAF_BYTES, NODE_BYTES, SLAB_BYTES } from '../boundary.js';
+import { type Data, jobs, LEAF_BYTES, NODE_BYTES, SHELLS, SLAB_BYTES } from '../boundary.js';
 import type { Kernel } from '../kernel.js';
 import { type MaterialTable, type TextureTable, tabulateMaterials } from './materials.js';
 import { flatten, type Part, type Triangles, type Vertices } from './triangles.js';
@@ -39,7 +39,7 @@ export async function buildTree(kernel: Kernel, tree: Tree): Promise<void> {
 /** Fills `triangles.planes`, and returns the triangles' boxes for `buildBvh`. */
 export async function boundTriangles(kernel: Kernel, geometry: Geometry): Promise<Tree> {
   const { count } = geometry.triangles;
-  const tree = allocateTree(kernel.arena, count, kernel.workers.limit);
+  const tree = allocateTree(kernel.arena, count, (1 + SHELLS) * kernel.workers.limit);
   await jobs.boundTriangle(kernel, count, { ...geometry, tree });
   return tree;
 }
@@ -49,7 +49,7 @@ export async function buildBvh(kernel: Kernel, geometry: Geometry, tree: Tree): 
   const leaves = kernel.arena.array(Uint8Array, LEAF_BYTES * tree.counts[1]);
   const plain = {
     nodes: tree.nodes,
-    focusStart: NODE_BYTES * (tree.counts[0] + 1),
+    ownStart: NODE_BYTES * (tree.counts[0] + 1),
     leaves,
     leafCount: tree.counts[1],
     tieReach: 8e-6 * geometry.triangles.radius,

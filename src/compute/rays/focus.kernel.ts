@@ -3,7 +3,16 @@
 
 import { reserve, thread } from '../arrays.kernel';
 import { addScaled, allAtMost, lower, upper } from '../vector.kernel';
-import { laneBits, NODE_AXIS, NODE_BYTES, NODE_CHILDREN, NODE_HIGH, NODE_SLABS, NODE_WIDTH } from './node.kernel';
+import {
+  laneBits,
+  NODE_AXIS,
+  NODE_BYTES,
+  NODE_CHILDREN,
+  NODE_HIGH,
+  NODE_SLABS,
+  NODE_WIDTH,
+  SHELLS,
+} from './node.kernel';
 import { bvh } from './tables.kernel';
 
 /** The box's low and high corners. */
@@ -22,19 +31,30 @@ function meets(boxes: usize): v128 {
   return inside;
 }
 
-function copyChild(from: usize, to: usize): void {
+/** The reference of one of the thread's own nodes. */
+export function ownNode(index: i32): i32 {
+  return bvh.ownStart + (thread.index * (1 + SHELLS) + index) * NODE_BYTES;
+}
+
+export function copyChild(from: usize, to: usize): void {
   for (let row = 0; row <= NODE_CHILDREN; row += NODE_AXIS) store<i32>(to + row, load<i32>(from + row));
+}
+
+export function clearChild(child: usize): void {
+  for (let row = 0; row < NODE_HIGH; row += NODE_AXIS) {
+    store<f32>(child + row, Infinity);
+    store<f32>(child + row, -Infinity, NODE_HIGH);
+  }
 }
 
 /** Speeds up the rays within a box, until `unfocus`. It changes nothing that they find. */
 export function focusOn(low: v128, high: v128): void {
   root = 0;
-  const own = bvh.focusStart + thread.index * NODE_BYTES;
+  const own = ownNode(0);
   const node = bvh.nodes.slot(own);
   box[0] = low;
   box[1] = high;
   store<i32>(node, 0, NODE_CHILDREN);
-  store<i32>(node, 0, NODE_SLABS);
   let count = 1;
   for (let slot = 0; slot < count; slot++) {
     const reference = load<i32>(node + 4 * slot, NODE_CHILDREN);
@@ -49,10 +69,7 @@ export function focusOn(low: v128, high: v128): void {
     copyChild(node + 4 * --count, node + 4 * slot--);
     for (; met; met &= met - 1) copyChild(inner + ((ctz(met) >> 1) as usize), node + 4 * count++);
   }
-  for (; count < NODE_WIDTH; count++) {
-    for (let row = 0; row < NODE_CHILDREN; row += NODE_AXIS)
-      store<f32>(node + 4 * count + row, row < NODE_HIGH ? Infinity : -Infinity);
-  }
+  for (; count < NODE_WIDTH; count++) clearChild(node + 4 * count);
   root = own;
 }
 

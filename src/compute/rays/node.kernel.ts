@@ -15,6 +15,9 @@ export const NODE_HIGH: i32 = 96;
 export const NODE_CHILDREN: i32 = 192;
 export const NODE_SLABS: i32 = 224;
 
+/** After the tree's nodes, each thread has one for its focus and this many for its outlook. @shared */
+export const SHELLS: i32 = 6;
+
 /** @shared */
 export const SLAB_BYTES: i32 = 160;
 export const SLAB_LOW: i32 = 96;

@@ -84,8 +84,8 @@ export declare namespace tree {
 /** The hierarchy over the scene's triangles. */
 export declare namespace bvh {
   const nodes: Bytes;
-  /** Where in `nodes` each thread's own node lies, one after another. */
-  const focusStart: i32;
+  /** Where in `nodes` the threads' own nodes begin. */
+  const ownStart: i32;
   const leaves: Bytes;
   const slabs: Bytes;
   /** Hits closer together than this along a ray may be faces that coincide. */

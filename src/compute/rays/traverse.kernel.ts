@@ -22,6 +22,7 @@ import {
   SLAB_HIGH,
   SLAB_LOW,
 } from './node.kernel';
+import { stackShells } from './outlook.kernel';
 import { findPane, forgetPanes, paneValues, tintPane, tintWithin } from './panes.kernel';
 import { findPiece, isInPieces, pieceU, pieceV } from './pieces.kernel';
 import { hasTrait, marginOf, opacityAt, TINTS, tintAt } from './surface.kernel';
@@ -47,7 +48,8 @@ const DISTANCES = 48;
 const WEIGHTS_U = 64;
 const WEIGHTS_V = 80;
 const DETERMINANTS = 96;
-const ENTRIES = 112;
+const INVERSE = 112;
+const ENTRIES = 128;
 const lanes = reserve<u8>(ENTRIES + 32).slot(0);
 /** Children that wait for their turn: up to seven from each level of the hierarchy. */
 const stack = reserve<u64>(512);
@@ -113,12 +115,14 @@ function aim(origin: v128, direction: v128): void {
   v128.store(lanes, origin, ORIGIN);
   v128.store(lanes, direction, DIRECTION);
   const size = f32x4.abs(direction);
-  const z: usize = select(0, select(1, 2, yOf(size) > zOf(size)), xOf(size) > max(yOf(size), zOf(size)));
+  // V8 compiles a `select` to a branch, which would be guessed wrong half of the time here.
+  const z = ((2 - ((yOf(size) > zOf(size)) as i32)) & (((xOf(size) > max(yOf(size), zOf(size))) as i32) - 1)) as usize;
   const major = lane(DIRECTION, z);
   const first = (1 << (z as i32)) & 3;
   const second = (1 << first) & 3;
-  const x: usize = select(second, first, major < 0);
-  const y: usize = select(first, second, major < 0);
+  const swap = (first ^ second) & (reinterpret<i32>(major) >> 31);
+  const x = (first ^ swap) as usize;
+  const y = (second ^ swap) as usize;
   v128.store(lanes, f32x4.div(f32x4(lane(DIRECTION, x), lane(DIRECTION, y), 1, 0), splat(major)), SHEAR);
   axisX = x * 16;
   axisY = y * 16;
@@ -254,23 +258,27 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
   const nodes = bvh.nodes.address(0);
   const tiny = splat(1e-20);
   const inverse = f32x4.div(splat(1), v128.bitselect(tiny, direction, f32x4.lt(f32x4.abs(direction), tiny)));
-  const ix = splat(xOf(inverse));
-  const iy = splat(yOf(inverse));
-  const iz = splat(zOf(inverse));
-  const ox = splat(xOf(origin));
-  const oy = splat(yOf(origin));
-  const oz = splat(zOf(origin));
-  const nearX: usize = select(NODE_HIGH, 0, xOf(inverse) < 0);
-  const nearY: usize = select(NODE_HIGH, 0, yOf(inverse) < 0) + NODE_AXIS;
-  const nearZ: usize = select(NODE_HIGH, 0, zOf(inverse) < 0) + 2 * NODE_AXIS;
+  // Loaded, as V8 would move a shuffle into the loop and repeat it there.
+  v128.store(lanes, inverse, INVERSE);
+  const ix = v128.load32_splat(lanes, INVERSE);
+  const iy = v128.load32_splat(lanes, INVERSE + 4);
+  const iz = v128.load32_splat(lanes, INVERSE + 8);
+  const ox = v128.load32_splat(lanes, ORIGIN);
+  const oy = v128.load32_splat(lanes, ORIGIN + 4);
+  const oz = v128.load32_splat(lanes, ORIGIN + 8);
+  const sides = v128.and(i32x4.shr_s(inverse, 31), i32x4.splat(NODE_HIGH));
+  const nearX: usize = i32x4.extract_lane(sides, 0);
+  const nearY: usize = i32x4.extract_lane(sides, 1) + NODE_AXIS;
+  const nearZ: usize = i32x4.extract_lane(sides, 2) + 2 * NODE_AXIS;
   const farX = NODE_HIGH - nearX;
   const farY = NODE_HIGH + 2 * NODE_AXIS - nearY;
   const farZ = NODE_HIGH + 4 * NODE_AXIS - nearZ;
   const bottom = stack.slot(0);
-  let top = bottom;
+  const shells = stackShells(origin, direction, bottom);
+  let top = bottom + 8 * max(0, shells - 1);
   let reach = splat(limit);
   let share: f32 = 1;
-  let reference = rootFor(origin, direction, limit);
+  let reference = shells ? load<i32>(top) : rootFor(origin, direction, limit);
   while (share > 0) {
     while (reference >= 0) {
       const node = nodes + reference;
@@ -301,9 +309,9 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
         hits &= hits - 1;
         const other =
           ((load<u32>(lanes + slot * 4, ENTRIES) as u64) << 32) | (load<u32>(node + slot * 4, NODE_CHILDREN) as u64);
-        const nearer = other >> 32 < nearest >> 32;
-        const farther = select(nearest, other, nearer);
-        nearest = select(other, nearest, nearer);
+        const swap = (other ^ nearest) & (((((other >> 32) - (nearest >> 32)) as i64) >> 63) as u64);
+        const farther = other ^ swap;
+        nearest ^= swap;
         let place = top;
         if (!shadow) {
           for (; place > first && load<u64>(place - 8) >> 32 < farther >> 32; place -= 8) {

@@ -1,0 +1,148 @@
+// Rays that leave one small piece of surface all come down the hierarchy the same way. An outlook does that once for
+// them: it lists the boxes in front of the surface, and packs them by distance into shells, which are nodes of the
+// thread's own. A ray takes the shells from the nearest outward, and so never sees those beyond its hit.
+
+import { reserve } from '../arrays.kernel';
+import { allX, allY, allZ, dot, dotFour, dots, splat, sub, upper, withW, wOf, xOf, yOf, zOf } from '../vector.kernel';
+import { clearChild, copyChild, ownNode } from './focus.kernel';
+import {
+  LEAF_BYTES,
+  LEAF_CORNER,
+  laneBits,
+  NODE_AXIS,
+  NODE_CHILDREN,
+  NODE_HIGH,
+  NODE_SLABS,
+  NODE_WIDTH,
+  SHELLS,
+} from './node.kernel';
+import { bvh } from './tables.kernel';
+
+const MAX_BOXES = SHELLS * NODE_WIDTH;
+/** A key is the bits of a box's squared distance, with the last of them replaced by its number. */
+const NUMBER_BITS = 63;
+
+/** The corners of the box that rays start in, and the plane that they start above. */
+const bounds = reserve<v128>(3);
+/** For each box: its place in `bvh.nodes`, and its key. */
+const places = reserve<i32>(MAX_BOXES);
+const keys = reserve<i32>(MAX_BOXES + 4);
+let boxCount: i32 = 0;
+/** The places of the boxes that touch the rays' own, and are still to be opened. */
+const touching = reserve<i32>(MAX_BOXES);
+let touchingCount: i32 = 0;
+const distances = reserve<i32>(NODE_WIDTH);
+/** As a traversal's stack would hold them: the furthest first, each with its distance above its reference. */
+const shells = reserve<u64>(SHELLS);
+let shellCount: i32 = 0;
+
+function gapAlong(planes: usize, low: v128, high: v128): v128 {
+  return upper(splat(0), upper(sub(v128.load(planes), high), sub(low, v128.load(planes, NODE_HIGH))));
+}
+
+/** Stores the squared distances of four boxes, and tells which of them rise above the plane. @inline */
+function measureBoxes(boxes: usize, result: usize): v128 {
+  const x = gapAlong(boxes, allX(bounds[0]), allX(bounds[1]));
+  const y = gapAlong(boxes + NODE_AXIS, allY(bounds[0]), allY(bounds[1]));
+  const z = gapAlong(boxes + 2 * NODE_AXIS, allZ(bounds[0]), allZ(bounds[1]));
+  v128.store(result, dots(x, y, z, x, y, z));
+  const plane = bounds[2];
+  const top = dotFour(
+    plane,
+    v128.load(boxes + select(NODE_HIGH, 0, xOf(plane) > 0)),
+    v128.load(boxes + select(NODE_HIGH, 0, yOf(plane) > 0), NODE_AXIS),
+    v128.load(boxes + select(NODE_HIGH, 0, zOf(plane) > 0), 2 * NODE_AXIS),
+  );
+  return f32x4.gt(top, splat(wOf(plane)));
+}
+
+function risesAbove(leaf: usize, plane: v128): bool {
+  let above = i32x4.splat(0);
+  for (let corner = leaf; corner < leaf + 3 * LEAF_CORNER; corner += LEAF_CORNER) {
+    const heights = dotFour(plane, v128.load(corner), v128.load(corner, 16), v128.load(corner, 32));
+    above = v128.or(above, f32x4.gt(heights, splat(wOf(plane))));
+  }
+  return v128.any_true(above);
+}
+
+/** @inline */
+function listBox(place: i32, distance: i32): void {
+  places[boxCount] = place;
+  keys[boxCount] = (distance & ~NUMBER_BITS) | boxCount;
+  boxCount++;
+}
+
+function openNode(reference: i32): void {
+  const node = bvh.nodes.address(reference);
+  let shown = laneBits(measureBoxes(node, distances.slot(0)), measureBoxes(node + 16, distances.slot(4)));
+  for (; shown; shown &= shown - 1) {
+    const slot = (ctz(shown) >> 3) as i32;
+    if (distances[slot] > 0) listBox(reference + 4 * slot, distances[slot]);
+    else touching[touchingCount++] = reference + 4 * slot;
+  }
+}
+
+/** How many keys are less than this one. Counting is quicker than sorting, as it has no branch to guess. @inline */
+function rankOf(key: i32): i32 {
+  let less = i32x4.splat(0);
+  for (let i = 0; i < boxCount; i += 4)
+    less = i32x4.sub(less, i32x4.lt_s(v128.load(keys.address(i)), i32x4.splat(key)));
+  less = i32x4.add(less, i32x4.shuffle(less, less, 2, 3, 0, 1));
+  return i32x4.extract_lane(less, 0) + i32x4.extract_lane(less, 1);
+}
+
+function packShells(): void {
+  shellCount = (boxCount + NODE_WIDTH - 1) / NODE_WIDTH;
+  v128.store(keys.slot(boxCount), i32x4.splat(i32.MAX_VALUE));
+  for (let box = 0; box < shellCount * NODE_WIDTH; box++) {
+    const rank = box < boxCount ? rankOf(keys[box]) : box;
+    const shell = ownNode(1 + (rank >> 3));
+    const child = bvh.nodes.slot(shell + 4 * (rank & 7));
+    if (box < boxCount) copyChild(bvh.nodes.address(places[box]), child);
+    else clearChild(child);
+    if (rank & 7) continue;
+    const distance: f32 = 0.9999 * sqrt(reinterpret<f32>(keys[box] & ~NUMBER_BITS));
+    shells[shellCount - 1 - (rank >> 3)] = ((reinterpret<u32>(distance) as u64) << 32) | (shell as u64);
+  }
+}
+
+/**
+ * Speeds up the rays that start within a box and above a plane, and do not head down toward that, until `dropOutlook`.
+ * The plane is a unit normal and its offset. It changes nothing that they find.
+ */
+export function lookOut(low: v128, high: v128, plane: v128): void {
+  shellCount = boxCount = touchingCount = 0;
+  if (load<i32>(bvh.nodes.address(0), NODE_SLABS)) return;
+  bounds[0] = withW(low, 0);
+  bounds[1] = withW(high, Infinity);
+  bounds[2] = plane;
+  openNode(0);
+  while (touchingCount > 0) {
+    const place = touching[--touchingCount];
+    const child = load<i32>(bvh.nodes.address(place), NODE_CHILDREN);
+    if (child < 0) {
+      if (risesAbove(bvh.leaves.address(~child * LEAF_BYTES), plane)) listBox(place, 0);
+    } else if (boxCount + touchingCount + NODE_WIDTH > MAX_BOXES || load<i32>(bvh.nodes.address(child), NODE_SLABS))
+      listBox(place, 0);
+    else openNode(child);
+  }
+  packShells();
+}
+
+/** An item that looks out must call this before it ends. */
+export function dropOutlook(): void {
+  shellCount = 0;
+}
+
+/** If the outlook serves a ray, puts its shells at the bottom of a stack. Returns their number, or else 0. @inline */
+export function stackShells(origin: v128, direction: v128, stack: usize): i32 {
+  if (shellCount === 0) return 0;
+  const plane = bounds[2];
+  const start = withW(origin, min(dot(direction, plane), dot(origin, plane) - wOf(plane)));
+  if (!i32x4.all_true(v128.and(f32x4.le(bounds[0], start), f32x4.le(start, bounds[1])))) return 0;
+  const from = shells.address(0);
+  v128.store(stack, v128.load(from, 32), 32);
+  v128.store(stack, v128.load(from, 16), 16);
+  v128.store(stack, v128.load(from));
+  return shellCount;
+}
