@@ -1,20 +1,24 @@
-// A binary tree over virtual lights, and what each of its nodes is likely to cast on a receiver.
-import { Doubles, Ints, Vectors } from '../../compute/arrays.kernel';
+// A four-wide tree over virtual lights, and what each of its nodes is likely to cast on a receiver.
+import { Doubles, Vectors } from '../../compute/arrays.kernel';
 import {
   add,
   addScaled,
-  clamp,
+  allX,
+  allY,
+  allZ,
   dot,
+  dotFour,
+  dots,
   largest,
   length,
   lower,
+  mul,
   PI,
   scale,
   splat,
   sub,
   sum,
   upper,
-  withW,
   wOf,
 } from '../../compute/vector.kernel';
 
@@ -34,22 +38,44 @@ export declare namespace virtualLights {
 export declare namespace lightTree {
   /** Of nodes. Once they run out, leaves are larger. */
   const capacity: i32;
-  /** The centre of its flux, and the radius about that. */
-  const centers: Vectors;
-  /** Its mean normal, and the furthest that any normal lies from that. */
-  const axes: Vectors;
-  /** Its flux; how far its lights lie behind the centre, along the axis; and its mean near radius. */
-  const sizes: Vectors;
-  /** Three each: its first light, the end of its lights, and the first of its two children, or 0. */
-  const links: Ints;
+  /** `LIGHT_NODE_ROWS` each, with a lane for each child. */
+  const nodes: Vectors;
 }
 
+// A node's rows.
+/** The x, y and z of the centre of a child's flux, and its radius about that. */
+const CENTER = 0;
+const RADIUS = 3;
+/** Its mean normal, and the furthest that any normal lies from that. */
+const AXIS = 4;
+const SPREAD = 7;
+/** Its flux; how far its lights lie behind the centre, along the axis; and its mean near radius. */
+const FLUX = 8;
+const THICKNESS = 9;
+const NEAR = 10;
+/** Integers: its first light, the end of its lights, and its node, or 0 for a leaf. */
+export const START = 11;
+export const END = 12;
+export const CHILD = 13;
+/** @shared */
+export const LIGHT_NODE_ROWS = 14;
+
 const LEAF_LIGHTS = 32;
-const MAX_DEPTH = 48;
+const MAX_DEPTH = 24;
 /** In radians. */
 const SPECK: f32 = 0.1;
 
 let nodes: i32 = 0;
+
+/** @inline */
+function rowOf(node: i32, row: i32): v128 {
+  return lightTree.nodes[node * LIGHT_NODE_ROWS + row];
+}
+
+/** @inline */
+export function linkOf(node: i32, row: i32, lane: i32): i32 {
+  return load<i32>(lightTree.nodes.address(node * LIGHT_NODE_ROWS + row) + 4 * lane);
+}
 
 function swap(values: Vectors, a: i32, b: i32): void {
   const held = values[a];
@@ -72,13 +98,19 @@ function partition(values: Vectors, low: v128, high: v128, start: i32, end: i32)
   return middle;
 }
 
-function buildNode(node: i32, start: i32, end: i32, depth: i32): void {
-  let low = splat(Infinity);
-  let high = splat(-Infinity);
-  let normalLow = low;
-  let normalHigh = high;
+// What `measure` found of some lights.
+let low: v128 = splat(0);
+let high: v128 = splat(0);
+let normalLow: v128 = splat(0);
+let normalHigh: v128 = splat(0);
+let center: v128 = splat(0);
+let flux: f32 = 0;
+
+function measure(start: i32, end: i32): void {
+  low = normalLow = splat(Infinity);
+  high = normalHigh = splat(-Infinity);
+  flux = 0;
   let moment = splat(0);
-  let flux: f32 = 0;
   const base = virtualLights.points[start];
   for (let i = start; i < end; i++) {
     low = lower(low, virtualLights.points[i]);
@@ -88,28 +120,55 @@ function buildNode(node: i32, start: i32, end: i32, depth: i32): void {
     moment = addScaled(moment, sub(virtualLights.points[i], base), sum(virtualLights.fluxes[i]));
     flux += sum(virtualLights.fluxes[i]);
   }
-  const center = addScaled(base, moment, 1 / flux);
+  center = addScaled(base, moment, 1 / flux);
+}
+
+/** Reorders some lights into two runs, and returns where the second starts. Either may be empty. */
+function halve(start: i32, end: i32): i32 {
+  if (end - start <= LEAF_LIGHTS) return end;
+  measure(start, end);
+  // Lights that face apart are parted once they lie within their near radius, or at once if they are far apart in angle.
+  return length(sub(normalHigh, normalLow)) * 2 * wOf(center) > largest(sub(high, low))
+    ? partition(virtualLights.normals, normalLow, normalHigh, start, end)
+    : partition(virtualLights.points, low, high, start, end);
+}
+
+/** Writes a vector and a number to one lane of four rows. */
+function storeLanes(at: usize, vector: v128, last: f32): void {
+  v128.store32_lane(at, vector, 0);
+  v128.store32_lane(at + 16, vector, 1);
+  v128.store32_lane(at + 32, vector, 2);
+  store<f32>(at, last, 48);
+}
+
+function buildChild(node: i32, lane: i32, start: i32, end: i32, depth: i32): void {
+  const at = lightTree.nodes.slot(node * LIGHT_NODE_ROWS) + 4 * lane;
+  store<i32>(at, start, 16 * START);
+  store<i32>(at, end, 16 * END);
+  if (start === end) return;
+  measure(start, end);
   const axis = scale(add(normalLow, normalHigh), 0.5);
-  const spread = length(sub(normalHigh, axis));
   let thickness: f32 = 0;
   for (let i = start; i < end; i++) thickness = max(thickness, dot(sub(center, virtualLights.points[i]), axis));
-  lightTree.centers[node] = withW(center, length(upper(sub(high, center), sub(center, low))));
-  lightTree.axes[node] = withW(axis, spread);
-  lightTree.sizes[node] = f32x4(flux, thickness, wOf(center), 0);
-  lightTree.links[3 * node] = start;
-  lightTree.links[3 * node + 1] = end;
-  if (end - start <= LEAF_LIGHTS || depth === MAX_DEPTH || nodes + 2 > lightTree.capacity) return;
-  // Lights that face apart are parted once they lie within their near radius, or at once if they are far apart in angle.
-  const middle =
-    spread * 4 * wOf(center) > largest(sub(high, low))
-      ? partition(virtualLights.normals, normalLow, normalHigh, start, end)
-      : partition(virtualLights.points, low, high, start, end);
-  if (middle === start || middle === end) return;
-  const children = nodes;
-  nodes += 2;
-  lightTree.links[3 * node + 2] = children;
-  buildNode(children, start, middle, depth + 1);
-  buildNode(children + 1, middle, end, depth + 1);
+  storeLanes(at + 16 * CENTER, center, length(upper(sub(high, center), sub(center, low))));
+  storeLanes(at + 16 * AXIS, axis, length(sub(normalHigh, axis)));
+  store<f32>(at, flux, 16 * FLUX);
+  store<f32>(at, thickness, 16 * THICKNESS);
+  store<f32>(at, wOf(center), 16 * NEAR);
+  if (end - start <= LEAF_LIGHTS || depth === MAX_DEPTH || nodes === lightTree.capacity) return;
+  store<i32>(at, nodes, 16 * CHILD);
+  buildNode(nodes++, start, end, depth + 1);
+}
+
+function buildNode(node: i32, start: i32, end: i32, depth: i32): void {
+  const middle = halve(start, end);
+  const first = halve(start, middle);
+  const third = halve(middle, end);
+  const next = middle === start || middle === end ? MAX_DEPTH : depth;
+  buildChild(node, 0, start, first, next);
+  buildChild(node, 1, first, middle, next);
+  buildChild(node, 2, middle, third, next);
+  buildChild(node, 3, third, end, next);
 }
 
 /** @job Once. It reorders the lights. */
@@ -121,37 +180,56 @@ export function buildLightTree(_: i32): void {
   }
 }
 
-/**
- * Roughly the irradiance from a node, were nothing in its way; and zero only if there is none. The receiver is a
- * sphere, with a normal and the most that its normals stray from that. A node that is near is taken `depth` levels apart.
- */
-export function estimateNode(node: i32, receiver: v128, normal: v128, depth: i32): f32 {
-  const center = lightTree.centers[node];
-  const span = sub(center, receiver);
-  const squared = dot(span, span);
-  const radius = wOf(center);
-  const children = lightTree.links[3 * node + 2];
-  if (depth > 0 && children && squared < 4 * radius * radius) {
-    return (
-      estimateNode(children, receiver, normal, depth - 1) + estimateNode(children + 1, receiver, normal, depth - 1)
-    );
-  }
-  const distance = sqrt(squared);
-  const axis = lightTree.axes[node];
-  const sizes = lightTree.sizes[node];
-  const reach = distance + radius + wOf(receiver);
-  const level = sqrt(max<f32>(0, 1 - dot(axis, normal) * dot(axis, normal))) + wOf(normal);
-  const slack = f32x4.extract_lane(sizes, 1) + wOf(axis) * reach + level * wOf(receiver);
-  const leaving = slack - dot(axis, span);
-  const arriving = dot(normal, span) + radius + wOf(normal) * reach;
-  const near = f32x4.extract_lane(sizes, 2);
-  const softened = squared + (radius * radius + near * near + wOf(receiver) * wOf(receiver)) / 4;
-  const cosines = clamp(leaving / sqrt(softened), 0, 1) * clamp(arriving / sqrt(softened), 0, 1);
-  return (f32x4.extract_lane(sizes, 0) * cosines) / (PI * softened);
+/** @inline */
+export function sumLanes(values: v128): f32 {
+  return sum(values) + wOf(values);
 }
 
-/** Whether a node is so small and flat, seen from a point, that its lights differ only in their flux. */
-export function isSpeck(node: i32, point: v128): bool {
-  const span = sub(lightTree.centers[node], point);
-  return wOf(lightTree.axes[node]) < SPECK && wOf(lightTree.centers[node]) < SPECK * length(span);
+/** @inline */
+function clampUnit(values: v128): v128 {
+  return lower(upper(splat(0), values), splat(1));
+}
+
+/** From `estimateChildren`: a bit for each child that is so small and flat that its lights differ only in their flux. */
+export let specks: i32 = 0;
+
+/**
+ * Roughly the irradiance from each child of a node, were nothing in its way; and zero only if there is none. The receiver
+ * is a sphere, with a normal and the most that its normals stray from that. A near child is taken `depth` levels apart.
+ */
+export function estimateChildren(node: i32, receiver: v128, normal: v128, depth: i32): v128 {
+  const x = sub(rowOf(node, CENTER), allX(receiver));
+  const y = sub(rowOf(node, CENTER + 1), allY(receiver));
+  const z = sub(rowOf(node, CENTER + 2), allZ(receiver));
+  const squared = dots(x, y, z, x, y, z);
+  const distance = f32x4.sqrt(squared);
+  const radius = rowOf(node, RADIUS);
+  const size = splat(wOf(receiver));
+  const stray = splat(wOf(normal));
+  const reach = add(distance, add(radius, size));
+  const facing = dotFour(normal, rowOf(node, AXIS), rowOf(node, AXIS + 1), rowOf(node, AXIS + 2));
+  const level = add(f32x4.sqrt(upper(splat(0), sub(splat(1), mul(facing, facing)))), stray);
+  const slack = add(rowOf(node, THICKNESS), add(mul(rowOf(node, SPREAD), reach), mul(level, size)));
+  const leaving = sub(slack, dots(rowOf(node, AXIS), rowOf(node, AXIS + 1), rowOf(node, AXIS + 2), x, y, z));
+  const arriving = add(dotFour(normal, x, y, z), add(radius, mul(stray, reach)));
+  const near = rowOf(node, NEAR);
+  const softened = addScaled(squared, dots(radius, near, size, radius, near, size), 0.25);
+  const inverse = f32x4.div(splat(1), f32x4.sqrt(upper(softened, splat(1e-30))));
+  const cosines = mul(clampUnit(mul(leaving, inverse)), clampUnit(mul(arriving, inverse)));
+  let estimates = mul(mul(scale(rowOf(node, FLUX), 1 / PI), cosines), mul(inverse, inverse));
+  const close = v128.and(f32x4.lt(distance, add(radius, radius)), rowOf(node, CHILD));
+  if (depth > 0 && v128.any_true(close)) {
+    for (let lanes = i32x4.bitmask(i32x4.ne(close, splat(0))); lanes; lanes &= lanes - 1) {
+      const parts = estimateChildren(linkOf(node, CHILD, ctz(lanes)), receiver, normal, depth - 1);
+      estimates = v128.bitselect(
+        splat(sumLanes(parts)),
+        estimates,
+        i32x4.eq(i32x4(0, 1, 2, 3), i32x4.splat(ctz(lanes))),
+      );
+    }
+  }
+  specks = i32x4.bitmask(
+    v128.and(f32x4.lt(rowOf(node, SPREAD), splat(SPECK)), f32x4.lt(radius, scale(distance, SPECK))),
+  );
+  return estimates;
 }

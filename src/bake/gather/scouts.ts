@@ -1,5 +1,5 @@
 import type { Arena } from '../../compute/arena.js';
-import { type Data, jobs, KEY_LIGHTS, SIGHTINGS } from '../../compute/boundary.js';
+import { type Data, jobs, KEY_LIGHTS, LIGHT_NODE_ROWS, SIGHTINGS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
@@ -30,9 +30,8 @@ function listVirtualLights(arena: Arena, { paths, fluxes }: PhotonLight): Data['
 }
 
 async function buildLightTree(kernel: Kernel, virtualLights: Data['virtualLights']): Promise<Data['lightTree']> {
-  const capacity = 64 + (virtualLights.count >> 2);
-  const [centers, axes, sizes] = [0, 1, 2].map(() => kernel.arena.vectors(capacity));
-  const lightTree = { capacity, centers, axes, sizes, links: kernel.arena.array(Int32Array, 3 * capacity) };
+  const capacity = 64 + (virtualLights.count >> 4);
+  const lightTree = { capacity, nodes: kernel.arena.vectors(LIGHT_NODE_ROWS * capacity) };
   await jobs.buildLightTree(kernel, 1, { virtualLights, lightTree });
   return lightTree;
 }

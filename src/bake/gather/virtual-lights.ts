@@ -1,4 +1,4 @@
-import { jobs } from '../../compute/boundary.js';
+import { jobs, MAX_PICKS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
 import { averageTiles, type Patches } from '../atlas/patches.js';
@@ -17,7 +17,7 @@ const SIZE = 0.3;
 /** Samples in all, as a share of the cells' own rays. */
 const BUDGET = 0.15;
 /** Shadow rays for each sensor, and for all of them. */
-const SENSOR_SAMPLES = { each: 2 ** 14, least: 256, all: 2 ** 21 };
+const SENSOR_SAMPLES = { each: MAX_PICKS, least: 256, all: 2 ** 21 };
 
 /**
  * How many more samples each cell needs, from the relative noise power that its `pilot` samples left. Where that would

@@ -25,11 +25,8 @@ export let sourceFlux: v128 = splat(0);
 
 /** The last index from `first` and before `end` whose running total is at most `value`. */
 export function findInTotals(totals: Doubles, first: i32, end: i32, value: f64): i32 {
-  while (end - first > 1) {
-    const middle = (first + end) >> 1;
-    if (totals[middle] <= value) first = middle;
-    else end = middle;
-  }
+  for (let size = end - first; size > 1; size -= size >> 1)
+    first += (size >> 1) * ((totals[first + (size >> 1)] <= value) as i32);
   return first;
 }
 

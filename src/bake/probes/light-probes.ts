@@ -84,7 +84,7 @@ async function lightProbes(
   { quality, seed, indirect }: Settings,
 ): Promise<Float32Array> {
   const { arena } = kernel;
-  const { sampled, tiles, sky, bounces } = finished;
+  const { sampled, sky, bounces } = finished;
   const [{ shown }, scouted] = [finished.layers[index], finished.scouted[index]];
   const count = probes.points.length / 4;
   const standing = probes.places.filter((radius, i) => i % 4 === 3 && radius >= 0).length;
@@ -106,7 +106,7 @@ async function lightProbes(
   const addLights = async (): Promise<void> => {
     const lights = await tabulateLights(kernel, sampled, shown);
     if (lights) await jobs.addProbeLamps(kernel, count, { ...data, ...lights });
-    if (scouted) await jobs.addProbeVirtualLights(kernel, count, { ...data, ...scouted, patches: tiles });
+    if (scouted) await jobs.addProbeVirtualLights(kernel, count, { ...data, ...scouted });
   };
   const tracing = { ...data, scenery, sky };
   const [traced] = await Promise.all([kernel.device && traceProbes(kernel.device, tracing), addLights()]);

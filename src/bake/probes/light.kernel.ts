@@ -24,7 +24,7 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import { virtualLights } from '../gather/light-tree.kernel';
-import { MAX_PICKS, picks, pickVirtualLights, pickWeights } from '../gather/virtual-lights.kernel';
+import { MAX_PICKS, picks, pickVirtualLights, pickWeights } from '../gather/picks.kernel';
 import { FACETS, has, isLeaf, RODS, SHADOWLESS, SUNS, shapeOf, strengthAt } from '../lights/clusters.kernel';
 import { factors, setPoint, shineCenter } from '../lights/irradiance.kernel';
 import { clusters } from '../lights/tables.kernel';
@@ -181,11 +181,14 @@ export function addProbeLamps(probe: i32): void {
 /** @job For each probe. */
 export function addProbeVirtualLights(probe: i32): void {
   if (!begin(probe)) return;
-  for (
-    let i = 0, count = pickVirtualLights(withW(place, 0), min(harmonics.samples, MAX_PICKS - 1), offset);
-    i < count;
-    i++
-  ) {
+  const count = pickVirtualLights(
+    withW(place, 0),
+    f32x4(0, 0, 0, 1),
+    min(harmonics.samples, MAX_PICKS) as f32,
+    offset,
+    0,
+  );
+  for (let i = 0; i < count; i++) {
     const light = virtualLights.points[picks[i]];
     const span = sub(light, place);
     const squared = dot(span, span);
