@@ -54,11 +54,17 @@ def upstream(node):
 def needs_swatch(material):
     """Whether it is more than one shader whose colours are values or images. Vertex colours would not show in a swatch."""
     nodes = upstream(shader_of(material))
-    if not nodes or any(node.type in ("VERTEX_COLOR", "ATTRIBUTE") for node in nodes):
+    if not nodes or missing_images(material) or any(node.type in ("VERTEX_COLOR", "ATTRIBUTE") for node in nodes):
         return False
     inputs = [s for s in nodes[0].inputs if re.match("(Base )?Color|Emission|Strength|Alpha|Transmission( W|$)", s.name)]
     is_plain = all(link.from_node.type in ("TEX_IMAGE", "RGB", "VALUE") for s in inputs for link in s.links)
     return not (is_plain and nodes[0].type in ("BSDF_PRINCIPLED", "EMISSION", *STAND_INS))
+
+
+def missing_images(owner):
+    images = [node.image for node in upstream(shader_of(owner)) if getattr(node, "image", None)]
+    paths = [bpy.path.abspath(i.filepath, library=i.library) for i in images if i.source == "FILE" and not i.packed_file]
+    return [path for path in paths if not Path(path).is_file()]
 
 
 def make_principled(material):
@@ -196,7 +202,8 @@ else:
 facts = {
     "version": list(bpy.app.version),
     "camera": scene.camera and scene.camera.name,
-    "world": world and {"name": world.name, "sky": sky},
+    "world": world and {"name": world.name, "sky": sky, "missing": missing_images(world)},
+    "missing": [[material.name, path] for material in bpy.data.materials for path in missing_images(material)],
     "swatches": [{"name": m.name, "nodes": [node.type for node in upstream(shader_of(m))]} for m in swatches],
     "hidden": [thing.name for thing in bpy.data.objects if thing.hide_render],
     "shadowless": [thing.name for thing in bpy.data.objects if not thing.visible_shadow],

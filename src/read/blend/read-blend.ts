@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import type { GLTF } from '@gltf-transform/core';
 import { isBlack, light, type Rgb } from '../../model/color.js';
 import { scale, X_AXIS, Y_AXIS, Z_AXIS } from '../../model/geometry/vector.js';
-import type { Material } from '../../model/material.js';
+import { MATERIAL_DEFAULTS, type Material } from '../../model/material.js';
 import { once } from '../../model/once.js';
 import type { Sky, SpotLight } from '../../model/scene.js';
 import { parseContainer } from '../gltf/container.js';
@@ -27,7 +27,9 @@ import { applySwatches, type Swatch } from './swatches.js';
 interface Facts {
   version: number[];
   camera: string | null;
-  world: { name: string; sky: Rgb | 'image' } | null;
+  world: { name: string; sky: Rgb | 'image'; missing: string[] } | null;
+  /** Images that are not on the disk. */
+  missing: [material: string, path: string][];
   swatches: Swatch[];
   /** The names of objects that are not rendered, and of those that cast no shadow. */
   hidden: string[];
@@ -44,11 +46,7 @@ export async function readBlend(path: string, reading: Reading): Promise<Model> 
     const facts: Facts = JSON.parse(await readFile(join(folder, 'facts.json'), 'utf8'));
     const place = { file: path };
     const file = new GltfFile(path, parseContainer(await readBytes(join(folder, 'scene.glb'), place), place), reading);
-    for (const name of facts.files.map((each) => resolve(each))) {
-      const stats = statSync(name, { throwIfNoEntry: false });
-      if (stats?.isFile()) file.files.add(name);
-      else if (!stats) file.warn(`it names ${quote(name)}, which is missing.`);
-    }
+    checkFiles(file, facts);
     await applySwatches(file, facts.swatches, folder);
     dropHidden(file, facts);
     const model = await replaceLamps(file, freeShadowless(await readGltfFile(file), facts), facts);
@@ -67,6 +65,26 @@ export async function readBlend(path: string, reading: Reading): Promise<Model> 
     };
   } finally {
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** A missing image counts as in any other model, and leaves its material grey. Any other missing file gets a warning. */
+function checkFiles(file: GltfFile, { files, missing, world }: Facts): void {
+  const textures = [...(world?.missing ?? [])];
+  for (const [name, path] of missing) {
+    const material = file.json.materials?.find((each) => each.name === name);
+    if (!material) continue;
+    textures.push(path);
+    const pbr = material.pbrMetallicRoughness ?? { metallicFactor: 0 };
+    if (!pbr.baseColorTexture)
+      material.pbrMetallicRoughness = { baseColorFactor: [...MATERIAL_DEFAULTS.color, 1], ...pbr };
+  }
+  for (const path of textures) file.reading.missingTextures.add(path, file.place);
+  const noted = new Set(textures.map((path) => resolve(path)));
+  for (const name of files.map((each) => resolve(each))) {
+    const stats = statSync(name, { throwIfNoEntry: false });
+    if (stats?.isFile()) file.files.add(name);
+    else if (!stats && !noted.has(name)) file.warn(`it names ${quote(name)}, which is missing.`);
   }
 }
 
@@ -140,7 +158,7 @@ async function replaceLamps(file: GltfFile, model: Model, facts: Facts): Promise
 }
 
 async function readWorld({ world }: Facts, folder: string, { place, reading }: GltfFile): Promise<Sky | undefined> {
-  if (!world || (world.sky !== 'image' && isBlack(world.sky))) return undefined;
+  if (!world || world.missing.length > 0 || (world.sky !== 'image' && isBlack(world.sky))) return undefined;
   const [image, tint] =
     world.sky === 'image'
       ? [await readSkyImage(join(folder, 'world.exr'), place, reading.signal), light(1)]

@@ -46,6 +46,12 @@ for name, shader in SHADERS.items():
     tree.links.new(build(tree, *shader), tree.nodes["Material Output"].inputs[0])
     add_cube(name).data.materials.append(material)
 
+lost = bpy.data.materials["Tiles"].copy()
+lost.name, picture = "Lost", bpy.data.images.new("gone", 1, 1)
+picture.source, picture.filepath = "FILE", "//gone.png"
+lost.node_tree.nodes["Image Texture"].image = picture
+add_cube("Lost").data.materials.append(lost)
+
 # A kit that is excluded itself, and instanced once.
 kit = add_collection("Kit")
 add_cube("Piece", kit)

@@ -68,15 +68,28 @@ describe.skipIf(skip)('a .blend', () => {
 
   it('is read as Cycles renders it, however it was built', async () => {
     runPython(`folder = ${JSON.stringify(folder)}\n${readFileSync(new URL('habits.py', import.meta.url), 'utf8')}`);
-    const { surfaces, dynamic, materials, lights, warnings } = await readScene(join(folder, 'habits.blend'));
+    const { surfaces, dynamic, materials, lights, warnings } = await readScene(join(folder, 'habits.blend'), {
+      skipMissingTextures: true,
+    });
     const triangles = (some) => Object.fromEntries(some.map(({ id, mesh }) => [id, mesh.indices.length / 3]));
-    const plain = { Ramp: 12, Mix: 12, Glow: 12, Pane: 12, Shade: 12, Tiles: 12, Piece: 12, Linked: 12, Bulb: 12 };
+    const plain = {
+      Ramp: 12,
+      Mix: 12,
+      Glow: 12,
+      Pane: 12,
+      Shade: 12,
+      Tiles: 12,
+      Piece: 12,
+      Linked: 12,
+      Bulb: 12,
+      Lost: 12,
+    };
     expect(triangles(surfaces)).toEqual({ ...plain, Scatter: 8 * 12, 'Viewport off': 24 });
     expect(triangles(dynamic)).toEqual({ Shadowless: 12, Lift: 12 });
     expect(dynamic.find(({ id }) => id === 'Lift').mesh.positions[1]).toBeGreaterThan(4);
     expect(lights).toMatchObject([{ id: 'Fill', shadows: false }, { id: 'World' }]);
 
-    const { Ramp, Mix, Glow, Pane, Shade, Tiles } = Object.fromEntries(materials.map((each) => [each.id, each]));
+    const { Ramp, Mix, Glow, Pane, Shade, Tiles, Lost } = Object.fromEntries(materials.map((each) => [each.id, each]));
     expect([...Ramp.color, ...Mix.color]).toEqual(near([0.4, 0.1, 0, 0.1, 0.5, 0.1], 1));
     expect(Glow.emission[0]).toBeGreaterThan(5 * Glow.emission[2]);
     const bulb = materials[surfaces.find(({ id }) => id === 'Bulb').material];
@@ -84,7 +97,11 @@ describe.skipIf(skip)('a .blend', () => {
     expect(Pane.transmission).toBeGreaterThan(0.9);
     expect([...Shade.color, ...Shade.translucency.color]).toEqual(near([0.4, 0.4, 0.4, 0.3, 0.2, 0.1], 1));
     expect([Tiles.texture.image.name, Tiles.mirror]).toEqual(['tiles', undefined]);
-    expect(warnings).toEqual([expect.stringMatching(/cannot hold the nodes of "Ramp", .* and 1 more/)]);
+    expect(Lost.color).toEqual([0.8, 0.8, 0.8]);
+    expect(warnings).toEqual([
+      expect.stringMatching(/cannot hold the nodes of "Ramp", .* and 1 more/),
+      expect.stringMatching(/1 texture is missing: .*gone.png/),
+    ]);
   }, 120_000);
 
   it("that is damaged gets Blender's own reason", async () => {
