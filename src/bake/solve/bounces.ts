@@ -10,6 +10,7 @@ import type { LitLayer } from '../lights/direct-light.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import { type Brightness, type BrightTiles, findBrightTiles } from '../photons/bright-tiles.js';
 import { lightPaths, type Paths, tracePaths } from '../photons/paths.js';
+import { createAccelerator } from './acceleration.js';
 import { type FirstLight, findFirstLight, sum } from './first-light.js';
 import { probeSystem } from './probe.js';
 import { type Solution, solve } from './solve.js';
@@ -35,7 +36,7 @@ export interface BounceOptions extends Sampling {
 /** Paths are settled once a round changes the solution by less than this; the next would change it far less. */
 const PATHS_SETTLED = { change: 0.02, rounds: 6 };
 /** Light may cross a sheet many times, and each round follows it across once. */
-const SHEETS_SETTLED = { change: 0.004, rounds: 24 };
+const SHEETS_SETTLED = { change: 0.001, rounds: 40 };
 /** More layers than this share the paths of this many, which bounds their memory. */
 const FULL_LAYERS = 4;
 
@@ -84,13 +85,13 @@ function changeBetween(before: Float64Array, after: Float64Array): number {
   return changes.reduce((a, b) => a + b, 0) / after.length;
 }
 
-/** The first light, with what comes through translucent sheets by this solution. */
+/** The first light, with what comes through translucent sheets that have gathered this. */
 async function throughSheets(
   kernel: Kernel,
   sampled: SampledScene,
   tiles: Patches,
   first: FirstLight,
-  { gathered }: TileLight,
+  gathered: Float64Array,
 ): Promise<FirstLight> {
   if (!hasSheets(sampled)) return first;
   const reflected = await addTransmitted(kernel, sampled, tiles, gathered, first.reflected.slice());
@@ -115,9 +116,17 @@ async function settle(
   settings: Settings,
 ): Promise<Incoming> {
   const limits = hasSheets(sampled) ? SHEETS_SETTLED : PATHS_SETTLED;
-  for (let round = 0, light = rough, change = Infinity; ; round++) {
-    const seen = tileSystem.seenOn(light);
-    const first = await throughSheets(kernel, sampled, hits.patches, given, light);
+  const size = rough.gathered.length;
+  const stateOf = (light: TileLight): Float64Array => {
+    const state = new Float64Array(2 * size);
+    state.set(tileSystem.seenOn(light));
+    state.set(light.gathered, size);
+    return state;
+  };
+  const accelerate = hasSheets(sampled) ? createAccelerator() : undefined;
+  for (let round = 0, light = rough, state = stateOf(rough), change = Infinity; ; round++) {
+    const seen = state.subarray(0, size).map((radiosity) => Math.max(0, radiosity));
+    const first = await throughSheets(kernel, sampled, hits.patches, given, state.subarray(size));
     const incoming = {
       first,
       photons:
@@ -138,7 +147,9 @@ async function settle(
       },
     );
     light = await tileSystem.lightOf(incoming, x);
-    change = changeBetween(seen, tileSystem.seenOn(light));
+    const next = stateOf(light);
+    change = changeBetween(seen, next.subarray(0, size));
+    state = accelerate?.(state, next) ?? next;
   }
 }
 
