@@ -51,11 +51,15 @@ class Numbers {
     return this.next(name, isValid, `a whole number from ${least}, and no more than the file holds`);
   }
 
+  /** Files that were converted from EULUMDAT may run from 270 through 0 to 90. Those come out from -90 to 90. */
   angles(kind: string, count: number, least: number, most: number): number[] {
     const angles: number[] = [];
-    const isValid = (angle: number): boolean => angle >= least && angle <= most && !(angle < angles[angles.length - 1]);
+    const signed = (angle: number): number =>
+      (angles.length === 0 ? angle === 270 : angles[0] === -90 && angle > 270) ? angle - 360 : angle;
+    const isValid = (angle: number): boolean =>
+      angle >= least && angle <= most && !(signed(angle) < angles[angles.length - 1]);
     while (angles.length < count)
-      angles.push(this.next(`a ${kind} angle`, isValid, `from ${least} to ${most}, and above the one before`));
+      angles.push(signed(this.next(`a ${kind} angle`, isValid, `from ${least} to ${most}, and above the one before`)));
     return angles;
   }
 
