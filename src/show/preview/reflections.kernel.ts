@@ -7,6 +7,7 @@ import {
   beginRay,
   mirrorChance,
   rayDirection,
+  rayGain,
   rayOrigin,
   rayTint,
   reflectedShare,
@@ -164,7 +165,8 @@ function radianceAlong(origin: v128, direction: v128, given: v128, depth: i32): 
     if (hitTriangle !== triangle || hitU !== u || hitBack === front) nearestHit(origin, direction, Infinity, SOLID);
     beginRay(origin, direction);
     turnRay(start - share / 2);
-    total = add(total, radianceAlong(rayOrigin, rayDirection, scale(mul(weight, rayTint), share * opacity), depth + 1));
+    const onward = scale(mul(weight, rayTint), share * opacity * rayGain);
+    total = add(total, radianceAlong(rayOrigin, rayDirection, onward, depth + 1));
   }
   return total;
 }

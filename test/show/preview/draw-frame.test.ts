@@ -170,6 +170,12 @@ describe('shading', () => {
     expect([frame.at(15, 9), frame.at(16, 9)]).toEqual([near([0.5, 0.3, 0.2]), near([4.1, 2.1, 1.1])]);
   });
 
+  test('a bed is dimmer through water, by the square of its index and by what the surface reflects', async () => {
+    const water = wall('water', 0, { transmission: 1, ior: 1.5 });
+    const frame = await draw({ quads: [water, wall('bed', -0.1, { color: [0.5, 0.5, 0.5] })], lights: [] });
+    expect(frame.at(16, 16)).toEqual(near(Array(3).fill((0.5 * 0.96) / 1.5 ** 2), 3));
+  });
+
   test('a translucent sheet glows with the light on its other side', async () => {
     const material = { color: [0.25, 0.25, 0.25], translucency: { color: [0.5, 0.25, 0], textured: false } };
     const other = { id: 'other', corner: [1, -1, 0], u: [-2, 0, 0], v: [0, 2, 0], material };
