@@ -1,5 +1,5 @@
 // Draws a reflection probe as an octahedral map, and blurs it level by level.
-import { Vectors } from '../../compute/arrays.kernel';
+import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { golden, hash, seedOf, sobolU, sobolV, toDisc } from '../../compute/sampling.kernel';
 import {
   add,
@@ -29,7 +29,7 @@ export declare namespace reflection {
   const side: i32;
   /** One vector. */
   const position: Vectors;
-  /** For each pixel. */
+  /** For each pixel of a first level. */
   const samples: i32;
   /** Of the GGX lobe that takes the level before to this one. */
   const alpha: f32;
@@ -37,6 +37,8 @@ export declare namespace reflection {
 
 /** The share of a lobe that is sampled. The rest is too thinly spread, and would draw each lamp many times over. */
 const LOBE: f32 = 0.9;
+const LOBE_SAMPLES = 48;
+const slopes = reserve<v128>(LOBE_SAMPLES);
 
 /** Up is in the middle of the map, X runs across it and Z down it, and the lower half is folded over its corners. */
 function directionAt(column: f32, row: f32): v128 {
@@ -85,16 +87,19 @@ export function drawReflection(row: i32): void {
 
 /** @job For each row of a later level. */
 export function blurReflection(row: i32): void {
+  for (let i = 0; i < LOBE_SAMPLES; i++) {
+    // The slope of a microfacet at a share u of the lobe is alpha √(u / (1 - u)), and it turns a ray twice as far.
+    const disc = toDisc(((i as f32) + 0.5) / (LOBE_SAMPLES as f32), golden(i, 1 << 31));
+    slopes[i] = scale(disc, reflection.alpha * sqrt<f32>(LOBE / (1 - LOBE * dot(disc, disc))));
+  }
   for (let column = 0; column < reflection.side; column++) {
     const axis = directionAt(column as f32, row as f32);
     const tangent = tangentOf(axis);
     const bitangent = cross(axis, tangent);
     let total = splat(0);
     let weights: f32 = 0;
-    for (let i = 0; i < reflection.samples; i++) {
-      // The slope of a microfacet at a share u of the lobe is alpha √(u / (1 - u)), and it turns a ray twice as far.
-      const disc = toDisc(((i as f32) + 0.5) / (reflection.samples as f32), golden(i, 1 << 31));
-      const slope = scale(disc, reflection.alpha * sqrt<f32>(LOBE / (1 - LOBE * dot(disc, disc))));
+    for (let i = 0; i < LOBE_SAMPLES; i++) {
+      const slope = slopes[i];
       const squared = dot(slope, slope);
       const weight = max<f32>(0, (1 - squared) / (1 + squared));
       const aside = addScaled(scale(tangent, xOf(slope)), bitangent, yOf(slope));

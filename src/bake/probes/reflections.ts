@@ -14,7 +14,6 @@ const ROOM_PIXELS = { all: 4 * 256 * 256, least: 32 };
 const PIXEL_SAMPLES = { draft: 1, medium: 4, high: 16 };
 /** A small map can afford more. */
 const LEAST_RAYS = 2 ** 15;
-const LOBE_SAMPLES = 48;
 /** Each level is blurred from the one before, which has half its lobe already. This share of its own makes up the rest. */
 const LOBE_LEFT = 0.75;
 
@@ -54,7 +53,6 @@ export async function bakeReflections(
         const blur = {
           left: x + 2 * (first - side),
           side,
-          samples: LOBE_SAMPLES,
           alpha: (LOBE_LEFT * LOBE_PIXELS) / side,
         };
         await jobs.blurReflection(kernel, side, { reflection: { ...level, ...blur } });
