@@ -103,6 +103,32 @@ test('a volume absorbs by its depth', async () => {
   );
 });
 
+test('light gets through four curtains in a bright room, with none lost', async () => {
+  const curtains = [0.3, 0.6, 0.9, 1.2].map((y) => level([-1, 1], y, [-1, 1], 'material="s"'));
+  const result = await bakeBody(
+    `<material id="s" color="0.05" translucency="0.9"/><material id="w" color="0.95"/>${curtains.join('')}
+     <room material="w" min="-1 0 -1" max="1 2 1"/><point-light position="0 1.6 0" intensity="1"/>`,
+    { texelSize: 0.1 },
+  );
+  // Every surface absorbs 5% of what it gets.
+  const absorbed = result.tiles.area.reduce((sum, area, i) => sum + 0.05 * area * result.lighting.tiles[3 * i + 1], 0);
+  expect(relativeGap(absorbed, 4 * Math.PI)).toBeLessThan(0.01);
+});
+
+test('under an even sky, what absorbs nothing changes nothing, but that light is denser in glass', async () => {
+  const result = await bakeBody(
+    `<material id="g" transmission="1" ior="1.5"/><material id="m" mirror="1"/><sky radiance="1"/>
+     <sphere material="g" radius="0.5"/><box material="m" min="0.6 -1 -1" max="1 1 1"/>
+     ${sensors([
+       ['0 -0.6 0', '0 1 0'],
+       ['0.55 0 0', '1 0 0'],
+       ['0 0 0', '0 1 0'],
+     ])}`,
+    DRAFT,
+  );
+  expectRgb(readings(result), [Math.PI, Math.PI, 1.5 ** 2 * Math.PI], 0.005);
+});
+
 const ROOM = `<material id="m" color="0.1" mirror="0.8 0.6 0.3"/><material id="g" transmission="0.9 0.3 0.6" two-sided="true"/>
   <material id="s" color="0.2" translucency="0.7 0.5 0.3"/><material id="w" transmission="1" ior="1.4"/>
   <room min="-1.5 0 -1" max="1.5 2 1"/><quad material="m" points="1.49 0 -1, 1.49 0 1, 1.49 2 1, 1.49 2 -1"/>

@@ -1,6 +1,7 @@
 // Bakes scenes written in place, and reads the result as an engine would.
 
 import { runBake } from '../../dist/api/run-bake.js';
+import { layOut } from '../../dist/bake/layout.js';
 import { computeBake } from '../../dist/bake/pipeline.js';
 import { withWorkers } from '../../dist/compute/node/thread-pool.js';
 import { cross, dot, length, scale, subtract, vectorAt } from '../../dist/model/geometry/vector.js';
@@ -12,11 +13,15 @@ export * from './lightmaps.js';
 
 export const BLACK = '<material id="black" color="0"/>';
 
-/** As `bake` does, but on the kernel that checks its bounds. */
-export function bakeBody(body, options = {}, files = {}) {
+/** As `bake` does, but on the kernel that checks its bounds. Past `room` texels, it bakes in parts. */
+export function bakeBody(body, { room, ...options } = {}, files = {}) {
   const file = writeFiles({ 'scene.xml': `<scene>${body}</scene>`, ...files });
   const bake = (workers) =>
-    runBake(file, options, workers, (scene, stages) => computeBake(checkedKernel(workers), scene, options, stages));
+    runBake(file, options, workers, async (scene, stages) => {
+      const kernel = checkedKernel(workers);
+      const cache = room ? { layout: await layOut(kernel, scene, stages, room) } : {};
+      return computeBake(kernel, scene, options, stages, cache);
+    });
   return withWorkers(options, bake, true);
 }
 

@@ -1,7 +1,16 @@
 // Finds what stands on a chart: which neighbouring texels can see each other, and which lie under another surface.
 
 import { unfocus } from '../../compute/rays/focus.kernel';
-import { areaOf, cornerOf, landingAt, marginOf, opacityAt } from '../../compute/rays/surface.kernel';
+import {
+  areaOf,
+  cornerOf,
+  hasTrait,
+  landingAt,
+  MIRRORS,
+  marginOf,
+  opacityAt,
+  REFRACTS,
+} from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import {
   hitBack,
@@ -37,6 +46,8 @@ import {
 
 /** The least share of a texel that counts as surface, so that no tile is empty. */
 const LEAST_OPACITY: f32 = 1e-3;
+/** The same for a mirror or a solid, which may be a lake that is vast beside all that its light lands on. */
+const LEAST_LANDING: f32 = 1e-6;
 /** In texels. */
 const SLIVER: f32 = 0.004;
 
@@ -154,7 +165,8 @@ function isSqueezed(chart: i32, texel: i32): bool {
 /** Weighs a texel by the light that can meet it, when this share gets past any face that coincides. @inline */
 function weigh(texel: i32, share: f32): void {
   const landing = landingAt(texels.faces[texel] >> 1, texels.u[texel], texels.v[texel]);
-  texels.weights[texel] = wOf(texels.origins[texel]) * max(share * landing, LEAST_OPACITY);
+  const least = hasTrait(texels.faces[texel] >> 1, MIRRORS | REFRACTS) ? LEAST_LANDING : LEAST_OPACITY;
+  texels.weights[texel] = wOf(texels.origins[texel]) * max(share * landing, least);
 }
 
 /** Weighs a texel, and tests it alone for burial if something lies close over it. */

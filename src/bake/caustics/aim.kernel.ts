@@ -13,7 +13,7 @@ import {
 import { triangles } from '../../compute/rays/tables.kernel';
 import { hitDistance, hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
 import { coneDirection, hash, onDisc, seedOf, toUnit } from '../../compute/sampling.kernel';
-import { add, addScaled, length, mul, PI, scale, splat, sub, sum, wOf } from '../../compute/vector.kernel';
+import { add, addScaled, dot, length, mul, PI, scale, splat, sub, sum, wOf } from '../../compute/vector.kernel';
 import { components, density } from '../atlas/tables.kernel';
 import { SHORT_OF } from '../lights/footprint.kernel';
 import {
@@ -37,12 +37,24 @@ const HEAD_START: f32 = 4e-6;
 export let volleyFlux: v128 = splat(0);
 let section: f32 = 0;
 
-function launchFromSun(sphere: v128, u: f32, v: f32, index: u32): void {
+/** Photons fill a disc before the caster. With a taper, they thin out as 1 / (c + r²) from its middle. */
+function launchFromSun(caster: i32, u: f32, v: f32, index: u32): void {
+  const sphere = casters.sunSpheres[caster];
+  const taper = casters.tapers[caster];
   const direction = directionFrom(toUnit(index * 0xc13fa9a9), toUnit(index * 0x91e10da5));
   const middle = addScaled(sphere, direction, -2.02 * triangles.radius);
-  section = PI * wOf(sphere) * wOf(sphere);
+  const offset = onDisc(direction, u, v);
+  let radius = wOf(sphere);
+  section = PI * radius * radius;
+  if (taper > 0) {
+    const within = max<f32>(1e-12, dot(offset, offset));
+    const growth = Mathf.expm1(taper * within);
+    const whole = Mathf.expm1(taper);
+    radius *= sqrt(growth / (whole * within));
+    section *= (taper * (1 + growth)) / whole;
+  }
   volleyFlux = scale(sourceFlux, section);
-  beginRay(addScaled(middle, onDisc(direction, u, v), wOf(sphere)), direction);
+  beginRay(addScaled(middle, offset, radius), direction);
 }
 
 /** A point of a lamp that has a radius. It stops short of whatever the lamp reaches through. */
@@ -81,13 +93,13 @@ export function launch(field: i32, stratum: i32, strata: i32, index: u32): bool 
   const u = ((((field % side) * strata + (stratum % strata)) as f32) + toUnit(bits)) / width;
   const v = (((((field / side) % side) * strata + stratum / strata) as f32) + toUnit(bits << 16)) / width;
   pickSource(volleys.firstSource[volley], volleys.endSource[volley], ((index * 0x91e10da5) as f64) / 4294967296, index);
-  const sphere = casters.spheres[volleys.caster[volley]];
-  if (source >= sources.firstSun) launchFromSun(sphere, u, v, index);
-  else launchFromPoint(sphere, u, v, index);
+  const caster = volleys.caster[volley];
+  if (source >= sources.firstSun) launchFromSun(caster, u, v, index);
+  else launchFromPoint(casters.spheres[caster], u, v, index);
   return (
     sum(volleyFlux) > 0 &&
     advanceRay(Infinity, hash(bits) | 1) &&
-    casters.ofComponent[components.ofTriangle[hitTriangle]] === volleys.caster[volley]
+    casters.ofComponent[components.ofTriangle[hitTriangle]] === caster
   );
 }
 
@@ -97,11 +109,11 @@ export function pilotField(field: i32): void {
   const share: f32 = 1 / ((PILOT_STRATA * PILOT_STRATA * volleys.side * volleys.side) as f32);
   for (let stratum = 0; stratum < PILOT_STRATA * PILOT_STRATA; stratum++) {
     if (!launch(field, stratum, PILOT_STRATA, seedOf(~field) + stratum)) continue;
-    const size = density.texelSizes[hitTriangle];
     const spread: f32 = source >= sources.firstSun ? 1 : hitDistance * hitDistance;
     volleys.fluxes[field] += share * turnChance() * sum(mul(volleyFlux, rayTint));
-    volleys.sections[field] += (share * turnChance() * section * spread) / (size * size);
-    followRay(rayOrigin, rayDirection, Infinity, seedOf(field) + stratum);
+    const area = share * section * spread;
+    if (followRay(rayOrigin, rayDirection, Infinity, seedOf(field) + stratum) && rayTurns > 0)
+      volleys.sections[field] += area / (density.texelSizes[hitTriangle] * density.texelSizes[hitTriangle]);
     volleys.stretches[field] += (rayTurns as f32) / ((PILOT_STRATA * PILOT_STRATA) as f32);
   }
 }

@@ -1,6 +1,6 @@
 import type { Arena } from '../../compute/arena.js';
-import { type Data, MIRRORS, REFRACTS } from '../../compute/boundary.js';
-import { boundsOf, length, subtract, type Vector } from '../../model/geometry/vector.js';
+import { BURIED, COVERED, type Data, MIRRORS, REFRACTS } from '../../compute/boundary.js';
+import { boundsOf, length, subtract, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import type { SampledScene } from '../atlas/texels.js';
 
 export type Casters = Data['casters'] & { count: number };
@@ -17,17 +17,33 @@ interface Group {
   size: Vector;
 }
 
+interface Sphere {
+  center: Vector;
+  radius: number;
+}
+
 /** More components than this share a caster with those near them. */
 const MAX_CASTERS = 64;
+/** The heart of a scene holds this share of the texels that could show a caustic, judged by so many of them. */
+const HEART = { share: 0.5, samples: 4096 };
+/** A caster is vast if it is this many times wider than that. */
+const VAST = 3;
+/** Steps of this fall in with no row length. */
+const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
 export function hasCasters({ materials }: SampledScene): boolean {
   return (materials.optics & (MIRRORS | REFRACTS)) !== 0;
 }
 
-function findParts({ triangles, vertices, materials, components }: SampledScene): Part[] {
+function casts({ triangles, materials }: SampledScene, triangle: number): boolean {
+  return (materials.traits[triangles.material[triangle]] & (MIRRORS | REFRACTS)) !== 0;
+}
+
+function findParts(sampled: SampledScene): Part[] {
+  const { triangles, vertices, components } = sampled;
   const boxes: Float32Array[] = [];
   for (let triangle = 0; triangle < triangles.count; triangle++) {
-    if (!(materials.traits[triangles.material[triangle]] & (MIRRORS | REFRACTS))) continue;
+    if (!casts(sampled, triangle)) continue;
     boxes[components.ofTriangle[triangle]] ??= new Float32Array(6).fill(Infinity, 0, 3).fill(-Infinity, 3);
     const box = boxes[components.ofTriangle[triangle]];
     for (let i = 0; i < 9; i++) {
@@ -58,6 +74,29 @@ function halve({ parts, center, size }: Group): Group[] {
   return [sorted.slice(0, cut), sorted.slice(cut)].map(groupOf);
 }
 
+function findHeart(sampled: SampledScene): Sphere | undefined {
+  const { texels, charts } = sampled;
+  const points: Vector[] = [];
+  for (let i = 0; i < HEART.samples; i++) {
+    const texel = Math.floor(((i * GOLDEN) % 1) * charts.firstTexel[charts.count]);
+    if ((texels.states[texel] & (COVERED | BURIED)) === COVERED && !casts(sampled, texels.faces[texel] >> 1))
+      points.push(vectorAt(texels.origins.subarray(4 * texel), 0));
+  }
+  if (points.length === 0) return undefined;
+  const rank = (of: (point: Vector) => number, share: number): number =>
+    points.map(of).sort((a, b) => a - b)[Math.floor(share * points.length)];
+  const [x, y, z] = [0, 1, 2].map((axis) => rank((point) => point[axis], 0.5));
+  return { center: [x, y, z], radius: rank((point) => length(subtract(point, [x, y, z])), HEART.share) };
+}
+
+/** Even photons over a lake would leave next to none for the house on its shore, so they crowd about the heart. */
+function aimSun(sphere: Sphere, heart: Sphere | undefined): Sphere & { taper: number } {
+  const apart = heart ? length(subtract(heart.center, sphere.center)) : Infinity;
+  if (!heart?.radius || sphere.radius < Math.max(apart / 2, VAST * heart.radius)) return { ...sphere, taper: 0 };
+  const radius = sphere.radius + apart;
+  return { center: heart.center, radius, taper: Math.log1p((radius / heart.radius) ** 2) };
+}
+
 /** Groups what mirrors or refracts, the widest group being halved first. */
 export function findCasters(arena: Arena, sampled: SampledScene): Casters {
   const parts = findParts(sampled);
@@ -70,6 +109,17 @@ export function findCasters(arena: Arena, sampled: SampledScene): Casters {
   const ofComponent = arena.array(Int32Array, sampled.components.count).fill(-1);
   for (const [caster, group] of groups.entries())
     for (const { component } of group.parts) ofComponent[component] = caster;
-  const spheres = groups.flatMap(({ center, size }) => [...center, 0.501 * length(size)]);
-  return { count: groups.length, ofComponent, spheres: arena.copy(Float32Array, spheres) };
+  const spheres = groups.map(({ center, size }) => ({ center, radius: 0.501 * length(size) }));
+  const heart = findHeart(sampled);
+  const aims = spheres.map((sphere) => aimSun(sphere, heart));
+  const tabulate = (list: Sphere[]): Float32Array =>
+    arena.copy(
+      Float32Array,
+      list.flatMap(({ center, radius }) => [...center, radius]),
+    );
+  const tapers = arena.copy(
+    Float32Array,
+    aims.map(({ taper }) => taper),
+  );
+  return { count: groups.length, ofComponent, spheres: tabulate(spheres), sunSpheres: tabulate(aims), tapers };
 }

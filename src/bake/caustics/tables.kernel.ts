@@ -7,6 +7,9 @@ export declare namespace casters {
   const ofComponent: Ints;
   /** The centre and the radius of a sphere around each. */
   const spheres: Vectors;
+  /** The same for a sun's photons; and the logarithm of how much denser those are at that centre than at the rim. */
+  const sunSpheres: Vectors;
+  const tapers: Floats;
 }
 
 /**
@@ -18,7 +21,7 @@ export declare namespace volleys {
   const firstSource: Ints;
   const endSource: Ints;
   const caster: Ints;
-  /** For each field, from its pilots: the flux that the caster turns, and the cross-section that does, in texels. */
+  /** For each field, from its pilots: the flux that the caster turns, and the cross-section that does, in the texels where it lands. */
   const fluxes: Floats;
   const sections: Floats;
   /** Likewise: the straight stretches that a photon takes, which are its cost. */

@@ -15,6 +15,8 @@ const LEAST_SHARE = 1 / 8;
 /** A caster gets the whole budget once its cross-section is this share of the scene's texels, or it turns this share of the lamps' light. */
 const WIDE = 1 / 10;
 const STRONG = 1 / 2;
+/** A field whose pilots all went to the sky gets this share of the photons of one whose pilots landed. */
+const ESCAPING = 1 / 16;
 
 /** The first source of each run that has volleys of its own, and the end. Each sun is such a run. */
 function mergeRuns({ firstSource, firstSun, count }: SourceRuns, most: number): number[] {
@@ -24,17 +26,17 @@ function mergeRuns({ firstSource, firstSun, count }: SourceRuns, most: number): 
   return [...local.filter((_, i) => i % each === 0), ...suns];
 }
 
-/** The fields of a volley in which pilots met its caster, and those around them, where they may have missed it. */
-function liveFields({ side, fluxes }: Volleys, volley: number): number[] {
+/** The fields of a volley in which pilots found something, and those around them, where they may have missed it. */
+function liveFields({ side }: Volleys, found: Float32Array, volley: number): Set<number> {
   const first = volley * side * side;
   const live = new Set<number>();
   for (let at = 0; at < side * side; at++) {
-    for (let i = 0; fluxes[first + at] > 0 && i < 9; i++) {
+    for (let i = 0; found[first + at] > 0 && i < 9; i++) {
       const [x, y] = [(at % side) + (i % 3) - 1, Math.floor(at / side) + Math.floor(i / 3) - 1];
       if (Math.min(x, y) >= 0 && Math.max(x, y) < side) live.add(first + y * side + x);
     }
   }
-  return [...live];
+  return live;
 }
 
 /** Gives each field its photons, and returns the flux of those that are strongest; or 0 if no light is turned. */
@@ -49,8 +51,12 @@ function sharePhotons(volleys: Volleys, sources: SourceRuns, casters: Casters, t
     if (!(flux > 0)) return [];
     widest[caster] = Math.max(widest[caster], section);
     if (volleys.firstSource[volley] < sources.firstSun) turned += flux / sources.cumulative[sources.firstSun];
-    const fields = liveFields(volleys, volley);
-    const cost = fields.reduce((sum, field) => sum + volleys.stretches[field], 0);
+    const landing = liveFields(volleys, volleys.sections, volley);
+    const fields = [...liveFields(volleys, volleys.fluxes, volley)].map((field) => ({
+      field,
+      share: landing.has(field) ? 1 : ESCAPING,
+    }));
+    const cost = fields.reduce((sum, { field, share }) => sum + share * volleys.stretches[field], 0);
     return { flux, weight: Math.sqrt(flux * (section + 1)), fields, cost };
   });
   const need = Math.max(widest.reduce((a, b) => a + b) / (WIDE * texels), turned / STRONG);
@@ -58,9 +64,10 @@ function sharePhotons(volleys: Volleys, sources: SourceRuns, casters: Casters, t
   const total = lit.reduce((sum, { weight }) => sum + weight, 0);
   let strongest = 0;
   for (const { flux, weight, fields, cost } of lit) {
-    const strata = Math.max(PILOT_STRATA / 2, Math.round(Math.sqrt((rays * weight) / total / cost / 2)));
-    for (const field of fields) volleys.strata[field] = strata;
-    strongest = Math.max(strongest, flux / (2 * strata ** 2 * fields.length));
+    const strataFor = (share: number): number =>
+      Math.max(PILOT_STRATA / 2, Math.round(Math.sqrt((share * rays * weight) / total / cost / 2)));
+    for (const { field, share } of fields) volleys.strata[field] = strataFor(share);
+    strongest = Math.max(strongest, flux / (2 * strataFor(1) ** 2 * fields.length));
   }
   return strongest;
 }

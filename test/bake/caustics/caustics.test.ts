@@ -13,6 +13,7 @@ import {
   steps,
   tilesOf,
 } from '../../support/baking.ts';
+import { iesFile } from '../../support/ies-files.ts';
 
 const FLOOR = BLACK + level([-2, 2], 0, [-2, 2], 'id="floor" material="black"');
 /** At this x, facing -X; or +X if that is negative. */
@@ -36,6 +37,44 @@ test('a lamp beside a tinted mirror equals the lamp plus its image, in the light
       expect(relativeGap(at(point, [0, 1, 0], c), lux)).toBeLessThan(0.02);
       expect(relativeGap(result.lighting.sensors[3 * i + c], lux)).toBeLessThan(0.02);
     }
+  }
+});
+
+test.each([
+  [
+    'a wide spot',
+    '<spot-light position="1 1.5 0" direction="1 -0.5 0" intensity="100" inner-angle="40" outer-angle="80"/>',
+  ],
+  ['a luminaire', '<point-light position="1 1.5 0" ies="a.ies" radius="0.1"/>'],
+  [
+    'a lamp of linear falloff and a range',
+    '<point-light position="1 1.5 0" intensity="100" falloff="linear" range="5"/>',
+  ],
+  ['a tube', '<cylinder material="glow" radius="0.015" height="1" rotate="90 0 0" translate="1 1.5 0"/>'],
+])('%s beside a mirror equals itself plus its image', async (_, light) => {
+  const files = { 'a.ies': iesFile([0, 45, 90], [0, 90, 180], (polar, turn) => 200 - (polar * turn) / 100) };
+  const floorOf = async (rest) => {
+    const body = `${FLOOR}<material id="glow" color="0" emission="500"/><material id="m" mirror="1"/>${light}${rest}`;
+    return sampler(await bakeBody(body, { texelSize: 0.08 }, files), 'floor');
+  };
+  const mirrored = await floorOf(mirrorAt(2));
+  const doubled = await floorOf(`<group scale="-1 1 1" translate="4 0 0">${light}</group>`);
+  for (const x of steps(0, 1.6, 5)) expect(relativeGap(mirrored([x, 0, 0.5]), doubled([x, 0, 0.5]))).toBeLessThan(0.02);
+});
+
+test.each([
+  ['whole', undefined],
+  ['in parts', 6000],
+])('baked %s, each light group has its own image, even of a lamp whose direct light is left out', async (_, room) => {
+  const result = await bakeBody(
+    `${FLOOR}<material id="m" mirror="0.5"/>${mirrorAt(2)}<point-light position="1 1.5 0" intensity="100" light-group="a"/>
+     <point-light position="0 1 1" intensity="100" light-group="b" direct="false"/>`,
+    { texelSize: 0.05, room },
+  );
+  const [a, b] = result.groups.map(({ lighting }) => sampler({ ...result, lighting }, 'floor'));
+  for (const point of steps(-1, 1.7, 4).map((x) => [x, 0, 0.3])) {
+    expect(relativeGap(a(point), fromLamp([1, 1.5, 0], point) + 0.5 * fromLamp([3, 1.5, 0], point))).toBeLessThan(0.02);
+    expect(relativeGap(b(point), 0.5 * fromLamp([4, 1, 1], point))).toBeLessThan(0.02);
   }
 });
 
@@ -91,6 +130,18 @@ test('a mirror throws the sun on a ceiling, with a sharp edge and no speckle', a
   for (const x of steps(1.55, 2.45, 24))
     expect(relativeGap(at([x, 1, 0.4], [0, -1, 0]), 50 / Math.sqrt(5))).toBeLessThan(0.02);
   expect(at([2.55, 1, 0], [0, -1, 0])).toBeLessThan(0.2);
+});
+
+test('sunlight off a lake of 2 km casts sharp shadows on a ceiling of 2 m', async () => {
+  const result = await bakeBody(
+    `${BLACK}<material id="m" mirror="0.5"/>${level([-900, 1100], 0, [-1000, 1000], 'material="m" texel-scale="0.001"')}
+     ${level([1, 3], 1, [-1, 1], 'id="ceiling" material="black"', true)}<sun direction="3 -1 0" irradiance="100"/>
+     ${level([1.1, 1.4], 0.8, [-1, 1], 'material="black"')}`,
+    { texelSize: 0.04 },
+  );
+  const at = (x) => sampler(result, 'ceiling')([x, 1, 0.2], [0, -1, 0]);
+  for (const x of [1.2, 1.6, 2.1, 2.7]) expect(relativeGap(at(x), 50 / Math.sqrt(10))).toBeLessThan(0.03);
+  for (const x of [1.8, 1.9]) expect(at(x)).toBeLessThan(0.5);
 });
 
 test('a glass ball has its focus at 1.5 radii, and Fresnel takes 4% at each face', async () => {
