@@ -53,11 +53,7 @@ export async function layOut(
     checkTiles(scene, tiles.count, tileSize);
     const seams = await findSeams(kernel, sampled);
     const packing = packCharts(scene, charts, survey.triangles);
-    const meshes: BakedMesh[][] = [];
-    for (const [surface, { mesh }] of survey.parts.entries()) {
-      meshes.push(buildMeshes({ ...sampled, charts }, packing, surface, mesh));
-      await workers.breathe();
-    }
+    const meshes = await buildMeshes(workers, { ...sampled, charts }, packing);
     return { sampled, parts, tiles, seams, packing, meshes, grading, warnings: unwrapped.warnings };
   });
 }

@@ -10,6 +10,26 @@ export function sharedArray<T extends NumberArray>(type: ArrayType<T>, length: n
   return new type(new SharedArrayBuffer(length * type.BYTES_PER_ELEMENT), 0, length);
 }
 
+const POOL_BYTES = 2 ** 20;
+
+/**
+ * Makes arrays as `sharedArray` does, but small ones lie side by side in a few buffers. A buffer costs far more than
+ * a small mesh does, and the time to send buffers to a worker grows with the square of their count.
+ */
+export class SharedPool {
+  #buffer = new SharedArrayBuffer(0);
+  #used = 0;
+
+  array<T extends NumberArray>(type: ArrayType<T>, length: number): T {
+    const bytes = 8 * Math.ceil((length * type.BYTES_PER_ELEMENT) / 8);
+    if (bytes > POOL_BYTES / 8) return sharedArray(type, length);
+    if (this.#used + bytes > this.#buffer.byteLength)
+      [this.#buffer, this.#used] = [new SharedArrayBuffer(POOL_BYTES), 0];
+    this.#used += bytes;
+    return new type(this.#buffer, this.#used - bytes, length);
+  }
+}
+
 /** A copy of `values` in shared memory of its own. */
 export function sharedCopy<T extends NumberArray>(type: ArrayType<T>, values: ArrayLike<number>): T {
   const copy = sharedArray(type, values.length);

@@ -6,11 +6,13 @@ import { TextBuffer } from './text-buffer.js';
 /** Significant digits, or decimals. An `offset` is added to the numbers, three at a time, before they are rounded. */
 export type Rounding = { digits: number } | { decimals: number; offset?: readonly number[] };
 
-/** A long JSON array of numbers. Its values should lie in shared memory. */
+/** A long JSON array of numbers: those of `values` from `start` up to `end`. They should lie in shared memory. */
 export class Column {
   constructor(
     readonly values: NumberArray,
     readonly rounding: Rounding,
+    readonly start = 0,
+    readonly end = values.length,
   ) {}
 }
 
@@ -23,37 +25,21 @@ export type WithColumns<T> = T extends number[]
       ? { [K in keyof T]: WithColumns<T[K]> }
       : T;
 
-type Token = string | Column;
+/** Text with numbers in it. A scene may have a hundred thousand short columns, so none is an object of its own here. */
+interface Passage {
+  text: string;
+  sources: Pick<Column, 'values' | 'rounding'>[];
+  /** Four numbers for each run of numbers: its place in the text, its source, and its start and end in that. */
+  runs: Uint32Array;
+}
 
-/** Numbers in one job. It is a multiple of 3, so that an offset stays in step. */
+/** Numbers in one run, and about as many numbers and letters in one job. As a multiple of 3, it keeps an offset in step. */
 const JOB_NUMBERS = 3 * 2 ** 16;
 const COMMA = 0x2c;
 
 /** The JSON text of `value`, in chunks that the workers format. No string ever holds a column. */
 export function streamJson(value: unknown, workers: Workers): AsyncIterable<Uint8Array> {
-  return runInOrder(FORMAT_TOKENS, jobsOf(tokensOf(value)), workers);
-}
-
-function* tokensOf(value: unknown): Generator<Token> {
-  if (value instanceof Column) {
-    yield '[';
-    for (let start = 0; start < value.values.length; start += JOB_NUMBERS) {
-      if (start > 0) yield ',';
-      yield new Column(value.values.subarray(start, start + JOB_NUMBERS), value.rounding);
-    }
-    yield ']';
-  } else if (holdsColumn(value)) {
-    const isArray = Array.isArray(value);
-    yield isArray ? '[' : '{';
-    let separator = '';
-    for (const [key, item] of Object.entries(value)) {
-      if (item === undefined) continue;
-      yield isArray ? separator : `${separator}${JSON.stringify(key)}:`;
-      yield* tokensOf(item);
-      separator = ',';
-    }
-    yield isArray ? ']' : '}';
-  } else yield JSON.stringify(value);
+  return runInOrder(FORMAT_PASSAGE, new PassageWriter().write(value), workers);
 }
 
 function holdsColumn(value: unknown): value is object {
@@ -61,46 +47,100 @@ function holdsColumn(value: unknown): value is object {
   return value instanceof Column || Object.values(value).some(holdsColumn);
 }
 
-function* jobsOf(tokens: Iterable<Token>): Generator<Token[]> {
-  let job: Token[] = [];
-  let text = '';
-  let size = 0;
-  for (const token of tokens) {
-    if (typeof token === 'string') text += token;
+class PassageWriter {
+  readonly #passages: Passage[] = [];
+  #text: string[] = [];
+  #letters = 0;
+  #numbers = 0;
+  #sources: Passage['sources'] = [];
+  #runs: number[] = [];
+  /** The latest source of each array, in the passage in hand. */
+  readonly #sourceOf = new Map<NumberArray, number>();
+
+  write(value: unknown): Passage[] {
+    this.#add(value);
+    this.#endPassage();
+    return this.#passages;
+  }
+
+  #add(value: unknown): void {
+    if (value instanceof Column) this.#addColumn(value);
+    else if (!holdsColumn(value)) this.#addText(JSON.stringify(value));
     else {
-      job.push(text, token);
-      text = '';
+      const isArray = Array.isArray(value);
+      let separator = isArray ? '[' : '{';
+      for (const [key, item] of Object.entries(value)) {
+        if (item === undefined) continue;
+        this.#addText(isArray ? separator : `${separator}${JSON.stringify(key)}:`);
+        this.#add(item);
+        separator = ',';
+      }
+      this.#addText(isArray ? ']' : '}');
     }
-    size += typeof token === 'string' ? token.length : token.values.length;
-    if (size < JOB_NUMBERS) continue;
-    yield [...job, text];
-    [job, text, size] = [[], '', 0];
   }
-  yield [...job, text];
+
+  #addColumn({ values, rounding, start, end }: Column): void {
+    this.#addText('[');
+    for (let from = start; from < end; from += JOB_NUMBERS) {
+      if (from > start) this.#addText(',');
+      if (this.#sources[this.#sourceOf.get(values) ?? -1]?.rounding !== rounding)
+        this.#sourceOf.set(values, this.#sources.push({ values, rounding }) - 1);
+      const to = Math.min(end, from + JOB_NUMBERS);
+      this.#runs.push(this.#letters, this.#sourceOf.get(values) as number, from, to);
+      this.#numbers += to - from;
+    }
+    this.#addText(']');
+  }
+
+  #addText(text: string): void {
+    this.#text.push(text);
+    this.#letters += text.length;
+    if (this.#letters + this.#numbers >= JOB_NUMBERS) this.#endPassage();
+  }
+
+  #endPassage(): void {
+    this.#passages.push({ text: this.#text.join(''), sources: this.#sources, runs: new Uint32Array(this.#runs) });
+    [this.#text, this.#letters, this.#numbers, this.#sources, this.#runs] = [[], 0, 0, [], []];
+    this.#sourceOf.clear();
+  }
 }
 
-export function formatTokens(tokens: Token[]): Uint8Array {
-  const text = new TextBuffer();
-  for (const token of tokens) {
-    if (typeof token === 'string') text.addText(token);
-    else if ('digits' in token.rounding) addSignificant(text, token.values, token.rounding.digits);
-    else addFixed(text, token.values, token.rounding.decimals, Float64Array.from(token.rounding.offset ?? [0, 0, 0]));
+export function formatPassage({ text, sources, runs }: Passage): Uint8Array {
+  const buffer = new TextBuffer();
+  const offsets = sources.map(({ rounding }) =>
+    Float64Array.from(('offset' in rounding && rounding.offset) || [0, 0, 0]),
+  );
+  let written = 0;
+  for (let at = 0; at < runs.length; at += 4) {
+    buffer.addText(text.slice(written, runs[at]));
+    written = runs[at];
+    const { values, rounding } = sources[runs[at + 1]];
+    if ('digits' in rounding) addSignificant(buffer, values, runs[at + 2], runs[at + 3], rounding.digits);
+    else addFixed(buffer, values, runs[at + 2], runs[at + 3], rounding.decimals, offsets[runs[at + 1]]);
   }
-  return text.toBytes();
+  buffer.addText(text.slice(written));
+  return buffer.toBytes();
 }
 
-const FORMAT_TOKENS: Task<Token[], Uint8Array> = { url: import.meta.url, run: formatTokens };
+const FORMAT_PASSAGE: Task<Passage, Uint8Array> = { url: import.meta.url, run: formatPassage };
 
-function addSignificant(text: TextBuffer, values: NumberArray, digits: number): void {
-  for (let i = 0; i < values.length; i++) {
-    if (i > 0) text.addByte(COMMA);
+function addSignificant(text: TextBuffer, values: NumberArray, start: number, end: number, digits: number): void {
+  for (let i = start; i < end; i++) {
+    if (i > start) text.addByte(COMMA);
     text.addSignificant(values[i], digits);
   }
 }
 
-function addFixed(text: TextBuffer, values: NumberArray, decimals: number, offset: Float64Array): void {
-  for (let i = 0; i < values.length; i++) {
-    if (i > 0) text.addByte(COMMA);
-    text.addFixed(values[i] + offset[i % 3], decimals);
+function addFixed(
+  text: TextBuffer,
+  values: NumberArray,
+  start: number,
+  end: number,
+  decimals: number,
+  offset: Float64Array,
+): void {
+  for (let i = start; i < end; i++) {
+    if (i > start) text.addByte(COMMA);
+    text.addFixed(values[i] + offset[(i - start) % 3], decimals);
   }
 }

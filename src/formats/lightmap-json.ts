@@ -56,7 +56,7 @@ export function describeBake(
     values: NumberArray,
     size: number,
     rounding: Rounding,
-  ): Column => new Column(values.subarray(firstTile * size, (firstTile + tileCount) * size), rounding);
+  ): Column => new Column(values, rounding, firstTile * size, (firstTile + tileCount) * size);
   const listed = (values: number[]): Column => new Column(Float64Array.from(values), LIGHT);
   const describeMesh = (mesh: BakedMesh): WithColumns<MeshJson> => ({
     atlas: mesh.atlas,

@@ -14,17 +14,17 @@ function planeOf({ planes }: Sheet, triangle: number): Vector {
 }
 
 /** The least cosine between `direction` and the triangles' normals. */
-function leastCosine({ planes }: Sheet, triangles: Int32Array, [x, y, z]: Vector): number {
+function leastCosine({ planes }: Sheet, triangles: Int32Array, direction: Vector): number {
   let least = 1;
   for (let i = 0; i < triangles.length; i++) {
     const at = 4 * triangles[i];
-    least = Math.min(least, planes[at] * x + planes[at + 1] * y + planes[at + 2] * z);
+    least = Math.min(least, planes[at] * direction[0] + planes[at + 1] * direction[1] + planes[at + 2] * direction[2]);
   }
   return least;
 }
 
 /** Writes the triangles' corners to `sheet.uvs`, in texels along two axes from the first corner. */
-function project(sheet: Sheet, triangles: Int32Array, [ux, uy, uz]: Vector, [vx, vy, vz]: Vector): void {
+function project(sheet: Sheet, triangles: Int32Array, u: Vector, v: Vector): void {
   const { positions, indices, uvs } = sheet;
   const texelSize = sheet.texelSizes[triangles[0]];
   const origin = 4 * indices[3 * triangles[0]];
@@ -34,8 +34,8 @@ function project(sheet: Sheet, triangles: Int32Array, [ux, uy, uz]: Vector, [vx,
       const x = positions[at] - positions[origin];
       const y = positions[at + 1] - positions[origin + 1];
       const z = positions[at + 2] - positions[origin + 2];
-      uvs[2 * corner] = (x * ux + y * uy + z * uz) / texelSize;
-      uvs[2 * corner + 1] = (x * vx + y * vy + z * vz) / texelSize;
+      uvs[2 * corner] = (x * u[0] + y * u[1] + z * u[2]) / texelSize;
+      uvs[2 * corner + 1] = (x * v[0] + y * v[1] + z * v[2]) / texelSize;
     }
   }
 }
@@ -80,28 +80,26 @@ export function removeOverlaps(sheet: Sheet, triangles: Int32Array): number {
 
 /** The direction to look at the triangles from: their mean normal, unless that would squash one of them. */
 function viewNormal(sheet: Sheet, triangles: Int32Array): UnitVector {
+  const first = planeOf(sheet, triangles[0]) as UnitVector;
+  const spread = leastCosine(sheet, triangles, first);
   const sum: [number, number, number] = [0, 0, 0];
   for (let i = 0; i < triangles.length; i++) {
     for (let axis = 0; axis < 3; axis++) sum[axis] += sheet.planes[4 * triangles[i] + axis] * sheet.areas[triangles[i]];
   }
   const mean = normalize(sum);
-  const first = planeOf(sheet, triangles[0]) as UnitVector;
-  return leastCosine(sheet, triangles, mean) > Math.min(0.6, leastCosine(sheet, triangles, first)) ? mean : first;
+  return leastCosine(sheet, triangles, mean) > Math.min(0.6, spread) ? mean : first;
 }
 
-/** Angles that may give the projected triangles a tight rectangle: along the sides of the first and largest. */
-function candidateAngles({ uvs }: Sheet, [first]: Int32Array, curved: boolean): number[] {
-  const angles = [0, 1, 2].map((corner) => {
-    const [from, to] = [2 * (3 * first + corner), 2 * nextEdge(3 * first + corner)];
-    return Math.atan2(uvs[to + 1] - uvs[from + 1], uvs[to] - uvs[from]);
-  });
-  return [0, ...angles, ...(curved ? [Math.PI / 8, Math.PI / 4, (3 * Math.PI) / 8] : [])];
-}
+/** Turns of the axes to try on a curved chart, as cosines and sines. */
+const SLANTS = [1, 2, 3].map((eighths) => [Math.cos((eighths * Math.PI) / 8), Math.sin((eighths * Math.PI) / 8)]);
 
-/** The sides of the rectangle around the projected triangles, turned by `angle`. */
-function extents({ uvs }: Sheet, triangles: Int32Array, angle: number): [number, number] {
-  const cos = Math.cos(angle);
-  const sin = Math.sin(angle);
+/** The tightest rectangle so far: the cosine and sine of its long side, and its area. */
+const best = new Float64Array(3);
+
+/** Tries the rectangle around the projected triangles that has a side along (x, y). */
+function tryRectangle({ uvs }: Sheet, triangles: Int32Array, x: number, y: number): void {
+  const cos = x / Math.sqrt(x * x + y * y);
+  const sin = y / Math.sqrt(x * x + y * y);
   let left = Infinity;
   let right = -Infinity;
   let top = Infinity;
@@ -110,45 +108,51 @@ function extents({ uvs }: Sheet, triangles: Int32Array, angle: number): [number,
     for (let at = 6 * triangles[i], end = at + 6; at < end; at += 2) {
       const u = uvs[at] * cos + uvs[at + 1] * sin;
       const v = uvs[at + 1] * cos - uvs[at] * sin;
-      if (u < left) left = u;
-      if (u > right) right = u;
-      if (v < top) top = v;
-      if (v > bottom) bottom = v;
+      left = Math.min(left, u);
+      right = Math.max(right, u);
+      top = Math.min(top, v);
+      bottom = Math.max(bottom, v);
     }
   }
-  return [right - left, bottom - top];
+  const area = (right - left + 1) * (bottom - top + 1);
+  if (!(area < 0.999 * best[2])) return;
+  const upright = right - left < bottom - top;
+  best[0] = upright ? -sin : cos;
+  best[1] = upright ? cos : sin;
+  best[2] = area;
 }
 
-/** Projects the triangles into their tightest rectangle, with its long side along u. */
+/** Projects the triangles into a tight rectangle, with its long side along u. The first is the largest, so its sides are tried. */
 function orient(sheet: Sheet, triangles: Int32Array): void {
+  const { uvs } = sheet;
   const normal = viewNormal(sheet, triangles);
-  const [tangent, bitangent] = tangentsOf(normal);
-  project(sheet, triangles, tangent, bitangent);
-  let best = { angle: 0, area: Infinity };
-  for (const angle of candidateAngles(sheet, triangles, dot(normal, planeOf(sheet, triangles[0])) < 1 - 1e-6)) {
-    const [width, height] = extents(sheet, triangles, angle);
-    const area = (width + 1) * (height + 1);
-    if (area < 0.999 * best.area) best = { angle: width < height ? angle + Math.PI / 2 : angle, area };
+  const axes = tangentsOf(normal);
+  project(sheet, triangles, axes[0], axes[1]);
+  best[2] = Infinity;
+  tryRectangle(sheet, triangles, 1, 0);
+  for (let from = 3 * triangles[0]; from < 3 * triangles[0] + 3; from++) {
+    const to = nextEdge(from);
+    tryRectangle(sheet, triangles, uvs[2 * to] - uvs[2 * from], uvs[2 * to + 1] - uvs[2 * from + 1]);
   }
-  const [cos, sin] = [Math.cos(best.angle), Math.sin(best.angle)];
-  project(
-    sheet,
-    triangles,
-    add(scale(tangent, cos), scale(bitangent, sin)),
-    add(scale(bitangent, cos), scale(tangent, -sin)),
-  );
+  if (dot(normal, planeOf(sheet, triangles[0])) < 1 - 1e-6)
+    for (const [cos, sin] of SLANTS) tryRectangle(sheet, triangles, cos, sin);
+  const cos = best[0];
+  const sin = best[1];
+  if (cos === 1) return;
+  const across = add(scale(axes[0], cos), scale(axes[1], sin));
+  project(sheet, triangles, across, add(scale(axes[1], cos), scale(axes[0], -sin)));
 }
 
 /**
- * Texels across an extent, and the scale and shift that fit it to them. The chart's bounds run through the centres
+ * Texels across an extent, and the factor and shift that fit it to them. The chart's bounds run through the centres
  * of its outer texels, so bilinear filtering needs nothing beyond them. A hairline gets a single row.
  */
-function fitAxis(low: number, high: number, stretch: number): [size: number, scale: number, shift: number] {
+function fitAxis(low: number, high: number, stretch: number): { size: number; factor: number; shift: number } {
   const extent = Math.max(high - low, 1e-20);
   const wanted = extent * stretch;
   const steps = wanted < 0.5 ? 0 : Math.ceil(wanted - Math.min(0.3, 0.05 * wanted));
   const factor = (steps || 0.5) / extent;
-  return [steps + 1, factor, (steps ? 0.5 : 0.25) - low * factor];
+  return { size: steps + 1, factor, shift: (steps ? 0.5 : 0.25) - low * factor };
 }
 
 function layOut(sheet: Sheet, triangles: Int32Array): Island {
@@ -158,11 +162,11 @@ function layOut(sheet: Sheet, triangles: Int32Array): Island {
   for (let i = 0; i < triangles.length; i++) projected += uvArea(sheet.uvs, 6 * triangles[i]);
   // Projection shrinks a curved chart. This restores its mean density.
   const stretch = Math.min(1.3, Math.sqrt(areaOf(sheet, triangles) / projected) / texelSize);
-  const [left, right, top, bottom] = uvBounds(sheet.uvs, triangles);
-  const [width, scaleU, shiftU] = fitAxis(left, right, stretch);
-  const [height, scaleV, shiftV] = fitAxis(top, bottom, stretch);
-  moveUvs(sheet.uvs, triangles, [scaleU, shiftU, scaleV, shiftV]);
-  return { triangles, width, height, texelSize };
+  const bounds = uvBounds(sheet.uvs, triangles);
+  const across = fitAxis(bounds[0], bounds[1], stretch);
+  const down = fitAxis(bounds[2], bounds[3], stretch);
+  moveUvs(sheet.uvs, triangles, [across.factor, across.shift, down.factor, down.shift]);
+  return { triangles, width: across.size, height: down.size, texelSize };
 }
 
 /** Reorders an island's triangles into two runs, either side of the middle of its long side. */

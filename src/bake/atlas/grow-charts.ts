@@ -50,7 +50,8 @@ export function growCharts(sheet: Sheet, claims: Claims, taken: Uint8Array): Isl
   const islands: Island[] = [];
   let used = 0;
   for (let seeds = seedOrder(sheet); seeds.length > 0; seeds = seeds.filter((seed) => !taken[seed])) {
-    for (const seed of seeds) {
+    for (let i = 0; i < seeds.length; i++) {
+      const seed = seeds[i];
       if (taken[seed]) continue;
       taken[seed] = 1;
       claims.startChart();
@@ -71,7 +72,8 @@ export function growCharts(sheet: Sheet, claims: Claims, taken: Uint8Array): Isl
       const grown = queue.subarray(used, end);
       const kept = removeOverlaps(sheet, grown);
       for (let at = kept; at < grown.length; at++) taken[grown[at]] = 0;
-      for (const island of flattenChart(sheet, grown.subarray(0, kept))) islands.push(island);
+      for (const island of flattenChart(sheet, kept < grown.length ? grown.subarray(0, kept) : grown))
+        islands.push(island);
       used += kept;
     }
   }

@@ -1,24 +1,26 @@
-import { sharedArray, sharedCopy } from '../../compute/shared.js';
+import { SharedPool } from '../../compute/shared.js';
+import type { Workers } from '../../compute/workers.js';
 import type { BakedMesh } from '../../model/bake.js';
-import type { Mesh } from '../../model/geometry/mesh.js';
 import type { Packing } from './pack.js';
 import type { SampledScene } from './texels.js';
 import { cosineBetween } from './topology.js';
 
 /** Flat faces whose normals agree this well share their vertices. */
 const COPLANAR = 1 - 1e-6;
+/** Triangles that take long enough for events to be let in after them. */
+const LONG = 20_000;
 
-/** For each new vertex, a triangle corner that it stands for; and the triangles over the new vertices. */
+/** For each new vertex, a triangle corner that it stands for. `indices` gets the triangles over the new vertices. */
 function splitVertices(
   { triangles, charts }: SampledScene,
   surface: number,
   faces: number[],
   flat: boolean,
-): { corners: number[]; indices: Uint32Array } {
+  indices: Uint32Array,
+): number[] {
   const firstVertex = triangles.firstVertex[surface];
   const latest = new Int32Array(triangles.firstVertex[surface + 1] - firstVertex).fill(-1);
   const corners: number[] = [];
-  const indices = sharedArray(Uint32Array, 3 * faces.length);
   const { uvs, ofFace } = charts;
   for (let at = 0; at < indices.length; at++) {
     const face = faces[(at / 3) | 0];
@@ -34,19 +36,30 @@ function splitVertices(
     if (!same) latest[vertex] = corners.push(corner) - 1;
     indices[at] = latest[vertex];
   }
-  return { corners, indices };
+  return corners;
 }
 
 /** Faces of one surface, one side and one atlas, as a mesh with lightmap UVs. */
-function buildMesh(sampled: SampledScene, packing: Packing, surface: number, source: Mesh, faces: number[]): BakedMesh {
+function buildMesh(
+  sampled: SampledScene,
+  packing: Packing,
+  surface: number,
+  faces: number[],
+  pool: SharedPool,
+): BakedMesh {
+  const source = sampled.parts[surface].mesh;
   const { vertices, triangles, charts } = sampled;
-  const { corners, indices } = splitVertices(sampled, surface, faces, !source.normals);
+  const indices = pool.array(Uint32Array, 3 * faces.length);
+  const corners = splitVertices(sampled, surface, faces, !source.normals, indices);
   const back = faces[0] & 1;
   const atlas = packing.page[charts.ofFace[faces[0]]];
   const { width, height } = packing.pages[atlas];
-  const [positions, normals, lightmapUvs] = [3, 3, 2].map((size) => sharedArray(Float32Array, size * corners.length));
+  const [positions, normals, lightmapUvs] = [3, 3, 2].map((size) => pool.array(Float32Array, size * corners.length));
+  const sourceVertices = pool.array(Uint32Array, corners.length);
   for (let i = 0; i < corners.length; i++) {
-    const [triangle, vertex] = [(corners[i] / 3) | 0, triangles.indices[corners[i]]];
+    const triangle = (corners[i] / 3) | 0;
+    const vertex = triangles.indices[corners[i]];
+    sourceVertices[i] = vertex - triangles.firstVertex[surface];
     const chart = charts.ofFace[2 * triangle + back];
     const size = Math.sqrt(cosineBetween(vertices.normals, vertex, vertex));
     for (let axis = 0; axis < 3; axis++) {
@@ -57,19 +70,15 @@ function buildMesh(sampled: SampledScene, packing: Packing, surface: number, sou
     lightmapUvs[2 * i] = (packing.left[chart] + charts.uvs[2 * corners[i]]) / width;
     lightmapUvs[2 * i + 1] = (packing.top[chart] + charts.uvs[2 * corners[i] + 1]) / height;
   }
-  const sourceVertices = new Uint32Array(corners).map(
-    (corner) => triangles.indices[corner] - triangles.firstVertex[surface],
-  );
-  const carry = (values: Float32Array): Float32Array => {
+  const carry = (values: Float32Array, sign = 1): Float32Array => {
     const size = (3 * values.length) / source.positions.length;
-    const carried = sharedArray(Float32Array, size * corners.length);
+    const carried = pool.array(Float32Array, size * corners.length);
     for (let i = 0; i < corners.length; i++) {
       const from = size * sourceVertices[i];
-      for (let k = 0; k < size; k++) carried[size * i + k] = values[from + k];
+      for (let k = 0; k < size; k++) carried[size * i + k] = sign * values[from + k];
     }
     return carried;
   };
-  const tangents = source.tangents && carry(source.tangents);
   return {
     atlas,
     back: back === 1,
@@ -79,27 +88,32 @@ function buildMesh(sampled: SampledScene, packing: Packing, surface: number, sou
     indices,
     sourceVertices,
     blends: source.blends,
-    uvSets: source.uvSets.map(carry),
+    uvSets: source.uvSets.map((uvs) => carry(uvs)),
     colors: source.colors && carry(source.colors),
     // glTF turns over a back's whole tangent frame.
-    tangents:
-      tangents && back
-        ? sharedCopy(
-            Float32Array,
-            tangents.map((value) => -value),
-          )
-        : tangents,
+    tangents: source.tangents && carry(source.tangents, back ? -1 : 1),
   };
 }
 
-/** A surface's meshes: one for each atlas that it lies in and each side of it that is lit. */
-export function buildMeshes(sampled: SampledScene, packing: Packing, surface: number, source: Mesh): BakedMesh[] {
+/** Each surface's meshes: one for each atlas that it lies in and each side of it that is lit. */
+export async function buildMeshes(workers: Workers, sampled: SampledScene, packing: Packing): Promise<BakedMesh[][]> {
   const { triangles, charts } = sampled;
-  const lists: number[][] = Array.from({ length: 2 * packing.pages.length }, () => []);
-  for (let at = triangles.firstTriangle[surface]; at < triangles.firstTriangle[surface + 1]; at++) {
-    for (let face = 2 * charts.order[at], end = face + 2; face < end; face++) {
-      if (charts.ofFace[face] >= 0) lists[2 * packing.page[charts.ofFace[face]] + (face & 1)].push(face);
+  const pool = new SharedPool();
+  const meshes: BakedMesh[][] = [];
+  for (let surface = 0, rested = 0; surface < sampled.parts.length; surface++) {
+    const lists: number[][] = Array.from({ length: 2 * packing.pages.length }, () => []);
+    const end = triangles.firstTriangle[surface + 1];
+    for (let at = triangles.firstTriangle[surface]; at < end; at++) {
+      for (let face = 2 * charts.order[at], last = face + 2; face < last; face++) {
+        if (charts.ofFace[face] >= 0) lists[2 * packing.page[charts.ofFace[face]] + (face & 1)].push(face);
+      }
     }
+    meshes.push(
+      lists.filter(({ length }) => length > 0).map((faces) => buildMesh(sampled, packing, surface, faces, pool)),
+    );
+    if (end - rested < LONG) continue;
+    rested = end;
+    await workers.breathe();
   }
-  return lists.filter((faces) => faces.length > 0).map((faces) => buildMesh(sampled, packing, surface, source, faces));
+  return meshes;
 }

@@ -103,11 +103,15 @@ export function uvBounds(uvs: Float32Array, triangles: Int32Array): [number, num
 }
 
 /** Takes each corner's (u, v) to (u * scaleU + shiftU, v * scaleV + shiftV). */
-export function moveUvs(uvs: Float32Array, triangles: Int32Array, [scaleU, shiftU, scaleV, shiftV]: number[]): void {
+export function moveUvs(
+  uvs: Float32Array,
+  triangles: Int32Array,
+  move: [scaleU: number, shiftU: number, scaleV: number, shiftV: number],
+): void {
   for (let i = 0; i < triangles.length; i++) {
     for (let at = 6 * triangles[i], end = at + 6; at < end; at += 2) {
-      uvs[at] = uvs[at] * scaleU + shiftU;
-      uvs[at + 1] = uvs[at + 1] * scaleV + shiftV;
+      uvs[at] = uvs[at] * move[0] + move[1];
+      uvs[at + 1] = uvs[at + 1] * move[2] + move[3];
     }
   }
 }

@@ -1,6 +1,6 @@
 import type { Mesh } from './mesh.js';
 import { polygonNormal, triangulate } from './shapes-polygon.js';
-import { type Bounds, boundsOf, cross, dot, length, normalize, subtract, type Vector, vectorAt } from './vector.js';
+import { type Bounds, boundsOf, cross, dot, length, normalize, subtract, vectorAt } from './vector.js';
 
 /** An image's corners from the bottom left, counter-clockwise. */
 const QUAD_UVS = [0, 1, 1, 1, 1, 0, 0, 0];
@@ -41,17 +41,18 @@ const BOX_SIDES = [
   [4, 5, 7, 6],
 ];
 
+const BOX_CORNERS = { outward: BOX_SIDES.flat(), inward: BOX_SIDES.flatMap(([a, b, c, d]) => [b, a, d, c]) };
+// All boxes share these.
+const BOX_INDICES = Uint32Array.from(BOX_SIDES.flatMap((_, side) => [0, 1, 2, 0, 2, 3].map((at) => 4 * side + at)));
+const BOX_UVS = Float32Array.from(BOX_SIDES.flatMap(() => QUAD_UVS));
+
 /** Six quads, each with a whole texture that is upright and unmirrored from its front. */
 export function createBox({ min, max }: Bounds, facing: 'outward' | 'inward'): Mesh {
-  const cornerAt = (bits: number): Vector => [
-    (bits & 1 ? max : min)[0],
-    (bits & 2 ? max : min)[1],
-    (bits & 4 ? max : min)[2],
-  ];
-  const sides = facing === 'outward' ? BOX_SIDES : BOX_SIDES.map(([a, b, c, d]) => [b, a, d, c]);
-  return {
-    positions: Float64Array.from(sides.flat().flatMap(cornerAt)),
-    indices: Uint32Array.from(sides.flatMap((_, side) => [0, 1, 2, 0, 2, 3].map((corner) => side * 4 + corner))),
-    uvSets: [Float32Array.from(sides.flatMap(() => QUAD_UVS))],
-  };
+  const corners = BOX_CORNERS[facing];
+  const positions = new Float64Array(3 * corners.length);
+  for (let corner = 0; corner < corners.length; corner++) {
+    for (let axis = 0; axis < 3; axis++)
+      positions[3 * corner + axis] = ((corners[corner] >> axis) & 1 ? max : min)[axis];
+  }
+  return { positions, indices: BOX_INDICES, uvSets: [BOX_UVS] };
 }

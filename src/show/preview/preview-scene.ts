@@ -1,10 +1,10 @@
-import type { ArrayType } from '../../compute/shared.js';
 import type { Workers } from '../../compute/workers.js';
-import type { Atlas, Bake, BakedMesh, BakedSurface, Lighting } from '../../model/bake.js';
+import type { Atlas, Bake, BakedMesh, Lighting } from '../../model/bake.js';
 import type { Vector } from '../../model/geometry/vector.js';
 import type { Texture, TextureImage } from '../../model/material.js';
 import type { LightSource } from '../../model/scene.js';
 import type { NormalMap } from '../../read/gltf/normal-map.js';
+import { batchMeshes } from './batches.js';
 import { withDynamicLit } from './dynamic.js';
 import { BUILD_MIPMAPS, type Mipmaps } from './mipmaps.js';
 import { Paint, type PreviewMaterial } from './paint.js';
@@ -20,8 +20,6 @@ export interface PreviewScene {
   lighting: Lighting;
   lights: LightSource[];
 }
-
-const PACK_BYTES = 2 ** 20;
 
 const mipmapsOf = new WeakMap<TextureImage, Mipmaps>();
 
@@ -48,7 +46,7 @@ export async function previewSceneOf(given: Bake, workers: Workers): Promise<Pre
     atlases,
     lighting,
     lights,
-    meshes: packMeshes(bake.surfaces),
+    meshes: batchMeshes(bake.surfaces),
     materials: bake.materials.map(({ gltf: _, texture, emissionTexture, ...material }, index) => ({
       ...material,
       texture: texture && filtered(texture),
@@ -62,36 +60,6 @@ export async function previewSceneOf(given: Bake, workers: Workers): Promise<Pre
 async function readNormalMaps({ lighting, materials }: Bake): Promise<(NormalMap | undefined)[]> {
   if (!lighting.maps?.direction) return [];
   return Promise.all(materials.map((await import('../../read/gltf/normal-map.js')).readNormalMap));
-}
-
-/** The time to send shared buffers to a worker grows with the square of their count, so small arrays share a few. */
-function packMeshes(surfaces: readonly BakedSurface[]): PreviewScene['meshes'] {
-  let buffer = new SharedArrayBuffer(0);
-  let used = 0;
-  const pack = <T extends Float32Array | Uint32Array>(values: T): T => {
-    if (values.byteLength > PACK_BYTES / 8) return values;
-    if (used + values.byteLength > buffer.byteLength) [buffer, used] = [new SharedArrayBuffer(PACK_BYTES), 0];
-    const copy = new (values.constructor as ArrayType<T>)(buffer, used, values.length);
-    copy.set(values);
-    used += values.byteLength;
-    return copy;
-  };
-  return surfaces.flatMap(({ meshes, material }) =>
-    meshes.map(({ atlas, back, positions, normals, lightmapUvs, indices, uvSets, colors, tangents }) => ({
-      material,
-      mesh: {
-        atlas,
-        back,
-        positions: pack(positions),
-        normals: pack(normals),
-        lightmapUvs: pack(lightmapUvs),
-        indices: pack(indices),
-        uvSets: uvSets.map(pack),
-        colors: colors && pack(colors),
-        tangents: tangents && pack(tangents),
-      },
-    })),
-  );
 }
 
 /** Emitters come first: of two surfaces in one plane the first shows, and a lamp is often flush with its ceiling. */

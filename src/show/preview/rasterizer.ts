@@ -71,6 +71,7 @@ export class Rasterizer {
       const end = sampleRowAt(triangle.bottom);
       if (start >= end) continue;
       for (let band = (start / (BAND_ROWS * SAMPLES)) | 0; band * BAND_ROWS * SAMPLES < end; band++) {
+        if (end - start > BAND_ROWS * SAMPLES && triangle.misses(band * BAND_ROWS, (band + 1) * BAND_ROWS)) continue;
         this.lists[band].push(index, first);
         if (isGlass) this.#hasGlass[band] = 1;
       }
@@ -107,20 +108,37 @@ export class Rasterizer {
     const atCorner = (edges[2] + edges[5] + edges[8]) / volume;
     const bandStart = band * BAND_ROWS * SAMPLES;
     const end = Math.min(bandStart + BAND_ROWS * SAMPLES, sampleRowAt(bottom));
+    // Each edge crosses a row at x = slope * y + shift. It bounds the row on the left if its function rises to the right.
+    const rise0 = edges[0];
+    const slope0 = -edges[1] / edges[0];
+    const shift0 = -edges[2] / edges[0];
+    const rise1 = edges[3];
+    const slope1 = -edges[4] / edges[3];
+    const shift1 = -edges[5] / edges[3];
+    const rise2 = edges[6];
+    const slope2 = -edges[7] / edges[6];
+    const shift2 = -edges[8] / edges[6];
+    const hasLevelEdge = rise0 === 0 || rise1 === 0 || rise2 === 0;
+    const start = Math.max(bandStart, sampleRowAt(top));
+    this.#triangle.findStrip(start / SAMPLES, end / SAMPLES);
+    const { stripSlope, stripShift, stripWidth } = this.#triangle;
     let drawn = false;
-    for (let row = Math.max(bandStart, sampleRowAt(top)); row < end; row++) {
+    for (let row = start; row < end; row++) {
       const y = (row + 0.5) / SAMPLES;
-      const sample = row % SAMPLES;
+      const sample = row & (SAMPLES - 1);
       const offset = SAMPLE_X[sample];
+      // A sliver passes between the samples of most rows.
+      const side = stripSlope * y + stripShift - offset;
+      if (Math.ceil(side) - side > stripWidth) continue;
       let left = 0;
       let right = width;
-      for (let k = 0; k < 9; k += 3) {
-        const value = edges[k + 1] * y + edges[k + 2];
-        if (edges[k] > 0) left = Math.max(left, -value / edges[k] - offset);
-        else if (edges[k] < 0) right = Math.min(right, -value / edges[k] - offset);
-        else if (value < 0 || (value === 0 && edges[k + 1] < 0)) right = 0;
-      }
-      if (!(left < right)) continue;
+      if (rise0 > 0) left = Math.max(left, slope0 * y + shift0 - offset);
+      else if (rise0 < 0) right = Math.min(right, slope0 * y + shift0 - offset);
+      if (rise1 > 0) left = Math.max(left, slope1 * y + shift1 - offset);
+      else if (rise1 < 0) right = Math.min(right, slope1 * y + shift1 - offset);
+      if (rise2 > 0) left = Math.max(left, slope2 * y + shift2 - offset);
+      else if (rise2 < 0) right = Math.min(right, slope2 * y + shift2 - offset);
+      if (!(Math.ceil(left) < right) || (hasLevelEdge && this.#triangle.isPastLevelEdge(y))) continue;
       const rowStart = (row - bandStart - sample) * width + sample;
       const atRow = atCorner + perY * y + perX * offset;
       for (let x = Math.ceil(left) | 0, stop = Math.ceil(right) | 0; x < stop; x++) {

@@ -16,6 +16,10 @@ export class ScreenTriangle {
   /** The picture rows that it may touch lie between these. */
   top = 0.5;
   bottom = 0.5;
+  /** After `findStrip`: it lies no further than `stripWidth` to the right of x = `stripSlope` y + `stripShift`. */
+  stripSlope = 0.5;
+  stripShift = 0.5;
+  stripWidth = 0.5;
   readonly #corners = new Float64Array(9);
   readonly #view: Float64Array;
   readonly #width: number;
@@ -73,7 +77,46 @@ export class ScreenTriangle {
     this.bottom = ahead ? Math.min(height, Math.max(ay / aw, by / bw, cy / cw) + ROUNDING) : height;
     return true;
   }
+
+  /** Whether one edge shuts out all of the picture between two heights. */
+  misses(top: number, bottom: number): boolean {
+    const { edges } = this;
+    for (let k = 0; k < 9; k += 3) {
+      const most = Math.max(0, edges[k] * this.#width) + Math.max(edges[k + 1] * top, edges[k + 1] * bottom);
+      if (most + edges[k + 2] < 0) return true;
+    }
+    return false;
+  }
+
+  /** Finds the two edges that hold it most narrowly between two heights. */
+  findStrip(top: number, bottom: number): void {
+    const { edges } = this;
+    this.stripWidth = Infinity;
+    for (let left = 0; left < 9; left += 3) {
+      for (let right = 0; right < 9 && edges[left] > 0; right += 3) {
+        if (!(edges[right] < 0)) continue;
+        const slope = -edges[left + 1] / edges[left];
+        const shift = -edges[left + 2] / edges[left];
+        const growth = -edges[right + 1] / edges[right] - slope;
+        const width = -edges[right + 2] / edges[right] - shift + Math.max(growth * top, growth * bottom) + ROUNDING;
+        if (!(width < this.stripWidth)) continue;
+        this.stripSlope = slope;
+        this.stripShift = shift;
+        this.stripWidth = width;
+      }
+    }
+  }
+
+  /** Whether an edge that runs along the rows shuts out the row at `y`. */
+  isPastLevelEdge(y: number): boolean {
+    const { edges } = this;
+    for (let k = 0; k < 9; k += 3) {
+      const value = edges[k + 1] * y + edges[k + 2];
+      if (edges[k] === 0 && (value < 0 || (value === 0 && edges[k + 1] < 0))) return true;
+    }
+    return false;
+  }
 }
 
-/** In pixels. It widens the range of rows, so that only the edge functions decide a tie. */
+/** In pixels. It widens the range of rows and a strip, so that only the edge functions decide a tie. */
 const ROUNDING = 1e-6;
