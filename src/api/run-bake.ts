@@ -27,6 +27,8 @@ export type Baker = (scene: SizedScene, stages: Stages, device?: Device) => Prom
 
 /** Up to this size, a scene bakes sooner on one thread. */
 const TINY = { texels: 60_000, triangles: 8 };
+/** Past this many, writing a bake takes so much memory that it should not come on top of the arena's. */
+const HEAVY_TRIANGLES = 200_000;
 
 async function load(source: string | Scene, options: BakeOptions): Promise<Scene> {
   if (typeof source === 'string') return readScene(source, options);
@@ -58,6 +60,7 @@ export async function runBake(
     folder === undefined ? undefined : import('../store/save-bake.js'),
   ]);
   stages.begin('export');
+  if (store && triangles > HEAVY_TRIANGLES) await (await import('../compute/node/garbage.js')).releaseKernels(workers);
   if (store && folder !== undefined) await store.saveBake(bake, folder, { ...options, inputs: scene.files }, workers);
   stages.report(1);
   return bake;
