@@ -1,6 +1,6 @@
 import { isBlack } from '../model/color.js';
 import { type Mesh, meshArea } from '../model/geometry/mesh.js';
-import { type Curve, fitSegments, MIN_EMITTER_SEGMENTS, MIN_SEGMENTS } from '../model/geometry/shapes-curved.js';
+import { type Curve, emitterSegments, fitSegments, MIN_SEGMENTS } from '../model/geometry/shapes-curved.js';
 import { transformMesh } from '../model/geometry/transform.js';
 import { length } from '../model/geometry/vector.js';
 import { once } from '../model/once.js';
@@ -71,7 +71,9 @@ export async function buildMeshes(
   return { built, isDynamic, texelSize };
 }
 
-function segmentsOf({ shape, transform: [x, , z] }: PlacedShape, texelSize: number): number {
-  const segments = fitSegments(Math.max(length(x), length(z)), texelSize / (shape.texelScale ?? 1)) || MIN_SEGMENTS;
-  return isBlack(shape.material.emission) ? segments : Math.max(segments, MIN_EMITTER_SEGMENTS);
+function segmentsOf({ shape, transform: [x, y, z] }: PlacedShape, texelSize: number): number {
+  const radius = Math.max(length(x), length(z));
+  const segments = fitSegments(radius, texelSize / (shape.texelScale ?? 1)) || MIN_SEGMENTS;
+  if (!isCurve(shape.geometry) || isBlack(shape.material.emission)) return segments;
+  return Math.max(segments, emitterSegments(shape.geometry, radius, length(y)));
 }

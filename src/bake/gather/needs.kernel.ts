@@ -58,7 +58,7 @@ export function measureNeed(cell: i32): void {
   const size = patches.areas[cell] / (charts.texelSize[chart] * charts.texelSize[chart] * charts.thrifts[chart]);
   const share = Mathf.pow((deviation * min(size, sqrt(OPEN * size))) / 16, POWER);
   needs.rays[cell] = importanceFor(zOf(survey)) * max<f32>(1, deviation / NOISY) * share;
-  needs.even[cell] = importanceFor(zOf(survey)) * EVEN * Mathf.pow(deviation, 2 * POWER);
+  needs.even[cell] = (importanceFor(zOf(survey)) * EVEN * Mathf.pow(deviation, 2 * POWER)) / charts.thrifts[chart];
 }
 
 /** @job For each batch of texels. The patches are the tiles. */

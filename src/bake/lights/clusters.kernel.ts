@@ -41,6 +41,11 @@ export function radiusOf(cluster: i32): f32 {
   return wOf(clusters.centers[cluster]);
 }
 
+/** Whether it has several tubes, which then crowd every shaft to it with their own slivers. */
+export function isBundle(cluster: i32): bool {
+  return has(cluster, RODS) && !has(cluster, UNBROKEN) && clusters.bodies[2 * cluster + 1] === 0;
+}
+
 /** Aims the shaft from a box of surface at a cluster. */
 export function aimAt(cluster: i32, surface: Box): void {
   aimShaft(surface, boxAt(clusters.boxes, cluster), has(cluster, SUNS));

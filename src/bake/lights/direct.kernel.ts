@@ -11,7 +11,7 @@ import { focusOnBlock } from '../atlas/blocks.kernel';
 import { nextRegion } from '../atlas/regions.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { blockAt, isSensor } from '../atlas/texel.kernel';
-import { APART, aimAt, gap, has, radiusOf, SHADOWLESS, SPOTS, strengthAt, UNBROKEN } from './clusters.kernel';
+import { APART, aimAt, gap, has, RODS, radiusOf, SHADOWLESS, SPOTS, strengthAt, UNBROKEN } from './clusters.kernel';
 import {
   gridBox,
   gridHeight,
@@ -86,12 +86,17 @@ function addHardLight(leaf: i32): void {
   darkest = sum(least);
 }
 
+/** How plainly a faint light's shadows show. Those of a rod are blurred by its whole length, unless they run along it. */
+function edgeOf(cluster: i32): f32 {
+  return has(cluster, RODS) ? 0.5 : 1;
+}
+
 function addIrradiance(cluster: i32, share: f32): void {
   const shadows = !has(cluster, SHADOWLESS);
   if (shadows) {
     const hard = isHard(cluster);
     // The errors of many soft lights are unrelated, and partly cancel.
-    const weight = share * min<f32>(1, 0.4 + 2 * share);
+    const weight = share * min<f32>(1, 0.4 * edgeOf(cluster) + 2 * share);
     const wanted = effort * (hard ? sqrt(share) : min<f32>(sqrt(weight), 2 * weight));
     let samples = 8;
     while ((samples as f32) * 1.5 < wanted && samples < MAX_SAMPLES) samples <<= 1;
@@ -172,7 +177,7 @@ function castsOneShadow(cluster: i32, share: f32): bool {
   if (has(cluster, UNBROKEN)) return true;
   strengthAt(cluster, gridBox, gridNormal);
   const peak = max<f32>(clusters.peaks[cluster], radiusOf(cluster) > gap || has(cluster, SPOTS) ? 1 : 1.0 / 8);
-  return isSlight(share * peak * (effort / (direct.samples as f32)));
+  return isSlight(share * peak * edgeOf(cluster) * (effort / (direct.samples as f32)));
 }
 
 function lightGrid(): void {

@@ -164,9 +164,12 @@ function drawRod(leaf: i32, low: f32, high: f32): void {
   const depth = length(outward) + surface.radius + wOf(end);
   const first = aimed ? Mathf.atan(-foot / depth) : 0;
   const last = aimed ? Mathf.atan((wOf(along) - foot) / depth) : 0;
-  for (let rank = rankAt(low), stop = rankAt(high); rank < stop; rank++) {
+  const stop = rankAt(high);
+  const step = (last - first) / ((count as f32) * (high - low));
+  const turn = aimed && stop - rankAt(low) > 1 ? Mathf.tan(step) : 0;
+  let tangent = aimed ? Mathf.tan(first + step * (count as f32) * (netU(rankAt(low), count) - low)) : 0;
+  for (let rank = rankAt(low); rank < stop; rank++, tangent = (tangent + turn) / (1 - tangent * turn)) {
     const u = (netU(rank, count) - low) / (high - low);
-    const tangent = aimed ? Mathf.tan(first + u * (last - first)) : 0;
     const stretch: f32 = aimed ? ((last - first) * depth * (1 + tangent * tangent)) / wOf(along) : 1;
     // On the near side, samples are even across its outline.
     const v: f32 = 2 * netV(rank, count) - 1;

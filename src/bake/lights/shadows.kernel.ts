@@ -16,7 +16,7 @@ import { lastBlocker } from '../../compute/rays/traverse.kernel';
 import { golden, hash, toUnit } from '../../compute/sampling.kernel';
 import { largest, lower, splat, sub, upper, wOf } from '../../compute/vector.kernel';
 import { BLOCK_SIZE } from '../atlas/texel.kernel';
-import { aimAt, radiusOf } from './clusters.kernel';
+import { aimAt, isBundle, radiusOf } from './clusters.kernel';
 import { within } from './footprint.kernel';
 import { enclose, gridHeight, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
 import { MAX_SCOUTS } from './samples.kernel';
@@ -184,7 +184,8 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   if (plotStates[plot] === 0) plotStates[plot] = enclose(boxAt(plotBoxes, plot), x0, y0, x1, y1) ? 1 : -1;
   if (plotStates[plot] > 0) {
     aimAt(light, boxAt(plotBoxes, plot));
-    holds = end >= 0 ? narrowShaft(start, end) : isBlockedBy(lastBlocker, 0) ? BLOCKED : searchShaft(0);
+    if (end >= 0) holds = narrowShaft(start, end);
+    else if (!isBlockedBy(lastBlocker, 0)) holds = isBundle(light) ? CROWDED : searchShaft(0);
   }
   if (holds === CLEAR || holds === BLOCKED) {
     fill(splat(holds === CLEAR ? 1 : 0), false);

@@ -8,6 +8,7 @@ import {
   allY,
   allZ,
   cross,
+  dot,
   dotFour,
   dots,
   lower,
@@ -67,6 +68,8 @@ export let converging: f32 = 1;
 export let nearHalfSize: v128 = splat(0);
 /** By component, the greatest cross product of an offset in the near box with one in the far box. */
 let twist: v128 = splat(0);
+/** An edge whose squared length is below this share of its squared distance hides too little of the far box to show. */
+let speck: f32 = 0;
 let overlookedFirst: i32 = 0;
 let overlookedCount: i32 = 0;
 let sharp: bool = false;
@@ -92,6 +95,7 @@ export function aimShaft(from: Box, to: Box, parallel: bool): void {
   wide = v128.any_true(f32x4.abs(v128.or(to.xs, v128.or(to.ys, to.zs))));
   converging = parallel ? 0 : 1;
   nearHalfSize = from.halfSize;
+  speck = wide ? (to.radius * to.radius) / (1024 * dot(span, span) + 1e-30) : 0;
   twist = splat(0);
   for (let i = 0; wide && i < 3; i++) {
     for (let k = 0; k < 3; k++) twist = add(twist, f32x4.abs(cross(axisOf(from, k), axisOf(to, i))));
@@ -222,7 +226,8 @@ export function sift(index: i32, before: v128): bool {
     doubt = v128.or(doubt, v128.and(crosses, i32x4.splat(edge)));
     // Any number that two unlike edges will hardly share, and that changes sign with the edge.
     keys = v128.bitselect(add(dotFour(MIXER, mx, my, mz), dotFour(MIXER, ez, ey, ex)), keys, crosses);
-    abrupt = v128.or(abrupt, v128.and(crosses, f32x4.ge(byNear, byFar)));
+    const long = f32x4.ge(dots(ex, ey, ez, ex, ey, ez), scale(dots(px, py, pz, px, py, pz), speck));
+    abrupt = v128.or(abrupt, v128.and(v128.and(crosses, long), f32x4.ge(byNear, byFar)));
   }
   const met = v128.or(front, back);
   if (!v128.any_true(met)) return false;

@@ -2,7 +2,23 @@
 // three slabs for each child, at whatever angle fits it, after Woop and others, "Exploiting Local Orientation Similarity".
 
 import { reserve } from '../arrays.kernel';
-import { add, cross, dot, dotFour, largest, lower, normalize, splat, sub, upper, wOf } from '../vector.kernel';
+import {
+  add,
+  addScaled,
+  cross,
+  dot,
+  dotFour,
+  largest,
+  lower,
+  normalize,
+  splat,
+  sub,
+  upper,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../vector.kernel';
 import { halfArea } from './build.kernel';
 import {
   LEAF_BYTES,
@@ -53,16 +69,23 @@ function largestLeaf(start: i32): usize {
   return bvh.leaves.address(~reference * LEAF_BYTES);
 }
 
-/** Sets axes along a leaf's longest triangle. In half of a rectangle, the middle edge is a side. */
+/** The edge of a leaf's triangle that has the middle length. In half of a rectangle, it is a side. */
+function middleEdge(lane: usize): v128 {
+  const a = sub(laneOf(lane + LEAF_CORNER), laneOf(lane));
+  const b = sub(laneOf(lane + 2 * LEAF_CORNER), laneOf(lane + LEAF_CORNER));
+  const c = add(a, b);
+  const overB = dot(a, a) > dot(b, b);
+  return overB !== dot(a, a) > dot(c, c) ? a : overB === dot(b, b) > dot(c, c) ? b : c;
+}
+
+/** Sets axes along a leaf's longest triangle, across it, and out of it. */
 function chooseAxes(leaf: usize, at: i32): void {
   let longest: f32 = -1;
   for (let lane = leaf; lane < leaf + 16; lane += 4) {
+    const middle = middleEdge(lane);
+    if (!(dot(middle, middle) > longest)) continue;
     const a = sub(laneOf(lane + LEAF_CORNER), laneOf(lane));
     const b = sub(laneOf(lane + 2 * LEAF_CORNER), laneOf(lane + LEAF_CORNER));
-    const c = add(a, b);
-    const overB = dot(a, a) > dot(b, b);
-    const middle = overB !== dot(a, a) > dot(c, c) ? a : overB === dot(b, b) > dot(c, c) ? b : c;
-    if (!(dot(middle, middle) > longest)) continue;
     longest = dot(middle, middle);
     fits[at] = normalize(middle);
     fits[at + 1] = normalize(cross(cross(normalize(a), normalize(b)), fits[at]));
@@ -92,10 +115,9 @@ function greatest(lanes: v128): f32 {
   return max(largest(lanes), wOf(lanes));
 }
 
-/** Fits slabs to a child, widened so that rounding cannot make a ray miss them, and returns half their area. */
-function fitChild(node: usize, slot: i32): f32 {
+/** Sets a child's offsets along its axes, widened so that rounding cannot make a ray miss it. */
+function boundChild(node: usize, slot: i32): void {
   const at = 5 * slot;
-  chooseAxes(largestLeaf(childOf(node, slot)), at);
   for (let i = 0; i < 6; i++) bounds[i] = splat(i < 3 ? Infinity : -Infinity);
   measure(childOf(node, slot), at);
   const margin: f32 = 2e-6 * triangles.radius;
@@ -103,7 +125,50 @@ function fitChild(node: usize, slot: i32): f32 {
     store<f32>(fits.slot(at + 3) + 4 * axis, -greatest(f32x4.neg(bounds[axis])) - margin);
     store<f32>(fits.slot(at + 4) + 4 * axis, greatest(bounds[3 + axis]) + margin);
   }
-  return halfArea(fits[at + 3], fits[at + 4]);
+}
+
+/** Fits a box to a child, and returns half its area. */
+function fitChild(node: usize, slot: i32): f32 {
+  chooseAxes(largestLeaf(childOf(node, slot)), 5 * slot);
+  boundChild(node, slot);
+  return halfArea(fits[5 * slot + 3], fits[5 * slot + 4]);
+}
+
+// Of the subtree in hand: the least and the most that its triangles run across for each step along.
+let leastSlope: f32 = 0;
+let mostSlope: f32 = 0;
+
+function measureSlopes(reference: i32, at: i32): void {
+  if (reference >= 0) {
+    const node = bvh.nodes.address(reference);
+    for (let slot = 0; slot < NODE_WIDTH && load<f32>(node + 4 * slot) < Infinity; slot++)
+      measureSlopes(childOf(node, slot), at);
+    return;
+  }
+  const leaf = bvh.leaves.address(~reference * LEAF_BYTES);
+  for (let lane = leaf; lane < leaf + 16; lane += 4) {
+    const edge = middleEdge(lane);
+    const slope = dot(edge, fits[at + 1]) / dot(edge, fits[at]);
+    if (slope < leastSlope) leastSlope = slope;
+    if (slope > mostSlope) mostSlope = slope;
+  }
+}
+
+/**
+ * Slivers that spread by as much as their box is wide form a wedge, as in a fan. The boxes of wedges overlap more and
+ * more toward the hub, but slabs along their two sides do not.
+ */
+function fitWedge(node: usize, slot: i32): void {
+  const at = 5 * slot;
+  leastSlope = mostSlope = 0;
+  measureSlopes(childOf(node, slot), at);
+  const size = sub(fits[at + 4], fits[at + 3]);
+  const spread = ((mostSlope - leastSlope) * xOf(size)) / yOf(size);
+  if (!(spread > 0.5 && spread < 1.5) || zOf(size) > yOf(size)) return;
+  const along = fits[at];
+  fits[at] = normalize(addScaled(fits[at + 1], along, -leastSlope));
+  fits[at + 1] = normalize(addScaled(fits[at + 1], along, -mostSlope));
+  boundChild(node, slot);
 }
 
 /** @job For each node: if slabs would spare rays more than they cost, takes room for them. */
@@ -130,6 +195,7 @@ export function fillSlabs(index: i32): void {
   const start = load<i32>(node, NODE_SLABS);
   for (let slot = 0; start && slot < NODE_WIDTH && areaOf(node, slot) > 0; slot++) {
     fitChild(node, slot);
+    fitWedge(node, slot);
     for (let axis = 0; axis < 3; axis++) {
       const lane = bvh.slabs.slot(start + axis * SLAB_BYTES + 4 * slot);
       for (let k = 0; k < 3; k++) store<f32>(lane + 32 * k, load<f32>(fits.address(5 * slot + axis) + 4 * k));

@@ -74,11 +74,16 @@ function wrap(coordinate: f32, size: i32, mode: i32): i32 {
   return min(max((unit * (size as f32)) as i32, 0), size - 1);
 }
 
-/** Linear RGBA of the nearest pixel. Callers average over many points, so no filter is needed. */
-function sample(texture: i32, u: f32, v: f32): v128 {
+/** Where the nearest pixel's bytes start. Callers average over many points, so no filter is needed. @inline */
+function pixelAt(texture: i32, u: f32, v: f32): i32 {
   const width = textures.width[texture];
   const row = wrap(v, textures.height[texture], textures.wrapV[texture]);
-  const at = (textures.start[texture] + row * width + wrap(u, width, textures.wrapU[texture])) * 4;
+  return (textures.start[texture] + row * width + wrap(u, width, textures.wrapU[texture])) * 4;
+}
+
+/** Linear RGBA. */
+function sample(texture: i32, u: f32, v: f32): v128 {
+  const at = pixelAt(texture, u, v);
   const pixels = textures.pixels;
   const linear = textures.linear;
   return f32x4(linear[pixels[at]], linear[pixels[at + 1]], linear[pixels[at + 2]], (pixels[at + 3] as f32) / 255);
@@ -150,9 +155,15 @@ export function isSeeThrough(triangle: i32): bool {
 
 /** The share of the surface that is there: less than 1 in a cut-out or a blend. */
 export function presenceAt(triangle: i32, u: f32, v: f32): f32 {
-  const cutoff = materials.alphaCutoff[triangles.material[triangle]];
+  const material = triangles.material[triangle];
+  const cutoff = materials.alphaCutoff[material];
   if (cutoff === 0) return 1;
-  const alpha = wOf(colorAt(triangle, u, v));
+  // As `colorAt` has it. Rays among leaves ask for this so often that the colour is worth leaving out.
+  let alpha: f32 = vertices.colored ? min<f32>(1, wOf(interpolate(vertices.colors, triangle, u, v))) : 1;
+  if (materials.texture[material] >= 0) {
+    const uv = uvsAt(triangle, u, v);
+    alpha *= (textures.pixels[pixelAt(materials.texture[material], xOf(uv), yOf(uv)) + 3] as f32) / 255;
+  }
   return cutoff < 0 ? alpha : ((alpha >= cutoff) as f32);
 }
 

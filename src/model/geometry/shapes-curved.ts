@@ -8,8 +8,11 @@ export interface Curve {
 
 export const MIN_SEGMENTS = 24;
 const MAX_SEGMENTS = 256;
-/** With this many, a curve has all but 0.2% of its area, and so an emitter of its power. */
-export const MIN_EMITTER_SEGMENTS = 64;
+
+/** With this many, a curve has all but 0.2% of its area, and so an emitter of its power. A tube is nearly all side. */
+export function emitterSegments(curve: Curve, radius: number, height: number): number {
+  return curve !== SPHERE && curve !== DISK && height > 16 * radius ? 32 : 64;
+}
 
 /** Enough segments that a circle's chords stray from it by at most 1/64 of a texel. Both are in metres. */
 export function fitSegments(radius: number, texelSize: number): number {
