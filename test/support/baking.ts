@@ -3,11 +3,11 @@
 import { runBake } from '../../dist/api/run-bake.js';
 import { layOut } from '../../dist/bake/layout.js';
 import { computeBake } from '../../dist/bake/pipeline.js';
-import { withWorkers } from '../../dist/compute/node/thread-pool.js';
 import { cross, dot, length, scale, subtract, vectorAt } from '../../dist/model/geometry/vector.js';
 import { checkedKernel } from './checked-kernel.ts';
 import { lookUp, trianglesOf } from './lightmaps.js';
 import { writeFiles } from './scene-files.ts';
+import { withWorkers } from './workers.ts';
 
 export * from './lightmaps.js';
 
