@@ -4,12 +4,14 @@ import { encodeSceneGlb } from '../formats/glb/encode.js';
 import type { ExrJson, LightmapJson } from '../formats/lightmap-format.js';
 import { describeBake } from '../formats/lightmap-json.js';
 import { encodeMap } from '../formats/map-images.js';
+import { withoutIdleDirections } from '../formats/pack/directions.js';
 import { packImage } from '../formats/pack/images.js';
 import { encodePackedGlb, type PackContents } from '../formats/pack/packed-glb.js';
 import { PACK_TEXTURES, type PackTextures } from '../formats/pack-format.js';
 import type { Bake } from '../model/bake.js';
 import { OptionError } from '../model/errors.js';
 import type { FloatImage } from '../model/scene.js';
+import { sourceOf } from '../read/gltf/source-material.js';
 import { withViewpoint } from '../show/preview/render-preview.js';
 import { exposureGain } from '../show/preview/tone-map.js';
 import { planImages } from '../store/save-images.js';
@@ -47,7 +49,10 @@ async function packLight(
       ? { ...light, image: shrink(light.image, Math.ceil(light.image.width / SKY_WIDTH)) }
       : light,
   );
-  const bake = { ...(await withViewpoint(given, workers)), lights, groups: groups ? given.groups : [] };
+  const bake = withoutIdleDirections(
+    { ...(await withViewpoint(given, workers)), lights, groups: groups ? given.groups : [] },
+    (material) => sourceOf(material)?.definition.normalTexture !== undefined,
+  );
   const plan = await planImages(bake, workers);
   const white = Math.PI / Math.max(...bake.cameras.map((camera) => exposureGain(bake.exposure, camera)));
   const atlases = new Set([...plan.atlases, ...plan.groups.flat()]);

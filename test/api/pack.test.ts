@@ -6,6 +6,8 @@ import { MeshoptDecoder } from 'meshoptimizer';
 import sharp from 'sharp';
 import { beforeAll, expect, test } from 'vitest';
 import { bake, packBake } from '../../dist/index.js';
+import { level } from '../support/baking.ts';
+import { bumpyFloor } from '../support/bumps.ts';
 import { glbJson, validationErrors } from '../support/gltf.ts';
 import { pngOf } from '../support/png.ts';
 import { runKiln } from '../support/run-kiln.js';
@@ -42,14 +44,18 @@ test('a pack is valid, and holds only what a page needs', async () => {
   expect(images.map(({ mimeType }) => mimeType)).toEqual(['image/webp']);
 });
 
-test('its lightmap, read as the docs say, is within 0.6% on average and 6.5% at worst, however bright', async () => {
-  const { extensions, bufferViews } = glbJson(packed);
-  const [{ file: name, log }] = extensions.KILN_bake.lightmap.atlases;
+function levelsOf(pack, name) {
+  const { extensions, bufferViews } = glbJson(pack);
   const { byteOffset, byteLength } = bufferViews[extensions.KILN_bake.files[name]];
-  const start = 28 + packed.readUInt32LE(12) + byteOffset;
-  const levels = await sharp(packed.subarray(start, start + byteLength))
+  const start = 28 + pack.readUInt32LE(12) + byteOffset;
+  return sharp(pack.subarray(start, start + byteLength))
     .raw()
     .toBuffer();
+}
+
+test('its lightmap, read as the docs say, is within 0.6% on average and 6.5% at worst, however bright', async () => {
+  const [{ file: name, log }] = glbJson(packed).extensions.KILN_bake.lightmap.atlases;
+  const levels = await levelsOf(packed, name);
   const [lux] = baked.lighting.atlases;
   const errors = lux.map((exact, i) => {
     const code = levels[i] + 16 * levels[lux.length + i];
@@ -94,7 +100,7 @@ test('copies share their vertices, also one that a wall cuts, and each triangle 
     'strip.obj': Array.from({ length: 8 }, (_, x) => `v ${x} 0 0\nv ${x} 0 1\n${x ? 'f -4 -3 -1 -2\n' : ''}`).join(''),
   });
   const out = join(dirname(copies), 'bake');
-  const bytes = Buffer.from(await packBake(await bake(copies, { out })));
+  const bytes = Buffer.from(await packBake(await bake(copies, { out, threads: 1 }), { threads: 1 }));
   expect(await validationErrors(bytes)).toEqual([]);
   const [after, before] = [await primitivesOf(bytes), await primitivesOf(readFileSync(join(out, 'scene.glb')))];
   const sharing = after.filter((each) => each.getAttribute('POSITION') === after[0].getAttribute('POSITION'));
@@ -113,6 +119,24 @@ test('copies share their vertices, also one that a wall cuts, and each triangle 
   };
   for (const copy of sharing)
     expect(trianglesOf(copy)).toEqual(trianglesOf(before[after.indexOf(copy)]).map((sums) => near(sums, 2)));
+});
+
+test.each([
+  ['only under normal maps', '<mesh src="bumpy.gltf"/>', [0.3, 0.7]],
+  ['everywhere if a page is to bring the normal maps', '', [1, 1]],
+])('directions are kept %s', async (_, mesh, [least, most]) => {
+  const floors = writeFiles({
+    'floors.xml': `<scene><bake texel-size="0.1" quality="draft" directional="true"/><camera position="0 5 5"/>
+      ${mesh}${level([2, 4], 0, [-1, 1])}<sun direction="1 -1 0" irradiance="3"/></scene>`,
+    ...bumpyFloor('bumpy', [0.5, 0, 0.866]),
+  });
+  const result = await bake(floors, { threads: 1 });
+  const kept = await levelsOf(Buffer.from(await packBake(result, { threads: 1 })), 'direction-0.webp');
+  const [all] = result.lighting.maps.direction;
+  expect(kept.every((value, i) => value === all[i] || value === 128)).toBe(true);
+  const [some, every] = [kept, all].map((levels) => levels.filter((value) => value !== 128).length);
+  expect(some / every).toBeGreaterThanOrEqual(least);
+  expect(some / every).toBeLessThanOrEqual(most);
 });
 
 test('the command is quiet about its encoder, and replaces a pack but no other file', async () => {

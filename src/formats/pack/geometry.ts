@@ -1,5 +1,10 @@
 import type { Accessor, Document, Material, Primitive, PropertyType, WriterContext } from '@gltf-transform/core';
-import { EXTMeshoptCompression, KHRMeshQuantization, type MappingList } from '@gltf-transform/extensions';
+import {
+  type Clearcoat,
+  EXTMeshoptCompression,
+  KHRMeshQuantization,
+  type MappingList,
+} from '@gltf-transform/extensions';
 import { listTextureInfoByMaterial } from '@gltf-transform/functions';
 import { PREVIEW_UV_ATTRIBUTE, type PrimitiveExtras } from '../glb/extras.js';
 import { roundPositions } from './positions.js';
@@ -57,16 +62,18 @@ function atlasUvsOf(primitive: Primitive): Accessor | null {
 function dropUnusedAttributes(primitive: Primitive): void {
   const variants = primitive.getExtension<MappingList>('KHR_materials_variants')?.listMappings() ?? [];
   const materials = [primitive, ...variants].flatMap((each): Material | [] => each.getMaterial() ?? []);
-  if (
-    materials.some(
-      (material) => listTextureInfoByMaterial(material).length > 0 || material.getExtension('KHR_materials_anisotropy'),
-    )
-  )
-    return;
-  for (const semantic of primitive.listSemantics()) {
-    const isUnused = /^(TEXCOORD|TANGENT)/.test(semantic) && primitive.listTargets().length === 0;
-    if (isUnused && primitive.getAttribute(semantic) !== atlasUvsOf(primitive)) primitive.setAttribute(semantic, null);
-  }
+  const isTurned = (material: Material): boolean =>
+    !!(
+      material.getNormalTexture() ||
+      material.getExtension<Clearcoat>('KHR_materials_clearcoat')?.getClearcoatNormalTexture() ||
+      material.getExtension('KHR_materials_anisotropy')
+    );
+  if (materials.some(isTurned) || primitive.listTargets().length > 0) return;
+  primitive.setAttribute('TANGENT', null);
+  if (materials.some((material) => listTextureInfoByMaterial(material).length > 0)) return;
+  for (const semantic of primitive.listSemantics())
+    if (semantic.startsWith('TEXCOORD') && primitive.getAttribute(semantic) !== atlasUvsOf(primitive))
+      primitive.setAttribute(semantic, null);
   // glTF allows no gap in the numbering of UV sets.
   if (primitive.getAttribute('TEXCOORD_1')) primitive.setAttribute('TEXCOORD_0', primitive.getAttribute('TEXCOORD_1'));
 }
