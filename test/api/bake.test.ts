@@ -130,6 +130,22 @@ describe('watching', () => {
     }
   });
 
+  test('lights the probes anew, and follows their own settings, on the rays that it has', async () => {
+    const withProbes = (lamp, spacing) =>
+      body({ lamp })
+        .replace('texel-size="0.05" tile-size="0.2"', 'texel-size="0.25" quality="draft"')
+        .replace('<box', `<probes spacing="${spacing}"/><reflection-probe position="1 1 1" size="8"/><box`);
+    const texts = [withProbes('1 1.5 1', 2), withProbes('1.3 1.2 1', 1)];
+    const [, { result, reused }] = (await watchThrough(texts)).answers;
+    const cold = await bake(writeFiles({ 'scene.xml': texts[1] }), { threads: 1 });
+    expect([reused, result.probes]).toEqual([true, cold.probes]);
+    const sum = (values) => values.reduce((total, value) => total + Math.abs(value), 0);
+    for (const kind of ['probes', 'reflections'])
+      expect(
+        sum(result.lighting[kind].map((value, i) => value - cold.lighting[kind][i])) / sum(cold.lighting[kind]),
+      ).toBeLessThan(0.03);
+  });
+
   test('follows a lamp in a mirror, and traces anew once the mirror changes', async () => {
     const withMirror = (mirror, lamp) =>
       body({ lamp })

@@ -16,7 +16,8 @@ const BODY = `<bake texel-size="0.025"/>
   <box min="-0.4 0.5 -0.3" max="0.4 0.55 0.3" rotate="0 25 0" translate="1.5 0 1"/>
   <point-light position="1 1.7 0.8" intensity="100" light-group="lamp"/>
   <point-light position="2 1.7 1.2" intensity="10 20 40"/>
-  <sensor id="desk" position="0.5 0.8 0.5" normal="0 1 0"/>`;
+  <sensor id="desk" position="0.5 0.8 0.5" normal="0 1 0"/>
+  <probes spacing="1"/><reflection-probe position="1 1 1" size="8"/>`;
 
 async function bakeWithin(room, threads = 2) {
   const scene = await readBody(BODY);
@@ -73,6 +74,16 @@ test('its light agrees with the whole one, along sharp shadows too', () => {
     .map(([x, z]) => Math.abs(floorAt(parted, 0, x, z) / floorAt(whole, 0, x, z) - 1));
   expect(errors.reduce((a, b) => a + b) / errors.length).toBeLessThan(0.02);
   expect(Math.max(...errors)).toBeLessThan(0.15);
+});
+
+test('its probes agree with those of a whole bake, group by group', () => {
+  expect([parted.probes, parted.reflections]).toEqual([whole.probes, whole.reflections]);
+  const sum = (values) => values.reduce((total, value) => total + Math.abs(value), 0);
+  for (const [i, { lighting }] of whole.groups.entries())
+    for (const kind of ['probes', 'reflections']) {
+      const gaps = parted.groups[i].lighting[kind].map((value, at) => value - lighting[kind][at]);
+      expect(sum(gaps) / sum(lighting[kind])).toBeLessThan(0.05);
+    }
 });
 
 test('no light passes a wall of about one coarse texel', () => {
