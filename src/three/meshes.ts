@@ -1,4 +1,4 @@
-import { type BufferGeometry, Mesh, type MeshStandardMaterial, type Object3D } from 'three';
+import { type BufferGeometry, type Material, Mesh, type MeshStandardMaterial, type Object3D } from 'three';
 import { type MaterialExtras, PREVIEW_UV_ATTRIBUTE } from '../formats/glb/extras.js';
 import { isBlack } from '../model/color.js';
 import { once } from '../model/once.js';
@@ -24,6 +24,8 @@ interface Lighting {
   materials?: MaterialChoice;
 }
 
+const lightmapped = new WeakSet<Material>();
+
 /** Gives each mesh of `scene.glb` its lit material, and lists those that have a lightmap. */
 export function lightMeshes(scene: Object3D, { lightmaps, probes, shade, materials }: Lighting): LitMesh[] {
   const meshes: LitMesh[] = [];
@@ -46,6 +48,7 @@ export function lightMeshes(scene: Object3D, { lightmaps, probes, shade, materia
       isDynamic: !lightmap,
       maskedLights,
     });
+    if (lightmap) lightmapped.add(material);
     return material;
   };
   scene.updateMatrixWorld();
@@ -68,12 +71,12 @@ export function lightMeshes(scene: Object3D, { lightmaps, probes, shade, materia
   return meshes;
 }
 
-/** Lights the materials under an object with a bake's probes, in place of any other bake's. */
+/** Lights the materials under an object with a bake's probes, in place of any other bake's. Baked ones stay as they are. */
 export function applyProbes(object: Object3D, { probes, shade }: Pick<Lighting, 'probes' | 'shade'>): void {
   const meshes = object.getObjectsByProperty('isMesh', true) as Mesh[];
   for (const material of new Set(meshes.flatMap((mesh) => mesh.material))) {
     // Only materials that take light have an emissive colour.
-    if (!('emissive' in material)) continue;
+    if (!('emissive' in material) || lightmapped.has(material)) continue;
     shade(material, { probes, isDynamic: true });
     material.needsUpdate = true;
   }

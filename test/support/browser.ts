@@ -30,8 +30,10 @@ export async function launchBrowser({ webGpu = false } = {}) {
     args: [
       '--use-angle=swiftshader',
       '--enable-unsafe-swiftshader',
-      // A page is drawn far sooner by Skia than by a GPU in software, but a WebGPU canvas needs one.
-      ...(webGpu ? WEBGPU : ['--disable-gpu-compositing']),
+      ...(webGpu ? WEBGPU : []),
+      // Pages and the browser's own hidden window are slow to draw on a GPU in software.
+      '--disable-gpu-compositing',
+      '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess',
       '--disable-quic',
       '--no-first-run',
       '--disable-background-networking',

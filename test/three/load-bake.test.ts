@@ -1,7 +1,7 @@
 import { cp, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { NodeIO } from '@gltf-transform/core';
-import { ALL_EXTENSIONS, KHRDracoMeshCompression } from '@gltf-transform/extensions';
+import { ALL_EXTENSIONS, KHRDracoMeshCompression, KHRTextureBasisu } from '@gltf-transform/extensions';
 import draco from 'draco3dgltf';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { bake, packBake } from '../../dist/index.js';
@@ -70,17 +70,24 @@ const room = writeFiles({
 const file = (...path) => join(dirname(room), ...path);
 
 async function bakeAll() {
-  const baked = await bake(room, { out: file('room'), unlit: true });
-  await writeFile(file('webp.glb'), await packBake(baked, { groups: true }));
-  await writeFile(file('ktx2.glb'), await packBake(baked, { textures: 'ktx2' }));
-  for (const name of ['yard', 'tiles']) await bake(file(`${name}.xml`), { out: file(name) });
-  const door = await bake(file('door.gltf'), { out: file('door'), texelSize: 0.25, quality: 'draft' });
-  await writeFile(file('door.glb'), await packBake(door));
+  // Small bakes take less time in all on one thread.
+  const threads = 1;
+  const baked = await bake(room, { out: file('room'), unlit: true, threads });
+  await writeFile(file('webp.glb'), await packBake(baked, { groups: true, threads }));
+  await writeFile(file('ktx2.glb'), await packBake(baked, { textures: 'ktx2', threads }));
+  for (const name of ['yard', 'tiles']) await bake(file(`${name}.xml`), { out: file(name), threads });
+  const door = await bake(file('door.gltf'), { out: file('door'), texelSize: 0.25, quality: 'draft', threads });
+  await writeFile(file('door.glb'), await packBake(door, { threads }));
 
   const io = new NodeIO().registerExtensions(ALL_EXTENSIONS);
   io.registerDependencies({ 'draco3d.encoder': await draco.createEncoderModule() });
   const document = await io.read(file('room', 'scene.glb'));
   document.createExtension(KHRDracoMeshCompression).setRequired(true);
+  document.createExtension(KHRTextureBasisu).setRequired(true);
+  // An image that nothing draws, so that the picture stays the same.
+  const image = await readFile(new URL('../read/images/fixtures/uastc.ktx2', import.meta.url));
+  const unused = document.createTexture().setImage(image).setMimeType('image/ktx2');
+  document.getRoot().listMaterials()[0].setOcclusionTexture(unused);
   await cp(file('room'), file('draco'), { recursive: true });
   await io.write(file('draco', 'scene.glb'), document);
 }
@@ -99,6 +106,11 @@ describeInBrowser('a bake in three.js', () => {
     const run = (...code) => pages.tabs[name].page.evaluate(...code);
     const drawBake = (url, options) =>
       run(async ([url, options]) => draw(await loadBake(url), options), [url, options]);
+    let loaded;
+    const drawRoom = async (camera = 0) => {
+      loaded ??= await pages.tabs[name].page.evaluateHandle(() => loadBake('/files/room'));
+      return loaded.evaluate((lit, camera) => draw(lit, { camera }), camera);
+    };
     const fromPreview = async (picture, preview = 'preview.png') =>
       difference(await readFile(file('room', preview)), picture);
 
@@ -107,19 +119,26 @@ describeInBrowser('a bake in three.js', () => {
       [1, 'preview-raw.png'],
       [2, 'preview-outside.png'],
     ])('matches the preview from camera %d within 2%', async (camera, preview) => {
-      expect(await fromPreview(await drawBake('/files/room', { camera }), preview)).toBeLessThan(0.02);
+      expect(await fromPreview(await drawRoom(camera), preview)).toBeLessThan(0.02);
     });
 
     it.each(['webp', 'ktx2'])('takes a file packed as %s with no set-up', async (textures) => {
       const packed = await drawBake(`/files/${textures}.glb?v=2`);
-      expect(difference(await drawBake('/files/room'), packed)).toBeLessThan(0.005);
+      expect(difference(await drawRoom(), packed)).toBeLessThan(0.005);
     });
 
-    it('reads a compressed scene.glb with the loader that it is given, and asks for one', async () => {
+    it('reads Draco and KTX2 with the loader that it is given, and asks for one', async () => {
       await expect(drawBake('/files/draco')).rejects.toThrow(/draco\/scene.glb: .*DRACOLoader.*give loadBake a loader/);
-      const picture = await run(async () => {
-        return draw(await loadBake('/files/draco', { loader: new GLTFLoader().setDRACOLoader(new DRACOLoader()) }));
+      const [isCompressed, picture] = await run(async () => {
+        const ktx2 = new KTX2Loader().detectSupport(renderer);
+        const lit = await loadBake('/files/draco', {
+          loader: new GLTFLoader().setDRACOLoader(new DRACOLoader()).setKTX2Loader(ktx2),
+        });
+        const { aoMap } = await lit.gltf.parser.getDependency('material', 0);
+        ktx2.dispose();
+        return [aoMap.isCompressedTexture, await draw(lit)];
       });
+      expect(isCompressed).toBe(true);
       expect(await fromPreview(picture)).toBeLessThan(0.02);
     });
 
@@ -196,6 +215,10 @@ describeInBrowser('a bake in three.js', () => {
   });
 
   const run = (...code) => pages.tabs.WebGLRenderer.page.evaluate(...code);
+
+  it('has run WebGPURenderer on WebGPU, and not on its fallback', async () => {
+    expect(await pages.tabs.WebGPURenderer.page.evaluate(() => renderer.backend.isWebGPUBackend)).toBe(true);
+  });
 
   it('fetches no node shaders for a page without them', async () => {
     const fetched = await run(() => performance.getEntriesByType('resource').map(({ name }) => name));

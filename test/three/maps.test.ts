@@ -24,7 +24,7 @@ const BUMPS = `<scene>
 const yard = (attribute) => `<scene>
   <bake texel-size="0.1" quality="draft" indirect="false" occlusion="2" shadow-mask="true"/>${FROM_ABOVE}
   <material id="black" color="0"/>${level([-2, 2], 0, [-2, 2])}${level([-0.5, 0.5], 0.7, [-0.5, 0.5], 'material="black"')}
-  <sun direction="1 -1 0" irradiance="3 0 0" ${attribute}/>
+  <probes spacing="4"/><sun direction="1 -1 0" irradiance="3 0 0" ${attribute}/>
   <point-light position="1.5 2 0" intensity="0 12 0" radius="0.2" ${attribute}/>
   <spot-light position="0 2.5 -1.5" outer-angle="80" inner-angle="79" intensity="0 0 18" ${attribute}/>
 </scene>`;
@@ -40,8 +40,8 @@ const file = (...path) => join(dirname(first), ...path);
 
 async function bakeAll() {
   for (const name of ['bumps', 'live', 'baked']) {
-    const baked = await bake(file(`${name}.xml`), { out: file(name) });
-    if (name !== 'baked') await writeFile(file(`${name}.glb`), await packBake(baked));
+    const baked = await bake(file(`${name}.xml`), { out: file(name), threads: 1 });
+    if (name !== 'baked') await writeFile(file(`${name}.glb`), await packBake(baked, { threads: 1 }));
   }
 }
 
@@ -62,7 +62,12 @@ describeInBrowser('further maps in three.js', () => {
     });
 
     it.each(['live', 'live.glb'])('gives the live lights of %s the shadows that baked ones have', async (url) => {
-      const picture = await run(async (url) => draw(await loadBake(`/files/${url}`)), url);
+      const picture = await run(async (url) => {
+        const lit = await loadBake(`/files/${url}`);
+        // A page may well ask for probes on its whole scene.
+        lit.applyProbes(lit.scene);
+        return draw(lit);
+      }, url);
       const gap = difference(await readFile(file('baked', 'preview.png')), picture);
       expect(gap).toBeLessThan(0.02);
     });

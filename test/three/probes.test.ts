@@ -50,8 +50,10 @@ describeInBrowser('probes in three.js', () => {
       bakes[name] = await bake(file(`${name}.xml`), {
         out: name === 'moving' ? file(name) : undefined,
         probes: /moving|door/.test(name) && 0.5,
+        threads: 1,
       });
-      if (name !== 'moving') await writeFile(file(`${name}.glb`), await packBake(bakes[name], { groups: true }));
+      if (name !== 'moving')
+        await writeFile(file(`${name}.glb`), await packBake(bakes[name], { groups: true, threads: 1 }));
     }
   }
   beforeAll(async () => {
