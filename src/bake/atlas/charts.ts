@@ -2,7 +2,7 @@ import type { Arena } from '../../compute/arena.js';
 import type { Data } from '../../compute/boundary.js';
 import { LimitError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
-import type { Scene } from '../../model/scene.js';
+import type { SizedScene, Surface } from '../../model/scene.js';
 import type { SizedSurvey } from './survey.js';
 import type { Unwrapped } from './unwrap.js';
 import type { Unwrapping } from './unwrap-task.js';
@@ -13,9 +13,14 @@ export type Charts = Data['charts'] &
     count: number;
     /** Of all charts, with the sensors. */
     total: number;
-    /** How many times wider the texels are than the settings and `texel-scale` say: 1 unless their size is fitted. */
+    /** How many times wider its tiles are than the settings say. They follow fitted texels, and see `tileGrade`. */
     grades: Float32Array;
   };
+
+/** Fitted tiles widen as a `texel-scale` widens texels, so that a vast, coarse ground leaves them to what stands on it. */
+export function tileGrade({ texelScale }: Surface): number {
+  return Math.max(1, 1 / texelScale);
+}
 
 export type Blocks = Data['blocks'] & {
   count: number;
@@ -37,7 +42,12 @@ function setThrifts({ count, firstTexel, thrifts }: Charts): void {
 }
 
 /** Numbers the unwrapped charts, with a second copy of each whose back can be seen. */
-export function listCharts(arena: Arena, scene: Scene, survey: SizedSurvey, { unwrapping, rows }: Unwrapped): Charts {
+export function listCharts(
+  arena: Arena,
+  scene: SizedScene,
+  survey: SizedSurvey,
+  { unwrapping, rows }: Unwrapped,
+): Charts {
   const { backs } = survey.sides;
   const sides: number[] = [];
   for (let row = 0; 5 * row < rows.length; row++) {
@@ -71,8 +81,9 @@ export function listCharts(arena: Arena, scene: Scene, survey: SizedSurvey, { un
     charts.texelSize[chart] = rows[row + 4];
     charts.back[chart] = back;
     const first = charts.order[charts.start[chart]];
-    const stated = scene.settings.texelSize / scene.surfaces[survey.triangles.surface[first]].texelScale;
-    charts.grades[chart] = survey.density.texelSizes[first] / Math.fround(stated);
+    const surface = scene.surfaces[survey.triangles.surface[first]];
+    const stated = Math.fround(scene.settings.texelSize / surface.texelScale);
+    charts.grades[chart] = (survey.density.texelSizes[first] / stated) * (scene.fittedTiles ? tileGrade(surface) : 1);
     for (let at = charts.start[chart]; at < charts.end[chart]; at++) {
       if (!back || backs[charts.order[at]]) charts.ofFace[2 * charts.order[at] + back] = chart;
     }

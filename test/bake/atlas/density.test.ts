@@ -7,7 +7,17 @@ import { loadKernel } from '../../../dist/compute/node/load-kernel.js';
 import { ThreadPool } from '../../../dist/compute/node/thread-pool.js';
 import { bake, readScene } from '../../../dist/index.js';
 import { add, scale } from '../../../dist/model/geometry/vector.js';
-import { BLACK, bakeBody, level, relativeGap, sampler, steps, texelSizeOf, trianglesOf } from '../../support/baking.ts';
+import {
+  BLACK,
+  bakeBody,
+  level,
+  relativeGap,
+  sampler,
+  steps,
+  texelSizeOf,
+  tilesOf,
+  trianglesOf,
+} from '../../support/baking.ts';
 import { writeFiles } from '../../support/scene-files.ts';
 
 const DRAFT = { quality: 'draft' };
@@ -60,6 +70,14 @@ const floorTexel = (result) => sizesWithin(result, [0.3, -0.01, 0.3], [3.7, 0.01
 
 describe('a house', async () => {
   const alone = await bakeBody(HOUSE + level([-60, 60], -0.1, [-60, 60], 'texel-scale="0.03"') + DAYLIGHT, DRAFT);
+
+  test('keeps its tiles when a texel-scale makes the ground coarse', () => {
+    const tiles = alone.surfaces.flatMap(({ id }) => tilesOf(alone, id));
+    const onWall = tiles.filter(
+      ({ center: [x, y, z] }) => Math.abs(z - 4) < 0.01 && x > 0 && x < 4 && y > 0 && y < 2.6,
+    );
+    expect(onWall.length).toBeGreaterThan(20);
+  });
 
   test.each([
     ['on a plain', HOUSE + level([-500, 500], -0.1, [-500, 500])],
