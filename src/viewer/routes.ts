@@ -25,5 +25,5 @@ export interface FolderState {
 }
 
 /** What the viewer can add to a bake that has probes, and the label of each. */
-export const PROPS = { none: 'Hidden', probes: 'Probes', ball: 'Ball', mirror: 'Mirror ball' } as const;
+export const PROPS = { none: 'No probes', probes: 'Probes', ball: 'Ball', mirror: 'Mirror ball' } as const;
 export type PropKind = keyof typeof PROPS;

@@ -200,7 +200,7 @@ describeInBrowser('using the viewer', () => {
     await page.getByLabel('Brightness of lamp').fill('0');
     await expect.poll(() => isWhite([0, -53]), { timeout: 20_000 }).toEqual([false]);
     await press('As baked');
-    await press('Hidden');
+    await press('No probes');
   });
 
   test('the pin stays on its point, hides behind things, and can be dismissed', async () => {
