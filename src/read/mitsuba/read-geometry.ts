@@ -1,15 +1,7 @@
 import type { Mesh } from '../../model/geometry/mesh.js';
 import { createBox, createQuad } from '../../model/geometry/shapes.js';
 import { DISK, SPHERE, TUBE } from '../../model/geometry/shapes-curved.js';
-import {
-  chain,
-  determinant,
-  scaling,
-  type Transform,
-  translation,
-  turnOver,
-  uprightAlong,
-} from '../../model/geometry/transform.js';
+import { chain, determinant, scaling, type Transform, translation, turnOver } from '../../model/geometry/transform.js';
 import { add, length, normalize, ORIGIN, scale, subtract, Z_AXIS } from '../../model/geometry/vector.js';
 import type { Material } from '../../model/material.js';
 import { windTowards, withCreasedNormals, withSmoothNormals } from '../graph/mesh-normals.js';
@@ -21,7 +13,7 @@ import { readModel } from '../models/read-model.js';
 import { placeOf } from '../xml/parse-xml.js';
 import type { Plugin } from './plugin.js';
 import { readSerialized } from './read-serialized.js';
-import { CUBE_UVS, DISK_UVS, withUvs } from './shape-uvs.js';
+import { CUBE_UVS, DISK_UVS, frameAround, withUvs } from './shape-uvs.js';
 
 /** Some of a shape's surface. An OBJ file gives a part for each object and material. */
 export interface ShapePart extends Pick<Shape, 'geometry' | 'names'> {
@@ -74,10 +66,11 @@ export async function readGeometry(
     case 'cylinder': {
       const radius = plugin.value('radius', POSITIVE) ?? 1;
       const [start, end] = [plugin.vector('p0') ?? ORIGIN, plugin.vector('p1') ?? Z_AXIS];
-      const axis = subtract(start, end); // A texture's top row is at p0.
+      const axis = subtract(end, start);
       if (length(axis) === 0) fail("the cylinder's ends are at one place; move p0 or p1", plugin.place);
-      const size = scaling([radius, length(axis), radius]);
-      return one(TUBE, size, uprightAlong(normalize(axis)), translation(scale(add(start, end), 0.5)));
+      const frame: Transform = [...frameAround(normalize(axis), plugin.file.legacy), scale(add(start, end), 0.5)];
+      // A texture's top row is at p0.
+      return one(reshape(TUBE, flipV), Y_TO_Z, scaling([radius, radius, length(axis)]), frame);
     }
     case 'obj':
     case 'ply':

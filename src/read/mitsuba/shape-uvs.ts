@@ -1,6 +1,16 @@
 import type { Mesh } from '../../model/geometry/mesh.js';
 import { unweld } from '../../model/geometry/mesh.js';
-import { add, type Vector, vectorAt } from '../../model/geometry/vector.js';
+import {
+  add,
+  cross,
+  normalize,
+  scale,
+  subtract,
+  type UnitVector,
+  type Vector,
+  vectorAt,
+  X_AXIS,
+} from '../../model/geometry/vector.js';
 
 /** The UVs of a triangle's corner, from its position and the sum of the three. */
 type Mapping = (corner: Vector, sum: Vector) => readonly [u: number, v: number];
@@ -20,6 +30,18 @@ export const DISK_UVS: Mapping = ([x, , z], sum) => {
   const turn = radius > 0 ? turnOf(-x, -z) : middle;
   return [radius, turn + Math.round(middle - turn)];
 };
+
+/** The X, Y and Z that Mitsuba gives a cylinder along `axis`. Its texture's seam lies toward X. */
+export function frameAround(axis: UnitVector, legacy: boolean): [Vector, Vector, Vector] {
+  const [x, y, z] = axis;
+  if (legacy) {
+    const side = normalize(Math.abs(x) > Math.abs(y) ? [z, 0, -x] : [0, z, -y]);
+    return [cross(side, axis), side, axis];
+  }
+  // The world's X, turned the shortest way from the nearer pole.
+  const seam = subtract(X_AXIS, scale([x, y, z + (z < 0 ? -1 : 1)], x / (1 + Math.abs(z))));
+  return [seam, cross(axis, seam), axis];
+}
 
 /** A copy whose textures lie as they do on Mitsuba's shape. */
 export function withUvs(mesh: Mesh, mapping: Mapping): Mesh {

@@ -68,7 +68,19 @@ test('a mixture adds up its textures, and what is clear in it has no colour', as
 });
 
 test.each([
+  ['3.0.0', '1 0 0', [0, 0, -1]],
+  ['3.0.0', '0 1 0', [1, 0, 0]],
+  ['0.6.0', '1 0 0', [0, -1, 0]],
+  ['0.6.0', '0 1 0', [1, 0, 0]],
+])("in Mitsuba %s, a cylinder toward %s has its texture's first corner at %j", async (version, end, corner) => {
+  const [{ mesh }] = (await read(shape('cylinder', `<point name="p1" value="${end}"/>`), { version })).surfaces;
+  const vertex = mesh.uvSets[0].findIndex((u, i, uvs) => i % 2 === 0 && u === 0 && uvs[i + 1] === 0) / 2;
+  expect([...mesh.positions.subarray(3 * vertex, 3 * vertex + 3)]).toEqual(near(corner));
+});
+
+test.each([
   ['cube', ([x, y, z], normal) => (normal[2] > 0.5 ? [(y + z) / 2, (x + 1) / 2] : [])],
+  ['cylinder', ([x, y, z]) => (y > 0.01 ? [Math.atan2(y, x) / (2 * Math.PI), z] : [])],
   ['disk', ([x, y]) => (y > 0.01 ? [1, Math.atan2(y, x) / (2 * Math.PI)] : [])],
 ])("a texture lies on a %s as on Mitsuba's", async (type, expected) => {
   const [{ mesh }] = (await read(shape(type, diffuse(bitmap('reflectance', 'grey.png'))), { files })).surfaces;
