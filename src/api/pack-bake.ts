@@ -5,7 +5,7 @@ import type { ExrJson, LightmapJson } from '../formats/lightmap-format.js';
 import { describeBake } from '../formats/lightmap-json.js';
 import { encodeMap } from '../formats/map-images.js';
 import { withoutIdleDirections } from '../formats/pack/directions.js';
-import { packImage } from '../formats/pack/images.js';
+import { type ImageOptions, packImage } from '../formats/pack/images.js';
 import { encodePackedGlb, type PackContents } from '../formats/pack/packed-glb.js';
 import { PACK_TEXTURES, type PackTextures } from '../formats/pack-format.js';
 import type { Bake } from '../model/bake.js';
@@ -57,13 +57,13 @@ async function packLight(
   const white = Math.PI / Math.max(...bake.cameras.map((camera) => exposureGain(bake.exposure, camera)));
   const atlases = new Set([...plan.atlases, ...plan.groups.flat()]);
   const files = new Map(plan.binaries);
+  const skies = new Set(plan.lights.map((light) => (light.kind === 'sky' ? light.image : undefined)));
+  const optionsFor = (entry: ExrJson): ImageOptions => {
+    if (atlases.has(entry)) return { textures, white };
+    return { textures: 'webp', white, ...(skies.has(entry) ? { coarseness: 2 } : { isEven: true }) };
+  };
   const pack = ({ image, entry }: { image: FloatImage; entry: ExrJson }): ReturnType<typeof packImage> =>
-    packImage(
-      image,
-      entry,
-      atlases.has(entry) ? { textures, white } : { textures: 'webp', white, coarseness: 2 },
-      workers,
-    );
+    packImage(image, entry, optionsFor(entry), workers);
   const exrs = plan.exrs.toSorted((a, b) => (a.entry.file < b.entry.file ? -1 : 1));
   for (const [index, { entry, bytes }] of (await Promise.all(exrs.map(pack))).entries()) {
     // The plan's lists hold these same objects.

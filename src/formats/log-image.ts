@@ -30,7 +30,12 @@ const STEPS = [
 /** A few sharp edges must not coarsen the smooth light beside them. */
 const MOST_CHANGE = 36;
 
-export function encodeLogImage({ width, height, pixels }: FloatImage, { toe, step }: LogScale): Uint8Array {
+/** With `isEven`, busy blocks have the same steps as smooth ones. */
+export function encodeLogImage(
+  { width, height, pixels }: FloatImage,
+  { toe, step }: LogScale,
+  isEven: boolean,
+): Uint8Array {
   const exact = pixels.map((value) => Math.log1p(value / toe) / step);
   const across = Math.ceil(width / BLOCK);
   const blockOf = (pixel: number): number =>
@@ -40,7 +45,7 @@ export function encodeLogImage({ width, height, pixels }: FloatImage, { toe, ste
     const change = Math.abs(exact[green] - exact[green - 3]) + Math.abs(exact[green] - exact[green - 3 * width]);
     changes[blockOf(pixel)] += Math.min(change, MOST_CHANGE) / BLOCK ** 2;
   }
-  const steps = Array.from(changes, (mean) => STEPS.find(({ change }) => mean >= change) ?? STEPS[0]);
+  const steps = Array.from(changes, (mean) => STEPS.find(({ change }) => (isEven ? 0 : mean) >= change) ?? STEPS[0]);
   const bytes = new Uint8Array(2 * exact.length);
   for (let pixel = 0, i = 0; i < exact.length; pixel++, i += 3) {
     const { green: unit, ratios } = steps[blockOf(pixel)];

@@ -1,5 +1,5 @@
 // Draws a reflection probe as an octahedral map, and blurs it level by level.
-import { reserve, Vectors } from '../../compute/arrays.kernel';
+import { Ints, reserve, Vectors } from '../../compute/arrays.kernel';
 import { golden, hash, seedOf, sobolU, sobolV, toDisc } from '../../compute/sampling.kernel';
 import {
   add,
@@ -29,8 +29,8 @@ export declare namespace reflection {
   const side: i32;
   /** One vector. */
   const position: Vectors;
-  /** For each pixel of a first level. */
-  const samples: i32;
+  /** How many rays each pixel of a first level gets. One with none stays as it is. */
+  const samples: Ints;
   /** Of the GGX lobe that takes the level before to this one. */
   const alpha: f32;
 }
@@ -67,8 +67,9 @@ function readLevelBefore(direction: v128): v128 {
 
 /** @job For each row of a first level. */
 export function drawReflection(row: i32): void {
-  const samples = reflection.samples;
   for (let column = 0; column < reflection.side; column++) {
+    const samples = reflection.samples[row * reflection.side + column];
+    if (samples === 0) continue;
     const seed = seedOf(row * reflection.side + column);
     let total = splat(0);
     for (let i = 0; i < samples; i++) {

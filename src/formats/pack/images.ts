@@ -24,13 +24,15 @@ export interface ImageOptions {
   white: number;
   /** Multiplies the steps of a WebP, for a picture whose own detail hides them. */
   coarseness?: number;
+  /** Keeps a WebP's steps fine throughout, for a picture whose pixels are drawn so large that no detail hides them. */
+  isEven?: boolean;
 }
 
 /** Encodes the image that `entry` describes as an EXR. */
 export async function packImage(
   image: FloatImage,
   entry: PackedImage,
-  { textures, white, coarseness = 1 }: ImageOptions,
+  { textures, white, coarseness = 1, isEven = false }: ImageOptions,
   workers: Workers,
 ): Promise<EncodedImage> {
   const { width, height } = image;
@@ -44,7 +46,7 @@ export async function packImage(
     });
   }
   if (textures === 'webp') {
-    const { bytes, log } = await workers.run(ENCODE_WEBP, { image, white, step: FINE_STEP * coarseness });
+    const { bytes, log } = await workers.run(ENCODE_WEBP, { image, white, step: FINE_STEP * coarseness, isEven });
     return { entry: { file, width, height, scale: entry.scale, log }, bytes };
   }
   // The format's greatest value is a little below that of half floats.
@@ -59,14 +61,15 @@ export async function encodeWebp(job: {
   image: FloatImage;
   white: number;
   step: number;
+  isEven: boolean;
 }): Promise<{ bytes: Uint8Array; log: LogScale }> {
-  const { image, white, step } = job;
+  const { image, white, step, isEven } = job;
   const brightest = image.pixels.reduce((a, b) => Math.max(a, b), 0);
   // A page may expose for a room that is darker than any camera's.
   const dim = 2 * percentilesOf(image.pixels)(0.05) || Infinity;
   const toe = Math.max(Math.min(TOE_SHARE * white, dim), brightest / Math.expm1(step * (LOG_CODES - 1)), 1e-30);
   const raw = { width: image.width, height: 2 * image.height, channels: 3 } as const;
-  const levels = sharp(encodeLogImage(image, { toe, step }), { raw, limitInputPixels: false });
+  const levels = sharp(encodeLogImage(image, { toe, step }, isEven), { raw, limitInputPixels: false });
   return { bytes: await levels.webp({ lossless: true, effort: 2 }).toBuffer(), log: { toe, step } };
 }
 

@@ -49,6 +49,21 @@ test('blurring keeps even light, and spreads the rest', () => {
   expect([up > 2 * aside, aside > 2 * down]).toEqual([true, true]);
 });
 
+test("a lamp's slanted edge is straight to a twentieth of a pixel, even in a draft", async () => {
+  const lit = await bakeBody(`<bake quality="draft" texel-size="1"/><material id="lamp" color="0" emission="100"/>
+    <quad material="lamp" points="-9 1 -9, 9 1 -9, 9 1 1.8, -9 1 -1.8"/><reflection-probe position="0 0 0" size="128"/>`);
+  // The edge passes overhead, where the map is straight. A column's sum tells where it crosses that column.
+  const middle = 127.5;
+  const crossings = Array.from({ length: 30 }, (_, i) => {
+    const rows = Array.from(
+      { length: 30 },
+      (_, k) => pixelOf(lit, 0, 0, [(i - 14.5) / middle, (k - 14.5) / middle])[1],
+    );
+    return rows.reduce((a, b) => a + b) / 100 - 0.2 * (i - 14.5);
+  });
+  expect(crossings).toEqual(crossings.map(() => expect.closeTo(15, 1)));
+});
+
 test('a matt scene gets none unless it asks, and a shiny one can refuse them', async () => {
   const count = async (body, options) => (await readBody(body, {}, options)).reflectionProbes.length;
   const room = '<room min="0" max="3"/>';
