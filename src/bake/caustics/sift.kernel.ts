@@ -21,8 +21,8 @@ import { Block, blockAt, isLit } from '../atlas/texel.kernel';
 import { catches, caustics, sifting } from './tables.kernel';
 
 /** Detail is dropped below the first of these times the power of its noise, and kept whole above the second. */
-const DOUBTFUL: f32 = 2.5;
-const CERTAIN: f32 = 8;
+const DOUBTFUL: f32 = 4;
+const CERTAIN: f32 = 11;
 /** Of white noise's power, the share in the first level; and in any later one, times 4 to that level. */
 const FIRST_NOISE: f32 = 0.64;
 const LATER_NOISE: f32 = 0.22;
