@@ -175,7 +175,7 @@ function rayThrough(x: f32, y: f32): v128 {
   return addScaled(addScaled(fragments.view[1], fragments.view[2], x), fragments.view[3], y);
 }
 
-/** Four rays on a turned grid, which all meet the plane of the fragment's surface, smooth the edges of what it reflects. */
+/** Four rays in four rows and columns, which all meet the plane of the fragment's surface, smooth the edges of what it reflects. */
 function shadeFragment(x: f32, y: f32, depth: f32): v128 {
   const eye = fragments.view[0];
   const middle = scale(rayThrough(x, y), depth);
@@ -192,7 +192,7 @@ function shadeFragment(x: f32, y: f32, depth: f32): v128 {
   let agreed = false;
   for (let i = 0; i < 4 && !agreed; i++) {
     const ray = rayThrough(
-      x + (((0x7153 >> (4 * i)) & 7) as f32) / 8 - 0.5,
+      x + (((0x5371 >> (4 * i)) & 7) as f32) / 8 - 0.5,
       y + (((0x3571 >> (4 * i)) & 7) as f32) / 8 - 0.5,
     );
     const reach = (height / dot(ray, plane)) * length(ray);
