@@ -33,9 +33,12 @@ interface Forest {
 
 /** Of the corners of a triangle, at a point of it. */
 function weightsOf(cutter: Cutter, triangle: Polygon, point: number): number[] {
-  const [a, b, c] = triangle.map((corner) => subtract(cutter.positionOf(corner), cutter.positionOf(point)));
+  const from = cutter.positionOf(point);
+  const a = subtract(cutter.positionOf(triangle[0]), from);
+  const b = subtract(cutter.positionOf(triangle[1]), from);
+  const c = subtract(cutter.positionOf(triangle[2]), from);
   const spans = [cross(b, c), cross(c, a), cross(a, b)];
-  const whole = spans.reduce(add);
+  const whole = add(add(spans[0], spans[1]), spans[2]);
   return spans.map((span) => dot(span, whole) / dot(whole, whole));
 }
 
@@ -48,11 +51,12 @@ function plant(
   part: Partition,
   addPiece: (piece: Polygon) => number,
 ): number | undefined {
-  if (!('plane' in part)) {
-    for (let corner = 0; corner < 3; corner++) rounded.set(cutter.positionOf(part[corner]), 3 * corner);
+  if (Array.isArray(part)) {
+    for (let at = 0; at < 9; at++) rounded[at] = cutter.positionOf(part[(at / 3) | 0])[at % 3];
     return thicknessOf(rounded, 0, 3, 6) > 2 * THINNEST ? ~addPiece(part) : undefined;
   }
-  const [below, above] = [plant(forest, cutter, part.below, addPiece), plant(forest, cutter, part.above, addPiece)];
+  const below = plant(forest, cutter, part.below, addPiece);
+  const above = plant(forest, cutter, part.above, addPiece);
   if (below === undefined || above === undefined) return below ?? above;
   const { normal, offset } = part.plane;
   forest.planes.push(normal[0], normal[1], normal[2], offset);
@@ -79,7 +83,8 @@ export async function applyCuts(
     const plantTriangle = (triangle: number, partition: Partition): number | undefined => {
       const whole = cutter.polygonOf(triangle);
       const parents = whole.map((_, corner) => vertexOf(3 * triangle + corner));
-      const vertices = new Map(whole.map((point, corner) => [point, parents[corner]]));
+      const vertices = new Map<number, number>();
+      for (let corner = 0; corner < 3; corner++) vertices.set(whole[corner], parents[corner]);
       return plant(forest, cutter, partition, (piece) => {
         for (const point of piece) {
           if (!vertices.has(point)) {

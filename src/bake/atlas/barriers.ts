@@ -120,8 +120,12 @@ export async function findFlanks(kernel: Kernel, survey: Survey, list: readonly 
     units: arena.array(Int32Array, list.length),
   };
   list.forEach(({ from, to, normal, texelSize, unit }, i) => {
-    barriers.ends.set([...from, 0, ...to, 0], 8 * i);
-    barriers.planes.set([...normal, texelSize], 4 * i);
+    for (let axis = 0; axis < 3; axis++) {
+      barriers.ends[8 * i + axis] = from[axis];
+      barriers.ends[8 * i + 4 + axis] = to[axis];
+      barriers.planes[4 * i + axis] = normal[axis];
+    }
+    barriers.planes[4 * i + 3] = texelSize;
     barriers.units[i] = unit;
   });
   const flanks = await collect(kernel, 48 * list.length + 8 * survey.triangles.count, async (room) => {

@@ -27,10 +27,6 @@ export function planeAlong(from: Vector, to: Vector, up: Vector): Plane {
   return { normal, offset: dot(normal, from) };
 }
 
-function keyOf(a: number, b: number): number {
-  return Math.min(a, b) * 2 ** 26 + Math.max(a, b);
-}
-
 /**
  * Cuts triangles along planes, and leaves no T-junction: a point on an edge is recorded for that edge's two ends,
  * and so becomes a corner of every triangle that has the edge, in any surface.
@@ -39,9 +35,10 @@ export class Cutter {
   readonly #geometry: Geometry;
   readonly #vertexCount: number;
   #welded?: Int32Array;
-  readonly #added: Vector[] = [];
-  /** A point that splits an edge, by `keyOf` its ends. The two halves may be split in turn. */
-  readonly #middles = new Map<number, number>();
+  /** The points that have been made or asked for. */
+  readonly #positions: (Vector | undefined)[];
+  /** A point that splits an edge, by its later end and then its earlier one. The two halves may be split in turn. */
+  readonly #middles: (Map<number, number> | undefined)[];
   /** Whether a vertex ends an edge that is split. */
   readonly #touched: Uint8Array;
   readonly #partitions = new Map<number, Partition>();
@@ -49,6 +46,8 @@ export class Cutter {
   constructor(geometry: Geometry) {
     this.#geometry = geometry;
     this.#vertexCount = geometry.vertices.positions.length / 4;
+    this.#positions = new Array(this.#vertexCount);
+    this.#middles = new Array(this.#vertexCount);
     this.#touched = new Uint8Array(this.#vertexCount);
   }
 
@@ -70,106 +69,153 @@ export class Cutter {
 
   positionOf(point: number): Vector {
     const p = this.#geometry.vertices.positions;
-    return point < this.#vertexCount
-      ? [p[4 * point], p[4 * point + 1], p[4 * point + 2]]
-      : this.#added[point - this.#vertexCount];
+    this.#positions[point] ??= [p[4 * point], p[4 * point + 1], p[4 * point + 2]];
+    return this.#positions[point];
   }
 
   /** Cuts a triangle, and then its parts, wherever `choose` says. It makes no part thinner than `tolerance`. */
   cut<Work>(triangle: number, all: Work, choose: Chooser<Work>, tolerance: number): void {
-    const divide = (polygon: Polygon, work: Work): Partition => {
-      const corners = polygon.map((point) => this.positionOf(point));
-      const [plane, rest] = choose(corners, work) ?? [];
-      if (!plane || !rest) return polygon;
-      const [below, above] = this.#split(polygon, plane, tolerance);
-      if (below && above) return { plane, below: divide(below, rest[0]), above: divide(above, rest[1]) };
-      return divide(polygon, rest[below ? 0 : 1]);
-    };
-    const partition = divide(this.polygonOf(triangle), all);
-    if ('plane' in partition) this.#partitions.set(triangle, partition);
+    const partition = this.#divide(this.polygonOf(triangle), all, choose, tolerance);
+    if (!Array.isArray(partition)) this.#partitions.set(triangle, partition);
   }
 
   /** Once every cut is made: a triangle's parts, down to triangles. Nothing if neither it nor a neighbour was cut. */
   piecesOf(triangle: number): Partition | undefined {
-    const [corners, touched, at] = [this.#corners, this.#touched, 3 * triangle];
+    const corners = this.#corners;
+    const touched = this.#touched;
+    const at = 3 * triangle;
     if (touched[corners[at]] + touched[corners[at + 1]] + touched[corners[at + 2]] < 2) return undefined;
     const { planes } = this.#geometry.triangles;
     const up: Vector = [planes[4 * triangle], planes[4 * triangle + 1], planes[4 * triangle + 2]];
-    const finish = (part: Partition): Partition =>
-      'plane' in part ? { ...part, below: finish(part.below), above: finish(part.above) } : this.#triangulate(part, up);
-    return finish(this.#partitions.get(triangle) ?? this.polygonOf(triangle));
+    return this.#finish(this.#partitions.get(triangle) ?? this.polygonOf(triangle), up);
   }
 
-  #split(polygon: Polygon, { normal, offset }: Plane, tolerance: number): [Polygon?, Polygon?] {
-    const heightOf = (point: number): number => {
-      const height = dot(normal, this.positionOf(point)) - offset;
-      return Math.abs(height) <= tolerance ? 0 : height;
+  #middleOf(a: number, b: number): number | undefined {
+    return this.#middles[Math.max(a, b)]?.get(Math.min(a, b));
+  }
+
+  #setMiddle(a: number, b: number, middle: number): void {
+    const middles = this.#middles[Math.max(a, b)] ?? new Map<number, number>();
+    this.#middles[Math.max(a, b)] = middles.set(Math.min(a, b), middle);
+  }
+
+  #divide<Work>(polygon: Polygon, work: Work, choose: Chooser<Work>, tolerance: number): Partition {
+    const corners: Vector[] = [];
+    for (let i = 0; i < polygon.length; i++) corners.push(this.positionOf(polygon[i]));
+    const choice = choose(corners, work);
+    if (!choice) return polygon;
+    const { 0: plane, 1: rest } = choice;
+    const { 0: below, 1: above } = this.#split(polygon, plane, tolerance);
+    if (above.length === 0 || below.length === 0)
+      return this.#divide(polygon, rest[above.length > 0 ? 1 : 0], choose, tolerance);
+    return {
+      plane,
+      below: this.#divide(below, rest[0], choose, tolerance),
+      above: this.#divide(above, rest[1], choose, tolerance),
     };
-    const heights = polygon.map(heightOf);
-    const first = heights.findIndex((height) => height < 0);
-    if (first < 0) return [undefined, polygon];
-    if (!heights.some((height) => height > 0)) return [polygon];
+  }
+
+  #heightOf(point: number, { normal, offset }: Plane, tolerance: number): number {
+    const height = dot(normal, this.positionOf(point)) - offset;
+    return Math.abs(height) <= tolerance ? 0 : height;
+  }
+
+  /** The parts below and above a plane, of which one may be empty. */
+  #split(polygon: Polygon, plane: Plane, tolerance: number): [Polygon, Polygon] {
+    let first = -1;
+    let rises = false;
+    for (let i = polygon.length - 1; i >= 0; i--) {
+      const height = this.#heightOf(polygon[i], plane, tolerance);
+      if (height < 0) first = i;
+      rises ||= height > 0;
+    }
+    if (first < 0) return [[], polygon];
+    if (!rises) return [polygon, []];
     const parts: [Polygon, Polygon] = [[], []];
     for (let i = 0, side = 0; i < polygon.length; i++) {
-      const [last, next] = [(first + i) % polygon.length, (first + i + 1) % polygon.length];
-      if (side ? heights[next] < 0 : heights[next] > 0) {
-        const crossing = heights[last] === 0 ? polygon[last] : this.#splitEdge(polygon[last], polygon[next], heightOf);
-        if (heights[last] !== 0) parts[side].push(crossing);
+      const last = polygon[(first + i) % polygon.length];
+      const next = polygon[(first + i + 1) % polygon.length];
+      if (this.#heightOf(next, plane, tolerance) * (side ? -1 : 1) > 0) {
+        const touches = this.#heightOf(last, plane, tolerance) === 0;
+        const crossing = touches ? last : this.#splitEdge(last, next, plane, tolerance);
+        if (!touches) parts[side].push(crossing);
         side = 1 - side;
         parts[side].push(crossing);
       }
-      parts[side].push(polygon[next]);
+      parts[side].push(next);
     }
     return parts;
   }
 
-  /** The point of an edge at height 0. Its ends lie on either side of that. */
-  #splitEdge(a: number, b: number, heightOf: (point: number) => number): number {
-    const middle = this.#middles.get(keyOf(a, b));
+  /** The point of an edge that lies in a plane. Its ends lie on either side of that. */
+  #splitEdge(a: number, b: number, plane: Plane, tolerance: number): number {
+    const middle = this.#middleOf(a, b);
+    const start = this.#heightOf(a, plane, tolerance);
     if (middle === undefined) {
-      const [from, to] = [this.positionOf(a), this.positionOf(b)];
-      const position = add(from, scale(subtract(to, from), heightOf(a) / (heightOf(a) - heightOf(b))));
-      const point = this.#vertexCount + this.#added.push(position) - 1;
-      this.#middles.set(keyOf(a, b), point);
-      for (const end of [a, b]) if (end < this.#vertexCount) this.#touched[end] = 1;
+      const from = this.positionOf(a);
+      const share = start / (start - this.#heightOf(b, plane, tolerance));
+      const point = this.#positions.push(add(from, scale(subtract(this.positionOf(b), from), share))) - 1;
+      this.#middles.push(undefined);
+      this.#setMiddle(a, b, point);
+      if (a < this.#vertexCount) this.#touched[a] = 1;
+      if (b < this.#vertexCount) this.#touched[b] = 1;
       return point;
     }
-    if (heightOf(middle) === 0) return middle;
-    const [passed, beyond] = heightOf(middle) * heightOf(a) > 0 ? [a, b] : [b, a];
-    const point = this.#splitEdge(middle, beyond, heightOf);
-    this.#middles.set(keyOf(passed, point), middle);
+    const height = this.#heightOf(middle, plane, tolerance);
+    if (height === 0) return middle;
+    const point = this.#splitEdge(middle, height * start > 0 ? b : a, plane, tolerance);
+    this.#setMiddle(height * start > 0 ? a : b, point, middle);
     return point;
   }
 
-  #squaredDistance(a: number, b: number): number {
-    const span = subtract(this.positionOf(a), this.positionOf(b));
-    return dot(span, span);
+  /** From one corner of a polygon to the one that is `steps` further on. */
+  #squaredSpan(polygon: Polygon, corner: number, steps: number): number {
+    const a = this.positionOf(polygon[corner]);
+    const b = this.positionOf(polygon[(corner + steps) % polygon.length]);
+    return (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2;
   }
 
-  /** Cuts corners off along short diagonals, and then splits triangles at the points on their edges. */
-  #triangulate(polygon: Polygon, up: Vector): Partition {
-    const at = (i: number): number => polygon[i % polygon.length];
-    const join = (from: number, to: number, right: Polygon, left: Polygon): Partition => ({
-      plane: planeAlong(this.positionOf(from), this.positionOf(to), up),
-      below: this.#triangulate(right, up),
-      above: this.#triangulate(left, up),
-    });
-    if (polygon.length > 3) {
-      const diagonals = polygon.map((point, i) => this.#squaredDistance(point, at(i + 2)));
-      // A polygon is convex only to within the tolerance, so the line of a very short diagonal may run through the rest.
-      const least = Math.max(...diagonals) / 100;
-      const i = diagonals.indexOf(Math.min(...diagonals.filter((size) => size >= least)));
-      const rest = polygon.filter((point) => point !== at(i + 1));
-      return join(at(i), at(i + 2), [at(i), at(i + 1), at(i + 2)], rest);
+  #finish(part: Partition, up: Vector): Partition {
+    if (!Array.isArray(part))
+      return { plane: part.plane, below: this.#finish(part.below, up), above: this.#finish(part.above, up) };
+    return part.length > 3 ? this.#cutCorner(part, up) : this.#cutAtMiddle(part, up);
+  }
+
+  #join(from: number, to: number, right: Polygon, left: Polygon, up: Vector): Partition {
+    const plane = planeAlong(this.positionOf(from), this.positionOf(to), up);
+    return { plane, below: this.#finish(right, up), above: this.#finish(left, up) };
+  }
+
+  /** Along a short diagonal. */
+  #cutCorner(polygon: Polygon, up: Vector): Partition {
+    // A polygon is convex only to within the tolerance, so the line of a very short diagonal may run through the rest.
+    let least = 0;
+    for (let i = 0; i < polygon.length; i++) least = Math.max(least, this.#squaredSpan(polygon, i, 2) / 100);
+    let best = 0;
+    for (let i = 0, shortest = Infinity; i < polygon.length; i++) {
+      const size = this.#squaredSpan(polygon, i, 2);
+      if (size < least || size >= shortest) continue;
+      shortest = size;
+      best = i;
     }
-    let [edge, middle, longest] = [0, -1, -1];
-    for (let i = 0; i < 3; i++) {
-      const point = this.#middles.get(keyOf(at(i), at(i + 1)));
-      const size = point === undefined ? -1 : this.#squaredDistance(at(i), at(i + 1));
-      if (size > longest) [edge, middle, longest] = [i, point as number, size];
+    const tip = (best + 1) % polygon.length;
+    const to = polygon[(best + 2) % polygon.length];
+    return this.#join(polygon[best], to, [polygon[best], polygon[tip], to], polygon.toSpliced(tip, 1), up);
+  }
+
+  /** From the point on a triangle's longest split edge, if it has any. */
+  #cutAtMiddle(triangle: Polygon, up: Vector): Partition {
+    let edge = 0;
+    let middle = -1;
+    for (let i = 0, longest = -1; i < 3; i++) {
+      const point = this.#middleOf(triangle[i], triangle[(i + 1) % 3]);
+      if (point === undefined || this.#squaredSpan(triangle, i, 1) <= longest) continue;
+      longest = this.#squaredSpan(triangle, i, 1);
+      edge = i;
+      middle = point;
     }
-    if (middle < 0) return polygon;
-    const apex = at(edge + 2);
-    return join(middle, apex, [middle, at(edge + 1), apex], [at(edge), middle, apex]);
+    if (middle < 0) return triangle;
+    const apex = triangle[(edge + 2) % 3];
+    return this.#join(middle, apex, [middle, triangle[(edge + 1) % 3], apex], [triangle[edge], middle, apex], up);
   }
 }

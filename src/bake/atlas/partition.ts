@@ -12,17 +12,19 @@ type Split = [Plane, [Chord[], Chord[]]];
 /** A polygon with more chords than this is first halved, which keeps the work near n log n. */
 const MANY_CHORDS = 24;
 
-function lengthOf([from, to]: Chord): number {
-  return length(subtract(to, from));
+function lengthOf(chord: Chord): number {
+  return length(subtract(chord[1], chord[0]));
 }
 
 /** The parts of chords that lie below and above a plane, less those that lie in it. */
 function splitChords(chords: Chord[], { normal, offset }: Plane, tolerance: number): [Chord[], Chord[]] {
   const sides: [Chord[], Chord[]] = [[], []];
   for (const chord of chords) {
-    const [from, to] = chord;
-    const [here, there] = [dot(normal, from) - offset, dot(normal, to) - offset];
-    const [below, above] = [Math.min(here, there) < -tolerance, Math.max(here, there) > tolerance];
+    const { 0: from, 1: to } = chord;
+    const here = dot(normal, from) - offset;
+    const there = dot(normal, to) - offset;
+    const below = Math.min(here, there) < -tolerance;
+    const above = Math.max(here, there) > tolerance;
     if (below && above) {
       const middle = add(from, scale(subtract(to, from), here / (here - there)));
       sides[Number(here > 0)].push([from, middle]);
@@ -48,6 +50,17 @@ function longestOf(chords: Chord[]): Chord {
   return chords.reduce((best, chord) => (lengthOf(chord) > lengthOf(best) ? chord : best));
 }
 
+/** How far points lie along a direction. */
+function spanOf(points: Vector[], direction: Vector): { low: number; high: number } {
+  let low = Infinity;
+  let high = -Infinity;
+  for (let i = 0; i < points.length; i++) {
+    low = Math.min(low, dot(direction, points[i]));
+    high = Math.max(high, dot(direction, points[i]));
+  }
+  return { low, high };
+}
+
 /**
  * Cuts off the widest stretch that has no chord, along or across the longest, and `room` away from them. What must
  * then be a chart of its own is a narrow strip, and the rest of a large floor stays whole.
@@ -57,13 +70,15 @@ function trim(corners: Vector[], chords: Chord[], up: Vector, room: number): Spl
   let widest = 3 * room;
   let plane: Plane | undefined;
   for (const normal of [across, cross(up, across)]) {
-    const spans = chords.map((chord) => chord.map((end) => dot(normal, end)).sort((a, b) => a - b));
-    const bounds = corners.map((corner) => dot(normal, corner));
-    spans.sort((a, b) => a[0] - b[0]).push([Math.max(...bounds), Infinity]);
-    let reached = Math.min(...bounds);
-    for (const [i, [low, high]] of spans.entries()) {
-      if (low - reached > widest)
-        [widest, plane] = [low - reached, { normal, offset: i ? reached + room : low - room }];
+    const spans = chords.map((chord) => spanOf(chord, normal)).sort((a, b) => a.low - b.low);
+    const bounds = spanOf(corners, normal);
+    spans.push({ low: bounds.high, high: Infinity });
+    for (let i = 0, reached = bounds.low; i < spans.length; i++) {
+      const { low, high } = spans[i];
+      if (low - reached > widest) {
+        widest = low - reached;
+        plane = { normal, offset: i ? reached + room : low - room };
+      }
       reached = Math.max(reached, high);
     }
   }
