@@ -25,6 +25,8 @@ import {
 
 /** The texels of a region that are tested. */
 const WITNESSES = 3;
+/** Texels of a block that is worth sampling as a whole. */
+const LARGE = 64;
 
 const list = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
 
@@ -57,6 +59,15 @@ function witness(count: i32, index: i32): i32 {
   return list[((2 * index + 1) * count) / (2 * WITNESSES)];
 }
 
+/** Whether every third diagonal of a block is enclosed. No opening worth a texel's light fits between those. */
+function isAllEnclosed(block: Block): bool {
+  for (let y = 0; y < block.height; y++) {
+    for (let x = y % 3; x < block.width; x += 3)
+      if (!isTexelEnclosed(block.chart, block.first + y * block.stride + x, LITTLE_DOUBT, 2)) return false;
+  }
+  return true;
+}
+
 /** @job For each block. Nothing stands within a region, so a few texels tell whether it needs a closer look. */
 export function encloseBlock(index: i32): void {
   const block = blockAt(index);
@@ -69,6 +80,10 @@ export function encloseBlock(index: i32): void {
     let enclosed = seesBacksFrom(chart, witness(count, 0));
     for (let i = 0; enclosed && i < min(count, WITNESSES); i++)
       enclosed = isTexelEnclosed(chart, witness(count, i), LITTLE_DOUBT, i ? 4 : RAYS);
+    if (enclosed && !divided && count === block.size && count > LARGE && isAllEnclosed(block)) {
+      for (let i = 0; i < count; i++) texels.states[list[i]] |= ENCLOSED;
+      continue;
+    }
     for (let i = 0; i < count && (enclosed || divided); i++) {
       const texel = list[i];
       const near = divided && isNearBlockedLink(chart, texel, 1, 1);

@@ -115,8 +115,10 @@ export function cutBlocks(
     total += cuts(charts.width[chart], chart) * rowCuts(charts.height[chart], chart);
   const rectangles = arena.array(Int32Array, 4 * total);
   for (let chart = 0, at = 0; chart < count; chart++) {
-    const [width, height] = [charts.width[chart], charts.height[chart]];
-    const [columns, rows] = [cuts(width, chart), rowCuts(height, chart)];
+    const width = charts.width[chart];
+    const height = charts.height[chart];
+    const columns = cuts(width, chart);
+    const rows = rowCuts(height, chart);
     for (let row = 0; row < rows; row++) {
       const top = Math.floor((row * height) / rows);
       for (let column = 0; column < columns; column++) {

@@ -38,7 +38,7 @@ function fillPage(packing: Packing, boxes: Box[], size: number, previewOnly: boo
     return fits;
   });
   potpack(chosen);
-  const placed = new Set(chosen.filter(({ x, y, w, h }) => x + w <= size && y + h <= size));
+  const placed = chosen.filter(({ x, y, w, h }) => x + w <= size && y + h <= size);
   const page = { width: 0, height: 0, previewOnly };
   // Block-compressed texture formats need sides that are multiples of four.
   const rounded = (side: number): number => Math.min(size, 4 * Math.ceil(side / 4));
@@ -50,13 +50,18 @@ function fillPage(packing: Packing, boxes: Box[], size: number, previewOnly: boo
     page.height = Math.max(page.height, rounded(y + h));
   }
   packing.pages.push(page);
-  return boxes.filter((box) => !placed.has(box));
+  return boxes.filter((box) => packing.page[box.chart] < 0);
 }
 
 /** Packs the charts, with their gutters, into as many atlases as they need: the exported ones first. */
 export function packCharts({ surfaces, settings }: Scene, charts: Charts, triangles: Triangles): Packing {
   const { count, width, height } = charts;
-  const packing = { pages: [], page: new Int32Array(count), left: new Int32Array(count), top: new Int32Array(count) };
+  const packing = {
+    pages: [],
+    page: new Int32Array(count).fill(-1),
+    left: new Int32Array(count),
+    top: new Int32Array(count),
+  };
   const all = Array.from({ length: count }, (_, chart) => ({
     chart,
     w: width[chart] + 2 * GUTTER,

@@ -82,7 +82,8 @@ export class Pages {
 /** Copies each chart to its place, repeating its edge into its gutter. It runs on a worker. */
 export function drawPages({ charts, packing, values, stride, channels, pages, share }: PageJob): void {
   for (let chart = 0; chart < charts.count; chart++) {
-    const [width, height] = [charts.width[chart], charts.height[chart]];
+    const width = charts.width[chart];
+    const height = charts.height[chart];
     const page = pages[packing.page[chart]];
     const pageWidth = packing.pages[packing.page[chart]].width;
     for (let y = share.index - GUTTER; width > 0 && y < height + GUTTER; y += share.of) {

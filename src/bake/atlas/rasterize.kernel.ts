@@ -39,6 +39,9 @@ const SLACK: f32 = 2e-3;
 // The rows of the chart that are being worked on, with the last.
 let bandTop: i32 = 0;
 let bandBottom: i32 = 0;
+// No texel of the band between these columns lies on the border.
+let clearLeft: i32 = 0;
+let clearRight: i32 = 0;
 
 const polygon = reserve<v128>(16);
 const clipped = reserve<v128>(16);
@@ -110,7 +113,10 @@ function markBorder(chart: i32, triangle: i32, edge: i32): void {
     const from = across * (down === 0 ? 0 : clamp(((row as f32) - SLACK - y) / down, 0, 1));
     const to = across * (down === 0 ? 1 : clamp(((row as f32) + 1 + SLACK - y) / down, 0, 1));
     const left = max(0, (x + min(from, to) - SLACK) as i32);
-    for (let column = min(width - 1, (x + max(from, to) + SLACK) as i32); column >= left; column--)
+    const right = min(width - 1, (x + max(from, to) + SLACK) as i32);
+    if (2 * left < width) clearLeft = max(clearLeft, right);
+    else clearRight = min(clearRight, left);
+    for (let column = right; column >= left; column--)
       texels.states[charts.firstTexel[chart] + row * width + column] = PARTIAL;
   }
 }
@@ -157,14 +163,25 @@ function rasterizeTriangle(chart: i32, face: i32): void {
   const perWeight = f32x4.div(splat(1), perX);
   const starting = f32x4.gt(perX, splat(0));
   const ending = f32x4.lt(perX, splat(0));
+  // Clear of the border only samples count, and a sliver passes between most.
+  const isSliver = abs(span) < 0.5 * ((right - left + bottom - top) as f32);
+  const sampleReach = sub(toSample, scale(slack, 2));
   for (let row = max(top, bandTop), lastRow = min(bottom, bandBottom); row <= lastRow; row++) {
     const y = row as f32;
     const rowWeights = mul(sub(splat(y + 0.5), nextY), perY);
     const bounds = sub(nextX, mul(add(rowWeights, reach), perWeight));
     const starts = v128.and(bounds, starting);
     const ends = v128.bitselect(bounds, splat(1e6), ending);
-    const first = max(left, min<f32>(1e6, largest(starts) - 0.5) as i32);
-    const last = min(right, clamp(-largest(f32x4.neg(ends)), -1, 1e6) as i32);
+    let first = max(left, min<f32>(1e6, largest(starts) - 0.5) as i32);
+    let last = min(right, clamp(-largest(f32x4.neg(ends)), -1, 1e6) as i32);
+    if (isSliver && first > clearLeft && last < clearRight) {
+      const tight = sub(sub(nextX, splat(0.5)), mul(add(rowWeights, sampleReach), perWeight));
+      first = max(first, min<f32>(1e6, ceil<f32>(largest(v128.and(tight, starting)) - SLACK)) as i32);
+      last = min(
+        last,
+        clamp(floor<f32>(SLACK - largest(f32x4.neg(v128.bitselect(tight, splat(1e6), ending)))), -1, 1e6) as i32,
+      );
+    }
     for (
       let column = first, texel = charts.firstTexel[chart] + row * width + first;
       column <= last;
@@ -266,6 +283,8 @@ export function rasterizeBand(index: i32): void {
   const chart = band.chart;
   bandTop = rowOf(chart, band.first);
   bandBottom = bandTop + band.height - 1;
+  clearLeft = -1;
+  clearRight = charts.width[chart];
   memory.fill(texels.faces.slot(band.first), 0xff, 4 * band.size);
   for (let at = charts.start[chart]; at < charts.end[chart]; at++) {
     const triangle = charts.order[at];

@@ -18,7 +18,11 @@ export async function cutTiles(kernel: Kernel, sampled: SampledScene, tileSize: 
   return collectPatches(kernel, sampled, ofTexel);
 }
 
+export function chartOfTile({ charts, texels }: SampledScene, { anchors }: Patches, tile: number): number {
+  return charts.ofFace[texels.faces[anchors[tile]]];
+}
+
 /** The tiles' weights as if all texels had the stated size, so that work shared by these goes where texels are fine. */
-export function gradeWeights({ charts, texels }: SampledScene, { weights, anchors }: Patches): Float32Array {
-  return weights.map((weight, tile) => weight / charts.grades[charts.ofFace[texels.faces[anchors[tile]]]] ** 2);
+export function gradeWeights(sampled: SampledScene, tiles: Patches): Float32Array {
+  return tiles.weights.map((weight, tile) => weight / sampled.charts.grades[chartOfTile(sampled, tiles, tile)] ** 2);
 }

@@ -55,8 +55,8 @@ export function measureNeed(cell: i32): void {
   const variance = max<f32>(0, yOf(survey) - mean * mean) + mean * mean * 0.1;
   const deviation = min(MAX_DEVIATION, sqrt(variance) / (mean + direct + plan.darkness));
   const chart = chartOf(patches.anchors[cell]);
-  const size = patches.areas[cell] / (charts.texelSize[chart] * charts.texelSize[chart] * charts.thrifts[chart]);
-  const share = Mathf.pow((deviation * min(size, sqrt(OPEN * size))) / 16, POWER);
+  const size = patches.areas[cell] / (charts.texelSize[chart] * charts.texelSize[chart]);
+  const share = Mathf.pow((deviation * min(size, sqrt(OPEN * size))) / 16, POWER) / charts.thrifts[chart];
   needs.rays[cell] = importanceFor(zOf(survey)) * max<f32>(1, deviation / NOISY) * share;
   needs.even[cell] = (importanceFor(zOf(survey)) * EVEN * Mathf.pow(deviation, 2 * POWER)) / charts.thrifts[chart];
 }

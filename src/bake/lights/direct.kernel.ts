@@ -88,7 +88,7 @@ function addHardLight(leaf: i32): void {
 
 /** How plainly a faint light's shadows show. Those of a rod are blurred by its whole length, unless they run along it. */
 function edgeOf(cluster: i32): f32 {
-  return has(cluster, RODS) ? 0.5 : 1;
+  return has(cluster, RODS) ? 0.35 : 1;
 }
 
 function addIrradiance(cluster: i32, share: f32): void {

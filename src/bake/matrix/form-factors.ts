@@ -3,7 +3,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
 import { wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
-import { gradeWeights } from '../atlas/tiles.js';
+import { chartOfTile, gradeWeights } from '../atlas/tiles.js';
 import { allocateHits, allocateRowIndex, type Hits, shoot } from './hemisphere.js';
 import type { SparseMatrix } from './sparse-rows.js';
 
@@ -46,7 +46,9 @@ export async function estimateFormFactors(
   const rays = effort.tileRays * Math.min(MANY_TILES, Math.max(few, wholeTiles));
   const boost = (tile: number): number =>
     flux > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile] * area) / flux) : 1;
-  const raysOf = (tile: number): number => Math.max(MIN_RAYS, (rays * boost(tile) * weights[tile]) / area);
+  const leastOf = (tile: number): number =>
+    MIN_RAYS / Math.min(2, sampled.charts.thrifts[chartOfTile(sampled, tiles.patches, tile)]);
+  const raysOf = (tile: number): number => Math.max(leastOf(tile), (rays * boost(tile) * weights[tile]) / area);
   const hits = allocateHits(arena, sampled, tiles, raysOf);
   const even = { leans: arena.vectors(count), signed: 0, radii: arena.array(Float32Array, hits.targets) };
   await (await shoot(kernel, sampled, hits, even, seed)).traced;

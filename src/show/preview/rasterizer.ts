@@ -3,7 +3,7 @@ import type { Paint } from './paint.js';
 import { ScreenTriangle } from './screen-triangle.js';
 
 /** Picture rows in a band. A band's buffers stay in the processor's cache. */
-export const BAND_ROWS = 8;
+export const BAND_ROWS = 16;
 
 /** Where a pixel's samples lie, from its left edge. Sample s lies `(s + 0.5) / SAMPLES` below its top. */
 export const SAMPLE_X = Float64Array.of(3, 7, 1, 5).map((eighths) => eighths / 8);

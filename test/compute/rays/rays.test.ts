@@ -56,6 +56,30 @@ test.each([
   expect([...shadows.results]).toEqual(expected.map(({ distance }) => Number(distance > 0.6)));
 });
 
+test('rays find the right sliver of a tilted fan, whose wedges have slabs along their sides', async () => {
+  const [count, random] = [3000, seededRandom(6)];
+  const at = (angle, radius) => [
+    radius * Math.cos(angle),
+    0.6 * radius * Math.sin(angle),
+    0.8 * radius * Math.sin(angle),
+  ];
+  const rim = Array.from({ length: count }, (_, i) => at((2 * Math.PI * i) / count, 1));
+  const indices = rim.flatMap((_, i) => [count, i, (i + 1) % count]);
+  const mesh = {
+    positions: Float64Array.from([...rim.flat(), 0, 0, 0]),
+    indices: Uint32Array.from(indices),
+    uvSets: [],
+  };
+  const kernel = await loadKernel(workers);
+  const world = await buildWorld(kernel, [{ mesh, material: 0 }], [MATERIAL_DEFAULTS]);
+  const list = rim.map((_, i) => {
+    const origin = [random() - 0.5, 1, -1];
+    return [origin, normalize(subtract(at((2 * Math.PI * (i + 0.5)) / count, 0.02 + 0.97 * random()), origin))];
+  });
+  const { faces } = await trace(kernel, world, 'castRays', list);
+  expect([...faces].map((face) => face >> 1)).toEqual([...rim.keys()]);
+});
+
 test('no ray aimed at an edge or a corner slips out of a closed mesh', async () => {
   const scene = await readBody(
     '<sphere center="0 0 0" radius="1" scale="1 0.6 1.7" rotate="13 57 29"/>',
