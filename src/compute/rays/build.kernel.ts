@@ -7,6 +7,8 @@ import { tree } from './tables.kernel';
 const BINS = 16;
 /** Below this depth ranges are simply halved, which bounds the stack of a traversal. */
 const MAX_DEPTH = 32;
+/** A leaf is halved if that leaves less than this share of its box's area. */
+const TIGHTER: f32 = 0.7;
 const NODES = 0;
 const LEAVES = 1;
 const BRANCHES = 2;
@@ -147,24 +149,37 @@ function partition(range: Range): i32 {
   return middle;
 }
 
-/** Splits range 0 of this depth into as many as a node holds, largest first, and returns how many. */
+/**
+ * Splits range 0 of this depth into as many as a node holds, largest first, and returns how many. What would fit in a
+ * leaf is split too if that makes its box much smaller, as it does for two walls.
+ */
 function splitWide(depth: i32): i32 {
   let children = 1;
-  for (; children < NODE_WIDTH; children++) {
+  /** A bit for each range that is to stay a leaf. */
+  let leaves = 0;
+  while (children < NODE_WIDTH) {
     let widest = -1;
     let widestArea: f32 = -1;
     for (let slot = 0; slot < children; slot++) {
       const range = rangeAt(depth, slot);
       const area = halfArea(range.low, range.high);
-      if (range.end - range.start <= LEAF_SIZE || area <= widestArea) continue;
+      if (range.end - range.start < 2 || leaves & (1 << slot) || area <= widestArea) continue;
       widest = slot;
       widestArea = area;
     }
     if (widest < 0) break;
     const range = rangeAt(depth, widest);
-    const middle = depth < MAX_DEPTH ? partition(range) : (range.start + range.end) >> 1;
-    measure(rangeAt(depth, children), middle, range.end);
-    measure(range, range.start, middle);
+    const other = rangeAt(depth, children);
+    const start = range.start;
+    const middle = depth < MAX_DEPTH ? partition(range) : (start + range.end) >> 1;
+    measure(other, middle, range.end);
+    measure(range, start, middle);
+    const area = halfArea(range.low, range.high) + halfArea(other.low, other.high);
+    if (other.end - start > LEAF_SIZE || area < TIGHTER * widestArea) children++;
+    else {
+      measure(range, start, other.end);
+      leaves |= 1 << widest;
+    }
   }
   return children;
 }
