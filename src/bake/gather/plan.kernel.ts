@@ -2,6 +2,7 @@
 // across them: so cells are large in the open, and long and thin along a wall.
 
 import { reserve, reserveRows, rowAt, Vectors } from '../../compute/arrays.kernel';
+import { dropOutlook } from '../../compute/rays/outlook.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, golden, hash, seedOf, sobolU, sobolV } from '../../compute/sampling.kernel';
@@ -26,6 +27,7 @@ import { labelLit } from '../atlas/regions.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { BLOCK_SIZE, Block, blockAt, chartAxis, isLit } from '../atlas/texel.kernel';
 import { send, targetOf } from '../matrix/hemisphere.kernel';
+import { lookOutFrom } from '../matrix/origins.kernel';
 import { bright } from '../photons/tables.kernel';
 import { keyShareOf, shadowStepsIn } from './key-lights.kernel';
 import { importanceFor } from './needs.kernel';
@@ -176,6 +178,7 @@ function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): voi
   for (let i = 0; i < count; i++) area += wOf(texels.origins[members[i]]);
   const size = area / (charts.texelSize[block.chart] * charts.texelSize[block.chart]);
   if (count > 1 && size > LEAST_CUT * charts.thrifts[block.chart] * charts.thrifts[block.chart]) {
+    if (depth === 0) lookOutFrom(members, 0, count);
     const total = gatherProbes(block, count, depth, inherited);
     // Small cells are noisy, so it takes more to cut them again.
     const allowed = plan.tolerance / sqrt(size / 16);
@@ -209,4 +212,5 @@ function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): voi
 /** @job For each block. */
 export function planBlock(index: i32): void {
   planCells(blockAt(index), 0, 0, -1);
+  dropOutlook();
 }

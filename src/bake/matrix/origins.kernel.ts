@@ -1,4 +1,5 @@
 // Where a patch's rays start, and the random numbers that go with them.
+import { Ints } from '../../compute/arrays.kernel';
 import { lookOut } from '../../compute/rays/outlook.kernel';
 import { marginOf } from '../../compute/rays/surface.kernel';
 import { hash, seedOf, toUnit } from '../../compute/sampling.kernel';
@@ -35,21 +36,26 @@ export function beginPatch(index: i32): void {
   heaviest = heaviestOf(index);
 }
 
-/** Speeds up so many rays from the patch in hand, until `dropOutlook`. */
-export function lookOutFor(rays: i32): void {
-  const anchor = patches.anchors[patch];
-  if (rays < OUTLOOK_RAYS || isSensor(anchor)) return;
-  const normal = planeOf(texels.faces[anchor]);
+/** Speeds up the rays from a run of a list of texels, until `dropOutlook`. */
+export function lookOutFrom(list: Ints, start: i32, end: i32): void {
+  const face = texels.faces[list[(start + end) >> 1]];
+  const normal = planeOf(face);
   let low = splat(Infinity);
   let high = splat(-Infinity);
   let lowest: f32 = Infinity;
-  for (let at = patches.first[patch]; at < patches.first[patch + 1]; at++) {
-    const origin = texels.origins[patches.members[at]];
+  for (let at = start; at < end; at++) {
+    const origin = texels.origins[list[at]];
     low = lower(low, origin);
     high = upper(high, origin);
     lowest = min(lowest, dot(origin, normal));
   }
-  lookOut(low, high, withW(normal, lowest - marginOf(texels.faces[anchor] >> 1) / 3));
+  lookOut(low, high, withW(normal, lowest - marginOf(face >> 1) / 3));
+}
+
+/** The same for so many rays from the patch in hand. */
+export function lookOutFor(rays: i32): void {
+  if (rays >= OUTLOOK_RAYS && !isSensor(patches.anchors[patch]))
+    lookOutFrom(patches.members, patches.first[patch], patches.first[patch + 1]);
 }
 
 export function heaviestOf(index: i32): f32 {
