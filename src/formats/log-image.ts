@@ -29,6 +29,8 @@ const STEPS = [
 ];
 /** A few sharp edges must not coarsen the smooth light beside them. */
 const MOST_CHANGE = 36;
+/** Within a busy block, a pixel is calm if those `reach` away all lie within `change` of it. Wide steps would band there. */
+const CALM = { reach: 2, change: 6, steps: STEPS[2] };
 
 /** With `isEven`, busy blocks have the same steps as smooth ones. */
 export function encodeLogImage(
@@ -46,9 +48,13 @@ export function encodeLogImage(
     changes[blockOf(pixel)] += Math.min(change, MOST_CHANGE) / BLOCK ** 2;
   }
   const steps = Array.from(changes, (mean) => STEPS.find(({ change }) => (isEven ? 0 : mean) >= change) ?? STEPS[0]);
+  const around = [-1, 0, 1].flatMap((y) => [-1, 0, 1].map((x) => 3 * CALM.reach * (x + y * width)));
+  const isCalm = (at: number): boolean =>
+    around.every((aside) => Math.abs(exact[at + aside] - exact[at]) < CALM.change);
   const bytes = new Uint8Array(2 * exact.length);
   for (let pixel = 0, i = 0; i < exact.length; pixel++, i += 3) {
-    const { green: unit, ratios } = steps[blockOf(pixel)];
+    const ofBlock = steps[blockOf(pixel)];
+    const { green: unit, ratios } = ofBlock.green > CALM.steps.green && isCalm(i + 1) ? CALM.steps : ofBlock;
     const green = unit * Math.round(exact[i + 1] / unit);
     for (let c = 0; c < 3; c++) {
       const ratio = ratios * Math.round((exact[i + c] - exact[i + 1]) / ratios);
