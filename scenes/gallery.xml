@@ -3,7 +3,7 @@
   Light for what moves, and for what is bumpy or shiny. All three are in gallery.gltf:
   - The cube is animated, so it gets light probes. It circles from the warm lamp to the cool one.
   - The wall is one flat quad of one colour. Its bricks are a normal map, which shows because the bake is directional.
-  - The floor is smooth, so the room gets a reflection probe. "kiln view" and three.js draw it; the preview does not.
+  - The floor is smooth, so the room gets a reflection probe. three.js draws it there, and "kiln view" on its mirror ball.
 -->
 <scene name="gallery" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:noNamespaceSchemaLocation="../schema/kiln.xsd">
   <bake texel-size="0.04" directional="true"/>
