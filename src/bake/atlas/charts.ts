@@ -73,7 +73,8 @@ export function listCharts(
     ofFace: arena.array(Int32Array, 2 * backs.length).fill(-1),
   };
   sides.forEach((side, chart) => {
-    const [row, back] = [5 * (side >> 1), side & 1];
+    const row = 5 * (side >> 1);
+    const back = side & 1;
     charts.start[chart] = rows[row];
     charts.end[chart] = rows[row + 1];
     charts.width[chart] = rows[row + 2];

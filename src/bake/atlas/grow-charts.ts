@@ -1,6 +1,7 @@
 import type { Claims } from './claims.js';
 import { FINE, SMALL } from './creases.js';
 import { flattenChart, removeOverlaps } from './flatten-chart.js';
+import { scratchInts } from './scratch.js';
 import { edgeLength, type Island, type Sheet } from './sheet.js';
 import { cosineBetween, nextEdge } from './topology.js';
 
@@ -12,15 +13,21 @@ const WIDE_CONE = Math.cos((64 * Math.PI) / 180);
 const SAME = 0.9995;
 
 const next = new Int32Array(257);
+const float = new Float32Array(1);
+const floatBits = new Uint32Array(float.buffer);
+
+function exponentOf(area: number): number {
+  float[0] = area;
+  return floatBits[0] >>> 23;
+}
 
 /** Triangles from the largest to the smallest, to within a factor of two, so that walls seed charts before bevels. */
 export function seedOrder({ areas, count }: Sheet): Int32Array {
-  const bits = new Uint32Array(areas.buffer);
   next.fill(0);
-  for (let i = 0; i < count; i++) next[256 - (bits[i] >>> 23)]++;
+  for (let i = 0; i < count; i++) next[256 - exponentOf(areas[i])]++;
   for (let i = 1; i < next.length; i++) next[i] += next[i - 1];
-  const order = new Int32Array(count);
-  for (let i = 0; i < count; i++) order[next[255 - (bits[i] >>> 23)]++] = i;
+  const order = scratchInts(count);
+  for (let i = 0; i < count; i++) order[next[255 - exponentOf(areas[i])]++] = i;
   return order;
 }
 
@@ -46,7 +53,7 @@ function continues(sheet: Sheet, edge: number, other: number): boolean {
  */
 export function growCharts(sheet: Sheet, claims: Claims, taken: Uint8Array): Island[] {
   const { opposite, planes, texelSizes } = sheet;
-  const queue = new Int32Array(sheet.count);
+  const queue = scratchInts(sheet.count);
   const islands: Island[] = [];
   let used = 0;
   for (let seeds = seedOrder(sheet); seeds.length > 0; seeds = seeds.filter((seed) => !taken[seed])) {

@@ -1,4 +1,5 @@
 import type { Geometry } from '../../compute/rays/bvh.js';
+import { scratchInts } from './scratch.js';
 
 /** A run of triangles, and the run of vertices that they use. */
 export interface Span {
@@ -23,7 +24,7 @@ function mix(a: number, b: number): number {
 
 /** An empty open-addressed table with room for `count` entries. Its length is a power of two. */
 function hashTable(count: number): Int32Array {
-  return new Int32Array(2 ** Math.ceil(Math.log2(2 * count + 2))).fill(-1);
+  return scratchInts(2 ** Math.ceil(Math.log2(2 * count + 2))).fill(-1);
 }
 
 /** For each corner of each triangle, the first vertex at that position. */
@@ -33,7 +34,7 @@ export function weld({ vertices, triangles }: Geometry, span: Span): Int32Array 
   const bits = new Int32Array(buffer, byteOffset + 16 * span.firstVertex, 4 * count);
   const table = hashTable(count);
   const mask = table.length - 1;
-  const first = new Int32Array(count);
+  const first = scratchInts(count);
   for (let vertex = 0; vertex < count; vertex++) {
     const x = bits[4 * vertex];
     const y = bits[4 * vertex + 1];
@@ -46,7 +47,7 @@ export function weld({ vertices, triangles }: Geometry, span: Span): Int32Array 
     if (table[slot] < 0) table[slot] = vertex;
     first[vertex] = table[slot];
   }
-  const corners = new Int32Array(3 * (span.endTriangle - span.firstTriangle));
+  const corners = scratchInts(3 * (span.endTriangle - span.firstTriangle));
   for (let i = 0; i < corners.length; i++) {
     corners[i] = first[triangles.indices[3 * span.firstTriangle + i] - span.firstVertex];
   }
@@ -62,7 +63,7 @@ export function cosineBetween(values: Float32Array, a: number, b: number): numbe
 function pairEdges(corners: Int32Array, planes: Float32Array): Int32Array {
   const table = hashTable(corners.length);
   const mask = table.length - 1;
-  const opposite = new Int32Array(corners.length).fill(-1);
+  const opposite = scratchInts(corners.length).fill(-1);
   const offer = (edge: number, other: number): void => {
     const own = (edge / 3) | 0;
     const held = opposite[edge];
@@ -90,13 +91,14 @@ function pairEdges(corners: Int32Array, planes: Float32Array): Int32Array {
 }
 
 function findRoots(corners: Int32Array, vertexCount: number): Int32Array {
-  const parent = new Int32Array(corners.length / 3).map((_, triangle) => triangle);
+  const parent = scratchInts(corners.length / 3);
+  for (let triangle = 0; triangle < parent.length; triangle++) parent[triangle] = triangle;
   const rootOf = (start: number): number => {
     let at = start;
     for (; parent[at] !== at; at = parent[at]) parent[at] = parent[parent[at]];
     return at;
   };
-  const firstUser = new Int32Array(vertexCount).fill(-1);
+  const firstUser = scratchInts(vertexCount).fill(-1);
   for (let corner = 0; corner < corners.length; corner++) {
     const triangle = (corner / 3) | 0;
     if (firstUser[corners[corner]] < 0) firstUser[corners[corner]] = triangle;
@@ -104,7 +106,9 @@ function findRoots(corners: Int32Array, vertexCount: number): Int32Array {
     const b = rootOf(firstUser[corners[corner]]);
     parent[Math.max(a, b)] = Math.min(a, b);
   }
-  return parent.map((_, triangle) => rootOf(triangle));
+  // A parent comes before its children, so its own root is known by then.
+  for (let triangle = 0; triangle < parent.length; triangle++) parent[triangle] = parent[parent[triangle]];
+  return parent;
 }
 
 /**

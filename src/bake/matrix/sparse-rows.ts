@@ -7,7 +7,10 @@ export type SparseRows = Omit<SparseMatrix, 'diagonal'>;
 /** Square, with its diagonal kept apart from the other entries. */
 export type SparseMatrix = Data['rows'];
 
-/** The matrix times `scale` times x, for vectors of four numbers an element: red, green, blue, unused. Calls must not overlap. */
+/**
+ * The matrix times `scale` times x, for vectors of four numbers an element: red, green, blue, unused. Calls must not
+ * overlap, and each overwrites the last one's result.
+ */
 export type Multiplier = (x: Float64Array, scale: Float64Array) => Promise<Float64Array>;
 
 export function createMultiplier(kernel: Kernel, rows: SparseMatrix): Multiplier {
@@ -15,7 +18,7 @@ export function createMultiplier(kernel: Kernel, rows: SparseMatrix): Multiplier
   return async (input, scale) => {
     for (let i = 0; i < x.length; i++) x[i] = scale[i] * input[i];
     await jobs.multiplyMatrix(kernel, Math.ceil(rows.size / ROW_BATCH), { rows, product: { x, y } });
-    return y.slice();
+    return y;
   };
 }
 

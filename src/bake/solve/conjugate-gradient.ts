@@ -17,9 +17,10 @@ export async function* conjugateGradient(
   isDone: (channel: number) => boolean,
 ): AsyncGenerator<Step> {
   const direction = residual.slice();
+  const product = new Float64Array(x.length);
   let squared = dots(residual, residual);
   while (true) {
-    const product = await apply(system, direction);
+    await apply(system, direction, product);
     const curvature = dots(direction, product);
     const alpha = perChannel((c) => (isDone(c) || !(curvature[c] > 0) ? 0 : squared[c] / curvature[c]));
     combine(x, x, alpha, direction);

@@ -27,10 +27,14 @@ export interface Step extends Pick<Iteration, 'alpha' | 'beta'> {
 /** Improves `start` for as long as it is asked to. Channels for which `isDone` holds may be left as they are. */
 export type Solver = (system: System, start: Step, isDone: (channel: number) => boolean) => AsyncIterable<Step>;
 
-/** A x */
-export async function apply({ multiply, scale }: System, x: Float64Array): Promise<Float64Array> {
-  const product = await multiply(x, scale);
-  for (let i = 0; i < x.length; i++) product[i] = x[i] - scale[i] * product[i];
+/** A x, in `product`. */
+export async function apply(
+  { multiply, scale }: System,
+  x: Float64Array,
+  product = new Float64Array(x.length),
+): Promise<Float64Array> {
+  const sums = await multiply(x, scale);
+  for (let i = 0; i < x.length; i++) product[i] = x[i] - scale[i] * sums[i];
   return product;
 }
 
@@ -42,7 +46,9 @@ export async function stepAt(system: System, x: Float64Array): Promise<Step> {
 
 /** The dot product in each channel. */
 export function dots(a: Float64Array, b: Float64Array): Rgb {
-  let [red, green, blue] = [0, 0, 0];
+  let red = 0;
+  let green = 0;
+  let blue = 0;
   for (let i = 0; i < a.length; i += 4) {
     red += a[i] * b[i];
     green += a[i + 1] * b[i + 1];

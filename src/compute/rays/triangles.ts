@@ -62,8 +62,8 @@ export function flatten(
   parts.forEach(({ mesh, material }, surface) => {
     const first = triangles.firstVertex[surface];
     copyVertices(vertices, first, mesh, triangles.origin);
-    copyUvs(vertices.uvs.subarray(4 * first), mesh, materials[material].texture);
-    copyUvs(vertices.uvs.subarray(4 * first + 2), mesh, materials[material].emissionTexture);
+    copyUvs(vertices.uvs, 4 * first, mesh, materials[material].texture);
+    copyUvs(vertices.uvs, 4 * first + 2, mesh, materials[material].emissionTexture);
     const start = triangles.count;
     appendTriangles(triangles, vertices.positions, first, mesh.indices);
     triangles.surface.fill(surface, start, triangles.count);
@@ -84,13 +84,13 @@ function copyVertices(to: Vertices, first: number, { positions, normals, colors 
   if (colors) to.colors.set(colors, 4 * first);
 }
 
-function copyUvs(to: Float32Array, { uvSets }: Part['mesh'], texture: Texture | undefined): void {
+function copyUvs(to: Float32Array, start: number, { uvSets }: Part['mesh'], texture: Texture | undefined): void {
   const uvs = texture && uvSets[texture.uvSet];
   if (!uvs) return;
   const [a, b, c, d, e, f] = texture.transform;
   for (let i = 0; i < uvs.length; i += 2) {
-    to[2 * i] = a * uvs[i] + c * uvs[i + 1] + e;
-    to[2 * i + 1] = b * uvs[i] + d * uvs[i + 1] + f;
+    to[start + 2 * i] = a * uvs[i] + c * uvs[i + 1] + e;
+    to[start + 2 * i + 1] = b * uvs[i] + d * uvs[i + 1] + f;
   }
 }
 

@@ -30,7 +30,7 @@ export interface Shot {
 export type Sight = (lines: [from: Vector, toward: Vector][]) => Promise<Glimpse[]>;
 
 /** Of a scene with more, the surfaces with the smallest triangles are left out. Walls and floors never are. */
-const MOST_TRIANGLES = 400_000;
+const MOST = { triangles: 400_000, meshes: 8000 };
 
 export async function createSight(bake: Bake, workers: Workers): Promise<Sight> {
   const kernel = await loadKernel(workers);
@@ -72,7 +72,7 @@ function listParts({ surfaces, tiles }: Bake): Part[] {
   const parts: Part[] = [];
   let total = 0;
   for (const { fronts, material, count } of sized.sort((a, b) => b.size - a.size)) {
-    if (total > MOST_TRIANGLES) return parts;
+    if (total > MOST.triangles || parts.length > MOST.meshes) return parts;
     for (const mesh of fronts) parts.push({ mesh, material });
     total += count;
   }
