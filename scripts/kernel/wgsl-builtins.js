@@ -32,7 +32,7 @@ const SIGNATURES = {
   vector_cross: 'v128 v128 -> v128: vec4f(cross($1.xyz, $2.xyz), 0)',
   // In a scene without these, they are constants, and the driver never sees the code behind them.
   surface_hasTrait: 'i32 i32 -> bool: ((materials_optics() & $2) != 0 && $0($1, $2))',
-  traverse_passesBy: 'u32 i32 i32 -> bool: (materials_porous() != 0 && $0($1, $2, $3))',
+  hit_passesBy: 'u32 i32 i32 -> bool: (materials_porous() != 0 && $0($1, $2, $3))',
 };
 
 export const BUILTINS = new Map(

@@ -1,18 +1,10 @@
 // A barrier is a contact with open surface close on both sides, and no short way round. No chart may hold both.
 import { reserve } from '../../compute/arrays.kernel';
+import { hitBack, hitDistance, hitFace, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
 import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
 import { cornerOf, marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import {
-  hitBack,
-  hitDistance,
-  hitTriangle,
-  hitU,
-  hitV,
-  nearestHit,
-  SOLID,
-  transmittanceBetween,
-} from '../../compute/rays/traverse.kernel';
+import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import {
   add,
   addScaled,
@@ -69,7 +61,7 @@ function landsOnHost(point: v128, depth: f32): bool {
 
 /** Whether the last hit is on surface that can be seen, as it may be only from far `ahead`. Leaves it in `found`. */
 function hitIsOpen(ahead: v128, seed: i32, allowed: i32, thorough: bool): bool {
-  const plane = planeOf(2 * hitTriangle + (hitBack as i32));
+  const plane = planeOf(hitFace());
   const origin = addScaled(pointAt(hitTriangle, hitU, hitV), plane, marginOf(hitTriangle));
   found[0] = origin;
   // Few other rays find the mouth of a narrow wedge.

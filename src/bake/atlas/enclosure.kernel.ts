@@ -1,15 +1,9 @@
 // Whether a point of a surface lies inside other geometry, where nobody can see it.
+
+import { hitBack, hitDistance, hitIsPaired, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
 import { isSeeThrough, marginOf } from '../../compute/rays/surface.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
-import {
-  hitBack,
-  hitDistance,
-  hitIsPaired,
-  hitTriangle,
-  nearestHit,
-  SOLID,
-  transmittanceBetween,
-} from '../../compute/rays/traverse.kernel';
+import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
 import { addScaled, dot, largest, sub } from '../../compute/vector.kernel';
 import { landmarks, sides } from './tables.kernel';

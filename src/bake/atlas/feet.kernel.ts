@@ -1,7 +1,9 @@
 // A sample stands for all the open surface of its texel, so it must not lie at the very foot of what crosses that texel.
+
+import { hitBack, hitDistance, hitFace, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
 import { marginOf } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { hitBack, hitDistance, hitTriangle, hitU, hitV, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { addScaled, cross, dot, length, normalize, scale, splat } from '../../compute/vector.kernel';
 import { placeTexel } from './rasterize.kernel';
 import { charts, texels } from './tables.kernel';
@@ -57,7 +59,7 @@ export function clearFeet(index: i32): void {
     const down = scale(planeOf(face), -1);
     if (!nearestHit(addScaled(texels.origins[texel], way, 1), down, distance + 2 * marginOf(face >> 1), SOLID))
       continue;
-    const landed = 2 * hitTriangle + (hitBack as i32);
+    const landed = hitFace();
     if (charts.ofFace[landed] !== block.chart) continue;
     if (triangles.surface[hitTriangle] !== triangles.surface[face >> 1]) continue;
     texels.faces[texel] = landed;

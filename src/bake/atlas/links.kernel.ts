@@ -1,6 +1,7 @@
 // Finds what stands on a chart: which neighbouring texels can see each other, and which lie under another surface.
 
 import { unfocus } from '../../compute/rays/focus.kernel';
+import { hitDistance, hitFace, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
 import {
   areaOf,
   cornerOf,
@@ -12,14 +13,7 @@ import {
   REFRACTS,
 } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import {
-  hitBack,
-  hitDistance,
-  hitTriangle,
-  nearestHit,
-  SOLID,
-  transmittanceBetween,
-} from '../../compute/rays/traverse.kernel';
+import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { add, addScaled, cross, dot, length, normalize, scale, sub, tangentOf, wOf } from '../../compute/vector.kernel';
 import { CLUTTERED, focusOnBlock, surveyBlock, WALLED } from './blocks.kernel';
 import { isTexelEnclosed, seesBacksFrom } from './burial.kernel';
@@ -115,7 +109,7 @@ function linkRun(chart: i32, first: i32, step: i32, count: i32, open: u8, blocke
 /** The chart that a ray meets, going down onto a point from `height` above it; -1 for an unlit back, -2 for none. */
 function chartBelow(point: v128, plane: v128, height: f32, depth: f32): i32 {
   if (!nearestHit(addScaled(point, plane, height), scale(plane, -1), height + depth, SOLID)) return -2;
-  return charts.ofFace[2 * hitTriangle + (hitBack as i32)];
+  return charts.ofFace[hitFace()];
 }
 
 /** Whether the surface may run on, beyond something that stands between an edge texel's origin and the chart's border. */

@@ -1,9 +1,10 @@
 // Finds the surface in each texel: its area, and one point to sample it at. Only texels on a chart's border need their
 // triangles clipped; any other is wholly covered, and takes the triangle under its sample.
 import { reserve } from '../../compute/arrays.kernel';
+import { hitDistance, SOLID } from '../../compute/rays/hit.kernel';
 import { areaOf, cornerOf, marginOf, normalAt, pointAt, vertexOf } from '../../compute/rays/surface.kernel';
 import { triangles, vertices } from '../../compute/rays/tables.kernel';
-import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import {
   add,
   addScaled,

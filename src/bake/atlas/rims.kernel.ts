@@ -1,7 +1,9 @@
 // Where a buried part of a chart reaches its border, a strip too thin for any texel may still show.
+
+import { hitFace, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
 import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { hitBack, hitTriangle, hitU, hitV, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { addScaled, scale, withW, wOf, xOf, yOf } from '../../compute/vector.kernel';
 import { alongEdge, insetAt, isBorder, outwardOf, samplesOn } from './borders.kernel';
 import { isEnclosed, isUnderLid, MUCH_DOUBT } from './enclosure.kernel';
@@ -70,7 +72,7 @@ function borrow(chart: i32, triangle: i32, edge: i32, share: f32): void {
   const origin = addScaled(beside, planeOf(2 * triangle + charts.back[chart]), -step);
   if (!nearestHit(origin, scale(outward, -1), 2 * step, SOLID)) return;
   if (triangles.surface[hitTriangle] !== triangles.surface[triangle]) return;
-  const other = charts.ofFace[2 * hitTriangle + (hitBack as i32)];
+  const other = charts.ofFace[hitFace()];
   const source = other < 0 ? -1 : texelOf(other, hitTriangle, hitU, hitV);
   if (source >= 0 && repair.rings[source] !== UNREACHED) repair.irradiance[texel] = repair.irradiance[source];
 }

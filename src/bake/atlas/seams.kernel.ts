@@ -1,16 +1,9 @@
 // Finds where smooth surface runs from one chart into another, and makes filtering give the same light on both sides.
 // Neighbours are found with rays, so separate meshes and T-junctions join as well as shared edges do.
 
+import { hitBack, hitFace, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
 import { marginOf, normalAt, pointAt } from '../../compute/rays/surface.kernel';
-import {
-  hitBack,
-  hitTriangle,
-  hitU,
-  hitV,
-  nearestHit,
-  SOLID,
-  transmittanceBetween,
-} from '../../compute/rays/traverse.kernel';
+import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { addScaled, dot, length, scale, splat, sub, upper, xOf, yOf } from '../../compute/vector.kernel';
 import { alongEdge, insetAt, outwardOf, samplesOn } from './borders.kernel';
 import { charts, repair, seams, texels } from './tables.kernel';
@@ -55,7 +48,7 @@ function crossEdge(chart: i32, triangle: i32, edge: i32, share: f32): bool {
   const point = pointAt(triangle, xOf(at), yOf(at));
   const beyond = addScaled(addScaled(point, plane, step), outward, step / 2);
   if (!nearestHit(beyond, scale(plane, -1), 2 * step, SOLID)) return false;
-  const other = charts.ofFace[2 * hitTriangle + (hitBack as i32)];
+  const other = charts.ofFace[hitFace()];
   const there = chartPoint(hitTriangle, hitU, hitV);
   const agreement = dot(normalAt(triangle, xOf(at), yOf(at)), normalAt(hitTriangle, hitU, hitV));
   if (other < 0 || (hitBack === (charts.back[chart] !== 0) ? agreement : -agreement) < SMOOTH) return false;

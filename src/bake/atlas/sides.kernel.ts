@@ -1,9 +1,10 @@
 // Decides whether the back of a two-sided, connected component can be seen.
 
 import { Bytes } from '../../compute/arrays.kernel';
+import { hitDistance, hitIsPaired, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
 import { cornerOf, hasTrait, isSeeThrough, marginOf, pointAt, TRANSLUCENT } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { hitDistance, hitIsPaired, hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, golden, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
 import { add, addScaled, allAtMost, lower, splat, sub, upper } from '../../compute/vector.kernel';
 import { components, landmarks } from './tables.kernel';

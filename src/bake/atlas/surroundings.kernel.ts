@@ -1,7 +1,8 @@
 // Samples how closely the scene's surfaces are surrounded, which says how fine their light can be.
 import { Ints, Vectors } from '../../compute/arrays.kernel';
+import { hitDistance, SOLID } from '../../compute/rays/hit.kernel';
 import { areaOf, marginOf, pointAt } from '../../compute/rays/surface.kernel';
-import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { coneDirection, golden, hash, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
 import { addScaled, vector, withW } from '../../compute/vector.kernel';
 import { hitIsUnlit, RAYS, rayOf } from './enclosure.kernel';

@@ -1,5 +1,6 @@
 // Sends a volley's photons from its sources to its caster.
 
+import { hitDistance, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
 import {
   advanceRay,
   beginRay,
@@ -11,7 +12,7 @@ import {
   turnChance,
 } from '../../compute/rays/optics.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { hitDistance, hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { coneDirection, hash, onDisc, seedOf, toUnit } from '../../compute/sampling.kernel';
 import { add, addScaled, dot, length, mul, PI, scale, splat, sub, sum, wOf } from '../../compute/vector.kernel';
 import { components, density } from '../atlas/tables.kernel';

@@ -2,10 +2,11 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { itemAt, setBox } from '../../compute/rays/build.kernel';
+import { hitDistance, SOLID } from '../../compute/rays/hit.kernel';
 import { NODE_AXIS, NODE_CHILDREN, NODE_HIGH, NODE_WIDTH } from '../../compute/rays/node.kernel';
 import { rayDirection, rayOrigin, tintAlong } from '../../compute/rays/optics.kernel';
 import { bvh, tree } from '../../compute/rays/tables.kernel';
-import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { onDisc } from '../../compute/sampling.kernel';
 import {
   add,

@@ -1,5 +1,6 @@
 // Follows photons on from their caster, and leaves their light wherever they land.
 
+import { hitDistance, hitFace, hitU, hitV } from '../../compute/rays/hit.kernel';
 import {
   advanceRay,
   isTrapped,
@@ -9,7 +10,6 @@ import {
   turnChance,
   turnRay,
 } from '../../compute/rays/optics.kernel';
-import { hitBack, hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
 import { hash, seedOf, toUnit } from '../../compute/sampling.kernel';
 import { clamp, dot, largest, mul, scale } from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
@@ -27,7 +27,7 @@ const ROULETTE: f32 = 0.25;
 const MAX_LEAN: f32 = 2;
 
 function land(flux: v128, half: i32): void {
-  const face = 2 * hitTriangle + (hitBack as i32);
+  const face = hitFace();
   const chart = charts.ofFace[face];
   const texel = chart < 0 ? -1 : locate(face, chart, hitU, hitV);
   if (texel < 0) return;

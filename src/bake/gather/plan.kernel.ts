@@ -2,9 +2,9 @@
 // across them: so cells are large in the open, and long and thin along a wall.
 
 import { reserve, reserveRows, rowAt, Vectors } from '../../compute/arrays.kernel';
+import { hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/hit.kernel';
 import { dropOutlook } from '../../compute/rays/outlook.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, golden, hash, seedOf, sobolU, sobolV } from '../../compute/sampling.kernel';
 import {
   add,

@@ -1,8 +1,9 @@
 // The light of bright tiles, sampled through the tree of virtual lights. Each tile first scouts for those that it can
 // see; its cells then spend their shadow rays mostly on those.
 import { Floats, Ints, reserve, Vectors } from '../../compute/arrays.kernel';
+import { passedHue } from '../../compute/rays/hit.kernel';
 import { dropOutlook } from '../../compute/rays/outlook.kernel';
-import { passedHue, transmittance } from '../../compute/rays/traverse.kernel';
+import { transmittance } from '../../compute/rays/traverse.kernel';
 import { add, addScaled, dot, length, mul, PI, scale, splat, sub, sum, withW, wOf } from '../../compute/vector.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';

@@ -1,9 +1,10 @@
 // The mean radiance of a part of an emissive triangle, from every pixel of its image that lies in it.
 
 import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
+import { hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
 import { emissionAt, hasAlpha, marginOf, opacityAt, pointAt, uvsAt } from '../../compute/rays/surface.kernel';
 import { materials, textures, triangles } from '../../compute/rays/tables.kernel';
-import { hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import {
   addScaled,
   blend,

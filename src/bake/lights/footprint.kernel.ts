@@ -1,8 +1,9 @@
 // A texel's footprint: the open surface within it that its origin speaks for, as a quadrilateral on the origin's plane.
 
 import { reserve } from '../../compute/arrays.kernel';
+import { hitDistance, SOLID } from '../../compute/rays/hit.kernel';
 import { marginOf } from '../../compute/rays/surface.kernel';
-import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import {
   add,
   addScaled,

@@ -3,9 +3,10 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { Box } from '../../compute/rays/box.kernel';
+import { hitDistance, SOLID } from '../../compute/rays/hit.kernel';
 import { storeLanes } from '../../compute/rays/packets.kernel';
 import { RAY_LENGTH } from '../../compute/rays/shaft.kernel';
-import { hitDistance, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { coneDirection, onDisc } from '../../compute/sampling.kernel';
 import {
   add,

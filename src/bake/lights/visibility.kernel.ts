@@ -2,10 +2,11 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
+import { passedHue } from '../../compute/rays/hit.kernel';
 import { laneOf } from '../../compute/rays/node.kernel';
 import { MAX_PACKETS, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
 import { holdsCutOut, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
-import { passedHue, transmittanceAlong } from '../../compute/rays/traverse.kernel';
+import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
 import { golden } from '../../compute/sampling.kernel';
 import {
   add,

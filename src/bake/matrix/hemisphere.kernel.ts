@@ -4,9 +4,9 @@
 // hemisphere.wgsl has the GPU's own `shootPatch`.
 
 import { reserve, thread } from '../../compute/arrays.kernel';
+import { hitDistance, hitFace, hitU, hitV } from '../../compute/rays/hit.kernel';
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
 import { dropOutlook } from '../../compute/rays/outlook.kernel';
-import { hitBack, hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
 import {
   add,
   addScaled,
@@ -45,7 +45,7 @@ export function skyBin(direction: v128): i32 {
 /** What a ray meets within `range`: a face, or the bitwise complement of a bin of the sky. @inline */
 export function send(texel: i32, direction: v128, range: f32, chance: u32): i32 {
   const found = followRay(departure(texel, direction), direction, range, chance);
-  return found ? 2 * hitTriangle + (hitBack as i32) : ~skyBin(rayDirection);
+  return found ? hitFace() : ~skyBin(rayDirection);
 }
 
 /** The target of a ray from a texel. A front face with no lit texel in sight counts as the ray's own patch. */

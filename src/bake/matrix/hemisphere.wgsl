@@ -53,7 +53,7 @@ fn trace(item: i32, ray: i32) -> vec4u {
   if rows_tinted() != 0 { tint = tints_packTint(optics_rayTint); }
   let weight = local.w * hemisphere_gainOf(met);
   let distance = hemisphere_nearDistance();
-  let column = hemisphere_targetOf(texel, met, traverse_hitU, traverse_hitV);
+  let column = hemisphere_targetOf(texel, met, hit_hitU, hit_hitV);
   let counted = weight * hemisphere_shareOf(column, distance);
   return vec4u(2 * u32(column) + negative, bitcast<u32>(counted), u32(tint), bitcast<u32>(local.w));
 }

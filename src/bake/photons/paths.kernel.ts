@@ -2,18 +2,11 @@
 //
 // Light from lamps and emitters is sampled from both ends, and weighed by the balance heuristic: photons from the source
 // find a spot however small, and points on the tiles find light however little of its source's it is.
+
+import { hitFace, hitTriangle, hitU, hitV, passedHue, SOLID } from '../../compute/rays/hit.kernel';
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
 import { colorAt, hasTrait, marginOf, pointAt, TRANSLUCENT, translucencyAt } from '../../compute/rays/surface.kernel';
-import {
-  hitBack,
-  hitTriangle,
-  hitU,
-  hitV,
-  nearestHit,
-  passedHue,
-  SOLID,
-  transmittance,
-} from '../../compute/rays/traverse.kernel';
+import { nearestHit, transmittance } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, seedOf, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
 import { add, addScaled, dot, largest, length, mul, scale, splat, sub, sum, withW } from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
@@ -51,7 +44,7 @@ let v: f32 = 0;
 /** Sends a ray, and returns its target. Where no texel speaks for a front, that is `fallback`. */
 function cast(origin: v128, direction: v128, fallback: i32): i32 {
   if (!followRay(origin, direction, Infinity, nextRandom())) return patches.count + 1 + skyBin(rayDirection);
-  face = 2 * hitTriangle + (hitBack as i32);
+  face = hitFace();
   u = hitU;
   v = hitV;
   landing = addScaled(pointAt(hitTriangle, u, v), planeOf(face), marginOf(hitTriangle));
@@ -168,7 +161,7 @@ function landInTexel(texel: i32, s: f32, t: f32): void {
   landing = pointInFootprint(s, t);
   face = texels.faces[texel];
   const below = nearestHit(landing, scale(planeOf(face), -1), 3 * marginOf(face >> 1), SOLID);
-  const met = 2 * hitTriangle + (hitBack as i32);
+  const met = hitFace();
   const own = below && charts.ofFace[met] === charts.ofFace[face];
   if (own) face = met;
   u = own ? hitU : texels.u[texel];

@@ -1,9 +1,9 @@
 // Light as it leaves its source.
 
 import { Doubles } from '../../compute/arrays.kernel';
+import { hitFace } from '../../compute/rays/hit.kernel';
 import { followRay, rayTint } from '../../compute/rays/optics.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { hitBack, hitTriangle } from '../../compute/rays/traverse.kernel';
 import { coneDirection, cosineDirection, hash, onDisc, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
 import { addScaled, blend, clamp, dot, PI, scale, splat, sub, wOf } from '../../compute/vector.kernel';
 import { drawFromProfile, profileToward, solidAngleOfProfile } from '../lights/profiles.kernel';
@@ -102,7 +102,7 @@ export function landPhotons(batch: i32): void {
     const sun = source >= sources.firstSun;
     const direction = sun ? directionFrom(toUnit(i * 0xc13fa9a9), toUnit(i * 0x91e10da5)) : directionFrom(u, v);
     const origin = sun ? scale(addScaled(onDisc(direction, u, v), direction, -1.01), triangles.radius) : sourcePoint;
-    beams.faces[ray] = followRay(origin, direction, Infinity, hash(ray)) ? 2 * hitTriangle + (hitBack as i32) : -1;
+    beams.faces[ray] = followRay(origin, direction, Infinity, hash(ray)) ? hitFace() : -1;
     beams.tints[ray] = rayTint;
   }
 }

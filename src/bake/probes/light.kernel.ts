@@ -2,8 +2,9 @@
 // and facets, from the tree of virtual lights, and along its own rays. It keeps their directions, as harmonics.
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
+import { passedHue } from '../../compute/rays/hit.kernel';
 import { RAY_LENGTH } from '../../compute/rays/shaft.kernel';
-import { forgetBlocker, passedHue, transmittanceAlong } from '../../compute/rays/traverse.kernel';
+import { forgetBlocker, transmittanceAlong } from '../../compute/rays/traverse.kernel';
 import { golden, hash, onDisc, seedOf, toUnit } from '../../compute/sampling.kernel';
 import {
   addScaled,

@@ -1,7 +1,8 @@
 // Where a light probe stands: at its point of the grid, or in the nearest free space if that is in or on a solid.
 import { reserve } from '../../compute/arrays.kernel';
+import { hitBack, hitDistance, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { hitBack, hitDistance, hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { golden, toDisc } from '../../compute/sampling.kernel';
 import {
   add,

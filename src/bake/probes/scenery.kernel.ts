@@ -1,8 +1,9 @@
 // What a ray from a point in the air sees of a finished bake.
+
+import { hitBack, hitDistance, hitFace, hitTriangle, hitU, hitV } from '../../compute/rays/hit.kernel';
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
 import { colorAt, emissionAt, translucencyAt } from '../../compute/rays/surface.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
-import { hitBack, hitDistance, hitTriangle, hitU, hitV } from '../../compute/rays/traverse.kernel';
 import { add, addScaled, mul, PI, scale, splat, vector } from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
 import { charts } from '../atlas/tables.kernel';
@@ -36,7 +37,7 @@ export function seenAlong(origin: v128, direction: v128, chance: u32): v128 {
     const emission = emits ? emissionAt(hitTriangle, hitU, hitV) : splat(0);
     // Virtual lights shine through no mirror.
     const distance: f32 = materials.optics && rayTurns > 0 ? 0 : hitDistance;
-    seen = addScaled(scatteredAt(2 * hitTriangle + (hitBack as i32), hitU, hitV, distance), emission, PI);
+    seen = addScaled(scatteredAt(hitFace(), hitU, hitV, distance), emission, PI);
   } else {
     const bin = 3 * skyBin(rayDirection);
     seen = vector(scenery.sky[bin], scenery.sky[bin + 1], scenery.sky[bin + 2]);

@@ -1,8 +1,9 @@
 // What a light probe can see of each cell around it, as a few planes. A plane is exact for a wall of any thickness, at
 // any angle and any spacing, which a map of depths is not.
 import { reserve } from '../../compute/arrays.kernel';
+import { hitBack, hitDistance, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { hitBack, hitDistance, hitTriangle, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import {
   dot,
   largest,

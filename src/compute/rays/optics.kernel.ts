@@ -6,6 +6,7 @@
 
 import { hash, toUnit } from '../sampling.kernel';
 import { addScaled, dot, largest, mul, normalize, scale, splat, vector, wOf, xOf, yOf, zOf } from '../vector.kernel';
+import { hitBack, hitDistance, hitTriangle, hitU, hitV } from './hit.kernel';
 import { tintWithin } from './panes.kernel';
 import {
   filterAt,
@@ -20,7 +21,7 @@ import {
   tintAt,
 } from './surface.kernel';
 import { bvh, materials, triangles } from './tables.kernel';
-import { hitBack, hitDistance, hitTriangle, hitU, hitV, nearestHit } from './traverse.kernel';
+import { nearestHit } from './traverse.kernel';
 
 /** A ray that is still turning after this many is trapped, and counts as absorbed. */
 const MAX_TURNS = 64;

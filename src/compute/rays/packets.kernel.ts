@@ -2,10 +2,11 @@
 
 import { reserve } from '../arrays.kernel';
 import { add, cross, dot, dotFour, mul, scale, splat, sub } from '../vector.kernel';
+import { passedHue } from './hit.kernel';
 import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, laneOf, SEE_THROUGH } from './node.kernel';
 import { AT_BACK, AT_END, AT_FRONT, AT_START, doubts, occluders } from './shaft.kernel';
 import { bvh } from './tables.kernel';
-import { passedHue, transmittanceAlong } from './traverse.kernel';
+import { transmittanceAlong } from './traverse.kernel';
 
 export const MAX_PACKETS = 32;
 /** In `Packet.passed`: the ray must go through the hierarchy. */

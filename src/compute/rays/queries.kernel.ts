@@ -2,8 +2,9 @@
 
 import { seedOf } from '../sampling.kernel';
 import { wOf } from '../vector.kernel';
+import { hitDistance, hitFace } from './hit.kernel';
 import { rays } from './tables.kernel';
-import { hitBack, hitDistance, hitTriangle, nearestHit, transmittance } from './traverse.kernel';
+import { nearestHit, transmittance } from './traverse.kernel';
 
 /** Rays in one item of these jobs. @shared */
 export const RAY_BATCH = 256;
@@ -12,7 +13,7 @@ export const RAY_BATCH = 256;
 export function castRays(batch: i32): void {
   for (let i = batch * RAY_BATCH; i < min(rays.count, (batch + 1) * RAY_BATCH); i++) {
     const found = nearestHit(rays.origins[i], rays.directions[i], wOf(rays.directions[i]), seedOf(i) | 1);
-    rays.faces[i] = found ? 2 * hitTriangle + (hitBack as i32) : -1;
+    rays.faces[i] = found ? hitFace() : -1;
     rays.results[i] = found ? hitDistance : Infinity;
   }
 }

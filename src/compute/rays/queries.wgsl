@@ -3,8 +3,8 @@
 fn trace(item: i32, ray: i32) -> vec4u {
   let direction = rays_directions(item);
   let found = traverse_nearestHit(rays_origins(item), direction, direction.w, sampling_seedOf(item) | 1);
-  let face = select(-1, 2 * traverse_hitTriangle + i32(traverse_hitBack), found);
-  return vec4u(u32(face), bitcast<u32>(traverse_hitDistance), 0, 0);
+  let face = select(-1, hit_hitFace(), found);
+  return vec4u(u32(face), bitcast<u32>(hit_hitDistance), 0, 0);
 }
 
 fn sum(item: i32, lane: i32) {

@@ -1,75 +1,30 @@
-// The two ray queries: the nearest hit, and how much light gets through.
-//
-// Triangles are tested as in Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection": in a frame where the ray
-// runs along z, the two triangles of an edge compute the same products for it, so no ray slips between them.
-// traverse.wgsl has the GPU's own `aim`, `testLeaf` and `traverse`.
+// The walk of the hierarchy, and its two queries: the nearest hit, and how much light gets through.
+// traverse.wgsl has the GPU's own `traverse` and `transmittance`.
 
 import { reserve } from '../arrays.kernel';
-import { hash, toUnit } from '../sampling.kernel';
-import { add, dot, dotFour, lower, mul, scale, splat, sub, sum, upper, xOf, yOf, zOf } from '../vector.kernel';
+import { dot, dotFour, lower, mul, splat, sub, upper, xOf } from '../vector.kernel';
 import { rootFor } from './focus.kernel';
+import { acceptHits, forgetHit, hitDistance, hitTriangle, passHits, SOLID, settleHit, tintShare } from './hit.kernel';
+import { aim, DIRECTION, ENTRIES, INVERSE, lanes, ORIGIN, testLeaf } from './intersect.kernel';
 import {
   LEAF_BYTES,
-  LEAF_CORNER,
-  LEAF_TRIANGLES,
   laneBits,
   NODE_AXIS,
   NODE_CHILDREN,
   NODE_HIGH,
   NODE_SLABS,
-  SEE_THROUGH,
   SLAB_BYTES,
   SLAB_HIGH,
   SLAB_LOW,
 } from './node.kernel';
 import { stackShells } from './outlook.kernel';
-import { findPane, forgetPanes, paneValues, tintPane, tintWithin } from './panes.kernel';
-import { findPiece, isInPieces, pieceU, pieceV } from './pieces.kernel';
-import { hasTrait, marginOf, opacityAt, TINTS, tintAt } from './surface.kernel';
-import { bvh, materials, triangles } from './tables.kernel';
+import { forgetPanes } from './panes.kernel';
+import { bvh } from './tables.kernel';
 
-/** Pass as `chance` to have a ray stop at glass and cut-outs too. */
-export const SOLID: u32 = 0;
-
-// The result of `nearestHit`.
-export let hitTriangle: i32 = -1;
-export let hitBack: bool = false;
-export let hitDistance: f32 = 0;
-export let hitU: f32 = 0;
-export let hitV: f32 = 0;
-/** What multiplies a `transmittance` above 0 in each channel. */
-export let passedHue: v128 = splat(1);
-
-// The thread's lanes, as vectors: the ray in its own frame, then what the last leaf test found.
-const ORIGIN = 0;
-const DIRECTION = 16;
-const SHEAR = 32;
-const DISTANCES = 48;
-const WEIGHTS_U = 64;
-const WEIGHTS_V = 80;
-const DETERMINANTS = 96;
-const INVERSE = 112;
-const ENTRIES = 128;
-const lanes = reserve<u8>(ENTRIES + 32).slot(0);
 /** Children that wait for their turn: up to seven from each level of the hierarchy. */
 const stack = reserve<u64>(512);
-/** Where the ray's x, y and z axes lie within a leaf's corner. */
-let axisX: usize = 0;
-let axisY: usize = 0;
-let axisZ: usize = 0;
-/** The distance at which a front and a back last coincided. */
-let pairedAt: f32 = -1;
 /** The leaf that stopped the last shadow ray. Neighbouring rays tend to stop there too. */
 export let lastBlocker: i32 = -1;
-
-/** @inline */
-function laneVector(vector: i32): v128 {
-  return v128.load(lanes + vector);
-}
-
-function lane(vector: i32, index: usize): f32 {
-  return load<f32>(lanes + vector + index * 4);
-}
 
 /** How far along the ray four planes lie. */
 function along(planes: usize, origin: v128, inverse: v128): v128 {
@@ -107,146 +62,6 @@ function meetsSlabs(first: usize, reach: v128): v128 {
 function crossSlabs(start: i32, reach: v128): i64 {
   const slabs = bvh.slabs.address(start);
   return laneBits(meetsSlabs(slabs, reach), meetsSlabs(slabs + 16, reach));
-}
-
-/** @inline */
-function aim(origin: v128, direction: v128): void {
-  forgetPanes();
-  v128.store(lanes, origin, ORIGIN);
-  v128.store(lanes, direction, DIRECTION);
-  const size = f32x4.abs(direction);
-  // V8 compiles a `select` to a branch, which would be guessed wrong half of the time here.
-  const z = ((2 - ((yOf(size) > zOf(size)) as i32)) & (((xOf(size) > max(yOf(size), zOf(size))) as i32) - 1)) as usize;
-  const major = lane(DIRECTION, z);
-  const first = (1 << (z as i32)) & 3;
-  const second = (1 << first) & 3;
-  const swap = (first ^ second) & (reinterpret<i32>(major) >> 31);
-  const x = (first ^ swap) as usize;
-  const y = (second ^ swap) as usize;
-  v128.store(lanes, f32x4.div(f32x4(lane(DIRECTION, x), lane(DIRECTION, y), 1, 0), splat(major)), SHEAR);
-  axisX = x * 16;
-  axisY = y * 16;
-  axisZ = z * 16;
-}
-
-/** A bit for each of the leaf's triangles that the ray meets within `reach`. @inline */
-function testLeaf(leaf: usize, reach: v128): i32 {
-  const xs = leaf + axisX;
-  const ys = leaf + axisY;
-  const zs = leaf + axisZ;
-  const ox = v128.load32_splat(lanes + (axisX >> 2), ORIGIN);
-  const oy = v128.load32_splat(lanes + (axisY >> 2), ORIGIN);
-  const oz = v128.load32_splat(lanes + (axisZ >> 2), ORIGIN);
-  const shearX = v128.load32_splat(lanes, SHEAR);
-  const shearY = v128.load32_splat(lanes, SHEAR + 4);
-  const az = sub(v128.load(zs), oz);
-  const bz = sub(v128.load(zs, LEAF_CORNER), oz);
-  const cz = sub(v128.load(zs, 2 * LEAF_CORNER), oz);
-  const ax = sub(sub(v128.load(xs), ox), mul(shearX, az));
-  const ay = sub(sub(v128.load(ys), oy), mul(shearY, az));
-  const bx = sub(sub(v128.load(xs, LEAF_CORNER), ox), mul(shearX, bz));
-  const by = sub(sub(v128.load(ys, LEAF_CORNER), oy), mul(shearY, bz));
-  const cx = sub(sub(v128.load(xs, 2 * LEAF_CORNER), ox), mul(shearX, cz));
-  const cy = sub(sub(v128.load(ys, 2 * LEAF_CORNER), oy), mul(shearY, cz));
-  const a = sub(mul(cx, by), mul(cy, bx));
-  const b = sub(mul(ax, cy), mul(ay, cx));
-  const c = sub(mul(bx, ay), mul(by, ax));
-  const zero = splat(0);
-  const front = v128.and(f32x4.ge(a, zero), v128.and(f32x4.ge(b, zero), f32x4.ge(c, zero)));
-  const back = v128.and(f32x4.le(a, zero), v128.and(f32x4.le(b, zero), f32x4.le(c, zero)));
-  const inside = v128.or(front, back);
-  if (!v128.any_true(inside)) return 0;
-  const determinant = add(a, add(b, c));
-  const depth = mul(add(mul(a, az), add(mul(b, bz), mul(c, cz))), v128.load32_splat(lanes, SHEAR + 8));
-  const distance = f32x4.div(depth, determinant);
-  v128.store(lanes, distance, DISTANCES);
-  v128.store(lanes, b, WEIGHTS_U);
-  v128.store(lanes, c, WEIGHTS_V);
-  v128.store(lanes, determinant, DETERMINANTS);
-  return i32x4.bitmask(v128.and(inside, v128.and(f32x4.gt(distance, zero), f32x4.lt(distance, reach))));
-}
-
-/** The piece of a triangle that the ray meets. The ray stops just short, so that at a wall's foot it keeps to its side. */
-function pieceAt(triangle: i32, distance: f32): i32 {
-  const short = distance - 4 * marginOf(triangle);
-  return findPiece(triangle, add(laneVector(ORIGIN), mul(laneVector(DIRECTION), splat(short))));
-}
-
-/** The opacity at a see-through hit. Its pane takes its tint, in case the ray passes. */
-function opacityOf(triangle: i32, slot: usize, paneValue: f32): f32 {
-  const whole = !isInPieces(triangle);
-  const piece = whole ? triangle : pieceAt(triangle, lane(DISTANCES, slot));
-  const u = whole ? lane(WEIGHTS_U, slot) / lane(DETERMINANTS, slot) : pieceU;
-  const v = whole ? lane(WEIGHTS_V, slot) / lane(DETERMINANTS, slot) : pieceV;
-  if (hasTrait(piece, TINTS)) tintPane(paneOf(triangle, slot, paneValue), tintAt(piece, u, v));
-  return opacityAt(piece, u, v);
-}
-
-function paneOf(triangle: i32, slot: usize, value: f32): i32 {
-  return findPane(triangle, laneVector(DIRECTION), lane(DISTANCES, slot), value);
-}
-
-/** Whether a ray passes a see-through hit, by a draw that all the faces there share. */
-function passesBy(chance: u32, triangle: i32, slot: usize): bool {
-  const draw = toUnit(hash(chance + triangle));
-  const opacity = opacityOf(triangle, slot, draw);
-  if (opacity === 0 || opacity === 1) return opacity === 0;
-  return paneValues[paneOf(triangle, slot, draw)] >= opacity;
-}
-
-/**
- * Whether a hit at about the same distance should replace the one held. Among faces that coincide, a front beats
- * a back and then the later triangle wins, so that rounding never decides.
- */
-function winsTie(triangle: i32, back: bool, distance: f32): bool {
-  const plane = triangles.planes[triangle];
-  const gap = abs((distance - hitDistance) * dot(plane, laneVector(DIRECTION)));
-  const parallel = abs(dot(plane, triangles.planes[hitTriangle])) > 0.9999;
-  if (!parallel || gap > max(marginOf(triangle), marginOf(hitTriangle)) / 2) return distance < hitDistance;
-  pairedAt = back === hitBack ? pairedAt : distance;
-  return back === hitBack ? triangle > hitTriangle : hitBack;
-}
-
-/** @inline */
-function entryOf(leaf: usize, slot: usize): i32 {
-  return load<i32>(leaf + slot * 4, LEAF_TRIANGLES);
-}
-
-/** Takes the nearest of the hits that `testLeaf` found. @inline */
-function acceptHits(leaf: usize, hits: i32, chance: u32): void {
-  for (; hits; hits &= hits - 1) {
-    const slot = ctz(hits) as usize;
-    const entry = entryOf(leaf, slot);
-    const triangle = entry & ~SEE_THROUGH;
-    const distance = lane(DISTANCES, slot);
-    const determinant = lane(DETERMINANTS, slot);
-    if (hitTriangle >= 0 && distance > hitDistance - bvh.tieReach) {
-      if (!winsTie(triangle, determinant < 0, distance)) continue;
-    }
-    if (entry !== triangle && chance !== SOLID && passesBy(chance, triangle, slot)) continue;
-    hitTriangle = triangle;
-    hitBack = determinant < 0;
-    hitDistance = distance;
-    hitU = lane(WEIGHTS_U, slot) / determinant;
-    hitV = lane(WEIGHTS_V, slot) / determinant;
-  }
-}
-
-/** The share of light that passes all the hits that `testLeaf` found. @inline */
-function passHits(leaf: usize, hits: i32): f32 {
-  let share: f32 = 1;
-  for (; hits; hits &= hits - 1) {
-    const slot = ctz(hits) as usize;
-    const entry = entryOf(leaf, slot);
-    if (!(entry & SEE_THROUGH)) return 0;
-    const passed: f32 = 1 - opacityOf(entry & ~SEE_THROUGH, slot, 1);
-    if (passed === 1) continue;
-    if (passed === 0) return 0;
-    const pane = paneOf(entry & ~SEE_THROUGH, slot, 1);
-    share *= min<f32>(1, passed / paneValues[pane]);
-    paneValues[pane] = min(paneValues[pane], passed);
-  }
-  return share;
 }
 
 /**
@@ -345,26 +160,14 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
 }
 
 /**
- * Finds the nearest surface along a unit direction within `limit`, and leaves it in the `hit` variables.
+ * Finds the nearest surface along a unit direction within `limit`, and leaves it in the variables of hit.kernel.ts.
  * With a random `chance`, the ray passes glass and cut-outs as often as light does.
  */
 export function nearestHit(origin: v128, direction: v128, limit: f32, chance: u32): bool {
-  hitTriangle = -1;
-  pairedAt = -Infinity;
+  forgetHit();
   aim(origin, direction);
   traverse<i32>(origin, direction, limit, chance);
-  if (hitTriangle < 0) return false;
-  if (isInPieces(hitTriangle)) {
-    hitTriangle = pieceAt(hitTriangle, hitDistance);
-    hitU = pieceU;
-    hitV = pieceV;
-  }
-  return true;
-}
-
-/** Whether the last hit is a front with a back against it, as on a double sheet or where two solids touch. */
-export function hitIsPaired(): bool {
-  return abs(hitDistance - pairedAt) <= bvh.tieReach;
+  return settleHit();
 }
 
 /** The share of light that gets along a unit direction as far as `limit`, as the mean of its channels. */
@@ -377,15 +180,6 @@ export function transmittance(origin: v128, direction: v128, limit: f32): f32 {
     forgetPanes();
   }
   return tintShare(traverse<f32>(origin, direction, limit, SOLID), limit);
-}
-
-/** Takes the colour of the panes into the share of light that passed them. @inline */
-function tintShare(share: f32, limit: f32): f32 {
-  if (!(materials.optics & TINTS) || share === 0) return share;
-  const tint = tintWithin(limit);
-  const mean = sum(tint) / 3;
-  passedHue = mean > 0 ? scale(tint, 1 / mean) : splat(1);
-  return share * mean;
 }
 
 /** Makes `lastBlocker` depend only on the rays that follow, and not on what the thread did before. */

@@ -1,6 +1,6 @@
-// The GPU's own walk of the hierarchy, and its test of a leaf. What a hit means comes from traverse.kernel.ts.
+// The GPU's own walk of the hierarchy, and its test of a leaf. What a hit means comes from hit.kernel.ts.
 
-var<private> lanes: array<vec4f, traverse_ENTRIES / 16>;
+var<private> lanes: array<vec4f, intersect_ENTRIES / 16>;
 var<private> axes: vec3i;
 var<private> inverse: vec3f;
 // For each level, a node's address with a bit for each child that waits. Children are tested again when their turn
@@ -8,15 +8,15 @@ var<private> inverse: vec3f;
 var<private> waiting: array<i32, 2 * build_MAX_DEPTH>;
 var<private> depth: i32;
 
-fn traverse_laneVector(at: i32) -> vec4f {
+fn intersect_laneVector(at: i32) -> vec4f {
   return lanes[at / 16];
 }
 
-fn traverse_lane(at: i32, index: i32) -> f32 {
-  return traverse_laneVector(at)[index];
+fn intersect_lane(at: i32, index: i32) -> f32 {
+  return intersect_laneVector(at)[index];
 }
 
-fn traverse_entryOf(leaf: i32, slot: i32) -> i32 {
+fn intersect_entryOf(leaf: i32, slot: i32) -> i32 {
   return readInts(bvh_leaves_start(), (leaf + node_LEAF_TRIANGLES) / 4 + slot);
 }
 
@@ -24,14 +24,14 @@ fn invert(slopes: vec4f) -> vec4f {
   return 1 / select(slopes, vec4f(1e-20), abs(slopes) < vec4f(1e-20));
 }
 
-fn traverse_aim(origin: vec4f, direction: vec4f) {
+fn intersect_aim(origin: vec4f, direction: vec4f) {
   panes_forgetPanes();
   let size = abs(direction);
   let z = select(select(2, 1, size.y > size.z), 0, size.x > max(size.y, size.z));
   axes = (z + select(vec3i(1, 2, 0), vec3i(2, 1, 0), direction[z] < 0)) % 3;
-  lanes[traverse_ORIGIN / 16] = origin;
-  lanes[traverse_DIRECTION / 16] = direction;
-  lanes[traverse_SHEAR / 16] = vec4f(direction[axes.x], direction[axes.y], 1, 0) / direction[z];
+  lanes[intersect_ORIGIN / 16] = origin;
+  lanes[intersect_DIRECTION / 16] = direction;
+  lanes[intersect_SHEAR / 16] = vec4f(direction[axes.x], direction[axes.y], 1, 0) / direction[z];
   inverse = invert(direction).xyz;
   waiting[0] = 255;
   depth = 1;
@@ -43,8 +43,8 @@ fn bitsOf(flags: vec4<bool>) -> i32 {
 
 // One corner of a leaf's four triangles, in the ray's frame.
 fn shearCorner(corner: i32) -> mat3x4f {
-  let origin = traverse_laneVector(traverse_ORIGIN);
-  let shear = traverse_laneVector(traverse_SHEAR);
+  let origin = intersect_laneVector(intersect_ORIGIN);
+  let shear = intersect_laneVector(intersect_SHEAR);
   let start = bvh_leaves_start() + corner / 16;
   let z = readVectors(start, axes.z) - origin[axes.z];
   let x = fma(-shear.xxxx, z, readVectors(start, axes.x) - origin[axes.x]);
@@ -67,18 +67,18 @@ fn testLeaf(leaf: i32, reach: f32) -> i32 {
   if !any(inside) { return 0; }
   let weights = plus - minus;
   let determinant = weights[0] + weights[1] + weights[2];
-  let along = (weights[0] * a[2] + weights[1] * b[2] + weights[2] * c[2]) * traverse_laneVector(traverse_SHEAR).z;
+  let along = (weights[0] * a[2] + weights[1] * b[2] + weights[2] * c[2]) * intersect_laneVector(intersect_SHEAR).z;
   let distance = along / determinant;
-  lanes[traverse_DISTANCES / 16] = distance;
-  lanes[traverse_WEIGHTS_U / 16] = weights[1];
-  lanes[traverse_WEIGHTS_V / 16] = weights[2];
-  lanes[traverse_DETERMINANTS / 16] = determinant;
+  lanes[intersect_DISTANCES / 16] = distance;
+  lanes[intersect_WEIGHTS_U / 16] = weights[1];
+  lanes[intersect_WEIGHTS_V / 16] = weights[2];
+  lanes[intersect_DETERMINANTS / 16] = determinant;
   return bitsOf(inside & (distance > vec4f(0)) & (distance < vec4f(reach)));
 }
 
 // How far along the ray four children's planes lie, on three axes. `high` picks the side of their boxes.
 fn alongPlanes(node: i32, high: vec3<bool>) -> mat3x4f {
-  let origin = traverse_laneVector(traverse_ORIGIN);
+  let origin = intersect_laneVector(intersect_ORIGIN);
   let at = (node + vec3i(high) * node_NODE_HIGH + vec3i(0, 1, 2) * node_NODE_AXIS) >> vec3u(4);
   return mat3x4f(
     (readVectors(bvh_nodes_start(), at.x) - origin.x) * inverse.x,
@@ -113,8 +113,8 @@ fn meetsSlabs(first: i32, reach: f32) -> vec4<bool> {
   for (var slab = first; slab < first + 3 * node_SLAB_BYTES; slab += node_SLAB_BYTES) {
     let at = bvh_slabs_start() + (slab >> 4);
     let normals = mat3x4f(readVectors(at, 0), readVectors(at, 2), readVectors(at, 4));
-    let start = normals * traverse_laneVector(traverse_ORIGIN).xyz;
-    let slope = normals * traverse_laneVector(traverse_DIRECTION).xyz;
+    let start = normals * intersect_laneVector(intersect_ORIGIN).xyz;
+    let slope = normals * intersect_laneVector(intersect_DIRECTION).xyz;
     let low = (readVectors(at, node_SLAB_LOW / 16) - start) * invert(slope);
     let high = (readVectors(at, node_SLAB_HIGH / 16) - start) * invert(slope);
     entry = max(entry, min(low, high));
@@ -161,19 +161,19 @@ fn traverse_traverse(origin: vec4f, direction: vec4f, limit: f32, chance: u32) -
   loop {
     let leaf = nextLeaf(reach);
     if leaf < 0 { return 1; }
-    traverse_acceptHits(leaf, testLeaf(leaf, reach), chance);
-    if traverse_hitTriangle >= 0 { reach = min(limit, traverse_hitDistance + bvh_tieReach()); }
+    hit_acceptHits(leaf, testLeaf(leaf, reach), chance);
+    if hit_hitTriangle >= 0 { reach = min(limit, hit_hitDistance + bvh_tieReach()); }
   }
 }
 
 fn traverse_transmittance(origin: vec4f, direction: vec4f, limit: f32) -> f32 {
-  traverse_aim(origin, direction);
+  intersect_aim(origin, direction);
   var share = 1f;
   while share > 0 {
     let leaf = nextLeaf(limit);
     if leaf < 0 { break; }
     let hits = testLeaf(leaf, limit);
-    if materials_porous() != 0 { share *= traverse_passHits(leaf, hits); } else { share = f32(hits == 0); }
+    if materials_porous() != 0 { share *= hit_passHits(leaf, hits); } else { share = f32(hits == 0); }
   }
-  return traverse_tintShare(share, limit);
+  return hit_tintShare(share, limit);
 }

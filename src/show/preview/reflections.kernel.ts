@@ -2,6 +2,7 @@
 // whatever its rays go on to meet. Every way that a ray could go is followed, so there is no noise.
 
 import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
+import { hitBack, hitDistance, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
 import {
   advanceRay,
   beginRay,
@@ -31,7 +32,7 @@ import {
   vertexOf,
 } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { hitBack, hitDistance, hitTriangle, hitU, hitV, nearestHit, SOLID } from '../../compute/rays/traverse.kernel';
+import { nearestHit } from '../../compute/rays/traverse.kernel';
 import {
   add,
   addScaled,

@@ -1,0 +1,148 @@
+// What the triangles that a ray meets mean: which of them is its hit, and how much light passes them.
+
+import { hash, toUnit } from '../sampling.kernel';
+import { add, dot, mul, scale, splat, sum } from '../vector.kernel';
+import {
+  DETERMINANTS,
+  DIRECTION,
+  DISTANCES,
+  entryOf,
+  lane,
+  laneVector,
+  ORIGIN,
+  WEIGHTS_U,
+  WEIGHTS_V,
+} from './intersect.kernel';
+import { SEE_THROUGH } from './node.kernel';
+import { findPane, paneValues, tintPane, tintWithin } from './panes.kernel';
+import { findPiece, isInPieces, pieceU, pieceV } from './pieces.kernel';
+import { hasTrait, marginOf, opacityAt, TINTS, tintAt } from './surface.kernel';
+import { bvh, materials, triangles } from './tables.kernel';
+
+/** Pass as `chance` to have a ray stop at glass and cut-outs too. */
+export const SOLID: u32 = 0;
+
+// The result of `nearestHit`.
+export let hitTriangle: i32 = -1;
+export let hitBack: bool = false;
+export let hitDistance: f32 = 0;
+export let hitU: f32 = 0;
+export let hitV: f32 = 0;
+/** What multiplies a `transmittance` above 0 in each channel. */
+export let passedHue: v128 = splat(1);
+/** The distance at which a front and a back last coincided. */
+let pairedAt: f32 = -1;
+
+/** Whether the last hit is a front with a back against it, as on a double sheet or where two solids touch. */
+export function hitIsPaired(): bool {
+  return abs(hitDistance - pairedAt) <= bvh.tieReach;
+}
+
+/** The face of the last hit. @inline */
+export function hitFace(): i32 {
+  return 2 * hitTriangle + (hitBack as i32);
+}
+
+/** @inline */
+export function forgetHit(): void {
+  hitTriangle = -1;
+  pairedAt = -Infinity;
+}
+
+/** The piece of a triangle that the ray meets. The ray stops just short, so that at a wall's foot it keeps to its side. */
+function pieceAt(triangle: i32, distance: f32): i32 {
+  const short = distance - 4 * marginOf(triangle);
+  return findPiece(triangle, add(laneVector(ORIGIN), mul(laneVector(DIRECTION), splat(short))));
+}
+
+/** The opacity at a see-through hit. Its pane takes its tint, in case the ray passes. */
+function opacityOf(triangle: i32, slot: usize, paneValue: f32): f32 {
+  const whole = !isInPieces(triangle);
+  const piece = whole ? triangle : pieceAt(triangle, lane(DISTANCES, slot));
+  const u = whole ? lane(WEIGHTS_U, slot) / lane(DETERMINANTS, slot) : pieceU;
+  const v = whole ? lane(WEIGHTS_V, slot) / lane(DETERMINANTS, slot) : pieceV;
+  if (hasTrait(piece, TINTS)) tintPane(paneOf(triangle, slot, paneValue), tintAt(piece, u, v));
+  return opacityAt(piece, u, v);
+}
+
+function paneOf(triangle: i32, slot: usize, value: f32): i32 {
+  return findPane(triangle, laneVector(DIRECTION), lane(DISTANCES, slot), value);
+}
+
+/** Whether a ray passes a see-through hit, by a draw that all the faces there share. */
+function passesBy(chance: u32, triangle: i32, slot: usize): bool {
+  const draw = toUnit(hash(chance + triangle));
+  const opacity = opacityOf(triangle, slot, draw);
+  if (opacity === 0 || opacity === 1) return opacity === 0;
+  return paneValues[paneOf(triangle, slot, draw)] >= opacity;
+}
+
+/**
+ * Whether a hit at about the same distance should replace the one held. Among faces that coincide, a front beats
+ * a back and then the later triangle wins, so that rounding never decides.
+ */
+function winsTie(triangle: i32, back: bool, distance: f32): bool {
+  const plane = triangles.planes[triangle];
+  const gap = abs((distance - hitDistance) * dot(plane, laneVector(DIRECTION)));
+  const parallel = abs(dot(plane, triangles.planes[hitTriangle])) > 0.9999;
+  if (!parallel || gap > max(marginOf(triangle), marginOf(hitTriangle)) / 2) return distance < hitDistance;
+  pairedAt = back === hitBack ? pairedAt : distance;
+  return back === hitBack ? triangle > hitTriangle : hitBack;
+}
+
+/** Takes the nearest of the hits that `testLeaf` found. @inline */
+export function acceptHits(leaf: usize, hits: i32, chance: u32): void {
+  for (; hits; hits &= hits - 1) {
+    const slot = ctz(hits) as usize;
+    const entry = entryOf(leaf, slot);
+    const triangle = entry & ~SEE_THROUGH;
+    const distance = lane(DISTANCES, slot);
+    const determinant = lane(DETERMINANTS, slot);
+    if (hitTriangle >= 0 && distance > hitDistance - bvh.tieReach) {
+      if (!winsTie(triangle, determinant < 0, distance)) continue;
+    }
+    if (entry !== triangle && chance !== SOLID && passesBy(chance, triangle, slot)) continue;
+    hitTriangle = triangle;
+    hitBack = determinant < 0;
+    hitDistance = distance;
+    hitU = lane(WEIGHTS_U, slot) / determinant;
+    hitV = lane(WEIGHTS_V, slot) / determinant;
+  }
+}
+
+/** Ends the search. If there is a hit, and on a triangle that is in pieces, it becomes one on its piece. @inline */
+export function settleHit(): bool {
+  if (hitTriangle < 0) return false;
+  if (isInPieces(hitTriangle)) {
+    hitTriangle = pieceAt(hitTriangle, hitDistance);
+    hitU = pieceU;
+    hitV = pieceV;
+  }
+  return true;
+}
+
+/** The share of light that passes all the hits that `testLeaf` found. @inline */
+export function passHits(leaf: usize, hits: i32): f32 {
+  let share: f32 = 1;
+  for (; hits; hits &= hits - 1) {
+    const slot = ctz(hits) as usize;
+    const entry = entryOf(leaf, slot);
+    if (!(entry & SEE_THROUGH)) return 0;
+    const passed: f32 = 1 - opacityOf(entry & ~SEE_THROUGH, slot, 1);
+    if (passed === 1) continue;
+    if (passed === 0) return 0;
+    const pane = paneOf(entry & ~SEE_THROUGH, slot, 1);
+    share *= min<f32>(1, passed / paneValues[pane]);
+    paneValues[pane] = min(paneValues[pane], passed);
+  }
+  return share;
+}
+
+/** Takes the colour of the panes into the share of light that passed them. @inline */
+export function tintShare(share: f32, limit: f32): f32 {
+  if (!(materials.optics & TINTS) || share === 0) return share;
+  const tint = tintWithin(limit);
+  const mean = sum(tint) / 3;
+  passedHue = mean > 0 ? scale(tint, 1 / mean) : splat(1);
+  return share * mean;
+}
