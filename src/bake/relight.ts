@@ -1,7 +1,6 @@
 import { sharedArray } from '../compute/shared.js';
 import { type Bake, DEFAULT_GROUP, type LightGroup } from '../model/bake.js';
-import type { Rgb } from '../model/color.js';
-import { times } from '../model/color.js';
+import { type Rgb, times } from '../model/color.js';
 import { OptionError } from '../model/errors.js';
 import { addScaled, mixEnergy, mixLighting, UNCHANGED, withMaps } from '../model/mix.js';
 import type { LightSource } from '../model/scene.js';

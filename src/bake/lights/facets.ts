@@ -1,6 +1,7 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { World } from '../../compute/rays/bvh.js';
+import type { Triangles } from '../../compute/rays/triangles.js';
 import { isBlack } from '../../model/color.js';
 import {
   add,
@@ -24,6 +25,11 @@ export interface Facet {
   /** In m². */
   area: number;
   radiance: Vector;
+}
+
+/** Rays end short of an emitter by more than they start above a surface, so that a texel never sees its own plane. */
+export function liftOf({ planes }: Triangles, triangle: number): number {
+  return 2 * planes[4 * triangle + 3];
 }
 
 /** A part of a triangle: its corners as points, and as the weights of the triangle's second and third corners. */

@@ -45,7 +45,7 @@ const points = reserve<f32>(6 * MAX_POINTS);
 export const factors = reserve<f32>(MAX_POINTS);
 
 /** The four points from `index`, a multiple of 4. */
-export function fourAt(index: i32): Points {
+function fourAt(index: i32): Points {
   return changetype<Points>(points.slot(6 * index));
 }
 

@@ -15,9 +15,9 @@ import {
   Z_AXIS,
 } from '../../model/geometry/vector.js';
 import type { Emitter } from './emitters.js';
-import type { Facet } from './facets.js';
+import { type Facet, liftOf } from './facets.js';
 import type { Lamp } from './layers.js';
-import { coneOf, type Profiles } from './profiles.js';
+import { coneOf, depthOf, type Profiles } from './profiles.js';
 import { findRod, type Rod } from './rods.js';
 
 /** A lamp, a facet or a rod, as the tree of lights takes it. `clusters` in `tables.kernel.ts` says what these mean. */
@@ -56,10 +56,6 @@ function boxCorners(center: Vector, [a, b, c]: Vector[]): Vector[] {
   );
 }
 
-function squaredChord(degrees: number): number {
-  return (2 * Math.sin((degrees * RADIANS) / 2)) ** 2;
-}
-
 export function lampMember(lamp: Lamp, { origin, radius }: Triangles, { ofLamp }: Profiles): Member {
   const power = lamp.kind === 'sun' ? lamp.irradiance : lamp.intensity;
   const common = { power, weight: power[0] + power[1] + power[2], area: 0, axis: Y_AXIS, spread: Math.PI };
@@ -87,15 +83,11 @@ export function lampMember(lamp: Lamp, { origin, radius }: Triangles, { ofLamp }
   const ways = shadows | (lamp.falloff === 'linear' ? LINEAR : 0);
   const cone = coneOf(lamp);
   if (!cone) return { ...placed, kinds: POINTS | ways, shape: [lamp.radius] };
-  const outer = squaredChord(cone.outerAngle) + (cone.outerAngle === 180 && ofLamp.has(lamp) ? 1e-3 : 0);
-  const fade = 1 / Math.max(outer - squaredChord(cone.innerAngle), 1e-4 * outer, 1e-12);
+  // As squared chords, between unit vectors.
+  const outer = 2 * depthOf(cone.outerAngle) + (cone.outerAngle === 180 && ofLamp.has(lamp) ? 1e-3 : 0);
+  const fade = 1 / Math.max(outer - 2 * depthOf(cone.innerAngle), 1e-4 * outer, 1e-12);
   const shape = [lamp.radius, outer, fade, ofLamp.get(lamp)?.profile ?? 0];
   return { ...placed, kinds: SPOTS | ways, axis: cone.direction, spread: cone.outerAngle * RADIANS, shape };
-}
-
-/** Rays end short of an emitter by more than they start above a surface, so that a texel never sees its own plane. */
-function liftOf({ planes }: Triangles, { triangle }: Facet): number {
-  return 2 * planes[4 * triangle + 3];
 }
 
 function rodMember({ center, along, halfLength, radius, area, radiance }: Rod, lift: number): Member {
@@ -123,7 +115,7 @@ export function emitterMembers({ facets }: Emitter, triangles: Triangles): Membe
     const sum = facets.reduce((total, { center }) => add(total, center), ORIGIN);
     return facetMembers(facets, scale(sum, 1 / facets.length), triangles);
   }
-  const lift = facets.reduce((most, facet) => Math.max(most, liftOf(triangles, facet)), 0);
+  const lift = facets.reduce((most, facet) => Math.max(most, liftOf(triangles, facet.triangle)), 0);
   const [first, last] = [facets[0].triangle, facets[facets.length - 1].triangle];
   const inOneRun = facets.every(({ triangle }, i) => triangle === first + i);
   const members = [rodMember(rod, lift), ...facetMembers(rod.ends, rod.center, triangles)];
@@ -133,7 +125,7 @@ export function emitterMembers({ facets }: Emitter, triangles: Triangles): Membe
 function facetMembers(facets: Facet[], anchor: Vector, triangles: Triangles): Member[] {
   return facets.map((facet) => {
     const { corners, center, normal, area, radiance } = facet;
-    const lift = scale(normal, liftOf(triangles, facet));
+    const lift = scale(normal, liftOf(triangles, facet.triangle));
     const hull = corners.map((corner) => add(corner, lift));
     // In half of a rectangle, the middle edge is a side.
     const edge = corners

@@ -40,6 +40,11 @@ export function coneOf(lamp: PointLight | SpotLight): Cone | undefined {
   return { direction: lamp.photometry.axes[2], innerAngle: angle, outerAngle: angle };
 }
 
+/** 1 minus the cosine, which stays precise for a narrow cone. */
+export function depthOf(degrees: number): number {
+  return 2 * Math.sin((degrees * RADIANS) / 2) ** 2;
+}
+
 /** A web's part of the table, its whole solid angle, and the least angle over which it changes by its peak. */
 function describeWeb(web: PhotometricWeb): { floats: number[]; solidAngle: number; grain: number } {
   const [vertical, horizontal] = [web.vertical, web.horizontal].map((angles) => angles.map((angle) => angle * RADIANS));

@@ -3,8 +3,9 @@ import { type Data, DIFFUSE_SOURCE, LINEAR_SOURCE, UNSHADOWED_SOURCE } from '../
 import type { Triangles } from '../../compute/rays/triangles.js';
 import { add, scale, subtract, type Vector, vectorAt, Y_AXIS } from '../../model/geometry/vector.js';
 import type { Emitter } from '../lights/emitters.js';
+import { liftOf } from '../lights/facets.js';
 import type { Lamp } from '../lights/layers.js';
-import { coneOf, type Profiles, tabulateProfiles } from '../lights/profiles.js';
+import { coneOf, depthOf, type Profiles, tabulateProfiles } from '../lights/profiles.js';
 
 export type Light = Lamp | Emitter;
 
@@ -32,11 +33,6 @@ interface Source {
 
 export function isSun(light: Light): boolean {
   return 'kind' in light && light.kind === 'sun';
-}
-
-/** 1 minus the cosine. */
-function depthOf(degrees: number): number {
-  return 2 * Math.sin((degrees * Math.PI) / 360) ** 2;
 }
 
 function lampSource(lamp: Lamp, { origin }: Triangles, { ofLamp }: Profiles): Source {
@@ -68,10 +64,10 @@ function lampSource(lamp: Lamp, { origin }: Triangles, { ofLamp }: Profiles): So
   };
 }
 
-function facetSources({ facets }: Emitter, { planes }: Triangles): Source[] {
+function facetSources({ facets }: Emitter, triangles: Triangles): Source[] {
   return facets.map(({ triangle, corners, normal, radiance, area }) => ({
     traits: DIFFUSE_SOURCE,
-    corners: corners.map((corner) => add(corner, scale(normal, 2 * planes[4 * triangle + 3]))),
+    corners: corners.map((corner) => add(corner, scale(normal, liftOf(triangles, triangle)))),
     axis: normal,
     depth: 1,
     ramp: 0,
