@@ -52,15 +52,6 @@ export function toDisc(u: f32, v: f32): v128 {
   return vector(select(cosine, sine, wide), select(sine, cosine, wide), 0);
 }
 
-/** The inverse of `toDisc`, to within a quarter of a degree. */
-export function fromDisc(x: f32, y: f32): v128 {
-  const wide = abs(x) > abs(y);
-  const radius = copysign(sqrt(x * x + y * y), select(x, y, wide));
-  const slope: f32 = radius === 0 ? 0 : select(y, x, wide) / select(x, y, wide);
-  const other = radius * slope * (1.348 - 0.348 * abs(slope));
-  return vector(select(radius, other, wide) * 0.5 + 0.5, select(other, radius, wide) * 0.5 + 0.5, 0);
-}
-
 /** A point of the unit disc that lies at a right angle to `axis`. */
 export function onDisc(axis: v128, u: f32, v: f32): v128 {
   const disc = toDisc(u, v);
@@ -68,17 +59,10 @@ export function onDisc(axis: v128, u: f32, v: f32): v128 {
   return addScaled(scale(tangent, xOf(disc)), cross(axis, tangent), yOf(disc));
 }
 
-/** A cosine-distributed direction in a frame: Malley's method lifts a point of the disc to the hemisphere. @inline */
-export function cosineDirectionIn(tangent: v128, bitangent: v128, normal: v128, u: f32, v: f32): v128 {
-  const disc = toDisc(u, v);
-  const radius = max(abs(u * 2 - 1), abs(v * 2 - 1));
-  const level = addScaled(scale(tangent, xOf(disc)), bitangent, yOf(disc));
-  return addScaled(level, normal, sqrt(max<f32>(1e-6, 1 - radius * radius)));
-}
-
+/** A cosine-distributed direction: Malley's method lifts a point of the disc to the hemisphere. */
 export function cosineDirection(normal: v128, u: f32, v: f32): v128 {
-  const tangent = tangentOf(normal);
-  return cosineDirectionIn(tangent, cross(normal, tangent), normal, u, v);
+  const radius = max(abs(u * 2 - 1), abs(v * 2 - 1));
+  return addScaled(onDisc(normal, u, v), normal, sqrt(max<f32>(1e-6, 1 - radius * radius)));
 }
 
 /** An evenly distributed direction within the cone about `axis` whose half angle has this cosine; -1 is the sphere. */

@@ -122,6 +122,12 @@ export function tangentOf(normal: v128): v128 {
   return normalize(cross(abs(yOf(normal)) < 0.9 ? vector(0, 1, 0) : vector(1, 0, 0), normal));
 }
 
+/** A tangent to a normal that is as near as can be to another, so that a frame holds together over a curved surface. */
+export function carryTangent(tangent: v128, normal: v128): v128 {
+  const along = dot(tangent, normal);
+  return abs(along) < 0.9 ? normalize(addScaled(tangent, normal, -along)) : tangentOf(normal);
+}
+
 /** The point with weights u and v on b and c, and the rest on a. */
 export function blend(a: v128, b: v128, c: v128, u: f32, v: f32): v128 {
   return addScaled(addScaled(a, sub(b, a), u), sub(c, a), v);
@@ -129,6 +135,12 @@ export function blend(a: v128, b: v128, c: v128, u: f32, v: f32): v128 {
 
 export function clamp(value: f32, low: f32, high: f32): f32 {
   return min(max(value, low), high);
+}
+
+/** 1 at the centre, falling smoothly to 0 where the squared distance reaches 1. @inline */
+export function bell(squared: f32): f32 {
+  const rest = max<f32>(0, 1 - squared);
+  return rest * rest;
 }
 
 /** Whether the first three lanes of a are all at most those of b. */

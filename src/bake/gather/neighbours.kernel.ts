@@ -3,11 +3,12 @@
 
 import { Ints, reserve } from '../../compute/arrays.kernel';
 import { itemAt, setBox } from '../../compute/rays/build.kernel';
-import { laneBits, NODE_AXIS, NODE_CHILDREN, NODE_HIGH } from '../../compute/rays/node.kernel';
+import { firstChild, laneBits, meetsBox } from '../../compute/rays/node.kernel';
 import { tree, triangles } from '../../compute/rays/tables.kernel';
 import {
   add,
   addScaled,
+  bell,
   cross,
   dot,
   length,
@@ -18,9 +19,6 @@ import {
   tangentOf,
   withW,
   wOf,
-  xOf,
-  yOf,
-  zOf,
 } from '../../compute/vector.kernel';
 import { isClear } from '../atlas/links.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
@@ -46,6 +44,8 @@ const HEADROOM: f32 = 0.7;
 
 /** Nodes of the tree that are still to be visited. */
 const pending = reserve<i32>(512);
+/** The low and high corners of the reach of the cell in hand. */
+const box = reserve<v128>(2);
 
 /** From a cell's centre to the corner of a box that holds its reach. */
 function reachOf(cell: i32): v128 {
@@ -80,12 +80,6 @@ export function shapeCell(cell: i32): void {
   shapes.across[cell] = measureAxis(cell, cross(down, normal), size);
   shapes.down[cell] = measureAxis(cell, down, size);
   setBox(cell, cell, sub(patches.centers[cell], reachOf(cell)), add(patches.centers[cell], reachOf(cell)));
-}
-
-/** 1 at the centre, falling smoothly to 0 where the squared distance reaches 1. */
-export function bell(squared: f32): f32 {
-  const rest = max<f32>(0, 1 - squared);
-  return rest * rest;
 }
 
 /** A cell's size along a span, as a share of that span. */
@@ -153,20 +147,6 @@ function consider(cell: i32, other: i32): void {
   neighbours.counts[cell] = max(neighbours.counts[cell], slot + 1);
 }
 
-function overlapsAlong(planes: usize, center: f32, reach: f32): v128 {
-  const starts = f32x4.le(v128.load(planes), splat(center + reach));
-  return v128.and(starts, f32x4.ge(v128.load(planes, NODE_HIGH), splat(center - reach)));
-}
-
-/** Which of four of a node's boxes meet another. */
-function overlaps(boxes: usize, center: v128, reach: v128): v128 {
-  const flat = v128.and(
-    overlapsAlong(boxes, xOf(center), xOf(reach)),
-    overlapsAlong(boxes + NODE_AXIS, yOf(center), yOf(reach)),
-  );
-  return v128.and(flat, overlapsAlong(boxes + 2 * NODE_AXIS, zOf(center), zOf(reach)));
-}
-
 /** @job For each cell: the cells that weigh most with it, in sight or not. A cell is its own first neighbour. */
 export function listNeighbours(cell: i32): void {
   neighbours.cells[cell * neighbours.capacity] = cell;
@@ -174,8 +154,9 @@ export function listNeighbours(cell: i32): void {
   neighbours.weights[cell * neighbours.capacity] = 1;
   neighbours.counts[cell] = 1;
   if (isSensor(patches.anchors[cell])) return;
-  const center = patches.centers[cell];
   const reach = reachOf(cell);
+  box[0] = sub(patches.centers[cell], reach);
+  box[1] = add(patches.centers[cell], reach);
   pending[0] = 0;
   for (let count = 1; count > 0; ) {
     const reference = pending[--count];
@@ -185,13 +166,8 @@ export function listNeighbours(cell: i32): void {
       continue;
     }
     const node = tree.nodes.address(reference);
-    for (
-      let hits = laneBits(overlaps(node, center, reach), overlaps(node + 16, center, reach));
-      hits;
-      hits &= hits - 1
-    ) {
-      pending[count++] = load<i32>(node + ((ctz(hits) >> 1) as usize), NODE_CHILDREN);
-    }
+    let hits = laneBits(meetsBox(node, box.address(0)), meetsBox(node + 16, box.address(0)));
+    for (; hits; hits &= hits - 1) pending[count++] = firstChild(node, hits);
   }
 }
 

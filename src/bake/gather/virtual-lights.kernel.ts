@@ -11,8 +11,8 @@ import { GATHERED_LOSS, LOWEST_RAY, luminanceOf, slopeOf } from '../lights/momen
 import { nearShare } from '../matrix/hemisphere.kernel';
 import { beginPatch, lookOutFor, nextOrigin, nextRandom, nextUnit } from '../matrix/origins.kernel';
 import { estimateChildren, sumLanes, virtualLights } from './light-tree.kernel';
-import { listNearbyTiles, nearbyTiles } from './nearby-tiles.kernel';
 import { guides, MAX_GUIDES, picks, pickVirtualLights, pickWeights } from './picks.kernel';
+import { guide, neighbours } from './tables.kernel';
 
 /** For each tile. */
 export declare namespace scouts {
@@ -43,6 +43,8 @@ const POOLED_TILES = MAX_GUIDES / SIGHTINGS;
 
 /** The lights that the samples saw. */
 const seen = reserve<i32>(SCOUT_SAMPLES as i32);
+/** The tiles whose sightings guide a cell. */
+const nearbyTiles = reserve<i32>(POOLED_TILES);
 
 // The patch that is sampling.
 let receiver: v128 = splat(0);
@@ -108,12 +110,24 @@ export function scoutTile(tile: i32): void {
   scouts.shares[tile] = f32x4(min<f32>(1, sum(total) / irradiance), min<f32>(1, unshadowed), irradiance, 0);
 }
 
+/** Lists the tiles of the cell and its neighbours, its own first, and returns how many. A sensor has none. */
+function listNearbyTiles(cell: i32): i32 {
+  let count = 0;
+  for (let i = 0; i < neighbours.counts[cell] && count < POOLED_TILES; i++) {
+    const tile = guide.ofTexel[patches.anchors[neighbours.cells[cell * neighbours.capacity + i]]];
+    let known = tile < 0;
+    for (let k = 0; k < count; k++) known = known || nearbyTiles[k] === tile;
+    if (!known) nearbyTiles[count++] = tile;
+  }
+  return count;
+}
+
 /** @job For each cell. */
 export function gatherVirtualLights(cell: i32): void {
   virtualGather.irradiance[cell] = splat(0);
   if (virtualGather.samples[cell] === 0) return;
   beginReceiver(cell);
-  const tiles = listNearbyTiles(cell, POOLED_TILES);
+  const tiles = listNearbyTiles(cell);
   let guideCount = 0;
   for (let i = 0; i < tiles; i++) {
     const tile = nearbyTiles[i];

@@ -2,10 +2,21 @@
 import { Vectors } from '../../compute/arrays.kernel';
 import { focusOn, unfocus } from '../../compute/rays/focus.kernel';
 import { forgetBlocker, transmittance } from '../../compute/rays/traverse.kernel';
-import { add, allX, allY, allZ, cross, mul, splat, sub, tangentOf, withW } from '../../compute/vector.kernel';
+import {
+  add,
+  allX,
+  allY,
+  allZ,
+  carryTangent,
+  cross,
+  mul,
+  splat,
+  sub,
+  tangentOf,
+  withW,
+} from '../../compute/vector.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
-import { carryTangent } from '../matrix/hemisphere.kernel';
 import { beginPatch, nextOrigin, nextRandom } from '../matrix/origins.kernel';
 import { beginSpiral, nextOnSpiral } from '../matrix/spiral.kernel';
 

@@ -1,6 +1,6 @@
 // Makes the tiles' rays into the symmetric matrix of form factors.
 
-import { addToRow, appendToRow } from './hemisphere.kernel';
+import { addToRow, appendToRow } from './sparse-rows.kernel';
 import { assembly, hits, rows } from './tables.kernel';
 
 /** @job Once: makes room in each row for its own hits and for the hits on it, and puts the latter there. */

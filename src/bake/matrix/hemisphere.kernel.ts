@@ -3,20 +3,20 @@
 // The targets are the patches, then one for all back faces, then the bins of the sky.
 // hemisphere.wgsl has the GPU's own `shootPatch`.
 
-import { reserve, thread } from '../../compute/arrays.kernel';
+import { reserve } from '../../compute/arrays.kernel';
 import { hitDistance, hitFace, hitU, hitV } from '../../compute/rays/hit.kernel';
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
 import { dropOutlook } from '../../compute/rays/outlook.kernel';
 import {
   add,
-  addScaled,
   allX,
   allY,
   allZ,
+  bell,
+  carryTangent,
   cross,
   dot,
   mul,
-  normalize,
   tangentOf,
   vector,
   wOf,
@@ -28,8 +28,9 @@ import { isWhole, locate, nearestTexel } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
 import { beginPatch, heaviestOf, lookOutFor, nextOrigin, nextRandom } from './origins.kernel';
+import { addToRow } from './sparse-rows.kernel';
 import { beginSpiral, nextOnSpiral } from './spiral.kernel';
-import { rowIndex, rows, shooting, sky } from './tables.kernel';
+import { rows, shooting, sky } from './tables.kernel';
 import { packTint } from './tints.kernel';
 
 const MAX_LANDINGS = 128;
@@ -76,36 +77,9 @@ function landingAt(index: i32): Landing {
   return changetype<Landing>(landingTable.slot(index * offsetof<Landing>()));
 }
 
-/**
- * Adds to a row's entry for a target, a sign and a tint, or appends one. `rowIndex` says where each was last
- * put, which is stale unless the row agrees.
- * @inline
- */
-export function addToRow(start: i32, end: i32, target: i32, amount: f32, tint: i32): i32 {
-  const key = thread.index * rowIndex.size + 2 * target + ((amount < 0) as i32);
-  const slot = rowIndex.slots[key];
-  const listed =
-    ((slot - start) as u32) < ((end - start) as u32) && rows.columns[slot] === target && rows.values[slot] * amount > 0;
-  if (listed && (!rows.tinted || rows.tints[slot] === tint)) {
-    rows.values[slot] += amount;
-    return end;
-  }
-  rowIndex.slots[key] = end;
-  return appendToRow(end, target, amount, tint);
-}
-
-/** @inline */
-export function appendToRow(end: i32, target: i32, amount: f32, tint: i32): i32 {
-  rows.columns[end] = target;
-  rows.values[end] = amount;
-  if (rows.tinted) rows.tints[end] = tint;
-  return end + 1;
-}
-
 /** The share of a bright tile's light that rays gather from this squared distance. Virtual lights bring the rest. */
 export function nearShare(squared: f32, radius: f32): f32 {
-  const rest = max<f32>(0, 1 - squared / (radius * radius));
-  return rest * rest;
+  return bell(squared / (radius * radius));
 }
 
 /** The share of a target's light that rays gather from this distance. @inline */
@@ -201,12 +175,6 @@ export function shootPatch(patch: i32): void {
   for (let at = start; factor !== 1 && at < end; at++) rows.values[at] *= factor;
   rows.ends[patch] = end;
   dropOutlook();
-}
-
-/** A tangent to a normal that is as near as can be to another, so that the spiral holds together on a curved patch. */
-export function carryTangent(tangent: v128, normal: v128): v128 {
-  const along = dot(tangent, normal);
-  return abs(along) < 0.9 ? normalize(addScaled(tangent, normal, -along)) : tangentOf(normal);
 }
 
 /** @job For each patch. */

@@ -45,7 +45,7 @@ fn trace(item: i32, ray: i32) -> vec4u {
   let around = -normalize(vec2f(cos(angle), sin(angle)));
   let local = spiral_liftPoint((f32(point) + offset) / f32(raysOf(item)), around.x, around.y);
   let normal = texels_normals(texel);
-  let tangent = hemisphere_carryTangent(even, normal).xyz;
+  let tangent = vector_carryTangent(even, normal).xyz;
   let direction = vec4f(mat3x3f(tangent, cross(normal.xyz, tangent), normal.xyz) * local.xyz, 0);
 
   let met = hemisphere_send(texel, direction, 1e15, bits);
@@ -104,7 +104,7 @@ fn mergeWindow(first: i32, size: i32, lane: i32, factor: f32, end: i32) -> i32 {
     let i = lane + GROUP_SIZE * i32(countTrailingZeros(kept));
     let landing = landings[first + i];
     let weight = bitcast<f32>(landing.y) + f32(atomicLoad(&joined[i])) / WEIGHT_STEPS;
-    at = hemisphere_appendToRow(at, i32(landing.x >> 1), weight * select(factor, -factor, (landing.x & 1) != 0), i32(landing.z));
+    at = sparserows_appendToRow(at, i32(landing.x >> 1), weight * select(factor, -factor, (landing.x & 1) != 0), i32(landing.z));
   }
   return after;
 }

@@ -1,9 +1,37 @@
-// The product of the matrix with a vector of four doubles an element.
-import { product, rows } from './tables.kernel';
+// Sparse rows: adding entries to them, and their product with a vector of four doubles an element.
+
+import { thread } from '../../compute/arrays.kernel';
+import { product, rowIndex, rows } from './tables.kernel';
 import { unpackTint } from './tints.kernel';
 
 /** Rows in one item of the job. @shared */
 export const ROW_BATCH = 64;
+
+/**
+ * Adds to a row's entry for a target, a sign and a tint, or appends one. `rowIndex` says where each was last
+ * put, which is stale unless the row agrees.
+ * @inline
+ */
+export function addToRow(start: i32, end: i32, target: i32, amount: f32, tint: i32): i32 {
+  const key = thread.index * rowIndex.size + 2 * target + ((amount < 0) as i32);
+  const slot = rowIndex.slots[key];
+  const listed =
+    ((slot - start) as u32) < ((end - start) as u32) && rows.columns[slot] === target && rows.values[slot] * amount > 0;
+  if (listed && (!rows.tinted || rows.tints[slot] === tint)) {
+    rows.values[slot] += amount;
+    return end;
+  }
+  rowIndex.slots[key] = end;
+  return appendToRow(end, target, amount, tint);
+}
+
+/** @inline */
+export function appendToRow(end: i32, target: i32, amount: f32, tint: i32): i32 {
+  rows.columns[end] = target;
+  rows.values[end] = amount;
+  if (rows.tinted) rows.tints[end] = tint;
+  return end + 1;
+}
 
 /** @inline */
 function multiplyRow(row: i32): void {

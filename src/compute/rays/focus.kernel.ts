@@ -5,6 +5,7 @@ import { reserve, thread } from '../arrays.kernel';
 import { addScaled, allAtMost, lower, upper } from '../vector.kernel';
 import {
   laneBits,
+  meetsBox,
   NODE_AXIS,
   NODE_BYTES,
   NODE_CHILDREN,
@@ -19,17 +20,6 @@ import { bvh } from './tables.kernel';
 const box = reserve<v128>(2);
 /** The thread's node, or 0 while it has no focus. */
 let root: i32 = 0;
-
-/** Which of four of a node's boxes meet the focus. @inline */
-function meets(boxes: usize): v128 {
-  let inside = i32x4.splat(-1);
-  for (let axis = 0; axis < 3; axis++) {
-    const at = box.address(0) + 4 * axis;
-    inside = v128.and(inside, f32x4.le(v128.load(boxes + axis * NODE_AXIS), v128.load32_splat(at, 16)));
-    inside = v128.and(inside, f32x4.ge(v128.load(boxes + axis * NODE_AXIS, NODE_HIGH), v128.load32_splat(at)));
-  }
-  return inside;
-}
 
 /** The reference of one of the thread's own nodes. */
 export function ownNode(index: i32): i32 {
@@ -60,7 +50,7 @@ export function focusOn(low: v128, high: v128): void {
     const reference = load<i32>(node + 4 * slot, NODE_CHILDREN);
     if (reference < 0) continue;
     const inner = bvh.nodes.address(reference);
-    let met = laneBits(meets(inner), meets(inner + 16));
+    let met = laneBits(meetsBox(inner, box.address(0)), meetsBox(inner + 16, box.address(0)));
     const found = popcnt(met) as i32;
     if (count - 1 + found > NODE_WIDTH || (found > 1 && load<i32>(inner, NODE_SLABS))) {
       if (reference === 0) return;

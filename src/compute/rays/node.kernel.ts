@@ -42,3 +42,20 @@ export function laneBits(first: v128, second: v128): i64 {
   const words = i16x8.narrow_i32x4_s(first, second);
   return i64x2.extract_lane(i8x16.abs(i8x16.narrow_i16x8_s(words, words)), 0);
 }
+
+/** @inline */
+function meetsAlong(planes: usize, corners: usize): v128 {
+  const starts = f32x4.le(v128.load(planes), v128.load32_splat(corners, 16));
+  return v128.and(starts, f32x4.ge(v128.load(planes, NODE_HIGH), v128.load32_splat(corners)));
+}
+
+/** Which of four of a node's boxes meet the box whose low and high corners are the vectors at `corners`. @inline */
+export function meetsBox(boxes: usize, corners: usize): v128 {
+  const flat = v128.and(meetsAlong(boxes, corners), meetsAlong(boxes + NODE_AXIS, corners + 4));
+  return v128.and(flat, meetsAlong(boxes + 2 * NODE_AXIS, corners + 8));
+}
+
+/** The reference of the first child that `laneBits` has a bit for. @inline */
+export function firstChild(node: usize, bits: i64): i32 {
+  return load<i32>(node + ((ctz(bits) >> 1) as usize), NODE_CHILDREN);
+}

@@ -4,12 +4,13 @@ import { reserve } from '../arrays.kernel';
 import { add, dot, dotFour, lower, mul, scale, splat, sub, upper, xOf, yOf } from '../vector.kernel';
 import { rootAround } from './focus.kernel';
 import {
+  firstChild,
   LEAF_BYTES,
   LEAF_CORNER,
   LEAF_TRIANGLES,
   laneBits,
+  meetsBox,
   NODE_AXIS,
-  NODE_CHILDREN,
   NODE_HIGH,
   NODE_SLABS,
   NODE_WIDTH,
@@ -45,13 +46,6 @@ export function findOverlaps(low: v128, high: v128, point: v128, normal: v128, b
   slots = 0;
 }
 
-/** Which of four intervals meet the query's box along an axis. @inline */
-function meetsAlong(boxes: usize, axis: i32): v128 {
-  const at = query.address(0) + 4 * axis;
-  const starts = f32x4.le(v128.load(boxes + axis * NODE_AXIS), v128.load32_splat(at, 16));
-  return v128.and(starts, f32x4.ge(v128.load(boxes + axis * NODE_AXIS, NODE_HIGH), v128.load32_splat(at)));
-}
-
 /** The least (`side` 0) or greatest (1) that an axis adds to the heights of four boxes. @inline */
 function heightAlong(boxes: usize, axis: i32, side: i32): v128 {
   const slope = load<f32>(query.address(2) + 4 * axis);
@@ -60,7 +54,7 @@ function heightAlong(boxes: usize, axis: i32, side: i32): v128 {
 
 /** Which of four of a node's boxes meet the query. @inline */
 function meets(boxes: usize): v128 {
-  const inside = v128.and(meetsAlong(boxes, 0), v128.and(meetsAlong(boxes, 1), meetsAlong(boxes, 2)));
+  const inside = meetsBox(boxes, query.address(0));
   const bottom = add(heightAlong(boxes, 0, 0), add(heightAlong(boxes, 1, 0), heightAlong(boxes, 2, 0)));
   const top = add(heightAlong(boxes, 0, 1), add(heightAlong(boxes, 1, 1), heightAlong(boxes, 2, 1)));
   return v128.and(inside, v128.and(f32x4.ge(top, splat(xOf(query[3]))), f32x4.le(bottom, splat(yOf(query[3])))));
@@ -119,9 +113,7 @@ function nextInLeaves(): i32 {
       const slabs = bvh.slabs.address(load<i32>(node, NODE_SLABS));
       hits &= laneBits(meetsSlabs(slabs), meetsSlabs(slabs + 16));
     }
-    for (; hits; hits &= hits - 1) {
-      pending[pendingCount++] = load<i32>(node + ((ctz(hits) >> 1) as usize), NODE_CHILDREN);
-    }
+    for (; hits; hits &= hits - 1) pending[pendingCount++] = firstChild(node, hits);
   }
   const slot = ctz(slots);
   slots &= slots - 1;
