@@ -2,7 +2,7 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { anyHas } from './blocks.kernel';
-import { isEnclosed, LITTLE_DOUBT, MUCH_DOUBT, RAYS, seesBacks, seesLight } from './enclosure.kernel';
+import { abutsHollow, isEnclosed, LITTLE_DOUBT, MUCH_DOUBT, RAYS, seesBacks, seesLight } from './enclosure.kernel';
 import { labelLit, labelWhere, listLabelled, nextRegion } from './regions.kernel';
 import { charts, exposure, texels } from './tables.kernel';
 import {
@@ -27,6 +27,8 @@ import {
 const WITNESSES = 3;
 /** Texels of a block that is worth sampling as a whole. */
 const LARGE = 64;
+/** In texels: a hollow thing as thin as this is no room turned inside out, though a light shine into it. */
+const SLAB: f32 = 8;
 
 const list = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
 
@@ -100,7 +102,10 @@ function listEnclosed(block: Block, root: i32): i32 {
   const count = listLabelled(block, texels.regions, root, list);
   for (let i = 0; i < min(count, WITNESSES); i++) {
     const texel = witness(count, i);
-    if (seesLight(texels.origins[texel], planeOf(texels.faces[texel]), texel)) return -count;
+    const origin = texels.origins[texel];
+    const plane = planeOf(texels.faces[texel]);
+    if (seesLight(origin, plane, texel) && !abutsHollow(origin, plane, charts.texelSize[block.chart], texel, SLAB))
+      return -count;
   }
   return count;
 }

@@ -5,12 +5,14 @@ import { isSeeThrough, marginOf } from '../../compute/rays/surface.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
-import { addScaled, dot, largest, sub } from '../../compute/vector.kernel';
+import { addScaled, dot, largest, scale, sub } from '../../compute/vector.kernel';
 import { landmarks, sides } from './tables.kernel';
 
 export const RAYS = 16;
 /** Surfaces within this many texels of each other touch. */
 export const HAIR: f32 = 0.1;
+/** So many rays must meet the inside of a thing that a face lies against. */
+const HOLLOW_RAYS = 3;
 const MAX_LIGHTS = 64;
 /** The owner of a landmark that lies on no surface, and of one that is a light without shadows. @shared */
 export const FREE_LANDMARK = -1;
@@ -78,17 +80,42 @@ export function isEnclosed(origin: v128, plane: v128, texelSize: f32, seed: i32,
       if (!(paired && within) && (++fronts > (RAYS * 2) / 3 || !(paired || within))) doubt++;
     }
   }
-  return doubt <= allowed;
+  return doubt <= allowed || abutsHollow(origin, plane, texelSize, seed, Infinity);
 }
 
-/** A quick test, which nearly every enclosed point passes: whether one of three rays meets a back, even one behind a front, or a lid. */
+/** Whether another face lies back to back with the one under a point. */
+function isPaired(origin: v128, plane: v128, texelSize: f32): bool {
+  return nearestHit(origin, scale(plane, -1), HAIR * texelSize, SOLID) && hitIsPaired();
+}
+
+/**
+ * Whether a face lies flush against another surface, and looks into that from within. Modules often have no underside,
+ * so light gets in there; but nobody sees it, and it must not show at their joint. Rays go `depth` texels.
+ */
+export function abutsHollow(origin: v128, plane: v128, texelSize: f32, seed: i32, depth: f32): bool {
+  if (!isPaired(origin, plane, texelSize)) return false;
+  const own = triangles.surface[hitTriangle];
+  if (!nearestHit(addScaled(origin, plane, -HAIR * texelSize), plane, HAIR * texelSize, SOLID)) return false;
+  const other = triangles.surface[hitTriangle];
+  let backs = 0;
+  for (let ray = 0; other !== own && ray < RAYS && backs < HOLLOW_RAYS; ray++) {
+    const met = nearestHit(origin, rayOf(plane, seed, ray), depth * texelSize, SOLID);
+    if (met && hitIsUnlit() && triangles.surface[hitTriangle] === other) backs++;
+  }
+  return backs === HOLLOW_RAYS;
+}
+
+/**
+ * A quick test, which nearly every enclosed point passes: whether one of three rays meets a back, even one behind a
+ * front, or a lid; or another face lies against this one.
+ */
 export function seesBacks(origin: v128, plane: v128, texelSize: f32, seed: i32): bool {
   for (let ray = 0; ray < 3; ray++) {
     const direction = rayOf(plane, seed, ray);
     if (!nearestHit(origin, direction, Infinity, SOLID)) continue;
     if (hitIsUnlit() || hitIsPaired() || hitIsLid(plane, direction, HAIR * texelSize)) return true;
   }
-  return false;
+  return isPaired(origin, plane, texelSize);
 }
 
 /** Whether a light shines on a point. If so it is not buried, though it be in a room turned inside out. */

@@ -11,6 +11,8 @@ import type { Unwrapped } from './unwrap.js';
 const COARSENING = 8;
 /** A chart of fewer texels is not worth the test. */
 const LEAST_TEXELS = 100;
+/** Across a buried chart, so that filtering keeps its opposite rims apart: one may be indoors, and one in the sun. */
+const BURIED_STEPS = 3;
 
 /** Whether any lamp or sensor lies before the plane of a face. */
 export function facesLamp({ lights, sensors }: Scene, { vertices, triangles }: Geometry, face: number): boolean {
@@ -51,8 +53,11 @@ export async function coarsenPlainCharts(
       verdicts[2 * candidate + back] === EXPOSED_CHART ? 2 * triangles[0] + back : [],
     );
     if (!verdicts[2 * candidate + 1] || exposed.some((face) => facesLamp(scene, survey, face))) return [];
+    const least = exposed.length > 0 ? 0 : BURIED_STEPS;
     // The chart's bounds still run through the centres of its outer texels.
-    const [across, down] = [width, height].map((side) => Math.ceil((side - 1) / COARSENING));
+    const [across, down] = [width, height].map((side) =>
+      Math.max(side > 1 ? least : 0, Math.ceil((side - 1) / COARSENING)),
+    );
     const [scaleU, scaleV] = [across / (width - 1) || 1, down / (height - 1) || 1];
     moveUvs(unwrapping.uvs, triangles, [scaleU, (1 - scaleU) / 2, scaleV, (1 - scaleV) / 2]);
     const factor = 1 / Math.min(scaleU, scaleV);

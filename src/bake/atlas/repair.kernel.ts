@@ -6,7 +6,7 @@ import { columnOf, isLit, rowOf, texelAt } from './texel.kernel';
 
 /** How many texels deep light is carried into buried and empty parts. */
 const RINGS: u8 = 8;
-export const UNREACHED: u8 = 255;
+const UNREACHED: u8 = 255;
 
 /** Of neighbour `index` of the nine around a texel: those at its corners count less. */
 function weightOf(index: i32): f32 {

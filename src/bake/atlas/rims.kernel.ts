@@ -9,7 +9,6 @@ import { alongEdge, insetAt, isBorder, outwardOf, samplesOn } from './borders.ke
 import { isEnclosed, isUnderLid, MUCH_DOUBT } from './enclosure.kernel';
 import { touchesWall } from './links.kernel';
 import { placeTexel } from './rasterize.kernel';
-import { UNREACHED } from './repair.kernel';
 import { charts, repair, texels } from './tables.kernel';
 import { COVERED, CUT, chartPoint, ENCLOSED, neighbourOf, PARTIAL, planeOf, texelAt } from './texel.kernel';
 
@@ -17,6 +16,10 @@ import { COVERED, CUT, chartPoint, ENCLOSED, neighbourOf, PARTIAL, planeOf, texe
 const INSET: f32 = 0.03;
 /** About the share of its texel that such a strip takes. */
 const STRIP: f32 = 0.25;
+/** A bicubic filter reads this many rings of filled texels with the lit ones. */
+const FILTERED_RINGS: u8 = 2;
+/** The ring of a texel that has the light of another face. */
+const BORROWED: u8 = 254;
 
 function texelOf(chart: i32, triangle: i32, u: f32, v: f32): i32 {
   const point = chartPoint(triangle, u, v);
@@ -62,28 +65,56 @@ export function uncoverRims(chart: i32): void {
   }
 }
 
-function borrow(chart: i32, triangle: i32, edge: i32, share: f32): void {
+/** Whether a texel is so far from the lit ones that no filter reads it with them. */
+function isRemote(texel: i32): bool {
+  return texel >= 0 && repair.rings[texel] > FILTERED_RINGS;
+}
+
+/** Gives a point of a border the light around the corner. Returns its texel, or -1 if that is left as it was. */
+function borrow(chart: i32, triangle: i32, edge: i32, share: f32): i32 {
   const at = alongEdge(edge, share);
   const texel = texelOf(chart, triangle, xOf(at), yOf(at));
-  if (texel < 0 || repair.rings[texel] !== UNREACHED) return;
+  if (!isRemote(texel) || repair.rings[texel] === BORROWED) return -1;
   const outward = outwardOf(triangle, edge);
   const step = max<f32>(INSET * charts.texelSize[chart], 4 * marginOf(triangle));
   const beside = addScaled(pointAt(triangle, xOf(at), yOf(at)), outward, step);
   const origin = addScaled(beside, planeOf(2 * triangle + charts.back[chart]), -step);
-  if (!nearestHit(origin, scale(outward, -1), 2 * step, SOLID)) return;
-  if (triangles.surface[hitTriangle] !== triangles.surface[triangle]) return;
+  if (!nearestHit(origin, scale(outward, -1), 2 * step, SOLID)) return -1;
+  if (triangles.surface[hitTriangle] !== triangles.surface[triangle]) return -1;
   const other = charts.ofFace[hitFace()];
   const source = other < 0 ? -1 : texelOf(other, hitTriangle, hitU, hitV);
-  if (source >= 0 && repair.rings[source] !== UNREACHED) repair.irradiance[texel] = repair.irradiance[source];
+  if (source < 0 || isRemote(source)) return -1;
+  lend(source, texel);
+  return texel;
+}
+
+function lend(source: i32, texel: i32): void {
+  repair.irradiance[texel] = repair.irradiance[source];
+  repair.rings[texel] = BORROWED;
 }
 
 /**
  * @job For each chart, once all are filled: where its border has no light, it takes that of the face around the corner.
- * The crack between two boxes that are flush then shows no black.
+ * The crack between two boxes that are flush then shows neither black nor the light of their far side. The texels
+ * within take it too, as antialiasing can show a little of a hidden face.
  */
 export function lightRims(chart: i32): void {
+  const first = charts.firstTexel[chart];
+  let queued = first;
   for (let at = 3 * charts.start[chart]; at < 3 * charts.end[chart]; at++) {
     const count = samplesOn(charts.order[at / 3], at % 3);
-    for (let i = 0; i < count; i++) borrow(chart, charts.order[at / 3], at % 3, ((i as f32) + 0.5) / (count as f32));
+    for (let i = 0; i < count; i++) {
+      const texel = borrow(chart, charts.order[at / 3], at % 3, ((i as f32) + 0.5) / (count as f32));
+      if (texel >= 0) repair.queue[queued++] = texel;
+    }
+  }
+  // The neighbours at a texel's sides are odd, and come before those at its corners.
+  for (let start = 1; start >= 0; start--) {
+    for (let next = first; next < queued; next++) {
+      for (let i = start; i < 9; i += 2) {
+        const texel = neighbourOf(chart, repair.queue[next], i);
+        if (isRemote(texel) && repair.rings[texel] !== BORROWED) lend(repair.queue[next], texel);
+      }
+    }
   }
 }

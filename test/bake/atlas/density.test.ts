@@ -112,7 +112,9 @@ describe('faces with no detail to show', () => {
   test('get few texels, and keep their light', async () => {
     const result = await bakeBody(HOUSE + DAYLIGHT, DRAFT);
     expect(relativeGap(floorTexel(result), result.settings.texelSize)).toBeLessThan(0.05);
-    expect(Math.min(outside(result), buried(result))).toBeGreaterThan(5 * floorTexel(result));
+    expect(outside(result)).toBeGreaterThan(5 * floorTexel(result));
+    // The top of a wall is narrow, and keeps three steps across.
+    expect(buried(result)).toBeGreaterThan(3 * result.settings.texelSize);
     const open = (80_000 * 0.7) / Math.hypot(0.2, 0.7, 0.7) + 4000 * Math.PI;
     expect(relativeGap(sampler(result)([1, 2.8, 3]), open)).toBeLessThan(0.002);
   });

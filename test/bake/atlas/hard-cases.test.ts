@@ -118,6 +118,20 @@ describe('contact', () => {
       expect(at([x, 2, 1.001], [0, -1, 0])).toBeGreaterThan(0.85 * at([x, 2, 1.06], [0, -1, 0]));
   });
 
+  test('the hidden ends of floor slabs with no underside take the light of the room, and not of a sun below', async () => {
+    const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((i) => `v ${2 * (i & 1)} ${i & 2 ? 0 : -0.15} ${i & 4}`);
+    const slab = [...corners, 'f 1 5 7 3', 'f 2 4 8 6', 'f 3 7 8 4', 'f 1 3 4 2', 'f 5 6 8 7'].join('\n');
+    const result = await bakeBody(
+      `<bake texel-size="0.05"/><mesh id="left" src="slab.obj"/><mesh src="slab.obj" translate="2 0 0"/>
+       <point-light position="2 2 2" intensity="40"/><sun direction="-0.5 1 0" irradiance="5000"/>`,
+      {},
+      { 'slab.obj': slab },
+    );
+    const at = sampler(result, 'left');
+    for (const z of steps(0.5, 3.5, 13))
+      expect(relativeGap(at([2, -0.01, z], [1, 0, 0]), at([1.99, 0, z]))).toBeLessThan(0.1);
+  });
+
   test.each([0.001, 0.03])('a sheet %d m above a floor takes none of the darkness under it', async (gap) => {
     const poster = level([-0.25, 0.25], gap, [-0.25, 0.25], 'id="poster"');
     const result = await bakeBody(`<bake texel-size="0.02"/><sky radiance="1"/>${level([-1, 1], 0, [-1, 1])}${poster}`);
