@@ -88,7 +88,7 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const survey = plan.survey[patches.ofTexel[texel]];
   const mean = xOf(survey);
   const contrast = (abs(plan.radiosity[target] - mean) + mean * UNSEEN) / (mean + plan.direct[texel] + plan.darkness);
-  const importance = importanceFor(zOf(survey)) / charts.thrifts[charts.ofFace[2 * hitTriangle]];
+  const importance = importanceFor(zOf(survey)) / charts.thrifts[charts.ofFace[met & ~1]];
   const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
   const nearAcross = max(abs(dot(plane, across)), anyway * length(across)) / distance;
   const nearDown = max(abs(dot(plane, down)), anyway * length(down)) / distance;

@@ -114,7 +114,7 @@ describe('faces with no detail to show', () => {
     expect(relativeGap(floorTexel(result), result.settings.texelSize)).toBeLessThan(0.05);
     expect(outside(result)).toBeGreaterThan(5 * floorTexel(result));
     // The top of a wall is narrow, and keeps three steps across.
-    expect(buried(result)).toBeGreaterThan(3 * result.settings.texelSize);
+    expect(buried(result)).toBeGreaterThan(3 * floorTexel(result));
     const open = (80_000 * 0.7) / Math.hypot(0.2, 0.7, 0.7) + 4000 * Math.PI;
     expect(relativeGap(sampler(result)([1, 2.8, 3]), open)).toBeLessThan(0.002);
   });
