@@ -7,7 +7,7 @@ import type { Scene } from '../model/scene.js';
 
 /**
  * Counts the texels and tiles that a bake would have, and estimates its memory from them. It traces no light, and takes
- * about a fifth of the bake's time.
+ * up to a third of the bake's time.
  *
  * @throws A `LimitError` if the bake would be past a limit.
  * @example
