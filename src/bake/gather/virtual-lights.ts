@@ -10,6 +10,10 @@ import type { Scouted } from './scouts.js';
 /** Samples that measure a cell's noise. It takes fewer if its scouts found little, and some even if they found nothing. */
 const PILOT = 12;
 const UNSEEN = 2;
+/** In each further round, a cell is sampled anew if it needs this many times its samples. The last catches lone, strong ones. */
+const GAINS = [2, 3];
+/** The share of the noise that plain odds foretell which remains when samples are stratified and guided. */
+const ODDS = 0.3;
 const MAX_SAMPLES = 2048;
 /** Samples go by this power of the noise's power, and that by this power of a cell's size. */
 const POWER = 0.65;
@@ -20,22 +24,22 @@ const BUDGET = 0.15;
 const SENSOR_SAMPLES = { each: MAX_PICKS, least: 256, all: 2 ** 21 };
 
 /**
- * How many more samples each cell needs, from the relative noise power that its `pilot` samples left. Where that would
+ * How many samples each cell needs, from the relative noise power that those `taken` left. Where that would
  * be over the budget, the noisiest and largest cells get the most.
  */
 function countSamples(
   { first }: Patches,
-  pilot: Float32Array,
+  taken: Float32Array,
   power: Float32Array,
   noise: number,
   budget: number,
 ): Float32Array {
-  const wanted = pilot.map((count, cell) => {
+  const wanted = taken.map((count, cell) => {
     const size = (first[cell + 1] - first[cell]) / 16;
     return Math.min(MAX_SAMPLES, count * ((power[4 * cell] * size ** SIZE) / noise ** 2) ** POWER);
   });
   const factor = Math.min(1, budget / wanted.reduce((a, b) => a + b, 0));
-  return wanted.map((count, cell) => (count * factor > 2 * pilot[cell] ? Math.round(count * factor) : 0));
+  return wanted.map((count) => count * factor);
 }
 
 /**
@@ -86,11 +90,20 @@ export async function gatherVirtualLights(
       .fill(Math.max(least, Math.min(each, all / sensors)), cells.count - sensors);
     await sample(pilot, 1);
 
-    const power = arena.vectors(cells.count);
-    for (let i = 0; i < power.length; i += 4)
-      if (shares[i + 2] > 0) power[i] = Math.min(1, (result[i + 3] / shares[i + 2]) ** 2);
+    const [power, taken] = [arena.vectors(cells.count), pilot.slice()];
     const budget = Math.max(effort.virtualSamples, BUDGET * hits.rows.starts[cells.count]);
-    await sample(countSamples(cells, pilot, await smoother.blur(power, 2), effort.virtualNoise, budget), 2);
+    for (const [round, gain] of GAINS.entries()) {
+      for (let cell = 0, i = 0; cell < cells.count; cell++, i += 4) {
+        if (!(shares[i + 2] > 0 && taken[cell] > 0)) continue;
+        // Where few samples get through, a pilot often finds none and measures no noise. The scouts' odds foretell it.
+        const foretold = (ODDS * shares[i] * Math.max(0, shares[i + 1] - shares[i])) / taken[cell];
+        power[i] = Math.min(1, (result[i + 3] / shares[i + 2]) ** 2 + (round === 0 ? foretold : 0));
+      }
+      const wanted = countSamples(cells, taken, await smoother.blur(power, 2), effort.virtualNoise, budget);
+      const samples = wanted.map((count, cell) => (count > gain * taken[cell] ? Math.round(count) : 0));
+      await sample(samples, round + 2);
+      for (let cell = 0; cell < cells.count; cell++) taken[cell] = samples[cell] || taken[cell];
+    }
   });
   return { virtual: result, moments };
 }
