@@ -66,7 +66,10 @@ function hitIsOpen(ahead: v128, seed: i32, allowed: i32, thorough: bool): bool {
   found[0] = origin;
   // Few other rays find the mouth of a narrow wedge.
   if (!startsInSolid(origin, normalize(addScaled(ahead, plane, 0.02 - dot(ahead, plane))))) return true;
-  return !isEnclosed(origin, plane, texelSize, seed, allowed, thorough ? RAYS : 4) || seesLight(origin, plane, seed);
+  return (
+    !isEnclosed(origin, plane, texelSize, seed, allowed, thorough ? RAYS : 4) ||
+    seesLight(origin, plane, seed, Infinity)
+  );
 }
 
 // What lies to one side of a contact.

@@ -1,6 +1,7 @@
 // Finds the texels that lie inside other geometry. Their darkness must not bleed out, nor their area join a tile.
 
 import { reserve } from '../../compute/arrays.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
 import { anyHas } from './blocks.kernel';
 import { abutsHollow, isEnclosed, LITTLE_DOUBT, MUCH_DOUBT, RAYS, seesBacks, seesLight } from './enclosure.kernel';
 import { labelLit, labelWhere, listLabelled, nextRegion } from './regions.kernel';
@@ -27,8 +28,10 @@ import {
 const WITNESSES = 3;
 /** Texels of a block that is worth sampling as a whole. */
 const LARGE = 64;
-/** In texels: a hollow thing as thin as this is no room turned inside out, though a light shine into it. */
+/** In texels: a hollow thing as thin as this is a slab, and no room turned inside out. */
 const SLAB: f32 = 8;
+/** In radii of the scene: lamps lie nearer than this, and the landmarks of suns further. */
+const LAMPS: f32 = 50;
 
 const list = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
 
@@ -96,16 +99,23 @@ export function encloseBlock(index: i32): void {
   }
 }
 
+/** Whether a light shines on a texel. A sun that gets in through the open side of a slab does not count. */
+function isShoneOn(chart: i32, texel: i32): bool {
+  const origin = texels.origins[texel];
+  const plane = planeOf(texels.faces[texel]);
+  if (!seesLight(origin, plane, texel, Infinity)) return false;
+  return (
+    !abutsHollow(origin, plane, charts.texelSize[chart], texel, SLAB) ||
+    seesLight(origin, plane, texel, LAMPS * triangles.radius)
+  );
+}
+
 /** Lists the region of enclosed texels that starts at `root`, and returns their number, negated if a light sees them. */
 function listEnclosed(block: Block, root: i32): i32 {
   if (texels.regions[root] !== root) return 0;
   const count = listLabelled(block, texels.regions, root, list);
   for (let i = 0; i < min(count, WITNESSES); i++) {
-    const texel = witness(count, i);
-    const origin = texels.origins[texel];
-    const plane = planeOf(texels.faces[texel]);
-    if (seesLight(origin, plane, texel) && !abutsHollow(origin, plane, charts.texelSize[block.chart], texel, SLAB))
-      return -count;
+    if (isShoneOn(block.chart, witness(count, i))) return -count;
   }
   return count;
 }

@@ -5,7 +5,7 @@ import { isSeeThrough, marginOf } from '../../compute/rays/surface.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
-import { addScaled, dot, largest, scale, sub } from '../../compute/vector.kernel';
+import { addScaled, dot, largest, length, scale, sub } from '../../compute/vector.kernel';
 import { landmarks, sides } from './tables.kernel';
 
 export const RAYS = 16;
@@ -118,12 +118,13 @@ export function seesBacks(origin: v128, plane: v128, texelSize: f32, seed: i32):
   return isPaired(origin, plane, texelSize);
 }
 
-/** Whether a light shines on a point. If so it is not buried, though it be in a room turned inside out. */
-export function seesLight(origin: v128, plane: v128, seed: i32): bool {
+/** Whether a light within `reach` shines on a point. If so it is not buried, though it be in a room turned inside out. */
+export function seesLight(origin: v128, plane: v128, seed: i32, reach: f32): bool {
   const step = landmarks.lights / MAX_LIGHTS + 1;
   for (let mark = (hash(seed) % (step as u32)) as i32; mark < landmarks.lights; mark += step) {
     const position = landmarks.positions[mark];
-    if (dot(sub(position, origin), plane) <= 0) continue;
+    const span = sub(position, origin);
+    if (dot(span, plane) <= 0 || length(span) > reach) continue;
     // A light without shadows reaches everywhere, but only matters under something as large as a sky dome.
     if (landmarks.owners[mark] === UNSHADOWED_LANDMARK && !nearestHit(origin, plane, triangles.radius / 3, SOLID))
       return true;
