@@ -13,7 +13,7 @@ export type Charts = Data['charts'] &
     count: number;
     /** Of all charts, with the sensors. */
     total: number;
-    /** How many times wider its tiles are than the settings say. They follow fitted texels, and see `tileGrade`. */
+    /** How many times wider its tiles are than the settings say. They widen with fitted texels, and by `tileGrade`. */
     grades: Float32Array;
   };
 

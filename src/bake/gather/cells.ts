@@ -5,7 +5,7 @@ import { averageTiles, collectPatches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { binDirections } from '../lights/sky.js';
 import type { FormFactors } from '../matrix/form-factors.js';
-import { allocateHits, collect, type Hits, shoot } from '../matrix/hemisphere.js';
+import { allocateHits, collectUntinted, type Hits, shoot } from '../matrix/hemisphere.js';
 import { Smoother } from './denoise.js';
 import type { Guidance } from './guidance.js';
 import { spareShadeOfHeaps } from './heaps.js';
@@ -32,7 +32,7 @@ async function surveyTiles(kernel: Kernel, tiles: Hits, { farRadiosity: radiosit
     table[4 * target + 1] = radiosity[target] ** 2;
   }
   table[4 * tiles.patches.count + 2] = 1;
-  return collect(kernel, { ...tiles, rows: { ...tiles.rows, tinted: 0 } }, table);
+  return collectUntinted(kernel, tiles, table);
 }
 
 /** For each tile, how far toward what is bright its cells' rays should lean. */

@@ -2,7 +2,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { chartOfTile } from '../atlas/tiles.js';
-import { collect, type Hits } from '../matrix/hemisphere.js';
+import { collectUntinted, type Hits } from '../matrix/hemisphere.js';
 
 /** The share of its rays that a cell loses, if all that it sees is the thriftiest of heaps. */
 const MOST_SPARED = 0.6;
@@ -24,7 +24,7 @@ export async function spareShadeOfHeaps(
       table[4 * tile] = 1 - 1 / thriftOf(tile);
       table[4 * tile + 1] = 1;
     }
-    const seen = await collect(kernel, { ...tiles, rows: { ...tiles.rows, tinted: 0 } }, table);
+    const seen = await collectUntinted(kernel, tiles, table);
     for (let cell = 0; cell < cells.count; cell++) {
       const tile = tiles.patches.ofTexel[cells.anchors[cell]];
       if (tile >= 0 && thriftOf(tile) === 1 && seen[4 * tile + 1] > 0)

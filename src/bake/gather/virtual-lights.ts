@@ -44,7 +44,7 @@ function countSamples(
 
 /**
  * The irradiance that bright tiles cast on each cell from beyond their near radius, with a sample of its noise.
- * A few samples first measure that noise. Cells that need more are then sampled anew. Their `moments` come with it.
+ * A few samples first measure that noise. Cells that need more are then sampled anew, up to twice. Their `moments` come with it.
  */
 export async function gatherVirtualLights(
   kernel: Kernel,
@@ -85,19 +85,19 @@ export async function gatherVirtualLights(
     ).slice();
     const sensors = sampled.charts.total - sampled.charts.count;
     const { each, least, all } = SENSOR_SAMPLES;
-    const pilot = new Float32Array(cells.count)
+    const taken = new Float32Array(cells.count)
       .map((_, cell) => Math.min(PILOT, 4 * PILOT * shares[4 * cell]) + UNSEEN * shares[4 * cell + 1])
       .fill(Math.max(least, Math.min(each, all / sensors)), cells.count - sensors);
-    await sample(pilot, 1);
+    await sample(taken, 1);
 
-    const [power, taken] = [arena.vectors(cells.count), pilot.slice()];
+    const power = arena.vectors(cells.count);
     const budget = Math.max(effort.virtualSamples, BUDGET * hits.rows.starts[cells.count]);
     for (const [round, gain] of GAINS.entries()) {
       for (let cell = 0, i = 0; cell < cells.count; cell++, i += 4) {
         if (!(shares[i + 2] > 0 && taken[cell] > 0)) continue;
         // Where few samples get through, a pilot often finds none and measures no noise. The scouts' odds foretell it.
-        const foretold = (ODDS * shares[i] * Math.max(0, shares[i + 1] - shares[i])) / taken[cell];
-        power[i] = Math.min(1, (result[i + 3] / shares[i + 2]) ** 2 + (round === 0 ? foretold : 0));
+        const foretold = round === 0 ? (ODDS * shares[i] * Math.max(0, shares[i + 1] - shares[i])) / taken[cell] : 0;
+        power[i] = Math.min(1, (result[i + 3] / shares[i + 2]) ** 2 + foretold);
       }
       const wanted = countSamples(cells, taken, await smoother.blur(power, 2), effort.virtualNoise, budget);
       const samples = wanted.map((count, cell) => (count > gain * taken[cell] ? Math.round(count) : 0));

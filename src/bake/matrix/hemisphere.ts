@@ -105,3 +105,8 @@ export async function collect(
   await jobs.collectRow(kernel, rows.size, { rows, collection: { radiosity, irradiance } });
   return irradiance;
 }
+
+/** The mean, over each patch's rays, of a table whose lanes are no colours, and so take no tint. */
+export function collectUntinted(kernel: Kernel, hits: Hits, table: Float32Array): Promise<Float32Array> {
+  return collect(kernel, { ...hits, rows: { ...hits.rows, tinted: 0 } }, table);
+}

@@ -2,6 +2,7 @@ import type { Data } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
+import { chartOfTile } from '../atlas/tiles.js';
 import { shareWithTwins } from '../atlas/twins.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import type { SparseMatrix } from '../matrix/sparse-rows.js';
@@ -150,7 +151,7 @@ export async function findBrightTiles(
     );
     bright.firstPath[tile + 1] = count;
     const spacing = Math.sqrt(areas[tile] / count);
-    const texelSize = sampled.charts.texelSize[sampled.charts.ofFace[sampled.texels.faces[patches.anchors[tile]]]];
+    const texelSize = sampled.charts.texelSize[chartOfTile(sampled, patches, tile)];
     const resolved = Math.min(1, (NEAR.most * spacing) / (NEAR.texels * texelSize));
     bright.nearRadii[tile] = spacing * Math.max(NEAR.least, NEAR.most * resolved);
   }
