@@ -13,7 +13,7 @@ function tableType([table, fields]) {
   return `  ${table}: {\n${lines.join('\n')}\n  };`;
 }
 
-function jobFunction([name, { doc, uses }], tables) {
+function jobFunction([name, { doc, uses }], tables, index) {
   // The runner supplies `thread`.
   const used = [...tables]
     .map(([table, fields]) => [table, fields.filter((field) => uses.has(`${table}.${field.name}`))])
@@ -31,16 +31,20 @@ function jobFunction([name, { doc, uses }], tables) {
   return `  ${doc.replace(/@job\s*/, '')}
   ${name}: defineJob<{\n${picks.join('\n')}\n  }>({
     name: '${name}',
+    index: ${index},
     reads: { ${list(false)} },
     writes: { ${list(true)} },
   }),`;
 }
 
-export function formatBoundary({ tables, constants, jobs }) {
+export function formatBoundary({ tables, fields, constants, jobs }, order) {
   return `// Generated from the *.kernel.ts files by \`npm run kernel\`. Do not edit.
 import { defineJob } from './job.js';
 
 ${[...constants].map(([name, { value }]) => `export const ${name} = ${value};`).join('\n')}
+
+/** The kernel imports each field by its place here. */
+export const FIELDS = ${JSON.stringify(fields)};
 
 /** Every table that the kernel declares. */
 export interface Data {
@@ -48,7 +52,15 @@ ${[...tables].map(tableType).join('\n')}
 }
 
 export const jobs = {
-${[...jobs].map((job) => jobFunction(job, tables)).join('\n')}
+${[...jobs]
+  .map((job) =>
+    jobFunction(
+      job,
+      tables,
+      order.findIndex(({ name }) => name === job[0]),
+    ),
+  )
+  .join('\n')}
 };
 `;
 }

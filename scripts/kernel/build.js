@@ -12,26 +12,38 @@ import { adaptSyntax } from './transform.js';
 const ENTRY = 'jobs.ts';
 const checked = process.argv.includes('--checked');
 
-/** An entry file that exports each job, and nothing else. */
-function listJobs() {
-  const files = readdirSync('src', { recursive: true }).filter((file) => file.endsWith('.kernel.ts'));
-  return files.sort().flatMap((file) => {
+const JOBS = readdirSync('src', { recursive: true })
+  .filter((file) => file.endsWith('.kernel.ts'))
+  .sort()
+  .flatMap((file) => {
     const jobs = readFileSync(join('src', file), 'utf8').matchAll(/@job\b.*?\*\/\s*export function (\w+)/gs);
-    return [...jobs].map(([, name]) => `export { ${name} } from './src/${file.replaceAll('\\', '/').slice(0, -3)}';`);
+    return [...jobs].map(([, name]) => ({ name, path: `./src/${file.replaceAll('\\', '/').slice(0, -3)}` }));
   });
+
+/** The kernel has one export, since each one slows every instantiation. It calls through a table, so no job is inlined. */
+function formatEntry() {
+  return `${JOBS.map(({ name, path }) => `import { ${name} } from '${path}';`).join('\n')}
+function jobAt(index: i32): (item: i32) => void {
+${JOBS.map(({ name }, index) => `  if (index === ${index}) return ${name};`).join('\n')}
+  return unreachable();
+}
+export function runRange(index: i32, start: i32, end: i32): void {
+  const job = jobAt(index);
+  for (let item = start; item < end; item++) job(item);
+}`;
 }
 
 function readFile(name) {
-  if (name === ENTRY) return listJobs().join('\n');
+  if (name === ENTRY) return formatEntry();
   return name.endsWith('.kernel.ts') ? readFileSync(name, 'utf8') : null;
 }
 
 function afterParse({ sources }) {
   const own = sources.filter(({ internalPath }) => internalPath.endsWith('.kernel'));
   const described = describeKernel(own);
-  writeFileSync('src/compute/boundary.ts', formatBoundary(described));
+  writeFileSync('src/compute/boundary.ts', formatBoundary(described, JOBS));
   writeFileSync('src/compute/shaders.ts', formatShaders(own, described));
-  adaptSyntax(own);
+  adaptSyntax(own, described.fields);
 }
 
 const flags = `${ENTRY} --runtime stub --disableWarning 112 --disableWarning 201 --enable simd,threads --use abort=

@@ -70,7 +70,7 @@ function mapOnce(entries) {
   return map;
 }
 
-/** The tables, the constants tagged `@shared` and the functions tagged `@job`, each by name. */
+/** The tables, the constants tagged `@shared` and the functions tagged `@job`, each by name; and all fields. */
 export function describeKernel(sources) {
   const statements = sources.flatMap((source) => source.statements);
   const describeField = (member) => {
@@ -91,5 +91,6 @@ export function describeKernel(sources) {
       .filter((node) => node.kind === NodeKind.FunctionDeclaration && isTagged(node, 'job'))
       .map((job) => [job.name.text, { doc: docOf(job), uses: findUses(job, tables, resolve) }]),
   );
-  return { tables, constants, jobs };
+  const fields = [...tables].flatMap(([table, list]) => list.map(({ name }) => `${table}.${name}`));
+  return { tables, fields, constants, jobs };
 }

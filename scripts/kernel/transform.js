@@ -8,19 +8,19 @@ function decorator(name, { range }, ...words) {
 }
 
 /**
- * Imports each field as `data`, `table.field`. The compiler wants an initializer on every global of class type, even
+ * Imports each field by its place in `fields`. The compiler wants an initializer on every global of class type, even
  * one that the host supplies, while its parser forbids one there. This adds one in between, and the import replaces it.
  */
-function importFields({ name, members }) {
+function importFields({ name, members }, fields) {
   for (const field of members.flatMap(({ declarations }) => declarations)) {
     field.initializer = Node.createNullExpression(field.range);
-    field.decorators = decorator('external', field, 'data', `${name.text}.${field.name.text}`);
+    field.decorators = decorator('external', field, 'data', String(fields.indexOf(`${name.text}.${field.name.text}`)));
   }
 }
 
-export function adaptSyntax(sources) {
+export function adaptSyntax(sources, fields) {
   for (const node of sources.flatMap(({ statements }) => statements)) {
-    if (isTable(node)) importFields(node);
+    if (isTable(node)) importFields(node, fields);
     if (node.kind === NodeKind.FunctionDeclaration && isTagged(node, 'inline'))
       node.decorators = decorator('inline', node);
   }

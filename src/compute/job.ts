@@ -3,12 +3,20 @@ import type { ArrayType, NumberArray } from './shared.js';
 /** Fields by their full names, such as `texels.origins`, with the type that each must have. */
 export type Fields = Record<string, ArrayType<NumberArray> | NumberConstructor>;
 
-/** One export of the kernel, and all the data that it can reach. */
+/** One function of the kernel, and all the data that it can reach. */
 export interface Job {
   name: string;
+  /** The number by which the kernel knows it. */
+  index: number;
   reads: Fields;
   /** It may read these too. */
   writes: Fields;
+}
+
+/** The value of a field, by its full name. */
+export function fieldIn(data: object, key: string): number | NumberArray | undefined {
+  const [table, field] = key.split('.');
+  return (data as Record<string, Record<string, number | NumberArray> | undefined>)[table]?.[field];
 }
 
 export interface JobOptions {

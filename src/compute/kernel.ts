@@ -1,12 +1,14 @@
 import { Arena } from './arena.js';
-import { SCRATCH_BYTES } from './boundary.js';
+import { FIELDS, SCRATCH_BYTES } from './boundary.js';
 import type { Device } from './device.js';
-import type { Job, JobOptions, JobRunner } from './job.js';
-import { type Bindings, type ItemsInput, RUN_ITEMS } from './run-items.js';
+import { fieldIn, type Job, type JobOptions, type JobRunner } from './job.js';
+import { type ItemsInput, RUN_ITEMS } from './run-items.js';
 import { sharedArray } from './shared.js';
 import type { Workers } from './workers.js';
 
 const PROGRESS_MILLISECONDS = 100;
+const PLACES = new Map(FIELDS.map((key, place) => [key, place]));
+const THREAD_FIELDS = ['thread.index', 'thread.scratch'].map((key) => FIELDS.indexOf(key));
 
 /**
  * Runs the jobs of the WebAssembly kernel on workers. An item of a job is a pure function of the job's data and its
@@ -38,11 +40,12 @@ export class Kernel implements JobRunner {
       module: this.#module,
       memory: this.arena.memory,
       bindings: this.#bind(job, data),
-      name: job.name,
+      job: { name: job.name, index: job.index },
       count,
       chunk: Math.ceil(count / (256 * threads)),
       cursor: sharedArray(Int32Array, 1),
       scratch: this.#scratch,
+      threadFields: THREAD_FIELDS,
     };
     const report = (): void => this.onProgress?.(Math.min(1, input.cursor[0] / count));
     const timer = long ? setInterval(report, PROGRESS_MILLISECONDS) : undefined;
@@ -53,17 +56,17 @@ export class Kernel implements JobRunner {
     await Promise.all(tasks);
   }
 
-  #bind({ name, reads, writes }: Job, data: object): Bindings {
-    const bindings: Bindings = {};
-    for (const [key, type] of Object.entries({ ...reads, ...writes })) {
-      const [table, field] = key.split('.');
-      const value = (data as Record<string, Record<string, number | Uint8Array> | undefined>)[table]?.[field];
-      if (value?.constructor !== type)
-        throw new TypeError(`${name}: ${key} must be a ${(type as NumberConstructor).name}`);
-      if (typeof value !== 'number' && !this.arena.holds(value)) {
-        throw new RangeError(`${name}: ${key} is not a live array of the arena`);
+  #bind({ name, reads, writes }: Job, data: object): Float64Array {
+    const bindings = new Float64Array(FIELDS.length);
+    for (const fields of [reads, writes]) {
+      for (const key in fields) {
+        const value = fieldIn(data, key);
+        if (value === undefined || value.constructor !== fields[key])
+          throw new TypeError(`${name}: ${key} must be a ${(fields[key] as NumberConstructor).name}`);
+        if (typeof value !== 'number' && !this.arena.holds(value))
+          throw new RangeError(`${name}: ${key} is not a live array of the arena`);
+        bindings[PLACES.get(key) as number] = typeof value === 'number' ? value : value.byteOffset;
       }
-      bindings[key] = typeof value === 'number' ? value : value.byteOffset;
     }
     return bindings;
   }

@@ -1,4 +1,5 @@
 // Completes a shader with its bindings, its entry points, and a function for each field that it reads or writes.
+import { fieldIn } from '../job.js';
 import type { NumberArray } from '../shared.js';
 
 export interface Shader {
@@ -22,10 +23,9 @@ const FIXED = ['materials.optics', 'materials.porous', 'vertices.colored'];
 const ELEMENTS: Record<string, string> = { Bytes: 'i32', Ints: 'i32', Floats: 'f32', Vectors: 'vec4f' };
 
 export function fieldOf<T extends number | NumberArray>(data: object, key: string): T {
-  const [table, field] = key.split('.');
-  const value = (data as Record<string, Record<string, T> | undefined>)[table]?.[field];
+  const value = fieldIn(data, key);
   if (value === undefined) throw new TypeError(`the shader needs ${key}`);
-  return value;
+  return value as T;
 }
 
 /** The shader's own fields, and those that say which rays to trace. Each has a word of the uniform, in this order. */

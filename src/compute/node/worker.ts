@@ -1,5 +1,6 @@
 // A worker thread. It answers each task, which is a module's export and its input, with the output.
 import { parentPort } from 'node:worker_threads';
+import { once } from '../../model/once.js';
 
 export interface TaskMessage {
   url: string;
@@ -9,9 +10,13 @@ export interface TaskMessage {
 
 export type Reply = { output: unknown } | { error: unknown };
 
+/** To import a module again takes as long as a small task. */
+const modules = new Map<string, Promise<Record<string, (input: unknown) => unknown>>>();
+
 parentPort?.on('message', async ({ url, name, input }: TaskMessage) => {
   try {
-    parentPort?.postMessage({ output: await (await import(url))[name](input) } satisfies Reply);
+    const module = await once(modules, url, () => import(url));
+    parentPort?.postMessage({ output: await module[name](input) } satisfies Reply);
   } catch (error) {
     parentPort?.postMessage({ error } satisfies Reply);
   }
