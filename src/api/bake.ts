@@ -1,7 +1,7 @@
 import { withWorkers } from '../compute/node/thread-pool.js';
 import type { Bake } from '../model/bake.js';
 import type { Scene } from '../model/scene.js';
-import { type BakeOptions, runBake } from './run-bake.js';
+import type { BakeOptions } from './run-bake.js';
 
 /**
  * Bakes a scene, given as a file or as `readScene` returned it, and writes it to `options.out` if that is set.
@@ -13,6 +13,10 @@ import { type BakeOptions, runBake } from './run-bake.js';
  * console.log(result.solve.iterations);
  */
 export function bake(scene: string | Scene, options: BakeOptions = {}): Promise<Bake> {
-  // One thread starts while the scene is read. A tiny scene is done before more would pay for their start.
-  return withWorkers(options, (workers) => runBake(scene, options, workers), true);
+  // One thread starts while the code loads and the scene is read. A tiny scene is done before more would pay for their start.
+  return withWorkers(
+    options,
+    async (workers) => (await import('./run-bake.js')).runBake(scene, options, workers),
+    true,
+  );
 }

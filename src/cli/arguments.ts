@@ -1,27 +1,48 @@
 import { OptionError } from '../model/errors.js';
+import type { Flag } from './command.js';
 
-/** A flag that takes one value, which `parse` reads. If it is given twice, the later one wins. */
-export function flag<T>(
-  describe: string,
-  parse: (text: string) => T,
-): { type: 'string'; requiresArg: true; describe: string; coerce: (given: string | string[]) => T } {
-  return { type: 'string', requiresArg: true, describe, coerce: (given) => parse(String([given].flat().at(-1))) };
+export function switchFlag(describe: string): Flag<boolean> {
+  return { describe, negatable: true };
+}
+
+export function textFlag(value: string, describe: string): Flag<string> {
+  return { describe, value, parse: (text) => text };
+}
+
+export function numberFlag(value: string, describe: string): Flag<number> {
+  return { describe, value, parse: (text, name) => parseNumbers(text, name, [1])[0] };
+}
+
+export function choiceFlag<T extends string>(choices: readonly T[], describe: string): Flag<T> {
+  const parse = (text: string, name: string): T => {
+    const choice = choices.find((known) => known === text.toLowerCase().replace('colour', 'color'));
+    if (!choice) throw new OptionError(`${name} must be one of ${choices.join(', ')}, not "${text}"`);
+    return choice;
+  };
+  return { describe, value: '<name>', parse };
+}
+
+export function outFlag(value: string, describe: string): Flag<string> {
+  const parse = (text: string, name: string): string => {
+    if (!text) throw new OptionError(`${name} needs a path`);
+    return text;
+  };
+  return { describe, value, parse, short: 'o' };
 }
 
 /** A flag that takes `name=value`, any number of times. `free` says which of the two may itself hold a `=`. */
 export function pairsFlag<T>(
-  describe: string,
   shape: string,
-  parse: (text: string, name: string) => T,
+  describe: string,
+  parseValue: (text: string, name: string) => T,
   free: 'name' | 'value' = 'value',
-): { type: 'string'; requiresArg: true; describe: string; coerce: (given: string | string[]) => Record<string, T> } {
-  const parsePair = (pair: string): [string, T] => {
+): Flag<Record<string, T>> {
+  const parse = (pair: string, _flag: string, before?: Record<string, T>): Record<string, T> => {
     const [, name, value] = (free === 'name' ? /^(.+)=(.*)$/s : /^(.+?)=(.*)$/s).exec(pair) ?? [];
     if (!name) throw new OptionError(`"${pair}" should have the form ${shape}`);
-    return [name, parse(value, name)];
+    return { ...before, [name]: parseValue(value, name) };
   };
-  const coerce = (given: string | string[]): Record<string, T> => Object.fromEntries([given].flat().map(parsePair));
-  return { type: 'string', requiresArg: true, describe, coerce };
+  return { describe, value: `<${shape}>`, parse };
 }
 
 /** Reads numbers that spaces or commas separate. There must be one of `counts` of them. */
@@ -36,38 +57,15 @@ export function parseNumbers(text: string, what: string, counts: number[]): numb
   throw new OptionError(`${what} must be ${wanted.join(', or ')}, not "${text}"${hint}`);
 }
 
-export function numberFor(name: string): (text: string) => number {
-  return (text) => parseNumbers(text, `--${name}`, [1])[0];
-}
-
-export function choiceFor<T extends string>(name: string, choices: readonly T[]): (text: string) => T {
-  return (text) => {
-    const choice = choices.find((known) => known === text.toLowerCase().replace('colour', 'color'));
-    if (!choice) throw new OptionError(`--${name} must be one of ${choices.join(', ')}, not "${text}"`);
-    return choice;
-  };
-}
-
-export function pathFor(name: string): (text: string) => string {
-  return (text) => {
-    if (!text) throw new OptionError(`--${name} needs a path`);
-    return text;
-  };
-}
-
-/**
- * Rewrites what people type, and yargs would misread: `--position -1,2,3`, `-Dname=value`, `--set -a=1 b=2` and
- * `--probes scene.xml`.
- */
+/** Rewrites what people type, and the parser would misread: `--set a=1 b=2`, and `--probes scene.xml`. */
 export function normalizeArguments(given: readonly string[]): string[] {
   const normal: string[] = [];
   for (const argument of given) {
-    const before = normal.at(-1) ?? '';
-    if (/^--[\w-]+$/.test(before) && (/^-[\d.]/.test(argument) || (before === '--set' && /^[^-]|=/.test(argument)))) {
-      normal.push(`${normal.pop()}=${argument}`);
-    } else if (before === '--probes' && /^[^-].*\.[a-z]+$/i.test(argument)) normal.splice(-1, 0, argument);
-    else if (before.startsWith('--set=') && /^[^-].*=/.test(argument)) normal.push(`--set=${argument}`);
-    else normal.push(argument.replace(/^-D(?=[^=])/, '--define='));
+    const [earlier, before] = [normal.at(-2), normal.at(-1)];
+    if (before === '--probes' && /^[^-].*\.[a-z]+$/i.test(argument)) normal.splice(-1, 0, argument);
+    else if ((earlier === '--set' || before?.startsWith('--set=')) && /^[^-].*=/.test(argument))
+      normal.push('--set', argument);
+    else normal.push(argument);
   }
   return normal;
 }

@@ -1,43 +1,36 @@
 import { join } from 'node:path';
-import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
+import type { Command } from 'commander';
 import { DEVICES } from '../compute/device.js';
 import type { Bake } from '../model/bake.js';
 import { KilnError } from '../model/errors.js';
 import { safeName } from '../store/file-names.js';
-import { choiceFor, flag, pathFor } from './arguments.js';
+import { choiceFlag, outFlag, switchFlag } from './arguments.js';
+import { defineCommand, type Values } from './command.js';
 import { EXIT, endIfInterrupted, interruptSignal, print, printError, printWarnings } from './console.js';
 import { RUN_FLAGS, SAVE_FLAGS, SCENE_ARGUMENT, SCENE_FLAGS } from './flags.js';
 import { ProgressBar } from './progress-bar.js';
 
 const FLAGS = {
-  out: { ...flag('The folder to write (default: bake-output/<scene name>)', pathFor('out')), alias: 'o' },
+  out: outFlag('<folder>', 'The folder to write (default: bake-output/<scene name>)'),
   ...SCENE_FLAGS,
   ...SAVE_FLAGS,
-  snapshots: { type: 'boolean', describe: 'Also write a preview for each iteration' },
-  'export-matrix': { type: 'boolean', describe: 'Also write A and b in Matrix Market form' },
-  watch: { type: 'boolean', describe: 'Bake again whenever a file of the scene is saved' },
-  device: flag('cpu, or gpu to trace rays through WebGPU (default: cpu)', choiceFor('device', DEVICES)),
+  snapshots: switchFlag('Also write a preview for each iteration'),
+  exportMatrix: switchFlag('Also write A and b in Matrix Market form'),
+  watch: switchFlag('Bake again whenever a file of the scene is saved'),
+  device: choiceFlag(DEVICES, 'cpu, or gpu to trace rays through WebGPU (default: cpu)'),
   ...RUN_FLAGS,
-} as const;
-
-type BakeArguments = InferredOptionTypes<typeof FLAGS> & { scene: string };
-
-export const bakeCommand: CommandModule<object, BakeArguments> = {
-  command: 'bake <scene>',
-  describe: 'Bake a scene into lightmaps',
-  builder: (yargs) => yargs.positional('scene', SCENE_ARGUMENT).options(FLAGS),
-  // A GPU's driver cannot be stopped while it compiles, and keeps the process alive.
-  handler: (given) => runBake(given).finally(given.device === 'gpu' ? endIfInterrupted : undefined),
 };
 
-async function runBake({
-  scene,
-  out,
-  define,
-  watch,
-  quiet,
-  ...flags
-}: ArgumentsCamelCase<BakeArguments>): Promise<void> {
+export const bakeCommand: Command = defineCommand({
+  name: 'bake',
+  describe: 'Bake a scene into lightmaps',
+  subject: SCENE_ARGUMENT,
+  flags: FLAGS,
+  // A GPU's driver cannot be stopped while it compiles, and keeps the process alive.
+  run: (scene: string, given) => runBake(scene, given).finally(given.device === 'gpu' ? endIfInterrupted : undefined),
+});
+
+async function runBake(scene: string, { out, define, watch, quiet, ...flags }: Values<typeof FLAGS>): Promise<void> {
   const { describeOutcome, listWarnings } = await import('./bake-summary.js');
   const bar = new ProgressBar(process.stderr);
   const folderFor = (name: string): string => out ?? join('bake-output', safeName(name));

@@ -1,18 +1,18 @@
-import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
+import type { Command } from 'commander';
 import { probeCount } from '../model/probes.js';
+import { defineCommand, type Values } from './command.js';
 import { print, printWarnings } from './console.js';
 import { SCENE_ARGUMENT, SCENE_FLAGS } from './flags.js';
 
-type CheckArguments = InferredOptionTypes<typeof SCENE_FLAGS> & { scene: string };
-
-export const checkCommand: CommandModule<object, CheckArguments> = {
-  command: 'check <scene>',
+export const checkCommand: Command = defineCommand({
+  name: 'check',
   describe: "List a scene's problems, count its tiles and texels, and estimate its memory",
-  builder: (yargs) => yargs.positional('scene', SCENE_ARGUMENT).options(SCENE_FLAGS),
-  handler: runCheck,
-};
+  subject: SCENE_ARGUMENT,
+  flags: SCENE_FLAGS,
+  run: runCheck,
+});
 
-async function runCheck({ scene: file, define, ...settings }: ArgumentsCamelCase<CheckArguments>): Promise<void> {
+async function runCheck(file: string, { define, ...settings }: Values<typeof SCENE_FLAGS>): Promise<void> {
   const [{ readScene }, { measureBake }, { formatAmount, formatCount, formatNumber }, { formatRows }, { planGrids }] =
     await Promise.all([
       import('../read/read-scene.js'),

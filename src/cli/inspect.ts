@@ -1,23 +1,22 @@
-import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
+import type { Command } from 'commander';
 import type { Inspection } from '../show/inspect/terminal.js';
-import { FOLDER_ARGUMENT } from './flags.js';
+import { switchFlag } from './arguments.js';
+import { defineCommand, type Values } from './command.js';
 
-const FLAGS = { json: { type: 'boolean', describe: 'Print the same facts as JSON' } } as const;
+const FLAGS = { json: switchFlag('Print the same facts as JSON') };
 
 /** In characters. Plots narrower than this say nothing, and prose wider is hard to read. */
 const [MIN_WIDTH, MAX_WIDTH] = [44, 110];
 
-type InspectArguments = InferredOptionTypes<typeof FLAGS> & { folders: string[] };
-
-export const inspectCommand: CommandModule<object, InspectArguments> = {
-  command: 'inspect <folders..>',
+export const inspectCommand: Command = defineCommand({
+  name: 'inspect',
   describe: 'Show how a solve converged, or compare several',
-  builder: (yargs) =>
-    yargs.positional('folders', { ...FOLDER_ARGUMENT, array: true, default: undefined }).options(FLAGS),
-  handler: runInspect,
-};
+  subject: ['<folders...>', 'The folder of each bake'],
+  flags: FLAGS,
+  run: runInspect,
+});
 
-async function runInspect({ folders, json }: ArgumentsCamelCase<InspectArguments>): Promise<void> {
+async function runInspect(folders: string[], { json }: Values<typeof FLAGS>): Promise<void> {
   const [{ loadSummary }, { analyzeBake }, { formatInspections, formatInspectionsAsJson }] = await Promise.all([
     import('../store/load-summary.js'),
     import('../show/inspect/analyze.js'),

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
-import yargs from 'yargs';
+import { Command, CommanderError } from 'commander';
 import { KilnError, OptionError } from '../model/errors.js';
 import { normalizeArguments } from './arguments.js';
 import { bakeCommand } from './bake.js';
@@ -12,45 +12,38 @@ import { previewCommand } from './preview.js';
 import { relightCommand } from './relight.js';
 import { viewCommand } from './view.js';
 
-declare module 'yargs' {
-  /** The published types are for an older yargs, which lacked this. */
-  interface Argv<T> {
-    usageConfiguration(configuration: { 'hide-types': boolean }): this;
-  }
-}
-
-// A command's module holds only its flags. Its handler imports what does the work, so that start-up stays quick.
+// A command's module holds only its flags. Its `run` imports what does the work, so that start-up stays quick.
 
 const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
 
 // A reader that has gone, as in `kiln ... | head`, is no reason to lose a bake.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
+const program = new Command('kiln')
+  .description('Kiln bakes radiosity lightmaps.')
+  .usage('<command> [options]')
+  .version(version, '--version', 'Print the version')
+  .helpOption('-h, --help', 'Print this help')
+  .helpCommand('help [command]', "Print a command's flags")
+  .addHelpText('afterAll', '\nExit status: 0 done; 1 bad input or failure; 2 bad usage; 3 written, but not converged.')
+  .configureOutput({ writeErr: () => {} })
+  .exitOverride((error) => {
+    const isBare = error.code === 'commander.help' && error.exitCode !== 0;
+    throw isBare ? new OptionError('name a command, as in "kiln bake scene.xml"') : error;
+  });
+for (const command of [
+  bakeCommand,
+  checkCommand,
+  inspectCommand,
+  packCommand,
+  previewCommand,
+  relightCommand,
+  viewCommand,
+])
+  program.addCommand(command.copyInheritedSettings(program));
+
 try {
-  await yargs(normalizeArguments(process.argv.slice(2)))
-    .scriptName('kiln')
-    .usage('Kiln bakes radiosity lightmaps.\n\nUsage: $0 <command> [options]')
-    .command(bakeCommand)
-    .command(checkCommand)
-    .command(inspectCommand)
-    .command(packCommand)
-    .command(previewCommand)
-    .command(relightCommand)
-    .command(viewCommand)
-    .demandCommand(1, 'name a command, as in "kiln bake scene.xml"')
-    .recommendCommands()
-    .strict()
-    .locale('en')
-    .parserConfiguration({ 'dot-notation': false, 'parse-positional-numbers': false })
-    .usageConfiguration({ 'hide-types': true })
-    .wrap(Math.min(110, process.stdout.columns || 110))
-    .version(version)
-    .alias('help', 'h')
-    .epilogue('Exit status: 0 done; 1 bad input or failure; 2 bad usage; 3 written, but not converged.')
-    .fail((message, error) => {
-      throw message ? new OptionError(message) : error;
-    })
-    .parseAsync();
+  await program.parseAsync(normalizeArguments(process.argv.slice(2)), { from: 'user' });
 } catch (error) {
   process.exitCode = report(error);
 }
@@ -61,8 +54,12 @@ function report(error: unknown): number {
     printError('Stopped.');
     return error.status;
   }
-  if (error instanceof OptionError) {
-    printError(`kiln: ${error.message}\nRun "kiln --help" or "kiln <command> --help" for usage.`);
+  // The parser has printed the help or the version.
+  if (error instanceof CommanderError && error.exitCode === 0) return 0;
+  if (error instanceof OptionError || error instanceof CommanderError) {
+    printError(
+      `kiln: ${error.message.replace(/^error: /, '')}\nRun "kiln --help" or "kiln <command> --help" for usage.`,
+    );
     return EXIT.usage;
   }
   if (error instanceof KilnError) printError(error.message);

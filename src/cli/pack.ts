@@ -1,28 +1,28 @@
 import { extname } from 'node:path';
-import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
+import type { Command } from 'commander';
 import { PACK_TEXTURES } from '../formats/pack-format.js';
 import { OptionError } from '../model/errors.js';
-import { choiceFor, flag, pathFor } from './arguments.js';
+import { choiceFlag, outFlag, switchFlag } from './arguments.js';
+import { defineCommand, type Values } from './command.js';
 import { interruptSignal, print } from './console.js';
 import { FOLDER_ARGUMENT, RUN_FLAGS } from './flags.js';
 
 const FLAGS = {
-  out: { ...flag('The .glb file to write', pathFor('out')), alias: 'o', demandOption: true },
-  textures: flag('webp, or ktx2 for lightmaps that stay compressed on the GPU', choiceFor('textures', PACK_TEXTURES)),
-  groups: { type: 'boolean', describe: "Also keep each light group's own light, for loadGroup" },
+  out: { ...outFlag('<file>', 'The .glb file to write'), required: true },
+  textures: choiceFlag(PACK_TEXTURES, 'webp, or ktx2 for lightmaps that stay compressed on the GPU'),
+  groups: switchFlag("Also keep each light group's own light, for loadGroup"),
   ...RUN_FLAGS,
 } as const;
 
-type PackArguments = InferredOptionTypes<typeof FLAGS> & { folder: string };
-
-export const packCommand: CommandModule<object, PackArguments> = {
-  command: 'pack <folder>',
+export const packCommand: Command = defineCommand({
+  name: 'pack',
   describe: 'Make one small GLB of a bake, for the web',
-  builder: (yargs) => yargs.positional('folder', FOLDER_ARGUMENT).options(FLAGS),
-  handler: runPack,
-};
+  subject: FOLDER_ARGUMENT,
+  flags: FLAGS,
+  run: runPack,
+});
 
-async function runPack({ folder, out, threads, quiet, ...options }: ArgumentsCamelCase<PackArguments>): Promise<void> {
+async function runPack(folder: string, { out, threads, quiet, ...options }: Values<typeof FLAGS>): Promise<void> {
   if (extname(out).toLowerCase() !== '.glb') throw new OptionError(`--out must name a .glb file, not "${out}"`);
   const { withWorkers } = await import('../compute/node/thread-pool.js');
   const size = await withWorkers({ threads, signal: interruptSignal() }, async (workers) => {

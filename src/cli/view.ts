@@ -1,21 +1,21 @@
 import { once } from 'node:events';
-import type { ArgumentsCamelCase, CommandModule, InferredOptionTypes } from 'yargs';
-import { flag, numberFor } from './arguments.js';
+import type { Command } from 'commander';
+import { numberFlag } from './arguments.js';
+import { defineCommand, type Values } from './command.js';
 import { interruptSignal, print, printError } from './console.js';
 import { FOLDER_ARGUMENT } from './flags.js';
 
-const FLAGS = { port: flag('The port on 127.0.0.1 (default: any that is free)', numberFor('port')) } as const;
+const FLAGS = { port: numberFlag('<port>', 'The port on 127.0.0.1 (default: any that is free)') };
 
-type ViewArguments = InferredOptionTypes<typeof FLAGS> & { folder: string };
-
-export const viewCommand: CommandModule<object, ViewArguments> = {
-  command: 'view <folder>',
+export const viewCommand: Command = defineCommand({
+  name: 'view',
   describe: 'Walk through a bake in a browser',
-  builder: (yargs) => yargs.positional('folder', FOLDER_ARGUMENT).options(FLAGS),
-  handler: runView,
-};
+  subject: FOLDER_ARGUMENT,
+  flags: FLAGS,
+  run: runView,
+});
 
-async function runView({ folder, port }: ArgumentsCamelCase<ViewArguments>): Promise<void> {
+async function runView(folder: string, { port }: Values<typeof FLAGS>): Promise<void> {
   const { startViewer } = await import('../viewer/server.js');
   const viewer = await startViewer(folder, { port });
   const interrupted = once(interruptSignal(), 'abort');

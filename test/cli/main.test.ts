@@ -12,7 +12,7 @@ const { newFolder, save } = useStore();
 describe('usage', () => {
   test("help lists every command, and the version is the package's", async () => {
     const [help, version] = await Promise.all([runKiln(['--help']), runKiln(['--version'])]);
-    expect(help.stdout.match(/(?<=^ {2}kiln )\w+/gm)).toEqual([
+    expect(help.stdout.match(/(?<=^ {2})\w+(?= \[options)/gm)).toEqual([
       'bake',
       'check',
       'inspect',
@@ -29,7 +29,10 @@ describe('usage', () => {
   test.concurrent.each([
     ['', /name a command/],
     ['bak a.xml', /Did you mean bake/],
-    ['bake a.xml --texelsize 1', /Unknown argument: texelsize/],
+    ['bake a.xml --texelsize 1', /unknown option '--texelsize'.*--texel-size/s],
+    ['bake a.xml b.xml', /too many arguments/],
+    ['bake a.xml --out --quiet', /--out needs a value/],
+    ['pack a', /--out <file>' not specified/],
     ['bake a.xml --texel-size 0,5', /with a point, not a comma/],
     ['bake a.xml --threads 0', /threads must be a whole number/],
     ['bake a.xml --quality best', /one of draft, medium, high/],
@@ -43,9 +46,9 @@ describe('usage', () => {
     });
   });
 
-  test('negative numbers, -Dname=value and a list after --set are read as meant', () => {
-    expect(normalizeArguments('--position -1,2,3 -Dspp=4 -D a=1 --set a=1 b=2 out'.split(' ')).join(' ')).toBe(
-      '--position=-1,2,3 --define=spp=4 -D a=1 --set=a=1 --set=b=2 out',
+  test('a list after --set, and a scene after --probes, are read as meant', () => {
+    expect(normalizeArguments('--set a=1 b=2 out --probes a.xml --probes 0.5'.split(' ')).join(' ')).toBe(
+      '--set a=1 --set b=2 out a.xml --probes --probes 0.5',
     );
   });
 });

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const MAIN = fileURLToPath(new URL('../../dist/bin/kiln.js', import.meta.url));
 
 /** `output` grows as the command prints, and `ended` gives it with the exit status. */
 export function startKiln(parameters, options) {

@@ -1,10 +1,10 @@
-import { decodeBuffer } from 'encoding-sniffer';
 import { light } from '../../model/color.js';
 import type { Place } from '../../model/errors.js';
 import { cross, normalize, scale, type UnitVector, X_AXIS } from '../../model/geometry/vector.js';
 import { LIMITS } from '../../model/limits.js';
 import type { PhotometricWeb } from '../../model/photometry.js';
 import type { PointLight } from '../../model/scene.js';
+import { decodeText } from '../input/decode-text.js';
 import { fail, quote } from '../input/problems.js';
 import { readBytes } from '../input/read-bytes.js';
 import type { Reading } from '../input/reading.js';
@@ -157,7 +157,7 @@ export async function readIes(name: string, place: Place, reading: Reading): Pro
   const file = await reading.locate(name, place);
   return reading.once(`ies ${file}`, async () => {
     await reading.admit(file, place, LIMITS.iesBytes);
-    return parseIes(decodeBuffer(Buffer.from(await readBytes(file, place))), file);
+    return parseIes(await decodeText(await readBytes(file, place), 'windows-1252'), file);
   });
 }
 

@@ -1,12 +1,12 @@
 import { createReadStream } from 'node:fs';
-import { pipeline } from 'node:stream';
-import { DecodeStream } from 'encoding-sniffer';
 import { LineScanner } from './line-scanner.js';
 import { fail } from './problems.js';
 import type { Reading } from './reading.js';
 
 const CHUNK_BYTES = 2 ** 20;
 const MAX_LINE_LENGTH = 16 * 2 ** 20;
+/** By byte order mark. */
+const ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 /**
  * Calls `readLine` at the first word of each line of a text file. The file is read in chunks, so that its size costs
@@ -23,14 +23,11 @@ export async function scanLines(
       if (scanner.hasWord()) readLine(scanner);
     }
   };
-  const decoder = new DecodeStream({ defaultEncoding: 'utf-8' });
-  const chunks: AsyncIterable<string> = pipeline(
-    createReadStream(file, { highWaterMark: CHUNK_BYTES }),
-    decoder,
-    () => {},
-  );
+  let decoder: TextDecoder | undefined;
   let rest = '';
-  for await (const chunk of chunks) {
+  for await (const bytes of createReadStream(file, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
+    decoder ??= new TextDecoder(ENCODINGS[bytes.toString('hex', 0, 2)] ?? 'utf-8');
+    const chunk = decoder.decode(bytes, { stream: true });
     const end = endOfLastLine(chunk);
     if (end > 0) {
       scan(rest + chunk.slice(0, end));
@@ -40,7 +37,7 @@ export async function scanLines(
     if (rest.length > MAX_LINE_LENGTH) fail('this line is over 16 MB long; is this a text file?', scanner.place(0));
     await reading.pause();
   }
-  scan(`${rest}\n`);
+  scan(`${rest}${decoder?.decode() ?? ''}\n`);
 }
 
 /** The offset after the last line break that is sure to end a statement, or 0. */

@@ -1,7 +1,7 @@
-import { decodeBuffer } from 'encoding-sniffer';
 import { InputError, type Place } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { checkLimit } from '../input/check-limit.js';
+import { decodeText } from '../input/decode-text.js';
 import { fail, quote } from '../input/problems.js';
 import type { ValueType } from '../input/values.js';
 import { PARSE_TREE, parseTree, type XmlElement, type XmlSource } from './parse-tree.js';
@@ -16,7 +16,7 @@ const MAX_TAG_LENGTH = 2 ** 22;
 /** The root element of an XML file. Nothing is fetched, and no declared entity is expanded. */
 export async function parseXml(bytes: Uint8Array, file: string, signal?: AbortSignal): Promise<XmlElement> {
   // Once the text is decoded its declaration has no use, so one with a blank line before it can be forgiven.
-  const text = decodeBuffer(bytes as Buffer, { defaultEncoding: 'utf-8' })
+  const text = (await decodeText(bytes, 'utf-8'))
     .replace(/\r\n?/g, '\n')
     .replace(/^\s*<\?xml\s[^>]*>/, (declaration) => declaration.replace(/./g, ' '));
   const source: XmlSource = { file, text, lineStarts: [0] };
