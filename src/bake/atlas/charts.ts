@@ -30,15 +30,15 @@ export type Blocks = Data['blocks'] & {
 const SMALL = 64;
 /** Past this many small charts, and this share of all texels in their number, each gets less work. */
 const MANY_SMALL = { count: 20_000, share: 0.008 };
-const MAX_THRIFT = 6;
+const LEAST_BUDGET = 1 / 6;
 
 /** A tree's leaves must not take longer than all the rest of a scene. */
-function setThrifts({ count, firstTexel, thrifts }: Charts): void {
+function setBudgets({ count, firstTexel, budgets }: Charts): void {
   const isSmall = (chart: number): boolean => firstTexel[chart + 1] - firstTexel[chart] <= SMALL;
   let small = 0;
   for (let chart = 0; chart < count; chart++) small += Number(isSmall(chart));
-  const thrift = Math.min(MAX_THRIFT, small / Math.max(MANY_SMALL.count, MANY_SMALL.share * firstTexel[count]));
-  for (let chart = 0; thrift > 1 && chart < count; chart++) if (isSmall(chart)) thrifts[chart] = thrift;
+  const budget = Math.max(LEAST_BUDGET, Math.max(MANY_SMALL.count, MANY_SMALL.share * firstTexel[count]) / small);
+  for (let chart = 0; budget < 1 && chart < count; chart++) if (isSmall(chart)) budgets[chart] = budget;
 }
 
 /** Numbers the unwrapped charts, with a second copy of each whose back can be seen. */
@@ -62,7 +62,7 @@ export function listCharts(
     count: sides.length,
     total,
     grades: arena.array(Float32Array, total).fill(1),
-    thrifts: arena.array(Float32Array, total).fill(1),
+    budgets: arena.array(Float32Array, total).fill(1),
     firstTexel: arena.array(Int32Array, total + 1),
     width: arena.array(Int32Array, total).fill(1),
     height: arena.array(Int32Array, total).fill(1),
@@ -99,7 +99,7 @@ export function listCharts(
       message: `the scene's charts need ${texels} texels, and the limit is ${LIMITS.texels}; use a larger texel size`,
     });
   }
-  setThrifts(charts);
+  setBudgets(charts);
   return charts;
 }
 

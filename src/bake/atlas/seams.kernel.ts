@@ -77,7 +77,7 @@ export function findSeams(chart: i32): void {
         i++;
       } else {
         done = i;
-        i = charts.thrifts[chart] > 1 ? i + STRIDE : max(i + 1, min(i + STRIDE, count - 1));
+        i = max(i + 1, min(i + STRIDE, count - 1));
       }
     }
   }

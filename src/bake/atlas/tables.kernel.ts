@@ -74,8 +74,8 @@ export declare namespace charts {
   const height: Ints;
   /** In metres. */
   const texelSize: Floats;
-  /** From 1: how much less work is spent on it, and on the shade that it casts, for being one of a heap of small ones. */
-  const thrifts: Floats;
+  /** Multiplies the samples, rays and cells that are spent on it. It is below 1 in a heap of small ones. */
+  const budgets: Floats;
   /** The chart's triangles lie between these in `order`. */
   const start: Ints;
   const end: Ints;

@@ -8,7 +8,6 @@ import type { FormFactors } from '../matrix/form-factors.js';
 import { allocateHits, collectUntinted, type Hits, shoot } from '../matrix/hemisphere.js';
 import { Smoother } from './denoise.js';
 import type { Guidance } from './guidance.js';
-import { spareShadeOfHeaps } from './heaps.js';
 import { findNeighbours, type Neighbourhood } from './neighbours.js';
 import { countRays } from './ray-budget.js';
 
@@ -91,7 +90,6 @@ export async function traceCells(
   const rays = await arena.scope(async () =>
     countRays(kernel, sampled, patches, { survey: await atCells(survey), plan }, effort),
   );
-  await spareShadeOfHeaps(kernel, sampled, tiles, patches, rays);
   const hits = allocateHits(arena, sampled, { patches, sky }, (cell) => rays[cell]);
   const radii = arena.array(Float32Array, hits.targets);
   for (let cell = 0; cell < patches.count; cell++) radii[cell] = guidance.nearRadii[tileOf(cell)] ?? 0;

@@ -56,9 +56,10 @@ export function measureNeed(cell: i32): void {
   const deviation = min(MAX_DEVIATION, sqrt(variance) / (mean + direct + plan.darkness));
   const chart = chartOf(patches.anchors[cell]);
   const size = patches.areas[cell] / (charts.texelSize[chart] * charts.texelSize[chart]);
-  const share = Mathf.pow((deviation * min(size, sqrt(OPEN * size))) / 16, POWER) / charts.thrifts[chart];
-  needs.rays[cell] = importanceFor(zOf(survey)) * max<f32>(1, deviation / NOISY) * share;
-  needs.even[cell] = (importanceFor(zOf(survey)) * EVEN * Mathf.pow(deviation, 2 * POWER)) / charts.thrifts[chart];
+  const share = Mathf.pow((deviation * min(size, sqrt(OPEN * size))) / 16, POWER);
+  const importance = importanceFor(zOf(survey)) * charts.budgets[chart];
+  needs.rays[cell] = importance * max<f32>(1, deviation / NOISY) * share;
+  needs.even[cell] = importance * EVEN * Mathf.pow(deviation, 2 * POWER);
 }
 
 /** @job For each batch of texels. The patches are the tiles. */

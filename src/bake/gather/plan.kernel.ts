@@ -88,7 +88,7 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const survey = plan.survey[patches.ofTexel[texel]];
   const mean = xOf(survey);
   const contrast = (abs(plan.radiosity[target] - mean) + mean * UNSEEN) / (mean + plan.direct[texel] + plan.darkness);
-  const importance = importanceFor(zOf(survey)) / charts.thrifts[charts.ofFace[met & ~1]];
+  const importance = importanceFor(zOf(survey)) * charts.budgets[charts.ofFace[met & ~1]];
   const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
   const nearAcross = max(abs(dot(plane, across)), anyway * length(across)) / distance;
   const nearDown = max(abs(dot(plane, down)), anyway * length(down)) / distance;
@@ -177,7 +177,7 @@ function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): voi
   let area: f32 = 0;
   for (let i = 0; i < count; i++) area += wOf(texels.origins[members[i]]);
   const size = area / (charts.texelSize[block.chart] * charts.texelSize[block.chart]);
-  if (count > 1 && size > LEAST_CUT * charts.thrifts[block.chart] * charts.thrifts[block.chart]) {
+  if (count > 1 && size * charts.budgets[block.chart] * charts.budgets[block.chart] > LEAST_CUT) {
     if (depth === 0) lookOutFrom(members, 0, count);
     const total = gatherProbes(block, count, depth, inherited);
     // Small cells are noisy, so it takes more to cut them again.

@@ -215,7 +215,7 @@ export function lightBlock(index: i32): void {
   const block = blockAt(index);
   focusOnBlock(block);
   for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
-    effort = (direct.samples as f32) * (isSensor(root) ? SENSOR_EFFORT : 1 / charts.thrifts[block.chart]);
+    effort = (direct.samples as f32) * (isSensor(root) ? SENSOR_EFFORT : charts.budgets[block.chart]);
     glow = isSensor(root) ? 0 : glowOf(texels.faces[root]) + direct.ambient;
     loadGrid(block, root);
     lightGrid();

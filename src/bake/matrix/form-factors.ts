@@ -47,7 +47,7 @@ export async function estimateFormFactors(
   const boost = (tile: number): number =>
     flux > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile] * area) / flux) : 1;
   const leastOf = (tile: number): number =>
-    MIN_RAYS / Math.min(2, sampled.charts.thrifts[chartOfTile(sampled, tiles.patches, tile)]);
+    MIN_RAYS * Math.max(0.5, sampled.charts.budgets[chartOfTile(sampled, tiles.patches, tile)]);
   const raysOf = (tile: number): number => Math.max(leastOf(tile), (rays * boost(tile) * weights[tile]) / area);
   const hits = allocateHits(arena, sampled, tiles, raysOf);
   const even = { leans: arena.vectors(count), signed: 0, radii: arena.array(Float32Array, hits.targets) };
