@@ -32,6 +32,8 @@ const CONTRAST = 12;
 /** A tile beside a bright one must lie within this many sides of a whole tile, and pass light on to this share of its area. */
 const CLOSE = 2;
 const ONWARD = 0.1;
+/** The first solution spreads light over whole tiles, and so lets it out of a gap too easily. The contrast there may be this many times more. */
+const GAP_GAIN = 2;
 /** Beyond this many, those that light the least surface stay ordinary. */
 const MAX_TILES = 4096;
 /** Bright tiles that light less surface than this many whole tiles, and than this share of all, get fewer paths. */
@@ -43,44 +45,61 @@ const PATHS_A_TILE = [32, 16_384];
  */
 const NEAR = { most: 32, least: 12, texels: 5 };
 
+/** The far darker surface that a bright tile lights: its area, and the geometric mean of its irradiance. */
+interface Lit {
+  area: number;
+  lux: number;
+}
+
+/** What a tile would light if it were `gain` times as bright; or nothing, if that would not make it bright. */
+function litBy(
+  tile: number,
+  gain: number,
+  { starts, ends, columns, values }: SparseMatrix,
+  areas: Float32Array,
+  { irradiance, radiosity, peak }: Brightness,
+): Lit | undefined {
+  let [area, logs] = [0, 0];
+  for (let at = starts[tile]; radiosity[tile] > 0 && at < ends[tile]; at++) {
+    const flux = values[at] * radiosity[tile];
+    const lux = Math.max(irradiance[columns[at]], flux / areas[columns[at]]);
+    if (gain * peak[tile] <= CONTRAST * lux) continue;
+    // The other tile counts by the share of its light that comes from this one.
+    const lit = flux / lux;
+    area += lit;
+    logs += lit * Math.log(lux);
+  }
+  const bright = gain * area * peak[tile] > BRIGHT * areas[tile] * radiosity[tile];
+  return bright ? { area, lux: Math.exp(logs / area) } : undefined;
+}
+
 /**
  * For each bright tile of one layer, the far darker area that it lights; and 0 for the rest. A tile that faces a bright
- * one from close by, in light as strong, is bright too: they form a gap or a shade, which tiles are too coarse for.
+ * one from close by forms a gap or a shade with it. It is bright too if its light is strong beside the surface that either lights.
  */
-function findAreasLit(
-  { size, starts, ends, columns, values }: SparseMatrix,
-  { weights: areas, centers }: Patches,
-  { irradiance, radiosity, peak }: Brightness,
-): Float32Array {
+function findAreasLit(matrix: SparseMatrix, { weights: areas, centers }: Patches, light: Brightness): Float32Array {
+  const { size, starts, ends, columns, values } = matrix;
   const areasLit = new Float32Array(size);
-  /** Each bright tile, and the geometric mean of the irradiance where its light goes. */
   const queue: [tile: number, lux: number][] = [];
-  for (let tile = 0; tile < size; tile++) {
-    let [area, logs] = [0, 0];
-    for (let at = starts[tile]; radiosity[tile] > 0 && at < ends[tile]; at++) {
-      const flux = values[at] * radiosity[tile];
-      const lux = Math.max(irradiance[columns[at]], flux / areas[columns[at]]);
-      if (peak[tile] <= CONTRAST * lux) continue;
-      // The other tile counts by the share of its light that comes from this one.
-      const lit = flux / lux;
-      area += lit;
-      logs += lit * Math.log(lux);
-    }
-    if (!(area * peak[tile] > BRIGHT * areas[tile] * radiosity[tile])) continue;
-    areasLit[tile] = area;
-    queue.push([tile, Math.exp(logs / area)]);
-  }
+  const join = (tile: number, lit?: Lit): void => {
+    if (!lit) return;
+    areasLit[tile] = lit.area;
+    queue.push([tile, lit.lux]);
+  };
+  for (let tile = 0; tile < size; tile++) join(tile, litBy(tile, 1, matrix, areas, light));
   const close = CLOSE * Math.sqrt(wholeArea(areas));
+  const gap = (a: number, b: number, axis: number): number => centers[4 * a + axis] - centers[4 * b + axis];
   for (const [tile, lux] of queue) {
     for (let at = starts[tile]; at < ends[tile]; at++) {
       const other = columns[at];
-      const lit = (areasLit[tile] * values[at]) / areas[tile];
-      if (areasLit[other] > 0 || !(lit > ONWARD * areas[other])) continue;
-      if (!(Math.max(irradiance[other], peak[other]) > CONTRAST * lux)) continue;
-      if (Math.hypot(...[0, 1, 2].map((axis) => centers[4 * tile + axis] - centers[4 * other + axis])) > close)
-        continue;
-      areasLit[other] = lit;
-      queue.push([other, lux]);
+      if (areasLit[other] > 0) continue;
+      if (gap(tile, other, 0) ** 2 + gap(tile, other, 1) ** 2 + gap(tile, other, 2) ** 2 > close ** 2) continue;
+      const area = (areasLit[tile] * values[at]) / areas[tile];
+      const strong = GAP_GAIN * Math.max(light.irradiance[other], light.peak[other]) > CONTRAST * lux;
+      join(
+        other,
+        strong && area > ONWARD * areas[other] ? { area, lux } : litBy(other, GAP_GAIN, matrix, areas, light),
+      );
     }
   }
   return areasLit;
