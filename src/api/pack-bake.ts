@@ -53,11 +53,11 @@ async function packLight(
     { ...(await withViewpoint(given, workers)), lights, groups: groups ? given.groups : [] },
     (material) => sourceOf(material)?.definition.normalTexture !== undefined,
   );
-  const plan = await planImages(bake, workers);
+  const { listed, ...plan } = await planImages(bake, workers);
   const white = Math.PI / Math.max(...bake.cameras.map((camera) => exposureGain(bake.exposure, camera)));
-  const atlases = new Set([...plan.atlases, ...plan.groups.flat()]);
+  const atlases = new Set([...listed.atlases, ...listed.groups.flat()]);
   const files = new Map(plan.binaries);
-  const skies = new Set(plan.lights.map((light) => (light.kind === 'sky' ? light.image : undefined)));
+  const skies = new Set(listed.lights.map((light) => (light.kind === 'sky' ? light.image : undefined)));
   const optionsFor = (entry: ExrJson): ImageOptions => {
     if (atlases.has(entry)) return { textures, white };
     return { textures: 'webp', white, ...(skies.has(entry) ? { coarseness: 2 } : { isEven: true }) };
@@ -75,7 +75,7 @@ async function packLight(
     files.set(entry.file, await encodeMap(image, 'webp'));
   }
   // Without surfaces it has no columns, and is plain JSON.
-  const json = describeBake({ ...bake, surfaces: [] }, { ...plan, previews: [] }, false) as unknown as LightmapJson;
+  const json = describeBake({ ...bake, surfaces: [] }, { ...listed, previews: [] }, false) as unknown as LightmapJson;
   for (const atlas of json.atlases) Reflect.deleteProperty(atlas, 'png');
   return { lightmap: json, files };
 }

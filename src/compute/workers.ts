@@ -9,6 +9,11 @@ export interface WorkerOptions {
 export interface Task<Input, Output> {
   url: string;
   run: (input: Input) => Output | Promise<Output>;
+  /**
+   * For a task whose code takes as long to compile as to run: it waits for a thread that has run it before, unless all
+   * such threads are running it now.
+   */
+  staysWarm?: boolean;
 }
 
 /** What runs tasks. Input and output are cloned, but arrays in shared memory are passed as they are. */

@@ -1,9 +1,9 @@
 import type { Task } from '../compute/workers.js';
 import { percentilesOf } from '../model/percentiles.js';
 import type { FloatImage } from '../model/scene.js';
-import { srgbLevel } from '../model/srgb-table.js';
-import { MAX_HALF } from '../read/images/exr.js';
-import { encodePng } from './png.js';
+import { toSrgbBytes } from '../model/srgb-table.js';
+import { MAX_HALF } from '../read/images/exr-layout.js';
+import { encodeRows } from './png.js';
 
 /** Half floats keep all their digits from 2⁻¹⁴ up. This leaves room for the dimmest hundredth of an image. */
 const SAFELY_NORMAL = 2 ** -10;
@@ -36,10 +36,10 @@ export interface AtlasPngs {
 }
 
 /** Encodes `pixels / scale` as sRGB. */
-export async function encodeAtlasPngs({ image, scale }: { image: FloatImage; scale: number }): Promise<AtlasPngs> {
-  const full = await encodeSrgb(image, scale);
+export function encodeAtlasPngs({ image, scale }: { image: FloatImage; scale: number }): AtlasPngs {
+  const full = encodeSrgb(image, scale);
   const factor = Math.ceil(Math.max(image.width, image.height) / THUMBNAIL_SIDE);
-  return { full, thumbnail: factor > 1 ? await encodeSrgb(shrink(image, factor), scale) : full };
+  return { full, thumbnail: factor > 1 ? encodeSrgb(shrink(image, factor), scale) : full };
 }
 
 export const ENCODE_ATLAS_PNGS: Task<Parameters<typeof encodeAtlasPngs>[0], AtlasPngs> = {
@@ -47,11 +47,8 @@ export const ENCODE_ATLAS_PNGS: Task<Parameters<typeof encodeAtlasPngs>[0], Atla
   run: encodeAtlasPngs,
 };
 
-function encodeSrgb({ width, height, pixels: values }: FloatImage, scale: number): Promise<Uint8Array> {
-  const pixels = new Uint8Array(values.length);
-  const gain = 1 / scale;
-  for (let i = 0; i < values.length; i++) pixels[i] = srgbLevel(values[i] * gain) + 0.5;
-  return encodePng({ width, height, pixels });
+function encodeSrgb({ width, height, pixels }: FloatImage, scale: number): Uint8Array {
+  return encodeRows(width, height, (row, y) => toSrgbBytes(pixels.subarray(y * row.length), 1 / scale, row));
 }
 
 /** Averages squares of `factor` by `factor` pixels. */
@@ -59,16 +56,26 @@ export function shrink(image: FloatImage, factor: number): FloatImage {
   const width = Math.ceil(image.width / factor);
   const height = Math.ceil(image.height / factor);
   const pixels = new Float32Array(width * height * 3);
-  const source = image.pixels;
-  const weight = 1 / factor ** 2;
-  for (let y = 0, from = 0; y < image.height; y++) {
-    const row = ((y / factor) | 0) * width;
-    for (let x = 0; x < image.width; x++) {
-      const to = (row + ((x / factor) | 0)) * 3;
-      pixels[to] += source[from++] * weight;
-      pixels[to + 1] += source[from++] * weight;
-      pixels[to + 2] += source[from++] * weight;
-    }
+  for (let y = 0; y < image.height; y++) {
+    const row = image.pixels.subarray(3 * y * image.width, 3 * (y + 1) * image.width);
+    addShrunk(row, factor, pixels.subarray(3 * Math.floor(y / factor) * width));
   }
   return { width, height, pixels };
+}
+
+function addShrunk(row: Float32Array, factor: number, sums: Float32Array): void {
+  const weight = 1 / (factor * factor);
+  for (let from = 0, to = 0; from < row.length; to += 3) {
+    let red = 0;
+    let green = 0;
+    let blue = 0;
+    for (const end = Math.min(row.length, from + 3 * factor); from < end; from += 3) {
+      red += row[from];
+      green += row[from + 1];
+      blue += row[from + 2];
+    }
+    sums[to] += red * weight;
+    sums[to + 1] += green * weight;
+    sums[to + 2] += blue * weight;
+  }
 }

@@ -1,16 +1,18 @@
-import { constants, deflateSync } from 'node:zlib';
+import { deflateSync } from 'node:zlib';
 import type { Task } from '../compute/workers.js';
 import type { FloatImage } from '../model/scene.js';
-import { MAX_HALF } from '../read/images/exr.js';
 import { CHUNK_ROWS, COMPRESSION } from '../read/images/exr-layout.js';
+import { DEFLATE_RUNS } from './png.js';
 
 /** ZIP compression works on blocks of this many rows. */
 export const BLOCK_ROWS = CHUNK_ROWS[COMPRESSION.zip];
 
-const MIN_NORMAL_HALF = 2 ** -14;
+/** As the bits of a half float, and of a float. */
+const [LARGEST_HALF, INFINITY] = [0x7bff, 0x7f800000];
 
 export interface BlockJob {
   image: FloatImage;
+  /** A power of two. */
   scale: number;
   /** The first row of each block. */
   tops: number[];
@@ -19,54 +21,51 @@ export interface BlockJob {
 export const COMPRESS_BLOCKS: Task<BlockJob, Uint8Array[]> = { url: import.meta.url, run: compressBlocks };
 
 /** The data of some scanline blocks, as a ZIP EXR stores it. */
-export function compressBlocks({ image, scale, tops }: BlockJob): Uint8Array[] {
+export function compressBlocks({ image: { width, height, pixels }, scale, tops }: BlockJob): Uint8Array[] {
+  const bits = new Int32Array(pixels.buffer, pixels.byteOffset, pixels.length);
+  const room = new Uint16Array(BLOCK_ROWS * width * 3);
+  const differences = new Uint8Array(room.byteLength);
   return tops.map((top) => {
-    const halves = toPlanarHalves(image, scale, top);
-    // Longer matches than runs are rare in light, and looking for them takes most of deflate's time.
-    const packed = deflateSync(toDifferences(halves), { level: 1, strategy: constants.Z_RLE, chunkSize: 1 << 16 });
+    const lines = 3 * Math.min(BLOCK_ROWS, height - top);
+    const halves = room.subarray(0, lines * width);
+    // Each row holds all its blue, then its green, then its red: EXR orders channels by name.
+    for (let line = 0; line < lines; line++) {
+      const from = 3 * (top + Math.floor(line / 3)) * width + 2 - (line % 3);
+      toHalves(bits, from, Math.round(Math.log2(scale)) | 0, halves.subarray(line * width, (line + 1) * width));
+    }
+    for (let line = 0; line < lines; line++) predict(halves, line * width, (line + 1) * width, differences);
+    // The first byte of all stands as it is, and the first high byte follows the last low one.
+    differences[0] = halves[0];
+    differences[halves.length] = (halves[0] >> 8) - halves[halves.length - 1] + 128;
+    const packed = deflateSync(differences.subarray(0, halves.byteLength), DEFLATE_RUNS);
     // A reader tells a raw block from a compressed one by its size alone.
-    return packed.length < halves.byteLength ? new Uint8Array(packed) : new Uint8Array(halves.buffer);
+    return packed.length < halves.byteLength ? new Uint8Array(packed) : new Uint8Array(halves.slice().buffer);
   });
 }
 
-/** Each row holds all its blue, then its green, then its red: EXR orders channels by name. */
-function toPlanarHalves({ width, height, pixels }: FloatImage, scale: number, top: number): Uint16Array {
-  const rows = Math.min(BLOCK_ROWS, height - top);
-  const halves = new Uint16Array(rows * width * 3);
-  const factor = 1 / scale;
-  for (let row = 0, out = 0; row < rows; row++) {
-    for (let channel = 2; channel >= 0; channel--) {
-      for (let x = 0, at = (top + row) * width * 3 + channel; x < width; x++, at += 3) {
-        halves[out++] = toHalf(pixels[at] * factor);
-      }
-    }
+/**
+ * Divides every third float by 2 to the `power`, and gives the nearest half float from 0 to the largest finite one.
+ * Truncating instead would darken by 0.04%.
+ */
+function toHalves(bits: Int32Array, from: number, power: number, halves: Uint16Array): void {
+  for (let x = 0; x < halves.length; x++) {
+    const float = bits[from + 3 * x];
+    // The exponent's bias moves from 127 to 15. A float that is too small for a normal half loses more of its fraction.
+    const exponent = (float >> 23) - 112 - power;
+    const dropped = Math.min(25, Math.max(13, 14 - exponent));
+    const fraction = ((((float & 0x7fffff) | 0x800000) >> (dropped - 1)) + 1) >> 1;
+    const half = Math.min(LARGEST_HALF, (Math.max(0, exponent - 1) << 10) + fraction);
+    halves[x] = float > 0 && float <= INFINITY ? half : 0;
   }
-  return halves;
-}
-
-const float = new Float32Array(1);
-const floatBits = new Int32Array(float.buffer);
-
-/** The nearest half float from 0 to the largest finite one. Truncating instead would darken by 0.04%. */
-function toHalf(value: number): number {
-  if (!(value >= MIN_NORMAL_HALF)) return value > 0 ? Math.round(value * 2 ** 24) : 0;
-  float[0] = Math.min(value, MAX_HALF);
-  // Moves the exponent's bias from 127 to 15, and rounds 23 bits of fraction to 10.
-  return (floatBits[0] - (112 << 23) + (1 << 12)) >> 13;
 }
 
 /** EXR's predictor: all low bytes, then all high bytes, each as its difference from the one before, plus 128. */
-function toDifferences(halves: Uint16Array): Uint8Array {
-  const count = halves.length;
-  const bytes = new Uint8Array(count * 2);
-  let low = 128;
-  let high = halves[count - 1] & 255;
-  for (let i = 0; i < count; i++) {
+function predict(halves: Uint16Array, start: number, end: number, bytes: Uint8Array): void {
+  let before = halves[Math.max(0, start - 1)];
+  for (let i = start; i < end; i++) {
     const half = halves[i];
-    bytes[i] = half - low + 128;
-    bytes[count + i] = (half >> 8) - high + 128;
-    low = half & 255;
-    high = half >> 8;
+    bytes[i] = half - before + 128;
+    bytes[halves.length + i] = (half >> 8) - (before >> 8) + 128;
+    before = half;
   }
-  return bytes;
 }

@@ -8,7 +8,7 @@ const VERSION = 2;
 const HALF_TYPE = 1;
 const PIXELS_PER_JOB = 2 ** 18;
 
-/** Writes `pixels / scale` as an OpenEXR file of half-float RGB scanlines with ZIP compression. */
+/** Writes `pixels / scale` as an OpenEXR file of half-float RGB scanlines with ZIP compression. `scale` is a power of two. */
 export async function encodeExr(image: FloatImage, scale: number, workers: Workers): Promise<Uint8Array> {
   const { width, height } = image;
   const isShared = image.pixels.buffer instanceof SharedArrayBuffer;

@@ -31,6 +31,8 @@ interface Passage {
   sources: Pick<Column, 'values' | 'rounding'>[];
   /** Four numbers for each run of numbers: its place in the text, its source, and its start and end in that. */
   runs: Uint32Array;
+  /** In all its runs. */
+  numbers: number;
 }
 
 /** Numbers in one run, and about as many numbers and letters in one job. As a multiple of 3, it keeps an offset in step. */
@@ -99,14 +101,19 @@ class PassageWriter {
   }
 
   #endPassage(): void {
-    this.#passages.push({ text: this.#text.join(''), sources: this.#sources, runs: new Uint32Array(this.#runs) });
+    this.#passages.push({
+      text: this.#text.join(''),
+      sources: this.#sources,
+      runs: new Uint32Array(this.#runs),
+      numbers: this.#numbers,
+    });
     [this.#text, this.#letters, this.#numbers, this.#sources, this.#runs] = [[], 0, 0, [], []];
     this.#sourceOf.clear();
   }
 }
 
-export function formatPassage({ text, sources, runs }: Passage): Uint8Array {
-  const buffer = new TextBuffer();
+export function formatPassage({ text, sources, runs, numbers }: Passage): Uint8Array {
+  const buffer = new TextBuffer(numbers, text.length);
   const offsets = sources.map(({ rounding }) =>
     Float64Array.from(('offset' in rounding && rounding.offset) || [0, 0, 0]),
   );
@@ -122,7 +129,7 @@ export function formatPassage({ text, sources, runs }: Passage): Uint8Array {
   return buffer.toBytes();
 }
 
-const FORMAT_PASSAGE: Task<Passage, Uint8Array> = { url: import.meta.url, run: formatPassage };
+const FORMAT_PASSAGE: Task<Passage, Uint8Array> = { url: import.meta.url, run: formatPassage, staysWarm: true };
 
 function addSignificant(text: TextBuffer, values: NumberArray, start: number, end: number, digits: number): void {
   for (let i = start; i < end; i++) {

@@ -14,6 +14,8 @@ interface RowJob {
   channel: number;
   first: number;
   end: number;
+  /** The most that these rows can have. */
+  entries: number;
 }
 
 /** One channel's `A` in Matrix Market form. It is symmetric, so the file holds the lower triangle. */
@@ -27,7 +29,7 @@ export async function* streamMatrix(
   for (let row = 0, first = 0, entries = 0; row < size; row++) {
     entries += 1 + rowEnd[row] - rowStart[row];
     if (entries < JOB_ENTRIES && row < size - 1) continue;
-    jobs.push({ system, channel, first, end: row + 1 });
+    jobs.push({ system, channel, first, end: row + 1, entries });
     [first, entries] = [row + 1, 0];
   }
   const counts = await Promise.all(jobs.map((job) => workers.run(COUNT_ENTRIES, job)));
@@ -38,8 +40,9 @@ export async function* streamMatrix(
 
 /** One channel's `b` in Matrix Market form. */
 export function formatRightSide({ size, b }: LinearSystem, channel: number): Uint8Array {
-  const text = new TextBuffer();
-  text.addText(`%%MatrixMarket matrix array real general\n${size} 1\n`);
+  const header = `%%MatrixMarket matrix array real general\n${size} 1\n`;
+  const text = new TextBuffer(size, header.length);
+  text.addText(header);
   for (let row = 0; row < size; row++) {
     text.addSignificant(b[row * 4 + channel], DIGITS);
     text.addByte(NEWLINE);
@@ -54,7 +57,7 @@ export function countEntries(job: RowJob): number {
 }
 
 export function formatRows(job: RowJob): Uint8Array {
-  const text = new TextBuffer();
+  const text = new TextBuffer(3 * job.entries);
   forEachEntry(job, (row, column, value) => {
     text.addFixed(row + 1, 0);
     text.addByte(SPACE);

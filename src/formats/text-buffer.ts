@@ -1,14 +1,19 @@
 const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 const MAX_DECIMALS = 9;
-/** The most that one number takes, as in `-1.2345678901234567e-300`. */
+/** The most that one number takes, as in `-1.2345678901234567e-300`, with a separator. */
 const NUMBER_BYTES = 32;
 
 const [MINUS, POINT, ZERO] = [...'-.0'].map((letter) => letter.charCodeAt(0));
 
 /** Builds UTF-8 text that is mostly numbers, several times faster than joining strings. */
 export class TextBuffer {
-  #bytes = Buffer.allocUnsafeSlow(1 << 16);
+  readonly #bytes: Buffer;
   #length = 0;
+
+  /** It has room for so many numbers, each with one more byte, and for so many letters of text. */
+  constructor(numbers: number, letters = 0) {
+    this.#bytes = Buffer.allocUnsafeSlow(NUMBER_BYTES * numbers + 3 * letters);
+  }
 
   /** A copy of the text so far. */
   toBytes(): Uint8Array {
@@ -16,12 +21,10 @@ export class TextBuffer {
   }
 
   addText(text: string): void {
-    this.#reserve(text.length * 3);
     this.#length += this.#bytes.write(text, this.#length);
   }
 
   addByte(byte: number): void {
-    this.#reserve(1);
     this.#bytes[this.#length++] = byte;
   }
 
@@ -43,44 +46,36 @@ export class TextBuffer {
 
   /** Rounds to that many decimals, and drops zeros from the end. What is not finite becomes 0, which JSON can hold. */
   addFixed(value: number, decimals: number): void {
-    const size = Math.abs(value);
-    if (!(size < 2e9) || decimals > MAX_DECIMALS) {
-      this.addText(Number.isFinite(value) ? String(Number(value.toFixed(decimals))) : '0');
-      return;
-    }
-    this.#reserve(NUMBER_BYTES);
-    const unit = POWERS_OF_TEN[decimals];
-    let whole = size | 0;
-    let fraction = ((size - whole) * unit + 0.5) | 0;
-    if (fraction >= unit) {
-      whole++;
-      fraction = 0;
-    }
-    if (value < 0 && (whole > 0 || fraction > 0)) this.#bytes[this.#length++] = MINUS;
-    let wholeDigits = 1;
-    while (whole >= POWERS_OF_TEN[wholeDigits]) wholeDigits++;
-    this.#addDigits(whole, wholeDigits);
-    if (fraction === 0) return;
-    this.#bytes[this.#length++] = POINT;
-    this.#addDigits(fraction, decimals);
-    while (this.#bytes[this.#length - 1] === ZERO) this.#length--;
+    if (Math.abs(value) < 2e9 && decimals <= MAX_DECIMALS)
+      this.#length = writeFixed(this.#bytes, this.#length, value, decimals);
+    else this.addText(Number.isFinite(value) ? String(Number(value.toFixed(decimals))) : '0');
   }
+}
 
-  #addDigits(value: number, count: number): void {
-    const bytes = this.#bytes;
-    const start = this.#length;
-    for (let at = start + count - 1, rest = value; at >= start; at--) {
-      const next = (rest / 10) | 0;
-      bytes[at] = ZERO + rest - next * 10;
-      rest = next;
-    }
-    this.#length = start + count;
-  }
+/** Returns where the number ends. It has no rare branch, which would have the engine compile it again. */
+function writeFixed(bytes: Uint8Array, start: number, value: number, decimals: number): number {
+  const size = Math.abs(value);
+  const rounded = ((size - (size | 0)) * POWERS_OF_TEN[decimals] + 0.5) | 0;
+  const carry = Number(rounded >= POWERS_OF_TEN[decimals]);
+  const whole = (size | 0) + carry;
+  bytes[start] = MINUS;
+  const first = start + (Number(value < 0) & Number((whole | rounded) > 0));
+  let point = first;
+  do point++;
+  while (whole >= POWERS_OF_TEN[point - first]);
+  writeDigits(bytes, first, point, whole);
+  bytes[point] = POINT;
+  let end = point + 1 + decimals;
+  // After a carry, the last digits of `rounded` are all zeros.
+  writeDigits(bytes, point + 1, end, rounded);
+  while (bytes[end - 1] === ZERO) end--;
+  return end - Number(end === point + 1);
+}
 
-  #reserve(count: number): void {
-    if (this.#length + count <= this.#bytes.length) return;
-    const larger = Buffer.allocUnsafeSlow(2 * (this.#length + count));
-    larger.set(this.#bytes);
-    this.#bytes = larger;
+function writeDigits(bytes: Uint8Array, start: number, end: number, value: number): void {
+  for (let at = end - 1, rest = value; at >= start; at--) {
+    const next = (rest / 10) | 0;
+    bytes[at] = ZERO + rest - next * 10;
+    rest = next;
   }
 }

@@ -11,5 +11,14 @@ export function srgbLevel(linear: number): number {
   return LEVELS[linear < 1 ? (linear * STEPS + 0.5) | 0 : STEPS];
 }
 
+/** Fills `bytes` with the nearest sRGB levels of `values` times `gain`. */
+export function toSrgbBytes(values: Float32Array, gain: number, bytes: Uint8Array): void {
+  const levels = LEVELS;
+  for (let i = 0; i < bytes.length; i++) {
+    const step = values[i] * gain * STEPS + 0.5;
+    bytes[i] = (levels[step < STEPS ? step | 0 : STEPS] + 0.5) | 0;
+  }
+}
+
 /** Each sRGB byte as a linear value. */
 export const LINEAR = Float64Array.from({ length: 256 }, (_, byte) => srgbToLinear(byte / 255));

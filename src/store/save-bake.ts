@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import type { Workers } from '../compute/workers.js';
 import { formatConvergence } from '../formats/convergence-csv.js';
@@ -44,27 +45,31 @@ export async function saveBake(
   const started = performance.now();
   await replaceBake(folder, { inputs: options.inputs, signal: workers.signal }, async (writeFile) => {
     const checksums: Record<string, number> = {};
-    const write: WriteFile = (name, contents) => {
+    const viewing = withViewpoint(given, workers);
+    const planning = planImages(given, workers);
+    const write: WriteFile = async (name, contents) => {
+      const { maps } = await planning;
       const isRead = name === FILES.scene || /\.(exr|bin)$/.test(name) || maps.some(({ entry }) => entry.file === name);
       if (isRead && contents instanceof Uint8Array) checksums[name] = crc32(contents);
       return writeFile(name, contents);
     };
-    const [bake, { save: saveImages, maps, exrs: _exrs, binaries: _binaries, ...plan }] = await Promise.all([
-      withViewpoint(given, workers),
-      planImages(given, workers),
+    const listing = Promise.all([viewing, planning]).then(([bake, { listed }]) => ({
+      bake,
+      images: { ...listed, previews: previewNames(bake.cameras) },
+    }));
+    const [{ bake, images }, pictures, thumbnails, lightmapChecksum, atlases] = await Promise.all([
+      listing,
+      viewing.then((bake) => savePreviews(bake, options, write, workers)),
+      planning.then(({ save }) => save(write)),
+      listing.then(({ bake, images }) => saveLightmapJson(bake, images, options, write, workers)),
+      Promise.all(given.atlases.map(packAtlas)),
+      write(FILES.convergence, formatConvergence(given.solve)),
+      // This thread builds the GLB, once the workers have their long tasks.
+      listing.then(() => setImmediate()).then(async () => write(FILES.scene, await encodeSceneGlb(given))),
+      options.unlit && viewing.then((bake) => saveUnlit(bake, write, workers)),
+      options.exportMatrix && saveMatrix(given, write, workers),
     ]);
     given.exposure = bake.exposure;
-    const images = { ...plan, previews: previewNames(bake.cameras) };
-    const [pictures, thumbnails, lightmapChecksum, atlases] = await Promise.all([
-      savePreviews(bake, options, write, workers),
-      saveImages(write),
-      saveLightmapJson(bake, images, options, write, workers),
-      Promise.all(bake.atlases.map(packAtlas)),
-      write(FILES.convergence, formatConvergence(bake.solve)),
-      encodeSceneGlb(given).then((bytes) => write(FILES.scene, bytes)),
-      options.unlit && saveUnlit(bake, write, workers),
-      options.exportMatrix && saveMatrix(bake, write, workers),
-    ]);
 
     // These two tell how long each stage took, so they come last.
     const stage = { name: 'export', seconds: (performance.now() - started) / 1000 };

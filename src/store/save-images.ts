@@ -13,7 +13,8 @@ import type { FloatImage } from '../model/scene.js';
 import { distinctNames } from './file-names.js';
 import type { WriteFile } from './folder.js';
 
-export interface ImagePlan extends Omit<BakeImages, 'previews'> {
+export interface ImagePlan {
+  listed: Omit<BakeImages, 'previews'>;
   /** Every EXR that the lists name. */
   exrs: { image: FloatImage; entry: ExrJson }[];
   /** Every further map. */
@@ -97,16 +98,13 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
     const mapped = maps.map(async ({ image, entry }) => write(entry.file, await encodeMap(image, 'png')));
     return (await Promise.all([Promise.all(thumbnails), ...written, ...mapped, ...copied]))[0];
   };
-  return {
+  const listed = {
     atlases,
     groups,
     lights,
     ...(webs.size > 0 && { webs: [...webs.keys()] }),
     pngs: pngs.map(({ entry }) => entry),
     others,
-    exrs,
-    maps,
-    binaries,
-    save,
   };
+  return { listed, exrs, maps, binaries, save };
 }

@@ -6,7 +6,7 @@ import { Column, streamJson } from '../../dist/formats/json-stream.js';
 import { TextBuffer } from '../../dist/formats/text-buffer.js';
 
 function written(add) {
-  const text = new TextBuffer();
+  const text = new TextBuffer(1);
   add(text);
   return JSON.parse(Buffer.from(text.toBytes()).toString());
 }

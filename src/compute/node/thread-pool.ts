@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { OptionError, WorkerError } from '../../model/errors.js';
+import { once } from '../../model/once.js';
 import type { Task, WorkerOptions, Workers } from '../workers.js';
 import { countCores } from './cores.js';
 import type { Reply, TaskMessage } from './worker.js';
@@ -9,6 +10,8 @@ const MAX_THREADS = 256;
 
 interface Job {
   message: TaskMessage;
+  /** If the task stays warm: the threads that have run it. */
+  warm?: Set<Worker>;
   resolve: (output: never) => void;
   reject: (reason: unknown) => void;
 }
@@ -23,6 +26,7 @@ export class ThreadPool implements Workers {
   /** Each thread, and what it is doing. */
   readonly #busy = new Map<Worker, Job | undefined>();
   readonly #waiting: Job[] = [];
+  readonly #warm = new Map<string, Set<Worker>>();
   readonly #onAbort = (): void => this.#stop(this.signal?.reason);
   /** Once set, nothing more can run. */
   #stopped?: { reason: unknown };
@@ -46,10 +50,11 @@ export class ThreadPool implements Workers {
     while (this.threads < this.limit && !this.#stopped) this.#start();
   }
 
-  run<Input, Output>({ url, run }: Task<Input, Output>, input: Input): Promise<Output> {
+  run<Input, Output>({ url, run, staysWarm }: Task<Input, Output>, input: Input): Promise<Output> {
     return new Promise((resolve, reject) => {
       if (this.#stopped) throw this.#stopped.reason;
-      this.#waiting.push({ message: { url, name: run.name, input }, resolve, reject });
+      const warm = staysWarm ? once(this.#warm, url, () => new Set<Worker>()) : undefined;
+      this.#waiting.push({ message: { url, name: run.name, input }, warm, resolve, reject });
       this.#dispatch();
     });
   }
@@ -82,11 +87,19 @@ export class ThreadPool implements Workers {
 
   #dispatch(): void {
     for (const [worker, running] of this.#busy) {
-      const job = running ? undefined : this.#waiting.shift();
-      if (!job) continue;
+      const next = running ? -1 : this.#waiting.findIndex((job) => this.#suits(job, worker));
+      if (next < 0) continue;
+      const [job] = this.#waiting.splice(next, 1);
       this.#busy.set(worker, job);
+      job.warm?.add(worker);
       worker.postMessage(job.message);
+      // A thread that was passed over may now suit a task that stays warm.
+      if (job.warm) this.#dispatch();
     }
+  }
+
+  #suits({ warm }: Job, worker: Worker): boolean {
+    return !warm || warm.has(worker) || [...warm].every((other) => this.#busy.get(other)?.warm === warm);
   }
 
   /** Rejects all that is running or waiting, without waiting for the threads. */

@@ -56,18 +56,17 @@ export interface Bounds {
 
 /** The box around every point of the flat arrays. */
 export function boundsOf(pointLists: Iterable<ArrayLike<number>>): Bounds {
-  const min: [number, number, number] = [Infinity, Infinity, Infinity];
-  const max: [number, number, number] = [-Infinity, -Infinity, -Infinity];
-  for (const points of pointLists) {
-    for (let i = 0; i < points.length; i += 3) {
-      for (let axis = 0; axis < 3; axis++) {
-        const value = points[i + axis];
-        if (value < min[axis]) min[axis] = value;
-        if (value > max[axis]) max[axis] = value;
-      }
-    }
+  const box = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
+  for (const points of pointLists) for (let axis = 0; axis < 3; axis++) widen(box, points, axis);
+  return { min: vectorAt(box, 0), max: vectorAt(box, 1) };
+}
+
+function widen(box: number[], points: ArrayLike<number>, axis: number): void {
+  for (let i = axis; i < points.length; i += 3) {
+    const value = points[i];
+    if (value < box[axis]) box[axis] = value;
+    if (value > box[3 + axis]) box[3 + axis] = value;
   }
-  return { min, max };
 }
 
 export function eachAxis(partOf: (axis: number) => number): Vector {

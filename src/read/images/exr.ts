@@ -4,11 +4,16 @@ import type { Task, Workers } from '../../compute/workers.js';
 import type { FloatImage } from '../../model/scene.js';
 import { MAX_MAGNITUDE } from '../input/values.js';
 import { decodeExrPart } from './codecs.js';
-import { bytesOf, COMPRESSION, chunksOf, type ExrChunk, type ExrLayout, readExrLayout } from './exr-layout.js';
+import {
+  bytesOf,
+  COMPRESSION,
+  chunksOf,
+  type ExrChunk,
+  type ExrLayout,
+  MAX_HALF,
+  readExrLayout,
+} from './exr-layout.js';
 import { convertToRec709 } from './primaries.js';
-
-/** The largest half float. A sun too bright for one is stored as infinity, and counts as this. */
-export const MAX_HALF = 65_504;
 
 interface ExrJob {
   bytes: Uint8Array;

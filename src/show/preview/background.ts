@@ -4,7 +4,7 @@ import type { View } from '../camera/view.js';
 
 /** What a pixel sees where it meets no surface: the sum of the skies. */
 export class Background {
-  /** After `read`: RGB in cd/m². */
+  /** After `read`, or always unless it `varies`: RGB in cd/m². */
   readonly light = new Float64Array(3);
   readonly #uniform = new Float64Array(3);
   /** The other skies, each with the view's `corner`, `stepX` and `stepY` in its own frame. */
@@ -20,6 +20,7 @@ export class Background {
         for (let c = 0; c < 3; c++) this.#uniform[c] += sky.radiance[c];
       }
     }
+    this.light.set(this.#uniform);
   }
 
   /** Whether one pixel may see other light than the next. */

@@ -2,10 +2,11 @@ import type { Task } from '../../compute/workers.js';
 import type { Camera } from '../../model/scene.js';
 import type { View } from '../camera/view.js';
 import { Background } from './background.js';
+import { Fragments } from './fragments.js';
 import { Highlights } from './highlights.js';
-import type { Paint } from './paint.js';
-import { type PreviewScene, paintsOf } from './preview-scene.js';
-import { BAND_ROWS, Rasterizer, SAMPLE_X, SAMPLES } from './rasterizer.js';
+import { Paint } from './paint.js';
+import type { PreviewScene } from './preview-scene.js';
+import { BAND_ROWS, Rasterizer, SAMPLES } from './rasterizer.js';
 import { type Look, Shader } from './shader.js';
 import { displayLevel } from './tone-map.js';
 import type { Traced } from './tracer.js';
@@ -49,11 +50,18 @@ export function drawBands(job: DrawJob): [number, Traced][] {
   return wanted;
 }
 
-export const DRAW_BANDS: Task<DrawJob, [number, Traced][]> = { url: import.meta.url, run: drawBands };
+export const DRAW_BANDS: Task<DrawJob, [number, Traced][]> = { url: import.meta.url, run: drawBands, staysWarm: true };
+
+/** Emitters come first: of two surfaces in one plane the first shows, and a lamp is often flush with its ceiling. */
+function paintsOf({ meshes, materials }: PreviewScene, tracing: boolean): Paint[] {
+  return meshes
+    .map(({ mesh, material }) => new Paint(mesh, materials[material], tracing))
+    .sort((a, b) => Number(b.emits) - Number(a.emits));
+}
 
 /**
- * Turns visible samples into pixels. The samples of a pixel that see the same triangles make one fragment, which is
- * shaded once, at their centre. Fragments are tone-mapped before they are averaged, so a bright lamp keeps a smooth edge.
+ * Turns visible samples into pixels, a row at a time. Each step is a short loop of its own, which is quick to compile.
+ * Fragments are tone-mapped before they are averaged, so a bright lamp keeps a smooth edge.
  */
 class BandPainter {
   readonly #highlights: Highlights;
@@ -61,164 +69,126 @@ class BandPainter {
   readonly #rasterizer: Rasterizer;
   readonly #shader: Shader;
   readonly #background: Background;
-  readonly #frame: Frame;
-  readonly #gain: number = 0.5;
-  /** None for linear light. */
-  readonly #toneMap?: Camera['toneMap'];
-  /** Added before a value is stored, since bytes are cut off. */
-  readonly #rounding: number = 0.5;
-  /** The fragment in hand: its light, then its display colour. */
-  readonly #fragment = new Float64Array(6);
-  /** The pixel in hand: its RGB, its lux and its coverage, each summed over its samples. */
-  readonly #sum = new Float64Array(5);
-  #list: number[] = [];
-  #loaded = -1;
-  #layerCount = 1;
+  readonly #job: DrawJob;
+  readonly #fragments: Fragments;
+  /** Three for each fragment: light in cd/m², and the display colour to add to it. */
+  readonly #light: Float64Array;
+  readonly #flat: Float64Array;
+  /** For each fragment: the illuminance on its opaque surface. */
+  readonly #lux: Float64Array;
 
-  constructor({ scene, view, look, toneMap, gain, sunDistance, frame }: DrawJob) {
+  constructor(job: DrawJob) {
+    const { scene, view, look, gain, sunDistance } = job;
     this.#highlights = new Highlights(scene, view, gain, sunDistance);
     this.#paints = paintsOf(scene, look.surfaces === 'materials');
     this.#rasterizer = new Rasterizer(this.#paints, view);
     this.#shader = new Shader(scene, view, look, this.#highlights);
     this.#background = new Background(scene.lights, view);
-    this.#frame = frame;
-    this.#gain = gain;
-    if (frame.pixels instanceof Float32Array) this.#rounding = 0;
-    else this.#toneMap = toneMap;
+    this.#job = job;
+    this.#fragments = new Fragments(view.width);
+    this.#light = new Float64Array(3 * view.width * SAMPLES);
+    this.#flat = new Float64Array(3 * view.width * SAMPLES);
+    this.#lux = new Float64Array(view.width * SAMPLES);
   }
 
   /** Returns the rays that it lacks answers to. */
   paint(band: number, answers: Traced | undefined): Traced {
+    const { width, height } = this.#job.frame;
     this.#highlights.startBand(answers?.shadows);
     this.#shader.startBand(answers?.reflections);
-    this.#layerCount = this.#rasterizer.drawBand(band);
-    this.#list = this.#rasterizer.lists[band];
-    this.#loaded = -1;
+    const layerCount = this.#rasterizer.drawBand(band);
+    const layers = this.#rasterizer.layers.slice(0, layerCount);
+    const [opaque, ...glass] = layers;
+    const backToFront = [opaque, ...glass.reverse()];
     const top = band * BAND_ROWS;
-    for (let y = top; y < Math.min(top + BAND_ROWS, this.#frame.height); y++) this.#paintRow(y, y - top);
+    for (let y = top; y < Math.min(top + BAND_ROWS, height); y++) {
+      this.#fragments.split(layers, (y - top) * width * SAMPLES);
+      this.#light.fill(0, 0, 3 * this.#fragments.count);
+      this.#flat.fill(0, 0, 3 * this.#fragments.count);
+      this.#addBackground(opaque, y);
+      for (const ids of backToFront) this.#addSurfaces(ids, this.#rasterizer.lists[band], y, ids === opaque);
+      this.#develop();
+      this.#resolve(opaque, y * width);
+    }
     return {
       shadows: Float32Array.from(this.#highlights.segments),
       reflections: Float32Array.from(this.#shader.wanted),
     };
   }
 
-  #paintRow(y: number, rowInBand: number): void {
-    const { width } = this.#frame;
-    const ids = this.#rasterizer.layers[0];
-    const start = rowInBand * width * SAMPLES;
-    for (let x = 0; x < width; ) {
-      const at = start + x * SAMPLES;
-      const id = ids[at];
-      let end = at + 1;
-      if (this.#layerCount === 1) for (const stop = start + width * SAMPLES; end < stop && ids[end] === id; ) end++;
-      const run = ((end - at) / SAMPLES) | 0;
-      if (run === 0) this.#paintMixed(at, x, y);
-      else if (id >= 0) this.#paintSurface(id, x, y, run);
-      else this.#paintBackground(x, y, run);
-      x += run || 1;
-    }
-  }
-
-  /** A run of pixels that see one triangle and nothing else. */
-  #paintSurface(id: number, left: number, y: number, count: number): void {
-    const { width, pixels, lux, coverage } = this.#frame;
-    const shader = this.#load(id);
-    const { light, flat } = shader;
-    const rounding = this.#rounding;
-    shader.y = y + 0.5;
-    for (let x = left, pixel = y * width + left; x < left + count; x++, pixel++) {
-      shader.x = x + 0.5;
-      shader.shade();
-      pixels[pixel * 3] = this.#develop(light[0], flat[0]) + rounding;
-      pixels[pixel * 3 + 1] = this.#develop(light[1], flat[1]) + rounding;
-      pixels[pixel * 3 + 2] = this.#develop(light[2], flat[2]) + rounding;
-      lux[pixel] = shader.lux;
-      coverage[pixel] = 255;
-    }
-  }
-
-  #paintBackground(left: number, y: number, count: number): void {
-    const { width, pixels } = this.#frame;
+  #addBackground(ids: Int32Array, y: number): void {
+    const { count, firsts, centres } = this.#fragments;
     const background = this.#background;
-    const shown = this.#sum;
-    for (let x = left, at = (y * width + left) * 3; x < left + count; x++) {
-      if (x === left || background.varies) {
-        background.read(x + 0.5, y + 0.5);
-        for (let c = 0; c < 3; c++) shown[c] = this.#develop(background.light[c], 0) + this.#rounding;
-      }
-      pixels[at++] = shown[0];
-      pixels[at++] = shown[1];
-      pixels[at++] = shown[2];
+    const light = this.#light;
+    for (let i = 0; i < count; i++) {
+      if (ids[firsts[i]] >= 0) continue;
+      if (background.varies) background.read(centres[2 * i], y + centres[2 * i + 1]);
+      light[3 * i] = background.light[0];
+      light[3 * i + 1] = background.light[1];
+      light[3 * i + 2] = background.light[2];
     }
   }
 
-  /** A pixel on an edge or behind glass, whose first sample is at `at`. */
-  #paintMixed(at: number, x: number, y: number): void {
-    const { width, pixels, lux, coverage } = this.#frame;
-    const { layers } = this.#rasterizer;
-    const sum = this.#sum;
-    sum[0] = sum[1] = sum[2] = sum[3] = sum[4] = 0;
-    let done = 0;
-    for (let first = 0; first < SAMPLES; first++) {
-      if (done & (1 << first)) continue;
-      let count = 0;
-      let sumX = 0;
-      let sumY = 0;
-      for (let sample = first; sample < SAMPLES; sample++) {
-        let layer = 0;
-        while (layer < this.#layerCount && layers[layer][at + sample] === layers[layer][at + first]) layer++;
-        if (layer < this.#layerCount) continue;
-        done |= 1 << sample;
-        count++;
-        sumX += SAMPLE_X[sample];
-        sumY += (sample + 0.5) / SAMPLES;
-      }
-      this.#shader.x = x + sumX / count;
-      this.#shader.y = y + sumY / count;
-      this.#addFragment(at + first, count);
-    }
-    const pixel = y * width + x;
-    for (let c = 0; c < 3; c++) pixels[pixel * 3 + c] = sum[c] / SAMPLES + this.#rounding;
-    lux[pixel] = sum[4] > 0 ? sum[3] / sum[4] : 0;
-    coverage[pixel] = (255 * sum[4]) / SAMPLES;
-  }
-
-  /** Adds `count` times what `sample` sees, shaded where the shader stands. */
-  #addFragment(sample: number, count: number): void {
-    const { layers } = this.#rasterizer;
+  /** Lays one layer over what lies behind it. */
+  #addSurfaces(ids: Int32Array, list: number[], y: number, isOpaque: boolean): void {
+    const { count, firsts, centres } = this.#fragments;
     const shader = this.#shader;
-    const fragment = this.#fragment;
-    const sum = this.#sum;
-    for (let i = 0; i < 6; i++) fragment[i] = 0;
-    // From back to front: the opaque surface or the sky, then each pane of glass.
-    for (let step = 0; step < this.#layerCount; step++) {
-      const id = layers[step && this.#layerCount - step][sample];
-      if (id >= 0) {
-        this.#load(id).shade();
-        const { light, flat, opacity, tint } = shader;
-        for (let c = 0; c < 3; c++) {
-          fragment[c] = fragment[c] * (1 - opacity) * tint[c] + light[c];
-          fragment[c + 3] = fragment[c + 3] * (1 - opacity) * tint[c] + flat[c] * opacity;
-        }
-        if (step > 0) continue;
-        sum[3] += shader.lux * count;
-        sum[4] += count;
-      } else if (step === 0) {
-        this.#background.read(shader.x, shader.y);
-        for (let c = 0; c < 3; c++) fragment[c] = this.#background.light[c];
+    const light = this.#light;
+    const flat = this.#flat;
+    for (let i = 0, loaded = -1; i < count; i++) {
+      const id = ids[firsts[i]];
+      if (id < 0) continue;
+      if (id !== loaded) shader.load(this.#paints[list[id]], list[id + 1]);
+      loaded = id;
+      shader.x = centres[2 * i];
+      shader.y = y + centres[2 * i + 1];
+      shader.shade();
+      if (isOpaque) this.#lux[i] = shader.lux;
+      for (let c = 0; c < 3; c++) {
+        const passed = (1 - shader.opacity) * shader.tint[c];
+        light[3 * i + c] = light[3 * i + c] * passed + shader.light[c];
+        flat[3 * i + c] = flat[3 * i + c] * passed + shader.flat[c] * shader.opacity;
       }
     }
-    for (let c = 0; c < 3; c++) sum[c] += count * this.#develop(fragment[c], fragment[c + 3]);
   }
 
-  #load(id: number): Shader {
-    if (id !== this.#loaded) this.#shader.load(this.#paints[this.#list[id]], this.#list[id + 1]);
-    this.#loaded = id;
-    return this.#shader;
+  /** Turns each fragment's light into what the frame holds. */
+  #develop(): void {
+    const { toneMap, gain, frame } = this.#job;
+    const light = this.#light;
+    const flat = this.#flat;
+    const end = 3 * this.#fragments.count;
+    if (frame.pixels instanceof Float32Array) for (let i = 0; i < end; i++) light[i] += flat[i] / gain;
+    // Bytes are cut off when they are stored.
+    else for (let i = 0; i < end; i++) light[i] = displayLevel(toneMap, light[i] * gain, flat[i]) + 0.5;
   }
 
-  /** One channel of light (cd/m²) and of display colour, as the frame holds them. */
-  #develop(light: number, flat: number): number {
-    return this.#toneMap ? displayLevel(this.#toneMap, light * this.#gain, flat) : light + flat / this.#gain;
+  /** Averages the fragments of each pixel, from the row's `first`. */
+  #resolve(ids: Int32Array, first: number): void {
+    const { count, firsts, sizes } = this.#fragments;
+    const { pixels, lux, coverage } = this.#job.frame;
+    const colors = this.#light;
+    const luxes = this.#lux;
+    for (let i = 0, pixel = first; i < count; pixel++) {
+      let red = 0;
+      let green = 0;
+      let blue = 0;
+      let luxSum = 0;
+      let covered = 0;
+      for (let samples = 0; samples < SAMPLES; samples += sizes[i++]) {
+        const size = sizes[i];
+        const solid = size * +(ids[firsts[i]] >= 0);
+        red += size * colors[3 * i];
+        green += size * colors[3 * i + 1];
+        blue += size * colors[3 * i + 2];
+        luxSum += solid * luxes[i];
+        covered += solid;
+      }
+      pixels[3 * pixel] = red / SAMPLES;
+      pixels[3 * pixel + 1] = green / SAMPLES;
+      pixels[3 * pixel + 2] = blue / SAMPLES;
+      lux[pixel] = luxSum / Math.max(1, covered);
+      coverage[pixel] = (255 * covered) / SAMPLES;
+    }
   }
 }

@@ -22,6 +22,8 @@ export interface FrameOptions extends Look {
 
 /** Pixels times lamps in one round of rays. It bounds their memory. */
 const SHADOWS_AT_ONCE = 8e6;
+/** Each thread compiles the drawing code for itself, which takes as long as to shade this many plain pixels. */
+const PIXELS_PER_THREAD = 2 ** 19;
 
 /** Rasterizes and shades a bake on the workers, at the bake's exposure. */
 export async function drawFrame(bake: Bake, camera: Camera, options: FrameOptions, workers: Workers): Promise<Frame> {
@@ -50,13 +52,15 @@ export async function drawFrame(bake: Bake, camera: Camera, options: FrameOption
   };
 
   const bands = bandCount(view);
+  const lamps = shiny ? bake.lights.filter(isLamp) : [];
+  const threads = Math.min(workers.threads, Math.ceil((count * (1 + lamps.length)) / PIXELS_PER_THREAD));
   const draw = async (first: number, end: number, answers?: DrawJob['answers']): Promise<[number, Traced][]> => {
     const input = { ...job, nextBand: sharedCopy(Int32Array, [first]), endBand: end, answers };
-    const runs = Array.from({ length: Math.min(workers.threads, end - first) }, () => workers.run(DRAW_BANDS, input));
+    const runs = Array.from({ length: Math.min(threads, end - first) }, () => workers.run(DRAW_BANDS, input));
     return (await Promise.all(runs)).flat();
   };
-  const lamps = shiny ? bake.lights.filter((light) => isLamp(light) && light.shadows).length : 0;
-  const batch = Math.max(workers.threads, Math.floor(SHADOWS_AT_ONCE / (width * BAND_ROWS * (lamps + 1))));
+  const casting = lamps.filter(({ shadows }) => shadows).length;
+  const batch = Math.max(workers.threads, Math.floor(SHADOWS_AT_ONCE / (width * BAND_ROWS * (casting + 1))));
   const trace = options.trace ?? lazyTracer(bake, workers);
   for (let first = 0; first < bands; first += batch) {
     const end = Math.min(bands, first + batch);

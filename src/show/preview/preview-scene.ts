@@ -7,7 +7,7 @@ import type { NormalMap } from '../../read/gltf/normal-map.js';
 import { batchMeshes } from './batches.js';
 import { withDynamicLit } from './dynamic.js';
 import { BUILD_MIPMAPS, type Mipmaps } from './mipmaps.js';
-import { Paint, type PreviewMaterial } from './paint.js';
+import type { PreviewMaterial } from './paint.js';
 import { withSharpTextures } from './sharpen.js';
 import type { FilteredTexture } from './texture-sampler.js';
 
@@ -60,11 +60,4 @@ export async function previewSceneOf(given: Bake, workers: Workers): Promise<Pre
 async function readNormalMaps({ lighting, materials }: Bake): Promise<(NormalMap | undefined)[]> {
   if (!lighting.maps?.direction) return [];
   return Promise.all(materials.map((await import('../../read/gltf/normal-map.js')).readNormalMap));
-}
-
-/** Emitters come first: of two surfaces in one plane the first shows, and a lamp is often flush with its ceiling. */
-export function paintsOf({ meshes, materials }: PreviewScene, tracing = false): Paint[] {
-  return meshes
-    .map(({ mesh, material }) => new Paint(mesh, materials[material], tracing))
-    .sort((a, b) => Number(b.emits) - Number(a.emits));
 }
