@@ -1,4 +1,4 @@
-// Links the GPU's shaders. Each starts from a *.wgsl file with a `trace` function, and takes in all that it names.
+// Links the GPU's shaders. Each starts from a *.wgsl file with a `sum` function, and takes in all that it names.
 // `surface_marginOf` is `marginOf` of surface.kernel.ts: translated, unless a *.wgsl file has a function of that name.
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -42,9 +42,15 @@ export function formatShaders(sources, { tables }) {
   const declared = new Map(kernel.map((node) => [qualifiedName(node), node]));
   const paths = readdirSync('src', { recursive: true }).filter((path) => path.endsWith('.wgsl'));
   const files = paths.sort().map((path) => [basename(path, '.wgsl'), readDeclarations(join('src', path))]);
-  const written = new Map(files.flatMap(([, declarations]) => (declarations.has('trace') ? [] : [...declarations])));
+  const written = new Map(files.flatMap(([, declarations]) => (declarations.has('sum') ? [] : [...declarations])));
   const definitionOf = (name) => written.get(name) ?? (declared.has(name) && translate(declared.get(name), resolve));
-  const shaders = files.flatMap(([name, own]) => (own.has('trace') ? [[name, link(own, definitionOf, tables)]] : []));
+  const linked = files.flatMap(([name, own]) => (own.has('sum') ? [[name, own, link(own, definitionOf, tables)]] : []));
+  const traced = Object.assign({}, ...linked.map(([, own, { writes }]) => own.has('trace') && writes));
+  const shaders = linked.map(([name, own, { code, reads, writes }]) => {
+    const fields = (kept) =>
+      Object.fromEntries(Object.entries(reads).filter(([key]) => (!own.has('trace') && key in traced) === kept));
+    return [name, { code, reads: fields(false), writes, kept: fields(true) }];
+  });
   return `// Generated from the *.wgsl and *.kernel.ts files by \`npm run kernel\`. Do not edit.
 export const shaders = ${JSON.stringify(Object.fromEntries(shaders), null, 2)};
 `;

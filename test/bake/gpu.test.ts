@@ -1,7 +1,7 @@
 // Bakes on the GPU, against closed forms and against the CPU. They share one device, so that each shader compiles once.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { runBake } from '../../dist/api/run-bake.js';
-import { allocateHits, shoot } from '../../dist/bake/matrix/hemisphere.js';
+import { allocateHits, readHits, shoot } from '../../dist/bake/matrix/hemisphere.js';
 import { computeBake } from '../../dist/bake/pipeline.js';
 import { Gpu } from '../../dist/compute/gpu/gpu.js';
 import { openGpu, requestDevice } from '../../dist/compute/node/open-gpu.js';
@@ -49,9 +49,9 @@ describeOnGpu('bakes on the GPU', () => {
   });
   afterAll(() => Promise.all([gpu?.close(), workers.close()]));
 
-  async function bakeOn(device, body, options = {}) {
+  async function bakeOn(device, body, options = {}, kernel = checkedKernel(workers), cache = {}) {
     const file = writeFiles({ 'scene.xml': `<scene>${body}</scene>`, ...FILES });
-    const [kernel, cache] = [Object.assign(checkedKernel(workers), { device }), {}];
+    kernel.device = device;
     const all = { quality: 'draft', texelSize: 0.1, ...options };
     const result = await runBake(file, all, workers, (scene, stages) => computeBake(kernel, scene, all, stages, cache));
     return { ...result, kernel, cache };
@@ -121,8 +121,8 @@ describeOnGpu('bakes on the GPU', () => {
         cache.cells.hits,
         (patch) => Number(isEven(patch)) * (patch % 9 ? 600 : 2500),
       );
-      await (await shoot(Object.assign(kernel, { device }), sampled, hits, aim, 5)).traced;
-      return hits.rows;
+      await shoot(Object.assign(kernel, { device }), sampled, hits, aim, 5);
+      return (await readHits(hits)).rows;
     };
     const [ours, theirs, again] = [await rowsOn(gpu), await rowsOn(undefined), await rowsOn(gpu)];
     const gaps = new Map();
@@ -154,13 +154,25 @@ describeOnGpu('bakes on the GPU', () => {
     expect(contentsOf(out)).toEqual(good);
   });
 
-  test("a whole bake is nearer to the CPU's than another seed is", async () => {
-    const options = { probes: 1 };
-    const [ours, theirs] = [await bakeOn(gpu, YARD, options), await bakeOn(undefined, YARD, options)];
-    const other = await bakeOn(undefined, YARD, { ...options, seed: 1 });
+  test.each([
+    ['probes', YARD, { probes: 1 }, ({ lighting }) => lighting.probes],
+    ['tints and directions', OPTICS, { directional: true }, ({ lighting }) => lighting.maps.direction[0]],
+  ])("a whole bake with %s is nearer to the CPU's than another seed is", async (_, body, options, extra) => {
+    const [ours, theirs] = [await bakeOn(gpu, body, options), await bakeOn(undefined, body, options)];
+    const other = await bakeOn(undefined, body, { ...options, seed: 1 });
     const gapTo = (result, of) => of(result).reduce((sum, value, i) => sum + Math.abs(value - of(theirs)[i]), 0);
     expect(tileDifference(ours, theirs)).toBeLessThan(tileDifference(other, theirs));
-    for (const of of [({ lighting }) => lighting.atlases[0], ({ lighting }) => lighting.probes])
+    for (const of of [({ lighting }) => lighting.atlases[0], extra])
       expect(gapTo(ours, of)).toBeLessThan(gapTo(other, of));
+  });
+
+  test('cells that an earlier bake cut are traced again, and give the same light', async () => {
+    const first = await bakeOn(gpu, YARD);
+    const { kernel, cache } = first;
+    const { cells } = cache;
+    cells.hits.traced = undefined;
+    const again = await bakeOn(gpu, YARD, {}, kernel, cache);
+    expect(cache.cells).toBe(cells);
+    expect(again.lighting.tiles).toEqual(first.lighting.tiles);
   });
 });

@@ -20,9 +20,10 @@ function watch(owner, method, raysOf, calls) {
   const call = owner[method].bind(owner);
   owner[method] = async (...parameters) => {
     const start = performance.now() / 1000;
-    await call(...parameters);
+    const result = await call(...parameters);
     const rays = raysOf(...parameters);
     if (rays) calls.push({ rays, start, end: performance.now() / 1000 });
+    return result;
   };
 }
 

@@ -5,17 +5,16 @@ import { averageTiles, collectPatches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { binDirections } from '../lights/sky.js';
 import type { FormFactors } from '../matrix/form-factors.js';
-import { allocateHits, collectUntinted, type Hits, shoot } from '../matrix/hemisphere.js';
+import { type Aim, allocateHits, collectUntinted, type Hits } from '../matrix/hemisphere.js';
 import { Smoother } from './denoise.js';
 import type { Guidance } from './guidance.js';
 import { findNeighbours, type Neighbourhood } from './neighbours.js';
 import { countRays } from './ray-budget.js';
 
-/** The cells of the gather, with their rays already traced. They serve any lighting like that they were cut for. */
+/** The cells of the gather, with their rays. They serve any lighting like that they were cut for. */
 export interface Cells {
   hits: Hits;
-  /** On a GPU, the rows of `hits` are not filled until this resolves. */
-  traced?: Promise<void>;
+  aim: Aim;
   neighbourhood: Neighbourhood;
   cutFor: Guidance;
 }
@@ -48,8 +47,8 @@ async function leanTiles(
   return aim.leans;
 }
 
-/** Cuts the texels into cells, and traces from each the rays that it deserves. */
-export async function traceCells(
+/** Cuts the texels into cells, and gives each the rays that it deserves. Those are yet to be shot. */
+export async function planCells(
   kernel: Kernel,
   sampled: SampledScene,
   formFactors: FormFactors,
@@ -90,11 +89,10 @@ export async function traceCells(
   const rays = await arena.scope(async () =>
     countRays(kernel, sampled, patches, { survey: await atCells(survey), plan }, effort),
   );
-  const hits = allocateHits(arena, sampled, { patches, sky }, (cell) => rays[cell]);
+  const hits = allocateHits(arena, sampled, { patches, sky }, (cell) => rays[cell], !kernel.device);
   const radii = arena.array(Float32Array, hits.targets);
   for (let cell = 0; cell < patches.count; cell++) radii[cell] = guidance.nearRadii[tileOf(cell)] ?? 0;
   const leans = arena.vectors(patches.count);
   await arena.scope(async () => leans.set(await atCells(await leanTiles(kernel, formFactors, guidance, survey))));
-  const { traced } = await shoot(kernel, sampled, hits, { leans, signed: 1, radii }, seed + 2);
-  return { hits, traced, neighbourhood, cutFor: guidance };
+  return { hits, aim: { leans, signed: 1, radii }, neighbourhood, cutFor: guidance };
 }

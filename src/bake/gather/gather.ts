@@ -43,7 +43,6 @@ export async function gather(
     const shown = addGlow(arena.vectors(hits.targets), sampled, patches, layer.shown);
     const everything = addGlow(arena.copy(Float32Array, shown), sampled, patches, layer.hidden);
     const radiosity = arena.vectors(hits.targets);
-    await cells.traced;
     for (let pass = Math.min(1, passes); pass <= passes; pass++) {
       const glow = pass < passes ? everything : shown;
       const passing = { gathered, virtual, reflected, glow, radiosity };

@@ -11,8 +11,9 @@ export const SLOPE_BIAS: f32 = 8;
 declare namespace sloping {
   /** Of each target. `placeTarget` makes it a centre, or a direction in the sky, and a luminance. */
   const radiosity: Vectors;
-  /** Of each cell, with its luminance in the fourth lane. */
+  /** Of each cell's virtual lights and of its rays, with their luminance in the fourth lane. */
   const moments: Vectors;
+  const ofRays: Vectors;
   /** Of each cell, with less noise than that luminance. */
   const gathered: Vectors;
 }
@@ -24,19 +25,23 @@ export function placeTarget(target: i32): void {
   sloping.radiosity[target] = withW(place, luminanceOf(sloping.radiosity[target]));
 }
 
-/** @job For each cell: adds the moment of its rays. Each is taken to run from centre to centre. */
-export function addRayMoments(cell: i32): void {
+/** The moment of every `step`th entry of a cell's row. Each is taken to run from centre to centre. @inline */
+function momentOfEntries(cell: i32, first: i32, step: i32): v128 {
   const center = patches.centers[cell];
   const normal = patches.normals[cell];
   let total = splat(0);
-  for (let at = rows.starts[cell], end = rows.ends[cell]; at < end; at++) {
+  for (let at = rows.starts[cell] + first, end = rows.ends[cell]; at < end; at += step) {
     const target = sloping.radiosity[rows.columns[at]];
     const span = rows.columns[at] < patches.count ? sub(target, center) : target;
     const slope = slopeOf(span, normal, LOWEST_RAY * length(span));
     total = addScaled(total, withW(slope, 1), wOf(target) * abs(rows.values[at]));
   }
-  const rays = (rows.starts[cell + 1] - rows.starts[cell]) as f32;
-  sloping.moments[cell] = addScaled(sloping.moments[cell], total, 1 / rays);
+  return scale(total, 1 / ((rows.starts[cell + 1] - rows.starts[cell]) as f32));
+}
+
+/** @job For each cell. */
+export function sumRayMoments(cell: i32): void {
+  sloping.ofRays[cell] = momentOfEntries(cell, 0, 1);
 }
 
 /**
@@ -44,7 +49,7 @@ export function addRayMoments(cell: i32): void {
  * share, and the smoothed one keeps the weight of the few rays that found something bright.
  */
 export function divideMoment(cell: i32): void {
-  const moment = sloping.moments[cell];
+  const moment = add(sloping.moments[cell], sloping.ofRays[cell]);
   const luminance = (wOf(moment) + max<f32>(0, luminanceOf(sloping.gathered[cell]))) / 2;
   sloping.moments[cell] = add(scale(moment, 1 / (luminance + 1e-30)), splat(SLOPE_BIAS));
 }

@@ -17,13 +17,15 @@ export async function gatherSlopes(
   kernel: Kernel,
   sampled: SampledScene,
   { hits, neighbourhood }: Cells,
-  sloping: Data['sloping'],
+  light: Omit<Data['sloping'], 'ofRays'>,
   slopes: Float32Array,
 ): Promise<void> {
   const { patches, rows } = hits;
+  const sloping = { ...light, ofRays: kernel.arena.vectors(patches.count) };
   const sky = { directions: kernel.arena.copy(Float32Array, binDirections(hits.sky)) };
   await jobs.placeTarget(kernel, hits.targets, { patches, sky, sloping });
-  await jobs.addRayMoments(kernel, patches.count, { patches, rows, sloping });
+  const data = { patches, rows, sloping };
+  await (hits.traced ? (await hits.traced).sum('ray-moments', data) : jobs.sumRayMoments(kernel, patches.count, data));
   await jobs.divideMoment(kernel, patches.count, { sloping });
   const smoothed = await new Smoother(kernel, neighbourhood).fit(sloping.moments, FITS);
   await spread(kernel, sampled, neighbourhood, smoothed, slopes);

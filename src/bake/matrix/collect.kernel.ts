@@ -12,18 +12,24 @@ declare namespace collection {
 }
 
 /**
- * @job For each patch. The colours take each entry's magnitude. A cell's entries have random signs, so their signed sum
- * over the colours, in the fourth lane, is a sample of its noise.
+ * What every `step`th entry of a row brings. The colours take each entry's magnitude. A cell's entries have random signs,
+ * so their signed sum over the colours, in the fourth lane, is a sample of its noise.
+ * @inline
  */
-export function collectRow(row: i32): void {
+function collectEntries(row: i32, first: i32, step: i32): v128 {
   let total = splat(0);
   let signed = splat(0);
-  for (let at = rows.starts[row], end = rows.ends[row]; at < end; at++) {
-    const value = v128.load32_splat(rows.values.address(at));
+  for (let at = rows.starts[row] + first, end = rows.ends[row]; at < end; at += step) {
+    const value = splat(rows.values[at]);
     let light = collection.radiosity[rows.columns[at]];
     if (rows.tinted && rows.tints[at]) light = mul(light, unpackTint(rows.tints[at]));
     total = add(total, mul(light, f32x4.abs(value)));
     signed = add(signed, mul(light, value));
   }
-  collection.irradiance[row] = scale(withW(total, sum(signed)), 1 / ((rows.starts[row + 1] - rows.starts[row]) as f32));
+  return scale(withW(total, sum(signed)), 1 / ((rows.starts[row + 1] - rows.starts[row]) as f32));
+}
+
+/** @job For each patch. */
+export function collectRow(row: i32): void {
+  collection.irradiance[row] = collectEntries(row, 0, 1);
 }

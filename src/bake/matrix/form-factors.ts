@@ -4,7 +4,7 @@ import type { Sampling } from '../../model/effort.js';
 import { wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { chartOfTile, gradeWeights } from '../atlas/tiles.js';
-import { allocateHits, allocateRowIndex, type Hits, shoot } from './hemisphere.js';
+import { allocateHits, allocateRowIndex, type Hits, readHits, shoot } from './hemisphere.js';
 import type { SparseMatrix } from './sparse-rows.js';
 
 /** G[i][j] = area[i] * F[i][j], which reciprocity makes symmetric, and the rays that it was estimated from. */
@@ -49,9 +49,10 @@ export async function estimateFormFactors(
   const leastOf = (tile: number): number =>
     MIN_RAYS * Math.max(0.5, sampled.charts.budgets[chartOfTile(sampled, tiles.patches, tile)]);
   const raysOf = (tile: number): number => Math.max(leastOf(tile), (rays * boost(tile) * weights[tile]) / area);
-  const hits = allocateHits(arena, sampled, tiles, raysOf);
-  const even = { leans: arena.vectors(count), signed: 0, radii: arena.array(Float32Array, hits.targets) };
-  await (await shoot(kernel, sampled, hits, even, seed)).traced;
+  const shot = allocateHits(arena, sampled, tiles, raysOf);
+  const even = { leans: arena.vectors(count), signed: 0, radii: arena.array(Float32Array, shot.targets) };
+  await shoot(kernel, sampled, shot, even, seed);
+  const hits = await readHits(shot);
 
   const entries = hits.rows.ends.reduce((sum, end, tile) => sum + end - hits.rows.starts[tile], 0);
   const matrix = {

@@ -1,5 +1,6 @@
 import type { Arena } from '../../compute/arena.js';
 import { type Data, jobs, TINTS } from '../../compute/boundary.js';
+import type { Traced } from '../../compute/device.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
@@ -17,13 +18,19 @@ export interface Hits {
   targets: number;
   /** A row has room for exactly as many entries as it had rays. */
   rows: SparseRows;
+  /** On a GPU, the rows are filled there. They need room in the arena only if they are to be read back. */
+  traced?: Promise<Traced>;
 }
+
+/** How some patches shoot. */
+export type Aim = Omit<Data['shooting'], 'heaviest'>;
 
 export function allocateHits(
   arena: Arena,
   { materials }: SampledScene,
   { patches, sky }: Pick<Hits, 'patches' | 'sky'>,
   raysOf: (patch: number) => number,
+  withRoom = true,
 ): Hits {
   const starts = arena.array(Int32Array, patches.count + 1);
   let total = 0;
@@ -31,15 +38,16 @@ export function allocateHits(
     total += Math.round(raysOf(patch));
     starts[patch + 1] = total;
   }
+  const room = withRoom ? total : 0;
   const tinted = Number((materials.optics & TINTS) !== 0);
   const rows = {
     size: patches.count,
     starts,
     ends: arena.array(Int32Array, patches.count),
-    columns: arena.array(Int32Array, total),
-    values: arena.array(Float32Array, total),
+    columns: arena.array(Int32Array, room),
+    values: arena.array(Float32Array, room),
     tinted,
-    tints: arena.array(Int32Array, tinted * total),
+    tints: arena.array(Int32Array, tinted * room),
   };
   const targets = patches.count + 1 + sky.rows * sky.columns;
   return { patches, sky, targets, rows };
@@ -52,30 +60,28 @@ export function allocateRowIndex({ arena, workers }: Kernel, targets: number): D
 
 /**
  * Fills the rows of some hits. A GPU goes on with that after this has returned, so the threads can do other work:
- * await `traced` before the rows are read, and before anything that they are made from is freed.
+ * await `hits.traced` before anything that they are made from is freed.
  */
-export async function shoot(
-  kernel: Kernel,
-  sampled: SampledScene,
-  hits: Hits,
-  aim: Omit<Data['shooting'], 'heaviest'>,
-  seed: number,
-): Promise<{ traced?: Promise<void> }> {
+export async function shoot(kernel: Kernel, sampled: SampledScene, hits: Hits, aim: Aim, seed: number): Promise<void> {
   const { arena, device, onProgress } = kernel;
   const { count } = hits.patches;
   const data = { ...sampled, ...hits, shooting: aim, random: { seed } };
   if (!device) {
     const run = (): Promise<void> =>
       jobs.shootPatch(kernel, count, { ...data, rowIndex: allocateRowIndex(kernel, hits.targets) }, { long: true });
-    await arena.scope(run);
-    return {};
+    return arena.scope(run);
   }
   const shooting = { ...aim, heaviest: arena.array(Float32Array, count) };
   await jobs.findHeaviest(kernel, count, { ...data, shooting });
-  const work = { starts: hits.rows.starts, byRay: ['rows.columns', 'rows.values', 'rows.tints'], onProgress };
-  const traced = device.trace('hemisphere', { ...data, shooting }, work);
-  traced.catch(() => {});
-  return { traced };
+  const byRay = ['rows.columns', 'rows.values', ...(hits.rows.tinted ? ['rows.tints'] : [])];
+  hits.traced = device.trace('hemisphere', { ...data, shooting }, { starts: hits.rows.starts, byRay, onProgress });
+  hits.traced.catch(() => {});
+}
+
+/** Brings rows that are on a GPU into the arena. */
+export async function readHits({ traced, ...hits }: Hits): Promise<Hits> {
+  await (await traced)?.read();
+  return hits;
 }
 
 /** Adds the radiosity of a sky and of broad emitters to a table of four numbers a target. */
@@ -98,11 +104,12 @@ export function addGlow<Table extends Float32Array | Float64Array>(
 /** Takes the radiosity of every target to the irradiance of every patch, as vectors in the arena. */
 export async function collect(
   kernel: Kernel,
-  { rows }: Hits,
+  { rows, traced }: Hits,
   radiosity: Float32Array,
   irradiance = kernel.arena.vectors(rows.size),
 ): Promise<Float32Array> {
-  await jobs.collectRow(kernel, rows.size, { rows, collection: { radiosity, irradiance } });
+  const data = { rows, collection: { radiosity, irradiance } };
+  await (traced ? (await traced).sum('collect', data) : jobs.collectRow(kernel, rows.size, data));
   return irradiance;
 }
 

@@ -67,7 +67,6 @@ const WEIGHT_STEPS = 16384f;
 var<workgroup> claims: array<atomic<i32>, 2 * WINDOW>;
 // For each landing: the weight of the later ones that have joined it.
 var<workgroup> joined: array<atomic<u32>, WINDOW>;
-var<workgroup> totals: array<f32, GROUP_SIZE>;
 var<workgroup> counts: array<i32, GROUP_SIZE>;
 
 fn claimOf(landing: vec4u, size: i32) -> u32 {
@@ -112,11 +111,9 @@ fn mergeWindow(first: i32, size: i32, lane: i32, factor: f32, end: i32) -> i32 {
 fn sum(item: i32, lane: i32) {
   let rays = raysOf(item);
   let first = firstLanding(item);
-  totals[lane] = 0;
-  for (var ray = lane; ray < rays; ray += GROUP_SIZE) { totals[lane] += bitcast<f32>(landings[first + ray].w); }
-  workgroupBarrier();
-  var total = 0f;
-  for (var other = 0; other < GROUP_SIZE; other++) { total += totals[other]; }
+  var weight = 0f;
+  for (var ray = lane; ray < rays; ray += GROUP_SIZE) { weight += bitcast<f32>(landings[first + ray].w); }
+  let total = sumLanes(lane, vec4f(weight)).x;
   // The tiles' counts must stay whole, and on a GPU n / n need not be 1.
   let factor = select(f32(rays) / total, 1, total == f32(rays));
   var end = items_starts(item);

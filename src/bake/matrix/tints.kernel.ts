@@ -1,6 +1,6 @@
 // The colour of an entry of sparse rows, in one word. Each channel has ten bits, which count down from 1 in even steps
 // of its square root; so 0 is white, and dark glass keeps its hue.
-import { mul, scale, splat, sub } from '../../compute/vector.kernel';
+import { mul, scale, splat, sub, vector } from '../../compute/vector.kernel';
 
 /** @shared */
 export const TINT_STEPS = 1023;
@@ -11,7 +11,7 @@ export function packTint(tint: v128): i32 {
 }
 
 export function unpackTint(word: i32): v128 {
-  const steps = v128.and(i32x4(word, word >> 10, word >> 20, 0), i32x4.splat(TINT_STEPS));
-  const root = sub(splat(1), f32x4.div(f32x4.convert_i32x4_s(steps), splat(TINT_STEPS as f32)));
+  const steps = vector((word & TINT_STEPS) as f32, ((word >> 10) & TINT_STEPS) as f32, (word >> 20) as f32);
+  const root = sub(splat(1), f32x4.div(steps, splat(TINT_STEPS as f32)));
   return mul(root, root);
 }

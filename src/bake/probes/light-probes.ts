@@ -122,7 +122,7 @@ async function traceProbes(device: Device, data: Pick<Data, 'probes' | 'harmonic
   for (let i = 1; i < starts.length; i++)
     starts[i] = starts[i - 1] + (probes.places[4 * i - 1] < 0 ? 0 : harmonics.rays);
   const coefficients = new Float32Array(harmonics.coefficients.length);
-  await device.trace('probe-rays', { ...data, harmonics: { coefficients } }, { starts });
+  await (await device.trace('probe-rays', { ...data, harmonics: { coefficients } }, { starts })).read();
   return coefficients;
 }
 

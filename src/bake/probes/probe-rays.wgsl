@@ -7,7 +7,6 @@ fn trace(item: i32, ray: i32) -> vec4u {
 }
 
 var<private> terms: array<vec4f, light_TERMS>;
-var<workgroup> sums: array<array<vec4f, light_TERMS>, GROUP_SIZE>;
 
 fn light_addTerm(term: i32, irradiance: vec4f, factor: f32) {
   terms[term] += irradiance * factor;
@@ -19,10 +18,8 @@ fn sum(item: i32, lane: i32) {
     let seen = bitcast<vec4f>(landings[firstLanding(item) + ray]);
     light_addLight(place_sphereDirection(ray, rays, sampling_seedOf(item)), seen * 4 / f32(rays));
   }
-  sums[lane] = terms;
-  workgroupBarrier();
-  if lane >= light_TERMS { return; }
-  var total = vec4f(0);
-  for (var other = 0; other < GROUP_SIZE; other++) { total += sums[other][lane]; }
-  harmonics_coefficients_set(light_TERMS * item + lane, total);
+  for (var term = 0; term < light_TERMS; term++) {
+    let total = sumLanes(lane, terms[term]);
+    if lane == 0 { harmonics_coefficients_set(light_TERMS * item + term, total); }
+  }
 }

@@ -8,6 +8,15 @@ export const USAGE = { mapRead: 1, copyFrom: 4, copyTo: 8, uniform: 64, storage:
 
 const UPLOAD_BYTES = 1 << 24;
 
+/** The device, for the length of one task. */
+export interface Lease {
+  device: GPUDevice;
+  /** Gives a buffer that lasts until the task ends. */
+  allocate: (size: number, usage: number) => GPUBuffer;
+  /** Rejects early if the work is stopped. */
+  wait: <T>(promise: Promise<T>) => Promise<T>;
+}
+
 export interface Banks {
   buffers: GPUBuffer[];
   /** Of each array, in vectors. */
@@ -22,13 +31,7 @@ export function bytesOf({ buffer, byteOffset, byteLength }: NumberArray): Uint8A
   return new Uint8Array(buffer, byteOffset, byteLength);
 }
 
-/** `pause` is awaited after every few megabytes. */
-export async function uploadBanks(
-  device: GPUDevice,
-  arrays: NumberArray[],
-  allocate: (size: number, usage: number) => GPUBuffer,
-  pause: () => Promise<unknown>,
-): Promise<Banks> {
+export async function uploadBanks({ device, allocate, wait }: Lease, arrays: NumberArray[]): Promise<Banks> {
   const starts = new Map<NumberArray, number>();
   let total = 0;
   for (const array of new Set(arrays)) {
@@ -58,7 +61,8 @@ export async function uploadBanks(
       unsent += length;
       if (unsent < UPLOAD_BYTES) continue;
       unsent = 0;
-      await pause();
+      device.queue.submit([]);
+      await wait(device.queue.onSubmittedWorkDone());
     }
   }
   return { buffers, starts };

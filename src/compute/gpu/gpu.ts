@@ -1,11 +1,12 @@
 import { DeviceError, KilnError } from '../../model/errors.js';
-import type { Device, RayWork, ShaderName } from '../device.js';
+import type { Device, RayWork, ShaderName, Traced } from '../device.js';
 import { shaders } from '../shaders.js';
-import { bankVectors, uploadBanks } from './banks.js';
-import { completeShader, fieldOf, OWN_BINDINGS } from './program.js';
-import { type Pipelines, traceParts } from './tracing.js';
+import { bankVectors, type Lease, uploadBanks } from './banks.js';
+import { type Loaded, sumParts, traceParts } from './dispatch.js';
+import { Pace } from './parts.js';
+import { completeShader, createPipelines, fieldOf, type Pipelines } from './program.js';
+import { readResults } from './results.js';
 
-const COMPUTE_STAGE = 4;
 const ERROR_KINDS = ['validation', 'internal', 'out-of-memory'] as const;
 
 export interface GpuOptions {
@@ -22,6 +23,7 @@ export class Gpu implements Device {
   readonly #onWait: GpuOptions['onWait'];
   /** By their code. */
   readonly #pipelines = new Map<string, Promise<Pipelines>>();
+  readonly #pace = new Pace();
   /** Rejects when nothing more can run. */
   readonly #stopped: Promise<never>;
   #stop = (_: unknown): void => {};
@@ -46,33 +48,14 @@ export class Gpu implements Device {
     this.#compile(name, world, 1).catch(() => {});
   }
 
-  async trace(name: ShaderName, tables: object, work: RayWork): Promise<void> {
-    if (work.starts.length < 2) return;
-    const [device, shader, data] = [this.#device, shaders[name], { ...tables, items: work }];
-    const fields = Object.keys(shader.reads).map((key) => fieldOf(data, key));
-    const arrays = [work.starts, ...fields.filter((value) => typeof value !== 'number')];
-    const buffers: GPUBuffer[] = [];
-    const allocate = (size: number, usage: number): GPUBuffer => {
-      buffers.push(device.createBuffer({ size, usage }));
-      return buffers[buffers.length - 1];
+  async trace(name: ShaderName, data: object, work: RayWork): Promise<Traced> {
+    const { starts } = work;
+    const results = await this.#load(name, data, starts, (loaded) => traceParts(loaded, work, this.#pace));
+    return {
+      read: () => this.#lease((lease) => readResults(lease, results)),
+      sum: (name, data) =>
+        this.#load(name, data, starts, (loaded) => readResults(loaded, sumParts(loaded, starts, results))),
     };
-    const wait = <T>(promise: Promise<T>): Promise<T> => {
-      this.#onWait?.(promise);
-      return Promise.race([this.#stopped, promise]);
-    };
-    const pause = (): Promise<unknown> => {
-      device.queue.submit([]);
-      return wait(device.queue.onSubmittedWorkDone());
-    };
-    try {
-      const banks = await this.#checked(() => uploadBanks(device, arrays, allocate, pause));
-      await this.#checked(async () => {
-        const pipelines = await wait(this.#compile(name, data, banks.buffers.length));
-        await traceParts({ ...work, device, shader, data, banks, pipelines, allocate, wait });
-      });
-    } finally {
-      for (const buffer of buffers) buffer.destroy();
-    }
   }
 
   /** Whatever is still running rejects, and writes nothing more. */
@@ -81,6 +64,36 @@ export class Gpu implements Device {
     this.#stop(this.#failure('has been closed'));
     // A driver cannot be stopped while it compiles, and `destroy` would block until it is done.
     Promise.allSettled(this.#pipelines.values()).then(() => this.#device.destroy());
+  }
+
+  /** Sends what a shader reads, and lends the shader to `work` once it has compiled. */
+  #load<T>(name: ShaderName, tables: object, starts: Int32Array, work: (loaded: Loaded) => Promise<T>): Promise<T> {
+    const [shader, data] = [shaders[name], { ...tables, items: { starts } }];
+    const fields = Object.keys(shader.reads).map((key) => fieldOf(data, key));
+    return this.#lease(async (lease) => {
+      const arrays = [starts, ...fields.filter((value) => typeof value !== 'number')];
+      const banks = await this.#checked(() => uploadBanks(lease, arrays));
+      const pipelines = await lease.wait(this.#compile(name, data, banks.buffers.length));
+      return work({ ...lease, shader, data, banks, pipelines });
+    });
+  }
+
+  #lease<T>(work: (lease: Lease) => Promise<T>): Promise<T> {
+    const buffers: GPUBuffer[] = [];
+    const lease: Lease = {
+      device: this.#device,
+      allocate: (size, usage) => {
+        buffers.push(this.#device.createBuffer({ size, usage }));
+        return buffers[buffers.length - 1];
+      },
+      wait: (promise) => {
+        this.#onWait?.(promise);
+        return Promise.race([this.#stopped, promise]);
+      },
+    };
+    return this.#checked(() => work(lease)).finally(() => {
+      for (const buffer of buffers) buffer.destroy();
+    });
   }
 
   /** WebGPU tells of most failures only when asked. The first of them explains whatever else then went wrong. */
@@ -103,27 +116,9 @@ export class Gpu implements Device {
 
   #compile(name: ShaderName, data: object, banks: number): Promise<Pipelines> {
     const code = completeShader(shaders[name], data, banks, bankVectors(this.#device));
-    const pipelines = this.#pipelines.get(code) ?? createPipelines(this.#device, code, banks);
+    const pipelines = this.#pipelines.get(code) ?? createPipelines(this.#device, shaders[name], code, banks);
     this.#pipelines.set(code, pipelines);
     this.#onWait?.(pipelines);
     return pipelines;
   }
-}
-
-async function createPipelines(device: GPUDevice, code: string, banks: number): Promise<Pipelines> {
-  const module = device.createShaderModule({ code });
-  const layout = device.createBindGroupLayout({
-    entries: Array.from({ length: OWN_BINDINGS + banks }, (_, binding) => ({
-      binding,
-      visibility: COMPUTE_STAGE,
-      buffer: { type: binding === 0 ? 'uniform' : binding < OWN_BINDINGS ? 'storage' : 'read-only-storage' },
-    })),
-  });
-  const create = (entryPoint: string): Promise<GPUComputePipeline> =>
-    device.createComputePipelineAsync({
-      layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
-      compute: { module, entryPoint },
-    });
-  const [traceRays, sumRays] = await Promise.all([create('traceRays'), create('sumRays')]);
-  return { layout, traceRays, sumRays };
 }

@@ -1,41 +1,63 @@
-/** Whole items, from `item` up to `end`, whose rays the device holds at once. */
+// Work is cut twice: into parts that fit the device's buffers, and those into dispatches that are soon over.
+import type { RayWork } from '../device.js';
+import type { NumberArray } from '../shared.js';
+import { bankVectors, bytesOf } from './banks.js';
+import { fieldOf, GROUP_RAYS, type Shader, VECTOR_BYTES } from './program.js';
+
+/** Whole items, from `item` up to `end`. */
 export interface Part {
   item: number;
   end: number;
 }
 
+/** A written array, with the bytes that it has for each ray or else for each item. */
+export interface Output {
+  key: string;
+  bytes: Uint8Array;
+  eachRay: number;
+  eachItem: number;
+}
+
+/** Enough to fill a large GPU many times over. */
+const MAX_PART_RAYS = 1 << 22;
 /** For a dispatch. A driver gives up on one after about two seconds, and Ctrl-C waits for those under way. */
 const TARGET_MILLISECONDS = 60;
 const FIRST_RAYS = 2048;
+/** A short dispatch is mostly overhead, so it says little of how long a far larger one would take. */
+const MAX_GROWTH = 8;
 
-/** Cuts work into parts that fit the device, and that take about the same time however fast it is. */
-export class Parts {
+export function outputsOf({ writes }: Shader, data: object, { starts, byRay = [] }: RayWork): Output[] {
+  return Object.keys(writes).map((key) => {
+    const bytes = bytesOf(fieldOf<NumberArray>(data, key));
+    const eachRay = byRay.includes(key) ? 4 : 0;
+    return { key, bytes, eachRay, eachItem: eachRay ? 0 : bytes.length / (starts.length - 1) };
+  });
+}
+
+/** Parts whose rays and outputs each fit a buffer. An item with more rays than that is a part by itself. */
+export function cutParts(device: GPUDevice, starts: Int32Array, outputs: Output[]): Part[] {
+  const half = (bankVectors(device) * VECTOR_BYTES) / 2;
+  const groups = device.limits.maxComputeWorkgroupsPerDimension;
+  const rays = Math.min(MAX_PART_RAYS, groups * GROUP_RAYS, half / VECTOR_BYTES);
+  const items = Math.min(groups, half / outputs.reduce((sum, { eachItem }) => sum + eachItem, 0));
+  const parts: Part[] = [];
+  for (let item = 0, end = 1; end < starts.length; end++) {
+    if (end + 1 - item <= items && starts[end + 1] - starts[item] <= rays) continue;
+    parts.push({ item, end });
+    item = end;
+  }
+  return parts;
+}
+
+/** Sizes dispatches to take about the same time, however fast the device is. */
+export class Pace {
   /** For the next dispatch. */
-  rays: number;
-  readonly #starts: Int32Array;
-  readonly #most: { rays: number; items: number };
-  #next = 0;
-
-  constructor(starts: Int32Array, most: { rays: number; items: number }) {
-    this.#starts = starts;
-    this.#most = most;
-    this.rays = Math.min(FIRST_RAYS, most.rays);
-  }
-
-  /** An item with more than `rays` is a part by itself. */
-  take(): Part | undefined {
-    const [starts, item] = [this.#starts, this.#next];
-    const last = Math.min(starts.length - 1, item + this.#most.items);
-    if (item === last) return undefined;
-    do this.#next++;
-    while (this.#next < last && starts[this.#next + 1] - starts[item] <= this.rays);
-    return { item, end: this.#next };
-  }
+  rays = FIRST_RAYS;
 
   /** Learns from a dispatch that is done. */
-  pace(rays: number, milliseconds: number): void {
+  learn(rays: number, milliseconds: number): void {
     const fitting = Math.ceil((rays * TARGET_MILLISECONDS) / milliseconds);
-    const wanted = milliseconds > TARGET_MILLISECONDS ? fitting : Math.max(this.rays, Math.min(2 * rays, fitting));
-    this.rays = Math.min(this.#most.rays, Math.max(FIRST_RAYS, wanted));
+    const grown = Math.max(this.rays, Math.min(MAX_GROWTH * rays, fitting));
+    this.rays = Math.min(MAX_PART_RAYS, Math.max(FIRST_RAYS, milliseconds > TARGET_MILLISECONDS ? fitting : grown));
   }
 }

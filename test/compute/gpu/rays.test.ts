@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { Gpu } from '../../../dist/compute/gpu/gpu.js';
-import { Parts } from '../../../dist/compute/gpu/parts.js';
+import { cutParts, Pace } from '../../../dist/compute/gpu/parts.js';
 import { loadKernel } from '../../../dist/compute/node/load-kernel.js';
 import { openGpu, requestDevice } from '../../../dist/compute/node/open-gpu.js';
 import { ThreadPool } from '../../../dist/compute/node/thread-pool.js';
@@ -12,17 +12,28 @@ import { listRays, randomTriangles, raysAtEdges } from '../../support/rays.ts';
 import { readBody } from '../../support/scene-files.ts';
 import { describeOnGpu } from '../../support/swiftshader.ts';
 
-test('parts cover every item, grow on a fast device and shrink on a slow one, within its limits', () => {
-  const starts = Int32Array.from({ length: 100_001 }, (_, item) => 100 * item);
-  const parts = new Parts(starts, { rays: 500_000, items: 4000 });
-  const sizes = [];
-  for (let next = 0, part = parts.take(); part; next = part.end, part = parts.take()) {
-    expect(part.item).toBe(next);
-    sizes.push(part.end - part.item);
-    parts.pace(100 * sizes.at(-1), sizes.at(-1) * (part.item < 50_000 ? 0.001 : 0.6));
-  }
-  expect(sizes.reduce((a, b) => a + b)).toBe(100_000);
-  expect([sizes[0], Math.max(...sizes), sizes.at(-2)]).toEqual([20, 4000, 100]);
+test("parts cover every item, within a device's limits", () => {
+  const random = seededRandom(1);
+  const starts = new Int32Array(5001);
+  for (let item = 0; item < 5000; item++) starts[item + 1] = starts[item] + (item === 70 ? 9000 : random() ** 9 * 400);
+  const limits = {
+    maxBufferSize: 160_000,
+    maxStorageBufferBindingSize: 2 ** 30,
+    maxComputeWorkgroupsPerDimension: 150,
+  };
+  const parts = cutParts({ limits }, starts, [{ eachItem: 4 }]);
+  expect([0, ...parts.map(({ end }) => end)]).toEqual([...parts.map(({ item }) => item), 5000]);
+  expect(Math.max(...parts.map(({ item, end }) => end - item))).toBe(150);
+  expect(parts.filter(({ item, end }) => starts[end] - starts[item] > 5000)).toEqual([{ item: 70, end: 71 }]);
+});
+
+test('dispatches grow on a fast device, and shrink on a slow one', () => {
+  const pace = new Pace();
+  const settle = (raysAMillisecond) => {
+    for (let i = 0; i < 5; i++) pace.learn(pace.rays, pace.rays / raysAMillisecond);
+    return pace.rays;
+  };
+  expect([1e6, 1000, 1].map(settle)).toEqual([2 ** 22, 60_000, 2048]);
 });
 
 describeOnGpu('rays on the GPU', () => {
@@ -40,7 +51,7 @@ describeOnGpu('rays on the GPU', () => {
       list.map(([origin, direction]) => [origin, direction, 1e9]),
     );
     const starts = Int32Array.from({ length: list.length + 1 }, (_, i) => i);
-    await device.trace('queries', { ...world, rays, random: { seed: 0 } }, { starts, onProgress });
+    await (await device.trace('queries', { ...world, rays, random: { seed: 0 } }, { starts, onProgress })).read();
     return rays;
   }
 
@@ -110,7 +121,7 @@ describeOnGpu('rays on the GPU', () => {
     });
   });
 
-  test('a signal stops it after the part in hand', async () => {
+  test('a signal stops it after the dispatches in hand', async () => {
     const [world, list] = await soup(7, 60, 1);
     const onProgress = vi.fn(() => stop.abort('enough'));
     await expect(trace(gpu, world, Array(100).fill(list).flat(), onProgress)).rejects.toBe('enough');
