@@ -80,11 +80,12 @@ function litBy(
 function findAreasLit(matrix: SparseMatrix, { weights: areas, centers }: Patches, light: Brightness): Float32Array {
   const { size, starts, ends, columns, values } = matrix;
   const areasLit = new Float32Array(size);
-  const queue: [tile: number, lux: number][] = [];
+  /** Each bright tile, and the irradiance where its light goes. A loop over it meets those that join meanwhile. */
+  const queue = new Map<number, number>();
   const join = (tile: number, lit?: Lit): void => {
     if (!lit) return;
     areasLit[tile] = lit.area;
-    queue.push([tile, lit.lux]);
+    queue.set(tile, lit.lux);
   };
   for (let tile = 0; tile < size; tile++) join(tile, litBy(tile, 1, matrix, areas, light));
   const close = CLOSE * Math.sqrt(wholeArea(areas));
@@ -92,7 +93,7 @@ function findAreasLit(matrix: SparseMatrix, { weights: areas, centers }: Patches
   for (const [tile, lux] of queue) {
     for (let at = starts[tile]; at < ends[tile]; at++) {
       const other = columns[at];
-      if (areasLit[other] > 0) continue;
+      if (queue.has(other)) continue;
       if (gap(tile, other, 0) ** 2 + gap(tile, other, 1) ** 2 + gap(tile, other, 2) ** 2 > close ** 2) continue;
       const area = (areasLit[tile] * values[at]) / areas[tile];
       const strong = GAP_GAIN * Math.max(light.irradiance[other], light.peak[other]) > CONTRAST * lux;
