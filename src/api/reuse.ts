@@ -45,7 +45,7 @@ export async function adaptLayout(kernel: Kernel, layout: Layout, before: Scene,
     sampled.materials.color.set(color);
     sampled.materials.emission.set(emission);
     sampled.materials.emitsBoth.set(emitsBoth);
-    const landmarks = findLandmarks(kernel.arena, scene, sampled, sampled.components.roots);
+    const landmarks = findLandmarks(kernel.arena, scene, sampled);
     const backs = await findVisibleBacks(kernel, scene, sampled, landmarks);
     return (
       isDeepStrictEqual(backs, await findVisibleBacks(kernel, scene, sampled, sampled.landmarks)) &&

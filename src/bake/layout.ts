@@ -39,7 +39,7 @@ export async function layOut(
   stages: Stages,
   room = roomForTexels(scene),
 ): Promise<Layout> {
-  const { arena, workers } = kernel;
+  const { arena } = kernel;
   const { tileSize } = scene.settings;
   const { survey, unwrapped, grading } = await stages.run('charts', () => chartScene(kernel, scene));
   return stages.run('texels', async () => {
@@ -53,7 +53,7 @@ export async function layOut(
     checkTiles(scene, tiles.count, tileSize);
     const seams = await findSeams(kernel, sampled);
     const packing = packCharts(scene, charts, survey.triangles);
-    const meshes = await buildMeshes(workers, { ...sampled, charts }, packing);
+    const meshes = await buildMeshes(kernel, scene, survey, charts, packing);
     return { sampled, parts, tiles, seams, packing, meshes, grading, warnings: unwrapped.warnings };
   });
 }

@@ -1,6 +1,6 @@
 import type { Diagnostics, LinearSystem, SolveOutcome } from './diagnostics.js';
 import type { SceneDocument } from './document.js';
-import type { Blend } from './geometry/mesh.js';
+import type { Blends } from './geometry/blends.js';
 import type { Vector } from './geometry/vector.js';
 import type { AtlasMaps } from './maps.js';
 import type { Material } from './material.js';
@@ -70,7 +70,7 @@ export interface BakedMesh {
   tangents?: Float32Array;
   /** Which vertex of the surface's mesh each one is. Numbers past that mesh's last go on into `blends`. */
   sourceVertices?: Uint32Array;
-  blends?: readonly Blend[];
+  blends?: Blends;
 }
 
 export interface Atlas {

@@ -1,8 +1,7 @@
 // A barrier is a contact with open surface close on both sides, and no short way round. No chart may hold both.
-import { reserve } from '../../compute/arrays.kernel';
+import { Ints, reserve } from '../../compute/arrays.kernel';
 import { hitBack, hitDistance, hitFace, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
-import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
-import { cornerOf, marginOf, pointAt } from '../../compute/rays/surface.kernel';
+import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import {
@@ -10,26 +9,28 @@ import {
   addScaled,
   cross,
   dot,
-  dotFour,
   length,
-  lower,
   normalize,
   scale,
   splat,
   sub,
-  upper,
-  vector,
+  withW,
   wOf,
-  xOf,
-  yOf,
-  zOf,
 } from '../../compute/vector.kernel';
 import { REACH } from './contacts.kernel';
+import { enter, GRID_SHIFT, keyOfCell, lookUp } from './dictionary.kernel';
 import { isEnclosed, LITTLE_DOUBT, RAYS, SOME_DOUBT, seesLight, startsInSolid } from './enclosure.kernel';
-import { clip } from './polygon.kernel';
-import { barriers, contacts, density, flanks, units } from './tables.kernel';
+import { barriers, contacts, density } from './tables.kernel';
 import { planeOf } from './texel.kernel';
+import { unitOf } from './topology.kernel';
 
+declare namespace listing {
+  const triangleCount: i32;
+  const count: Ints;
+}
+
+/** In texels: the widest gap in a line of barriers that is closed. */
+const GAP: f32 = 2;
 /** Texels from one point at which a contact is judged to the next. */
 const SPACING: f32 = 2.5;
 /** A way round that strays no more than this many texels makes two sides one space, as around a chair leg. */
@@ -37,8 +38,8 @@ const DETOUR: f32 = 1.5;
 /** The most faces that are passed on the way through a wall. */
 const MAX_LAYERS = 6;
 
-/** The verdict on a contact behind which the surface runs on, but needs no cut. @shared */
-export const HARMLESS: u8 = 1;
+/** The verdict on a contact behind which the surface runs on, but needs no cut. */
+const HARMLESS: u8 = 1;
 /** @shared */
 export const BARRIER: u8 = 2;
 /** @shared */
@@ -55,7 +56,7 @@ const found = reserve<v128>(1);
 function landsOnHost(point: v128, depth: f32): bool {
   const plane = planeOf(hostFace);
   if (!nearestHit(point, scale(plane, -1), depth, SOLID) || (hitBack as i32) !== (hostFace & 1)) return false;
-  const same = units.ofSurface[triangles.surface[hitTriangle]] === units.ofSurface[triangles.surface[hostFace >> 1]];
+  const same = unitOf(hitTriangle) === unitOf(hostFace >> 1);
   return same && dot(triangles.planes[hitTriangle], triangles.planes[hostFace >> 1]) > 0.3;
 }
 
@@ -130,14 +131,14 @@ export function judgeContact(contact: i32): void {
   const from = contacts.ends[2 * contact];
   const span = sub(contacts.ends[2 * contact + 1], from);
   const level = addScaled(blocker, plane, -dot(blocker, plane));
-  const forward = f32x4.replace_lane(normalize(level), 3, 0);
+  const forward = withW(normalize(level), 0);
   const clearance = (margin * 6) / length(level);
   const up = scale(plane, DETOUR * texelSize);
   const aside = cross(up, forward);
   const count = ceil(length(span) / (SPACING * texelSize)) as i32;
   for (let i = 0; i < count; i++) {
     const point = addScaled(from, span, ((i as f32) + 0.47) / (count as f32));
-    const start = f32x4.replace_lane(addScaled(point, plane, 2 * margin), 3, wOf(point) + 2 * margin);
+    const start = withW(addScaled(point, plane, 2 * margin), wOf(point) + 2 * margin);
     const seed = hostFace + 977 * contacts.blockers[contact] + i;
     const behind = lookAcross(start, scale(forward, -1), clearance, MAX_LAYERS, seed, i === 0 && count > 1);
     if (behind === NOTHING) continue;
@@ -152,56 +153,36 @@ export function judgeContact(contact: i32): void {
   }
 }
 
-/** A triangle in a barrier's frame: along it, across it, and over it. */
-const polygon = reserve<v128>(8);
-const clipped = reserve<v128>(8);
-
-function addFlank(barrier: i32, triangle: i32, left: bool): void {
-  const flank = atomic.add<i32>(flanks.count.slot(0), 1);
-  if (flank >= flanks.capacity) return;
-  flanks.triangles[flank] = triangle;
-  flanks.sides[flank] = 2 * barrier + (left as i32);
+/** The cell of a coarse grid in which an end of a contact lies, on its host's surface. */
+function cellOf(contact: i32, end: i32): u64 {
+  const host = contacts.faces[contact] >> 1;
+  const place = scale(contacts.ends[2 * contact + end], 1 / (GAP * density.texelSizes[host]));
+  return keyOfCell(f32x4.floor(add(place, splat(GRID_SHIFT))), triangles.surface[host]);
 }
 
-/** @job For each barrier: lists the triangles within reach of it, and the side of it that each lies on. */
-export function flankBarrier(barrier: i32): void {
-  const from = barriers.ends[2 * barrier];
-  const to = barriers.ends[2 * barrier + 1];
-  const plane = barriers.planes[barrier];
-  const size = length(sub(to, from));
-  const along = scale(sub(to, from), 1 / size);
-  const across = cross(plane, along);
-  const reach = REACH * wOf(plane);
-  const spread = scale(addScaled(f32x4.abs(across), f32x4.abs(plane), 0.5), reach);
-  const end = min(size / 4, 0.01 * wOf(plane));
-  const low = sub(lower(from, to), spread);
-  const high = add(upper(from, to), spread);
-  const xs = vector(xOf(along), xOf(across), xOf(plane));
-  const ys = vector(yOf(along), yOf(across), yOf(plane));
-  const zs = vector(zOf(along), zOf(across), zOf(plane));
-  if (size < 2 * reach) findOverlaps(low, high, from, along, 0, size);
-  else findOverlaps(low, high, from, across, -reach, reach);
-  for (let triangle = nextOverlap(); triangle >= 0; triangle = nextOverlap()) {
-    if (units.ofSurface[triangles.surface[triangle]] !== barriers.units[barrier]) continue;
-    if (dot(triangles.planes[triangle], plane) <= 0) continue;
-    for (let i = 0; i < 3; i++) polygon[i] = dotFour(sub(cornerOf(triangle, i), from), xs, ys, zs);
-    const least = lower(polygon[0], lower(polygon[1], polygon[2]));
-    const most = upper(polygon[0], upper(polygon[1], polygon[2]));
-    if (xOf(most) < end || xOf(least) > size - end || yOf(most) < -reach || yOf(least) > reach) continue;
-    // One that lies to one side, and low enough, is a flank whatever part of it is near.
-    const aside = max(yOf(least), -yOf(most));
-    if (aside > 0 && max(yOf(most), -yOf(least)) < reach && max(zOf(most), -zOf(least)) < aside) {
-      addFlank(barrier, triangle, yOf(least) > 0);
-      continue;
+function addBarrier(contact: i32): void {
+  const barrier = listing.count[0]++;
+  const face = contacts.faces[contact];
+  for (let end = 0; end < 2; end++) {
+    const point = contacts.ends[2 * contact + end];
+    barriers.ends[2 * barrier + end] = addScaled(point, planeOf(face), -wOf(point));
+  }
+  barriers.hosts[barrier] = face >> 1;
+  barriers.planes[barrier] = withW(triangles.planes[face >> 1], density.texelSizes[face >> 1]);
+  barriers.units[barrier] = unitOf(face >> 1);
+}
+
+/**
+ * @job Once: lists the barriers, and the harmless contacts that end near one. A chart could otherwise slip through
+ * where a line of barriers is broken, as it is wherever something else covers it.
+ */
+export function listBarriers(_: i32): void {
+  for (let end = 0; end < 2 * contacts.count[0]; end++)
+    if (contacts.verdicts[end >> 1] === BARRIER) enter(cellOf(end >> 1, end & 1), 0);
+  for (let host = 0; host < listing.triangleCount; host++) {
+    for (let contact = contacts.heads[host] - 1; contact >= 0; contact = contacts.links[contact] - 1) {
+      if (contacts.verdicts[contact] && max(lookUp(cellOf(contact, 0)), lookUp(cellOf(contact, 1))) >= 0)
+        addBarrier(contact);
     }
-    let count = clip(polygon, 3, clipped, f32x4(-1, 0, 0, 0), -end);
-    count = clip(clipped, count, polygon, f32x4(1, 0, 0, 0), size - end);
-    if (count < 3) continue;
-    count = clip(polygon, count, clipped, f32x4(0, -1, 0, 0), reach);
-    count = clip(clipped, count, polygon, f32x4(0, 1, 0, 0), reach);
-    let middle = splat(0);
-    for (let i = 0; i < count; i++) middle = addScaled(middle, polygon[i], 1 / (count as f32));
-    if (count < 3 || abs(zOf(middle)) > abs(yOf(middle)) + 0.1 * wOf(plane)) continue;
-    addFlank(barrier, triangle, yOf(middle) > 0);
   }
 }

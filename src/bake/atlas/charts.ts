@@ -5,17 +5,15 @@ import { LIMITS } from '../../model/limits.js';
 import type { SizedScene, Surface } from '../../model/scene.js';
 import type { SizedSurvey } from './survey.js';
 import type { Unwrapped } from './unwrap.js';
-import type { Unwrapping } from './unwrap-task.js';
 
-export type Charts = Data['charts'] &
-  Unwrapping & {
-    /** Of the surfaces' charts. */
-    count: number;
-    /** Of all charts, with the sensors. */
-    total: number;
-    /** How many times wider its tiles are than the settings say. They widen with fitted texels, and by `tileGrade`. */
-    grades: Float32Array;
-  };
+export type Charts = Data['charts'] & {
+  /** Of the surfaces' charts. */
+  count: number;
+  /** Of all charts, with the sensors. */
+  total: number;
+  /** How many times wider its tiles are than the settings say. They widen with fitted texels, and by `tileGrade`. */
+  grades: Float32Array;
+};
 
 /** Fitted tiles widen as a `texel-scale` widens texels, so that a vast, coarse ground leaves them to what stands on it. */
 export function tileGrade({ texelScale }: Surface): number {
@@ -41,21 +39,21 @@ function setBudgets({ count, firstTexel, budgets }: Charts): void {
   for (let chart = 0; budget < 1 && chart < count; chart++) if (isSmall(chart)) budgets[chart] = budget;
 }
 
-/** Numbers the unwrapped charts, with a second copy of each whose back can be seen. */
+/** Makes a chart of each island, and a second of each whose back can be seen. */
 export function listCharts(
   arena: Arena,
   scene: SizedScene,
   survey: SizedSurvey,
-  { unwrapping, rows }: Unwrapped,
+  { unwrapping, islands }: Unwrapped,
 ): Charts {
   const { backs } = survey.sides;
   const sides: number[] = [];
-  for (let row = 0; 5 * row < rows.length; row++) {
-    sides.push(2 * row);
-    let at = rows[5 * row];
-    while (at < rows[5 * row + 1] && !backs[unwrapping.order[at]]) at++;
-    if (at < rows[5 * row + 1]) sides.push(2 * row + 1);
-  }
+  islands.forEach(({ start, end }, island) => {
+    sides.push(2 * island);
+    let at = start;
+    while (at < end && !backs[unwrapping.order[at]]) at++;
+    if (at < end) sides.push(2 * island + 1);
+  });
   const total = sides.length + scene.sensors.length;
   const charts: Charts = {
     ...unwrapping,
@@ -73,13 +71,13 @@ export function listCharts(
     ofFace: arena.array(Int32Array, 2 * backs.length).fill(-1),
   };
   sides.forEach((side, chart) => {
-    const row = 5 * (side >> 1);
+    const island = islands[side >> 1];
     const back = side & 1;
-    charts.start[chart] = rows[row];
-    charts.end[chart] = rows[row + 1];
-    charts.width[chart] = rows[row + 2];
-    charts.height[chart] = rows[row + 3];
-    charts.texelSize[chart] = rows[row + 4];
+    charts.start[chart] = island.start;
+    charts.end[chart] = island.end;
+    charts.width[chart] = island.width;
+    charts.height[chart] = island.height;
+    charts.texelSize[chart] = island.texelSize;
     charts.back[chart] = back;
     const first = charts.order[charts.start[chart]];
     const surface = scene.surfaces[survey.triangles.surface[first]];

@@ -22,7 +22,7 @@ import { HAIR } from './enclosure.kernel';
 import { components, contacts, density, sides } from './tables.kernel';
 import { planeOf } from './texel.kernel';
 
-/** Texels this far apart can share light through the fill and filtering: twice the diagonal of one. @shared */
+/** Texels this far apart can share light through the fill and filtering: twice the diagonal of one. */
 export const REACH: f32 = 3;
 /** The cosine of the least angle at which two triangles meet, rather than lie on each other. */
 const FLUSH: f32 = 0.9999;
@@ -34,10 +34,14 @@ const CLUTTER: f32 = 4;
 /** The blocker's corners from the lowest, with their heights over the host in the fourth lane. */
 const corners = reserve<v128>(3);
 
-function isClutter(triangle: i32, texelSize: f32): bool {
+/** Of a triangle's component. */
+function widthOf(triangle: i32): f32 {
   const component = components.ofTriangle[triangle];
-  const size = largest(sub(components.boxes[2 * component + 1], components.boxes[2 * component]));
-  return size < CLUTTER * texelSize || isSeeThrough(triangle);
+  return largest(sub(components.boxes[2 * component + 1], components.boxes[2 * component]));
+}
+
+function isClutter(triangle: i32, texelSize: f32): bool {
+  return widthOf(triangle) < CLUTTER * texelSize || isSeeThrough(triangle);
 }
 
 function isCornerOf(triangle: i32, point: v128): bool {
@@ -71,6 +75,9 @@ function addContact(face: i32, blocker: i32, from: v128, to: v128): void {
   if ((end - start) * length(span) < 16 * margin) return;
   const contact = atomic.add<i32>(contacts.count.slot(0), 1);
   if (contact >= contacts.capacity) return;
+  contacts.links[contact] = contacts.heads[host];
+  contacts.heads[host] = contact + 1;
+  contacts.sizes[contact] = min(widthOf(host), widthOf(blocker)) / density.texelSizes[host];
   contacts.faces[contact] = face;
   contacts.blockers[contact] = blocker;
   contacts.ends[2 * contact] = addScaled(from, span, start);
@@ -115,7 +122,7 @@ function meet(face: i32, blocker: i32, plane: v128, texelSize: f32): void {
   }
 }
 
-/** @job For each triangle: adds its contacts as a host, in no particular order. */
+/** @job For each triangle: adds its contacts as a host. */
 export function findContacts(host: i32): void {
   const a = cornerOf(host, 0);
   const b = cornerOf(host, 1);

@@ -1,27 +1,18 @@
 // Where no texel size is given, the fitted one is for open ground. Rooms get the texels that they would get alone,
 // and what stands near other things gets as many as can be spared.
-import { jobs } from '../../compute/boundary.js';
+import { CELL_TEXELS, type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import type { Geometry } from '../../compute/rays/bvh.js';
-import type { Vector } from '../../model/geometry/vector.js';
 import type { Scene } from '../../model/scene.js';
 import { fitTexelCount, fitTexelSize } from '../../model/settings.js';
-import { collect } from './collect.js';
-import type { Survey } from './survey.js';
-import { maxChartSize } from './unwrap.js';
-import { CELL_TEXELS, Zone } from './zones.js';
+import { allocateDictionary, collect } from './collect.js';
+import { groupBy } from './groups.js';
+import { maxEdgeTexels } from './limits.js';
+import type { SizedSurvey, Survey } from './survey.js';
 
-/** A sample of the surface near which something stands. Lengths are in metres. */
-interface Spot {
-  position: Vector;
-  radius: number;
-  /** The texel size that it calls for. */
-  wanted: number;
-  /** Indoors: the area and triangles that it stands for, and how far it sees. Otherwise 0. */
-  area: number;
-  triangles: number;
-  depth: number;
-}
+/** The zones of finer texels, and their cells. An even scene has none. */
+export type Zoning = Pick<Data, 'zones' | 'dictionary'>;
+
+type Spots = Data['spots'];
 
 /** In metres: no texel outdoors is made finer than this, and a scene whose own are about so fine stays even. */
 const FINE = 0.025;
@@ -37,88 +28,97 @@ const BUILDING = 2.5;
 /** A room's area is at least this many times the square of its depth. Less is a nook outdoors. */
 const ROOM = 5;
 
-function findSpots(kernel: Kernel, survey: Survey, texelSize: number): Promise<Spot[]> {
+/** Surface runs through about one in three of the cells around a spot. */
+const TEXELS_IN_CELL = CELL_TEXELS ** 2 / 3;
+/** A guess at the cells of all zones. */
+const CELLS = 100_000;
+
+function findSpots(kernel: Kernel, survey: Survey, texelSize: number): Promise<Spots> {
   const { arena } = kernel;
   const few = Math.max(1, Math.min(MAX_FEW, SPOTS / survey.triangles.count));
-  return arena.scope(async () => {
-    const { count, items, positions, needs } = await collect(kernel, 3 * SPOTS, async (list) => {
-      const [positions, needs] = [arena.vectors(list.capacity), arena.vectors(list.capacity)];
-      const items = arena.array(Int32Array, list.capacity);
-      const spots = { ...list, items, positions, needs, texelSize, few };
-      await jobs.probeTriangle(kernel, survey.triangles.count, { ...survey, spots });
-      await jobs.probeLight(kernel, survey.landmarks.lights, { ...survey, spots });
-      return spots;
-    });
-    // Sums must not depend on the threads. One thread finds all of an item's spots, so their own order is fixed.
-    const order = Array.from({ length: count[0] }, (_, spot) => spot).sort((a, b) => items[a] - items[b] || a - b);
-    return order.map((spot): Spot => {
-      const [x, y, z, radius] = positions.subarray(4 * spot, 4 * spot + 4);
-      const [wanted, area, triangles, depth] = needs.subarray(4 * spot, 4 * spot + 4);
-      return { position: [x, y, z], radius, wanted, area, triangles, depth };
-    });
+  return collect(kernel, 3 * SPOTS, async (list) => {
+    const [positions, needs] = [arena.vectors(list.capacity), arena.vectors(list.capacity)];
+    const spots = { ...list, triangles: arena.array(Int32Array, list.capacity), positions, needs, texelSize, few };
+    await jobs.probeTriangle(kernel, survey.triangles.count, { ...survey, spots });
+    await jobs.probeLight(kernel, survey.landmarks.lights, { ...survey, spots });
+    return spots;
   });
 }
 
 /** The texel size that the rooms would get with nothing around them, or infinity if there are none. */
-function fitRooms(indoors: Spot[]): number {
-  const total = (value: (spot: Spot) => number): number => indoors.reduce((sum, spot) => sum + value(spot), 0);
-  const area = total((spot) => spot.area);
-  const depth = total((spot) => spot.area * spot.depth) / area;
-  if (!(area > ROOM * depth ** 2)) return Infinity;
-  return fitTexelSize(BUILDING * area, BUILDING * total((spot) => spot.triangles));
+function fitRooms({ arena }: Kernel, survey: Survey, { count, triangles: hosts, needs }: Spots): number {
+  let [area, triangles, volume] = [0, 0, 0];
+  // Sums must not depend on the threads. One thread finds all of a triangle's spots, so their own order is fixed.
+  for (const spot of groupBy(arena, hosts.subarray(0, count[0]), survey.triangles.count).members) {
+    area += needs[4 * spot + 1];
+    triangles += needs[4 * spot + 2];
+    volume += needs[4 * spot + 1] * needs[4 * spot + 3];
+  }
+  return area > ROOM * (volume / area) ** 2 ? fitTexelSize(BUILDING * area, BUILDING * triangles) : Infinity;
 }
 
-/** The zones of finer texels, from the coarsest, each within the one before it. There are none in an even scene. */
-export async function findZones(kernel: Kernel, scene: Scene, survey: Survey): Promise<Zone[]> {
-  const largest = scene.settings.texelSize / LEAST_STEP;
-  if (!scene.fittedTexels || largest < FINE) return [];
-  const spots = await findSpots(kernel, survey, scene.settings.texelSize);
-  const indoors = spots.filter(({ area }) => area > 0);
-  const roomSize = fitRooms(indoors);
+function allocateZones({ arena }: Kernel, texelSizes: number[], finest: number): Data['zones'] {
+  return {
+    count: 0,
+    finest,
+    texelSizes: arena.copy(Float32Array, texelSizes),
+    tags: arena.array(Int32Array, texelSizes.length),
+  };
+}
+
+export async function findZones(kernel: Kernel, scene: Scene, survey: Survey): Promise<Zoning> {
+  const { texelSize } = scene.settings;
+  const largest = texelSize / LEAST_STEP;
+  if (!scene.fittedTexels || largest < FINE)
+    return { zones: allocateZones(kernel, [], 0), dictionary: allocateDictionary(kernel, 0) };
+  const spots = await findSpots(kernel, survey, texelSize);
+  const roomSize = fitRooms(kernel, survey, spots);
   const hasRooms = roomSize <= largest;
-  const finest = hasRooms
-    ? roomSize
-    : scene.settings.texelSize / 2 ** Math.floor(Math.log2(scene.settings.texelSize / FINE));
-  const zones: Zone[] = [];
-  let spare = Math.max(LEAST_SPARE, fitTexelCount(survey.triangles.count));
-  for (let level = Math.floor(Math.log2(largest / finest)); level >= 0; level--) {
-    const size = finest * 2 ** level;
-    const wanting = size < FINE || spare <= 0 ? [] : spots.filter(({ wanted }) => wanted < 2 * size);
-    // Surface runs through about one in three of the cells around a spot.
-    const texelsOf = ({ cellCount }: Zone): number => (cellCount / 3) * CELL_TEXELS ** 2;
-    let zone = new Zone(size, finest);
-    for (const { position, radius } of wanting)
-      if (texelsOf(zone) < spare) zone.add(position, Math.min(radius, 4 * CELL_TEXELS * size));
-    spare -= texelsOf(zone);
-    if (spare <= 0) zone = new Zone(size, finest);
-    if (hasRooms)
-      for (const { position, radius } of indoors) zone.add(position, Math.min(radius, 4 * CELL_TEXELS * size));
-    if (zone.cellCount === 0) break;
-    zones.push(zone);
-  }
-  return zones;
+  const finest = hasRooms ? roomSize : texelSize / 2 ** Math.floor(Math.log2(texelSize / FINE));
+  const levels = Math.floor(Math.log2(largest / finest)) + 1;
+  const sizes = Array.from({ length: levels }, (_, level) => finest * 2 ** (levels - 1 - level));
+  return collect(kernel, CELLS, async ({ capacity, count }) => {
+    const zones = allocateZones(kernel, sizes, finest);
+    const dictionary = allocateDictionary(kernel, capacity, count);
+    /** Stops soon after `most` cells, and returns how many it added. */
+    const fill = async (level: number, indoors: boolean, most = Infinity): Promise<number> => {
+      const before = count[0];
+      const room = { ...dictionary, capacity: Math.min(capacity, before + Math.ceil(most)) };
+      await jobs.addToZone(kernel, spots.count[0], {
+        zones,
+        spots,
+        dictionary: room,
+        filling: { level, indoors: Number(indoors) },
+      });
+      return count[0] - before;
+    };
+    let spare = Math.max(LEAST_SPARE, fitTexelCount(survey.triangles.count)) / TEXELS_IN_CELL;
+    for (const [level, size] of sizes.entries()) {
+      zones.tags[level] = level;
+      let cells = size < FINE || spare <= 0 ? 0 : await fill(level, false, spare);
+      spare -= cells;
+      // A zone that takes too many starts anew, without the outdoors.
+      if (spare <= 0) [zones.tags[level], cells] = [~level, 0];
+      if (hasRooms) cells += await fill(level, true);
+      if (cells === 0) break;
+      zones.count++;
+    }
+    return { zones, dictionary };
+  });
 }
 
-/** The size of each triangle's texels, in metres: that of the finest zone that holds its middle and lets it fit an atlas. */
-export function sizeTexels(
-  scene: Scene,
-  { vertices, triangles }: Geometry,
-  zones: readonly Zone[],
-  sizes: Float32Array,
-): void {
-  const { positions: p } = vertices;
-  for (let triangle = 0; triangle < triangles.count; triangle++) {
-    const { texelScale } = scene.surfaces[triangles.surface[triangle]];
-    sizes[triangle] = scene.settings.texelSize / texelScale;
-    if (zones.length === 0) continue;
-    const [a, b, c] = [0, 1, 2].map((corner) => 4 * triangles.indices[3 * triangle + corner]);
-    const [x, y, z] = [0, 1, 2].map((axis) => (p[a + axis] + p[b + axis] + p[c + axis]) / 3);
-    for (const zone of zones) {
-      if (!zone.holds(x, y, z)) break;
-      const edge = (from: number, to: number): number =>
-        Math.hypot(p[from] - p[to], p[from + 1] - p[to + 1], p[from + 2] - p[to + 2]);
-      if (Math.max(edge(a, b), edge(b, c), edge(c, a)) * texelScale > (maxChartSize(scene) - 2) * zone.texelSize) break;
-      sizes[triangle] = zone.texelSize / texelScale;
-    }
-  }
+export async function sizeTexels(kernel: Kernel, scene: Scene, survey: Survey, zoning: Zoning): Promise<SizedSurvey> {
+  const { arena } = kernel;
+  const scales = scene.surfaces.map(({ texelScale }) => texelScale);
+  const sizing = {
+    texelScales: arena.copy(Float32Array, scales),
+    statedSizes: arena.copy(
+      Float32Array,
+      scales.map((scale) => scene.settings.texelSize / scale),
+    ),
+    maxEdge: maxEdgeTexels(scene),
+  };
+  const density = { texelSizes: arena.array(Float32Array, survey.triangles.count) };
+  await jobs.sizeTexels(kernel, survey.triangles.count, { ...survey, ...zoning, sizing, density });
+  return { ...survey, density };
 }

@@ -11,8 +11,7 @@ export type Landmarks = Data['landmarks'];
 export function findLandmarks(
   arena: Arena,
   scene: Scene,
-  { vertices, triangles }: Geometry,
-  components: Int32Array,
+  { vertices, triangles, components }: Geometry & Pick<Data, 'components'>,
 ): Landmarks {
   const marks: [position: Vector, owner: number][] = [];
   for (const light of scene.lights) {
@@ -21,8 +20,9 @@ export function findLandmarks(
     else if (light.kind !== 'sky') marks.push([subtract(light.position, triangles.origin), owner]);
   }
   const emits = scene.materials.map(({ emission }) => !isBlack(emission));
-  for (let triangle = 0; triangle < triangles.count; triangle++) {
-    if (components[triangle] !== triangle || !emits[triangles.material[triangle]]) continue;
+  for (let component = 0; component < components.count; component++) {
+    const triangle = components.members[components.first[component]];
+    if (!emits[triangles.material[triangle]]) continue;
     const [a, b, c] = triangles.indices.subarray(3 * triangle, 3 * triangle + 3);
     const { positions: p } = vertices;
     const [x, y, z] = [0, 1, 2].map(
@@ -30,7 +30,7 @@ export function findLandmarks(
         (p[4 * a + axis] + p[4 * b + axis] + p[4 * c + axis]) / 3 +
         triangles.planes[4 * triangle + axis] * triangles.planes[4 * triangle + 3],
     );
-    marks.push([[x, y, z], triangle]);
+    marks.push([[x, y, z], component]);
   }
   const lights = marks.length;
   for (const { position } of [...scene.cameras, ...scene.sensors])

@@ -2,7 +2,7 @@ import potpack from 'potpack';
 import type { Triangles } from '../../compute/rays/triangles.js';
 import type { Scene } from '../../model/scene.js';
 import type { Charts } from './charts.js';
-import { GUTTER } from './unwrap.js';
+import { GUTTER } from './limits.js';
 
 export interface Page {
   width: number;

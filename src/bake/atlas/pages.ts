@@ -2,8 +2,8 @@ import { sharedArray } from '../../compute/shared.js';
 import type { Workers } from '../../compute/workers.js';
 import { type AtlasMaps, listMaps, MAP_FORMATS, type MapKind } from '../../model/maps.js';
 import type { Charts } from './charts.js';
+import { GUTTER } from './limits.js';
 import type { Packing } from './pack.js';
-import { GUTTER } from './unwrap.js';
 
 type Values = Float32Array | Int32Array;
 

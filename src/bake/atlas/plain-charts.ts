@@ -3,9 +3,8 @@ import type { Kernel } from '../../compute/kernel.js';
 import type { Geometry } from '../../compute/rays/bvh.js';
 import { dot, subtract, type Vector } from '../../model/geometry/vector.js';
 import type { Scene } from '../../model/scene.js';
-import { moveUvs } from './sheet.js';
 import type { SizedSurvey } from './survey.js';
-import type { Unwrapped } from './unwrap.js';
+import { scaleUvs, type Unwrapped } from './unwrap.js';
 
 /** How many times wider a plain chart's texels are made. */
 const COARSENING = 8;
@@ -33,12 +32,11 @@ export async function coarsenPlainCharts(
   kernel: Kernel,
   scene: Scene,
   survey: SizedSurvey,
-  { unwrapping, rows }: Unwrapped,
+  { unwrapping, islands }: Unwrapped,
 ): Promise<number[]> {
-  const chosen: number[] = [];
-  for (let row = 0; row < rows.length; row += 5) if (rows[row + 2] * rows[row + 3] >= LEAST_TEXELS) chosen.push(row);
+  const chosen = islands.filter(({ width, height }) => width * height >= LEAST_TEXELS);
   const verdicts = await kernel.arena.scope(async () => {
-    const ranges = chosen.flatMap((row) => [rows[row], rows[row + 1]]);
+    const ranges = chosen.flatMap(({ start, end }) => [start, end]);
     const candidates = {
       ranges: kernel.arena.copy(Int32Array, ranges),
       verdicts: kernel.arena.array(Uint8Array, ranges.length),
@@ -46,8 +44,8 @@ export async function coarsenPlainCharts(
     await jobs.judgeChart(kernel, chosen.length, { ...survey, charts: unwrapping, candidates });
     return candidates.verdicts.slice();
   });
-  return chosen.flatMap((row, candidate) => {
-    const [start, end, width, height] = rows.subarray(row, row + 4);
+  return chosen.flatMap((island, candidate) => {
+    const { start, end, width, height } = island;
     const triangles = unwrapping.order.subarray(start, end);
     const exposed = [0, 1].flatMap((back) =>
       verdicts[2 * candidate + back] === EXPOSED_CHART ? 2 * triangles[0] + back : [],
@@ -59,9 +57,9 @@ export async function coarsenPlainCharts(
       Math.max(side > 1 ? least : 0, Math.ceil((side - 1) / COARSENING)),
     );
     const [scaleU, scaleV] = [across / (width - 1) || 1, down / (height - 1) || 1];
-    moveUvs(unwrapping.uvs, triangles, [scaleU, (1 - scaleU) / 2, scaleV, (1 - scaleV) / 2]);
+    scaleUvs(unwrapping.uvs, triangles, [scaleU, scaleV]);
     const factor = 1 / Math.min(scaleU, scaleV);
-    rows.set([across + 1, down + 1, rows[row + 4] * factor], row + 2);
+    Object.assign(island, { width: across + 1, height: down + 1, texelSize: island.texelSize * factor });
     for (const triangle of triangles) survey.density.texelSizes[triangle] *= factor;
     return exposed;
   });

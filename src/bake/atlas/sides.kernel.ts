@@ -58,8 +58,7 @@ function isBackSeen(component: i32): bool {
       return true;
   }
   for (let mark = 0; mark < landmarks.count; mark++) {
-    if (landmarks.owners[mark] !== components.members[first] && holds(component, landmarks.positions[mark]))
-      return true;
+    if (landmarks.owners[mark] !== component && holds(component, landmarks.positions[mark])) return true;
   }
   return false;
 }

@@ -1,28 +1,12 @@
 // Samples how closely the scene's surfaces are surrounded, which says how fine their light can be.
-import { Ints, Vectors } from '../../compute/arrays.kernel';
 import { hitDistance, SOLID } from '../../compute/rays/hit.kernel';
 import { areaOf, marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { coneDirection, golden, hash, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
 import { addScaled, vector, withW } from '../../compute/vector.kernel';
 import { hitIsUnlit, RAYS, rayOf } from './enclosure.kernel';
-import { landmarks, sides } from './tables.kernel';
+import { landmarks, sides, spots } from './tables.kernel';
 import { planeOf } from './texel.kernel';
-
-declare namespace spots {
-  const count: Ints;
-  const capacity: i32;
-  /** The fitted one, in metres. */
-  const texelSize: f32;
-  /** The most spots that a triangle gets, unless it is large. */
-  const few: f32;
-  /** The item that found it. */
-  const items: Ints;
-  /** The fourth lane is the radius of the surface that it speaks for. */
-  const positions: Vectors;
-  /** The texel size that it calls for; then, if it is indoors, its area, its triangles, and how far its rays go. */
-  const needs: Vectors;
-}
 
 /** A triangle gets a spot for each so many m², up to a few. A large one has them this many fitted texels apart. */
 const SPOT_AREA: f32 = 0.25;
@@ -36,10 +20,10 @@ const TEXELS_IN_VIEW: f32 = 128;
 const TEXELS_TO_LAMP: f32 = 16;
 const LAMP_RAYS = 64;
 
-function addSpot(item: i32, position: v128, needs: v128): void {
+function addSpot(triangle: i32, position: v128, needs: v128): void {
   const spot = atomic.add<i32>(spots.count.slot(0), 1);
   if (spot >= spots.capacity) return;
-  spots.items[spot] = item;
+  spots.triangles[spot] = triangle;
   spots.positions[spot] = position;
   spots.needs[spot] = needs;
 }
@@ -100,5 +84,5 @@ export function probeLight(mark: i32): void {
     nearest = hitDistance;
     point = addScaled(origin, direction, nearest);
   }
-  if (nearest < Infinity) addSpot(~mark, withW(point, nearest), vector(nearest / TEXELS_TO_LAMP, 0, 0));
+  if (nearest < Infinity) addSpot(-1, withW(point, nearest), vector(nearest / TEXELS_TO_LAMP, 0, 0));
 }

@@ -14,6 +14,7 @@ export declare namespace landmarks {
 
 /** Connected components of the meshes. */
 export declare namespace components {
+  const count: i32;
   const first: Ints;
   const members: Ints;
   const ofTriangle: Ints;
@@ -25,9 +26,40 @@ export declare namespace sides {
   const backs: Bytes;
 }
 
+/** A unit is one surface, or all in a row that share a supplied layout. It has the number of its first surface. */
 export declare namespace units {
-  /** Surfaces with the same number here may share a chart. */
   const ofSurface: Ints;
+  /** For each surface, whether it has a supplied layout. */
+  const supplied: Bytes;
+}
+
+/** A point is one of the vertices that lie at the same position, and stands for them all. Which it is, is chance. */
+export declare namespace welding {
+  /** 1 if each unit has points of its own. */
+  const byUnit: i32;
+  /** For each vertex; -1 until it is known. */
+  const points: Ints;
+}
+
+export declare namespace edges {
+  /** The edge of another triangle that runs the opposite way between the same points, or -1. */
+  const opposites: Ints;
+}
+
+/** Samples of the surface near which something stands. */
+export declare namespace spots {
+  const count: Ints;
+  const capacity: i32;
+  /** The fitted one, in metres. */
+  const texelSize: f32;
+  /** The most spots that a triangle gets, unless it is large. */
+  const few: f32;
+  /** The triangle that it lies on, or -1 for that of a lamp. */
+  const triangles: Ints;
+  /** The fourth lane is the radius of the surface that it speaks for. */
+  const positions: Vectors;
+  /** The texel size that it calls for; then, if it is indoors, its area, its triangles, and how far its rays go. */
+  const needs: Vectors;
 }
 
 export declare namespace density {
@@ -39,15 +71,24 @@ export declare namespace density {
 export declare namespace contacts {
   const count: Ints;
   const capacity: i32;
+  /** Each host's, as a linked list. A link is a contact's number plus 1. */
+  const heads: Ints;
+  const links: Ints;
   const faces: Ints;
   const blockers: Ints;
   /** Two a contact, on the blocker. The fourth lane is the height over the face. */
   const ends: Vectors;
+  /** In texels: across the smaller of the two components. */
+  const sizes: Floats;
   /** `BARRIER`, `HARMLESS`, or 0 where the surface ends. */
   const verdicts: Bytes;
 }
 
+/** Lines on surfaces, along which something stands between two spaces. */
 export declare namespace barriers {
+  const count: i32;
+  /** The triangle that it lies on, until that is cut. */
+  const hosts: Ints;
   /** Two a barrier. */
   const ends: Vectors;
   /** The normal of the surface that it lies on, and the texel size there. */
@@ -55,12 +96,65 @@ export declare namespace barriers {
   const units: Ints;
 }
 
-/** Triangles near barriers, each with twice the barrier's number, plus 1 if it lies on the left. */
+/** The sides of barriers that each triangle lies near, as a linked list. A link is a flank's number plus 1. */
 export declare namespace flanks {
   const count: Ints;
   const capacity: i32;
-  const triangles: Ints;
+  const heads: Ints;
+  const links: Ints;
+  /** Twice the barrier's number, plus 1 for its left. */
   const sides: Ints;
+}
+
+/** Where triangles are to be cut. A place is a triangle or, after those, the part below or above a split. */
+export declare namespace plans {
+  /** Of splits. */
+  const count: Ints;
+  const capacity: i32;
+  const triangleCount: i32;
+  /** In metres: no part is made thinner. */
+  const tolerance: f32;
+  /** For each place: its split plus 1, or 0. */
+  const splits: Ints;
+  const planes: Vectors;
+}
+
+/** The polygons that cuts leave. A corner is a point of `welding`, or the complement of a new point. */
+export declare namespace cuts {
+  /** For each new point: the triangle that made it, and the weights of that one's corners. */
+  const positions: Vectors;
+  const hosts: Ints;
+  const weights: Vectors;
+  /** For each vertex, whether it ends an edge that is split. */
+  const touched: Bytes;
+  /** Each is its number of corners, and then those. */
+  const polygons: Ints;
+  /** Where in `polygons` the one at each place of the plans starts, or 0. */
+  const ofPlace: Ints;
+}
+
+/** Charts while they grow. */
+export declare namespace growth {
+  /** The most texels that a chart may span. */
+  const maxSize: f32;
+  /** For each triangle: `FREE`, `TAKEN` or `OVERLAID`. */
+  const states: Bytes;
+  const seeds: Ints;
+  /** For each place in `charts.order`: the end of the chart that starts there, or 0. */
+  const ends: Ints;
+  /** Each thread has one for each side of each barrier: the seed of the last chart to lie there, plus 1. */
+  const holders: Ints;
+  /** For each unit: why its supplied layout was dropped, or 0. */
+  const rejections: Bytes;
+}
+
+/** Runs of `charts.order` with a rectangle of texels of their own. Each has the number of the place where it starts. */
+export declare namespace islands {
+  const end: Ints;
+  const width: Ints;
+  const height: Ints;
+  const texelSize: Floats;
+  const ofTriangle: Ints;
 }
 
 /**
@@ -82,8 +176,11 @@ export declare namespace charts {
   const back: Bytes;
   /** The chart of each face, or -1 for a back that is not lit. */
   const ofFace: Ints;
+  /** Each triangle's corners in its chart, in texels. */
   const uvs: Floats;
+  /** The triangles, chart by chart. */
   const order: Ints;
+  /** For each triangle: bit k is set if edge k lies on the border of its chart; and whether it lies near a barrier. */
   const borders: Bytes;
   const flanked: Bytes;
 }

@@ -1,74 +1,109 @@
+import { type Data, jobs, LITTLE_AREA, NO_AREA, OVERLAPPING, TOO_LARGE } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
+import { blendValues } from '../../model/geometry/blends.js';
 import type { Scene } from '../../model/scene.js';
-import type { Flanks } from './barriers.js';
-import { leastSmallCrease } from './creases.js';
+import { type Barriers, findFlanks } from './barriers.js';
+import { maxChartSize } from './limits.js';
 import type { SizedSurvey } from './survey.js';
-import { batchUnits } from './units.js';
-import { UNWRAP_UNITS, type Unwrapping } from './unwrap-task.js';
+import { pairEdges } from './topology.js';
 
-/** Texels around each chart in an atlas, which repeat its edge. */
-export const GUTTER = 1;
+/** What unwrapping finds for each triangle of the scene. */
+export type Unwrapping = Pick<Data['charts'], 'uvs' | 'order' | 'borders' | 'flanked'>;
+
+/** Triangles between `start` and `end` in `order`, with a rectangle of texels of their own. Each side is a chart. */
+export interface Island {
+  start: number;
+  end: number;
+  width: number;
+  height: number;
+  /** In metres. */
+  texelSize: number;
+}
 
 export interface Unwrapped {
   unwrapping: Unwrapping;
-  /** Five numbers a chart: see `UnwrapOutput`. */
-  rows: Float64Array;
+  islands: Island[];
   warnings: string[];
 }
 
-export function maxChartSize({ settings }: Scene): number {
-  return settings.atlasSize - 2 * GUTTER;
+const REJECTIONS = new Map([
+  [NO_AREA, 'have no area'],
+  [LITTLE_AREA, 'have almost no area'],
+  [OVERLAPPING, 'overlap'],
+  [TOO_LARGE, 'need more than one atlas at this texel size'],
+]);
+
+/** Scales the places of some triangles' corners about the centre of their chart's first texel. */
+export function scaleUvs(uvs: Float32Array, triangles: Int32Array, factors: number[]): void {
+  for (const triangle of triangles) {
+    for (let at = 6 * triangle; at < 6 * triangle + 6; at++) uvs[at] = 0.5 + (uvs[at] - 0.5) * factors[at & 1];
+  }
 }
 
-function copySuppliedUvs({ parts, triangles }: SizedSurvey, uvs: Float32Array): void {
-  parts.forEach(({ mesh: { lightmapUvs } }, surface) => {
+function copySuppliedUvs({ surfaces }: Scene, { blends, triangles }: SizedSurvey, uvs: Float32Array): void {
+  const { firstTriangle, firstVertex, indices } = triangles;
+  surfaces.forEach(({ mesh: { lightmapUvs } }, surface) => {
     if (!lightmapUvs) return;
-    for (
-      let corner = 3 * triangles.firstTriangle[surface];
-      corner < 3 * triangles.firstTriangle[surface + 1];
-      corner++
-    ) {
-      const vertex = triangles.indices[corner] - triangles.firstVertex[surface];
-      uvs[2 * corner] = lightmapUvs[2 * vertex];
-      uvs[2 * corner + 1] = lightmapUvs[2 * vertex + 1];
+    const all = blendValues(lightmapUvs, 2, blends[surface]);
+    for (let corner = 3 * firstTriangle[surface]; corner < 3 * firstTriangle[surface + 1]; corner++) {
+      const vertex = indices[corner] - firstVertex[surface];
+      uvs[2 * corner] = all[2 * vertex];
+      uvs[2 * corner + 1] = all[2 * vertex + 1];
     }
   });
 }
 
-/** Cuts every surface into charts, on the workers. */
-export async function unwrap(kernel: Kernel, scene: Scene, survey: SizedSurvey, flanks: Flanks): Promise<Unwrapped> {
-  const { vertices, triangles, materials, textures } = survey;
-  const geometry = { vertices, triangles, materials, textures };
-  const { count } = triangles;
-  const unwrapping: Unwrapping = {
-    uvs: kernel.arena.array(Float32Array, 6 * count),
-    order: kernel.arena.array(Int32Array, count),
-    borders: kernel.arena.array(Uint8Array, count),
-    flanked: kernel.arena.array(Uint8Array, count),
-  };
-  for (let at = 0; at < count; at++) unwrapping.flanked[at] = Number(flanks.first[at + 1] > flanks.first[at]);
-  copySuppliedUvs(survey, unwrapping.uvs);
-  const shared = {
-    geometry,
-    unwrapping,
-    flanks,
-    ...survey.density,
-    maxSize: maxChartSize(scene),
-    smallCrease: leastSmallCrease(scene),
-  };
-  const outputs = await Promise.all(
-    batchUnits(survey.units.list, geometry).map((units) => kernel.workers.run(UNWRAP_UNITS, { ...shared, units })),
-  );
-  const rejected = outputs.flatMap((output) => output.rejected);
-  const warnings = [...new Set(rejected.map(({ reason }) => reason))].map((reason) => {
-    const ids = rejected.filter((one) => one.reason === reason).map(({ surface }) => `"${scene.surfaces[surface].id}"`);
+function describeRejections({ surfaces }: Scene, rejections: Uint8Array): string[] {
+  return [...REJECTIONS].flatMap(([code, reason]) => {
+    const ids = surfaces.filter((_, surface) => rejections[surface] === code).map(({ id }) => `"${id}"`);
+    if (ids.length === 0) return [];
     const others = ids.length > 3 ? ` and ${ids.length - 3} more` : '';
     return `The lightmap UVs of ${ids.slice(0, 3).join(', ')}${others} ${reason}, so they were unwrapped anew.`;
   });
-  const rows = new Float64Array(outputs.reduce((sum, output) => sum + output.rows.length, 0));
-  outputs.reduce((at, output) => {
-    rows.set(output.rows, at);
-    return at + output.rows.length;
-  }, 0);
-  return { unwrapping, rows, warnings };
+}
+
+function listIslands({ end, width, height, texelSize }: Data['islands']): Island[] {
+  const islands: Island[] = [];
+  for (let start = 0; start < end.length; start = end[start])
+    islands.push({ start, end: end[start], width: width[start], height: height[start], texelSize: texelSize[start] });
+  return islands;
+}
+
+/** Cuts every surface into islands, none of which lies on both sides of a barrier. */
+export async function unwrap(
+  kernel: Kernel,
+  scene: Scene,
+  survey: SizedSurvey,
+  barriers: Barriers,
+): Promise<Unwrapped> {
+  const { arena } = kernel;
+  const { count } = survey.triangles;
+  const ints = (length = count): Int32Array => arena.array(Int32Array, length);
+  const bytes = (length = count): Uint8Array => arena.array(Uint8Array, length);
+  const charts = { uvs: arena.array(Float32Array, 6 * count), order: ints(), borders: bytes(), flanked: bytes() };
+  copySuppliedUvs(scene, survey, charts.uvs);
+  return arena.scope(async () => {
+    const edges = await pairEdges(kernel, survey);
+    const flanks = await findFlanks(kernel, survey, barriers, charts.flanked);
+    const growth = {
+      maxSize: maxChartSize(scene),
+      states: bytes(),
+      seeds: ints(),
+      ends: ints(),
+      holders: ints(2 * barriers.count * kernel.workers.limit),
+      rejections: bytes(scene.surfaces.length),
+    };
+    const texelSize = arena.array(Float32Array, count);
+    const islands = { end: ints(), width: ints(), height: ints(), texelSize, ofTriangle: ints() };
+    const data = { ...survey, charts, edges, barriers, flanks, growth, islands, faceting: { small: ints(1) } };
+    await jobs.countFacets(kernel, survey.components.count, data);
+    await jobs.growCharts(kernel, survey.components.count, data);
+    await jobs.flattenChart(kernel, count, data);
+    await jobs.markBorders(kernel, count, data);
+    return {
+      unwrapping: charts,
+      islands: listIslands(islands),
+      warnings: describeRejections(scene, growth.rejections),
+    };
+  });
 }

@@ -59,7 +59,7 @@ export async function findEmitters(
     // Rays that turn at an emitter, or pass it, would not find its light.
     const { mirror, ior, transmission } = scene.materials[material];
     const broad = !mirror && !ior && transmission < 1 && alike.reduce((sum, { shining }) => sum + shining, 0) >= needed;
-    const groups = groupFacets(facets, ({ triangle }) => sampled.components.roots[triangle]);
+    const groups = groupFacets(facets, ({ triangle }) => sampled.components.ofTriangle[triangle]);
     return [...groups.values()].map((members) => ({ material, facets: members, broad }));
   });
 }

@@ -2,6 +2,7 @@ import type { Arena } from '../../compute/arena.js';
 import { LimitError } from '../../model/errors.js';
 import type { Charts } from '../atlas/charts.js';
 import type { SizedSurvey } from '../atlas/survey.js';
+import { scaleUvs } from '../atlas/unwrap.js';
 
 /** Each try at a coarser size widens the texels by this. */
 const STEP = 1.1;
@@ -14,12 +15,9 @@ function shrink(side: number, factor: number): number {
 }
 
 /** For each chart, how much wider its texels must be for all to fit. The islands of a supplied layout would run together. */
-function chooseFactors({ parts, triangles }: SizedSurvey, charts: Charts, room: number): Float32Array {
+function chooseFactors({ units, triangles }: SizedSurvey, charts: Charts, room: number): Float32Array {
   const { count, width, height, order, start } = charts;
-  const supplied = Array.from(
-    { length: count },
-    (_, chart) => !!parts[triangles.surface[order[start[chart]]]].mesh.lightmapUvs,
-  );
+  const supplied = Array.from({ length: count }, (_, chart) => units.supplied[triangles.surface[order[start[chart]]]]);
   for (let factor = STEP; factor < MAX_FACTOR; factor *= STEP) {
     const factors = Float32Array.from(supplied, (kept) => (kept ? 1 : factor));
     const texels = factors.reduce((sum, by, chart) => sum + shrink(width[chart], by) * shrink(height[chart], by), 0);
@@ -41,14 +39,13 @@ export function coarsenCharts(arena: Arena, survey: SizedSurvey, fine: Charts, r
   const [texelSize, uvs] = [fine.texelSize, fine.uvs].map((values) => arena.copy(Float32Array, values));
   factors.forEach((factor, chart) => {
     texelSize[chart] *= factor;
-    for (const [axis, sides] of [width, height].entries()) {
+    const scales = [width, height].map((sides) => {
       const steps = sides[chart] - 1;
       sides[chart] = shrink(sides[chart], factor);
-      for (let at = 3 * fine.start[chart]; steps > 0 && at < 3 * fine.end[chart]; at++) {
-        const uv = 6 * fine.order[Math.floor(at / 3)] + 2 * (at % 3) + axis;
-        uvs[uv] = 0.5 + ((fine.uvs[uv] - 0.5) * (sides[chart] - 1)) / steps;
-      }
-    }
+      return (sides[chart] - 1) / steps || 1;
+    });
+    // A back has the places of its front.
+    if (!fine.back[chart]) scaleUvs(uvs, fine.order.subarray(fine.start[chart], fine.end[chart]), scales);
   });
   for (let chart = 0; chart < fine.total; chart++)
     firstTexel[chart + 1] = firstTexel[chart] + width[chart] * height[chart];

@@ -1,10 +1,10 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Charts } from '../atlas/charts.js';
+import { GUTTER } from '../atlas/limits.js';
 import type { Seams } from '../atlas/mend.js';
 import type { Packing } from '../atlas/pack.js';
 import type { PageSet } from '../atlas/pages.js';
-import { GUTTER } from '../atlas/unwrap.js';
 
 /** Numbers the texels that seams read, in their order, and makes the seams use those numbers. */
 function compact({ count, starts, ends, pairs }: Seams): Int32Array {

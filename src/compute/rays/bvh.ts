@@ -36,15 +36,11 @@ export async function buildTree(kernel: Kernel, tree: Tree): Promise<void> {
   await jobs.buildBranch(kernel, tree.counts[2], { tree });
 }
 
-/** Fills `triangles.planes`, and returns the triangles' boxes for `buildBvh`. */
-export async function boundTriangles(kernel: Kernel, geometry: Geometry): Promise<Tree> {
+/** It fills `triangles.planes` too. */
+export async function buildBvh(kernel: Kernel, geometry: Geometry): Promise<World> {
   const { count } = geometry.triangles;
   const tree = allocateTree(kernel.arena, count, (1 + SHELLS) * kernel.workers.limit);
   await jobs.boundTriangle(kernel, count, { ...geometry, tree });
-  return tree;
-}
-
-export async function buildBvh(kernel: Kernel, geometry: Geometry, tree: Tree): Promise<World> {
   await buildTree(kernel, tree);
   const leaves = kernel.arena.array(Uint8Array, LEAF_BYTES * tree.counts[1]);
   const plain = {
@@ -63,11 +59,6 @@ export async function buildBvh(kernel: Kernel, geometry: Geometry, tree: Tree): 
 }
 
 /** Makes meshes ready for rays, in one step. */
-export async function buildWorld(
-  kernel: Kernel,
-  parts: readonly Part[],
-  materials: readonly Material[],
-): Promise<World> {
-  const geometry = loadGeometry(kernel.arena, parts, materials);
-  return buildBvh(kernel, geometry, await boundTriangles(kernel, geometry));
+export function buildWorld(kernel: Kernel, parts: readonly Part[], materials: readonly Material[]): Promise<World> {
+  return buildBvh(kernel, loadGeometry(kernel.arena, parts, materials));
 }

@@ -23,6 +23,9 @@ export const TRANSLUCENT = 8;
 /** @shared */
 export const TWO_SIDED = 16;
 
+/** A triangle thinner than this, for its length, is a line to 32-bit floats: it has no normal, and no ray can meet it. @shared */
+export const THINNEST: f32 = 2e-7;
+
 export function hasTrait(triangle: i32, traits: i32): bool {
   return (materials.traits[triangles.material[triangle]] & traits) !== 0;
 }
@@ -35,7 +38,7 @@ export function cornerOf(triangle: i32, corner: i32): v128 {
   return vertices.positions[vertexOf(triangle, corner)];
 }
 
-function interpolate(values: Vectors, triangle: i32, u: f32, v: f32): v128 {
+export function interpolate(values: Vectors, triangle: i32, u: f32, v: f32): v128 {
   return blend(values[vertexOf(triangle, 0)], values[vertexOf(triangle, 1)], values[vertexOf(triangle, 2)], u, v);
 }
 

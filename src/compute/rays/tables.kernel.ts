@@ -7,6 +7,8 @@ export declare namespace vertices {
   const positions: Vectors;
   /** Zero for a flat mesh. */
   const normals: Vectors;
+  /** Whether any material has a texture. If none has, `uvs` is empty. */
+  const textured: i32;
   /** The colour texture's coordinates, then the emission texture's, already transformed. */
   const uvs: Vectors;
   /** Whether any mesh has vertex colours. If none has, `colors` is empty. */

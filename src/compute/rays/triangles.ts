@@ -2,7 +2,7 @@ import type { Mesh } from '../../model/geometry/mesh.js';
 import { add, boundsOf, length, scale, subtract, type Vector } from '../../model/geometry/vector.js';
 import type { Material, Texture } from '../../model/material.js';
 import type { Arena } from '../arena.js';
-import type { Data } from '../boundary.js';
+import { type Data, THINNEST } from '../boundary.js';
 
 /** A mesh, and the index of its material. */
 export interface Part {
@@ -21,14 +21,28 @@ export type Triangles = Data['triangles'] & {
   firstVertex: Int32Array;
 };
 
-/** A triangle thinner than this, for its length, is a line to 32-bit floats: it has no normal, and no ray can meet it. */
-export const THINNEST = 2e-7;
+export function allocateVertices(
+  arena: Arena,
+  count: number,
+  { textured, colored }: Pick<Vertices, 'textured' | 'colored'>,
+): Vertices {
+  return {
+    positions: arena.vectors(count),
+    normals: arena.vectors(count),
+    textured,
+    uvs: arena.vectors(textured * count),
+    colored,
+    colors: arena.vectors(colored * count),
+  };
+}
 
-type Frame = Pick<Triangles, 'origin' | 'radius'>;
-
-function frameOf(parts: readonly Part[]): Frame {
-  const { min, max } = boundsOf(parts.map(({ mesh }) => mesh.positions));
-  return { origin: scale(add(min, max), 0.5), radius: length(subtract(max, min)) / 2 };
+export function allocateTriangles(arena: Arena, count: number): Omit<Data['triangles'], 'radius'> {
+  return {
+    indices: arena.array(Int32Array, 3 * count),
+    surface: arena.array(Int32Array, count),
+    material: arena.array(Int32Array, count),
+    planes: arena.vectors(count),
+  };
 }
 
 /** Centres the parts, narrows them to 32-bit floats, and lays them out for the kernel. */
@@ -36,28 +50,22 @@ export function flatten(
   arena: Arena,
   parts: readonly Part[],
   materials: readonly Material[],
-  { origin, radius }: Frame = frameOf(parts),
 ): { vertices: Vertices; triangles: Triangles } {
+  const { min, max } = boundsOf(parts.map(({ mesh }) => mesh.positions));
   const vertexCount = parts.reduce((sum, { mesh }) => sum + mesh.positions.length / 3, 0);
   const capacity = parts.reduce((sum, { mesh }) => sum + mesh.indices.length / 3, 0);
-  const colored = parts.some(({ mesh }) => mesh.colors);
-  const vertices: Vertices = {
-    positions: arena.vectors(vertexCount),
-    normals: arena.vectors(vertexCount),
-    uvs: arena.vectors(vertexCount),
-    colored: Number(colored),
-    colors: arena.vectors(colored ? vertexCount : 0).fill(1),
-  };
+  const vertices = allocateVertices(arena, vertexCount, {
+    textured: Number(materials.some(({ texture, emissionTexture }) => texture || emissionTexture)),
+    colored: Number(parts.some(({ mesh }) => mesh.colors)),
+  });
+  vertices.colors.fill(1);
   const triangles: Triangles = {
+    ...allocateTriangles(arena, capacity),
     count: 0,
-    origin,
-    radius,
-    indices: arena.array(Int32Array, 3 * capacity),
-    surface: arena.array(Int32Array, capacity),
-    material: arena.array(Int32Array, capacity),
-    planes: arena.vectors(capacity),
-    firstTriangle: arena.array(Int32Array, parts.length + 1),
-    firstVertex: arena.array(Int32Array, parts.length + 1),
+    origin: scale(add(min, max), 0.5),
+    radius: length(subtract(max, min)) / 2,
+    firstTriangle: new Int32Array(parts.length + 1),
+    firstVertex: new Int32Array(parts.length + 1),
   };
   parts.forEach(({ mesh, material }, surface) => {
     const first = triangles.firstVertex[surface];
@@ -95,7 +103,7 @@ function copyUvs(to: Float32Array, start: number, { uvSets }: Part['mesh'], text
 }
 
 /** About a triangle's width over its length. Its corners start at three places of `p`. */
-export function thicknessOf(p: Float32Array, a: number, b: number, c: number): number {
+function thicknessOf(p: Float32Array, a: number, b: number, c: number): number {
   let span = 0;
   let size = 0;
   for (let axis = 0; axis < 3; axis++) {

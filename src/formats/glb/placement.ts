@@ -61,7 +61,7 @@ function lands(
   for (let i = 0; 3 * i < positions.length; i++) {
     const at = 3 * (sourceVertices ? sourceVertices[i] : i);
     // A vertex of a cut lies between others.
-    if (at >= local.length && at < local.length + 3 * (blends?.length ?? 0)) continue;
+    if (at >= local.length && at < local.length + (blends?.parents.length ?? 0)) continue;
     const a = Math.fround(local[at]);
     const b = Math.fround(local[at + 1]);
     const c = Math.fround(local[at + 2]);

@@ -1,5 +1,6 @@
 import type { BakedMesh } from '../../model/bake.js';
 import type { Attribute, Source } from '../../model/document.js';
+import { blendValues, mendTangents, pickValues } from '../../model/geometry/blends.js';
 import { normalizeAll } from '../../model/geometry/transform.js';
 
 /** Triangles over some of a source's vertices, or over all of them as they are. */
@@ -13,9 +14,8 @@ export interface Vertices {
 
 /** The selected vertices as the source has them, in its node's space. `selection.indices` wind as they do there. */
 export function restoreVertices({ mesh, primitive }: Source, selection: Selection): Vertices {
-  const count = mesh.positions.length / 3;
   const pick = (name: string, values: ArrayLike<number>, size: number): Attribute => {
-    const picked = select(values, size, count, selection, /^(JOINTS|WEIGHTS)_/.test(name));
+    const picked = select(values, size, selection, /^(JOINTS|WEIGHTS)_/.test(name));
     // glTF turns over a back's whole tangent frame.
     if (selection.back && /^(NORMAL|TANGENT)$/.test(name)) for (let i = 0; i < picked.length; i++) picked[i] *= -1;
     return { values: picked, size };
@@ -54,41 +54,24 @@ export function describeVertices({ positions, normals, tangents, colors, uvSets 
   return { attributes, targets: [] };
 }
 
-/** The numbers of joints have no mean, so with `nearest` a blend takes after its heaviest parent. */
 function select(
   values: ArrayLike<number>,
   size: number,
-  count: number,
-  { sourceVertices, blends = [] }: Selection,
+  { sourceVertices, blends }: Selection,
   nearest: boolean,
 ): Float32Array {
   if (!sourceVertices) return new Float32Array(values);
-  // In doubles, so that two triangles that are cut at one point agree on it.
-  const blended = new Float64Array(size * blends.length);
-  const valueAt = (vertex: number, k: number): number =>
-    vertex < count ? values[size * vertex + k] : blended[size * (vertex - count) + k];
-  blends.forEach(({ parents, weights }, i) => {
-    for (let k = 0; k < size; k++) {
-      if (nearest) blended[size * i + k] = valueAt(parents[weights.indexOf(Math.max(...weights))], k);
-      else for (let j = 0; j < parents.length; j++) blended[size * i + k] += weights[j] * valueAt(parents[j], k);
-    }
-  });
-  const selected = new Float32Array(size * sourceVertices.length);
-  for (let i = 0, to = 0; i < sourceVertices.length; i++) {
-    const isBlend = sourceVertices[i] >= count;
-    const end = to + size;
-    let from = size * (sourceVertices[i] - (isBlend ? count : 0));
-    if (isBlend) while (to < end) selected[to++] = blended[from++];
-    else while (to < end) selected[to++] = values[from++];
-  }
-  return selected;
+  return pickValues(
+    blendValues(values, size, blends, nearest),
+    sourceVertices,
+    new Float32Array(size * sourceVertices.length),
+  );
 }
 
 /** glTF wants unit vectors, a sign for a tangent's fourth number, and colours from 0 to 1. */
 function mendBlends({ NORMAL, TANGENT, COLOR_0 }: Record<string, Attribute>): void {
   if (NORMAL) normalizeAll(NORMAL.values);
-  if (TANGENT)
-    TANGENT.values = normalizeAll(TANGENT.values, 4).map((value, i) => (i % 4 < 3 ? value : Math.sign(value) || 1));
+  if (TANGENT) mendTangents(TANGENT.values);
   if (COLOR_0) COLOR_0.values = COLOR_0.values.map((value) => Math.min(1, Math.max(0, value)));
 }
 

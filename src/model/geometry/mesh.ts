@@ -1,5 +1,3 @@
-import type { Vector } from './vector.js';
-
 /** Indexed triangles. A triangle's front is where its corners run counter-clockwise. */
 export interface Mesh {
   /** Three a vertex, in metres. Doubles, so that a scene far from the origin keeps its detail. */
@@ -16,15 +14,6 @@ export interface Mesh {
   tangents?: Float32Array;
   /** Lightmap UVs that came with the mesh, two a vertex. The atlas stage decides whether they are usable. */
   lightmapUvs?: Float32Array;
-  /** Where its last vertices came from, if the bake has cut it. */
-  blends?: readonly Blend[];
-}
-
-/** A new vertex, as a weighted mean of earlier ones. */
-export interface Blend {
-  parents: number[];
-  weights: number[];
-  position: Vector;
 }
 
 /** In m². */

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { chartScene } from '../../../dist/bake/atlas/chart-scene.js';
-import { coverCells } from '../../../dist/bake/atlas/overlap.js';
 import { loadKernel } from '../../../dist/compute/node/load-kernel.js';
 import { withWorkers } from '../../../dist/compute/node/thread-pool.js';
 import { bake } from '../../../dist/index.js';
@@ -22,16 +21,24 @@ import { readBody, writeFiles } from '../../support/scene-files.ts';
 
 const SKY = '<sky radiance="1"/>';
 
+/** The texels whose centres lie strictly inside a triangle. */
+function* texelsWithin([x0, y0, x1, y1, x2, y2], width) {
+  const span = (x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0);
+  for (let y = Math.floor(Math.min(y0, y1, y2)) + 0.5; y < Math.max(y0, y1, y2); y++) {
+    for (let x = Math.floor(Math.min(x0, x1, x2)) + 0.5; x < Math.max(x0, x1, x2); x++) {
+      const u = ((x - x0) * (y2 - y0) - (y - y0) * (x2 - x0)) / span;
+      const v = ((y - y0) * (x1 - x0) - (x - x0) * (y1 - y0)) / span;
+      if (Math.min(u, v, 1 - u - v) > 1e-4) yield Math.floor(y) * width + Math.floor(x);
+    }
+  }
+}
+
 function expectNoOverlap(result) {
   const users = result.atlases.map(({ width, height }) => new Uint8Array(width * height));
   for (const triangle of trianglesOf(result)) {
     expect(triangle.uvs.flat().every((value) => value > 0 && value < 1)).toBe(true);
-    coverCells(
-      inTexels(result, triangle),
-      0,
-      result.atlases[triangle.atlas].width,
-      (cell) => users[triangle.atlas][cell]++,
-    );
+    for (const texel of texelsWithin(inTexels(result, triangle), result.atlases[triangle.atlas].width))
+      users[triangle.atlas][texel]++;
   }
   expect(users.every((page) => page.every((count) => count <= 1))).toBe(true);
 }
@@ -153,7 +160,7 @@ test('a field of tiny facets has few charts, and a patch of them keeps one for e
     const { unwrapped } = await withWorkers({ threads: 1 }, async (workers) =>
       chartScene(await loadKernel(workers), scene),
     );
-    return unwrapped.rows.length / 5;
+    return unwrapped.islands.length;
   };
   expect(await chartsFor(10)).toBe(100);
   expect(await chartsFor(370)).toBeLessThan(100);

@@ -1,0 +1,105 @@
+// How triangles are joined. Edge 3 t + k runs from corner k of triangle t to the next.
+import { Ints } from '../../compute/arrays.kernel';
+import { vertexOf } from '../../compute/rays/surface.kernel';
+import { triangles, vertices } from '../../compute/rays/tables.kernel';
+import { add, dot, splat } from '../../compute/vector.kernel';
+import { enter, keyOf } from './dictionary.kernel';
+import { components, edges, units, welding } from './tables.kernel';
+
+declare namespace joining {
+  const triangleCount: i32;
+  /** For each point that is the root of a component: that component's number, plus 1. */
+  const numbers: Ints;
+  const count: Ints;
+}
+
+/** Edges in buckets, as linked lists. Each link is an edge's number plus 1. */
+declare namespace buckets {
+  /** Their number, which is a power of two, less 1. */
+  const mask: i32;
+  const heads: Ints;
+  const links: Ints;
+}
+
+/** An edge that more triangles share than this joins none of them. */
+const MAX_FAN = 32;
+
+export function unitOf(triangle: i32): i32 {
+  return units.ofSurface[triangles.surface[triangle]];
+}
+
+export function nextEdge(edge: i32): i32 {
+  return edge % 3 === 2 ? edge - 2 : edge + 1;
+}
+
+/** The point at which an edge starts. */
+export function pointOf(edge: i32): i32 {
+  return welding.points[triangles.indices[edge]];
+}
+
+/** @job For each triangle: gives its vertices their points. */
+export function weldTriangle(triangle: i32): void {
+  for (let corner = 0; corner < 3; corner++) {
+    const vertex = vertexOf(triangle, corner);
+    if (welding.points[vertex] >= 0) continue;
+    // Adding zero turns -0 into 0.
+    const place = i32x4.replace_lane(add(vertices.positions[vertex], splat(0)), 3, welding.byUnit * unitOf(triangle));
+    welding.points[vertex] = enter(keyOf(place), vertex);
+  }
+}
+
+function rootOf(start: i32): i32 {
+  const parents = welding.points;
+  let point = start;
+  for (; parents[point] !== point; point = parents[point]) parents[point] = parents[parents[point]];
+  return point;
+}
+
+/** @job Once: numbers the components in the order of their first triangles. It spoils the points. */
+export function numberComponents(_: i32): void {
+  for (let triangle = 0; triangle < joining.triangleCount; triangle++) {
+    const root = rootOf(vertexOf(triangle, 0));
+    welding.points[rootOf(vertexOf(triangle, 1))] = root;
+    welding.points[rootOf(vertexOf(triangle, 2))] = root;
+  }
+  for (let triangle = 0; triangle < joining.triangleCount; triangle++) {
+    const root = rootOf(vertexOf(triangle, 0));
+    if (!joining.numbers[root]) joining.numbers[root] = ++joining.count[0];
+    components.ofTriangle[triangle] = joining.numbers[root] - 1;
+  }
+}
+
+/** Linear, so that a mesh in a sensible order stays in the cache, and the edges at a fan's hub are spread out. */
+function bucketOf(from: i32, to: i32): i32 {
+  return (5 * from + 2 * to) & buckets.mask;
+}
+
+/** @job For each triangle: puts its edges in their buckets. */
+export function bucketEdges(triangle: i32): void {
+  for (let edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
+    const head = buckets.heads.slot(bucketOf(pointOf(edge), pointOf(nextEdge(edge))));
+    buckets.links[edge] = atomic.xchg<i32>(head, edge + 1);
+  }
+}
+
+/** Of several, the one whose triangle continues this edge's most nearly. */
+function oppositeOf(edge: i32): i32 {
+  const from = pointOf(edge);
+  const to = pointOf(nextEdge(edge));
+  let best = -1;
+  let bestCosine: f32 = -2;
+  for (let other = buckets.heads[bucketOf(to, from)] - 1, fan = 0; other >= 0; other = buckets.links[other] - 1) {
+    if (pointOf(other) !== to || pointOf(nextEdge(other)) !== from) continue;
+    if (++fan > MAX_FAN) return -1;
+    const cosine = dot(triangles.planes[edge / 3], triangles.planes[other / 3]);
+    if (cosine < bestCosine || (cosine === bestCosine && other > best)) continue;
+    best = other;
+    bestCosine = cosine;
+  }
+  return best;
+}
+
+/** @job For each triangle. */
+export function pairEdges(triangle: i32): void {
+  for (let edge = 3 * triangle; edge < 3 * triangle + 3; edge++) edges.opposites[edge] = oppositeOf(edge);
+}
