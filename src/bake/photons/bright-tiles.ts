@@ -69,7 +69,7 @@ function litBy(
     area += lit;
     logs += lit * Math.log(lux);
   }
-  const bright = gain * area * peak[tile] > BRIGHT * areas[tile] * radiosity[tile];
+  const bright = area > 0 && gain * area * peak[tile] > BRIGHT * areas[tile] * radiosity[tile];
   return bright ? { area, lux: Math.exp(logs / area) } : undefined;
 }
 
