@@ -1,5 +1,6 @@
 import type { NumberArray } from '../compute/shared.js';
 import type { Task, Workers } from '../compute/workers.js';
+import { once } from '../model/once.js';
 import { runInOrder } from './in-order.js';
 import { TextBuffer } from './text-buffer.js';
 
@@ -44,15 +45,18 @@ export function streamJson(value: unknown, workers: Workers): AsyncIterable<Uint
   return runInOrder(FORMAT_PASSAGE, new PassageWriter().write(value), workers);
 }
 
-function holdsColumn(value: unknown): value is object {
+function holdsColumn(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null) return false;
-  return value instanceof Column || Object.values(value).some(holdsColumn);
+  if (value instanceof Column) return true;
+  for (const key in value) if (holdsColumn(value[key as keyof object])) return true;
+  return false;
 }
 
 class PassageWriter {
   readonly #passages: Passage[] = [];
-  #text: string[] = [];
-  #letters = 0;
+  /** The text before the value of each key. */
+  readonly #labels = new Map<string, string>();
+  #text = '';
   #numbers = 0;
   #sources: Passage['sources'] = [];
   #runs: number[] = [];
@@ -68,16 +72,21 @@ class PassageWriter {
   #add(value: unknown): void {
     if (value instanceof Column) this.#addColumn(value);
     else if (!holdsColumn(value)) this.#addText(JSON.stringify(value));
-    else {
-      const isArray = Array.isArray(value);
-      let separator = isArray ? '[' : '{';
-      for (const [key, item] of Object.entries(value)) {
-        if (item === undefined) continue;
-        this.#addText(isArray ? separator : `${separator}${JSON.stringify(key)}:`);
-        this.#add(item);
+    else if (Array.isArray(value)) {
+      for (let i = 0; i < value.length; i++) {
+        this.#addText(i > 0 ? ',' : '[');
+        this.#add(value[i]);
+      }
+      this.#addText(']');
+    } else {
+      let separator = '{';
+      for (const key in value) {
+        if (value[key] === undefined) continue;
+        this.#addText(separator + once(this.#labels, key, () => `${JSON.stringify(key)}:`));
+        this.#add(value[key]);
         separator = ',';
       }
-      this.#addText(isArray ? ']' : '}');
+      this.#addText('}');
     }
   }
 
@@ -88,26 +97,25 @@ class PassageWriter {
       if (this.#sources[this.#sourceOf.get(values) ?? -1]?.rounding !== rounding)
         this.#sourceOf.set(values, this.#sources.push({ values, rounding }) - 1);
       const to = Math.min(end, from + JOB_NUMBERS);
-      this.#runs.push(this.#letters, this.#sourceOf.get(values) as number, from, to);
+      this.#runs.push(this.#text.length, this.#sourceOf.get(values) as number, from, to);
       this.#numbers += to - from;
     }
     this.#addText(']');
   }
 
   #addText(text: string): void {
-    this.#text.push(text);
-    this.#letters += text.length;
-    if (this.#letters + this.#numbers >= JOB_NUMBERS) this.#endPassage();
+    this.#text += text;
+    if (this.#text.length + this.#numbers >= JOB_NUMBERS) this.#endPassage();
   }
 
   #endPassage(): void {
     this.#passages.push({
-      text: this.#text.join(''),
+      text: this.#text,
       sources: this.#sources,
       runs: new Uint32Array(this.#runs),
       numbers: this.#numbers,
     });
-    [this.#text, this.#letters, this.#numbers, this.#sources, this.#runs] = [[], 0, 0, [], []];
+    [this.#text, this.#numbers, this.#sources, this.#runs] = ['', 0, [], []];
     this.#sourceOf.clear();
   }
 }

@@ -6,10 +6,11 @@ import { GUTTER } from './limits.js';
 import type { Packing } from './pack.js';
 
 type Values = Float32Array | Int32Array;
+type Page = Values | Uint8ClampedArray;
 
 /** One image for each atlas, of so many numbers a texel. */
 export interface PageSet {
-  pages: (Values | Uint8ClampedArray)[];
+  pages: Page[];
   channels: number;
 }
 
@@ -87,18 +88,25 @@ export function drawPages({ charts, packing, values, stride, channels, pages, sh
     const page = pages[packing.page[chart]];
     const pageWidth = packing.pages[packing.page[chart]].width;
     for (let y = share.index - GUTTER; width > 0 && y < height + GUTTER; y += share.of) {
-      const row = charts.firstTexel[chart] + Math.min(height - 1, Math.max(0, y)) * width;
-      let to = channels * ((packing.top[chart] + y) * pageWidth + packing.left[chart] - GUTTER);
-      for (let x = -GUTTER; x < width + GUTTER; x++) {
-        const texel = row + (x < 0 ? 0 : x < width ? x : width - 1);
-        page[to++] = values[stride * texel];
-        if (channels === 1) continue;
-        page[to++] = values[4 * texel + 1];
-        page[to++] = values[4 * texel + 2];
-        if (channels === 4) page[to++] = values[4 * texel + 3];
-      }
+      const from = stride * (charts.firstTexel[chart] + Math.min(height - 1, Math.max(0, y)) * width);
+      const to = channels * ((packing.top[chart] + y) * pageWidth + packing.left[chart]);
+      for (let c = 0; c < channels; c++) drawRow(values, from + c, stride, page, to + c, channels, width);
     }
   }
+}
+
+/** One channel of one row. */
+function drawRow(
+  values: Values,
+  from: number,
+  stride: number,
+  page: Page,
+  to: number,
+  channels: number,
+  width: number,
+): void {
+  for (let x = -GUTTER; x < width + GUTTER; x++)
+    page[to + channels * x] = values[from + stride * Math.max(0, Math.min(width - 1, x))];
 }
 
 const DRAW_PAGES = { url: import.meta.url, run: drawPages };

@@ -26,7 +26,8 @@ function join(meshes: BakedMesh[], vertices: number, pool: SharedPool): BakedMes
     meshes.reduce((sum, mesh) => sum + mesh.indices.length, 0),
   );
   for (let i = 0, at = 0, base = 0; i < meshes.length; base += meshes[i++].positions.length / 3) {
-    for (const index of meshes[i].indices) indices[at++] = base + index;
+    const own = meshes[i].indices;
+    for (let k = 0; k < own.length; k++) indices[at++] = base + own[k];
   }
   return {
     ...first,
