@@ -1,8 +1,8 @@
 import type { Task } from '../compute/workers.js';
+import { MAX_HALF } from '../model/limits.js';
 import { percentilesOf } from '../model/percentiles.js';
 import type { FloatImage } from '../model/scene.js';
 import { toSrgbBytes } from '../model/srgb-table.js';
-import { MAX_HALF } from '../read/images/exr-layout.js';
 import { encodeRows } from './png.js';
 
 /** Half floats keep all their digits from 2⁻¹⁴ up. This leaves room for the dimmest hundredth of an image. */

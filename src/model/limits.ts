@@ -33,3 +33,6 @@ export const LIMITS = {
   /** Pixels along one side of a texture or sky image. */
   imageSide: 65_536,
 } as const;
+
+/** The largest half float. */
+export const MAX_HALF = 65_504;

@@ -2,11 +2,11 @@ import { type CompressedTexture, DataTexture, DataUtils, HalfFloatType, LinearFi
 import type { LightingFiles } from '../formats/lightmap-format.js';
 import { LOG_CODES, type LogScale, logCodeOf, logValueOf } from '../formats/log-image.js';
 import type { PackedImage } from '../formats/pack-format.js';
+import { MAX_HALF } from '../model/limits.js';
 import type { FloatImage } from '../model/scene.js';
 import { loadMaps, type MapTextures } from './maps.js';
 import type { BakeSource, Renderer } from './source.js';
 
-const MAX_HALF = 65_504;
 const HALF_ONE = 0x3c00;
 
 /** One atlas, ready to be a material's `lightMap`. Its values times `scale` are irradiance in lux. */
@@ -92,6 +92,8 @@ async function decodeWebp(
   return halfTexture(halves, width, height);
 }
 
+let lastKtx2: Promise<unknown> = Promise.resolve();
+
 async function decodeKtx2(bytes: ArrayBuffer, renderer?: Renderer): Promise<CompressedTexture> {
   const loader = new (await import('three/addons/loaders/KTX2Loader.js')).KTX2Loader();
   // Told of no format that the GPU takes, it unpacks to half floats.
@@ -105,8 +107,6 @@ async function decodeKtx2(bytes: ArrayBuffer, renderer?: Renderer): Promise<Comp
   );
   return decoded;
 }
-
-let lastKtx2: Promise<unknown> = Promise.resolve();
 
 async function decodeExr(bytes: ArrayBuffer): Promise<DataTexture> {
   // three's loader never returns from a file that is cut short.

@@ -16,7 +16,6 @@ import type { Rgb } from '../model/color.js';
 import { OptionError } from '../model/errors.js';
 import type { Vector } from '../model/geometry/vector.js';
 import { listProbes } from '../model/probes.js';
-import { loadBackdrop } from './backdrop.js';
 import type { Shade } from './baked-light.js';
 import { shadeWithGlsl } from './glsl.js';
 import { type Lightmap, loadLightmaps } from './images.js';
@@ -25,6 +24,7 @@ import type { LitMaterial, MaterialChoice } from './materials.js';
 import { applyProbes, type LitMesh, lightMeshes } from './meshes.js';
 import { BakedProbes } from './probes.js';
 import { prepareShadows } from './shadows.js';
+import { SkyBox } from './sky.js';
 import { openBake, type Renderer, type SourceOptions } from './source.js';
 
 export type { Lightmap, LitMaterial, LitMesh };
@@ -95,7 +95,7 @@ export async function loadBake(url: string | URL, options: LoadOptions = {}): Pr
   const bounds = new Box3().setFromObject(scene).getBoundingSphere(new Sphere());
   prepareShadows(scene, bounds);
   const own = scene.getObjectsByProperty('isMesh', true) as Mesh[];
-  let backdrop: Awaited<ReturnType<typeof loadBackdrop>> | undefined;
+  let sky: SkyBox | undefined;
   return {
     scene,
     animations,
@@ -119,11 +119,11 @@ export async function loadBake(url: string | URL, options: LoadOptions = {}): Pr
     listProbes: () => (probes.layout ? listProbes(probes.layout) : []),
     loadGroup: async (name) => loadLightmaps(source, findGroup(json.groups, name)),
     async loadSky() {
-      backdrop ??= await loadBackdrop(source);
-      return backdrop.object;
+      sky ??= await SkyBox.load(source);
+      return sky.object;
     },
     dispose() {
-      backdrop?.dispose();
+      sky?.dispose();
       probes.dispose();
       for (const { geometry, material } of own) {
         const textures = Object.values(material).filter((value) => value?.isTexture);

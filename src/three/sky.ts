@@ -1,4 +1,4 @@
-import { type DataTexture, Group, Mesh, MeshBasicMaterial, PlaneGeometry } from 'three';
+import { type DataTexture, Group, Mesh, MeshBasicMaterial, type PerspectiveCamera, PlaneGeometry } from 'three';
 import { light, type Rgb } from '../model/color.js';
 import { ORIGIN, scale, X_AXIS, Y_AXIS, Z_AXIS } from '../model/geometry/vector.js';
 import { CAMERA_DEFAULTS, type Sky } from '../model/scene.js';
@@ -8,7 +8,7 @@ import { halfTexture, loadPixels, toHalf } from './images.js';
 import type { BakeSource } from './source.js';
 
 /** The bake's skies, with their images. */
-export function loadSkies(source: BakeSource): Promise<Sky[]> {
+function loadSkies(source: BakeSource): Promise<Sky[]> {
   const skies = source.json.lights.filter((each) => each.kind === 'sky');
   return Promise.all(skies.map(async (sky) => ({ ...sky, image: sky.image && (await loadPixels(source, sky.image)) })));
 }
@@ -19,7 +19,7 @@ function faceSizeFor({ image, model }: Sky): number {
   return model === 'overcast' ? 256 : 1;
 }
 
-/** A cube of side 2 to keep around the camera, painted by the same code as the preview's background. */
+/** A cube that keeps itself around whichever camera draws it, painted by the same code as the preview's background. */
 export class SkyBox {
   readonly object = new Group();
   readonly #skies: Sky[];
@@ -32,7 +32,13 @@ export class SkyBox {
   }[];
   #painted = '';
 
-  constructor(skies: Sky[], gain: number) {
+  static async load(source: BakeSource): Promise<SkyBox> {
+    const box = new SkyBox(await loadSkies(source), 2 ** source.json.exposure);
+    box.paint(() => [1, 1, 1]);
+    return box;
+  }
+
+  private constructor(skies: Sky[], gain: number) {
     const size = Math.max(1, ...skies.map(faceSizeFor));
     this.#skies = skies;
     this.#gain = gain;
@@ -44,6 +50,8 @@ export class SkyBox {
         const mesh = new Mesh(new PlaneGeometry(2, 2), new MeshBasicMaterial({ map: texture, depthTest: false }));
         mesh.material.color.setScalar(1 / gain);
         mesh.renderOrder = -1;
+        mesh.frustumCulled = false;
+        mesh.onBeforeRender = (_renderer, _scene, drawing): void => this.#surround(drawing as PerspectiveCamera);
         mesh.position.set(...lookAt);
         mesh.up.fromArray(up);
         mesh.lookAt(...ORIGIN);
@@ -77,5 +85,12 @@ export class SkyBox {
     for (const { texture, mesh } of this.#faces) {
       for (const resource of [texture, mesh.geometry, mesh.material]) resource.dispose();
     }
+  }
+
+  #surround({ matrixWorld, far }: PerspectiveCamera): void {
+    this.object.position.setFromMatrixPosition(matrixWorld);
+    // Its corners, at √3 times this, stay inside the far plane.
+    this.object.scale.setScalar(far / 2);
+    this.object.updateMatrixWorld();
   }
 }

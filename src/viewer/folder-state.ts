@@ -19,11 +19,11 @@ export function followFolder(folder: string): () => Promise<FolderState> {
   };
 }
 
-/** Differs after a new bake, and after any of its files is changed or mended. It is undefined while files move. */
+/** Differs after a new bake, and after a file that the page reads is changed. It is undefined while files move. */
 function versionOf(folder: string): string | undefined {
   const generation = generationOf(folder);
   const stamps = [...readManifest(folder).keys()]
-    .filter((name) => !/\.(png|html|csv|mtx)$/.test(name))
+    .filter((name) => !/^(lightmap|preview|snapshot).*\.png$|\.(html|csv|mtx)$/.test(name))
     .map((name) => statSync(join(folder, name), { throwIfNoEntry: false }))
     .map((entry) => `${entry?.size}:${entry?.ctimeMs}`);
   return generation === generationOf(folder) ? generation && [generation, ...stamps].join() : undefined;

@@ -37,9 +37,6 @@ export interface ExrChunk extends Rectangle {
   size: number;
 }
 
-/** The largest half float. A sun too bright for one is stored as infinity, and counts as this. */
-export const MAX_HALF = 65_504;
-
 export const EXR_MAGIC = 20_000_630;
 export const COMPRESSION = { none: 0, zipRow: 2, zip: 3 } as const;
 /** The rows in a chunk of scanlines, for each compression: none, RLE, ZIPS, ZIP, PIZ, PXR24, B44, B44A, DWAA, DWAB. */

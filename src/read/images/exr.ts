@@ -1,18 +1,11 @@
 import { inflateSync } from 'node:zlib';
 import { sharedArray, sharedCopy } from '../../compute/shared.js';
 import type { Task, Workers } from '../../compute/workers.js';
+import { MAX_HALF } from '../../model/limits.js';
 import type { FloatImage } from '../../model/scene.js';
 import { MAX_MAGNITUDE } from '../input/values.js';
 import { decodeExrPart } from './codecs.js';
-import {
-  bytesOf,
-  COMPRESSION,
-  chunksOf,
-  type ExrChunk,
-  type ExrLayout,
-  MAX_HALF,
-  readExrLayout,
-} from './exr-layout.js';
+import { bytesOf, COMPRESSION, chunksOf, type ExrChunk, type ExrLayout, readExrLayout } from './exr-layout.js';
 import { convertToRec709 } from './primaries.js';
 
 interface ExrJob {
@@ -90,6 +83,7 @@ export async function decodeByCodec({ bytes, pixels, scale }: ExrJob): Promise<v
 
 /** Finite, and never negative. */
 export function asLight(value: number): number {
+  // A sun too bright for a half float is stored as infinity.
   return value === Infinity ? MAX_HALF : Math.max(0, Math.min(value || 0, MAX_MAGNITUDE));
 }
 

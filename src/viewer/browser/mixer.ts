@@ -31,6 +31,17 @@ export async function loadLayers({ json, lightmaps, loadGroup }: LoadedBake): Pr
   return Promise.all(json.groups.map(async ({ name, tiles }) => ({ name, tiles, lightmaps: await loadGroup(name) })));
 }
 
+/** The irradiance of every tile in a mix, three numbers a tile. */
+export function mixTiles(layers: Layer[], mix: Mix): Float32Array {
+  const sum = new Float32Array(layers[0].tiles.reduce((count, rgb) => count + rgb.length, 0));
+  for (const { name, tiles } of layers) {
+    const factor = mix(name);
+    let at = 0;
+    for (const rgb of tiles) for (let i = 0; i < rgb.length; i++) sum[at++] += factor[i % 3] * rgb[i];
+  }
+  return sum;
+}
+
 /** Adds the groups' atlases up on the GPU when the mix changes, so a frame costs the same for any number of groups. */
 export class Mixer {
   readonly #bake: LoadedBake;

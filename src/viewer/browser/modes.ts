@@ -5,7 +5,6 @@ import { PREVIEW_MODES, type PreviewMode } from '../../show/preview/modes.js';
 import { tileTint } from '../../show/preview/tile-tint.js';
 import { extendShader } from '../../three/glsl.js';
 import type { LitMaterial, LitMesh, LoadedBake } from '../../three/index.js';
-import type { Layer, Mix } from './mixer.js';
 
 /** Tiles lie in rows of this many in the texture of their tinted light. Every WebGL 2 device allows it. */
 const TILE_ROW = 2048;
@@ -51,17 +50,10 @@ export class Modes {
   readonly #logLuxRange = { value: new Vector2() };
   readonly #tileLight: DataTexture;
   readonly #tileMaps: DataTexture[];
-  readonly #layers: Layer[];
 
   /** `tileMaps` holds the tile of each texel, for each atlas. `props` are the viewer's own materials. */
-  constructor(
-    { json, scene, meshes, lightmaps }: LoadedBake,
-    layers: Layer[],
-    tileMaps: Int32Array[],
-    props: LitMaterial[],
-  ) {
+  constructor({ json, scene, meshes, lightmaps }: LoadedBake, tileMaps: Int32Array[], props: LitMaterial[]) {
     const rows = Math.floor(json.solve.tiles / TILE_ROW) + 1;
-    this.#layers = layers;
     this.#tileLight = new DataTexture(new Float32Array(rows * TILE_ROW * 4), TILE_ROW, rows, RGBAFormat, FloatType);
     this.#tileMaps = lightmaps.map(({ texture: { image } }, atlas) => {
       const map = new DataTexture(tileMaps[atlas], image.width, image.height, RedIntegerFormat, IntType);
@@ -73,10 +65,11 @@ export class Modes {
     for (const material of new Set([...all, ...props])) this.#extend(material, atlases.get(material));
   }
 
-  show(mode: PreviewMode, { min, max }: LuxScale, mix: Mix): void {
+  /** `tiles` is the irradiance of each, which only their own mode needs. */
+  show(mode: PreviewMode, { min, max }: LuxScale, tiles: Float32Array): void {
     this.#mode.value = PREVIEW_MODES.indexOf(mode);
     this.#logLuxRange.value.set(Math.log(min), Math.log(max));
-    if (mode === 'tiles') this.#mixTiles(mix);
+    if (mode === 'tiles') this.#tint(tiles);
   }
 
   dispose(): void {
@@ -99,17 +92,10 @@ export class Modes {
     });
   }
 
-  #mixTiles(mix: Mix): void {
-    const rgba = (this.#tileLight.image.data as Float32Array).fill(0);
-    for (const { name, tiles } of this.#layers) {
-      const factor = mix(name);
-      let at = 0;
-      for (const rgb of tiles) {
-        for (let i = 0; i < rgb.length; i += 3, at += 4) {
-          for (let c = 0; c < 3; c++) rgba[at + c] += factor[c] * rgb[i + c] * tileTint(at / 4, c);
-        }
-      }
-    }
+  #tint(tiles: Float32Array): void {
+    const rgba = this.#tileLight.image.data as Float32Array;
+    for (let tile = 0; 3 * tile < tiles.length; tile++)
+      for (let c = 0; c < 3; c++) rgba[4 * tile + c] = tiles[3 * tile + c] * tileTint(tile, c);
     this.#tileLight.needsUpdate = true;
   }
 }

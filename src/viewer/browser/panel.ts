@@ -9,8 +9,8 @@ import { html, type Markup, renderRemark } from '../../show/report/html.js';
 import { renderLegend } from '../../show/report/legend.js';
 import type { PropKind } from '../routes.js';
 import { PHONE } from '../style.js';
-import type { Spot } from './probe.js';
 import { isBall } from './props.js';
+import type { Spot } from './spot.js';
 import type { Look } from './stage.js';
 
 /** An element of the page in `page.ts`. */

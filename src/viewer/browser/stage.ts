@@ -1,14 +1,14 @@
 import { Box3, Light, type PerspectiveCamera, Scene, Sphere, Vector3, type WebGLRenderer } from 'three';
 import { luminance } from '../../model/color.js';
+import { vectorAt } from '../../model/geometry/vector.js';
 import { percentilesOf } from '../../model/percentiles.js';
-import type { Sky } from '../../model/scene.js';
 import { fitLuxScale, type LuxScale } from '../../show/preview/false-color.js';
 import type { PreviewMode } from '../../show/preview/modes.js';
 import { type LoadedBake, loadBake } from '../../three/index.js';
-import { loadSkies, SkyBox } from '../../three/sky.js';
+import { SkyBox } from '../../three/sky.js';
 import { folderOf } from '../../three/source.js';
 import { type PropKind, ROUTES } from '../routes.js';
-import { type Layer, loadLayers, type Mix, Mixer } from './mixer.js';
+import { type Layer, loadLayers, type Mix, Mixer, mixTiles } from './mixer.js';
 import { Modes } from './modes.js';
 import { Props } from './props.js';
 import { subdivide } from './subdivide.js';
@@ -45,7 +45,7 @@ export class Stage {
     const bake = await loadBake(ROUTES.bake, { materials: 'diffuse' });
     const parts = await Promise.all([
       loadLayers(bake),
-      loadSkies(folderOf(ROUTES.bake, bake.json)),
+      SkyBox.load(folderOf(ROUTES.bake, bake.json)),
       loadTileMaps(bake),
     ]);
     // The groups' files are fetched now, before another bake can replace them.
@@ -53,7 +53,7 @@ export class Stage {
     return new Stage(bake, ...parts);
   }
 
-  private constructor(bake: LoadedBake, layers: Layer[], skies: Sky[], tileMaps: Int32Array[]) {
+  private constructor(bake: LoadedBake, layers: Layer[], sky: SkyBox, tileMaps: Int32Array[]) {
     this.bake = bake;
     this.layers = layers;
     bake.scene.updateMatrixWorld(true);
@@ -65,8 +65,8 @@ export class Stage {
     this.world = new World(bake.meshes, bounds);
     this.#props = new Props(bake);
     this.#mixer = new Mixer(bake, layers);
-    this.#modes = new Modes(bake, layers, tileMaps, this.#props.materials);
-    this.#sky = new SkyBox(skies, 2 ** bake.json.exposure);
+    this.#modes = new Modes(bake, tileMaps, this.#props.materials);
+    this.#sky = sky;
     // Lights left to an engine would shine through walls here. Like the preview, the viewer shows what was baked.
     bake.scene.traverse((object) => {
       if (object instanceof Light) object.visible = false;
@@ -76,14 +76,16 @@ export class Stage {
 
   /** Returns the range of the false colours, which follows the mix and moves with exposure. */
   setLook(renderer: WebGLRenderer, look: Look): LuxScale {
+    const needsTiles = look.mode === 'false-color' || look.mode === 'tiles';
+    const tiles = needsTiles ? mixTiles(this.layers, look.mix) : new Float32Array();
     const percentile = percentilesOf(
-      look.mode === 'false-color' ? listTileLux(this.layers, look.mix) : new Float32Array(),
+      new Float32Array(tiles.length / 3).map((_, tile) => luminance(...vectorAt(tiles, tile))),
     );
     const scale = fitLuxScale(percentile(0.02) / 2 ** look.exposure, percentile(0.995) / 2 ** look.exposure);
     this.bake.applyLook(renderer, look.camera);
     renderer.toneMappingExposure *= 2 ** look.exposure;
     this.#mixer.apply(renderer, look.mix);
-    this.#modes.show(look.mode, scale, look.mix);
+    this.#modes.show(look.mode, scale, tiles);
     this.#sky.object.visible = look.mode !== 'false-color';
     this.#sky.paint(look.mix);
     this.#props.show(look.props);
@@ -101,8 +103,6 @@ export class Stage {
 
   draw(renderer: WebGLRenderer, camera: PerspectiveCamera, ball?: Sphere): void {
     if (ball) this.#props.moveBall(ball);
-    this.#sky.object.position.copy(camera.position);
-    this.#sky.object.scale.setScalar(camera.far / 2);
     renderer.render(this.#scene, camera);
   }
 
@@ -122,17 +122,4 @@ async function loadTileMaps({ lightmaps }: LoadedBake): Promise<Int32Array[]> {
     end += image.width * image.height;
     return all.subarray(start, end);
   });
-}
-
-function listTileLux(layers: Layer[], mix: Mix): Float32Array {
-  const lux = new Float32Array(layers[0].tiles.reduce((count, rgb) => count + rgb.length / 3, 0));
-  for (const { name, tiles } of layers) {
-    const [red, green, blue] = mix(name);
-    let tile = 0;
-    for (const rgb of tiles) {
-      for (let i = 0; i < rgb.length; i += 3)
-        lux[tile++] += luminance(red * rgb[i], green * rgb[i + 1], blue * rgb[i + 2]);
-    }
-  }
-  return lux;
 }

@@ -2,8 +2,8 @@ import { Plane, type Ray, Raycaster, type Sphere, Vector2, Vector3, WebGLRendere
 import { Gestures } from './gestures.js';
 import { Navigation } from './navigation.js';
 import { element, form, isWalking, readLook, showBake, showLook, showReading } from './panel.js';
-import { findAgain, findSpot, isInSight, measure, type Spot } from './probe.js';
 import { ballAlong, isBall } from './props.js';
+import { findAgain, findSpot, isInSight, measure, type Spot } from './spot.js';
 import type { Stage } from './stage.js';
 
 /** Joins the canvas, the controls and the bake on show. It draws only when something has changed. */
