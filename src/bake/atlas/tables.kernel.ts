@@ -42,7 +42,7 @@ export declare namespace welding {
 }
 
 export declare namespace edges {
-  /** The edge of another triangle that runs the opposite way between the same points, or -1. */
+  /** The edge of the same component that runs the opposite way between the same points, or -1. */
   const opposites: Ints;
 }
 

@@ -90,6 +90,8 @@ function oppositeOf(edge: i32): i32 {
   let bestCosine: f32 = -2;
   for (let other = buckets.heads[bucketOf(to, from)] - 1, fan = 0; other >= 0; other = buckets.links[other] - 1) {
     if (pointOf(other) !== to || pointOf(nextEdge(other)) !== from) continue;
+    // A cut can make the edges of two components coincide.
+    if (components.ofTriangle[other / 3] !== components.ofTriangle[edge / 3]) continue;
     if (++fan > MAX_FAN) return -1;
     const cosine = dot(triangles.planes[edge / 3], triangles.planes[other / 3]);
     if (cosine < bestCosine || (cosine === bestCosine && other > best)) continue;

@@ -39,7 +39,7 @@ export async function findComponents(kernel: Kernel, meshes: Meshes): Promise<Co
   return components;
 }
 
-export async function pairEdges(kernel: Kernel, meshes: Meshes): Promise<Data['edges']> {
+export async function pairEdges(kernel: Kernel, meshes: Meshes & { components: Components }): Promise<Data['edges']> {
   const { arena } = kernel;
   const { count } = meshes.triangles;
   const edges = { opposites: arena.array(Int32Array, 3 * count) };

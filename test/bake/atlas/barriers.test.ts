@@ -156,3 +156,14 @@ test.each([3, 5, 8, 10, 15, 23, 30, 62])(
     expect(result.lighting.tiles.some((lux) => lux > DAYLIGHT_LUX / 2)).toBe(true);
   },
 );
+
+test('two parts of one mesh whose edges meet only once they are cut keep charts of their own', async () => {
+  const quad = (x, z) => `v ${x} 0 ${-z}\nv ${x} 0 ${z}\nv ${x + 2} 0 ${z}\nv ${x + 2} 0 ${-z}\nf -4 -3 -2 -1\n`;
+  const walls = [-0.5, 0.5].map((z) => `<quad material="two" points="-5 0 ${z}, 5 0 ${z}, 5 1 ${z}, -5 1 ${z}"/>`);
+  const result = await bakeBody(
+    `${TWO_SIDED}<mesh id="floor" src="floor.obj"/>${walls.join('')}<sun direction="0 -1 0" irradiance="100"/>`,
+    { texelSize: 0.1, quality: 'draft' },
+    { 'floor.obj': quad(-2, 1) + quad(0, 2) },
+  );
+  for (const x of [-1, 1]) expect(relativeGap(sampler(result, 'floor')([x, 0, 0]), 100)).toBeLessThan(0.02);
+});
