@@ -137,7 +137,8 @@ function findGroup<Group extends { name: string }>(groups: Group[], name: string
   const group = groups.find((each) => each.name === name);
   if (group) return group;
   const known = groups.map((each) => each.name).join(', ') || 'none';
-  throw new OptionError(`the bake has no light group "${name}"; it has ${known}`);
+  const hint = groups.length > 1 ? '' : ', and a packed file keeps its groups only with --groups';
+  throw new OptionError(`the bake has no light group "${name}"; it has ${known}${hint}`);
 }
 
 /** Node shaders are fetched only by a page that has `three/webgpu`, which marks the classes of lights as it loads. */

@@ -61,7 +61,7 @@ export function isBall(kind: PropKind): boolean {
   return kind === 'ball' || kind === 'mirror';
 }
 
-/** A ball halfway along a line of sight that is `depth` long. */
-export function ballAlong(sight: Ray, depth: number): Sphere {
-  return new Sphere(sight.at(depth / 2, new Vector3()), depth / 16);
+/** A ball halfway along a line of sight that is `depth` long, and a quarter as wide as a view of `fov` degrees. */
+export function ballAlong(sight: Ray, depth: number, fov: number): Sphere {
+  return new Sphere(sight.at(depth / 2, new Vector3()), (depth * Math.tan((fov * Math.PI) / 360)) / 8);
 }

@@ -103,7 +103,8 @@ export class Viewer {
 
   #placeBall(): Sphere {
     const [{ world }, sight] = [this.#stage, this.#rayAt(new Vector2())];
-    return ballAlong(sight, world.cast(sight)[0]?.hit.distance ?? 2 * world.survey(sight.origin).distance);
+    const depth = world.cast(sight)[0]?.hit.distance ?? 2 * world.survey(sight.origin).distance;
+    return ballAlong(sight, depth, this.#navigation.camera.fov);
   }
 
   #pin(spot: Spot | undefined): void {
