@@ -20,7 +20,7 @@ export interface Effort {
   paths: number;
   /** The most rays that photons take by way of mirrors and lenses in a scene of 100,000 texels. */
   photonRays: number;
-  /** The relative noise that virtual lights may leave in a cell, and the shadow rays that even a small scene may spend on that. */
+  /** The relative noise that virtual lights may leave in a cell, and the shadow rays that a scene may spend on that. A small scene gets more. */
   virtualNoise: number;
   virtualSamples: number;
 }
@@ -42,8 +42,8 @@ export const EFFORTS: Record<Quality, Effort> = {
     passes: 3,
     paths: 2 ** 15,
     photonRays: 4e5,
-    virtualNoise: 0.02,
-    virtualSamples: 2e5,
+    virtualNoise: 0.04,
+    virtualSamples: 1.2e5,
   },
   medium: {
     texelsPerTile: 100,
@@ -55,8 +55,8 @@ export const EFFORTS: Record<Quality, Effort> = {
     passes: 6,
     paths: 2 ** 18,
     photonRays: 2e6,
-    virtualNoise: 0.005,
-    virtualSamples: 5e6,
+    virtualNoise: 0.01,
+    virtualSamples: 2.5e6,
   },
   high: {
     texelsPerTile: 50,
@@ -68,7 +68,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     passes: 7,
     paths: 2 ** 19,
     photonRays: 1e7,
-    virtualNoise: 0.002,
-    virtualSamples: 1.2e7,
+    virtualNoise: 0.004,
+    virtualSamples: 6e6,
   },
 };

@@ -1,7 +1,7 @@
 // Finds the shadows that bright tiles cast across a rectangle of texels, so that cells can be cut along them.
 import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { transmittanceBetween } from '../../compute/rays/traverse.kernel';
-import { splat, vector, wOf } from '../../compute/vector.kernel';
+import { largest, scale, splat, sub, upper, vector, wOf } from '../../compute/vector.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { Block, columnOf, isLit, rowOf, texelAt } from '../atlas/texel.kernel';
 
@@ -15,44 +15,65 @@ export const KEY_LIGHTS = 4;
 /** Texels are tested on a lattice of this many a side. */
 const SIDE = 6;
 
-/** The share of the key lights that each point of the lattice sees, or -1 where there is no texel. */
-const lattice = reserve<f32>(SIDE * SIDE);
+/** The texel at each point of the lattice, or -1 where there is none; and how many of the key lights it sees. */
+const lattice = reserve<i32>(SIDE * SIDE);
+const seen = reserve<f32>(SIDE * SIDE);
+/** The lattice's columns, and from `SIDE` on its rows. */
+const lines = reserve<i32>(2 * SIDE);
 
 export function keyShareOf(tile: i32): f32 {
   return wOf(keyLights.points[KEY_LIGHTS * tile]);
 }
 
-function visibilityAt(texel: i32, tile: i32): f32 {
-  if (!isLit(texel)) return -1;
-  let seen: f32 = 0;
-  for (let i = 0; i < KEY_LIGHTS; i++)
-    seen += transmittanceBetween(texels.origins[texel], keyLights.points[KEY_LIGHTS * tile + i]);
-  return seen / (KEY_LIGHTS as f32);
+/**
+ * Lists the lattice's lines along one axis, each once, and returns their number. A cell's light is blended as far again
+ * as it is wide, so they run on that far to either side.
+ */
+function listLines(at: i32, start: i32, size: i32, limit: i32): i32 {
+  let count = 0;
+  for (let i = 0; i < SIDE; i++) {
+    const line = max(0, min(limit - 1, start - size + (i * (3 * size - 1)) / (SIDE - 1)));
+    if (count === 0 || line !== lines[at + count - 1]) lines[at + count++] = line;
+  }
+  return count;
 }
 
-/** One key light more or less is only the grain of a wide penumbra, which cells follow well. */
 function jumpBetween(a: i32, b: i32): f32 {
-  return min(lattice[a], lattice[b]) < 0 ? 0 : max<f32>(0, abs(lattice[a] - lattice[b]) - 1 / (KEY_LIGHTS as f32));
+  return min(lattice[a], lattice[b]) < 0 ? 0 : abs(seen[a] - seen[b]);
 }
 
-/** A cell's light is blended as far again as it is wide, so the lattice runs on that far to either side. */
-function latticeLine(start: i32, size: i32, index: i32, limit: i32): i32 {
-  return max(0, min(limit - 1, start - size + (index * (3 * size - 1)) / (SIDE - 1)));
+/** The greatest step in `seen` across the lattice (second lane) and down it (third). */
+function greatestJumps(width: i32, height: i32): v128 {
+  let jumps = splat(0);
+  for (let y = 0, i = 0; y < height; y++) {
+    for (let x = 0; x < width; x++, i++)
+      jumps = upper(jumps, vector(0, x ? jumpBetween(i, i - 1) : 0, y ? jumpBetween(i, i - width) : 0));
+  }
+  return jumps;
 }
 
-/** The greatest relative step that a tile's key lights make in or near the rectangle: across (second lane) and down it (third). */
-export function shadowStepsIn(block: Block, tile: i32): v128 {
+/**
+ * The greatest relative step that a tile's key lights make in or near the rectangle, as a multiple of `allowed`: across
+ * (second lane) and down it (third). It is 0 once neither can pass 1.
+ */
+export function shadowStepsIn(block: Block, tile: i32, allowed: f32): v128 {
   const chart = block.chart;
-  for (let i = 0; i < SIDE * SIDE; i++) {
-    const column = latticeLine(columnOf(chart, block.first), block.width, i % SIDE, charts.width[chart]);
-    const row = latticeLine(rowOf(chart, block.first), block.height, i / SIDE, charts.height[chart]);
-    lattice[i] = visibilityAt(texelAt(chart, column, row), tile);
+  const width = listLines(0, columnOf(chart, block.first), block.width, charts.width[chart]);
+  const height = listLines(SIDE, rowOf(chart, block.first), block.height, charts.height[chart]);
+  for (let i = 0; i < width * height; i++) {
+    const texel = texelAt(chart, lines[i % width], lines[SIDE + i / width]);
+    lattice[i] = isLit(texel) ? texel : -1;
+    seen[i] = 0;
   }
-  let steps = splat(0);
-  for (let i = 0; i < SIDE * SIDE; i++) {
-    const across: f32 = i % SIDE ? jumpBetween(i, i - 1) : 0;
-    const down: f32 = i >= SIDE ? jumpBetween(i, i - SIDE) : 0;
-    steps = f32x4.pmax(steps, vector(0, across * keyShareOf(tile), down * keyShareOf(tile)));
+  const each = keyShareOf(tile) / ((KEY_LIGHTS as f32) * allowed);
+  // One key light more or less is only the grain of a wide penumbra, which cells follow well.
+  let jumps = splat(-1);
+  for (let light = 0; light < KEY_LIGHTS; light++) {
+    if ((largest(jumps) + ((KEY_LIGHTS - light) as f32)) * each <= 1) return splat(0);
+    const point = keyLights.points[KEY_LIGHTS * tile + light];
+    for (let i = 0; i < width * height; i++)
+      if (lattice[i] >= 0) seen[i] += transmittanceBetween(texels.origins[lattice[i]], point);
+    jumps = sub(greatestJumps(width, height), splat(1));
   }
-  return steps;
+  return scale(jumps, each);
 }

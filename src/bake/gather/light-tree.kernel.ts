@@ -1,5 +1,5 @@
 // A four-wide tree over virtual lights, and what each of its nodes is likely to cast on a receiver.
-import { Doubles, Vectors } from '../../compute/arrays.kernel';
+import { Doubles, Ints, Vectors } from '../../compute/arrays.kernel';
 import {
   add,
   addScaled,
@@ -32,6 +32,8 @@ export declare namespace virtualLights {
   const fluxes: Vectors;
   /** The flux of all before each, and of them all, summed over the channels. */
   const cumulative: Doubles;
+  /** For `count` even steps of that flux, and two more: the light that each falls in. */
+  const steps: Ints;
 }
 
 /** The root is node 0. */
@@ -62,8 +64,8 @@ export const LIGHT_NODE_ROWS = 14;
 
 const LEAF_LIGHTS = 32;
 const MAX_DEPTH = 24;
-/** In radians. */
-const SPECK: f32 = 0.1;
+/** In radians: the most that a speck's lights lie from its centre, as the receiver sees it, and their normals from its axis. */
+const SPECK: f32 = 0.4;
 
 let nodes: i32 = 0;
 
@@ -178,6 +180,11 @@ export function buildLightTree(_: i32): void {
   for (let i = 0; i < virtualLights.count; i++) {
     virtualLights.cumulative[i + 1] = virtualLights.cumulative[i] + (sum(virtualLights.fluxes[i]) as f64);
   }
+  const step = virtualLights.cumulative[virtualLights.count] / virtualLights.count;
+  for (let i = 0, light = 0; i < virtualLights.count + 2; i++) {
+    while (light + 1 < virtualLights.count && virtualLights.cumulative[light + 1] <= step * i) light++;
+    virtualLights.steps[i] = light;
+  }
 }
 
 /** @inline */
@@ -190,7 +197,7 @@ function clampUnit(values: v128): v128 {
   return lower(upper(splat(0), values), splat(1));
 }
 
-/** From `estimateChildren`: a bit for each child that is so small and flat that its lights differ only in their flux. */
+/** From `estimateChildren`: a bit for each child that is so small and flat that its lights differ mostly in their flux. */
 export let specks: i32 = 0;
 
 /**
@@ -229,7 +236,7 @@ export function estimateChildren(node: i32, receiver: v128, normal: v128, depth:
     }
   }
   specks = i32x4.bitmask(
-    v128.and(f32x4.lt(rowOf(node, SPREAD), splat(SPECK)), f32x4.lt(radius, scale(distance, SPECK))),
+    v128.and(f32x4.lt(rowOf(node, SPREAD), splat(SPECK)), f32x4.lt(mul(radius, inverse), splat(SPECK))),
   );
   return estimates;
 }

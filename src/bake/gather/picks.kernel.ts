@@ -11,15 +11,19 @@ export const MAX_GUIDES = 144;
 const TRUST: f32 = 0.8;
 /** The estimates count as this many guides more. */
 const PRIOR: f32 = 6;
+/** Fewer samples than this do not repay a closer look at a node. */
+const FEW: f64 = 4;
 
 /** Lights that were seen from nearby. Picking reorders them. */
 export const guides = reserve<i32>(MAX_GUIDES);
-/** The result of `pickVirtualLights`: each light, and what multiplies its flux. */
+/** The result of `pickVirtualLights`: each light's number; its point and normal; and its flux, over its chance. */
 export const picks = reserve<i32>(MAX_PICKS + 1);
-export const pickWeights = reserve<f32>(MAX_PICKS + 1);
-/** Until a pick is found, `picks` has the start of its run of lights. These are the end, and its share of the run's flux. */
-const ends = reserve<i32>(MAX_PICKS + 1);
-const places = reserve<f32>(MAX_PICKS + 1);
+export const pickedPoints = reserve<v128>(MAX_PICKS + 1);
+export const pickedNormals = reserve<v128>(MAX_PICKS + 1);
+export const pickedFluxes = reserve<v128>(MAX_PICKS + 1);
+/** Until a pick is found: its place in the running total of flux, and the flux that it stands for. */
+const places = reserve<f64>(MAX_PICKS + 1);
+const weights = reserve<f32>(MAX_PICKS + 1);
 let count: i32 = 0;
 
 // The samples lie at `offset` plus each whole number, on a line that the nodes share out.
@@ -28,12 +32,11 @@ let receiverNormal: v128 = splat(0);
 let offset: f64 = 0;
 
 function pickInLeaf(start: i32, end: i32, low: f64, high: f64): void {
-  const step: f64 = 1 / (high - low);
+  const before = virtualLights.cumulative[start];
+  const step = (virtualLights.cumulative[end] - before) / (high - low);
   for (let sample = ceil(low - offset); sample + offset < high; sample++) {
-    picks[count] = start;
-    ends[count] = end;
-    places[count] = ((sample + offset - low) * step) as f32;
-    pickWeights[count++] = step as f32;
+    places[count] = before + (sample + offset - low) * step;
+    weights[count++] = step as f32;
   }
 }
 
@@ -51,7 +54,7 @@ function partGuides(first: i32, end: i32, limit: i32): i32 {
 
 /** Picks the samples that lie between `low` and `high` from a node, whose sightings are a run of `guides`. */
 function pickInNode(node: i32, low: f64, high: f64, firstGuide: i32, endGuide: i32): void {
-  const estimates = estimateChildren(node, receiver, receiverNormal, (high - low > 4) as i32);
+  const estimates = estimateChildren(node, receiver, receiverNormal, (high - low > FEW) as i32);
   const small = specks;
   if (!(sumLanes(estimates) > 0)) return;
   const middle = partGuides(firstGuide, endGuide, linkOf(node, END, 1));
@@ -68,7 +71,7 @@ function pickInNode(node: i32, low: f64, high: f64, firstGuide: i32, endGuide: i
     const next = low + step * (xOf(shares) as f64);
     if (ceil(low - offset) + offset < next) {
       const child = linkOf(node, CHILD, lane);
-      if (child && !(next - low < 2 && small & (1 << lane)))
+      if (child && !(next - low < FEW && small & (1 << lane)))
         pickInNode(child, low, next, firstGuide, i32x4.extract_lane(guideEnds, 0));
       else pickInLeaf(linkOf(node, START, lane), linkOf(node, END, lane), low, next);
     }
@@ -90,12 +93,17 @@ export function pickVirtualLights(sphere: v128, normal: v128, samples: f32, shif
   count = 0;
   if (shift < samples) pickInNode(0, 0, samples, 0, guideCount);
   // The lights lie far apart in memory. In loops of their own, the cache misses overlap.
+  const density = virtualLights.count / virtualLights.cumulative[virtualLights.count];
+  for (let i = 0; i < count; i++) picks[i] = virtualLights.steps[(places[i] * density) as i32];
   for (let i = 0; i < count; i++) {
-    const before = virtualLights.cumulative[picks[i]];
-    const flux = virtualLights.cumulative[ends[i]] - before;
-    picks[i] = findInTotals(virtualLights.cumulative, picks[i], ends[i], before + flux * (places[i] as f64));
-    pickWeights[i] *= flux as f32;
+    const last = virtualLights.steps[((places[i] * density) as i32) + 1];
+    picks[i] = findInTotals(virtualLights.cumulative, picks[i], last + 1, places[i]);
   }
-  for (let i = 0; i < count; i++) pickWeights[i] /= sum(virtualLights.fluxes[picks[i]]);
+  for (let i = 0; i < count; i++) {
+    const flux = virtualLights.fluxes[picks[i]];
+    pickedPoints[i] = virtualLights.points[picks[i]];
+    pickedNormals[i] = virtualLights.normals[picks[i]];
+    pickedFluxes[i] = scale(flux, weights[i] / sum(flux));
+  }
   return count;
 }

@@ -188,7 +188,7 @@ function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): voi
     for (let i = 0; i < count; i++)
       if (keyShareOf(patches.ofTexel[members[i]]) > keyShareOf(key)) key = patches.ofTexel[members[i]];
     if (largest(excess) <= 1 && keyShareOf(key) > KEY_STEP * allowed)
-      excess = scale(shadowStepsIn(block, key), 1 / (KEY_STEP * allowed));
+      excess = shadowStepsIn(block, key, KEY_STEP * allowed);
     const across: f32 = block.width > 1 ? yOf(excess) : 0;
     const down: f32 = block.height > 1 ? zOf(excess) : 0;
     if (max(across, down) > 1) {

@@ -1,8 +1,9 @@
 import type { Arena } from '../../compute/arena.js';
 import { type Data, jobs, KEY_LIGHTS, LIGHT_NODE_ROWS, SIGHTINGS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import type { Patches } from '../atlas/patches.js';
+import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
+import { gradeWeights } from '../atlas/tiles.js';
 import type { PhotonLight } from '../photons/paths.js';
 import type { TileLight } from '../solve/tile-system.js';
 
@@ -17,6 +18,7 @@ function listVirtualLights(arena: Arena, { paths, fluxes }: PhotonLight): Data['
     normals: arena.vectors(paths.count),
     fluxes: arena.vectors(paths.count),
     cumulative: arena.array(Float64Array, paths.count + 1),
+    steps: arena.array(Int32Array, paths.count + 2),
   };
   for (let from = 0; from < fluxes.length; from += 4) {
     if (!(fluxes[from] + fluxes[from + 1] + fluxes[from + 2] > 0)) continue;
@@ -36,11 +38,23 @@ async function buildLightTree(kernel: Kernel, virtualLights: Data['virtualLights
   return lightTree;
 }
 
-function allocateScouts(arena: Arena, { count }: Patches, { first, gathered }: TileLight): Data['scouts'] {
+function allocateScouts(
+  arena: Arena,
+  sampled: SampledScene,
+  tiles: Patches,
+  { first, gathered }: TileLight,
+): Data['scouts'] {
+  const { count } = tiles;
+  const weights = gradeWeights(sampled, tiles);
+  const whole = wholeArea(weights);
+  const widths = arena.copy(
+    Float32Array,
+    weights.map((weight) => Math.sqrt(Math.min(1, weight / whole))),
+  );
   const irradiance = arena.array(Float32Array, count);
   for (let i = 0; i < gathered.length; i++) if (i % 4 < 3) irradiance[i >> 2] += gathered[i] + first.direct[i];
   const [counts, sightings] = [1, SIGHTINGS].map((size) => arena.array(Int32Array, size * count));
-  return { irradiance, shares: arena.vectors(count), counts, sightings };
+  return { irradiance, widths, shares: arena.vectors(count), counts, sightings };
 }
 
 /** Gives nothing if the layer has no light on bright tiles. */
@@ -56,7 +70,7 @@ export async function scoutVirtualLights(
   const scouted = {
     virtualLights,
     lightTree: await buildLightTree(kernel, virtualLights),
-    scouts: allocateScouts(kernel.arena, tiles, solved),
+    scouts: allocateScouts(kernel.arena, sampled, tiles, solved),
   };
   await jobs.scoutTile(kernel, tiles.count, { ...sampled, ...scouted, patches: tiles, random: { seed: ~seed } });
   return scouted;

@@ -10,15 +10,28 @@ import { departure } from '../atlas/texel.kernel';
 import { GATHERED_LOSS, LOWEST_RAY, luminanceOf, slopeOf } from '../lights/moments.kernel';
 import { nearShare } from '../matrix/hemisphere.kernel';
 import { beginPatch, lookOutFor, nextOrigin, nextRandom, nextUnit } from '../matrix/origins.kernel';
-import { estimateChildren, sumLanes, virtualLights } from './light-tree.kernel';
-import { guides, MAX_GUIDES, picks, pickVirtualLights, pickWeights } from './picks.kernel';
+import { estimateChildren, sumLanes } from './light-tree.kernel';
+import {
+  guides,
+  MAX_GUIDES,
+  pickedFluxes,
+  pickedNormals,
+  pickedPoints,
+  picks,
+  pickVirtualLights,
+} from './picks.kernel';
 import { guide, neighbours } from './tables.kernel';
 
 /** For each tile. */
 export declare namespace scouts {
   /** All its irradiance, summed over the channels. */
   const irradiance: Floats;
-  /** The shares of that which its samples found, and which they would with nothing in their way; then that irradiance. */
+  /** As a share of a whole tile's, up to 1. */
+  const widths: Floats;
+  /**
+   * The shares of that irradiance which its samples found, and which they would with nothing in their way; then the
+   * irradiance itself; and the variance of one sample, relative to it.
+   */
   const shares: Vectors;
   /** The virtual lights that it saw, with room for `SIGHTINGS` each. */
   const counts: Ints;
@@ -26,17 +39,19 @@ export declare namespace scouts {
 }
 
 export declare namespace virtualGather {
-  /** For each cell: how many samples to take. A fraction is the chance of one more. */
+  /** For each cell: how many samples to take. A fraction is the chance of one more. With none, it keeps its results. */
   const samples: Floats;
   /** For each cell: the irradiance, and a sample of its noise. */
   const irradiance: Vectors;
   /** For each cell: the moment of that, and its luminance. */
   const moments: Vectors;
+  /** For each cell: the variance of its irradiance, summed over the channels. */
+  const variances: Floats;
 }
 
 /** @shared */
 export const SIGHTINGS = 24;
-/** A scout's samples are each about this share of its tile's light, as long as there are no more than the most. */
+/** A whole tile's samples are each about this share of its tile's light, as long as there are no more than the most. */
 const SCOUT_SHARE: f32 = 1.0 / 24;
 const SCOUT_SAMPLES: f32 = 160;
 const POOLED_TILES = MAX_GUIDES / SIGHTINGS;
@@ -51,36 +66,44 @@ let receiver: v128 = splat(0);
 let total: v128 = splat(0);
 let moment: v128 = splat(0);
 let seenCount: i32 = 0;
-let negative: bool = false;
+/** An estimate of the variance of `total`, summed over the channels. */
+let variance: f32 = 0;
 
-function sampleLight(light: i32, weight: f32, sample: i32): void {
+/** Adds one of the picks to the patch, and returns its irradiance, summed over the channels. */
+function sampleLight(pick: i32): f32 {
   const texel = nextOrigin();
-  // Of each two neighbouring samples, one at random counts as negative in the noise.
-  negative = sample & 1 ? !negative : (nextRandom() & 1) !== 0;
-  const point = virtualLights.points[light];
+  const point = pickedPoints[pick];
   const span = sub(point, texels.origins[texel]);
   const squared = dot(span, span);
   const arriving = dot(span, texels.normals[texel]);
-  const leaving = -dot(span, virtualLights.normals[light]);
-  if (!(arriving > 0 && leaving > 0)) return;
+  const leaving = -dot(span, pickedNormals[pick]);
+  if (!(arriving > 0 && leaving > 0)) return 0;
   const origin = departure(texel, scale(span, 1 / sqrt(squared)));
   const distance = length(sub(point, origin));
   const passed = transmittance(origin, scale(sub(point, origin), 1 / distance), distance);
-  if (passed === 0) return;
+  if (passed === 0) return 0;
   const factor = (arriving / squared) * (leaving / squared) * (1 - nearShare(squared, wOf(point)));
-  const irradiance = scale(mul(virtualLights.fluxes[light], passedHue), (weight * passed * factor) / PI);
-  total = add(total, withW(irradiance, negative ? -sum(irradiance) : sum(irradiance)));
+  const irradiance = scale(mul(pickedFluxes[pick], passedHue), (passed * factor) / PI);
+  total = add(total, irradiance);
   // It is gathered, but a tilt loses it as it does a lamp's light. The slope's normal part says so.
   const normal = texels.normals[texel];
   const slope = addScaled(slopeOf(span, normal, LOWEST_RAY * distance), normal, 1 - GATHERED_LOSS);
   moment = addScaled(moment, withW(slope, 1), luminanceOf(irradiance));
-  if (seenCount < (SCOUT_SAMPLES as i32)) seen[seenCount++] = light;
+  if (seenCount < (SCOUT_SAMPLES as i32)) seen[seenCount++] = picks[pick];
+  return sum(irradiance);
 }
 
 function samplePatch(patch: i32, samples: f32, guideCount: i32): void {
   const count = pickVirtualLights(receiver, patches.normals[patch], samples, nextUnit(), guideCount);
   lookOutFor(count);
-  for (let i = 0; i < count; i++) sampleLight(picks[i], pickWeights[i], i);
+  let noise: f32 = 0;
+  // Neighbouring samples are alike but for their noise.
+  for (let i = 0; i < count; i += 2) {
+    const difference = sampleLight(i) - (i + 1 < count ? sampleLight(i + 1) : 0);
+    noise += nextRandom() & 1 ? difference : -difference;
+    variance += difference * difference;
+  }
+  total = withW(total, noise);
   dropOutlook();
 }
 
@@ -93,7 +116,7 @@ function beginReceiver(patch: i32): void {
   receiver = withW(patches.centers[patch], radius);
   total = moment = splat(0);
   seenCount = 0;
-  negative = false;
+  variance = 0;
 }
 
 /** @job For each tile. */
@@ -102,12 +125,18 @@ export function scoutTile(tile: i32): void {
   const irradiance = scouts.irradiance[tile];
   if (!(irradiance > 0)) return;
   const unshadowed = sumLanes(estimateChildren(0, receiver, patches.normals[tile], 3)) / irradiance;
-  samplePatch(tile, min(SCOUT_SAMPLES, unshadowed / SCOUT_SHARE), 0);
+  const samples = min(SCOUT_SAMPLES, unshadowed / SCOUT_SHARE) * scouts.widths[tile];
+  samplePatch(tile, samples, 0);
   const count = min(seenCount, SIGHTINGS);
   for (let i = 0; i < count; i++)
     scouts.sightings[tile * SIGHTINGS + i] = seen[((2 * i + 1) * seenCount) / (2 * count)];
   scouts.counts[tile] = count;
-  scouts.shares[tile] = f32x4(min<f32>(1, sum(total) / irradiance), min<f32>(1, unshadowed), irradiance, 0);
+  scouts.shares[tile] = f32x4(
+    min<f32>(1, sum(total) / irradiance),
+    min<f32>(1, unshadowed),
+    irradiance,
+    samples * min<f32>(1, variance / (irradiance * irradiance)),
+  );
 }
 
 /** Lists the tiles of the cell and its neighbours, its own first, and returns how many. A sensor has none. */
@@ -124,7 +153,6 @@ function listNearbyTiles(cell: i32): i32 {
 
 /** @job For each cell. */
 export function gatherVirtualLights(cell: i32): void {
-  virtualGather.irradiance[cell] = splat(0);
   if (virtualGather.samples[cell] === 0) return;
   beginReceiver(cell);
   const tiles = listNearbyTiles(cell);
@@ -136,4 +164,5 @@ export function gatherVirtualLights(cell: i32): void {
   samplePatch(cell, virtualGather.samples[cell], guideCount);
   virtualGather.irradiance[cell] = total;
   virtualGather.moments[cell] = moment;
+  virtualGather.variances[cell] = variance;
 }

@@ -59,8 +59,10 @@ function litBy(
   areas: Float32Array,
   { irradiance, radiosity, peak }: Brightness,
 ): Lit | undefined {
+  // The solver's error leaves some dark tiles below zero.
+  if (!(radiosity[tile] > 0)) return undefined;
   let [area, logs] = [0, 0];
-  for (let at = starts[tile]; radiosity[tile] > 0 && at < ends[tile]; at++) {
+  for (let at = starts[tile]; at < ends[tile]; at++) {
     const flux = values[at] * radiosity[tile];
     const lux = Math.max(irradiance[columns[at]], flux / areas[columns[at]]);
     if (gain * peak[tile] <= CONTRAST * lux) continue;
@@ -69,7 +71,7 @@ function litBy(
     area += lit;
     logs += lit * Math.log(lux);
   }
-  const bright = area > 0 && gain * area * peak[tile] > BRIGHT * areas[tile] * radiosity[tile];
+  const bright = gain * area * peak[tile] > BRIGHT * areas[tile] * radiosity[tile];
   return bright ? { area, lux: Math.exp(logs / area) } : undefined;
 }
 

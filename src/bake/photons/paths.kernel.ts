@@ -3,8 +3,10 @@
 // Light from lamps and emitters is sampled from both ends, and weighed by the balance heuristic: photons from the source
 // find a spot however small, and points on the tiles find light however little of its source's it is.
 
+import { focusOn, unfocus } from '../../compute/rays/focus.kernel';
 import { hitFace, hitTriangle, hitU, hitV, passedHue, SOLID } from '../../compute/rays/hit.kernel';
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
+import { dropOutlook } from '../../compute/rays/outlook.kernel';
 import { colorAt, hasTrait, marginOf, pointAt, TRANSLUCENT, translucencyAt } from '../../compute/rays/surface.kernel';
 import { nearestHit, transmittance } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, seedOf, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
@@ -15,7 +17,7 @@ import { planeOf } from '../atlas/texel.kernel';
 import { twinAt } from '../atlas/twins.kernel';
 import { findFootprint, pointInFootprint } from '../lights/footprint.kernel';
 import { skyBin } from '../matrix/hemisphere.kernel';
-import { beginPatch, nextOrigin, nextRandom, nextUnit, seedRandom } from '../matrix/origins.kernel';
+import { beginPatch, lookOutFor, nextOrigin, nextRandom, nextUnit, seedRandom } from '../matrix/origins.kernel';
 import {
   densityToward,
   directionFrom,
@@ -172,7 +174,11 @@ function landInTexel(texel: i32, s: f32, t: f32): void {
 export function traceFromTile(tile: i32): void {
   const first = bright.firstPath[tile];
   const count = bright.firstPath[tile + 1] - first;
-  if (count > 0) beginPatch(tile);
+  if (count === 0) return;
+  beginPatch(tile);
+  lookOutFor(count);
+  const around = splat(sqrt(patches.areas[tile]));
+  focusOn(sub(patches.centers[tile], around), add(patches.centers[tile], around));
   for (let i = 0; i < count; i++) {
     const path = first + i;
     const texel = nextOrigin();
@@ -194,4 +200,6 @@ export function traceFromTile(tile: i32): void {
     paths.from[path] = cast(point, cosineDirection(normal, sobolU(i, seedOf(tile)), sobolV(i, seedOf(~tile))), tile);
     paths.gains[path] = scale(rayTint, rayGain / startsOn(tile));
   }
+  unfocus();
+  dropOutlook();
 }

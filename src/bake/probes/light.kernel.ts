@@ -24,8 +24,7 @@ import {
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { virtualLights } from '../gather/light-tree.kernel';
-import { MAX_PICKS, picks, pickVirtualLights, pickWeights } from '../gather/picks.kernel';
+import { MAX_PICKS, pickedFluxes, pickedNormals, pickedPoints, pickVirtualLights } from '../gather/picks.kernel';
 import { FACETS, has, isLeaf, RODS, SHADOWLESS, SUNS, shapeOf, strengthAt } from '../lights/clusters.kernel';
 import { factors, setPoint, shineCenter } from '../lights/irradiance.kernel';
 import { clusters } from '../lights/tables.kernel';
@@ -190,13 +189,13 @@ export function addProbeVirtualLights(probe: i32): void {
     0,
   );
   for (let i = 0; i < count; i++) {
-    const light = virtualLights.points[picks[i]];
+    const light = pickedPoints[i];
     const span = sub(light, place);
     const squared = dot(span, span);
-    const leaving = -dot(span, virtualLights.normals[picks[i]]) / sqrt(squared);
+    const leaving = -dot(span, pickedNormals[i]) / sqrt(squared);
     if (!(leaving > 0)) continue;
-    const factor = (pickWeights[i] * leaving * (1 - nearShare(squared, wOf(light)))) / (PI * squared);
-    addShadowed(span, scale(virtualLights.fluxes[picks[i]], factor));
+    const factor = (leaving * (1 - nearShare(squared, wOf(light)))) / (PI * squared);
+    addShadowed(span, scale(pickedFluxes[i], factor));
   }
 }
 
