@@ -63,7 +63,7 @@ export async function computeBake(
   const { formFactors } = cache;
 
   const bounces = await stages.run('solve', () =>
-    solveBounces(kernel, sampled, formFactors, layers, { settings, ...extras, ...sampling }),
+    solveBounces(kernel, sampled, formFactors, layers, { settings, seams: layout.seams, ...extras, ...sampling }),
   );
 
   const scouted: (Scouted | undefined)[] = [];

@@ -222,7 +222,7 @@ export declare namespace seams {
   /** Each chart's points in `pairs`. */
   const starts: Ints;
   const ends: Ints;
-  /** Two vectors a point: the texels that filtering reads on each side. */
+  /** Two vectors a point: the texels that filtering reads on each side. The third lane is the first of them, an integer. */
   const pairs: Vectors;
 }
 

@@ -1,5 +1,6 @@
 import type { Data } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
+import type { Seams } from '../atlas/mend.js';
 import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { chartOfTile } from '../atlas/tiles.js';
@@ -108,11 +109,12 @@ function findAreasLit(matrix: SparseMatrix, { weights: areas, centers }: Patches
   return areasLit;
 }
 
-/** The tiles that have a texel beside one of this tile's. */
+/** The tiles that have a texel beside one of this tile's, in its chart or across a seam. */
 function tilesBeside(
   tile: number,
   { charts, texels }: SampledScene,
   { first, members, ofTexel }: Patches,
+  { starts, ends, pairs }: Seams,
 ): Set<number> {
   const chart = charts.ofFace[texels.faces[members[first[tile]]]];
   const [start, end, width] = [charts.firstTexel[chart], charts.firstTexel[chart + 1], charts.width[chart]];
@@ -128,6 +130,9 @@ function tilesBeside(
       if (other >= start && other < end && ofTexel[other] >= 0) beside.add(ofTexel[other]);
     }
   }
+  const sides = new Int32Array(pairs.buffer, pairs.byteOffset, pairs.length);
+  for (let at = 8 * starts[chart] + 2; at < 8 * ends[chart]; at += 8)
+    if (ofTexel[sides[at]] === tile && ofTexel[sides[at + 4]] >= 0) beside.add(ofTexel[sides[at + 4]]);
   return beside;
 }
 
@@ -137,7 +142,7 @@ export async function findBrightTiles(
   sampled: SampledScene,
   { matrix, hits: { patches } }: FormFactors,
   layers: readonly Brightness[],
-  mostPaths: number,
+  { seams, mostPaths }: { seams: Seams; mostPaths: number },
 ): Promise<BrightTiles | undefined> {
   const { arena } = kernel;
   const areas = patches.weights;
@@ -147,7 +152,7 @@ export async function findBrightTiles(
     for (const [tile, lit] of findAreasLit(matrix, patches, light).entries()) {
       if (lit === 0) continue;
       // A tile has few rays, so its like beside it may have missed what it lights, or what lights it through a gap.
-      for (const other of tilesBeside(tile, sampled, patches).add(tile)) {
+      for (const other of tilesBeside(tile, sampled, patches, seams).add(tile)) {
         const share = Math.min(1, Math.max(ONWARD, radiosity[other] / radiosity[tile] || 0));
         areasLit[other] = Math.max(areasLit[other], share * lit);
       }

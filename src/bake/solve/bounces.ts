@@ -3,6 +3,7 @@ import { strength } from '../../compute/shared.js';
 import type { Iteration } from '../../model/diagnostics.js';
 import type { Sampling } from '../../model/effort.js';
 import type { Settings } from '../../model/settings.js';
+import type { Seams } from '../atlas/mend.js';
 import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { addTransmitted, hasSheets } from '../atlas/twins.js';
@@ -30,6 +31,7 @@ export interface Bounces {
 
 export interface BounceOptions extends Sampling {
   settings: Settings;
+  seams: Seams;
   snapshots?: boolean;
 }
 
@@ -165,7 +167,7 @@ export async function solveBounces(
   options: BounceOptions,
 ): Promise<Bounces> {
   const { matrix, hits } = formFactors;
-  const { settings, seed } = options;
+  const { settings, seams, seed } = options;
   const paths = options.effort.paths * Math.min(1, FULL_LAYERS / layers.length);
   const firsts: FirstLight[] = [];
   for (const layer of layers) firsts.push(await findFirstLight(kernel, sampled, hits, layer));
@@ -183,7 +185,7 @@ export async function solveBounces(
   }
 
   const brightness = bounces.tiles.map((light) => brightnessOf(light, matrix.size));
-  const bright = await findBrightTiles(kernel, sampled, formFactors, brightness, paths);
+  const bright = await findBrightTiles(kernel, sampled, formFactors, brightness, { seams, mostPaths: paths });
   if (bright) {
     tileSystem = new TileSystem(kernel, formFactors, (tile) => bright.nearRadii[tile] === 0);
     for (const [index, layer] of layers.entries())
