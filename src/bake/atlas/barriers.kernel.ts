@@ -1,5 +1,6 @@
 // A barrier is a contact with open surface close on both sides, and no short way round. No chart may hold both.
 import { Ints, reserve } from '../../compute/arrays.kernel';
+import { focusOn, unfocus } from '../../compute/rays/focus.kernel';
 import { hitBack, hitDistance, hitFace, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
 import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
@@ -10,10 +11,12 @@ import {
   cross,
   dot,
   length,
+  lower,
   normalize,
   scale,
   splat,
   sub,
+  upper,
   withW,
   wOf,
 } from '../../compute/vector.kernel';
@@ -22,7 +25,7 @@ import { enter, GRID_SHIFT, keyOfCell, lookUp } from './dictionary.kernel';
 import { isEnclosed, LITTLE_DOUBT, RAYS, SOME_DOUBT, seesLight, startsInSolid } from './enclosure.kernel';
 import { barriers, contacts, density } from './tables.kernel';
 import { planeOf } from './texel.kernel';
-import { unitOf } from './topology.kernel';
+import { sheetOf, unitOf } from './topology.kernel';
 
 declare namespace listing {
   const triangleCount: i32;
@@ -69,7 +72,7 @@ function hitIsOpen(ahead: v128, seed: i32, allowed: i32, thorough: bool): bool {
   if (!startsInSolid(origin, normalize(addScaled(ahead, plane, 0.02 - dot(ahead, plane))))) return true;
   return (
     !isEnclosed(origin, plane, texelSize, seed, allowed, thorough ? RAYS : 4) ||
-    seesLight(origin, plane, seed, Infinity)
+    seesLight(origin, plane, texelSize, seed)
   );
 }
 
@@ -119,12 +122,8 @@ function areOneSpace(a: v128, b: v128, up: v128, aside: v128): bool {
   );
 }
 
-/** @job For each contact: whether it is a barrier anywhere along it. */
-export function judgeContact(contact: i32): void {
-  if (contacts.verdicts[contact] !== UNJUDGED) return;
-  contacts.verdicts[contact] = 0;
-  hostFace = contacts.faces[contact];
-  texelSize = density.texelSizes[hostFace >> 1];
+function verdictOn(contact: i32): u8 {
+  let verdict: u8 = 0;
   const blocker = triangles.planes[contacts.blockers[contact]];
   margin = max(marginOf(hostFace >> 1), wOf(blocker));
   const plane = planeOf(hostFace);
@@ -142,15 +141,27 @@ export function judgeContact(contact: i32): void {
     const seed = hostFace + 977 * contacts.blockers[contact] + i;
     const behind = lookAcross(start, scale(forward, -1), clearance, MAX_LAYERS, seed, i === 0 && count > 1);
     if (behind === NOTHING) continue;
-    contacts.verdicts[contact] = HARMLESS;
+    verdict = HARMLESS;
     if (behind === BURIED_SURFACE) continue;
     // A wall that hovers by a hair is still a wall.
     const there = addScaled(found[0], plane, wOf(point));
     if (lookAcross(start, forward, clearance, 1, seed, false) !== OPEN_SURFACE) continue;
-    if (areOneSpace(addScaled(found[0], plane, wOf(point)), there, up, aside)) continue;
-    contacts.verdicts[contact] = BARRIER;
-    return;
+    if (!areOneSpace(addScaled(found[0], plane, wOf(point)), there, up, aside)) return BARRIER;
   }
+  return verdict;
+}
+
+/** @job For each contact: whether it is a barrier anywhere along it. */
+export function judgeContact(contact: i32): void {
+  if (contacts.verdicts[contact] !== UNJUDGED) return;
+  hostFace = contacts.faces[contact];
+  texelSize = density.texelSizes[hostFace >> 1];
+  const from = contacts.ends[2 * contact];
+  const to = contacts.ends[2 * contact + 1];
+  const reach = splat((REACH + 0.5) * texelSize);
+  focusOn(sub(lower(from, to), reach), add(upper(from, to), reach));
+  contacts.verdicts[contact] = verdictOn(contact);
+  unfocus();
 }
 
 /** The cell of a coarse grid in which an end of a contact lies, on its host's surface. */
@@ -169,7 +180,7 @@ function addBarrier(contact: i32): void {
   }
   barriers.hosts[barrier] = face >> 1;
   barriers.planes[barrier] = withW(triangles.planes[face >> 1], density.texelSizes[face >> 1]);
-  barriers.units[barrier] = unitOf(face >> 1);
+  barriers.sheets[barrier] = sheetOf(face >> 1);
 }
 
 /**

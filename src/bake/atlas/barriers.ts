@@ -46,11 +46,11 @@ async function judgeContacts(kernel: Kernel, survey: SizedSurvey): Promise<Data[
 /** In the order of their hosts, whatever the threads. */
 export async function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise<Barriers> {
   const { arena } = kernel;
-  const { hosts, units, ends, planes } = await arena.scope(async () => {
+  const { hosts, sheets, ends, planes } = await arena.scope(async () => {
     const contacts = await judgeContacts(kernel, survey);
     const most = contacts.count[0];
-    const [hosts, units] = [0, 1].map(() => arena.array(Int32Array, most));
-    const barriers = { hosts, units, ends: arena.vectors(2 * most), planes: arena.vectors(most) };
+    const [hosts, sheets] = [0, 1].map(() => arena.array(Int32Array, most));
+    const barriers = { hosts, sheets, ends: arena.vectors(2 * most), planes: arena.vectors(most) };
     const listing = { triangleCount: survey.triangles.count, count: arena.array(Int32Array, 1) };
     const dictionary = allocateDictionary(
       kernel,
@@ -60,7 +60,7 @@ export async function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise
     const [count] = listing.count;
     return {
       hosts: hosts.slice(0, count),
-      units: units.slice(0, count),
+      sheets: sheets.slice(0, count),
       ends: barriers.ends.slice(0, 8 * count),
       planes: barriers.planes.slice(0, 4 * count),
     };
@@ -68,7 +68,7 @@ export async function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise
   return {
     count: hosts.length,
     hosts: arena.copy(Int32Array, hosts),
-    units: arena.copy(Int32Array, units),
+    sheets: arena.copy(Int32Array, sheets),
     ends: arena.copy(Float32Array, ends),
     planes: arena.copy(Float32Array, planes),
   };

@@ -47,6 +47,21 @@ export function anyHas(bytes: Bytes, bits: u8, chart: i32, left: i32, top: i32, 
   return v128.any_true(found);
 }
 
+/** The same for a block, and so many texels around it. */
+export function anyInBlock(bytes: Bytes, bits: u8, block: Block, around: i32): bool {
+  const left = columnOf(block.chart, block.first);
+  const top = rowOf(block.chart, block.first);
+  return anyHas(
+    bytes,
+    bits,
+    block.chart,
+    left - around,
+    top - around,
+    left + block.width + around,
+    top + block.height + around,
+  );
+}
+
 /** Focuses on a block's surroundings. False if no surface lies in it. */
 export function focusOnBlock(block: Block): bool {
   let least = splat(Infinity);

@@ -1,9 +1,8 @@
 // Finds the texels that lie inside other geometry. Their darkness must not bleed out, nor their area join a tile.
 
 import { reserve } from '../../compute/arrays.kernel';
-import { triangles } from '../../compute/rays/tables.kernel';
-import { anyHas } from './blocks.kernel';
-import { abutsHollow, isEnclosed, LITTLE_DOUBT, MUCH_DOUBT, RAYS, seesBacks, seesLight } from './enclosure.kernel';
+import { anyHas, anyInBlock } from './blocks.kernel';
+import { isEnclosed, LITTLE_DOUBT, MUCH_DOUBT, RAYS, seesBacks, seesLight } from './enclosure.kernel';
 import { labelLit, labelWhere, listLabelled, nextRegion } from './regions.kernel';
 import { charts, exposure, texels } from './tables.kernel';
 import {
@@ -19,6 +18,7 @@ import {
   columnOf,
   ENCLOSED,
   isSensor,
+  OVERHUNG,
   planeOf,
   rowOf,
   texelAt,
@@ -26,17 +26,17 @@ import {
 
 /** The texels of a region that are tested. */
 const WITNESSES = 3;
+/** In an open region of more texels than this, only one in five starts a search for enclosed ones. */
+const FEW = 8;
 /** Texels of a block that is worth sampling as a whole. */
 const LARGE = 64;
-/** In texels: a hollow thing as thin as this is a slab, and no room turned inside out. */
-const SLAB: f32 = 8;
-/** In radii of the scene: lamps lie nearer than this, and the landmarks of suns further. */
-const LAMPS: f32 = 50;
 
 const list = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
+/** For each place of the block in hand. */
+const searched = reserve<u8>(BLOCK_SIZE * BLOCK_SIZE);
 
 /** See `isEnclosed`. */
-export function isTexelEnclosed(chart: i32, texel: i32, allowed: i32, enough: i32): bool {
+function isTexelEnclosed(chart: i32, texel: i32, allowed: i32, enough: i32): bool {
   return isEnclosed(
     texels.origins[texel],
     planeOf(texels.faces[texel]),
@@ -48,7 +48,7 @@ export function isTexelEnclosed(chart: i32, texel: i32, allowed: i32, enough: i3
 }
 
 /** See `seesBacks`. */
-export function seesBacksFrom(chart: i32, texel: i32): bool {
+function seesBacksFrom(chart: i32, texel: i32): bool {
   return seesBacks(texels.origins[texel], planeOf(texels.faces[texel]), charts.texelSize[chart], texel);
 }
 
@@ -73,11 +73,40 @@ function isAllEnclosed(block: Block): bool {
   return true;
 }
 
+/** Whether a texel of an open region is enclosed all the same, as only one near a contact or under something can be. */
+function isPocket(chart: i32, texel: i32): bool {
+  const near = isNearBlockedLink(chart, texel, 1, 1);
+  if (!(near || texels.links[texel] & OVERHUNG) || !seesBacksFrom(chart, texel)) return false;
+  return isTexelEnclosed(chart, texel, near ? MUCH_DOUBT : LITTLE_DOUBT, near ? RAYS / 2 : RAYS / 4);
+}
+
+/** Marks the pocket of a region that a place of the block lies in, if any. */
+function fillPocket(block: Block, root: i32, x: i32, y: i32): void {
+  if (min(x, y) < 0 || x >= block.width || y >= block.height || searched[y * block.width + x]) return;
+  const texel = block.first + y * block.stride + x;
+  if (texels.regions[texel] !== root) return;
+  searched[y * block.width + x] = 1;
+  if (!isPocket(block.chart, texel)) return;
+  texels.states[texel] |= ENCLOSED;
+  for (let i = 0; i < 9; i++) fillPocket(block, root, x + (i % 3) - 1, y + i / 3 - 1);
+}
+
+/** The searches start a knight's move apart, so every line of texels soon comes to one. */
+function findPockets(block: Block, root: i32, count: i32): void {
+  for (let i = 0; i < count; i++) {
+    const y = (list[i] - block.first) / block.stride;
+    const x = list[i] - block.first - y * block.stride;
+    if (count <= FEW || (x + 2 * y) % 5 === 0) fillPocket(block, root, x, y);
+  }
+}
+
 /** @job For each block. Nothing stands within a region, so a few texels tell whether it needs a closer look. */
 export function encloseBlock(index: i32): void {
   const block = blockAt(index);
   const chart = block.chart;
   const divided = isNearBlockedLink(chart, block.first, block.width, block.height);
+  const doubtful = divided || anyInBlock(texels.links, OVERHUNG, block, 0);
+  memory.fill(searched.slot(0), 0, block.size);
   labelWhere(block, texels.regions, COVERED | ENCLOSED, COVERED);
   for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
     if (isSensor(root)) continue;
@@ -85,37 +114,26 @@ export function encloseBlock(index: i32): void {
     let enclosed = seesBacksFrom(chart, witness(count, 0));
     for (let i = 0; enclosed && i < min(count, WITNESSES); i++)
       enclosed = isTexelEnclosed(chart, witness(count, i), LITTLE_DOUBT, i ? 4 : RAYS);
-    if (enclosed && !divided && count === block.size && count > LARGE && isAllEnclosed(block)) {
-      for (let i = 0; i < count; i++) texels.states[list[i]] |= ENCLOSED;
+    if (!enclosed) {
+      if (doubtful) findPockets(block, root, count);
       continue;
     }
-    for (let i = 0; i < count && (enclosed || divided); i++) {
-      const texel = list[i];
-      const near = divided && isNearBlockedLink(chart, texel, 1, 1);
-      if (!enclosed && !(near && seesBacksFrom(chart, texel))) continue;
-      if (isTexelEnclosed(chart, texel, near ? MUCH_DOUBT : LITTLE_DOUBT, enclosed ? 2 : RAYS / 2))
-        texels.states[texel] |= ENCLOSED;
+    const wholly = !divided && count === block.size && count > LARGE && isAllEnclosed(block);
+    for (let i = 0; i < count; i++) {
+      const near = divided && isNearBlockedLink(chart, list[i], 1, 1);
+      if (wholly || isTexelEnclosed(chart, list[i], near ? MUCH_DOUBT : LITTLE_DOUBT, 2))
+        texels.states[list[i]] |= ENCLOSED;
     }
   }
 }
 
-/** Whether a light shines on a texel. A sun that gets in through the open side of a slab does not count. */
-function isShoneOn(chart: i32, texel: i32): bool {
-  const origin = texels.origins[texel];
-  const plane = planeOf(texels.faces[texel]);
-  if (!seesLight(origin, plane, texel, Infinity)) return false;
-  return (
-    !abutsHollow(origin, plane, charts.texelSize[chart], texel, SLAB) ||
-    seesLight(origin, plane, texel, LAMPS * triangles.radius)
-  );
-}
-
 /** Lists the region of enclosed texels that starts at `root`, and returns their number, negated if a light sees them. */
 function listEnclosed(block: Block, root: i32): i32 {
-  if (texels.regions[root] !== root) return 0;
   const count = listLabelled(block, texels.regions, root, list);
   for (let i = 0; i < min(count, WITNESSES); i++) {
-    if (isShoneOn(block.chart, witness(count, i))) return -count;
+    const texel = witness(count, i);
+    if (seesLight(texels.origins[texel], planeOf(texels.faces[texel]), charts.texelSize[block.chart], texel))
+      return -count;
   }
   return count;
 }
@@ -123,14 +141,11 @@ function listEnclosed(block: Block, root: i32): i32 {
 /** @job For each block. A region that a light shines on is not buried, though it be in a room turned inside out. */
 export function buryBlock(index: i32): void {
   const block = blockAt(index);
-  const left = columnOf(block.chart, block.first);
-  const top = rowOf(block.chart, block.first);
   // Its regions are then as `encloseBlock` left them.
-  if (!anyHas(texels.states, ENCLOSED | BURIED | CUT, block.chart, left, top, left + block.width, top + block.height))
-    return;
+  if (!anyInBlock(texels.states, ENCLOSED | BURIED | CUT, block, 0)) return;
   labelWhere(block, texels.regions, ENCLOSED, ENCLOSED);
-  for (let place = 0; place < block.size; place++) {
-    for (let i = 0, count = listEnclosed(block, block.texel(place)); i < count; i++) texels.states[list[i]] |= BURIED;
+  for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
+    for (let i = 0, count = listEnclosed(block, root); i < count; i++) texels.states[list[i]] |= BURIED;
   }
   labelLit(block, texels.regions);
 }
@@ -139,8 +154,7 @@ export function buryBlock(index: i32): void {
 export function countUnearthed(index: i32): void {
   const block = blockAt(index);
   labelWhere(block, texels.regions, ENCLOSED, ENCLOSED);
-  for (let place = 0; place < block.size; place++) {
-    const root = block.texel(place);
+  for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
     const count = listEnclosed(block, root);
     if (count < 0 && texels.states[root] & BURIED) atomic.add<i32>(exposure.unearthed.slot(0), -count);
   }
@@ -163,10 +177,8 @@ export function finishBlock(index: i32): void {
   const block = blockAt(index);
   const left = columnOf(block.chart, block.first);
   const top = rowOf(block.chart, block.first);
-  const right = left + block.width + 1;
-  const bottom = top + block.height + 1;
-  const blocked = anyHas(texels.links, BLOCKED_RIGHT | BLOCKED_DOWN, block.chart, left - 1, top - 1, right, bottom);
-  if (!blocked && !anyHas(texels.states, BURIED, block.chart, left - 1, top - 1, right, bottom)) return;
+  if (!anyInBlock(texels.links, BLOCKED_RIGHT | BLOCKED_DOWN, block, 1) && !anyInBlock(texels.states, BURIED, block, 1))
+    return;
   for (let row = -1; row < block.height; row++) {
     for (let column = -1; column < block.width; column++) {
       if (!isDivided(block.chart, left + column, top + row)) continue;

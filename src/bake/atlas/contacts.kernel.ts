@@ -1,12 +1,16 @@
 // Finds the lines along which one triangle, the blocker, passes through or stands on a face of another, the host.
-import { reserve } from '../../compute/arrays.kernel';
+import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
 import { cornerOf, isSeeThrough, marginOf } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import {
   add,
   addScaled,
+  allX,
+  allY,
+  allZ,
   dot,
+  dots,
   largest,
   length,
   lower,
@@ -16,6 +20,9 @@ import {
   upper,
   withW,
   wOf,
+  xOf,
+  yOf,
+  zOf,
 } from '../../compute/vector.kernel';
 import { outwardOf } from './borders.kernel';
 import { HAIR } from './enclosure.kernel';
@@ -31,8 +38,9 @@ const FOLD: f32 = 0.8;
 /** Components of up to this many texels across are clutter, which divides no space. */
 const CLUTTER: f32 = 4;
 
-/** The blocker's corners from the lowest, with their heights over the host in the fourth lane. */
-const corners = reserve<v128>(3);
+/** The host's corners, and the unit vectors that leave it across its edges: as x, y and z, with a lane for each. */
+const hostCorners = reserve<v128>(3);
+const outwards = reserve<v128>(3);
 
 /** Of a triangle's component. */
 function widthOf(triangle: i32): f32 {
@@ -44,11 +52,23 @@ function isClutter(triangle: i32, texelSize: f32): bool {
   return widthOf(triangle) < CLUTTER * texelSize || isSeeThrough(triangle);
 }
 
-function isCornerOf(triangle: i32, point: v128): bool {
-  for (let corner = 0; corner < 3; corner++) {
-    if ((i32x4.bitmask(f32x4.eq(cornerOf(triangle, corner), point)) & 7) === 7) return true;
-  }
-  return false;
+function storeLanes(rows: Vectors, a: v128, b: v128, c: v128): void {
+  rows[0] = f32x4(xOf(a), xOf(b), xOf(c), xOf(c));
+  rows[1] = f32x4(yOf(a), yOf(b), yOf(c), yOf(c));
+  rows[2] = f32x4(zOf(a), zOf(b), zOf(c), zOf(c));
+}
+
+/** @inline */
+function isHostCorner(point: v128): bool {
+  const level = v128.and(f32x4.eq(allX(point), hostCorners[0]), f32x4.eq(allY(point), hostCorners[1]));
+  return v128.any_true(v128.and(level, f32x4.eq(allZ(point), hostCorners[2])));
+}
+
+/** How far a point lies beyond each of the host's edges. @inline */
+function beyondEdges(point: v128): v128 {
+  const xs = sub(allX(point), hostCorners[0]);
+  const ys = sub(allY(point), hostCorners[1]);
+  return dots(xs, ys, sub(allZ(point), hostCorners[2]), outwards[0], outwards[1], outwards[2]);
 }
 
 /** The point between two corners at a height. */
@@ -60,17 +80,12 @@ function pointAtHeight(a: v128, b: v128, height: f32): v128 {
 function addContact(face: i32, blocker: i32, from: v128, to: v128): void {
   const host = face >> 1;
   const margin = max(marginOf(host), marginOf(blocker));
-  let start: f32 = 0;
-  let end: f32 = 1;
-  for (let edge = 0; edge < 3; edge++) {
-    const corner = cornerOf(host, edge);
-    const outward = outwardOf(host, edge);
-    const here = margin - dot(sub(from, corner), outward);
-    const there = margin - dot(sub(to, corner), outward);
-    if (here < 0 && there < 0) return;
-    if (here < 0) start = max(start, here / (here - there));
-    if (there < 0) end = min(end, here / (here - there));
-  }
+  const here = sub(splat(margin), beyondEdges(from));
+  const there = sub(splat(margin), beyondEdges(to));
+  if (v128.any_true(f32x4.lt(upper(here, there), splat(0)))) return;
+  const crossings = f32x4.div(here, sub(here, there));
+  const start = largest(v128.and(crossings, f32x4.lt(here, splat(0))));
+  const end = -largest(f32x4.neg(v128.bitselect(crossings, splat(1), f32x4.lt(there, splat(0)))));
   const span = sub(to, from);
   if ((end - start) * length(span) < 16 * margin) return;
   const contact = atomic.add<i32>(contacts.count.slot(0), 1);
@@ -84,11 +99,20 @@ function addContact(face: i32, blocker: i32, from: v128, to: v128): void {
   contacts.ends[2 * contact + 1] = addScaled(from, span, end);
 }
 
-function sortCorners(i: i32, j: i32): void {
-  const first = corners[i];
-  if (wOf(first) <= wOf(corners[j])) return;
-  corners[i] = corners[j];
-  corners[j] = first;
+/** A point, with its height over the host in the fourth lane. @inline */
+function withHeight(point: v128, host: i32, plane: v128): v128 {
+  const height = splat(dot(sub(point, cornerOf(host, 0)), plane));
+  return withW(point, xOf(v128.and(height, f32x4.ge(f32x4.abs(height), splat(marginOf(host))))));
+}
+
+function lowerOf(a: v128, b: v128): v128 {
+  const ordered = f32x4.le(a, b);
+  return v128.bitselect(a, b, f32x4.shuffle(ordered, ordered, 3, 3, 3, 3));
+}
+
+/** Of two vectors, the one that `taken` is not. */
+function otherOf(a: v128, b: v128, taken: v128): v128 {
+  return v128.xor(v128.xor(a, b), taken);
 }
 
 /** Adds the line where a blocker passes through a face, and its lowest edge if that is within a hair of the face. */
@@ -96,21 +120,20 @@ function meet(face: i32, blocker: i32, plane: v128, texelSize: f32): void {
   const host = face >> 1;
   const cosine = abs(dot(plane, triangles.planes[blocker]));
   if (cosine > FLUSH) return;
-  const margin = marginOf(host);
-  for (let i = 0; i < 3; i++) {
-    const corner = cornerOf(blocker, i);
-    const height = dot(sub(corner, cornerOf(host, 0)), plane);
-    corners[i] = withW(corner, abs(height) < margin ? 0 : height);
-  }
-  sortCorners(0, 1);
-  sortCorners(1, 2);
-  sortCorners(0, 1);
-  const low = corners[0];
-  const middle = corners[1];
-  const high = corners[2];
+  let low = withHeight(cornerOf(blocker, 0), host, plane);
+  let middle = withHeight(cornerOf(blocker, 1), host, plane);
+  let high = withHeight(cornerOf(blocker, 2), host, plane);
+  // Sorted with no branch, as none could be guessed.
+  let swapped = lowerOf(low, middle);
+  middle = otherOf(low, middle, swapped);
+  low = swapped;
+  swapped = lowerOf(middle, high);
+  high = otherOf(middle, high, swapped);
+  middle = otherOf(low, swapped, lowerOf(low, swapped));
+  low = lowerOf(low, swapped);
   const hair = HAIR * texelSize;
   if (wOf(high) <= 0 || wOf(low) > hair) return;
-  if (cosine > FOLD && isCornerOf(host, low)) return;
+  if (cosine > FOLD && isHostCorner(low)) return;
   if (isClutter(host, texelSize) && isClutter(blocker, texelSize)) return;
   const crossing =
     wOf(low) >= 0 ? low : wOf(middle) > 0 ? pointAtHeight(low, middle, 0) : pointAtHeight(middle, high, 0);
@@ -130,6 +153,8 @@ export function findContacts(host: i32): void {
   const texelSize = density.texelSizes[host];
   const hair = HAIR * texelSize;
   const margin = splat(marginOf(host));
+  storeLanes(hostCorners, a, b, c);
+  storeLanes(outwards, outwardOf(host, 0), outwardOf(host, 1), outwardOf(host, 2));
   for (let face = 2 * host; face <= 2 * host + (sides.backs[host] as i32); face++) {
     const plane = planeOf(face);
     const lift = scale(plane, hair);

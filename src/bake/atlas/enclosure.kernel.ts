@@ -13,6 +13,10 @@ export const RAYS = 16;
 export const HAIR: f32 = 0.1;
 /** So many rays must meet the inside of a thing that a face lies against. */
 const HOLLOW_RAYS = 3;
+/** In texels: a hollow thing as thin as this is a slab, and no room turned inside out. */
+const SLAB: f32 = 8;
+/** In radii of the scene: lamps lie nearer than this, and the landmarks of suns further. */
+const LAMPS: f32 = 50;
 const MAX_LIGHTS = 64;
 /** The owner of a landmark that lies on no surface, and of one that is a light without shadows. @shared */
 export const FREE_LANDMARK = -1;
@@ -92,7 +96,7 @@ function isPaired(origin: v128, plane: v128, texelSize: f32): bool {
  * Whether a face lies flush against another surface, and looks into that from within. Modules often have no underside,
  * so light gets in there; but nobody sees it, and it must not show at their joint. Rays go `depth` texels.
  */
-export function abutsHollow(origin: v128, plane: v128, texelSize: f32, seed: i32, depth: f32): bool {
+function abutsHollow(origin: v128, plane: v128, texelSize: f32, seed: i32, depth: f32): bool {
   if (!isPaired(origin, plane, texelSize)) return false;
   const own = triangles.surface[hitTriangle];
   if (!nearestHit(addScaled(origin, plane, -HAIR * texelSize), plane, HAIR * texelSize, SOLID)) return false;
@@ -118,17 +122,21 @@ export function seesBacks(origin: v128, plane: v128, texelSize: f32, seed: i32):
   return isPaired(origin, plane, texelSize);
 }
 
-/** Whether a light within `reach` shines on a point. If so it is not buried, though it be in a room turned inside out. */
-export function seesLight(origin: v128, plane: v128, seed: i32, reach: f32): bool {
+/**
+ * Whether a light shines on a point, other than a sun that gets into an open slab beside it. If so it is not buried, though
+ * it be in a room turned inside out.
+ */
+export function seesLight(origin: v128, plane: v128, texelSize: f32, seed: i32): bool {
   const step = landmarks.lights / MAX_LIGHTS + 1;
   for (let mark = (hash(seed) % (step as u32)) as i32; mark < landmarks.lights; mark += step) {
     const position = landmarks.positions[mark];
     const span = sub(position, origin);
-    if (dot(span, plane) <= 0 || length(span) > reach) continue;
+    if (dot(span, plane) <= 0) continue;
     // A light without shadows reaches everywhere, but only matters under something as large as a sky dome.
-    if (landmarks.owners[mark] === UNSHADOWED_LANDMARK && !nearestHit(origin, plane, triangles.radius / 3, SOLID))
-      return true;
-    if (transmittanceBetween(origin, position) > 0) return true;
+    const unshadowed =
+      landmarks.owners[mark] === UNSHADOWED_LANDMARK && !nearestHit(origin, plane, triangles.radius / 3, SOLID);
+    if (!unshadowed && transmittanceBetween(origin, position) === 0) continue;
+    if (length(span) < LAMPS * triangles.radius || !abutsHollow(origin, plane, texelSize, seed, SLAB)) return true;
   }
   return false;
 }

@@ -1,10 +1,12 @@
 // A sample stands for all the open surface of its texel, so it must not lie at the very foot of what crosses that texel.
 
+import { unfocus } from '../../compute/rays/focus.kernel';
 import { hitBack, hitDistance, hitFace, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
 import { marginOf } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { addScaled, cross, dot, length, normalize, scale, splat } from '../../compute/vector.kernel';
+import { anyInBlock, focusOnBlock } from './blocks.kernel';
 import { placeTexel } from './rasterize.kernel';
 import { charts, texels } from './tables.kernel';
 import { blockAt, CUT, chartAxis, isLit, PARTIAL, planeOf } from './texel.kernel';
@@ -49,6 +51,8 @@ function wayToMiddle(texel: i32, size: f32): v128 {
 /** @job For each block: moves the samples of cut texels. */
 export function clearFeet(index: i32): void {
   const block = blockAt(index);
+  if (!anyInBlock(texels.states, CUT, block, 0)) return;
+  focusOnBlock(block);
   for (let place = 0; place < block.size; place++) {
     const texel = block.texel(place);
     if ((texels.states[texel] & (CUT | PARTIAL)) !== CUT || !isLit(texel)) continue;
@@ -67,4 +71,5 @@ export function clearFeet(index: i32): void {
     texels.v[texel] = hitV;
     placeTexel(texel);
   }
+  unfocus();
 }

@@ -1,6 +1,6 @@
 // Finds the triangles near each barrier, of which no chart may hold some from both sides.
 import { reserve } from '../../compute/arrays.kernel';
-import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
+import { findOverlaps, nextOverlap, skipPieces } from '../../compute/rays/overlaps.kernel';
 import { cornerOf } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import {
@@ -24,7 +24,7 @@ import {
 import { REACH } from './contacts.kernel';
 import { clip } from './polygon.kernel';
 import { barriers, charts, flanks } from './tables.kernel';
-import { unitOf } from './topology.kernel';
+import { sheetOf } from './topology.kernel';
 
 /** A triangle in a barrier's frame: along it, across it, and over it. */
 const polygon = reserve<v128>(8);
@@ -57,8 +57,10 @@ export function flankBarrier(barrier: i32): void {
   if (size < 2 * reach) findOverlaps(low, high, from, along, 0, size);
   else findOverlaps(low, high, from, across, -reach, reach);
   for (let triangle = nextOverlap(); triangle >= 0; triangle = nextOverlap()) {
-    if (unitOf(triangle) !== barriers.units[barrier]) continue;
-    if (dot(triangles.planes[triangle], plane) <= 0) continue;
+    if (sheetOf(triangle) !== barriers.sheets[barrier] || dot(triangles.planes[triangle], plane) <= 0) {
+      skipPieces();
+      continue;
+    }
     for (let i = 0; i < 3; i++) polygon[i] = dotFour(sub(cornerOf(triangle, i), from), xs, ys, zs);
     const least = lower(polygon[0], lower(polygon[1], polygon[2]));
     const most = upper(polygon[0], upper(polygon[1], polygon[2]));

@@ -7,8 +7,8 @@ import { claim, orderSeeds } from './claims.kernel';
 import { removeOverlaid } from './flatten.kernel';
 import { FREE } from './overlap.kernel';
 import { keepLayout } from './supplied.kernel';
-import { charts, components, density, edges, growth, units } from './tables.kernel';
-import { nextEdge, unitOf } from './topology.kernel';
+import { charts, components, density, edges, growth } from './tables.kernel';
+import { nextEdge, sheetOf } from './topology.kernel';
 
 /** A count of the triangles in flat-shaded components whose triangles are small on average. */
 declare namespace faceting {
@@ -86,22 +86,21 @@ function growChart(seed: i32, start: i32): i32 {
   return growth.ends[start];
 }
 
-function unitOfComponent(component: i32): i32 {
-  return component >= 0 && component < components.count ? unitOf(components.members[components.first[component]]) : -1;
+function sheetOfComponent(component: i32): i32 {
+  return sheetOf(components.members[components.first[component]]);
 }
 
-/** @job For each component. Where a unit has a supplied layout, its first component does the work of them all. */
+/** @job For each component: if it is the first of its sheet, grows all the charts of that. */
 export function growCharts(component: i32): void {
-  const unit = unitOfComponent(component);
-  const supplied = units.supplied[unit] !== 0;
-  if (supplied && unitOfComponent(component - 1) === unit) return;
+  const sheet = sheetOfComponent(component);
+  if (component > 0 && sheetOfComponent(component - 1) === sheet) return;
   let next = component + 1;
-  while (supplied && unitOfComponent(next) === unit) next++;
+  while (next < components.count && sheetOfComponent(next) === sheet) next++;
   const start = components.first[component];
   const end = components.first[next];
   orderSeeds(start, end);
   // Triangles that were freed again, for lying over others, take a further round.
-  for (let done = supplied ? keepLayout(start, end) : start; done < end; ) {
+  for (let done = sheet < 0 ? keepLayout(start, end) : start; done < end; ) {
     for (let at = start; at < end; at++)
       if (growth.states[growth.seeds[at]] === FREE) done = growChart(growth.seeds[at], done);
   }

@@ -16,8 +16,7 @@ import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { add, addScaled, cross, dot, length, normalize, scale, sub, tangentOf, wOf } from '../../compute/vector.kernel';
 import { CLUTTERED, focusOnBlock, surveyBlock, WALLED } from './blocks.kernel';
-import { isTexelEnclosed, seesBacksFrom } from './burial.kernel';
-import { isUnderLid, LITTLE_DOUBT } from './enclosure.kernel';
+import { isUnderLid } from './enclosure.kernel';
 import { charts, texels } from './tables.kernel';
 import {
   BLOCKED_ABOVE,
@@ -33,6 +32,7 @@ import {
   neighbourOf,
   OPEN_DOWN,
   OPEN_RIGHT,
+  OVERHUNG,
   PARTIAL,
   planeOf,
   rowOf,
@@ -163,7 +163,7 @@ function weigh(texel: i32, share: f32): void {
   texels.weights[texel] = wOf(texels.origins[texel]) * max(share * landing, least);
 }
 
-/** Weighs a texel, and tests it alone for burial if something lies close over it. */
+/** Weighs a texel, and notes what lies close over it or cuts it. */
 function probeTexel(chart: i32, texel: i32, suspect: bool): void {
   const face = texels.faces[texel];
   let share: f32 = 1;
@@ -171,10 +171,11 @@ function probeTexel(chart: i32, texel: i32, suspect: bool): void {
     // Of two faces that coincide, rays only ever meet one.
     const winner = chartBelow(texels.origins[texel], planeOf(face), 0, marginOf(face >> 1) * 3);
     if (winner >= 0 && winner !== chart) share = 1 - opacityAt(hitTriangle, 1.0 / 3, 1.0 / 3);
-    const covered = isUnderLid(texels.origins[texel], planeOf(face), charts.texelSize[chart]);
-    if (covered) texels.links[texel] |= BLOCKED_ABOVE;
-    if (covered || (seesBacksFrom(chart, texel) && isTexelEnclosed(chart, texel, LITTLE_DOUBT, 4)))
+    texels.links[texel] |= OVERHUNG;
+    if (isUnderLid(texels.origins[texel], planeOf(face), charts.texelSize[chart])) {
+      texels.links[texel] |= BLOCKED_ABOVE;
       texels.states[texel] |= ENCLOSED;
+    }
   }
   weigh(texel, share);
   if (!(texels.states[texel] & PARTIAL)) return;

@@ -47,7 +47,7 @@ function isHiddenAt(face: i32, point: v128, index: i32): bool {
   const seed = face * 31 + index;
   const thorough = (index & 15) === 0;
   if (!isEnclosed(origin, plane, density.texelSizes[face >> 1], seed, LITTLE_DOUBT, thorough ? RAYS : 2)) return false;
-  return !(thorough && seesLight(origin, plane, seed, Infinity));
+  return !(thorough && seesLight(origin, plane, density.texelSizes[face >> 1], seed));
 }
 
 function isHidden(face: i32): bool {

@@ -5,6 +5,7 @@ import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { addScaled, scale, withW, wOf, xOf, yOf } from '../../compute/vector.kernel';
+import { anyHas } from './blocks.kernel';
 import { alongEdge, insetAt, isBorder, outwardOf, samplesOn } from './borders.kernel';
 import { isEnclosed, isUnderLid, MUCH_DOUBT } from './enclosure.kernel';
 import { touchesWall } from './links.kernel';
@@ -57,6 +58,7 @@ function uncover(chart: i32, face: i32, edge: i32, share: f32): void {
 
 /** @job For each chart: moves an enclosed texel's sample to the border, if that is open and no texel near it is. */
 export function uncoverRims(chart: i32): void {
+  if (!anyHas(texels.states, ENCLOSED, chart, 0, 0, charts.width[chart], charts.height[chart])) return;
   for (let at = 3 * charts.start[chart]; at < 3 * charts.end[chart]; at++) {
     const face = 2 * charts.order[at / 3] + charts.back[chart];
     if (charts.ofFace[face] !== chart || !isBorder(face >> 1, at % 3)) continue;

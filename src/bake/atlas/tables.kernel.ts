@@ -93,7 +93,8 @@ export declare namespace barriers {
   const ends: Vectors;
   /** The normal of the surface that it lies on, and the texel size there. */
   const planes: Vectors;
-  const units: Ints;
+  /** See `sheetOf`. */
+  const sheets: Ints;
 }
 
 /** The sides of barriers that each triangle lies near, as a linked list. A link is a flank's number plus 1. */

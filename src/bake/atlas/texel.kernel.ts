@@ -29,6 +29,8 @@ export const BLOCKED_RIGHT: u8 = 4;
 export const BLOCKED_DOWN: u8 = 8;
 /** A face lies within a hair over the texel. */
 export const BLOCKED_ABOVE: u8 = 16;
+/** Another face lies on it, or within a texel over it. */
+export const OVERHUNG: u8 = 32;
 
 /** Whether the texel's light is computed. */
 export function isLit(texel: i32): bool {

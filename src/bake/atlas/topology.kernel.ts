@@ -28,6 +28,11 @@ export function unitOf(triangle: i32): i32 {
   return units.ofSurface[triangles.surface[triangle]];
 }
 
+/** Only triangles of one sheet can share a chart. It is a component, or the complement of a unit with a supplied layout. */
+export function sheetOf(triangle: i32): i32 {
+  return units.supplied[triangles.surface[triangle]] ? ~unitOf(triangle) : components.ofTriangle[triangle];
+}
+
 export function nextEdge(edge: i32): i32 {
   return edge % 3 === 2 ? edge - 2 : edge + 1;
 }

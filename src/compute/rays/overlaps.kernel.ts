@@ -136,3 +136,8 @@ export function nextOverlap(): i32 {
     if (height >= -reach) pendingPieces[pendingPieceCount++] = pieces.children[2 * node + 1];
   }
 }
+
+/** Passes over the other pieces of the triangle that the last one was cut from. */
+export function skipPieces(): void {
+  pendingPieceCount = 0;
+}
