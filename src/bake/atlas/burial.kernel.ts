@@ -91,12 +91,17 @@ function fillPocket(block: Block, root: i32, x: i32, y: i32): void {
   for (let i = 0; i < 9; i++) fillPocket(block, root, x + (i % 3) - 1, y + i / 3 - 1);
 }
 
-/** The searches start a knight's move apart, so every line of texels soon comes to one. */
+/** The searches start a knight's move apart, so every line of texels soon comes to one; and all along the edge of a lid. */
 function findPockets(block: Block, root: i32, count: i32): void {
+  const left = columnOf(block.chart, block.first);
+  const top = rowOf(block.chart, block.first);
+  const lidded = anyInBlock(texels.links, BLOCKED_ABOVE, block, 1);
   for (let i = 0; i < count; i++) {
     const y = (list[i] - block.first) / block.stride;
     const x = list[i] - block.first - y * block.stride;
-    if (count <= FEW || (x + 2 * y) % 5 === 0) fillPocket(block, root, x, y);
+    const beside =
+      lidded && anyHas(texels.links, BLOCKED_ABOVE, block.chart, left + x - 1, top + y - 1, left + x + 2, top + y + 2);
+    if (beside || count <= FEW || (x + 2 * y) % 5 === 0) fillPocket(block, root, x, y);
   }
 }
 
