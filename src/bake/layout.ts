@@ -7,7 +7,7 @@ import { findSeams, type Seams } from './atlas/mend.js';
 import { buildMeshes } from './atlas/meshes.js';
 import { type Packing, packCharts } from './atlas/pack.js';
 import type { Patches } from './atlas/patches.js';
-import { type SampledScene, sampleTexels } from './atlas/texels.js';
+import { allocateTexels, type SampledScene, sampleTexels } from './atlas/texels.js';
 import { cutTiles } from './atlas/tiles.js';
 import { checkTiles } from './estimate.js';
 import { roomForTexels } from './memory.js';
@@ -48,12 +48,18 @@ export async function layOut(
     const whole = parts ? coarsenCharts(arena, survey, charts, SHARES.whole * room) : charts;
     // The parts are baked within the gather. Each texel of theirs takes about twice what that stage spends on one.
     if (parts) stages.stretch('gather', (2 * charts.firstTexel[charts.count]) / whole.firstTexel[whole.count]);
-    const sampled = await sampleTexels(kernel, survey, whole, scene.sensors);
+    const sampled = allocateTexels(arena, survey, whole);
+    // Packing and meshes take one thread, so the others sample the texels meanwhile.
+    const pack = async (): Promise<Pick<Layout, 'packing' | 'meshes'>> => {
+      const packing = packCharts(scene, charts, survey.triangles);
+      return { packing, meshes: await buildMeshes(kernel, scene, survey, charts, packing) };
+    };
+    const both = [sampleTexels(kernel, sampled, scene.sensors), pack()] as const;
+    await Promise.allSettled(both);
+    const [, { packing, meshes }] = await Promise.all(both);
     const tiles = await cutTiles(kernel, sampled, tileSize);
     checkTiles(scene, tiles.count, tileSize);
     const seams = await findSeams(kernel, sampled);
-    const packing = packCharts(scene, charts, survey.triangles);
-    const meshes = await buildMeshes(kernel, scene, survey, charts, packing);
     return { sampled, parts, tiles, seams, packing, meshes, grading, warnings: unwrapped.warnings };
   });
 }

@@ -28,7 +28,6 @@ import { planeOf } from './texel.kernel';
 import { sheetOf, unitOf } from './topology.kernel';
 
 declare namespace listing {
-  const triangleCount: i32;
   const count: Ints;
 }
 
@@ -190,7 +189,7 @@ function addBarrier(contact: i32): void {
 export function listBarriers(_: i32): void {
   for (let end = 0; end < 2 * contacts.count[0]; end++)
     if (contacts.verdicts[end >> 1] === BARRIER) enter(cellOf(end >> 1, end & 1), 0);
-  for (let host = 0; host < listing.triangleCount; host++) {
+  for (let host = 0; host < contacts.hostCount; host++) {
     for (let contact = contacts.heads[host] - 1; contact >= 0; contact = contacts.links[contact] - 1) {
       if (contacts.verdicts[contact] && max(lookUp(cellOf(contact, 0)), lookUp(cellOf(contact, 1))) >= 0)
         addBarrier(contact);

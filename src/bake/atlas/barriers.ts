@@ -1,4 +1,4 @@
-import { BARRIER, type Data, jobs, UNJUDGED } from '../../compute/boundary.js';
+import { BARRIER, type Data, HOST_BATCH, jobs, UNJUDGED } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { allocateDictionary, collect } from './collect.js';
 import type { SizedSurvey, Survey } from './survey.js';
@@ -32,8 +32,17 @@ async function judgeContacts(kernel: Kernel, survey: SizedSurvey): Promise<Data[
   const found = await collect(kernel, 2 * count + 1000, async (list) => {
     const [faces, blockers, links] = [0, 1, 2].map(() => arena.array(Int32Array, list.capacity));
     const [ends, sizes] = [arena.vectors(2 * list.capacity), arena.array(Float32Array, list.capacity)];
-    const contacts = { ...list, heads: arena.array(Int32Array, count), links, faces, blockers, ends, sizes };
-    await jobs.findContacts(kernel, count, { ...survey, contacts });
+    const contacts = {
+      ...list,
+      hostCount: count,
+      heads: arena.array(Int32Array, count),
+      links,
+      faces,
+      blockers,
+      ends,
+      sizes,
+    };
+    await jobs.findContacts(kernel, Math.ceil(count / HOST_BATCH), { ...survey, contacts });
     return contacts;
   });
   const contacts = { ...found, verdicts: arena.array(Uint8Array, found.count[0]).fill(UNJUDGED) };
@@ -51,7 +60,7 @@ export async function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise
     const most = contacts.count[0];
     const [hosts, sheets] = [0, 1].map(() => arena.array(Int32Array, most));
     const barriers = { hosts, sheets, ends: arena.vectors(2 * most), planes: arena.vectors(most) };
-    const listing = { triangleCount: survey.triangles.count, count: arena.array(Int32Array, 1) };
+    const listing = { count: arena.array(Int32Array, 1) };
     const dictionary = allocateDictionary(
       kernel,
       2 * contacts.verdicts.filter((verdict) => verdict === BARRIER).length,

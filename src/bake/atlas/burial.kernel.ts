@@ -26,10 +26,9 @@ import {
 
 /** The texels of a region that are tested. */
 const WITNESSES = 3;
-/** In an open region of more texels than this, only one in five starts a search for enclosed ones. */
+/** In a region of more texels than this, only one in five starts a search for pockets. */
 const FEW = 8;
-/** Texels of a block that is worth sampling as a whole. */
-const LARGE = 64;
+const BLOCKED = BLOCKED_RIGHT | BLOCKED_DOWN | BLOCKED_ABOVE;
 
 const list = reserve<i32>(BLOCK_SIZE * BLOCK_SIZE);
 /** For each place of the block in hand. */
@@ -52,42 +51,34 @@ function seesBacksFrom(chart: i32, texel: i32): bool {
   return seesBacks(texels.origins[texel], planeOf(texels.faces[texel]), charts.texelSize[chart], texel);
 }
 
-/** Whether any link is blocked in a rectangle of texels, or so near that the fill could carry its light across. */
-function isNearBlockedLink(chart: i32, first: i32, width: i32, height: i32): bool {
-  const left = columnOf(chart, first);
-  const top = rowOf(chart, first);
-  const blocked = BLOCKED_RIGHT | BLOCKED_DOWN | BLOCKED_ABOVE;
-  return anyHas(texels.links, blocked, chart, left - 2, top - 2, left + width + 1, top + height + 1);
+/** Whether a link is blocked so near a texel that the fill could carry its light across. */
+function isNearBlockedLink(chart: i32, texel: i32): bool {
+  const column = columnOf(chart, texel);
+  const row = rowOf(chart, texel);
+  return anyHas(texels.links, BLOCKED, chart, column - 2, row - 2, column + 2, row + 2);
 }
 
 function witness(count: i32, index: i32): i32 {
   return list[((2 * index + 1) * count) / (2 * WITNESSES)];
 }
 
-/** Whether every third diagonal of a block is enclosed. No opening worth a texel's light fits between those. */
-function isAllEnclosed(block: Block): bool {
-  for (let y = 0; y < block.height; y++) {
-    for (let x = y % 3; x < block.width; x += 3)
-      if (!isTexelEnclosed(block.chart, block.first + y * block.stride + x, LITTLE_DOUBT, 2)) return false;
-  }
-  return true;
-}
-
-/** Whether a texel of an open region is enclosed all the same, as only one near a contact or under something can be. */
+/** Whether a texel is unlike its region. In an open one, it can be enclosed only near a contact or under something. */
 function isPocket(chart: i32, texel: i32): bool {
-  const near = isNearBlockedLink(chart, texel, 1, 1);
+  const near = isNearBlockedLink(chart, texel);
+  const allowed = near ? MUCH_DOUBT : LITTLE_DOUBT;
+  if (texels.states[texel] & ENCLOSED) return !isTexelEnclosed(chart, texel, allowed, 2);
   if (!(near || texels.links[texel] & OVERHUNG) || !seesBacksFrom(chart, texel)) return false;
-  return isTexelEnclosed(chart, texel, near ? MUCH_DOUBT : LITTLE_DOUBT, near ? RAYS / 2 : RAYS / 4);
+  return isTexelEnclosed(chart, texel, allowed, RAYS / 2);
 }
 
-/** Marks the pocket of a region that a place of the block lies in, if any. */
+/** Turns the verdict on the pocket of a region that a place of the block lies in, if any. */
 function fillPocket(block: Block, root: i32, x: i32, y: i32): void {
   if (min(x, y) < 0 || x >= block.width || y >= block.height || searched[y * block.width + x]) return;
   const texel = block.first + y * block.stride + x;
   if (texels.regions[texel] !== root) return;
   searched[y * block.width + x] = 1;
   if (!isPocket(block.chart, texel)) return;
-  texels.states[texel] |= ENCLOSED;
+  texels.states[texel] ^= ENCLOSED;
   for (let i = 0; i < 9; i++) fillPocket(block, root, x + (i % 3) - 1, y + i / 3 - 1);
 }
 
@@ -105,12 +96,11 @@ function findPockets(block: Block, root: i32, count: i32): void {
   }
 }
 
-/** @job For each block. Nothing stands within a region, so a few texels tell whether it needs a closer look. */
+/** @job For each block. Nothing stands within a region, so a few texels give the verdict for all but its pockets. */
 export function encloseBlock(index: i32): void {
   const block = blockAt(index);
   const chart = block.chart;
-  const divided = isNearBlockedLink(chart, block.first, block.width, block.height);
-  const doubtful = divided || anyInBlock(texels.links, OVERHUNG, block, 0);
+  const doubtful = anyInBlock(texels.links, BLOCKED | OVERHUNG, block, 2);
   memory.fill(searched.slot(0), 0, block.size);
   labelWhere(block, texels.regions, COVERED | ENCLOSED, COVERED);
   for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
@@ -119,16 +109,8 @@ export function encloseBlock(index: i32): void {
     let enclosed = seesBacksFrom(chart, witness(count, 0));
     for (let i = 0; enclosed && i < min(count, WITNESSES); i++)
       enclosed = isTexelEnclosed(chart, witness(count, i), LITTLE_DOUBT, i ? 4 : RAYS);
-    if (!enclosed) {
-      if (doubtful) findPockets(block, root, count);
-      continue;
-    }
-    const wholly = !divided && count === block.size && count > LARGE && isAllEnclosed(block);
-    for (let i = 0; i < count; i++) {
-      const near = divided && isNearBlockedLink(chart, list[i], 1, 1);
-      if (wholly || isTexelEnclosed(chart, list[i], near ? MUCH_DOUBT : LITTLE_DOUBT, 2))
-        texels.states[list[i]] |= ENCLOSED;
-    }
+    for (let i = 0; enclosed && i < count; i++) texels.states[list[i]] |= ENCLOSED;
+    if (enclosed || doubtful) findPockets(block, root, count);
   }
 }
 

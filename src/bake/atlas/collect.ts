@@ -22,5 +22,5 @@ export function allocateDictionary(
 ): Data['dictionary'] {
   // Each thread may add one more key before it sees that there is no room.
   const slots = Math.ceil(1.5 * capacity) + workers.limit + 1;
-  return { capacity, count, slots, keys: arena.array(Float64Array, slots), values: arena.array(Int32Array, slots) };
+  return { capacity, count, slots, entries: arena.array(Float64Array, slots) };
 }

@@ -1,5 +1,6 @@
 // Finds the lines along which one triangle, the blocker, passes through or stands on a face of another, the host.
 import { reserve, Vectors } from '../../compute/arrays.kernel';
+import { focusOn, unfocus } from '../../compute/rays/focus.kernel';
 import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
 import { cornerOf, isSeeThrough, marginOf } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
@@ -31,6 +32,8 @@ import { planeOf } from './texel.kernel';
 
 /** Texels this far apart can share light through the fill and filtering: twice the diagonal of one. */
 export const REACH: f32 = 3;
+/** Triangles in a row mostly lie together, so this many search from one focus. @shared */
+export const HOST_BATCH = 16;
 /** The cosine of the least angle at which two triangles meet, rather than lie on each other. */
 const FLUSH: f32 = 0.9999;
 /** The same for two that share an edge. A gentler fold is the shape of one surface. */
@@ -145,8 +148,7 @@ function meet(face: i32, blocker: i32, plane: v128, texelSize: f32): void {
   }
 }
 
-/** @job For each triangle: adds its contacts as a host. */
-export function findContacts(host: i32): void {
+function searchAround(host: i32): void {
   const a = cornerOf(host, 0);
   const b = cornerOf(host, 1);
   const c = cornerOf(host, 2);
@@ -164,4 +166,21 @@ export function findContacts(host: i32): void {
     findOverlaps(low, high, a, plane, triangles.radius * 2e-6, hair);
     for (let blocker = nextOverlap(); blocker >= 0; blocker = nextOverlap()) meet(face, blocker, plane, texelSize);
   }
+}
+
+/** @job For each batch of triangles: adds their contacts as hosts. */
+export function findContacts(batch: i32): void {
+  const end = min(contacts.hostCount, (batch + 1) * HOST_BATCH);
+  let low = splat(Infinity);
+  let high = splat(-Infinity);
+  for (let host = batch * HOST_BATCH; host < end; host++) {
+    const reach = splat(HAIR * density.texelSizes[host] + 2 * marginOf(host));
+    for (let corner = 0; corner < 3; corner++) {
+      low = lower(low, sub(cornerOf(host, corner), reach));
+      high = upper(high, add(cornerOf(host, corner), reach));
+    }
+  }
+  focusOn(low, high);
+  for (let host = batch * HOST_BATCH; host < end; host++) searchAround(host);
+  unfocus();
 }

@@ -17,7 +17,7 @@ const heights = reserve<f32>(MAX_CORNERS);
 let host = 0;
 let tolerance: f32 = 0;
 let pointCount = 0;
-let polygonsEnd = 1;
+let polygonsEnd = 0;
 
 export function positionOf(point: i32): v128 {
   return point < 0 ? cuts.positions[~point] : vertices.positions[point];
@@ -74,7 +74,8 @@ function splitEdge(a: i32, b: i32, plane: v128): i32 {
     cuts.positions[pointCount] = pointAt(host, yOf(weights), zOf(weights));
     if (a >= 0) cuts.touched[a] = 1;
     if (b >= 0) cuts.touched[b] = 1;
-    return ~enter(keyOfEdge(a, b), pointCount++);
+    enter(keyOfEdge(a, b), pointCount);
+    return ~pointCount++;
   }
   const height = heightWithin(middle, plane);
   if (height === 0) return middle;
@@ -131,6 +132,8 @@ function divide(place: i32, polygon: i32): void {
 
 /** @job Once, since a cut takes a neighbour's point where that is near enough. */
 export function cutTriangles(_: i32): void {
+  pointCount = 0;
+  polygonsEnd = 1;
   for (host = 0; host < plans.triangleCount && !isFull(); host++) {
     if (!plans.splits[host]) continue;
     tolerance = toleranceOf(host);

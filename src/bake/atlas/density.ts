@@ -22,7 +22,7 @@ const LEAST_STEP = 1.4;
 const LEAST_SPARE = 200_000;
 /** Small triangles get up to this many spots each, and fewer where that would make more than this many in all. */
 const MAX_FEW = 12;
-const SPOTS = 150_000;
+const SPOTS = 80_000;
 /** A building has about this many times the area and triangles of its rooms, with its outside and hidden faces. */
 const BUILDING = 2.5;
 /** A room's area is at least this many times the square of its depth. Less is a nook outdoors. */

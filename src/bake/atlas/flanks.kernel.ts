@@ -74,8 +74,10 @@ export function flankBarrier(barrier: i32): void {
     let count = clip(polygon, 3, clipped, f32x4(-1, 0, 0, 0), -end);
     count = clip(clipped, count, polygon, f32x4(1, 0, 0, 0), size - end);
     if (count < 3) continue;
-    count = clip(polygon, count, clipped, f32x4(0, -1, 0, 0), reach);
-    count = clip(clipped, count, polygon, f32x4(0, 1, 0, 0), reach);
+    if (max(yOf(most), -yOf(least)) > reach) {
+      count = clip(polygon, count, clipped, f32x4(0, -1, 0, 0), reach);
+      count = clip(clipped, count, polygon, f32x4(0, 1, 0, 0), reach);
+    }
     let middle = splat(0);
     for (let i = 0; i < count; i++) middle = addScaled(middle, polygon[i], 1 / (count as f32));
     if (count < 3 || abs(zOf(middle)) > abs(yOf(middle)) + 0.1 * wOf(plane)) continue;

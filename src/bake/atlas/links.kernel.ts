@@ -5,6 +5,7 @@ import { hitDistance, hitFace, hitTriangle, SOLID } from '../../compute/rays/hit
 import {
   areaOf,
   cornerOf,
+  hasAlpha,
   hasTrait,
   landingAt,
   MIRRORS,
@@ -156,10 +157,19 @@ function isSqueezed(chart: i32, texel: i32): bool {
   return touchesWall(texels.origins[texel], planeOf(texels.faces[texel]), size);
 }
 
+// Of the last triangle that was weighed, if it is the same all over: the share of light that lands, and the least that counts.
+let weighed = -1;
+let landing: f32 = 0;
+let least: f32 = 0;
+
 /** Weighs a texel by the light that can meet it, when this share gets past any face that coincides. @inline */
 function weigh(texel: i32, share: f32): void {
-  const landing = landingAt(texels.faces[texel] >> 1, texels.u[texel], texels.v[texel]);
-  const least = hasTrait(texels.faces[texel] >> 1, MIRRORS | REFRACTS) ? LEAST_LANDING : LEAST_OPACITY;
+  const triangle = texels.faces[texel] >> 1;
+  if (triangle !== weighed) {
+    weighed = hasAlpha(triangle) ? -1 : triangle;
+    landing = landingAt(triangle, texels.u[texel], texels.v[texel]);
+    least = hasTrait(triangle, MIRRORS | REFRACTS) ? LEAST_LANDING : LEAST_OPACITY;
+  }
   texels.weights[texel] = wOf(texels.origins[texel]) * max(share * landing, least);
 }
 
@@ -230,6 +240,7 @@ export function linkBlock(index: i32): void {
   const chart = block.chart;
   const across = min(block.width, block.stride - 1 - columnOf(chart, block.first));
   const down = min(block.height, charts.height[chart] - 1 - rowOf(chart, block.first));
+  weighed = -1;
   const around = surveyBlock(block);
   if (around !== CLUTTERED) linkOpen(block, across, down, around === WALLED);
   else {

@@ -17,6 +17,7 @@ import {
   sub,
   sum,
   upper,
+  vector,
   withW,
   wOf,
   xOf,
@@ -46,6 +47,8 @@ let clearRight: i32 = 0;
 
 const polygon = reserve<v128>(16);
 const clipped = reserve<v128>(16);
+/** What is clipped to: normals, with their limits in the fourth lane. */
+const lines = reserve<v128>(4);
 
 /** Until it is placed, a border texel's normal holds the rank of its best sample and the share of it that is covered. */
 function addFragment(texel: i32, face: i32, area: f32, coverage: f32, rank: f32, u: f32, v: f32): void {
@@ -58,23 +61,19 @@ function addFragment(texel: i32, face: i32, area: f32, coverage: f32, rank: f32,
   texels.v[texel] = v;
 }
 
-/** The area of the triangle's part of the texel at (x, y), from the last `centroidIn`. */
+/** The area of the triangle's part of a texel, from the last `centroidOf`. */
 let clippedArea: f32 = 0;
 
 /**
- * The centroid of the triangle's part of a texel. Its lanes are x and y from the texel's corner, then u and v.
- * `sides` has a bit for each side of the texel that the triangle reaches past.
+ * The centroid of what is left of `polygon` within the `lines` that `limits` has a bit for. Lanes are x and y from
+ * the texel's corner, then u and v.
  */
-function centroidIn(triangle: i32, x: f32, y: f32, sides: i32): v128 {
+function centroidOf(corners: i32, limits: i32): v128 {
   let a = polygon;
   let b = clipped;
-  for (let k = 0; k < 3; k++)
-    a[k] = f32x4(chartU(triangle, k) - x, chartV(triangle, k) - y, (k === 1) as f32, (k === 2) as f32);
-  let count = 3;
-  for (let rest = sides; rest; rest &= rest - 1) {
-    const side = ctz(rest);
-    const normal = scale(side & 2 ? f32x4(0, 1, 0, 0) : f32x4(1, 0, 0, 0), side & 1 ? 1 : -1);
-    count = clip(a, count, b, normal, (side & 1) as f32);
+  let count = corners;
+  for (let rest = limits; rest; rest &= rest - 1) {
+    count = clip(a, count, b, lines[ctz(rest)], wOf(lines[ctz(rest)]));
     const held = a;
     a = b;
     b = held;
@@ -85,10 +84,36 @@ function centroidIn(triangle: i32, x: f32, y: f32, sides: i32): v128 {
     const first = sub(a[i - 1], a[0]);
     const second = sub(a[i], a[0]);
     const area = abs(xOf(first) * yOf(second) - yOf(first) * xOf(second)) / 2;
-    moment = addScaled(moment, add(a[0], add(a[i - 1], a[i])), area / 3);
+    moment = addScaled(moment, add(a[0], add(a[i - 1], a[i])), area);
     clippedArea += area;
   }
-  return scale(moment, 1 / clippedArea);
+  return scale(moment, 1 / (3 * clippedArea));
+}
+
+/** Clips a triangle to the texel at (x, y). `sides` has a bit for each side of that which it reaches past. */
+function clipTriangle(triangle: i32, x: f32, y: f32, sides: i32): v128 {
+  for (let k = 0; k < 3; k++)
+    polygon[k] = f32x4(chartU(triangle, k) - x, chartV(triangle, k) - y, (k === 1) as f32, (k === 2) as f32);
+  lines[0] = f32x4(-1, 0, 0, 0);
+  lines[1] = f32x4(1, 0, 0, 1);
+  lines[2] = f32x4(0, -1, 0, 0);
+  lines[3] = f32x4(0, 1, 0, 1);
+  return centroidOf(3, sides);
+}
+
+/** The same part, by clipping the texel to a triangle that has these weights at its middle. `edges` cross the texel. */
+function clipTexel(weights: v128, perX: v128, perY: v128, edges: i32): v128 {
+  const atCorner = addScaled(weights, add(perX, perY), -0.5);
+  const across = f32x4.shuffle(vector(1, 0, 0), perX, 0, 1, 5, 6);
+  const down = f32x4.shuffle(vector(0, 1, 0), perY, 0, 1, 5, 6);
+  polygon[0] = f32x4.shuffle(splat(0), atCorner, 0, 1, 5, 6);
+  polygon[1] = add(polygon[0], across);
+  polygon[2] = add(polygon[1], down);
+  polygon[3] = add(polygon[0], down);
+  lines[0] = f32x4(-xOf(perX), -xOf(perY), 0, xOf(atCorner));
+  lines[1] = f32x4(-yOf(perX), -yOf(perY), 0, yOf(atCorner));
+  lines[2] = f32x4(-zOf(perX), -zOf(perY), 0, zOf(atCorner));
+  return centroidOf(4, edges);
 }
 
 function rankOf(coverage: f32, x: f32, y: f32): f32 {
@@ -169,6 +194,7 @@ function rasterizeTriangle(chart: i32, face: i32): void {
   const sampleReach = sub(toSample, scale(slack, 2));
   for (let row = max(top, bandTop), lastRow = min(bottom, bandBottom); row <= lastRow; row++) {
     const y = row as f32;
+    const rowSides = (((row > top) as i32) << 2) | (((row < bottom) as i32) << 3);
     const rowWeights = mul(sub(splat(y + 0.5), nextY), perY);
     const bounds = sub(nextX, mul(add(rowWeights, reach), perWeight));
     const starts = v128.and(bounds, starting);
@@ -201,8 +227,12 @@ function rasterizeTriangle(chart: i32, face: i32): void {
         texels.v[texel] = zOf(inside) / sum(inside);
         continue;
       }
-      const sides = ((column > left) as i32) | (((column < right) as i32) << 1);
-      const centroid = centroidIn(triangle, x, y, sides | (((row > top) as i32) << 2) | (((row < bottom) as i32) << 3));
+      const sides = ((column > left) as i32) | (((column < right) as i32) << 1) | rowSides;
+      const edges = i32x4.bitmask(f32x4.lt(weights, reach)) & 7;
+      const centroid =
+        popcnt(edges) < popcnt(sides) && !isSliver
+          ? clipTexel(weights, perX, perY, edges)
+          : clipTriangle(triangle, x, y, sides);
       if (!(clippedArea > 1e-3 * min<f32>(1, abs(span) / ((right - left + bottom - top + 1) as f32)))) continue;
       const central = !i32x4.bitmask(f32x4.lt(sample, inset));
       const rank = central ? CENTER_RANK : rankOf(clippedArea, xOf(centroid), yOf(centroid));

@@ -71,6 +71,7 @@ export declare namespace density {
 export declare namespace contacts {
   const count: Ints;
   const capacity: i32;
+  const hostCount: i32;
   /** Each host's, as a linked list. A link is a contact's number plus 1. */
   const heads: Ints;
   const links: Ints;

@@ -1,3 +1,4 @@
+import type { Arena } from '../../compute/arena.js';
 import { BLOCK_SIZE, BURIED, COVERED, type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Diagnostics } from '../../model/diagnostics.js';
@@ -13,7 +14,7 @@ export type Texels = Data['texels'] & {
 };
 
 /** The scene, sampled: all that the light stages need of its shape. */
-export type SampledScene = SizedSurvey & { charts: Charts; texels: Texels; blocks: Blocks };
+export type SampledScene = SizedSurvey & { charts: Charts; texels: Texels; blocks: Blocks; bands: Blocks };
 
 /** How far off its place a sensor measures, as a share of the scene's radius, so that it may lie on a surface. */
 const SENSOR_MARGIN = 4e-6;
@@ -22,14 +23,8 @@ const SENSOR_MARGIN = 4e-6;
 const BAND_TEXELS = 16_384;
 const MAX_BANDS = 64;
 
-/** Samples the charts, and finds which texels are connected and which are buried. */
-export async function sampleTexels(
-  kernel: Kernel,
-  survey: SizedSurvey,
-  charts: Charts,
-  sensors: readonly Sensor[],
-): Promise<SampledScene> {
-  const { arena } = kernel;
+/** Room for the texels of the charts. */
+export function allocateTexels(arena: Arena, survey: SizedSurvey, charts: Charts): SampledScene {
   const count = charts.firstTexel[charts.total];
   const texels: Texels = {
     count,
@@ -44,14 +39,18 @@ export async function sampleTexels(
     regions: arena.array(Int32Array, count),
   };
   const blocks = cutBlocks(arena, charts, charts.total, (side) => Math.ceil(side / BLOCK_SIZE));
-  const sampled = { ...survey, charts, texels, blocks };
   const bandsOf = (height: number, chart: number): number =>
     Math.min(MAX_BANDS, height, Math.ceil((height * charts.width[chart]) / BAND_TEXELS));
-  const bands = cutBlocks(arena, charts, charts.count, () => 1, bandsOf);
+  return { ...survey, charts, texels, blocks, bands: cutBlocks(arena, charts, charts.count, () => 1, bandsOf) };
+}
+
+/** Samples the charts, and finds which texels are connected and which are buried. It allocates nothing. */
+export async function sampleTexels(kernel: Kernel, sampled: SampledScene, sensors: readonly Sensor[]): Promise<void> {
+  const { charts, texels, blocks, bands } = sampled;
   await jobs.rasterizeBand(kernel, bands.count, { ...sampled, blocks: bands });
   sensors.forEach(({ position, normal }, sensor) => {
     const texel = charts.firstTexel[charts.count + sensor];
-    const { origin, radius } = survey.triangles;
+    const { origin, radius } = sampled.triangles;
     texels.origins.set(add(subtract(position, origin), scale(normal, SENSOR_MARGIN * radius)), 4 * texel);
     texels.normals.set(normal, 4 * texel);
     texels.weights[texel] = 1;
@@ -63,7 +62,6 @@ export async function sampleTexels(
   await jobs.buryBlock(kernel, blocks.count, sampled);
   await jobs.finishBlock(kernel, blocks.count, sampled);
   await jobs.clearFeet(kernel, blocks.count, sampled);
-  return sampled;
 }
 
 /** How many buried texels these lights, unlike those that they were buried under, can see. */

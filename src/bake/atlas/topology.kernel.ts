@@ -3,7 +3,7 @@ import { Ints } from '../../compute/arrays.kernel';
 import { vertexOf } from '../../compute/rays/surface.kernel';
 import { triangles, vertices } from '../../compute/rays/tables.kernel';
 import { add, dot, splat } from '../../compute/vector.kernel';
-import { enter, keyOf } from './dictionary.kernel';
+import { keyOf, offer } from './dictionary.kernel';
 import { components, edges, units, welding } from './tables.kernel';
 
 declare namespace joining {
@@ -49,7 +49,8 @@ export function weldTriangle(triangle: i32): void {
     if (welding.points[vertex] >= 0) continue;
     // Adding zero turns -0 into 0.
     const place = i32x4.replace_lane(add(vertices.positions[vertex], splat(0)), 3, welding.byUnit * unitOf(triangle));
-    welding.points[vertex] = enter(keyOf(place), vertex);
+    const known = offer(keyOf(place), vertex);
+    welding.points[vertex] = known < 0 ? vertex : known;
   }
 }
 

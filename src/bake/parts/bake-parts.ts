@@ -9,7 +9,7 @@ import { findSeams } from '../atlas/mend.js';
 import type { Packing } from '../atlas/pack.js';
 import { Pages } from '../atlas/pages.js';
 import type { Patches } from '../atlas/patches.js';
-import { type SampledScene, sampleTexels } from '../atlas/texels.js';
+import { allocateTexels, type SampledScene, sampleTexels } from '../atlas/texels.js';
 import { allocateDirections, directLight, type LitLayer } from '../lights/direct-light.js';
 import type { Sources } from '../lights/layers.js';
 import { drawLayer, drawShade } from '../maps/maps.js';
@@ -36,7 +36,8 @@ interface PartOutput {
 
 async function bakePart(kernel: Kernel, part: Part, input: PartInput, { pages, states }: PartOutput): Promise<void> {
   const { whole, tiles: patches, charts, layers, scene } = input;
-  const sampled = await sampleTexels(kernel, whole, chartsOf(kernel.arena, charts, part), []);
+  const sampled = allocateTexels(kernel.arena, whole, chartsOf(kernel.arena, charts, part));
+  await sampleTexels(kernel, sampled, []);
   const fine = sampled.texels;
   const tiles = kernel.arena.array(Int32Array, fine.count);
   const canvas = { sampled, tiles, pages };

@@ -7,6 +7,11 @@ import { LEAF_BYTES, LEAF_CORNER, LEAF_SIZE, LEAF_TRIANGLES, SEE_THROUGH } from 
 import { cornerOf, isPorous } from './surface.kernel';
 import { bvh, tree, triangles } from './tables.kernel';
 
+declare namespace leafLists {
+  /** For each lane of each leaf, or -1. */
+  const triangles: Ints;
+}
+
 declare namespace renumbering {
   const numbers: Ints;
 }
@@ -27,12 +32,19 @@ export function boundTriangle(triangle: i32): void {
   setBox(triangle, triangle, sub(low, margin), add(high, margin));
 }
 
+/** @job For each leaf. */
+export function listLeaf(leaf: i32): void {
+  for (let slot = 0; slot < LEAF_SIZE; slot++) {
+    const place = tree.leafRanges[2 * leaf] + slot;
+    leafLists.triangles[LEAF_SIZE * leaf + slot] = place < tree.leafRanges[2 * leaf + 1] ? itemAt(place) : -1;
+  }
+}
+
 /** @job For each leaf. Unused lanes hold NaN, which no ray hits. */
 export function fillLeaf(leaf: i32): void {
   for (let slot = 0; slot < LEAF_SIZE; slot++) {
-    const place = tree.leafRanges[2 * leaf] + slot;
-    const used = place < tree.leafRanges[2 * leaf + 1];
-    const triangle = used ? itemAt(place) : 0;
+    const used = leafLists.triangles[LEAF_SIZE * leaf + slot] >= 0;
+    const triangle = max(0, leafLists.triangles[LEAF_SIZE * leaf + slot]);
     const lane = bvh.leaves.slot(leaf * LEAF_BYTES + slot * 4);
     for (let corner = 0; corner < 3; corner++) {
       const point = used ? cornerOf(triangle, corner) : splat(NaN);

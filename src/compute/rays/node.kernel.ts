@@ -23,6 +23,7 @@ export const SLAB_BYTES: i32 = 160;
 export const SLAB_LOW: i32 = 96;
 export const SLAB_HIGH: i32 = 128;
 
+/** @shared */
 export const LEAF_SIZE: i32 = 4;
 /** @shared */
 export const LEAF_BYTES: i32 = 160;
