@@ -95,6 +95,10 @@ export function largest(a: v128): f32 {
   return max(xOf(a), max(yOf(a), zOf(a)));
 }
 
+export function smallest(a: v128): f32 {
+  return min(xOf(a), min(yOf(a), zOf(a)));
+}
+
 export function dot(a: v128, b: v128): f32 {
   return sum(f32x4.mul(a, b));
 }

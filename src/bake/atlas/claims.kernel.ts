@@ -1,8 +1,12 @@
 // Keeps each chart, as it grows, to one side of every barrier; and says which triangles may start one first.
 import { reserve, thread } from '../../compute/arrays.kernel';
 import { areaOf } from '../../compute/rays/surface.kernel';
-import { TAKEN } from './overlap.kernel';
 import { barriers, components, flanks, growth } from './tables.kernel';
+
+// `growth.states`
+export const FREE: u8 = 0;
+const TAKEN: u8 = 1;
+export const OVERLAID: u8 = 2;
 
 /** For each exponent of a float, from the greatest. */
 const next = reserve<i32>(257);

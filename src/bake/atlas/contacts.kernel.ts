@@ -16,6 +16,7 @@ import {
   length,
   lower,
   scale,
+  smallest,
   splat,
   sub,
   upper,
@@ -88,7 +89,7 @@ function addContact(face: i32, blocker: i32, from: v128, to: v128): void {
   if (v128.any_true(f32x4.lt(upper(here, there), splat(0)))) return;
   const crossings = f32x4.div(here, sub(here, there));
   const start = largest(v128.and(crossings, f32x4.lt(here, splat(0))));
-  const end = -largest(f32x4.neg(v128.bitselect(crossings, splat(1), f32x4.lt(there, splat(0)))));
+  const end = smallest(v128.bitselect(crossings, splat(1), f32x4.lt(there, splat(0))));
   const span = sub(to, from);
   if ((end - start) * length(span) < 16 * margin) return;
   const contact = atomic.add<i32>(contacts.count.slot(0), 1);

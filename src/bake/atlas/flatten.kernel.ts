@@ -20,10 +20,11 @@ import {
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { BAND_CELLS, FREE, findOverlaid, OVERLAID, overdrawn } from './overlap.kernel';
+import { FREE, OVERLAID } from './claims.kernel';
+import { BAND_CELLS, findOverlaid, overdrawn } from './overlap.kernel';
 import { charts, density, edges, growth, islands } from './tables.kernel';
 import { nextEdge } from './topology.kernel';
-import { boundUvs, moveUvs, setIsland, setUv, totalArea, uvHigh, uvLow, uvOf } from './uvs.kernel';
+import { boundUvs, moveUvs, setIsland, setUv, shareUv, totalArea, uvHigh, uvLow, uvOf } from './uvs.kernel';
 
 /** A chart that fills less of its rectangle than this is cut in two, if that saves room. */
 const SPARSE_FILL: f32 = 0.4;
@@ -200,16 +201,12 @@ export function flattenChart(start: i32): void {
   if (growth.ends[start]) flatten(start, growth.ends[start]);
 }
 
-function meet(a: i32, b: i32): bool {
-  return i32x4.all_true(f32x4.eq(uvOf(a), uvOf(b)));
-}
-
 /** @job For each triangle. */
 export function markBorders(triangle: i32): void {
   for (let edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
     const other = edges.opposites[edge];
     const joined = other >= 0 && islands.ofTriangle[other / 3] === islands.ofTriangle[triangle];
-    if (!joined || !meet(edge, nextEdge(other)) || !meet(nextEdge(edge), other))
+    if (!joined || !shareUv(edge, nextEdge(other)) || !shareUv(nextEdge(edge), other))
       charts.borders[triangle] |= 1 << ((edge % 3) as u8);
   }
 }

@@ -3,7 +3,7 @@ import { Floats, Ints } from '../../compute/arrays.kernel';
 import { triangles, vertices } from '../../compute/rays/tables.kernel';
 import { dot, normalize, scale, xOf, yOf } from '../../compute/vector.kernel';
 import { charts } from './tables.kernel';
-import { uvOf } from './uvs.kernel';
+import { shareUv, uvOf } from './uvs.kernel';
 
 declare namespace packing {
   /** For each chart. */
@@ -65,7 +65,7 @@ function cornerAt(at: i32): i32 {
 
 function shareVertex(at: i32, other: i32): bool {
   if (charts.ofFace[faceAt(at)] !== charts.ofFace[faceAt(other)]) return false;
-  if (!i32x4.all_true(f32x4.eq(uvOf(cornerAt(at)), uvOf(cornerAt(other))))) return false;
+  if (!shareUv(cornerAt(at), cornerAt(other))) return false;
   const normal = vertices.normals[triangles.indices[cornerAt(at)]];
   return (
     dot(normal, normal) > 0 || dot(triangles.planes[faceAt(at) >> 1], triangles.planes[faceAt(other) >> 1]) > COPLANAR

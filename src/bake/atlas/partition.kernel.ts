@@ -4,7 +4,6 @@ import {
   add,
   cross,
   dot,
-  largest,
   length,
   lower,
   mix,
@@ -23,6 +22,7 @@ import {
   cornersEnd,
   cornersMiddle,
   heightOf,
+  largestAxis,
   planeAlong,
   splitPolygon,
   startPlan,
@@ -122,9 +122,7 @@ function halvingPlane(start: i32, end: i32): v128 {
     low = lower(low, doubled);
     high = upper(high, doubled);
   }
-  const size = sub(high, low);
-  const axis = xOf(size) === largest(size) ? 0 : yOf(size) === largest(size) ? 1 : 2;
-  const normal = vector((axis === 0) as f32, (axis === 1) as f32, (axis === 2) as f32);
+  const normal = largestAxis(sub(high, low));
   sortSample(start, end, normal);
   const plane = withW(normal, (xOf(sorted[MANY / 2 - 1]) + xOf(sorted[MANY / 2])) / 2);
   let below = 0;

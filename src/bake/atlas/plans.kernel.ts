@@ -2,7 +2,7 @@
 // be looked at lie in a stack.
 import { reserve } from '../../compute/arrays.kernel';
 import { cornerOf, marginOf } from '../../compute/rays/surface.kernel';
-import { cross, dot, normalize, sub, withW, wOf } from '../../compute/vector.kernel';
+import { cross, dot, largest, normalize, sub, vector, withW, wOf, xOf, yOf } from '../../compute/vector.kernel';
 import { clip } from './polygon.kernel';
 import { plans } from './tables.kernel';
 
@@ -27,6 +27,11 @@ export function heightOf(point: v128, plane: v128): f32 {
 export function planeAlong(from: v128, to: v128, up: v128): v128 {
   const normal = normalize(cross(up, sub(to, from)));
   return withW(normal, dot(normal, from));
+}
+
+/** The unit vector along the axis where a vector is largest. */
+export function largestAxis(a: v128): v128 {
+  return xOf(a) === largest(a) ? vector(1, 0, 0) : yOf(a) === largest(a) ? vector(0, 1, 0) : vector(0, 0, 1);
 }
 
 /** No part of the triangle is made thinner than this. */

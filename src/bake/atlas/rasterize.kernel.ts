@@ -13,6 +13,7 @@ import {
   largest,
   mul,
   scale,
+  smallest,
   splat,
   sub,
   sum,
@@ -27,6 +28,7 @@ import {
 import { clip } from './polygon.kernel';
 import { charts, texels } from './tables.kernel';
 import { blockAt, COVERED, chartU, chartV, INNER, PARTIAL, planeOf, rowOf } from './texel.kernel';
+import { edgeXs, edgeYs, loadWeights, weightsPerX, weightsPerY } from './weights.kernel';
 
 /** A texel is sampled a little off its centre, since walls so often stand exactly on round coordinates. */
 const SAMPLE_X: f32 = 0.5137;
@@ -123,7 +125,7 @@ function rankOf(coverage: f32, x: f32, y: f32): f32 {
 /** A point inside a triangle, moved a little toward another, and so off round coordinates. Both are given as weights. */
 function leanToward(inside: v128, target: v128): v128 {
   const room = v128.bitselect(f32x4.div(inside, sub(inside, target)), splat(1), f32x4.lt(target, splat(0)));
-  return addScaled(inside, sub(target, inside), min(xOf(room), min(yOf(room), zOf(room))) * 0.073);
+  return addScaled(inside, sub(target, inside), smallest(room) * 0.073);
 }
 
 /** Marks the texels of the band that an edge passes through, or very near. */
@@ -149,24 +151,22 @@ function markBorder(chart: i32, triangle: i32, edge: i32): void {
 
 function rasterizeTriangle(chart: i32, face: i32): void {
   const triangle = face >> 1;
-  const xs = f32x4(chartU(triangle, 0), chartU(triangle, 1), chartU(triangle, 2), 0);
-  const ys = f32x4(chartV(triangle, 0), chartV(triangle, 1), chartV(triangle, 2), 0);
-  const width = charts.width[chart];
-  const left = max(0, min(xOf(xs), min(yOf(xs), zOf(xs))) as i32);
-  const right = min(width - 1, max(xOf(xs), max(yOf(xs), zOf(xs))) as i32);
-  const top = max(0, min(xOf(ys), min(yOf(ys), zOf(ys))) as i32);
-  const bottom = min(charts.height[chart] - 1, max(xOf(ys), max(yOf(ys), zOf(ys))) as i32);
+  const ys = vector(chartV(triangle, 0), chartV(triangle, 1), chartV(triangle, 2));
+  const top = max(0, smallest(ys) as i32);
+  const bottom = min(charts.height[chart] - 1, largest(ys) as i32);
   if (top > bandBottom || bottom < bandTop) return;
-  // Lane k is the weight of corner k, which is 0 along the edge that starts at the next corner.
-  const nextX = f32x4.shuffle(xs, xs, 1, 2, 0, 3);
-  const nextY = f32x4.shuffle(ys, ys, 1, 2, 0, 3);
-  const edgeX = sub(f32x4.shuffle(xs, xs, 2, 0, 1, 3), nextX);
-  const edgeY = sub(f32x4.shuffle(ys, ys, 2, 0, 1, 3), nextY);
-  const span = xOf(edgeX) * yOf(edgeY) - xOf(edgeY) * yOf(edgeX);
+  const span = loadWeights(triangle);
+  const nextX = edgeXs;
+  const nextY = edgeYs;
+  const perX = weightsPerX;
+  const perY = weightsPerY;
+  const width = charts.width[chart];
+  const left = max(0, smallest(nextX) as i32);
+  const right = min(width - 1, largest(nextX) as i32);
   const area = areaOf(triangle);
   if (abs(span) < 0.02 && (span === 0 || (left === right && top === bottom))) {
-    const x = (xOf(xs) + yOf(xs) + zOf(xs)) / 3;
-    const y = (xOf(ys) + yOf(ys) + zOf(ys)) / 3;
+    const x = sum(nextX) / 3;
+    const y = sum(ys) / 3;
     const row = min(y as i32, bottom);
     const texel = charts.firstTexel[chart] + row * width + min(x as i32, right);
     const onBorder = row >= bandTop && row <= bandBottom && texels.states[texel] === PARTIAL;
@@ -174,8 +174,6 @@ function rasterizeTriangle(chart: i32, face: i32): void {
     if (onBorder) addFragment(texel, face, area, abs(span) / 2, rank, 1.0 / 3, 1.0 / 3);
     if (onBorder || span === 0) return;
   }
-  const perX = scale(edgeY, -1 / span);
-  const perY = scale(edgeX, 1 / span);
   const reach = scale(add(f32x4.abs(perX), f32x4.abs(perY)), 0.5);
   const borders = charts.borders[triangle] as i32;
   const inset = f32x4.mul(
@@ -200,14 +198,11 @@ function rasterizeTriangle(chart: i32, face: i32): void {
     const starts = v128.and(bounds, starting);
     const ends = v128.bitselect(bounds, splat(1e6), ending);
     let first = max(left, min<f32>(1e6, largest(starts) - 0.5) as i32);
-    let last = min(right, clamp(-largest(f32x4.neg(ends)), -1, 1e6) as i32);
+    let last = min(right, clamp(smallest(ends), -1, 1e6) as i32);
     if (isSliver && first > clearLeft && last < clearRight) {
       const tight = sub(sub(nextX, splat(0.5)), mul(add(rowWeights, sampleReach), perWeight));
       first = max(first, min<f32>(1e6, ceil<f32>(largest(v128.and(tight, starting)) - SLACK)) as i32);
-      last = min(
-        last,
-        clamp(floor<f32>(SLACK - largest(f32x4.neg(v128.bitselect(tight, splat(1e6), ending)))), -1, 1e6) as i32,
-      );
+      last = min(last, clamp(floor<f32>(SLACK + smallest(v128.bitselect(tight, splat(1e6), ending))), -1, 1e6) as i32);
     }
     for (
       let column = first, texel = charts.firstTexel[chart] + row * width + first;

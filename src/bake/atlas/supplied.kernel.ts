@@ -1,8 +1,8 @@
 // Keeps a lightmap layout that came with a mesh, as one island.
 import { areaOf } from '../../compute/rays/surface.kernel';
 import { largest, splat, sub, xOf, yOf } from '../../compute/vector.kernel';
-import { claim } from './claims.kernel';
-import { drawn, FREE, findOverlaid, overdrawn } from './overlap.kernel';
+import { claim, FREE } from './claims.kernel';
+import { drawn, findOverlaid, overdrawn } from './overlap.kernel';
 import { charts, density, growth } from './tables.kernel';
 import { unitOf } from './topology.kernel';
 import { boundUvs, moveUvs, setIsland, totalArea, uvAreaOf, uvHigh, uvLow } from './uvs.kernel';

@@ -128,7 +128,7 @@ function squaredSpan(a: i32, b: i32): f32 {
 
 function isThick(a: i32, b: i32, c: i32): bool {
   const span = cross(sub(positionOf(b), positionOf(a)), sub(positionOf(c), positionOf(a)));
-  return length(span) > 2 * THINNEST * (squaredSpan(a, b) + squaredSpan(a, c));
+  return length(span) > THINNEST * (squaredSpan(a, b) + squaredSpan(a, c));
 }
 
 /** From the point on the edge from a to b. */

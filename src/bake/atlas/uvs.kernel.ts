@@ -16,6 +16,10 @@ export function setUv(corner: i32, uv: v128): void {
   v128.store64_lane(charts.uvs.slot(2 * corner), uv, 0);
 }
 
+export function shareUv(a: i32, b: i32): bool {
+  return i32x4.all_true(f32x4.eq(uvOf(a), uvOf(b)));
+}
+
 export function boundUvs(start: i32, end: i32): void {
   uvLow = uvHigh = uvOf(3 * charts.order[start]);
   for (let at = start; at < end; at++) {

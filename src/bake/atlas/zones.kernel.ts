@@ -4,6 +4,7 @@ import { cornerOf, pointAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import {
   add,
+  dot,
   largest,
   length,
   lower,
@@ -19,7 +20,7 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import { enter, GRID_SHIFT, keyOfCell, lookUp } from './dictionary.kernel';
-import { corners, cornersEnd, cornersMiddle, splitPolygon, startPlan } from './plans.kernel';
+import { corners, cornersEnd, cornersMiddle, largestAxis, splitPolygon, startPlan } from './plans.kernel';
 import { density, plans, spots } from './tables.kernel';
 
 /** From the coarsest, each within the one before it. */
@@ -111,10 +112,8 @@ function peelingPlane(level: i32, low: v128, high: v128): v128 {
     gains = upper(before, after);
     borders = v128.bitselect(firstHeld, add(lastHeld, splat(1)), f32x4.ge(before, after));
   }
-  const axis = xOf(gains) === largest(gains) ? 0 : yOf(gains) === largest(gains) ? 1 : 2;
-  const border = axis === 0 ? xOf(borders) : axis === 1 ? yOf(borders) : zOf(borders);
-  const normal = vector((axis === 0) as f32, (axis === 1) as f32, (axis === 2) as f32);
-  return withW(normal, border * sideOf(level) + GRID_SHIFT * CELL_TEXELS * zones.finest);
+  const normal = largestAxis(gains);
+  return withW(normal, dot(borders, normal) * sideOf(level) + GRID_SHIFT * CELL_TEXELS * zones.finest);
 }
 
 function planPolygon(place: i32, start: i32, end: i32, coarsest: i32): void {
