@@ -23,26 +23,66 @@ const SIZES = { least: 0.5, usual: 16, open: 96 };
 /** Shadow rays for each sensor, and for all of them. */
 const SENSOR_SAMPLES = { each: MAX_PICKS, least: 256, all: 2 ** 21 };
 
-/** The width of each cell of a surface, as a multiple of a usual one's. */
-function widthsOf({ charts, texels }: SampledScene, { count, areas, anchors }: Patches): Float32Array {
-  return new Float32Array(count - (charts.total - charts.count)).map((_, cell) => {
-    const size = Math.max(SIZES.least, areas[cell] / charts.texelSize[charts.ofFace[texels.faces[anchors[cell]]]] ** 2);
-    return Math.sqrt(Math.min(size, Math.sqrt(SIZES.open * size)) / SIZES.usual);
-  });
+/** What the cells' samples are shared out by. */
+interface Goal {
+  widths: Float32Array;
+  /** The relative noise that a usual cell may keep, and the samples of all cells. */
+  noise: number;
+  budget: number;
 }
 
-/** Each cell's samples: what it needs, and more if it is wide. Where that is over the budget, the narrow ones give up most. */
-function shareOut(needs: Float32Array, widths: Float32Array, budget: number): Float32Array {
-  const samples = new Float32Array(needs.length);
+/** The width of each cell of a surface, as a multiple of a usual one's. */
+function widthsOf({ charts, texels: { faces } }: SampledScene, { count, areas, anchors }: Patches): Float32Array {
+  const { texelSize, ofFace } = charts;
+  const widths = new Float32Array(count - (charts.total - charts.count));
+  for (let cell = 0; cell < widths.length; cell++) {
+    const side = texelSize[ofFace[faces[anchors[cell]]]];
+    const size = Math.max(SIZES.least, areas[cell] / (side * side));
+    widths[cell] = Math.sqrt(Math.min(size, Math.sqrt(SIZES.open * size)) / SIZES.usual);
+  }
+  return widths;
+}
+
+/**
+ * Sets each cell's samples, for its noise to fall to the goal: more if it is wide. Where that is over the budget, the
+ * narrow ones give up most. `powers` has a vector for each cell, with its relative variance after the samples `taken`.
+ */
+function shareOut(samples: Float32Array, taken: Float32Array, powers: Float32Array, goal: Goal): void {
+  const { widths, noise, budget } = goal;
   let factor = Infinity;
   for (let total = Infinity; total > 1.05 * budget; factor = Math.min(factor, 4) * (budget / total)) {
     total = 0;
-    for (let cell = 0; cell < needs.length; cell++) {
-      samples[cell] = Math.min(MAX_SAMPLES, needs[cell] * Math.min(Math.sqrt(widths[cell]), factor * widths[cell]));
+    for (let cell = 0; cell < widths.length; cell++) {
+      const need = (taken[cell] * Math.sqrt(powers[4 * cell])) / noise;
+      samples[cell] = Math.round(
+        Math.min(MAX_SAMPLES, need * Math.min(Math.sqrt(widths[cell]), factor * widths[cell])),
+      );
       total += samples[cell];
     }
   }
-  return samples;
+}
+
+/** Sets `powers` from the scouts' `shares`. Where few samples get through they often measure no noise, but their odds tell of it. */
+function foretellNoise(powers: Float32Array, shares: Float32Array): Float32Array {
+  for (let at = 0; at < powers.length; at += 4)
+    powers[at] = Math.min(1, (shares[at + 3] + shares[at] * Math.max(0, shares[at + 1] - shares[at])) / STRATIFIED);
+  return powers;
+}
+
+/** Sets `powers` from the cells' own samples. */
+function measureNoise(powers: Float32Array, shares: Float32Array, variances: Float32Array): Float32Array {
+  for (let at = 0; at < powers.length; at += 4)
+    powers[at] = Math.min(1, variances[at >> 2] / (shares[at + 2] * shares[at + 2]) || 0);
+  return powers;
+}
+
+function addUnseen(samples: Float32Array, shares: Float32Array, widths: Float32Array): void {
+  for (let cell = 0; cell < widths.length; cell++)
+    samples[cell] += UNSEEN * Math.max(0.5, widths[cell]) * shares[4 * cell + 1];
+}
+
+function keepGains(samples: Float32Array, taken: Float32Array): void {
+  for (let cell = 0; cell < samples.length; cell++) if (samples[cell] <= GAIN * taken[cell]) samples[cell] = 0;
 }
 
 /**
@@ -73,27 +113,19 @@ export async function gatherVirtualLights(
     const widths = widthsOf(sampled, cells);
     const spare = Math.max(1, Math.min(SPARE.factor, SPARE.cells / cells.count));
     const budget = Math.max(spare * effort.virtualSamples, BUDGET * hits.rows.starts[cells.count]);
+    const goal = { widths, noise: effort.virtualNoise / spare, budget };
     const powers = arena.vectors(cells.count);
-    /** From the relative variance that is left after so many samples. */
-    const countSamples = async (powerOf: (cell: number) => number, taken: Float32Array): Promise<Float32Array> => {
-      for (let cell = 0; cell < widths.length; cell++) powers[4 * cell] = Math.min(1, powerOf(cell) || 0);
-      const blurred = await smoother.blur(powers);
-      const needs = taken.map((count, cell) => count * Math.sqrt(blurred[4 * cell]) * (spare / effort.virtualNoise));
-      return shareOut(needs, widths, budget);
-    };
-
-    // Where few samples get through, scouts often measure no noise. Their odds foretell it.
-    const foretold = (at: number): number => shares[at + 3] + shares[at] * Math.max(0, shares[at + 1] - shares[at]);
-    const first = await countSamples((cell) => foretold(4 * cell) / STRATIFIED, widths.slice().fill(STRATIFIED));
-    const taken = first.map(
-      (count, cell) => Math.round(count) + UNSEEN * Math.max(0.5, widths[cell]) * shares[4 * cell + 1],
-    );
     const { each, least, all } = SENSOR_SAMPLES;
-    samples.fill(Math.max(least, Math.min(each, all / (cells.count - widths.length)))).set(taken);
+
+    samples.fill(Math.max(least, Math.min(each, all / (cells.count - widths.length))), widths.length);
+    const stratified = new Float32Array(widths.length).fill(STRATIFIED);
+    shareOut(samples, stratified, await smoother.blur(foretellNoise(powers, shares)), goal);
+    addUnseen(samples, shares, widths);
     await sample(1);
 
-    const second = await countSamples((cell) => variances[cell] / shares[4 * cell + 2] ** 2, taken);
-    samples.fill(0).set(second.map((count, cell) => (count > GAIN * taken[cell] ? Math.round(count) : 0)));
+    const taken = samples.slice();
+    shareOut(samples, taken, await smoother.blur(measureNoise(powers, shares, variances)), goal);
+    keepGains(samples, taken);
     await sample(2);
   });
   return { virtual: irradiance, moments };
