@@ -1,6 +1,6 @@
 // Sends a volley's photons from its sources to its caster.
 
-import { hitDistance, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
+import { hitDistance, hitTriangle } from '../../compute/rays/hit.kernel';
 import {
   advanceRay,
   beginRay,
@@ -12,11 +12,10 @@ import {
   turnChance,
 } from '../../compute/rays/optics.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { coneDirection, hash, onDisc, seedOf, toUnit } from '../../compute/sampling.kernel';
-import { add, addScaled, dot, length, mul, PI, scale, splat, sub, sum, wOf } from '../../compute/vector.kernel';
+import { addScaled, dot, length, mul, PI, scale, splat, sub, sum, wOf } from '../../compute/vector.kernel';
 import { components, density } from '../atlas/tables.kernel';
-import { SHORT_OF } from '../lights/footprint.kernel';
+import { reachFrom } from '../lights/samples.kernel';
 import {
   DIFFUSE_SOURCE,
   densityToward,
@@ -58,12 +57,9 @@ function launchFromSun(caster: i32, u: f32, v: f32, index: u32): void {
   beginRay(addScaled(middle, offset, radius), direction);
 }
 
-/** A point of a lamp that has a radius. It stops short of whatever the lamp reaches through. */
 function pointOfLamp(start: v128, axis: v128, index: u32): v128 {
-  const offset = scale(onDisc(axis, toUnit(index * 0xc13fa9a9), toUnit(index * 0x3c6ef372)), sources.radii[source]);
-  const reach = length(offset);
-  if (reach === 0 || !nearestHit(start, scale(offset, 1 / reach), reach / SHORT_OF, SOLID)) return add(start, offset);
-  return addScaled(start, offset, (SHORT_OF * hitDistance) / reach);
+  const offset = onDisc(axis, toUnit(index * 0xc13fa9a9), toUnit(index * 0x3c6ef372));
+  return reachFrom(start, scale(offset, sources.radii[source]));
 }
 
 /** Photons fill the cone about the caster or the source's own, whichever is narrower. */
@@ -84,8 +80,10 @@ function launchFromPoint(sphere: v128, u: f32, v: f32, index: u32): void {
   beginRay(sources.radii[source] > 0 ? pointOfLamp(start, direction, index) : start, direction);
 }
 
-/** Sends a photon through one of a field's `strata` squared, and tells whether it meets its caster first.
- * It makes its other choices by `index`, so that photons with a run of those make them evenly. */
+/**
+ * Sends a photon through one of a field's `strata` squared, and tells whether it meets its caster first. It makes its
+ * other choices by `index`, so that photons with a run of those make them evenly.
+ */
 export function launch(field: i32, stratum: i32, strata: i32, index: u32): bool {
   const side = volleys.side;
   const volley = field / (side * side);

@@ -22,7 +22,7 @@ export const SHADOWLESS: i32 = 32;
 export const RODS: i32 = 64;
 /** It fills its box, so it casts one soft shadow and not many. @shared */
 export const UNBROKEN: i32 = 128;
-/** Its members are too unlike ever to be taken as one light. @shared */
+/** Its members are too unlike, or too few, ever to be taken as one light. @shared */
 export const APART: i32 = 256;
 
 export function has(cluster: i32, kinds: i32): bool {

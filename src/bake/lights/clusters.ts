@@ -97,7 +97,9 @@ function describe(clusters: Clusters, cluster: number, members: Member[]): void 
   }
   const box = fitBox(members);
   const unbroken = members.length === 1 || radius === 0 || 1 / concentration > FILLED * Math.max(...sidesOf(box));
-  const apart = members.length > 1 && (any & SUNS || (any & WAYS) !== all || members.some(({ range }) => range));
+  const unlike = any & SUNS || (any & WAYS) !== all || members.some(({ range }) => range);
+  const few = radius > 0 && members.length <= FEW && members.every(({ hull }) => hull.length === 1);
+  const apart = members.length > 1 && (unlike || few);
   clusters.ranges[cluster] = members.reduce((most, { range = Infinity }) => Math.max(most, range), 0);
   clusters.kinds[cluster] = any | (unbroken ? UNBROKEN : 0) | (apart ? APART : 0);
   const { body } = members[0];
@@ -166,7 +168,6 @@ export async function buildClusters({ arena, workers }: Kernel, all: Member[]): 
     shapes: arena.vectors(3 * all.length),
   };
   let [nextCluster, nextLeaf] = [1, 0];
-  const few: number[] = [];
   const pending = [{ cluster: 0, members: all }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { cluster, members } = next;
@@ -177,7 +178,6 @@ export async function buildClusters({ arena, workers }: Kernel, all: Member[]): 
       clusters.children[cluster] = ~nextLeaf++;
       continue;
     }
-    if (members.length <= FEW && members.every(({ hull }) => hull.length === 1)) few.push(cluster);
     const [first, second] = halve(members, clusters.centers[4 * cluster + 3]);
     clusters.children[cluster] = nextCluster;
     pending.push({ cluster: nextCluster + 1, members: second }, { cluster: nextCluster, members: first });
@@ -191,6 +191,5 @@ export async function buildClusters({ arena, workers }: Kernel, all: Member[]): 
       .map((child) => clusters.peaks[child] * powerOf(child));
     clusters.peaks[cluster] = Math.max(...peaks) / powerOf(cluster);
   }
-  for (const cluster of few) clusters.peaks[cluster] = Infinity;
   return clusters;
 }

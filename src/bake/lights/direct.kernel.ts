@@ -72,48 +72,58 @@ function expectedOf(entry: Entry): f64 {
   return max(entry.seen, HIDDEN * entry.strength) as f64;
 }
 
-function addHardLight(leaf: i32): void {
-  findFactors(leaf);
-  shade(factors);
-  const power = clusters.powers[leaf];
-  const size = gridWidth * gridHeight;
-  let least = splat(Infinity);
-  let place = 0;
-  do {
-    total[place] = add(total[place], mul(power, v128.load32_splat(factors.address(place))));
-    least = lower(least, total[place]);
-  } while (++place < size);
-  darkest = sum(least);
-}
-
 /** How plainly a faint light's shadows show. Those of a rod are blurred by its whole length, unless they run along it. */
 function edgeOf(cluster: i32): f32 {
   return has(cluster, RODS) ? 0.35 : 1;
 }
 
-function addIrradiance(cluster: i32, share: f32): void {
-  const shadows = !has(cluster, SHADOWLESS);
-  if (shadows) {
-    const hard = isHard(cluster);
-    // The errors of many soft lights are unrelated, and partly cancel.
-    const weight = share * min<f32>(1, 0.4 * edgeOf(cluster) + 2 * share);
-    const wanted = effort * (hard ? sqrt(share) : min<f32>(sqrt(weight), 2 * weight));
-    let samples = 8;
-    while ((samples as f32) * 1.5 < wanted && samples < MAX_SAMPLES) samples <<= 1;
-    chooseLight(cluster, samples);
-    const drawn = hard ? drawShadows(cluster) : UNDRAWN;
-    if (drawn === DRAWN) addHardLight(cluster);
-    if (drawn !== UNDRAWN || !traceShadows(cluster, weight)) return;
-  }
+/** Adds a light whose shadows have been drawn. */
+function addDrawn(leaf: i32): void {
+  findFactors(leaf);
+  shade(factors);
+  const power = clusters.powers[leaf];
+  let least = splat(Infinity);
+  // V8 would read a variable of the module again after each store.
+  const sums = total;
+  const shares = factors;
+  const size = gridWidth * gridHeight;
+  let place = 0;
+  do {
+    const light = add(sums[place], mul(power, v128.load32_splat(shares.address(place))));
+    sums[place] = light;
+    least = lower(least, light);
+  } while (++place < size);
+  darkest = sum(least);
+}
+
+/** Adds a light of which `visible` gets through. */
+function addVisible(cluster: i32): void {
   findUnshadowed(cluster);
+  const sums = total;
+  const lights = unshadowed;
+  const shares = visible;
   const size = gridWidth * gridHeight;
   let least = splat(Infinity);
   let place = 0;
   do {
-    total[place] = add(total[place], shadows ? mul(unshadowed[place], visible[place]) : unshadowed[place]);
-    least = lower(least, total[place]);
+    const light = add(sums[place], mul(lights[place], shares[place]));
+    sums[place] = light;
+    least = lower(least, light);
   } while (++place < size);
   darkest = sum(least);
+}
+
+function addIrradiance(cluster: i32, share: f32): void {
+  const hard = isHard(cluster);
+  // The errors of many soft lights are unrelated, and partly cancel.
+  const weight = share * min<f32>(1, 0.4 * edgeOf(cluster) + 2 * share);
+  const wanted = effort * (hard ? sqrt(share) : min<f32>(sqrt(weight), 2 * weight));
+  let samples = 8;
+  while ((samples as f32) * 1.5 < wanted && samples < MAX_SAMPLES) samples <<= 1;
+  chooseLight(cluster, samples);
+  const drawn = hard && !has(cluster, SHADOWLESS) ? drawShadows(cluster) : UNDRAWN;
+  if (drawn === DRAWN) addDrawn(cluster);
+  else if (drawn === UNDRAWN && traceShadows(cluster, weight)) addVisible(cluster);
 }
 
 function addLight(cluster: i32, share: f32): void {

@@ -2,18 +2,25 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { hitDistance, SOLID } from '../../compute/rays/hit.kernel';
-import { marginOf } from '../../compute/rays/surface.kernel';
+import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
+import { storeLanes } from '../../compute/rays/packets.kernel';
+import { cornerOf, marginOf } from '../../compute/rays/surface.kernel';
+import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import {
   add,
   addScaled,
   cross,
   dot,
+  dotFour,
   length,
+  lower,
   mix,
   normalize,
   scale,
+  splat,
   sub,
+  upper,
   wOf,
   xOf,
   yOf,
@@ -26,9 +33,14 @@ import { BURIED, CUT, chartAxis, chartPoint, columnOf, isSensor, planeOf, rowOf,
 export const SHORT_OF: f32 = 0.9;
 /** The longest side of a footprint, in texels of its chart. A supplied layout may stretch a sliver much further. */
 const LONGEST: f32 = 4;
+/** Among more triangles than this, rays are quicker than a search. */
+const MAX_NEARBY = 8;
+const ALL_CORNERS = 15;
 
 /** The corners from the last `findFootprint`, as the chart has them: top left, top right, bottom left, bottom right. */
 export const footprint = reserve<v128>(4);
+/** The x, y and z of the spans of the rays toward them. */
+const ends = reserve<v128>(3);
 
 /** Whether the surface runs on all around a texel, as far as its chart does, and nowhere rises above its plane. */
 function isOpen(chart: i32, column: i32, row: i32, texel: i32): bool {
@@ -68,6 +80,36 @@ function meetsWall(origin: v128, face: i32, span: v128, reach: f32, texelSize: f
 }
 
 /**
+ * A bit for each of the spans in `footprint` along which a ray from the origin might meet something, if it goes `beyond` that.
+ * One search costs less than the four rays, and mostly finds nothing.
+ */
+function doubtfulCorners(origin: v128, face: i32, beyond: f32, texelSize: f32): i32 {
+  const plane = planeOf(face);
+  const margin = marginOf(face >> 1);
+  const raised: f32 = charts.flanked[face >> 1] ? HAIR * texelSize : 0;
+  let low = splat(0);
+  let high = low;
+  for (let corner = 0; corner < 4; corner++) {
+    const end = addScaled(footprint[corner], normalize(footprint[corner]), beyond);
+    storeLanes(ends.slot(0) + 4 * corner, end);
+    low = lower(low, end);
+    high = upper(high, end);
+  }
+  const room = splat(raised + margin / 2);
+  findOverlaps(add(origin, sub(low, room)), add(origin, add(high, room)), origin, plane, -margin / 2, xOf(room));
+  let doubtful = 0;
+  for (let count = 0, triangle = nextOverlap(); triangle >= 0; triangle = nextOverlap()) {
+    const normal = triangles.planes[triangle];
+    const height = dot(normal, sub(origin, cornerOf(triangle, 0)));
+    const clearance = abs(height) - raised * abs(dot(normal, plane)) - margin / 4;
+    const approach = scale(dotFour(normal, ends[0], ends[1], ends[2]), height > 0 ? -1 : 1);
+    doubtful |= i32x4.bitmask(f32x4.ge(approach, splat(clearance)));
+    if (!(clearance > 0) || doubtful === ALL_CORNERS || ++count === MAX_NEARBY) return ALL_CORNERS;
+  }
+  return doubtful;
+}
+
+/**
  * On flat, open surface the footprint is exactly the texel's part of the chart. Elsewhere it draws back toward the
  * origin, until nothing stands in it and no part of it lies under the surface. A sensor's is a point.
  */
@@ -97,10 +139,15 @@ export function findFootprint(texel: i32): void {
   const whole = !(filled < 0.999);
   const open = whole && isOpen(chart, column, row, texel);
   for (let corner = 0; corner < 4; corner++) {
-    let span = addScaled(scale(across, corner & 1 ? right : left), down, corner & 2 ? bottom : top);
-    if (!whole) span = scale(span, sqrt(filled));
-    const reach: f32 = open ? 0 : length(span);
-    if (reach > 0 && meetsWall(origin, face, span, reach + gap * size * 0.5, size))
+    const span = addScaled(scale(across, corner & 1 ? right : left), down, corner & 2 ? bottom : top);
+    footprint[corner] = whole ? span : scale(span, sqrt(filled));
+  }
+  const beyond = marginOf(face >> 1);
+  const doubtful = open ? 0 : doubtfulCorners(origin, face, beyond, size);
+  for (let corner = 0; corner < 4; corner++) {
+    let span = footprint[corner];
+    const reach: f32 = doubtful & (1 << corner) ? length(span) : 0;
+    if (reach > 0 && meetsWall(origin, face, span, reach + beyond, size))
       span = scale(span, (SHORT_OF * hitDistance) / reach);
     else if (!open && bordersBuried(chart, column, row, corner)) {
       collapse(origin);

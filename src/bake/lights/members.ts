@@ -44,6 +44,16 @@ export interface Member {
   body?: [number, number];
 }
 
+type Given = Pick<Member, 'kinds' | 'center' | 'hull' | 'frame' | 'power' | 'shape'> & Partial<Omit<Member, 'weight'>>;
+
+/** Members that all have the same fields in the same order are several times quicker to sort into a tree. */
+function memberOf(given: Given): Member {
+  const { kinds, center, hull, frame, power, shape, range, body } = given;
+  const { anchor = center, axis = Y_AXIS, spread = Math.PI, area = 0 } = given;
+  const weight = power[0] + power[1] + power[2];
+  return { kinds, center, anchor, hull, frame, axis, spread, power, weight, area, range, shape, body };
+}
+
 export const WORLD_FRAME: readonly UnitVector[] = [X_AXIS, Y_AXIS, Z_AXIS];
 /** How far off a sun stands, in radii of the scene. */
 const SUN_DISTANCE = 1024;
@@ -58,7 +68,6 @@ function boxCorners(center: Vector, [a, b, c]: Vector[]): Vector[] {
 
 export function lampMember(lamp: Lamp, { origin, radius }: Triangles, { ofLamp }: Profiles): Member {
   const power = lamp.kind === 'sun' ? lamp.irradiance : lamp.intensity;
-  const common = { power, weight: power[0] + power[1] + power[2], area: 0, axis: Y_AXIS, spread: Math.PI };
   const shadows = lamp.shadows ? 0 : SHADOWLESS;
   if (lamp.kind === 'sun') {
     const [distance, half] = [SUN_DISTANCE * (radius || 1), (lamp.angle * RADIANS) / 2];
@@ -68,42 +77,32 @@ export function lampMember(lamp: Lamp, { origin, radius }: Triangles, { ofLamp }
       scale(axis, distance * (k < 2 ? Math.sin(Math.min(half, Math.PI / 2)) : depth)),
     );
     const hull = boxCorners(scale(center, 1 - depth), halves);
-    return { ...common, kinds: SUNS | shadows, center, anchor: center, hull, frame, shape: [Math.cos(half)] };
+    return memberOf({ kinds: SUNS | shadows, center, hull, frame, power, shape: [Math.cos(half)] });
   }
   const center = subtract(lamp.position, origin);
   const halves = WORLD_FRAME.map((axis) => scale(axis, lamp.radius));
-  const placed = {
-    ...common,
-    center,
-    anchor: center,
-    hull: lamp.radius > 0 ? boxCorners(center, halves) : [center],
-    frame: WORLD_FRAME,
-    range: lamp.range,
-  };
+  const hull = lamp.radius > 0 ? boxCorners(center, halves) : [center];
+  const placed = { center, hull, frame: WORLD_FRAME, power, range: lamp.range };
   const ways = shadows | (lamp.falloff === 'linear' ? LINEAR : 0);
   const cone = coneOf(lamp);
-  if (!cone) return { ...placed, kinds: POINTS | ways, shape: [lamp.radius] };
+  if (!cone) return memberOf({ kinds: POINTS | ways, shape: [lamp.radius], ...placed });
   // As squared chords, between unit vectors.
   const outer = 2 * depthOf(cone.outerAngle) + (cone.outerAngle === 180 && ofLamp.has(lamp) ? 1e-3 : 0);
   const fade = 1 / Math.max(outer - 2 * depthOf(cone.innerAngle), 1e-4 * outer, 1e-12);
   const shape = [lamp.radius, outer, fade, ofLamp.get(lamp)?.profile ?? 0];
-  return { ...placed, kinds: SPOTS | ways, axis: cone.direction, spread: cone.outerAngle * RADIANS, shape };
+  return memberOf({ kinds: SPOTS | ways, axis: cone.direction, spread: cone.outerAngle * RADIANS, shape, ...placed });
 }
 
-function rodMember({ center, along, halfLength, radius, area, radiance }: Rod, lift: number): Member {
+function rodMember({ center, along, halfLength, radius, area, radiance }: Rod, lift: number): Given {
   const frame = [along, ...tangentsOf(along)];
   const halves = frame.map((axis, k) => scale(axis, k ? radius + lift : halfLength));
-  const power = scale(radiance, area / Math.PI);
   return {
     kinds: RODS,
     center,
-    anchor: center,
     hull: boxCorners(center, halves),
     frame,
     axis: along,
-    spread: Math.PI,
-    power,
-    weight: power[0] + power[1] + power[2],
+    power: scale(radiance, area / Math.PI),
     area,
     shape: [...subtract(center, halves[0]), radius + lift, ...along, 2 * halfLength],
   };
@@ -113,16 +112,16 @@ export function emitterMembers({ facets }: Emitter, triangles: Triangles): Membe
   const rod = findRod(facets);
   if (!rod) {
     const sum = facets.reduce((total, { center }) => add(total, center), ORIGIN);
-    return facetMembers(facets, scale(sum, 1 / facets.length), triangles);
+    return facetMembers(facets, scale(sum, 1 / facets.length), triangles).map(memberOf);
   }
   const lift = facets.reduce((most, facet) => Math.max(most, liftOf(triangles, facet.triangle)), 0);
   const [first, last] = [facets[0].triangle, facets[facets.length - 1].triangle];
   const inOneRun = facets.every(({ triangle }, i) => triangle === first + i);
   const members = [rodMember(rod, lift), ...facetMembers(rod.ends, rod.center, triangles)];
-  return members.map((member) => ({ ...member, body: inOneRun ? [first, last + 1] : undefined }));
+  return members.map((given) => memberOf({ ...given, body: inOneRun ? [first, last + 1] : undefined }));
 }
 
-function facetMembers(facets: Facet[], anchor: Vector, triangles: Triangles): Member[] {
+function facetMembers(facets: Facet[], anchor: Vector, triangles: Triangles): Given[] {
   return facets.map((facet) => {
     const { corners, center, normal, area, radiance } = facet;
     const lift = scale(normal, liftOf(triangles, facet.triangle));
@@ -132,7 +131,6 @@ function facetMembers(facets: Facet[], anchor: Vector, triangles: Triangles): Me
       .map((corner, k) => subtract(corners[(k + 1) % 3], corner))
       .sort((a, b) => length(a) - length(b))[1];
     const along = scale(edge, 1 / length(edge));
-    const power = scale(radiance, area);
     return {
       kinds: FACETS,
       center: add(center, lift),
@@ -141,8 +139,7 @@ function facetMembers(facets: Facet[], anchor: Vector, triangles: Triangles): Me
       frame: [along, cross(normal, along), normal],
       axis: normal,
       spread: 0,
-      power,
-      weight: power[0] + power[1] + power[2],
+      power: scale(radiance, area),
       area,
       shape: [...hull[0], area, ...hull[1], 0, ...hull[2]],
     };

@@ -9,7 +9,6 @@ import { RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { coneDirection, onDisc } from '../../compute/sampling.kernel';
 import {
-  add,
   addScaled,
   blend,
   clamp,
@@ -86,11 +85,11 @@ let surfaceNormal: v128 = splat(0);
 let aimed: bool = false;
 
 /** The two coordinates of the point of this rank in Larcher and Pillichshammer's net, which is even from any angle. */
-export function netU(rank: i32, count: i32): f32 {
+function netU(rank: i32, count: i32): f32 {
   return ((rank as f32) + 0.5) / (count as f32);
 }
 
-export function netV(rank: i32, count: i32): f32 {
+function netV(rank: i32, count: i32): f32 {
   let row = 0;
   for (let bit = count >> 1, rest = rank; rest; bit >>= 1, rest >>= 1) row |= bit * (popcnt(rest) & 1);
   return netU(row, count);
@@ -121,10 +120,14 @@ function rankAt(u: f32): i32 {
   return ceil<f32>(u * (count as f32) - 0.5) as i32;
 }
 
-/**
- * A lamp with a radius is a disc that faces the surface. Its points stop short of whatever it reaches through, so that
- * a lamp close under a ceiling loses nothing. They also count a little outside a spot's cone, where its centre may not.
- */
+/** A point of a lamp, at an offset from its centre. It stops short of whatever the lamp reaches through, so that one close under a ceiling loses nothing. */
+export function reachFrom(center: v128, offset: v128): v128 {
+  const reach = length(offset);
+  const stopped = reach > 0 && nearestHit(center, scale(offset, 1 / reach), reach / SHORT_OF, SOLID);
+  return addScaled(center, offset, stopped ? (SHORT_OF * hitDistance) / reach : 1);
+}
+
+/** A lamp with a radius is a disc that faces the surface. Its points count a little outside a spot's cone, where its centre may not. */
 function drawLamp(leaf: i32, low: f32, high: f32): void {
   const center = clusters.centers[leaf];
   const shape = shapeOf(leaf, 0);
@@ -143,11 +146,7 @@ function drawLamp(leaf: i32, low: f32, high: f32): void {
     let point = center;
     if (sun && xOf(shape) < 1) point = scale(coneDirection(toward, xOf(shape), u, v), length(center));
     else if (!sun && xOf(shape) > 0) {
-      let offset = scale(onDisc(toward, u, v), xOf(shape));
-      const reach = length(offset);
-      if (reach > 0 && nearestHit(inside, scale(offset, 1 / reach), reach / SHORT_OF, SOLID))
-        offset = scale(offset, (SHORT_OF * hitDistance) / reach);
-      point = add(inside, offset);
+      point = reachFrom(inside, scale(onDisc(toward, u, v), xOf(shape)));
     }
     setSample(rank, point, color, lobe, 1e-4);
   }

@@ -14,9 +14,9 @@ import {
 import { searchShaft } from '../../compute/rays/shaft-search.kernel';
 import { lastBlocker } from '../../compute/rays/traverse.kernel';
 import { golden, hash, toUnit } from '../../compute/sampling.kernel';
-import { largest, lower, splat, sub, upper, wOf } from '../../compute/vector.kernel';
+import { add, addScaled, largest, lower, mix, scale, splat, sub, upper, wOf } from '../../compute/vector.kernel';
 import { BLOCK_SIZE } from '../atlas/texel.kernel';
-import { aimAt, isBundle, radiusOf } from './clusters.kernel';
+import { aimAt, has, isBundle, radiusOf, SHADOWLESS } from './clusters.kernel';
 import { within } from './footprint.kernel';
 import { enclose, gridHeight, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
 import { MAX_SCOUTS } from './samples.kernel';
@@ -159,18 +159,23 @@ function isSmooth(crowded: bool): bool {
   return !hidesSomething(max(rays as i32, fewestRays));
 }
 
-function fill(value: v128, interpolated: bool): void {
-  for (let y = top; y < bottom; y++) {
-    for (let x = left; x < right; x++) {
-      visible[y * gridWidth + x] = interpolated ? interpolate((x as f32) + 0.5, (y as f32) + 0.5) : value;
-    }
-  }
+function fill(value: v128): void {
+  for (let row = top * gridWidth; row < bottom * gridWidth; row += gridWidth)
+    for (let place = row + left; place < row + right; place++) visible[place] = value;
   anyLit = anyLit || wOf(value) > 0;
 }
 
 function fillBetweenCorners(): void {
-  const middle = interpolate(((left + right) as f32) / 2, ((top + bottom) as f32) / 2);
-  fill(middle, wOf(middle) > 0);
+  const across: f32 = 1 / ((right - left) as f32);
+  for (let y = top; y < bottom; y++) {
+    const down = (((y - top) as f32) + 0.5) / ((bottom - top) as f32);
+    const start = mix(knotValues[corners[0]], knotValues[corners[2]], down);
+    const step = scale(sub(mix(knotValues[corners[1]], knotValues[corners[3]], down), start), across);
+    let value = addScaled(start, step, 0.5);
+    anyLit = anyLit || wOf(value) > 0;
+    for (let place = y * gridWidth + left, end = y * gridWidth + right; place < end; place++, value = add(value, step))
+      visible[place] = value;
+  }
 }
 
 /** Resolves a plot. `start` and `end` bound the list of the plot around it, if that has one. */
@@ -184,11 +189,12 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   if (plotStates[plot] === 0) plotStates[plot] = enclose(boxAt(plotBoxes, plot), x0, y0, x1, y1) ? 1 : -1;
   if (plotStates[plot] > 0) {
     aimAt(light, boxAt(plotBoxes, plot));
-    if (end >= 0) holds = narrowShaft(start, end);
+    if (has(light, SHADOWLESS)) holds = CLEAR;
+    else if (end >= 0) holds = narrowShaft(start, end);
     else if (!isBlockedBy(lastBlocker, 0)) holds = isBundle(light) ? CROWDED : searchShaft(0);
   }
   if (holds === CLEAR || holds === BLOCKED) {
-    fill(splat(holds === CLEAR ? 1 : 0), false);
+    fill(splat(holds === CLEAR ? 1 : 0));
     return;
   }
   const ownStart = max(end, 0);
@@ -197,7 +203,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   listEnd = ownEnd;
   const size = max(x1 - x0, y1 - y0);
   if (size === 1) {
-    fill(visibilityOf(y0 * gridWidth + x0, WHOLE, ownStart, ownEnd), false);
+    fill(visibilityOf(y0 * gridWidth + x0, WHOLE, ownStart, ownEnd));
     return;
   }
   // The fainter a light, the wider the plots whose detail is lost among the other lights.

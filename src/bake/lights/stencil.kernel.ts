@@ -1,7 +1,7 @@
 // Sets of the grid's places, as bits, and those that lie on one side of a plane.
 
 import { reserve } from '../../compute/arrays.kernel';
-import { add, dot, mul, splat, sub, wOf } from '../../compute/vector.kernel';
+import { add, addScaled, dotFour, mul, scale, splat, sub, upper } from '../../compute/vector.kernel';
 import { cellBox, gridAcross, gridBox, gridDown, gridHeight, gridTexels, gridWidth } from './grid.kernel';
 
 /** A byte for each row: of its first eight columns, and of the rest. */
@@ -74,39 +74,77 @@ export function markTexels(stencil: Stencil): void {
   }
 }
 
-/** For each first column, the bits of it and all after it. */
-const FROM_LEFT = i8x16(-1, -2, -4, -8, -16, -32, -64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
-const FROM_RIGHT = i8x16(-1, -1, -1, -1, -1, -1, -1, -1, -1, -2, -4, -8, -16, -32, -64, -128);
+/** Sixteen integers as bytes. Those that do not fit keep their sign. @inline */
+export function toBytes(a: v128, b: v128, c: v128, d: v128): v128 {
+  return i8x16.narrow_i16x8_s(i16x8.narrow_i32x4_s(a, b), i16x8.narrow_i32x4_s(c, d));
+}
 
-/** Marks the places where `start + column * across + row * down` is positive. Negating all three marks just the others. @inline */
-function markPositive(stencil: Stencil, start: f32, across: f32, down: f32): void {
-  const inverse = splat(copysign<f32>(1 / max<f32>(abs(across), 1e-30), across < 0 ? -1 : 1));
-  const step = splat(4 * down);
-  const first = add(splat(start), mul(f32x4(0, 1, 2, 3), splat(down)));
+/** For each of sixteen numbers, a byte with the bits from that one on. @inline */
+export function bytesFrom(firsts: v128): v128 {
+  const table = i8x16(-1, -2, -4, -8, -16, -32, -64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
+  return i8x16.swizzle(table, i8x16.max_s(firsts, splat(0)));
+}
+
+/** The same for the next eight bits. @inline */
+function laterBytesFrom(firsts: v128): v128 {
+  return bytesFrom(i8x16.sub_sat_s(firsts, i8x16.splat(8)));
+}
+
+/** A column for each row, from those of the first four rows and their step to the next four. @inline */
+function columnsFrom(first: v128, step: v128): v128 {
   const second = add(first, step);
   const third = add(second, step);
-  const columns = i8x16.narrow_i16x8_u(
-    i16x8.narrow_i32x4_s(columnsPast(first, inverse), columnsPast(second, inverse)),
-    i16x8.narrow_i32x4_s(columnsPast(third, inverse), columnsPast(add(third, step), inverse)),
+  return toBytes(
+    i32x4.trunc_sat_f32x4_s(first),
+    i32x4.trunc_sat_f32x4_s(second),
+    i32x4.trunc_sat_f32x4_s(third),
+    i32x4.trunc_sat_f32x4_s(add(third, step)),
   );
-  const flip = i32x4.splat(across < 0 ? -1 : 0);
-  stencil.set(v128.xor(i8x16.swizzle(FROM_LEFT, columns), flip), v128.xor(i8x16.swizzle(FROM_RIGHT, columns), flip));
 }
 
-/** @inline */
-function columnsPast(starts: v128, inverse: v128): v128 {
-  return i32x4.trunc_sat_f32x4_s(sub(splat(1), mul(starts, inverse)));
+/** Four planes, a lane each: their normals, and their values at the centre of the grid's box. */
+@unmanaged
+export class Planes {
+  x: v128;
+  y: v128;
+  z: v128;
+  value: v128;
 }
 
-/**
- * Marks the places whose footprints lie `wholly` before a plane, and those that may `partly`. The plane's fourth lane
- * is its value at the centre of the grid's box.
- */
-export function markBefore(plane: v128, wholly: Stencil, partly: Stencil): void {
-  const middle = dot(plane, sub(cellBox.center, gridBox.center)) + wOf(plane);
-  const across = dot(plane, gridAcross);
-  const down = dot(plane, gridDown);
-  const reach: f32 = cellBox.reach(plane) + 1e-3 * (abs(across) + abs(down));
-  markPositive(wholly, middle - reach, across, down);
-  markPositive(partly, middle + reach, across, down);
+/** For each of four planes: where it cuts the first row, at its nearest and furthest; its step to the next row; and its side. */
+const cuts = reserve<v128>(4);
+
+/** For each of four planes, marks the places whose footprints lie `wholly` before it; and keeps those that may `partly` lie before all. @inline */
+export function markBefore(planes: Planes, wholly: Stencil, partly: Stencil): void {
+  const x = planes.x;
+  const y = planes.y;
+  const z = planes.z;
+  const across = dotFour(gridAcross, x, y, z);
+  const down = dotFour(gridDown, x, y, z);
+  const middle = add(dotFour(sub(cellBox.center, gridBox.center), x, y, z), planes.value);
+  const reach = addScaled(cellBox.reachFour(x, y, z), add(f32x4.abs(across), f32x4.abs(down)), 1e-3);
+  // A slope too small to show over the grid keeps the columns finite.
+  const slope = upper(f32x4.abs(across), addScaled(splat(1e-30), add(reach, f32x4.abs(middle)), 1e-9));
+  const flips = i32x4.shr_s(across, 31);
+  const inverse = f32x4.div(v128.bitselect(splat(1), splat(-1), flips), slope);
+  const first = cuts.slot(0);
+  v128.store(first, add(splat(1), mul(sub(middle, reach), inverse)));
+  v128.store(first, add(splat(1), mul(add(middle, reach), inverse)), 16);
+  v128.store(first, mul(down, inverse), 32);
+  v128.store(first, flips, 48);
+  let left = partly.left;
+  let right = partly.right;
+  let lane = 0;
+  do {
+    const at = first + 4 * lane;
+    const step = v128.load32_splat(at, 32);
+    const rows = mul(f32x4(0, 1, 2, 3), step);
+    const flip = v128.load32_splat(at, 48);
+    const inner = columnsFrom(add(v128.load32_splat(at), rows), scale(step, 4));
+    const outer = columnsFrom(add(v128.load32_splat(at, 16), rows), scale(step, 4));
+    stencilAt(wholly, lane).set(v128.xor(bytesFrom(inner), flip), v128.xor(laterBytesFrom(inner), flip));
+    left = v128.and(left, v128.xor(bytesFrom(outer), flip));
+    right = v128.and(right, v128.xor(laterBytesFrom(outer), flip));
+  } while (++lane < 4);
+  partly.set(left, right);
 }

@@ -19,7 +19,7 @@ export declare namespace clusters {
    * is the mean height of its facets' planes over its centre.
    */
   const deviations: Vectors;
-  /** The largest share of its power that one of its unbroken parts has; or infinity if they are best taken one by one. */
+  /** The largest share of its power that one of its unbroken parts has. */
   const peaks: Floats;
   /** The distance at which all its light has ended. It is infinite but for lamps with a range, which are kept apart. */
   const ranges: Floats;

@@ -9,6 +9,7 @@ import {
   addScaled,
   clamp,
   dot,
+  dotFour,
   length,
   mul,
   scale,
@@ -53,11 +54,15 @@ const LATTICE = MAX_PLACES;
 const GAUSS = LATTICE + 16;
 /** Where the lattice's rows and columns lie, from -1 to 1: Chebyshev's points. */
 const NODES = f32x4(-0.9239, -0.3827, 0.3827, 0.9239);
+/** Places whose heights on that scale differ by less than this are in one row. */
+const LEVEL: f32 = 1e-3;
 
 /** The result at each place, and what is bound for all of them from the lattice. */
 export const unshadowed = reserve<v128>(MAX_POINTS);
 /** Each place's weights for the lattice's columns, then for its rows. */
 const weights = reserve<v128>(2 * MAX_PLACES);
+/** Where the run of places ends that share each one's weights for the rows. */
+const runEnds = reserve<i32>(MAX_PLACES);
 let places: i32 = 0;
 let hasLattice: bool = false;
 let weighed: bool = false;
@@ -93,35 +98,42 @@ function weighLattice(): void {
     setPoint(LATTICE + i, add(gridBox.center, gridBox.offset(shares)), gridNormal);
   }
   const squares = add(mul(gridBox.xs, gridBox.xs), add(mul(gridBox.ys, gridBox.ys), mul(gridBox.zs, gridBox.zs)));
-  for (let place = 0; place < gridWidth * gridHeight; place++) {
-    if (gridTexels[place] < 0) continue;
-    const shares = f32x4.div(
-      gridBox.project(sub(pointOf(place, 0.5, 0.5), gridBox.center)),
-      add(squares, splat(1e-30)),
-    );
+  const inverse = f32x4.div(splat(1), add(squares, splat(1e-30)));
+  let height: f32 = Infinity;
+  for (let place = gridWidth * gridHeight - 1; place >= 0; place--) {
+    const middle = pointOf(gridTexels[place] < 0 ? gridMiddle : place, 0.5, 0.5);
+    const shares = mul(gridBox.project(sub(middle, gridBox.center)), inverse);
+    const level = abs(yOf(shares) - height) < LEVEL;
+    if (!level) height = yOf(shares);
+    runEnds[place] = level ? runEnds[place + 1] : place + 1;
     weights[2 * place] = weightsAt(xOf(shares));
-    weights[2 * place + 1] = weightsAt(yOf(shares));
+    weights[2 * place + 1] = weightsAt(height);
   }
 }
 
 /** @inline */
 function blendFour(shares: v128, a: v128, b: v128, c: v128, d: v128): v128 {
-  return add(addScaled(scale(a, xOf(shares)), b, yOf(shares)), addScaled(scale(c, zOf(shares)), d, wOf(shares)));
+  return add(dotFour(shares, a, b, c), scale(d, wOf(shares)));
 }
 
 /** @inline */
-function alongRow(shares: v128, row: i32): v128 {
-  const at = LATTICE + 4 * row;
-  return blendFour(shares, unshadowed[at], unshadowed[at + 1], unshadowed[at + 2], unshadowed[at + 3]);
+function downColumn(shares: v128, column: i32): v128 {
+  const at = LATTICE + column;
+  return blendFour(shares, unshadowed[at], unshadowed[at + 4], unshadowed[at + 8], unshadowed[at + 12]);
 }
 
 function spreadLattice(): void {
-  for (let place = 0; place < gridWidth * gridHeight; place++) {
-    if (gridTexels[place] < 0) continue;
-    const across = weights[2 * place];
+  const size = gridWidth * gridHeight;
+  for (let place = 0; place < size; ) {
     const down = weights[2 * place + 1];
-    const light = blendFour(down, alongRow(across, 0), alongRow(across, 1), alongRow(across, 2), alongRow(across, 3));
-    unshadowed[place] = add(unshadowed[place], f32x4.max(light, splat(0)));
+    const a = downColumn(down, 0);
+    const b = downColumn(down, 1);
+    const c = downColumn(down, 2);
+    const d = downColumn(down, 3);
+    const end = runEnds[place];
+    do {
+      unshadowed[place] = add(unshadowed[place], f32x4.max(blendFour(weights[2 * place], a, b, c, d), splat(0)));
+    } while (++place < end);
   }
 }
 

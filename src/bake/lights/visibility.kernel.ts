@@ -5,12 +5,15 @@ import { boxAt } from '../../compute/rays/box.kernel';
 import { passedHue } from '../../compute/rays/hit.kernel';
 import { laneOf } from '../../compute/rays/node.kernel';
 import { MAX_PACKETS, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
-import { holdsCutOut, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
+import { holdsCutOut, near as nearBox, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
 import { golden } from '../../compute/sampling.kernel';
 import {
   add,
   addScaled,
+  allX,
+  allY,
+  allZ,
   dot,
   dotFour,
   dots,
@@ -102,6 +105,7 @@ function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32
   const across = whole ? sub(gridCorners[4 * place + 1], first) : zero;
   const down = whole ? sub(gridCorners[4 * place + 2], first) : zero;
   const skew = whole ? sub(sub(gridCorners[4 * place + 3], first), add(across, down)) : zero;
+  const offset = sub(origin, nearBox.center);
   const converging = splat(has(light, SUNS) ? 0 : 1);
   const softening = splat((texelSize * texelSize) / 16 + 1e-30);
   // Each texel shifts the samples within their strata, or a pattern that repeats with the texels would bias them all.
@@ -126,9 +130,9 @@ function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32
     const cosine = mul(upper(dotFour(normal, spanX, spanY, spanZ), zero), inverse);
     const weight = f32x4.div(mul(lobe, cosine), add(squared, softening));
     const packet = packetAt(i);
-    packet.x = x;
-    packet.y = y;
-    packet.z = z;
+    packet.x = add(x, allX(offset));
+    packet.y = add(y, allY(offset));
+    packet.z = add(z, allZ(offset));
     packet.spanX = scale(spanX, RAY_LENGTH);
     packet.spanY = scale(spanY, RAY_LENGTH);
     packet.spanZ = scale(spanZ, RAY_LENGTH);
@@ -156,7 +160,7 @@ function send(place: i32, origin: v128, whole: bool, set: i32, start: i32, end: 
   for (let first = set * MAX_SCOUTS; first < last; first += 4 * MAX_PACKETS) {
     const count = min(4 * MAX_PACKETS, last - first);
     aimPackets(place, origin, whole, first, count);
-    tracePackets(origin, count >> 2, start, end);
+    tracePackets(count >> 2, start, end);
     let red = splat(0);
     let green = splat(0);
     let blue = splat(0);

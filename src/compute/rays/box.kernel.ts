@@ -1,5 +1,5 @@
 import { Vectors } from '../arrays.kernel';
-import { add, dotFour, mul, sum, vector } from '../vector.kernel';
+import { add, allX, allY, allZ, dotFour, dots, mul, sum, vector } from '../vector.kernel';
 
 /** A box at any angle, in four vectors. */
 @unmanaged
@@ -20,6 +20,14 @@ export class Box {
   @inline
   reach(a: v128): f32 {
     return sum(f32x4.abs(this.project(a)));
+  }
+
+  /** `reach` for four vectors. */
+  @inline
+  reachFour(xs: v128, ys: v128, zs: v128): v128 {
+    const first = f32x4.abs(dots(allX(this.xs), allX(this.ys), allX(this.zs), xs, ys, zs));
+    const second = f32x4.abs(dots(allY(this.xs), allY(this.ys), allY(this.zs), xs, ys, zs));
+    return add(add(first, second), f32x4.abs(dots(allZ(this.xs), allZ(this.ys), allZ(this.zs), xs, ys, zs)));
   }
 
   /** The sum of the half axes, each times its lane of `shares`. */

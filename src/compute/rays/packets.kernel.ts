@@ -1,10 +1,22 @@
 // Shadow rays that start close together, four to a packet. Within a shaft they are tested against its list alone.
 
 import { reserve } from '../arrays.kernel';
-import { add, cross, dot, dotFour, mul, scale, splat, sub } from '../vector.kernel';
+import { add, dots, mul, scale, splat, sub } from '../vector.kernel';
 import { passedHue } from './hit.kernel';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, laneOf, SEE_THROUGH } from './node.kernel';
-import { AT_BACK, AT_END, AT_FRONT, AT_START, doubts, occluders } from './shaft.kernel';
+import { LEAF_BYTES, LEAF_TRIANGLES, laneOf, SEE_THROUGH } from './node.kernel';
+import {
+  AT_END,
+  AT_START,
+  doubts,
+  laneOfWay,
+  near,
+  OWN_PLANE,
+  occluders,
+  Sides,
+  sidesOf,
+  signOfWay,
+  waysOf,
+} from './shaft.kernel';
 import { bvh } from './tables.kernel';
 import { transmittanceAlong } from './traverse.kernel';
 
@@ -14,7 +26,7 @@ const UNKNOWN: f32 = 2;
 
 @unmanaged
 export class Packet {
-  /** Where the rays start, from a point near them all. */
+  /** Where the rays start, from the centre of the shaft's near box. */
   x: v128;
   y: v128;
   z: v128;
@@ -48,54 +60,69 @@ export function storeLanes(address: usize, value: v128): void {
   v128.store32_lane(address + 32, value, 2);
 }
 
-/** Plücker's test. The two triangles of an edge get the same numbers with opposite signs, so no ray slips between. */
-function keepInside(a: v128, b: v128, origin: v128, count: i32): void {
-  const edge = sub(b, a);
-  const moment = cross(sub(scale(add(a, b), 0.5), origin), edge);
-  // V8 keeps the sums above out of a loop only if it is sure to run.
+/** One triangle's lane of a vector, in all four. @inline */
+function spreadLane(sides: usize, field: usize, sign: f32): v128 {
+  return scale(v128.load32_splat(sides + field), sign);
+}
+
+/** Plücker's test. The two triangles of an edge get the same numbers with opposite signs, so no ray slips between. @inline */
+function keepInside(sides: usize, sign: f32, count: i32): void {
+  const edgeX = spreadLane(sides, offsetof<Sides>('edgeX'), sign);
+  const edgeY = spreadLane(sides, offsetof<Sides>('edgeY'), sign);
+  const edgeZ = spreadLane(sides, offsetof<Sides>('edgeZ'), sign);
+  const momentX = spreadLane(sides, offsetof<Sides>('momentX'), sign);
+  const momentY = spreadLane(sides, offsetof<Sides>('momentY'), sign);
+  const momentZ = spreadLane(sides, offsetof<Sides>('momentZ'), sign);
+  // V8 keeps the products above out of a loop only if it is sure to run.
   let i = 0;
   do {
     const packet = packetAt(i);
-    const turn = dotFour(edge, packet.momentX, packet.momentY, packet.momentZ);
-    const side = add(turn, dotFour(moment, packet.spanX, packet.spanY, packet.spanZ));
+    const turn = dots(edgeX, edgeY, edgeZ, packet.momentX, packet.momentY, packet.momentZ);
+    const side = add(turn, dots(momentX, momentY, momentZ, packet.spanX, packet.spanY, packet.spanZ));
     packet.met = v128.and(packet.met, f32x4.ge(side, splat(0)));
   } while (++i < count);
 }
 
-function keepCrossing(a: v128, b: v128, c: v128, origin: v128, count: i32): void {
-  const normal = cross(sub(a, c), sub(b, c));
-  const height = splat(dot(normal, sub(origin, c)));
+/** @inline */
+function keepCrossing(sides: usize, count: i32): void {
+  const x = v128.load32_splat(sides, offsetof<Sides>('x'));
+  const y = v128.load32_splat(sides, offsetof<Sides>('y'));
+  const z = v128.load32_splat(sides, offsetof<Sides>('z'));
+  const value = v128.load32_splat(sides, offsetof<Sides>('value'));
   let i = 0;
   do {
     const packet = packetAt(i);
-    const start = add(height, dotFour(normal, packet.x, packet.y, packet.z));
-    const end = add(start, dotFour(normal, packet.spanX, packet.spanY, packet.spanZ));
+    const start = add(value, dots(x, y, z, packet.x, packet.y, packet.z));
+    const end = add(start, dots(x, y, z, packet.spanX, packet.spanY, packet.spanZ));
     packet.met = v128.and(packet.met, i32x4.lt_s(v128.xor(start, end), splat(0)));
   } while (++i < count);
 }
 
-/** Stops the rays that go in at one side of a leaf's triangle. Only what the shaft left in doubt is tested. */
-function testTriangle(lane: usize, doubt: i32, front: bool, origin: v128, count: i32): void {
-  const a = laneOf(lane);
-  const b = laneOf(lane + LEAF_CORNER);
-  const c = laneOf(lane + 2 * LEAF_CORNER);
-  if (doubt & 1) keepInside(front ? a : c, front ? c : a, origin, count);
-  if (doubt & 2) keepInside(front ? b : a, front ? a : b, origin, count);
-  if (doubt & 4) keepInside(front ? c : b, front ? b : c, origin, count);
-  if (doubt & (AT_START | AT_END)) keepCrossing(a, b, c, origin, count);
-  const left = splat(load<i32>(lane, LEAF_TRIANGLES) & SEE_THROUGH ? UNKNOWN : 0);
-  for (let i = 0; i < count; i++) {
-    const packet = packetAt(i);
-    packet.passed = v128.bitselect(left, packet.passed, packet.met);
-    packet.met = f32x4.ne(packet.passed, splat(0));
+/** Stops the rays that meet a leaf of the list, and tells whether any is left. Only what the shaft left in doubt is tested. */
+function testListed(at: i32, count: i32): bool {
+  const leaf = bvh.leaves.address(occluders[at] * LEAF_BYTES);
+  let going = splat(0);
+  for (let ways = waysOf(doubts[at]); ways; ways &= ways - 1) {
+    const lane = laneOfWay(ways);
+    const doubt = load<i32>(doubts.address(at) + lane);
+    for (let edges = doubt & 7; edges; edges &= edges - 1)
+      keepInside(changetype<usize>(sidesOf(at, ctz(edges))) + lane, signOfWay(ways), count);
+    if (doubt & (AT_START | AT_END)) keepCrossing(changetype<usize>(sidesOf(at, OWN_PLANE)) + lane, count);
+    const left = splat(load<i32>(leaf + lane, LEAF_TRIANGLES) & SEE_THROUGH ? UNKNOWN : 0);
+    going = splat(0);
+    let i = 0;
+    do {
+      const packet = packetAt(i);
+      packet.passed = v128.bitselect(left, packet.passed, packet.met);
+      packet.met = f32x4.ne(packet.passed, splat(0));
+      going = v128.or(going, packet.met);
+    } while (++i < count);
   }
+  return v128.any_true(going);
 }
 
-/**
- * Traces `count` packets, whose starts are measured from `origin`, against the occluders from `start` to `end`.
- * With no list, `end` is -1, and they meet the whole scene.
- */
-export function tracePackets(origin: v128, count: i32, start: i32, end: i32): void {
+/** Traces `count` packets against the last shaft's list, from `start` to `end`. With no list, `end` is -1, and they meet the whole scene. */
+export function tracePackets(count: i32, start: i32, end: i32): void {
   for (let i = 0; i < count && start < end; i++) {
     const packet = packetAt(i);
     packet.met = f32x4.ne(packet.passed, splat(0));
@@ -103,14 +130,7 @@ export function tracePackets(origin: v128, count: i32, start: i32, end: i32): vo
     packet.momentY = sub(mul(packet.z, packet.spanX), mul(packet.x, packet.spanZ));
     packet.momentZ = sub(mul(packet.x, packet.spanY), mul(packet.y, packet.spanX));
   }
-  for (let at = start; at < end; at++) {
-    const leaf = bvh.leaves.address(occluders[at] * LEAF_BYTES);
-    for (let lane = 0; lane < 16; lane += 4) {
-      const doubt = load<i32>(doubts.address(at) + lane);
-      if (doubt & AT_FRONT) testTriangle(leaf + lane, doubt, true, origin, count);
-      if (doubt & AT_BACK) testTriangle(leaf + lane, doubt, false, origin, count);
-    }
-  }
+  for (let at = start; at < end && testListed(at, count); ) at++;
   for (let i = 0; i < count; i++) {
     const packet = packetAt(i);
     packet.red = packet.green = packet.blue = splat(1);
@@ -118,7 +138,7 @@ export function tracePackets(origin: v128, count: i32, start: i32, end: i32): vo
     if (!v128.any_true(pending)) continue;
     for (let lanes = i32x4.bitmask(pending); lanes; lanes &= lanes - 1) {
       const lane = changetype<usize>(packet) + 4 * ctz(lanes);
-      const passed = transmittanceAlong(add(origin, laneOf(lane)), laneOf(lane + offsetof<Packet>('spanX')));
+      const passed = transmittanceAlong(add(near.center, laneOf(lane)), laneOf(lane + offsetof<Packet>('spanX')));
       store<f32>(lane + offsetof<Packet>('passed'), passed);
       storeLanes(lane + offsetof<Packet>('red'), passedHue);
     }

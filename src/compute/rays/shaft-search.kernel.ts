@@ -22,7 +22,6 @@ import {
   near,
   nearHalfSize,
   occludersEnd,
-  reachFour,
   sift,
   span,
   startList,
@@ -54,8 +53,8 @@ function meetsSlabs(first: usize): v128 {
     const zs = v128.load(slab, 64);
     const start = dotFour(near.center, xs, ys, zs);
     const motion = dotFour(span, xs, ys, zs);
-    const reach = reachFour(near, xs, ys, zs);
-    const growth = sub(reachFour(far, xs, ys, zs), mul(reach, splat(converging)));
+    const reach = near.reachFour(xs, ys, zs);
+    const growth = sub(far.reachFour(xs, ys, zs), mul(reach, splat(converging)));
     for (let side = 0; side < 2; side++) {
       // How far one side of the shaft reaches past the slab's opposite side, which must not be negative.
       const overlap = add(reach, side ? sub(v128.load(slab, SLAB_HIGH), start) : sub(start, v128.load(slab, SLAB_LOW)));

@@ -23,7 +23,7 @@ import {
   zOf,
 } from '../vector.kernel';
 import { Box } from './box.kernel';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
+import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, laneBits, SEE_THROUGH } from './node.kernel';
 import { castsPicture } from './surface.kernel';
 import { bvh } from './tables.kernel';
 
@@ -54,6 +54,31 @@ export const AT_END = 16;
 /** Rays may go in at its front, or its back. */
 export const AT_FRONT = 32;
 export const AT_BACK = 64;
+/** One edge of a leaf's triangles, or their own planes. All is measured from the centre of the near box. */
+@unmanaged
+export class Sides {
+  /** The normal and the offset of the plane through the edge and the centre of the far box. Rays that go in at the front keep behind it. */
+  x: v128;
+  y: v128;
+  z: v128;
+  value: v128;
+  /** The edge, and its middle crossed with it: its Plücker coordinates. */
+  edgeX: v128;
+  edgeY: v128;
+  edgeZ: v128;
+  momentX: v128;
+  momentY: v128;
+  momentZ: v128;
+}
+/** Of `sidesOf`: the triangles' own planes, which come after their three edges. Such rays start behind these too. */
+export const OWN_PLANE = 3;
+const sides = reserve<u8>(4 * 8 * MAX_LISTED * offsetof<Sides>());
+
+/** For a leaf of a list. Only those that its `doubts` name are set. The two triangles of an edge get opposite signs. @inline */
+export function sidesOf(at: i32, side: i32): Sides {
+  return changetype<Sides>(sides.slot((4 * at + side) * offsetof<Sides>()));
+}
+
 /** Where the last list ends. */
 export let occludersEnd: i32 = 0;
 
@@ -108,16 +133,6 @@ export function overlook(first: i32, end: i32): void {
   overlookedCount = end - first;
 }
 
-/** `Box.reach` for four vectors. @inline */
-export function reachFour(box: Box, xs: v128, ys: v128, zs: v128): v128 {
-  const bx = box.xs;
-  const by = box.ys;
-  const bz = box.zs;
-  const first = f32x4.abs(dots(allX(bx), allX(by), allX(bz), xs, ys, zs));
-  const second = f32x4.abs(dots(allY(bx), allY(by), allY(bz), xs, ys, zs));
-  return add(add(first, second), f32x4.abs(dots(allZ(bx), allZ(by), allZ(bz), xs, ys, zs)));
-}
-
 /** Whether these triangles of a leaf each lack only one edge to stop every ray, and two such meet along that edge. */
 function completesCover(lanes: i32, keys: v128): bool {
   v128.store(halves.slot(halfCount), keys);
@@ -143,6 +158,22 @@ function hasBit(lanes: v128, bit: i32): v128 {
   return i32x4.ne(v128.and(lanes, i32x4.splat(bit)), splat(0));
 }
 
+/** From a leaf's `doubts`: bit 8 k is set if rays may go in at the front of triangle k, and bit 8 (k + 4) for its back. @inline */
+export function waysOf(doubt: v128): i64 {
+  return laneBits(hasBit(doubt, AT_FRONT), hasBit(doubt, AT_BACK));
+}
+
+/** Of the first bit that `waysOf` has: the offset of its triangle's lane. @inline */
+export function laneOfWay(ways: i64): i32 {
+  return ((ctz(ways) as i32) >> 1) & 12;
+}
+
+/** Likewise: what multiplies its `Sides`, so that the rays that meet it lie before them. @inline */
+export function signOfWay(ways: i64): f32 {
+  const back = (ctz(ways) as i32) >> 5;
+  return 2 * (back as f32) - 1;
+}
+
 /** Keeps those ways in which rays may cross each of a leaf's planes, and the doubt of it unless they all do. */
 function crossPlanes(leaf: usize, doubt: v128): v128 {
   const center = near.center;
@@ -160,9 +191,14 @@ function crossPlanes(leaf: usize, doubt: v128): v128 {
   const ny = sub(mul(uz, vx), mul(ux, vz));
   const nz = sub(mul(ux, vy), mul(uy, vx));
   const start = dots(nx, ny, nz, sub(allX(center), ax), sub(allY(center), ay), sub(allZ(center), az));
-  const startReach = reachFour(near, nx, ny, nz);
+  const own = sidesOf(occludersEnd, OWN_PLANE);
+  own.x = f32x4.neg(nx);
+  own.y = f32x4.neg(ny);
+  own.z = f32x4.neg(nz);
+  own.value = f32x4.neg(start);
+  const startReach = near.reachFour(nx, ny, nz);
   const end = add(start, scale(dotFour(span, nx, ny, nz), RAY_LENGTH));
-  const endReach = add(wide ? reachFour(far, nx, ny, nz) : zero, scale(startReach, 1 - converging * RAY_LENGTH));
+  const endReach = add(wide ? far.reachFour(nx, ny, nz) : zero, scale(startReach, 1 - converging * RAY_LENGTH));
   // Unused lanes hold NaN, and fail both.
   const front = v128.and(f32x4.gt(add(start, startReach), zero), f32x4.lt(end, endReach));
   const back = v128.and(f32x4.lt(start, startReach), f32x4.gt(add(end, endReach), zero));
@@ -182,8 +218,8 @@ export function sift(index: i32, before: v128): bool {
   const center = near.center;
   const zero = splat(0);
   const numbers = i32x4.sub(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(overlookedFirst));
-  const kept = v128.andnot(before, i32x4.lt_u(numbers, i32x4.splat(overlookedCount)));
-  const open = v128.any_true(hasBit(kept, AT_START | AT_END)) ? crossPlanes(leaf, kept) : kept;
+  const counted = v128.andnot(before, i32x4.lt_u(numbers, i32x4.splat(overlookedCount)));
+  const open = v128.any_true(hasBit(counted, AT_START | AT_END)) ? crossPlanes(leaf, counted) : counted;
   let front = hasBit(open, AT_FRONT);
   let back = hasBit(open, AT_BACK);
   let abrupt = zero;
@@ -210,15 +246,24 @@ export function sift(index: i32, before: v128): bool {
     const mx = sub(mul(py, ez), mul(pz, ey));
     const my = sub(mul(pz, ex), mul(px, ez));
     const mz = sub(mul(px, ey), mul(py, ex));
-    const byNear = reachFour(
-      near,
-      sub(sub(mul(allY(span), ez), mul(allZ(span), ey)), mul(splat(converging), mx)),
-      sub(sub(mul(allZ(span), ex), mul(allX(span), ez)), mul(splat(converging), my)),
-      sub(sub(mul(allX(span), ey), mul(allY(span), ex)), mul(splat(converging), mz)),
-    );
-    const byFar = wide ? reachFour(far, mx, my, mz) : zero;
-    const range = wide ? add(add(byNear, byFar), dotFour(twist, f32x4.abs(ex), f32x4.abs(ey), f32x4.abs(ez))) : byNear;
+    const nx = sub(sub(mul(allY(span), ez), mul(allZ(span), ey)), mul(splat(converging), mx));
+    const ny = sub(sub(mul(allZ(span), ex), mul(allX(span), ez)), mul(splat(converging), my));
+    const nz = sub(sub(mul(allX(span), ey), mul(allY(span), ex)), mul(splat(converging), mz));
     const side = dotFour(span, mx, my, mz);
+    const kept = sidesOf(occludersEnd, edge >> 1);
+    kept.x = nx;
+    kept.y = ny;
+    kept.z = nz;
+    kept.value = side;
+    kept.edgeX = ex;
+    kept.edgeY = ey;
+    kept.edgeZ = ez;
+    kept.momentX = mx;
+    kept.momentY = my;
+    kept.momentZ = mz;
+    const byNear = near.reachFour(nx, ny, nz);
+    const byFar = wide ? far.reachFour(mx, my, mz) : zero;
+    const range = wide ? add(add(byNear, byFar), dotFour(twist, f32x4.abs(ex), f32x4.abs(ey), f32x4.abs(ez))) : byNear;
     front = v128.and(front, f32x4.le(side, range));
     back = v128.and(back, f32x4.ge(add(side, range), zero));
     const crosses = f32x4.le(f32x4.abs(side), range);
