@@ -17,6 +17,8 @@ import type { FormFactors } from './matrix/form-factors.js';
 import { tintOf } from './matrix/sparse-rows.js';
 import { bakeParts } from './parts/bake-parts.js';
 import type { Bounces } from './solve/bounces.js';
+import { sum } from './solve/first-light.js';
+import { residualOfTiles } from './solve/solve.js';
 import { surveyLights, warnOfLight } from './warnings.js';
 
 export interface Extras {
@@ -103,7 +105,7 @@ export async function assembleBake(
     : { pages: await drawWhole(kernel, layout, layers, scene), states: sampled.texels.states };
   const groups = layers.map(({ name, texels, hiddenTiles }, index): LightGroup => {
     const solved = bounces.tiles[index];
-    const irradiance = solved.first.hiddenSky.map((hidden, i) => hidden + means[index][i] + (hiddenTiles?.[i] ?? 0));
+    const irradiance = [means[index], ...(hiddenTiles ? [hiddenTiles] : [])].reduce(sum, solved.first.hiddenSky);
     const energy = balanceEnergy(firstHits.layers[index], formFactors, solved, irradiance, bounces.bright);
     const sensors = triples(texels.subarray(4 * charts.firstTexel[charts.count]));
     const lighting = { tiles: triples(means[index]), sensors, atlases: pages.light[index] };
@@ -137,7 +139,7 @@ export async function assembleBake(
       energy: mixEnergy(groups.map(({ energy }) => energy)),
       conservative: scene.settings.indirect && physical,
       probe: bounces.probe,
-      tileResidual: bounces.solution.tileResidual,
+      tileResidual: residualOfTiles(bounces.system, bounces.solution),
       tileBackShare: formFactors.backShares.slice(),
       triangles: sampled.triangles.count,
       charts: charts.count,

@@ -1,5 +1,6 @@
 import { type Data, jobs, TRANSLUCENT } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
+import type { Blocks } from './charts.js';
 import { groupBy } from './groups.js';
 import type { SampledScene } from './texels.js';
 
@@ -8,30 +9,33 @@ export type Patches = Data['patches'] & {
   firstOfSurface: Int32Array;
 };
 
-/** Replaces each texel's label, which is the first texel of its patch, with that patch's number. */
-function numberLabels({ texels, triangles }: SampledScene, labels: Int32Array): Int32Array {
-  const { faces } = texels;
-  const sensors = triangles.firstTriangle.length - 1;
-  const surfaceOf = (texel: number): number => (faces[texel] < 0 ? sensors : triangles.surface[faces[texel] >> 1]);
-  const firstOfSurface = new Int32Array(sensors + 2);
-  for (let texel = 0; texel < labels.length; texel++)
-    if (labels[texel] === texel) firstOfSurface[surfaceOf(texel) + 1]++;
-  for (let surface = 0; surface <= sensors; surface++) firstOfSurface[surface + 1] += firstOfSurface[surface];
-  const next = firstOfSurface.slice();
-  for (let texel = 0; texel < labels.length; texel++) {
-    const label = labels[texel];
-    if (label >= 0) labels[texel] = label === texel ? next[surfaceOf(texel)]++ : labels[label];
-  }
-  return firstOfSurface;
-}
-
-/** Makes patches of labelled texels. `labels` becomes their `ofTexel`. */
-export async function collectPatches(kernel: Kernel, sampled: SampledScene, labels: Int32Array): Promise<Patches> {
+/** Makes patches of texels that are labelled block by block. `labels` becomes their `ofTexel`. */
+export async function collectPatches(
+  kernel: Kernel,
+  sampled: SampledScene,
+  blocks: Blocks,
+  labels: Int32Array,
+): Promise<Patches> {
   const { arena } = kernel;
-  const firstOfSurface = numberLabels(sampled, labels);
-  const count = firstOfSurface[firstOfSurface.length - 1];
+  const [surfaces, firstPatch, firstMember] = [0, 1, 2].map(() => arena.array(Int32Array, blocks.count));
+  const census = { sensors: sampled.triangles.firstTriangle.length - 1, surfaces, firstPatch, firstMember };
+  await jobs.countPatches(kernel, blocks.count, { ...sampled, blocks, census, patches: { ofTexel: labels } });
+  const bySurface = groupBy(arena, surfaces, census.sensors + 1);
+  const firstOfSurface = new Int32Array(census.sensors + 2);
+  let [count, members] = [0, 0];
+  for (let surface = 0; surface <= census.sensors; surface++) {
+    for (let at = bySurface.first[surface]; at < bySurface.first[surface + 1]; at++) {
+      const block = bySurface.members[at];
+      count += firstPatch[block];
+      members += firstMember[block];
+      firstPatch[block] = count - firstPatch[block];
+      firstMember[block] = members - firstMember[block];
+    }
+    firstOfSurface[surface + 1] = count;
+  }
   const patches: Patches = {
-    ...groupBy(arena, labels, count),
+    first: arena.array(Int32Array, count + 1).fill(members, count),
+    members: arena.array(Int32Array, members),
     count,
     ofTexel: labels,
     firstOfSurface,
@@ -43,6 +47,7 @@ export async function collectPatches(kernel: Kernel, sampled: SampledScene, labe
     colors: arena.vectors(count),
     emissions: arena.vectors(count),
   };
+  await jobs.numberPatches(kernel, blocks.count, { ...sampled, blocks, census, patches });
   await jobs.measurePatch(kernel, count, { ...sampled, patches });
   return patches;
 }
@@ -95,5 +100,10 @@ export async function reflect(
 
 /** The area of a whole patch, from those of all. Slivers would make the plain mean far smaller. */
 export function wholeArea(areas: Float32Array): number {
-  return areas.reduce((sum, area) => sum + area * area, 0) / areas.reduce((sum, area) => sum + area, 0);
+  let [total, squares] = [0, 0];
+  for (let i = 0; i < areas.length; i++) {
+    total += areas[i];
+    squares += areas[i] * areas[i];
+  }
+  return squares / total;
 }

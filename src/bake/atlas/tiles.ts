@@ -15,7 +15,7 @@ export async function cutTiles(kernel: Kernel, sampled: SampledScene, tileSize: 
   );
   const ofTexel = kernel.arena.array(Int32Array, texels.count).fill(-1, charts.firstTexel[charts.count]);
   await jobs.labelBlock(kernel, blocks.count, { ...sampled, blocks, patches: { ofTexel } });
-  return collectPatches(kernel, sampled, ofTexel);
+  return collectPatches(kernel, sampled, blocks, ofTexel);
 }
 
 export function chartOfTile({ charts, texels }: SampledScene, { anchors }: Patches, tile: number): number {

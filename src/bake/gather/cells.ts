@@ -78,7 +78,7 @@ export async function planCells(
     keyLights,
     random: { seed: seed + 1 },
   });
-  const patches = await collectPatches(kernel, sampled, plan.labels);
+  const patches = await collectPatches(kernel, sampled, sampled.blocks, plan.labels);
   const tileOf = (cell: number): number => tiles.patches.ofTexel[patches.anchors[cell]];
   const levels = arena.array(Float32Array, patches.count);
   for (let cell = 0; cell < patches.count; cell++) levels[cell] = (guidance.gathered[tileOf(cell)] ?? 0) + DARKNESS;

@@ -31,9 +31,11 @@ export function reflectedDirect(
 ): Float32Array {
   const brightness = new Float32Array(count);
   for (const { tiles } of layers) {
-    const reflected = tiles.map((irradiance, i) => irradiance * colors[i]);
-    const flux = weights.reduce((sum, weight, tile) => sum + weight * strength(reflected, tile), 0);
-    for (let tile = 0; flux > 0 && tile < count; tile++) brightness[tile] += strength(reflected, tile) / flux;
+    const reflectedBy = (i: number): number =>
+      tiles[i] * colors[i] + tiles[i + 1] * colors[i + 1] + tiles[i + 2] * colors[i + 2];
+    let flux = 0;
+    for (let tile = 0; tile < count; tile++) flux += weights[tile] * reflectedBy(4 * tile);
+    for (let tile = 0; flux > 0 && tile < count; tile++) brightness[tile] += reflectedBy(4 * tile) / flux;
   }
   return brightness;
 }
@@ -57,8 +59,13 @@ export async function guideBy(
   const area = weights.reduce((sum, weight) => sum + weight, 0);
   let first = 1;
   for (const [index, layer] of layers.entries()) {
-    const irradiance = tiles[index].gathered.map((gathered, i) => Math.max(0, gathered + layer.tiles[i]));
-    const mean = weights.reduce((sum, weight, tile) => sum + weight * strength(irradiance, tile), 0) / area;
+    const { photons, gathered } = tiles[index];
+    const irradiance = new Float64Array(gathered.length);
+    let mean = 0;
+    for (let i = 0; i < irradiance.length; i++) {
+      irradiance[i] = Math.max(0, gathered[i] + layer.tiles[i]);
+      if (i % 4 < 3) mean += (irradiance[i] * weights[i >> 2]) / area;
+    }
     if (!(mean > 0)) continue;
     const { transmitted } = tiles[index].first;
     const table = addGlow(new Float64Array(4 * targets), sampled, patches, layer.shown);
@@ -66,7 +73,6 @@ export async function guideBy(
       table[i] += irradiance[i] * patches.colors[i] + (transmitted?.[i] ?? 0);
     const factor = 1 / (mean * layers.length);
     for (let target = 0; target < targets; target++) guidance.radiosity[target] += strength(table, target) * factor;
-    const { photons, gathered } = tiles[index];
     for (let tile = 0; tile < patches.count; tile++)
       guidance.gathered[tile] += Math.max(0, strength(gathered, tile)) * factor;
     const delivered = arena.array(Float32Array, patches.count);
@@ -76,7 +82,8 @@ export async function guideBy(
     await jobs.drownTexels(kernel, Math.ceil(drowning.count / DROWNED_BATCH), { patches, drowning, plan: guidance });
     first = 0;
   }
-  guidance.farRadiosity.set(guidance.radiosity.map((value, target) => (guidance.nearRadii[target] > 0 ? 0 : value)));
+  guidance.farRadiosity.set(guidance.radiosity);
+  for (let tile = 0; tile < patches.count; tile++) if (guidance.nearRadii[tile] > 0) guidance.farRadiosity[tile] = 0;
   return guidance;
 }
 

@@ -3,23 +3,43 @@
 import { addToRow, appendToRow } from './sparse-rows.kernel';
 import { assembly, hits, rows } from './tables.kernel';
 
-/** @job Once: makes room in each row for its own hits and for the hits on it, and puts the latter there. */
-export function transposeHits(_: i32): void {
+/** Of the tiles whose hits are turned about together. */
+function firstOfBand(band: i32): i32 {
+  return (((band as i64) * (assembly.size as i64)) / (assembly.bands as i64)) as i32;
+}
+
+/** @job For each band: counts its hits on each tile. */
+export function countHitsOn(band: i32): void {
   const size = assembly.size;
-  for (let tile = 0; tile < size; tile++) {
+  for (let tile = firstOfBand(band), end = firstOfBand(band + 1); tile < end; tile++) {
     for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
-      if (hits.columns[at] < size) rows.ends[hits.columns[at]]++;
+      if (hits.columns[at] < size && hits.columns[at] !== tile) assembly.places[band * size + hits.columns[at]]++;
     }
   }
-  for (let tile = 0; tile < size; tile++) {
-    rows.starts[tile + 1] = rows.starts[tile] + rows.ends[tile] + hits.ends[tile] - hits.starts[tile];
-    rows.ends[tile] = rows.starts[tile];
+}
+
+/** @job Once: makes room in each row for the hits on it, band by band, and then for its own. */
+export function layOutRows(_: i32): void {
+  for (let tile = 0, end = 0; tile < assembly.size; tile++) {
+    for (let at = tile; at < assembly.bands * assembly.size; at += assembly.size) {
+      const count = assembly.places[at];
+      assembly.places[at] = end;
+      end += count;
+    }
+    rows.ends[tile] = end;
+    end += hits.ends[tile] - hits.starts[tile];
+    rows.starts[tile + 1] = end;
   }
-  for (let tile = 0; tile < size; tile++) {
+}
+
+/** @job For each band: puts its hits in the rows of the tiles that they met. */
+export function transposeHits(band: i32): void {
+  const size = assembly.size;
+  for (let tile = firstOfBand(band), end = firstOfBand(band + 1); tile < end; tile++) {
     for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
       const other = hits.columns[at];
       if (other >= size || other === tile) continue;
-      rows.ends[other] = appendToRow(rows.ends[other], tile, hits.values[at], rows.tinted ? hits.tints[at] : 0);
+      appendToRow(assembly.places[band * size + other]++, tile, hits.values[at], rows.tinted ? hits.tints[at] : 0);
     }
   }
 }

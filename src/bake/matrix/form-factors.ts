@@ -5,7 +5,7 @@ import { wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { chartOfTile, gradeWeights } from '../atlas/tiles.js';
 import { allocateHits, allocateRowIndex, type Hits, readHits, shoot } from './hemisphere.js';
-import type { SparseMatrix } from './sparse-rows.js';
+import { countEntries, type SparseMatrix } from './sparse-rows.js';
 
 /** G[i][j] = area[i] * F[i][j], which reciprocity makes symmetric, and the rays that it was estimated from. */
 export interface FormFactors {
@@ -23,6 +23,8 @@ const MAX_BOOST = 32;
 const MANY_TILES = 50_000;
 /** Few tiles shoot more rays each, as if there were up to this many. */
 const FEW_TILES = 6000;
+/** The matrix is the same for any number of them. */
+const MAX_BANDS = 16;
 
 /**
  * Estimates the form factors with rays. Tile i shoots d[i] rays for each m², and each hit on tile j adds
@@ -54,7 +56,7 @@ export async function estimateFormFactors(
   await shoot(kernel, sampled, shot, even, seed);
   const hits = await readHits(shot);
 
-  const entries = hits.rows.ends.reduce((sum, end, tile) => sum + end - hits.rows.starts[tile], 0);
+  const entries = countEntries(hits.rows);
   const matrix = {
     size: count,
     starts: arena.array(Int32Array, count + 1),
@@ -66,13 +68,15 @@ export async function estimateFormFactors(
     tints: arena.array(Int32Array, hits.rows.tinted * 2 * entries),
   };
   const shares = { frontShares: arena.array(Float32Array, count), backShares: arena.array(Float32Array, count) };
-  const data = {
-    hits: hits.rows,
-    rows: matrix,
-    rowIndex: allocateRowIndex(kernel, hits.targets),
-    assembly: { size: count, areas: tiles.patches.weights, ...shares },
-  };
-  await jobs.transposeHits(kernel, 1, data);
-  await jobs.assembleRow(kernel, count, data);
+  await arena.scope(async () => {
+    const bands = Math.min(MAX_BANDS, kernel.workers.threads);
+    const places = arena.array(Int32Array, bands * count);
+    const assembly = { size: count, areas: tiles.patches.weights, ...shares, bands, places };
+    const data = { hits: hits.rows, rows: matrix, rowIndex: allocateRowIndex(kernel, hits.targets), assembly };
+    await jobs.countHitsOn(kernel, bands, data);
+    await jobs.layOutRows(kernel, 1, data);
+    await jobs.transposeHits(kernel, bands, data);
+    await jobs.assembleRow(kernel, count, data);
+  });
   return { matrix, hits, ...shares };
 }

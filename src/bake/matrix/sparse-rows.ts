@@ -29,5 +29,7 @@ export function tintOf({ tinted, tints }: SparseRows, at: number, channel: numbe
 
 /** With the diagonal. */
 export function countEntries({ size, starts, ends }: SparseRows): number {
-  return ends.reduce((sum, end, row) => sum + end - starts[row], size);
+  let count = size;
+  for (let row = 0; row < size; row++) count += ends[row] - starts[row];
+  return count;
 }

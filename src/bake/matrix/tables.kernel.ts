@@ -44,6 +44,9 @@ export declare namespace assembly {
   const areas: Floats;
   const frontShares: Floats;
   const backShares: Floats;
+  /** Runs of tiles. For each of those and each tile: the hits of the one on the other, and later where they go. */
+  const bands: i32;
+  const places: Ints;
 }
 
 /** Four doubles an element. */

@@ -42,19 +42,16 @@ const SHEETS_SETTLED = { change: 0.001, rounds: 40 };
 /** More layers than this share the paths of this many, which bounds their memory. */
 const FULL_LAYERS = 4;
 
-function strengths(values: ArrayLike<number>, count: number): Float32Array {
-  return new Float32Array(count).map((_, i) => strength(values, i));
-}
-
-function brightnessOf({ first, gathered, radiosity }: TileLight, count: number): Brightness {
-  const [all, direct] = [radiosity, first.reflected].map((values) => strengths(values, count));
-  return {
-    irradiance: strengths(sum(gathered, first.direct), count).map((lux) => Math.max(0, lux)),
-    radiosity: all,
-    glows: (tile) => strength(first.glow, tile) > 0,
+function brightnessOf({ first, gathered, radiosity: reflected }: TileLight, count: number): Brightness {
+  const [irradiance, radiosity, peak] = [0, 1, 2].map(() => new Float32Array(count));
+  for (let tile = 0; tile < count; tile++) {
+    const mean = strength(reflected, tile);
+    irradiance[tile] = Math.max(0, strength(gathered, tile) + strength(first.direct, tile));
+    radiosity[tile] = mean;
     // The mean square is that of the mean, plus the variance of the direct light.
-    peak: all.map((mean, tile) => mean + Math.max(0, first.reflected[4 * tile + 3] - direct[tile] ** 2) / (mean || 1)),
-  };
+    peak[tile] = mean + Math.max(0, first.reflected[4 * tile + 3] - strength(first.reflected, tile) ** 2) / (mean || 1);
+  }
+  return { irradiance, radiosity, peak, glows: (tile) => strength(first.glow, tile) > 0 };
 }
 
 /** Solves for all layers together, which the log tells of, and for each. */
@@ -80,11 +77,12 @@ async function solveLayers(
 
 /** The mean relative difference. Light too faint for the solver's tolerance hardly counts. */
 function changeBetween(before: Float64Array, after: Float64Array): number {
-  const floor = (1e-4 * after.reduce((total, value) => total + Math.abs(value), 0)) / after.length + Number.MIN_VALUE;
-  const changes = after.map(
-    (value, i) => Math.abs(value - before[i]) / (Math.max(Math.abs(value), Math.abs(before[i])) + floor),
-  );
-  return changes.reduce((a, b) => a + b, 0) / after.length;
+  let [total, change] = [0, 0];
+  for (let i = 0; i < after.length; i++) total += Math.abs(after[i]);
+  const floor = (1e-4 * total) / after.length + Number.MIN_VALUE;
+  for (let i = 0; i < after.length; i++)
+    change += Math.abs(after[i] - before[i]) / (Math.max(Math.abs(after[i]), Math.abs(before[i])) + floor);
+  return change / after.length;
 }
 
 /** The first light, with what comes through translucent sheets that have gathered this. */
@@ -127,27 +125,17 @@ async function settle(
   };
   const accelerate = hasSheets(sampled) ? createAccelerator() : undefined;
   for (let round = 0, light = rough, state = stateOf(rough), change = Infinity; ; round++) {
-    const seen = state.subarray(0, size).map((radiosity) => Math.max(0, radiosity));
+    const [seen, radiosity] = [state.slice(0, size), given.glow.slice()];
+    for (let i = 0; i < size; i++) {
+      seen[i] = Math.max(0, seen[i]);
+      radiosity[i] += seen[i];
+    }
     const first = await throughSheets(kernel, sampled, hits.patches, given, state.subarray(size));
-    const incoming = {
-      first,
-      photons:
-        paths &&
-        lightPaths(
-          paths,
-          first.glow.map((glow, i) => glow + (seen[i] ?? 0)),
-        ),
-    };
+    const incoming = { first, photons: paths && lightPaths(paths, radiosity) };
     if (round === limits.rounds || change < limits.change) return incoming;
     const start = tileSystem.estimateOf(light.radiosity);
-    const { x } = await solve(
-      tileSystem.systemFor([incoming]),
-      { ...settings, solver: 'cg', tolerance: limits.change ** 2 },
-      kernel.workers,
-      {
-        start,
-      },
-    );
+    const roughly = { ...settings, solver: 'cg' as const, tolerance: limits.change ** 2 };
+    const { x } = await solve(tileSystem.systemFor([incoming]), roughly, kernel.workers, { start });
     light = await tileSystem.lightOf(incoming, x);
     const next = stateOf(light);
     change = changeBetween(seen, next.subarray(0, size));

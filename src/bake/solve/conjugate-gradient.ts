@@ -13,27 +13,22 @@ function combine(result: Float64Array, a: Float64Array, [red, green, blue]: Rgb,
 /** The method of Hestenes and Stiefel, for three channels in one pass over the matrix. */
 export async function* conjugateGradient(
   system: System,
-  { x, residual }: Step,
+  { x, residual, squares }: Step,
   isDone: (channel: number) => boolean,
 ): AsyncGenerator<Step> {
   const direction = residual.slice();
   const product = new Float64Array(x.length);
-  let squared = dots(residual, residual);
   while (true) {
     await apply(system, direction, product);
     const curvature = dots(direction, product);
-    const alpha = perChannel((c) => (isDone(c) || !(curvature[c] > 0) ? 0 : squared[c] / curvature[c]));
+    const alpha = perChannel((c) => (isDone(c) || !(curvature[c] > 0) ? 0 : squares[c] / curvature[c]));
+    const back = perChannel((c) => -alpha[c]);
     combine(x, x, alpha, direction);
-    combine(
-      residual,
-      residual,
-      perChannel((c) => -alpha[c]),
-      product,
-    );
+    combine(residual, residual, back, product);
     const next = dots(residual, residual);
-    const beta = perChannel((c) => (alpha[c] === 0 ? 0 : next[c] / squared[c]));
+    const beta = perChannel((c) => (alpha[c] === 0 ? 0 : next[c] / squares[c]));
     combine(direction, residual, beta, direction);
-    squared = next;
-    yield { x, residual, alpha, beta };
+    squares = next;
+    yield { x, residual, squares, alpha, beta };
   }
 }

@@ -33,14 +33,17 @@ export function findParts(matrix: SparseRows, scale: Float64Array): System['part
  */
 export async function firstEstimate(system: System): Promise<Float64Array> {
   const { partOf, count } = system.parts;
-  const uniform = system.scale.map((scale) => (scale > 0 ? 1 / scale : 0));
+  const { scale, b } = system;
+  const uniform = new Float64Array(b.length);
+  for (let i = 0; i < b.length; i++) if (scale[i] > 0) uniform[i] = 1 / scale[i];
   const product = await apply(system, uniform);
   const incoming = new Float64Array(4 * count);
   const outgoing = new Float64Array(4 * count);
   const slotOf = (i: number): number => 4 * partOf[i >> 2] + (i & 3);
-  for (let i = 0; i < uniform.length; i++) {
-    incoming[slotOf(i)] += uniform[i] * system.b[i];
+  for (let i = 0; i < b.length; i++) {
+    incoming[slotOf(i)] += uniform[i] * b[i];
     outgoing[slotOf(i)] += uniform[i] * product[i];
   }
-  return uniform.map((value, i) => (value > 0 ? (value * incoming[slotOf(i)]) / outgoing[slotOf(i)] : 0));
+  for (let i = 0; i < b.length; i++) if (scale[i] > 0) uniform[i] *= incoming[slotOf(i)] / outgoing[slotOf(i)];
+  return uniform;
 }

@@ -18,8 +18,8 @@ export async function probeSystem(system: System): Promise<Iteration[] | undefin
   const norms = dots(b, b);
   const steps: Iteration[] = [{ seconds: 0, residual: [1, 1, 1] }];
   const isDone = (channel: number): boolean => !(steps[steps.length - 1].residual[channel] > TOLERANCE);
-  for await (const { residual, alpha, beta } of conjugateGradient(system, { x: b.map(() => 0), residual: b }, isDone)) {
-    const squares = dots(residual, residual);
+  const start = { x: new Float64Array(b.length), residual: b, squares: norms };
+  for await (const { squares, alpha, beta } of conjugateGradient(system, start, isDone)) {
     steps.push({ seconds: 0, residual: perChannel((c) => Math.sqrt(squares[c] / norms[c])), alpha, beta });
     if (steps.length > MAX_STEPS || [0, 1, 2].every(isDone)) break;
   }

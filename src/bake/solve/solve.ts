@@ -8,11 +8,8 @@ import { firstEstimate } from './first-estimate.js';
 import { gaussSeidel, jacobi } from './relaxation.js';
 import { dots, perChannel, type Solver, type Step, type System, stepAt } from './system.js';
 
-export interface Solution {
-  x: Float64Array;
+export interface Solution extends Step {
   outcome: SolveOutcome;
-  /** For each tile: its entry of |b - A x| / |b|, in its worst channel. */
-  tileResidual: Float32Array;
 }
 
 export interface SolveHooks {
@@ -48,8 +45,7 @@ export async function solve(
   const history: Iteration[] = [];
   const isDone = (channel: number): boolean => history[history.length - 1].residual[channel] <= tolerance;
   /** Returns whether to go on. */
-  const record = async ({ x, residual, alpha, beta }: Step): Promise<boolean> => {
-    const squares = dots(residual, residual);
+  const record = async ({ x, squares, alpha, beta }: Step): Promise<boolean> => {
     const seconds = (performance.now() - started) / 1000;
     history.push({ seconds, residual: perChannel((c) => relative(Math.sqrt(squares[c]), c)), alpha, beta });
     await onEstimate?.(x);
@@ -62,10 +58,8 @@ export async function solve(
   }
   const { size } = system.matrix;
   const residual = Math.max(...history[history.length - 1].residual);
-  const worstAt = (tile: number): number =>
-    Math.max(...perChannel((c) => relative(Math.abs(step.residual[4 * tile + c]), c)));
   return {
-    x: step.x,
+    ...step,
     outcome: {
       solver,
       converged: residual <= tolerance,
@@ -75,6 +69,16 @@ export async function solve(
       nonzeros: countEntries(system.matrix),
       history,
     },
-    tileResidual: new Float32Array(size).map((_, tile) => worstAt(tile)),
   };
+}
+
+/** For each tile: its entry of |b - A x| / |b|, in its worst channel. */
+export function residualOfTiles({ b }: System, { residual }: Step): Float32Array {
+  const norms = dots(b, b).map(Math.sqrt);
+  const worst = new Float32Array(b.length / 4);
+  for (let c = 0; c < 3; c++) {
+    for (let tile = 0; norms[c] > 0 && tile < worst.length; tile++)
+      worst[tile] = Math.max(worst[tile], Math.abs(residual[4 * tile + c]) / norms[c]);
+  }
+  return worst;
 }

@@ -22,6 +22,8 @@ export interface Step extends Pick<Iteration, 'alpha' | 'beta'> {
   x: Float64Array;
   /** b - A x */
   residual: Float64Array;
+  /** Its squared length. */
+  squares: Rgb;
 }
 
 /** Improves `start` for as long as it is asked to. Channels for which `isDone` holds may be left as they are. */
@@ -41,7 +43,7 @@ export async function apply(
 export async function stepAt(system: System, x: Float64Array): Promise<Step> {
   const residual = await apply(system, x);
   for (let i = 0; i < x.length; i++) residual[i] = system.b[i] - residual[i];
-  return { x, residual };
+  return { x, residual, squares: dots(residual, residual) };
 }
 
 /** The dot product in each channel. */

@@ -1,5 +1,5 @@
 import type { Kernel } from '../../compute/kernel.js';
-import { wholeArea } from '../atlas/patches.js';
+import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import { createMultiplier } from '../matrix/sparse-rows.js';
 import type { PhotonLight } from '../photons/paths.js';
@@ -31,74 +31,85 @@ const SLIVER = 0.02;
  */
 export class TileSystem {
   readonly #system: Omit<System, 'b'>;
-  readonly #colors: Float32Array;
-  readonly #areas: Float32Array;
-  /** The same, but never so small that one stray photon would make a tile glare. */
-  readonly #catchments: Float32Array;
+  readonly #tiles: Patches;
+  /** Photons are spread over no less than this area, so that a stray one makes no tile glare. */
+  readonly #leastCatchment: number;
 
   /** A tile for which `reflects` does not hold counts as black. */
   constructor(kernel: Kernel, { matrix, hits: { patches } }: FormFactors, reflects: (tile: number) => boolean) {
-    [this.#areas, this.#colors] = [patches.weights, patches.colors];
-    const least = SLIVER * wholeArea(patches.weights);
-    this.#catchments = patches.weights.map((area) => Math.max(area, least));
-    const scale = Float64Array.from(patches.colors, (albedo, i) =>
-      i % 4 < 3 && reflects(i >> 2) ? Math.sqrt(albedo / patches.weights[i >> 2]) : 0,
-    );
-    const multiply = createMultiplier(kernel, matrix);
-    this.#system = { matrix, scale, multiply, parts: findParts(matrix, scale) };
+    this.#tiles = patches;
+    this.#leastCatchment = SLIVER * wholeArea(patches.weights);
+    const scale = new Float64Array(4 * patches.count);
+    for (let tile = 0; tile < patches.count; tile++) {
+      if (!reflects(tile)) continue;
+      for (let i = 4 * tile; i < 4 * tile + 3; i++) scale[i] = Math.sqrt(patches.colors[i] / patches.weights[tile]);
+    }
+    this.#system = { matrix, scale, multiply: createMultiplier(kernel, matrix), parts: findParts(matrix, scale) };
   }
 
   /** For these layers together. */
   systemFor(layers: readonly Incoming[]): System {
     const { scale } = this.#system;
-    const rightSides = layers.map(
-      (layer): Float64Array =>
-        this.#gathered(layer, this.#areas).map((lux, i) =>
-          scale[i] > 0 ? (layer.first.reflected[i] + this.#colors[i] * lux) / scale[i] : 0,
-        ),
-    );
-    return { ...this.#system, b: rightSides.reduce(sum) };
-  }
-
-  #radiosityOf(x: Float64Array): Float64Array {
-    return x.map((value, i) => value * this.#system.scale[i]);
+    const { colors, weights } = this.#tiles;
+    const b = new Float64Array(scale.length);
+    for (const { first, photons } of layers) {
+      for (let i = 0; i < b.length; i++) {
+        const lux = first.gathered[i] + (photons ? photons.delivered[i] / weights[i >> 2] : 0);
+        if (scale[i] > 0) b[i] += (first.reflected[i] + colors[i] * lux) / scale[i];
+      }
+    }
+    return { ...this.#system, b };
   }
 
   /** The x that stands for this radiosity. */
   estimateOf(radiosity: Float64Array): Float64Array {
-    return this.#system.scale.map((scale, i) => (scale > 0 ? radiosity[i] / scale : 0));
+    const { scale } = this.#system;
+    const x = new Float64Array(scale.length);
+    for (let i = 0; i < x.length; i++) if (scale[i] > 0) x[i] = radiosity[i] / scale[i];
+    return x;
   }
 
   /** The radiosity that a ray finds on each tile, by this solution. */
   seenOn({ first, gathered }: TileLight): Float64Array {
-    return gathered.map((lux, i) =>
-      this.#system.scale[i] > 0 ? Math.max(0, first.reflected[i] + this.#colors[i] * lux) : 0,
-    );
+    const [{ scale }, { colors }] = [this.#system, this.#tiles];
+    const seen = new Float64Array(scale.length);
+    for (let i = 0; i < seen.length; i++)
+      if (scale[i] > 0) seen[i] = Math.max(0, first.reflected[i] + colors[i] * gathered[i]);
+    return seen;
   }
 
   async lightOf({ first, photons }: Incoming, x: Float64Array): Promise<TileLight> {
-    const radiosity = this.#radiosityOf(x);
-    const gathered = sum(this.#gathered({ first, photons }, this.#catchments), await this.#castBy(x));
-    for (let i = 0; photons && i < gathered.length; i++) {
+    const [{ scale }, { colors }] = [this.#system, this.#tiles];
+    const gathered = await this.#gather([{ first, photons }], x);
+    const radiosity = new Float64Array(x.length);
+    for (let i = 0; i < x.length; i++) {
+      radiosity[i] = scale[i] * x[i];
       // On a bright tile, only the paths know of the light from other bright tiles.
-      const reflected = photons.reflected[i] / this.#catchments[i >> 2];
-      if (reflected > 0 && this.#colors[i] > 0)
-        gathered[i] = Math.max(gathered[i], (reflected - first.reflected[i]) / this.#colors[i]);
+      const reflected = photons ? photons.reflected[i] / this.#catchmentOf(i >> 2) : 0;
+      if (reflected > 0 && colors[i] > 0)
+        gathered[i] = Math.max(gathered[i], (reflected - first.reflected[i]) / colors[i]);
     }
     return { first, photons, radiosity, gathered };
   }
 
   /** All the irradiance, if x is an estimate for these layers together. */
   async irradianceOf(layers: readonly Incoming[], x: Float64Array): Promise<Float64Array> {
-    const bounced = await this.#castBy(x);
-    return layers.map((layer) => sum(this.#gathered(layer, this.#catchments), layer.first.direct)).reduce(sum, bounced);
+    return layers.map(({ first }) => first.direct).reduce(sum, await this.#gather(layers, x));
   }
 
-  #gathered({ first, photons }: Incoming, areas: Float32Array): Float64Array {
-    return first.gathered.map((lux, i) => lux + (photons ? photons.delivered[i] / areas[i >> 2] : 0));
+  #catchmentOf(tile: number): number {
+    return Math.max(this.#tiles.weights[tile], this.#leastCatchment);
   }
 
-  async #castBy(x: Float64Array): Promise<Float64Array> {
-    return (await this.#system.multiply(x, this.#system.scale)).map((flux, i) => flux / this.#areas[i >> 2]);
+  /** The same, but for direct light. */
+  async #gather(layers: readonly Incoming[], x: Float64Array): Promise<Float64Array> {
+    const { weights } = this.#tiles;
+    const gathered = (await this.#system.multiply(x, this.#system.scale)).slice();
+    for (let i = 0; i < x.length; i++) gathered[i] /= weights[i >> 2];
+    for (const { first, photons } of layers) {
+      for (let i = 0; i < x.length; i++)
+        gathered[i] += first.gathered[i] + (photons ? photons.delivered[i] / this.#catchmentOf(i >> 2) : 0);
+    }
+    return gathered;
   }
 }
