@@ -29,9 +29,8 @@ export function countPatches(index: i32): void {
 /** @job For each block: a counting sort of its texels, by their patches. */
 export function numberPatches(index: i32): void {
   const block = blockAt(index);
-  const end = block.first + block.height * block.stride;
   let next = census.firstPatch[index];
-  for (let start = block.first; start < end; start += block.stride) {
+  for (let row = 0, start = block.first; row < block.height; row++, start += block.stride) {
     for (let texel = start; texel < start + block.width; texel++) {
       const label = patches.ofTexel[texel];
       if (label < 0) continue;
@@ -43,7 +42,8 @@ export function numberPatches(index: i32): void {
     total += patches.first[patch];
     patches.first[patch] = total;
   }
-  for (let start = end - block.stride; start >= block.first; start -= block.stride) {
+  for (let row = block.height - 1; row >= 0; row--) {
+    const start = block.first + row * block.stride;
     for (let texel = start + block.width - 1; texel >= start; texel--) {
       if (patches.ofTexel[texel] >= 0) patches.members[--patches.first[patches.ofTexel[texel]]] = texel;
     }
