@@ -3,7 +3,7 @@ import { MAX_HALF } from '../model/limits.js';
 import { percentilesOf } from '../model/percentiles.js';
 import type { FloatImage } from '../model/scene.js';
 import { toSrgbBytes } from '../model/srgb-table.js';
-import { encodeRows } from './png.js';
+import { encodePng } from './png.js';
 
 /** Half floats keep all their digits from 2⁻¹⁴ up. This leaves room for the dimmest hundredth of an image. */
 const SAFELY_NORMAL = 2 ** -10;
@@ -36,10 +36,10 @@ export interface AtlasPngs {
 }
 
 /** Encodes `pixels / scale` as sRGB. */
-export function encodeAtlasPngs({ image, scale }: { image: FloatImage; scale: number }): AtlasPngs {
-  const full = encodeSrgb(image, scale);
+export async function encodeAtlasPngs({ image, scale }: { image: FloatImage; scale: number }): Promise<AtlasPngs> {
+  const full = await encodeSrgb(image, scale);
   const factor = Math.ceil(Math.max(image.width, image.height) / THUMBNAIL_SIDE);
-  return { full, thumbnail: factor > 1 ? encodeSrgb(shrink(image, factor), scale) : full };
+  return { full, thumbnail: factor > 1 ? await encodeSrgb(shrink(image, factor), scale) : full };
 }
 
 export const ENCODE_ATLAS_PNGS: Task<Parameters<typeof encodeAtlasPngs>[0], AtlasPngs> = {
@@ -47,8 +47,11 @@ export const ENCODE_ATLAS_PNGS: Task<Parameters<typeof encodeAtlasPngs>[0], Atla
   run: encodeAtlasPngs,
 };
 
-function encodeSrgb({ width, height, pixels }: FloatImage, scale: number): Uint8Array {
-  return encodeRows(width, height, (row, y) => toSrgbBytes(pixels.subarray(y * row.length), 1 / scale, row));
+function encodeSrgb({ width, height, pixels }: FloatImage, scale: number): Promise<Uint8Array> {
+  const bytes = new Uint8Array(pixels.length);
+  for (let at = 0; at < bytes.length; at += 3 * width)
+    toSrgbBytes(pixels.subarray(at), 1 / scale, bytes.subarray(at, at + 3 * width));
+  return encodePng({ width, height, pixels: bytes });
 }
 
 /** Averages squares of `factor` by `factor` pixels. */

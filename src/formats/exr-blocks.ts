@@ -1,11 +1,13 @@
-import { deflateSync } from 'node:zlib';
+import { constants, deflateSync } from 'node:zlib';
 import type { Task } from '../compute/workers.js';
 import type { FloatImage } from '../model/scene.js';
 import { CHUNK_ROWS, COMPRESSION } from '../read/images/exr-layout.js';
-import { DEFLATE_RUNS } from './png.js';
 
 /** ZIP compression works on blocks of this many rows. */
 export const BLOCK_ROWS = CHUNK_ROWS[COMPRESSION.zip];
+
+/** Longer matches than runs are rare in light, and looking for them takes most of deflate's time. */
+const DEFLATE_RUNS = { level: 1, strategy: constants.Z_RLE, chunkSize: 2 ** 17 };
 
 /** As the bits of a half float, and of a float. */
 const [LARGEST_HALF, INFINITY] = [0x7bff, 0x7f800000];

@@ -34,7 +34,7 @@ export function paintFalseColor({ width, height, lux, coverage }: Frame, scale: 
   return { width, height, pixels };
 }
 
-export function encodeFalseColor({ frame, scale }: { frame: Frame; scale: LuxScale }): Uint8Array {
+export function encodeFalseColor({ frame, scale }: { frame: Frame; scale: LuxScale }): Promise<Uint8Array> {
   return encodePng(paintFalseColor(frame, scale));
 }
 
