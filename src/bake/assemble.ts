@@ -17,8 +17,8 @@ import type { FormFactors } from './matrix/form-factors.js';
 import { tintOf } from './matrix/sparse-rows.js';
 import { bakeParts } from './parts/bake-parts.js';
 import type { Bounces } from './solve/bounces.js';
-import { sum } from './solve/first-light.js';
 import { residualOfTiles } from './solve/solve.js';
+import { sum } from './solve/vectors.js';
 import { surveyLights, warnOfLight } from './warnings.js';
 
 export interface Extras {

@@ -8,15 +8,15 @@ export type SparseRows = Omit<SparseMatrix, 'diagonal'>;
 export type SparseMatrix = Data['rows'];
 
 /**
- * The matrix times `scale` times x, for vectors of four numbers an element: red, green, blue, unused. Calls must not
- * overlap, and each overwrites the last one's result.
+ * The matrix times the vector that `fill` makes of zeros, with four numbers an element: red, green, blue, unused.
+ * Calls must not overlap, and each overwrites the last one's result.
  */
-export type Multiplier = (x: Float64Array, scale: Float64Array) => Promise<Float64Array>;
+export type Multiplier = (fill: (zeros: Float64Array) => void) => Promise<Float64Array>;
 
 export function createMultiplier(kernel: Kernel, rows: SparseMatrix): Multiplier {
   const [x, y] = [0, 1].map(() => kernel.arena.array(Float64Array, 4 * rows.size));
-  return async (input, scale) => {
-    for (let i = 0; i < x.length; i++) x[i] = scale[i] * input[i];
+  return async (fill) => {
+    fill(x.fill(0));
     await jobs.multiplyMatrix(kernel, Math.ceil(rows.size / ROW_BATCH), { rows, product: { x, y } });
     return y;
   };

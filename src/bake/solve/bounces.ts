@@ -12,11 +12,12 @@ import type { FormFactors } from '../matrix/form-factors.js';
 import { type Brightness, type BrightTiles, findBrightTiles } from '../photons/bright-tiles.js';
 import { lightPaths, type Paths, tracePaths } from '../photons/paths.js';
 import { createAccelerator } from './acceleration.js';
-import { type FirstLight, findFirstLight, sum } from './first-light.js';
+import { type FirstLight, findFirstLight } from './first-light.js';
 import { probeSystem } from './probe.js';
 import { type Solution, solve } from './solve.js';
 import type { System } from './system.js';
 import { type Incoming, type TileLight, TileSystem } from './tile-system.js';
+import { sum } from './vectors.js';
 
 export interface Bounces {
   /** For each layer. */

@@ -1,14 +1,5 @@
-import type { Rgb } from '../../model/color.js';
-import { apply, dots, perChannel, type Step, type System } from './system.js';
-
-/** result = a + factor * b, with a factor for each channel. */
-function combine(result: Float64Array, a: Float64Array, [red, green, blue]: Rgb, b: Float64Array): void {
-  for (let i = 0; i < result.length; i += 4) {
-    result[i] = a[i] + red * b[i];
-    result[i + 1] = a[i + 1] + green * b[i + 1];
-    result[i + 2] = a[i + 2] + blue * b[i + 2];
-  }
-}
+import { apply, type Step, type System } from './system.js';
+import { combine, dots, perChannel } from './vectors.js';
 
 /** The method of Hestenes and Stiefel, for three channels in one pass over the matrix. */
 export async function* conjugateGradient(

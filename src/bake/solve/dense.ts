@@ -1,7 +1,7 @@
 import { tintOf } from '../matrix/sparse-rows.js';
 import type { System } from './system.js';
 
-export interface DenseInput extends Omit<System, 'multiply' | 'parts'> {
+export interface DenseInput extends Pick<System, 'matrix' | 'scale' | 'b'> {
   channel: number;
 }
 

@@ -1,14 +1,19 @@
+import { strength } from '../../compute/shared.js';
 import type { SparseRows } from '../matrix/sparse-rows.js';
 import { apply, type System } from './system.js';
+import { productOf } from './vectors.js';
 
 /** Numbers the parts of the matrix that exchange no light with each other. Black tiles join nothing. */
 export function findParts(matrix: SparseRows, scale: Float64Array): System['parts'] {
   const { size, starts, ends, columns } = matrix;
   const UNSEEN = -1;
-  const partOf = new Int32Array(size).map((_, tile) =>
-    scale[4 * tile] + scale[4 * tile + 1] + scale[4 * tile + 2] > 0 ? UNSEEN : 0,
-  );
-  const reflecting = partOf.reduce((sum, part) => sum - part, 0);
+  const partOf = new Int32Array(size);
+  let reflecting = 0;
+  for (let tile = 0; tile < size; tile++) {
+    if (!(strength(scale, tile) > 0)) continue;
+    partOf[tile] = UNSEEN;
+    reflecting++;
+  }
   const queue = new Int32Array(size);
   let [count, queued] = [1, 0];
   for (let first = 0; first < size; first++) {
@@ -32,18 +37,21 @@ export function findParts(matrix: SparseRows, scale: Float64Array): System['part
  * has its own level, so a sealed room starts, and stays, exactly black.
  */
 export async function firstEstimate(system: System): Promise<Float64Array> {
-  const { partOf, count } = system.parts;
-  const { scale, b } = system;
-  const uniform = new Float64Array(b.length);
-  for (let i = 0; i < b.length; i++) if (scale[i] > 0) uniform[i] = 1 / scale[i];
-  const product = await apply(system, uniform);
-  const incoming = new Float64Array(4 * count);
-  const outgoing = new Float64Array(4 * count);
-  const slotOf = (i: number): number => 4 * partOf[i >> 2] + (i & 3);
-  for (let i = 0; i < b.length; i++) {
-    incoming[slotOf(i)] += uniform[i] * b[i];
-    outgoing[slotOf(i)] += uniform[i] * product[i];
-  }
-  for (let i = 0; i < b.length; i++) if (scale[i] > 0) uniform[i] *= incoming[slotOf(i)] / outgoing[slotOf(i)];
-  return uniform;
+  const { uniform, b, parts } = system;
+  const incoming = sumByPart(parts, productOf(uniform, b));
+  const outgoing = sumByPart(parts, productOf(uniform, await apply(system, uniform)));
+  const levels = incoming.map((flux, i) => flux / outgoing[i] || 0);
+  return productOf(uniform, spreadByPart(parts, levels));
+}
+
+function sumByPart({ partOf, count }: System['parts'], values: Float64Array): Float64Array {
+  const sums = new Float64Array(4 * count);
+  for (let i = 0; i < values.length; i++) sums[4 * partOf[i >> 2] + (i & 3)] += values[i];
+  return sums;
+}
+
+function spreadByPart({ partOf }: System['parts'], levels: Float64Array): Float64Array {
+  const values = new Float64Array(4 * partOf.length);
+  for (let i = 0; i < values.length; i++) values[i] = levels[4 * partOf[i >> 2] + (i & 3)];
+  return values;
 }

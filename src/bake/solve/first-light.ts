@@ -3,6 +3,7 @@ import { reflect } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import { addGlow, collect, type Hits } from '../matrix/hemisphere.js';
+import { sum } from './vectors.js';
 
 /** A layer's light on the tiles before any of it has bounced, as four numbers a tile. */
 export interface FirstLight {
@@ -17,12 +18,6 @@ export interface FirstLight {
   reflected: Float32Array;
   /** Once translucent sheets have been settled: all that comes through them. `reflected` then holds it too. */
   transmitted?: Float32Array;
-}
-
-export function sum(a: Float64Array, b: ArrayLike<number>): Float64Array<ArrayBuffer> {
-  const result = new Float64Array(a.length);
-  for (let i = 0; i < a.length; i++) result[i] = a[i] + b[i];
-  return result;
 }
 
 export async function findFirstLight(

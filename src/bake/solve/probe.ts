@@ -1,6 +1,7 @@
 import type { Iteration } from '../../model/diagnostics.js';
 import { conjugateGradient } from './conjugate-gradient.js';
-import { dots, perChannel, type System } from './system.js';
+import type { System } from './system.js';
+import { dots, perChannel } from './vectors.js';
 
 /** Above this many tiles, a second solve would be felt in the bake's time. */
 const MAX_TILES = 5000;

@@ -6,7 +6,8 @@ import { conjugateGradient } from './conjugate-gradient.js';
 import { SOLVE_DENSE } from './dense.js';
 import { firstEstimate } from './first-estimate.js';
 import { gaussSeidel, jacobi } from './relaxation.js';
-import { dots, perChannel, type Solver, type Step, type System, stepAt } from './system.js';
+import { type Solver, type Step, type System, stepAt } from './system.js';
+import { dots, perChannel } from './vectors.js';
 
 export interface Solution extends Step {
   outcome: SolveOutcome;

@@ -1,6 +1,7 @@
 import type { Rgb } from '../../model/color.js';
 import type { Iteration } from '../../model/diagnostics.js';
 import type { Multiplier, SparseMatrix } from '../matrix/sparse-rows.js';
+import { addProduct, combine, dots } from './vectors.js';
 
 /**
  * A x = b for three channels at once, with A = I - S G S. Every vector has four numbers a tile: red, green, blue and
@@ -12,6 +13,8 @@ export interface System {
   multiply: Multiplier;
   /** The diagonal of S. */
   scale: Float64Array;
+  /** The x that stands for a radiosity of 1: the inverse of that, but 0 where a tile is black. */
+  uniform: Float64Array;
   /** The part of the matrix that each tile is in. Parts exchange no light. */
   parts: { partOf: Int32Array; count: number };
   b: Float64Array;
@@ -29,36 +32,23 @@ export interface Step extends Pick<Iteration, 'alpha' | 'beta'> {
 /** Improves `start` for as long as it is asked to. Channels for which `isDone` holds may be left as they are. */
 export type Solver = (system: System, start: Step, isDone: (channel: number) => boolean) => AsyncIterable<Step>;
 
+/** G S x. It is overwritten by the next call. */
+export function cast({ multiply, scale }: Omit<System, 'b'>, x: Float64Array): Promise<Float64Array> {
+  return multiply((zeros) => addProduct(zeros, scale, x));
+}
+
 /** A x, in `product`. */
 export async function apply(
-  { multiply, scale }: System,
+  system: System,
   x: Float64Array,
   product = new Float64Array(x.length),
 ): Promise<Float64Array> {
-  const sums = await multiply(x, scale);
-  for (let i = 0; i < x.length; i++) product[i] = x[i] - scale[i] * sums[i];
-  return product;
+  product.set(x);
+  return addProduct(product, system.scale, await cast(system, x), -1);
 }
 
 export async function stepAt(system: System, x: Float64Array): Promise<Step> {
-  const residual = await apply(system, x);
-  for (let i = 0; i < x.length; i++) residual[i] = system.b[i] - residual[i];
+  const product = await apply(system, x);
+  const residual = combine(product, system.b, [-1, -1, -1], product);
   return { x, residual, squares: dots(residual, residual) };
-}
-
-/** The dot product in each channel. */
-export function dots(a: Float64Array, b: Float64Array): Rgb {
-  let red = 0;
-  let green = 0;
-  let blue = 0;
-  for (let i = 0; i < a.length; i += 4) {
-    red += a[i] * b[i];
-    green += a[i + 1] * b[i + 1];
-    blue += a[i + 2] * b[i + 2];
-  }
-  return [red, green, blue];
-}
-
-export function perChannel(value: (channel: number) => number): Rgb {
-  return [value(0), value(1), value(2)];
 }

@@ -1,11 +1,12 @@
 import type { Kernel } from '../../compute/kernel.js';
-import { type Patches, wholeArea } from '../atlas/patches.js';
+import { wholeArea } from '../atlas/patches.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import { createMultiplier } from '../matrix/sparse-rows.js';
 import type { PhotonLight } from '../photons/paths.js';
 import { findParts } from './first-estimate.js';
-import { type FirstLight, sum } from './first-light.js';
-import type { System } from './system.js';
+import type { FirstLight } from './first-light.js';
+import { cast, type System } from './system.js';
+import { addProduct, productOf, sum } from './vectors.js';
 
 /** All of a layer's light that does not come through the matrix. */
 export interface Incoming {
@@ -31,85 +32,82 @@ const SLIVER = 0.02;
  */
 export class TileSystem {
   readonly #system: Omit<System, 'b'>;
-  readonly #tiles: Patches;
-  /** Photons are spread over no less than this area, so that a stray one makes no tile glare. */
-  readonly #leastCatchment: number;
+  readonly #colors: Float64Array;
+  /** One over each tile's area; and the same, but never so large that one stray photon would make a tile glare. */
+  readonly #perArea: Float64Array;
+  readonly #perCatchment: Float64Array;
 
   /** A tile for which `reflects` does not hold counts as black. */
   constructor(kernel: Kernel, { matrix, hits: { patches } }: FormFactors, reflects: (tile: number) => boolean) {
-    this.#tiles = patches;
-    this.#leastCatchment = SLIVER * wholeArea(patches.weights);
-    const scale = new Float64Array(4 * patches.count);
-    for (let tile = 0; tile < patches.count; tile++) {
-      if (!reflects(tile)) continue;
-      for (let i = 4 * tile; i < 4 * tile + 3; i++) scale[i] = Math.sqrt(patches.colors[i] / patches.weights[tile]);
-    }
-    this.#system = { matrix, scale, multiply: createMultiplier(kernel, matrix), parts: findParts(matrix, scale) };
+    const { count, colors, weights } = patches;
+    const least = SLIVER * wholeArea(weights);
+    const [scale, uniform, perArea, perCatchment] = [0, 1, 2, 3].map(() => new Float64Array(4 * count));
+    const describe = (tile: number): void => {
+      for (let i = 4 * tile; i < 4 * tile + 3; i++) {
+        perArea[i] = 1 / weights[tile];
+        perCatchment[i] = 1 / Math.max(weights[tile], least);
+        scale[i] = reflects(tile) ? Math.sqrt(colors[i] / weights[tile]) : 0;
+        uniform[i] = scale[i] > 0 ? 1 / scale[i] : 0;
+      }
+    };
+    for (let tile = 0; tile < count; tile++) describe(tile);
+    [this.#colors, this.#perArea, this.#perCatchment] = [new Float64Array(colors), perArea, perCatchment];
+    const multiply = createMultiplier(kernel, matrix);
+    this.#system = { matrix, scale, uniform, multiply, parts: findParts(matrix, scale) };
   }
 
   /** For these layers together. */
   systemFor(layers: readonly Incoming[]): System {
-    const { scale } = this.#system;
-    const { colors, weights } = this.#tiles;
-    const b = new Float64Array(scale.length);
-    for (const { first, photons } of layers) {
-      for (let i = 0; i < b.length; i++) {
-        const lux = first.gathered[i] + (photons ? photons.delivered[i] / weights[i >> 2] : 0);
-        if (scale[i] > 0) b[i] += (first.reflected[i] + colors[i] * lux) / scale[i];
-      }
-    }
-    return { ...this.#system, b };
+    const radiosities = layers.map((layer) => this.#reflect(layer.first, arriving(layer, this.#perArea)));
+    return { ...this.#system, b: this.estimateOf(radiosities.reduce(sum)) };
   }
 
   /** The x that stands for this radiosity. */
   estimateOf(radiosity: Float64Array): Float64Array {
-    const { scale } = this.#system;
-    const x = new Float64Array(scale.length);
-    for (let i = 0; i < x.length; i++) if (scale[i] > 0) x[i] = radiosity[i] / scale[i];
-    return x;
+    return productOf(this.#system.uniform, radiosity);
   }
 
   /** The radiosity that a ray finds on each tile, by this solution. */
   seenOn({ first, gathered }: TileLight): Float64Array {
-    const [{ scale }, { colors }] = [this.#system, this.#tiles];
-    const seen = new Float64Array(scale.length);
-    for (let i = 0; i < seen.length; i++)
-      if (scale[i] > 0) seen[i] = Math.max(0, first.reflected[i] + colors[i] * gathered[i]);
+    const [seen, { scale }] = [this.#reflect(first, gathered), this.#system];
+    for (let i = 0; i < seen.length; i++) if (!(scale[i] > 0 && seen[i] > 0)) seen[i] = 0;
     return seen;
   }
 
   async lightOf({ first, photons }: Incoming, x: Float64Array): Promise<TileLight> {
-    const [{ scale }, { colors }] = [this.#system, this.#tiles];
-    const gathered = await this.#gather([{ first, photons }], x);
-    const radiosity = new Float64Array(x.length);
-    for (let i = 0; i < x.length; i++) {
-      radiosity[i] = scale[i] * x[i];
-      // On a bright tile, only the paths know of the light from other bright tiles.
-      const reflected = photons ? photons.reflected[i] / this.#catchmentOf(i >> 2) : 0;
-      if (reflected > 0 && colors[i] > 0)
-        gathered[i] = Math.max(gathered[i], (reflected - first.reflected[i]) / colors[i]);
-    }
-    return { first, photons, radiosity, gathered };
+    const gathered = await this.#addCast(arriving({ first, photons }, this.#perCatchment), x);
+    if (photons) this.#heedPaths(first, productOf(this.#perCatchment, photons.reflected), gathered);
+    return { first, photons, radiosity: productOf(this.#system.scale, x), gathered };
   }
 
   /** All the irradiance, if x is an estimate for these layers together. */
-  async irradianceOf(layers: readonly Incoming[], x: Float64Array): Promise<Float64Array> {
-    return layers.map(({ first }) => first.direct).reduce(sum, await this.#gather(layers, x));
+  irradianceOf(layers: readonly Incoming[], x: Float64Array): Promise<Float64Array> {
+    return this.#addCast(
+      layers.map((layer) => sum(arriving(layer, this.#perCatchment), layer.first.direct)).reduce(sum),
+      x,
+    );
   }
 
-  #catchmentOf(tile: number): number {
-    return Math.max(this.#tiles.weights[tile], this.#leastCatchment);
-  }
-
-  /** The same, but for direct light. */
-  async #gather(layers: readonly Incoming[], x: Float64Array): Promise<Float64Array> {
-    const { weights } = this.#tiles;
-    const gathered = (await this.#system.multiply(x, this.#system.scale)).slice();
-    for (let i = 0; i < x.length; i++) gathered[i] /= weights[i >> 2];
-    for (const { first, photons } of layers) {
-      for (let i = 0; i < x.length; i++)
-        gathered[i] += first.gathered[i] + (photons ? photons.delivered[i] / this.#catchmentOf(i >> 2) : 0);
+  /** On a bright tile, only the paths know of the light from other bright tiles. It has gathered enough to reflect what they say. */
+  #heedPaths(first: FirstLight, reflected: Float64Array, gathered: Float64Array): void {
+    const colors = this.#colors;
+    for (let i = 0; i < gathered.length; i++) {
+      if (reflected[i] > 0 && colors[i] > 0)
+        gathered[i] = Math.max(gathered[i], (reflected[i] - first.reflected[i]) / colors[i]);
     }
-    return gathered;
   }
+
+  #reflect(first: FirstLight, gathered: Float64Array): Float64Array {
+    return addProduct(new Float64Array(first.reflected), this.#colors, gathered);
+  }
+
+  async #addCast(irradiance: Float64Array, x: Float64Array): Promise<Float64Array> {
+    return addProduct(irradiance, this.#perArea, await cast(this.#system, x));
+  }
+}
+
+/** The irradiance from the sky, broad emitters and photons. */
+function arriving({ first, photons }: Incoming, perArea: Float64Array): Float64Array {
+  const irradiance = first.gathered.slice();
+  return photons ? addProduct(irradiance, perArea, photons.delivered) : irradiance;
 }
