@@ -15,7 +15,7 @@ export interface Load {
 }
 
 const BASE_BYTES = 170e6;
-const TRIANGLE_BYTES = 550;
+const TRIANGLE_BYTES = 400;
 const TILE_BYTES = 2500;
 /** For each pixel of a texture as it is held: in the scene, in the arena and in the preview's mipmaps. */
 const PIXEL_BYTES = 13;

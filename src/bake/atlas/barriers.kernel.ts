@@ -25,7 +25,7 @@ import { enter, GRID_SHIFT, keyOfCell, lookUp } from './dictionary.kernel';
 import { isEnclosed, LITTLE_DOUBT, RAYS, SOME_DOUBT, seesLight, startsInSolid } from './enclosure.kernel';
 import { barriers, contacts, density } from './tables.kernel';
 import { planeOf } from './texel.kernel';
-import { sheetOf, unitOf } from './topology.kernel';
+import { bodyOf, unitOf } from './topology.kernel';
 
 declare namespace listing {
   const count: Ints;
@@ -179,7 +179,7 @@ function addBarrier(contact: i32): void {
   }
   barriers.hosts[barrier] = face >> 1;
   barriers.planes[barrier] = withW(triangles.planes[face >> 1], density.texelSizes[face >> 1]);
-  barriers.sheets[barrier] = sheetOf(face >> 1);
+  barriers.bodies[barrier] = bodyOf(face >> 1);
 }
 
 /**

@@ -55,11 +55,11 @@ async function judgeContacts(kernel: Kernel, survey: SizedSurvey): Promise<Data[
 /** In the order of their hosts, whatever the threads. */
 export async function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise<Barriers> {
   const { arena } = kernel;
-  const { hosts, sheets, ends, planes } = await arena.scope(async () => {
+  const { hosts, bodies, ends, planes } = await arena.scope(async () => {
     const contacts = await judgeContacts(kernel, survey);
     const most = contacts.count[0];
-    const [hosts, sheets] = [0, 1].map(() => arena.array(Int32Array, most));
-    const barriers = { hosts, sheets, ends: arena.vectors(2 * most), planes: arena.vectors(most) };
+    const [hosts, bodies] = [0, 1].map(() => arena.array(Int32Array, most));
+    const barriers = { hosts, bodies, ends: arena.vectors(2 * most), planes: arena.vectors(most) };
     const listing = { count: arena.array(Int32Array, 1) };
     const dictionary = allocateDictionary(
       kernel,
@@ -69,7 +69,7 @@ export async function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise
     const [count] = listing.count;
     return {
       hosts: hosts.slice(0, count),
-      sheets: sheets.slice(0, count),
+      bodies: bodies.slice(0, count),
       ends: barriers.ends.slice(0, 8 * count),
       planes: barriers.planes.slice(0, 4 * count),
     };
@@ -77,7 +77,7 @@ export async function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise
   return {
     count: hosts.length,
     hosts: arena.copy(Int32Array, hosts),
-    sheets: arena.copy(Int32Array, sheets),
+    bodies: arena.copy(Int32Array, bodies),
     ends: arena.copy(Float32Array, ends),
     planes: arena.copy(Float32Array, planes),
   };

@@ -24,7 +24,7 @@ import {
 import { REACH } from './contacts.kernel';
 import { clip } from './polygon.kernel';
 import { barriers, charts, flanks } from './tables.kernel';
-import { sheetOf } from './topology.kernel';
+import { bodyOf } from './topology.kernel';
 
 /** A triangle in a barrier's frame: along it, across it, and over it. */
 const polygon = reserve<v128>(8);
@@ -57,7 +57,7 @@ export function flankBarrier(barrier: i32): void {
   if (size < 2 * reach) findOverlaps(low, high, from, along, 0, size);
   else findOverlaps(low, high, from, across, -reach, reach);
   for (let triangle = nextOverlap(); triangle >= 0; triangle = nextOverlap()) {
-    if (sheetOf(triangle) !== barriers.sheets[barrier] || dot(triangles.planes[triangle], plane) <= 0) {
+    if (bodyOf(triangle) !== barriers.bodies[barrier] || dot(triangles.planes[triangle], plane) <= 0) {
       skipPieces();
       continue;
     }

@@ -7,7 +7,7 @@ import { claim, FREE, orderSeeds } from './claims.kernel';
 import { removeOverlaid } from './flatten.kernel';
 import { keepLayout } from './supplied.kernel';
 import { charts, components, density, edges, growth } from './tables.kernel';
-import { nextEdge, sheetOf } from './topology.kernel';
+import { bodyOf, nextEdge } from './topology.kernel';
 
 /** A count of the triangles in flat-shaded components whose triangles are small on average. */
 declare namespace faceting {
@@ -85,21 +85,21 @@ function growChart(seed: i32, start: i32): i32 {
   return growth.ends[start];
 }
 
-function sheetOfComponent(component: i32): i32 {
-  return sheetOf(components.members[components.first[component]]);
+function bodyOfComponent(component: i32): i32 {
+  return bodyOf(components.members[components.first[component]]);
 }
 
-/** @job For each component: if it is the first of its sheet, grows all the charts of that. */
+/** @job For each component: if it is the first of its body, grows all the charts of that. */
 export function growCharts(component: i32): void {
-  const sheet = sheetOfComponent(component);
-  if (component > 0 && sheetOfComponent(component - 1) === sheet) return;
+  const body = bodyOfComponent(component);
+  if (component > 0 && bodyOfComponent(component - 1) === body) return;
   let next = component + 1;
-  while (next < components.count && sheetOfComponent(next) === sheet) next++;
+  while (next < components.count && bodyOfComponent(next) === body) next++;
   const start = components.first[component];
   const end = components.first[next];
   orderSeeds(start, end);
   // Triangles that were freed again, for lying over others, take a further round.
-  for (let done = sheet < 0 ? keepLayout(start, end) : start; done < end; ) {
+  for (let done = body < 0 ? keepLayout(start, end) : start; done < end; ) {
     for (let at = start; at < end; at++)
       if (growth.states[growth.seeds[at]] === FREE) done = growChart(growth.seeds[at], done);
   }

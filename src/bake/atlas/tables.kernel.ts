@@ -94,8 +94,8 @@ export declare namespace barriers {
   const ends: Vectors;
   /** The normal of the surface that it lies on, and the texel size there. */
   const planes: Vectors;
-  /** See `sheetOf`. */
-  const sheets: Ints;
+  /** See `bodyOf`. */
+  const bodies: Ints;
 }
 
 /** The sides of barriers that each triangle lies near, as a linked list. A link is a flank's number plus 1. */

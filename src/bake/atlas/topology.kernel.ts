@@ -28,8 +28,8 @@ export function unitOf(triangle: i32): i32 {
   return units.ofSurface[triangles.surface[triangle]];
 }
 
-/** Only triangles of one sheet can share a chart. It is a component, or the complement of a unit with a supplied layout. */
-export function sheetOf(triangle: i32): i32 {
+/** Only triangles of one body can share a chart: a component, or a unit with a supplied layout, which is below 0. */
+export function bodyOf(triangle: i32): i32 {
   return units.supplied[triangles.surface[triangle]] ? ~unitOf(triangle) : components.ofTriangle[triangle];
 }
 
