@@ -19,7 +19,7 @@ const BUDGET = 0.12;
 /** A scene with fewer cells than this has time to spare, so up to this factor multiplies its samples and divides its noise. */
 const SPARE = { cells: 25_000, factor: 2 };
 /** In texels. A smaller cell shows as much as one of `least`; one past `open` has the samples of many others lent to it. */
-const SIZES = { least: 0.5, usual: 16, open: 96 };
+const SIZES = { least: 2, usual: 16, open: 96 };
 /** Shadow rays for each sensor, and for all of them. */
 const SENSOR_SAMPLES = { each: MAX_PICKS, least: 256, all: 2 ** 21 };
 
@@ -62,7 +62,10 @@ function shareOut(samples: Float32Array, taken: Float32Array, powers: Float32Arr
   }
 }
 
-/** Sets `powers` from the scouts' `shares`. Where few samples get through they often measure no noise, but their odds tell of it. */
+/**
+ * Sets `powers` from the scouts' `shares`. Where few samples get through they often measure no noise, but their odds
+ * tell of it.
+ */
 function foretellNoise(powers: Float32Array, shares: Float32Array): Float32Array {
   for (let at = 0; at < powers.length; at += 4)
     powers[at] = Math.min(1, (shares[at + 3] + shares[at] * Math.max(0, shares[at + 1] - shares[at])) / STRATIFIED);

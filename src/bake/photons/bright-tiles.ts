@@ -33,8 +33,11 @@ const CONTRAST = 12;
 /** A tile beside a bright one must lie within this many sides of a whole tile, and pass light on to this share of its area. */
 const CLOSE = 2;
 const ONWARD = 0.1;
-/** The first solution spreads light over whole tiles, and so lets it out of a gap too easily. The contrast there may be this many times more. */
-const GAP_GAIN = 2;
+/**
+ * The first solution spreads light over whole tiles, and so lets it out of a gap too easily. The contrast there may be
+ * this many times more.
+ */
+const GAP_GAIN = 3;
 /** Beyond this many, those that light the least surface stay ordinary. */
 const MAX_TILES = 4096;
 /** Bright tiles that light less surface than this many whole tiles, and than this share of all, get fewer paths. */
@@ -78,9 +81,14 @@ function litBy(
 
 /**
  * For each bright tile of one layer, the far darker area that it lights; and 0 for the rest. A tile that faces a bright
- * one from close by forms a gap or a shade with it. It is bright too if its light is strong beside the surface that either lights.
+ * one from close by forms a gap or a shade with it. It is bright too if its light is strong beside the surface that
+ * either lights.
  */
-function findAreasLit(matrix: SparseMatrix, { weights: areas, centers }: Patches, light: Brightness): Float32Array {
+export function findAreasLit(
+  matrix: SparseMatrix,
+  { weights: areas, centers }: Patches,
+  light: Brightness,
+): Float32Array {
   const { size, starts, ends, columns, values } = matrix;
   const areasLit = new Float32Array(size);
   /** Each bright tile, and the irradiance where its light goes. A loop over it meets those that join meanwhile. */
