@@ -39,6 +39,15 @@ export function golden(index: u32, shift: u32): f32 {
   return toUnit(shift + index * 0x9e3779b9);
 }
 
+/** The two coordinates of point `index` of the like sequence in the unit square, which the plastic ratio gives. */
+export function plasticU(index: u32): f32 {
+  return toUnit(index * 0xc13fa9a9);
+}
+
+export function plasticV(index: u32): f32 {
+  return toUnit(index * 0x91e10da5);
+}
+
 /** Shirley and Chiu's concentric map, from the unit square to the unit disc in x and y. It keeps strata compact. @inline */
 export function toDisc(u: f32, v: f32): v128 {
   const a = u * 2 - 1;

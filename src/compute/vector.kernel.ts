@@ -91,6 +91,11 @@ export function sum(a: v128): f32 {
   return xOf(a) + yOf(a) + zOf(a);
 }
 
+/** Of all four lanes. */
+export function sumLanes(a: v128): f32 {
+  return sum(a) + wOf(a);
+}
+
 export function largest(a: v128): f32 {
   return max(xOf(a), max(yOf(a), zOf(a)));
 }

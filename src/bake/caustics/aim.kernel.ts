@@ -12,7 +12,7 @@ import {
   turnChance,
 } from '../../compute/rays/optics.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { coneDirection, hash, onDisc, seedOf, toUnit } from '../../compute/sampling.kernel';
+import { coneDirection, hash, onDisc, plasticU, plasticV, seedOf, toUnit } from '../../compute/sampling.kernel';
 import { addScaled, dot, length, mul, PI, scale, splat, sub, sum, wOf } from '../../compute/vector.kernel';
 import { components, density } from '../atlas/tables.kernel';
 import { reachFrom } from '../lights/samples.kernel';
@@ -41,7 +41,7 @@ let section: f32 = 0;
 function launchFromSun(caster: i32, u: f32, v: f32, index: u32): void {
   const sphere = casters.sunSpheres[caster];
   const taper = casters.tapers[caster];
-  const direction = directionFrom(toUnit(index * 0xc13fa9a9), toUnit(index * 0x91e10da5));
+  const direction = directionFrom(plasticU(index), plasticV(index));
   const middle = addScaled(sphere, direction, -2.02 * triangles.radius);
   const offset = onDisc(direction, u, v);
   let radius = wOf(sphere);
@@ -58,7 +58,7 @@ function launchFromSun(caster: i32, u: f32, v: f32, index: u32): void {
 }
 
 function pointOfLamp(start: v128, axis: v128, index: u32): v128 {
-  const offset = onDisc(axis, toUnit(index * 0xc13fa9a9), toUnit(index * 0x3c6ef372));
+  const offset = onDisc(axis, plasticU(index), toUnit(index * 0x3c6ef372));
   return reachFrom(start, scale(offset, sources.radii[source]));
 }
 

@@ -80,7 +80,7 @@ function findHeart(sampled: SampledScene): Sphere | undefined {
   for (let i = 0; i < HEART.samples; i++) {
     const texel = Math.floor(((i * GOLDEN) % 1) * charts.firstTexel[charts.count]);
     if ((texels.states[texel] & (COVERED | BURIED)) === COVERED && !casts(sampled, texels.faces[texel] >> 1))
-      points.push(vectorAt(texels.origins.subarray(4 * texel), 0));
+      points.push(vectorAt(texels.origins, texel, 4));
   }
   if (points.length === 0) return undefined;
   const rank = (of: (point: Vector) => number, share: number): number =>

@@ -26,7 +26,10 @@ const CERTAIN: f32 = 11;
 /** Of white noise's power, the share in the first level; and in any later one, times 4 to that level. */
 const FIRST_NOISE: f32 = 0.64;
 const LATER_NOISE: f32 = 0.22;
-/** However even they are, n photons are as rough as the root of this over n. A few are rougher than 1, since they clump by chance. */
+/**
+ * However even they are, n photons are as rough as the root of this over n. A few are rougher than 1, since they clump
+ * by chance.
+ */
 const FEW_ROUGHNESS: f32 = 1.7;
 const MOST_ROUGHNESS: f32 = 3;
 /** A chart with fewer photons than this, and less area than a texel, is dimmed, so that no lone photon glares. */

@@ -21,7 +21,10 @@ export declare namespace volleys {
   const firstSource: Ints;
   const endSource: Ints;
   const caster: Ints;
-  /** For each field, from its pilots: the flux that the caster turns, and the cross-section that does, in the texels where it lands. */
+  /**
+   * For each field, from its pilots: the flux that the caster turns, and the cross-section that does, in the texels
+   * where it lands.
+   */
   const fluxes: Floats;
   const sections: Floats;
   /** Likewise: the straight stretches that a photon takes, which are its cost. */

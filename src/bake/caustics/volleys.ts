@@ -12,7 +12,10 @@ const MAX_SIDE = 64;
 /** As shares of the budget: the pilots, and the rays that even the smallest caster gets. */
 const PILOT_SHARE = 1 / 16;
 const LEAST_SHARE = 1 / 8;
-/** A caster gets the whole budget once its cross-section is this share of the scene's texels, or it turns this share of the lamps' light. */
+/**
+ * A caster gets the whole budget once its cross-section is this share of the scene's texels, or it turns this share of
+ * the lamps' light.
+ */
 const WIDE = 1 / 10;
 const STRONG = 1 / 2;
 /** A field whose pilots all went to the sky gets this share of the photons of one whose pilots landed. */

@@ -1,5 +1,7 @@
 // A four-wide tree over virtual lights, and what each of its nodes is likely to cast on a receiver.
+
 import { Doubles, Ints, Vectors } from '../../compute/arrays.kernel';
+import { storeLanes } from '../../compute/rays/node.kernel';
 import {
   add,
   addScaled,
@@ -18,6 +20,7 @@ import {
   splat,
   sub,
   sum,
+  sumLanes,
   upper,
   wOf,
 } from '../../compute/vector.kernel';
@@ -135,14 +138,6 @@ function halve(start: i32, end: i32): i32 {
     : partition(virtualLights.points, low, high, start, end);
 }
 
-/** Writes a vector and a number to one lane of four rows. */
-function storeLanes(at: usize, vector: v128, last: f32): void {
-  v128.store32_lane(at, vector, 0);
-  v128.store32_lane(at + 16, vector, 1);
-  v128.store32_lane(at + 32, vector, 2);
-  store<f32>(at, last, 48);
-}
-
 function buildChild(node: i32, lane: i32, start: i32, end: i32, depth: i32): void {
   const at = lightTree.nodes.slot(node * LIGHT_NODE_ROWS) + 4 * lane;
   store<i32>(at, start, 16 * START);
@@ -152,8 +147,10 @@ function buildChild(node: i32, lane: i32, start: i32, end: i32, depth: i32): voi
   const axis = scale(add(normalLow, normalHigh), 0.5);
   let thickness: f32 = 0;
   for (let i = start; i < end; i++) thickness = max(thickness, dot(sub(center, virtualLights.points[i]), axis));
-  storeLanes(at + 16 * CENTER, center, length(upper(sub(high, center), sub(center, low))));
-  storeLanes(at + 16 * AXIS, axis, length(sub(normalHigh, axis)));
+  storeLanes(at + 16 * CENTER, center);
+  storeLanes(at + 16 * AXIS, axis);
+  store<f32>(at, length(upper(sub(high, center), sub(center, low))), 16 * RADIUS);
+  store<f32>(at, length(sub(normalHigh, axis)), 16 * SPREAD);
   store<f32>(at, flux, 16 * FLUX);
   store<f32>(at, thickness, 16 * THICKNESS);
   store<f32>(at, wOf(center), 16 * NEAR);
@@ -185,11 +182,6 @@ export function buildLightTree(_: i32): void {
     while (light + 1 < virtualLights.count && virtualLights.cumulative[light + 1] <= step * i) light++;
     virtualLights.steps[i] = light;
   }
-}
-
-/** @inline */
-export function sumLanes(values: v128): f32 {
-  return sum(values) + wOf(values);
 }
 
 /** @inline */

@@ -1,8 +1,8 @@
 // Picks virtual lights for a receiver, by what their tree estimates and by those that were seen from nearby.
 import { reserve } from '../../compute/arrays.kernel';
-import { addScaled, scale, splat, sum, wOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { addScaled, scale, splat, sum, sumLanes, wOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { findInTotals } from '../photons/sources.kernel';
-import { CHILD, END, estimateChildren, linkOf, START, specks, sumLanes, virtualLights } from './light-tree.kernel';
+import { CHILD, END, estimateChildren, linkOf, START, specks, virtualLights } from './light-tree.kernel';
 
 /** The most samples that may be asked for. @shared */
 export const MAX_PICKS = 16384;

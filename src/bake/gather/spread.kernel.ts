@@ -1,7 +1,7 @@
 // From the cells' planes to every texel, which blends those around it. Texels go four at a time, one to a lane.
 
 import { reserve, Vectors } from '../../compute/arrays.kernel';
-import { laneOf } from '../../compute/rays/node.kernel';
+import { laneOf, storeLanes } from '../../compute/rays/node.kernel';
 import { add, allX, allY, allZ, dotFour, mul, scale, splat, sub, upper, wOf } from '../../compute/vector.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { neighbours, planes, shapes } from './tables.kernel';
@@ -69,7 +69,7 @@ export function spreadCell(cell: i32): void {
   for (let first = patches.first[cell]; first < end; first += 4) {
     for (let lane = 0; lane < 4; lane++) {
       const place = sub(texels.origins[patches.members[min(first + lane, end - 1)]], patches.centers[cell]);
-      storeLane(lanes.slot(0) + 4 * lane, place);
+      storeLanes(lanes.slot(0) + 4 * lane, place);
     }
     blendLanes(cell);
     for (let lane = 0; lane < min(4, end - first); lane++) {
@@ -77,10 +77,4 @@ export function spreadCell(cell: i32): void {
       spreading.irradiance[texel] = add(spreading.irradiance[texel], laneOf(lanes.address(0) + 4 * lane));
     }
   }
-}
-
-function storeLane(address: usize, value: v128): void {
-  v128.store32_lane(address, value, 0);
-  v128.store32_lane(address + 16, value, 1);
-  v128.store32_lane(address + 32, value, 2);
 }

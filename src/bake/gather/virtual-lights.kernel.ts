@@ -4,13 +4,27 @@ import { Floats, Ints, reserve, Vectors } from '../../compute/arrays.kernel';
 import { passedHue } from '../../compute/rays/hit.kernel';
 import { dropOutlook } from '../../compute/rays/outlook.kernel';
 import { transmittance } from '../../compute/rays/traverse.kernel';
-import { add, addScaled, dot, length, mul, PI, scale, splat, sub, sum, withW, wOf } from '../../compute/vector.kernel';
+import {
+  add,
+  addScaled,
+  dot,
+  length,
+  mul,
+  PI,
+  scale,
+  splat,
+  sub,
+  sum,
+  sumLanes,
+  withW,
+  wOf,
+} from '../../compute/vector.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
 import { GATHERED_LOSS, LOWEST_RAY, luminanceOf, slopeOf } from '../lights/moments.kernel';
 import { nearShare } from '../matrix/hemisphere.kernel';
 import { beginPatch, lookOutFor, nextOrigin, nextRandom, nextUnit } from '../matrix/origins.kernel';
-import { estimateChildren, sumLanes } from './light-tree.kernel';
+import { estimateChildren } from './light-tree.kernel';
 import {
   guides,
   MAX_GUIDES,

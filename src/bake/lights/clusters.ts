@@ -183,7 +183,7 @@ export async function buildClusters({ arena, workers }: Kernel, all: Member[]): 
     pending.push({ cluster: nextCluster + 1, members: second }, { cluster: nextCluster, members: first });
     nextCluster += 2;
   }
-  const powerOf = (cluster: number): number => dot(vectorAt(clusters.powers.subarray(4 * cluster), 0), [1, 1, 1]);
+  const powerOf = (cluster: number): number => dot(vectorAt(clusters.powers, cluster, 4), [1, 1, 1]);
   for (let cluster = count - 1; cluster >= 0; cluster--) {
     if (clusters.kinds[cluster] & UNBROKEN) continue;
     const peaks = [0, 1]

@@ -11,7 +11,20 @@ import { focusOnBlock } from '../atlas/blocks.kernel';
 import { nextRegion } from '../atlas/regions.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { blockAt, isSensor } from '../atlas/texel.kernel';
-import { APART, aimAt, gap, has, RODS, radiusOf, SHADOWLESS, SPOTS, strengthAt, UNBROKEN } from './clusters.kernel';
+import {
+  APART,
+  aimAt,
+  gap,
+  has,
+  isLeaf,
+  RODS,
+  radiusOf,
+  SHADOWLESS,
+  SPOTS,
+  SUNS,
+  strengthAt,
+  UNBROKEN,
+} from './clusters.kernel';
 import {
   gridBox,
   gridHeight,
@@ -21,6 +34,7 @@ import {
   gridWidth,
   loadGrid,
   MAX_PLACES,
+  outlineGrid,
 } from './grid.kernel';
 import { DRAWN, drawShadows, prepareDrawing, shade, UNDRAWN } from './hard-shadows.kernel';
 import { factors } from './irradiance.kernel';
@@ -220,6 +234,13 @@ function glowOf(face: i32): f32 {
   return face & 1 || materials.emissionTexture[material] >= 0 ? 0 : sum(materials.emission[material]);
 }
 
+/** False if a cluster has only suns, and the outlined grid faces away from them all. */
+function facesLight(cluster: i32): bool {
+  if (!has(cluster, SUNS)) return true;
+  if (isLeaf(cluster)) return strengthAt(cluster, gridBox, gridNormal) > 0;
+  return facesLight(clusters.children[cluster]) || facesLight(clusters.children[cluster] + 1);
+}
+
 /** @job For each block. */
 export function lightBlock(index: i32): void {
   const block = blockAt(index);
@@ -227,6 +248,8 @@ export function lightBlock(index: i32): void {
   for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
     effort = (direct.samples as f32) * (isSensor(root) ? SENSOR_EFFORT : charts.budgets[block.chart]);
     glow = isSensor(root) ? 0 : glowOf(texels.faces[root]) + direct.ambient;
+    outlineGrid(block, root);
+    if (!facesLight(0)) continue;
     loadGrid(block, root);
     lightGrid();
   }

@@ -12,6 +12,7 @@ import {
   subtract,
   type UnitVector,
   type Vector,
+  vectorAt,
 } from '../../model/geometry/vector.js';
 import type { Material } from '../../model/material.js';
 import type { Scene } from '../../model/scene.js';
@@ -51,10 +52,6 @@ export function powerOf({ area, radiance }: Pick<Facet, 'area' | 'radiance'>): n
   return area * (radiance[0] + radiance[1] + radiance[2]);
 }
 
-function vectorOf(values: Float32Array, index: number): Vector {
-  return [values[4 * index], values[4 * index + 1], values[4 * index + 2]];
-}
-
 function spanOf([a, b, c]: Vector[]): Vector {
   return cross(subtract(b, a), subtract(c, a));
 }
@@ -84,7 +81,7 @@ function wholeTriangles({ triangles, vertices }: World, materials: readonly Mate
   const parts: Part[] = [];
   for (let triangle = 0; triangle < triangles.count; triangle++) {
     if (!emits[triangles.material[triangle]]) continue;
-    const corners = [0, 1, 2].map((k) => vectorOf(vertices.positions, triangles.indices[3 * triangle + k]));
+    const corners = [0, 1, 2].map((k) => vectorAt(vertices.positions, triangles.indices[3 * triangle + k], 4));
     parts.push({ triangle, corners, weights, area: length(spanOf(corners)) / 2 });
   }
   return parts;
@@ -129,7 +126,7 @@ export async function cutFacets(kernel: Kernel, { materials, settings }: Scene, 
   for (let parts = wholeTriangles(world, materials); parts.length > 0; ) {
     const areas = sumByMaterial(world, parts, ({ area }) => area);
     const radiances = await measure(kernel, world, parts, areas);
-    const powerAt = ({ area }: Part, i: number): number => powerOf({ area, radiance: vectorOf(radiances, i) });
+    const powerAt = ({ area }: Part, i: number): number => powerOf({ area, radiance: vectorAt(radiances, i, 4) });
     details ??= areas.map((area) => Math.max(settings.texelSize, FINEST * Math.sqrt(area)));
     powers ??= sumByMaterial(world, parts, powerAt);
     const uneven: Part[] = [];
@@ -144,7 +141,7 @@ export async function cutFacets(kernel: Kernel, { materials, settings }: Scene, 
       }
       const [a, b, c] = corners;
       const [center, normal] = [scale(add(a, add(b, c)), 1 / 3), normalize(spanOf(corners))];
-      const front = { triangle, corners, center, normal, area, radiance: vectorOf(radiances, i) };
+      const front = { triangle, corners, center, normal, area, radiance: vectorAt(radiances, i, 4) };
       facets.push(front);
       if (materials[material].emits === 'both')
         facets.push({ ...front, corners: [a, c, b], normal: normalize(scale(normal, -1)) });

@@ -2,8 +2,8 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { hitDistance, SOLID } from '../../compute/rays/hit.kernel';
+import { storeLanes } from '../../compute/rays/node.kernel';
 import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
-import { storeLanes } from '../../compute/rays/packets.kernel';
 import { cornerOf, marginOf } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';

@@ -39,7 +39,7 @@ export const gridCorners = reserve<v128>(4 * MAX_PLACES);
 export let gridMiddle: i32 = 0;
 /** In metres; 0 for a sensor. */
 export let texelSize: f32 = 0;
-/** The mean normal, and the most by which a texel's differs from it. */
+/** The mean normal, and a bound on how far a texel's differs from it. */
 export let gridNormal: v128 = splat(0);
 
 const boxes = reserve<v128>(12);
@@ -144,14 +144,19 @@ function loadPlace(place: i32, texel: i32, stride: i32): void {
   modelPlace = place;
 }
 
-/** Loads the region of a block that starts at this texel. */
-export function loadGrid(block: Block, root: i32): void {
+/** The first texel of the rectangle around the region. */
+let cornerTexel: i32 = 0;
+
+/** Finds the size and the normal of the region of a block that starts at this texel. `loadGrid` does the rest. */
+export function outlineGrid(block: Block, root: i32): void {
   const stride = block.stride;
   const top = (root - block.first) / stride;
   let left = block.width;
   let right = 0;
   let bottom = 0;
   let normal = splat(0);
+  let least = splat(Infinity);
+  let most = splat(-Infinity);
   for (let y = top; y < block.height; y++) {
     for (let x = 0, texel = block.first + y * stride; x < block.width; x++, texel++) {
       if (texels.regions[texel] !== root) continue;
@@ -159,22 +164,30 @@ export function loadGrid(block: Block, root: i32): void {
       right = max(right, x);
       bottom = y;
       normal = add(normal, texels.normals[texel]);
+      least = lower(least, texels.normals[texel]);
+      most = upper(most, texels.normals[texel]);
     }
   }
   gridWidth = right - left + 1;
   gridHeight = bottom - top + 1;
   texelSize = charts.texelSize[block.chart];
+  cornerTexel = block.first + top * stride + left;
   normal = normalize(normal);
+  gridNormal = withW(normal, length(upper(sub(most, normal), sub(normal, least))));
+}
+
+/** Loads the footprints of the region that has just been outlined. */
+export function loadGrid(block: Block, root: i32): void {
+  const stride = block.stride;
   setFrame(root);
   model = -1;
   const across = frame.project(gridAcross);
   const down = frame.project(gridDown);
   let cellLow = splat(Infinity);
   let cellHigh = splat(-Infinity);
-  let bend: f32 = 0;
   let nearest = i32.MAX_VALUE;
   for (let y = 0, place = 0; y < gridHeight; y++) {
-    for (let x = 0, texel = block.first + (top + y) * stride + left; x < gridWidth; x++, texel++, place++) {
+    for (let x = 0, texel = cornerTexel + y * stride; x < gridWidth; x++, texel++, place++) {
       gridTexels[place] = -1;
       lows[place] = splat(Infinity);
       highs[place] = splat(-Infinity);
@@ -183,14 +196,11 @@ export function loadGrid(block: Block, root: i32): void {
       const shift = addScaled(scale(across, x as f32), down, y as f32);
       cellLow = lower(cellLow, sub(lows[place], shift));
       cellHigh = upper(cellHigh, sub(highs[place], shift));
-      const turn = sub(texels.normals[texel], normal);
-      bend = max(bend, dot(turn, turn));
       const distance = abs(2 * x - gridWidth) + abs(2 * y - gridHeight);
       if (distance < nearest) gridMiddle = place;
       nearest = min(nearest, distance);
     }
   }
-  gridNormal = withW(normal, sqrt(bend));
   fit(cellBox, cellLow, cellHigh);
   enclose(gridBox, 0, 0, gridWidth, gridHeight);
 }

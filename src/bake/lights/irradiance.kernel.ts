@@ -1,6 +1,7 @@
 // The formulas for unshadowed irradiance, at four points at a time. Each gives a factor for the light's power.
 
 import { reserve } from '../../compute/arrays.kernel';
+import { storeLanes } from '../../compute/rays/node.kernel';
 import {
   add,
   allX,
@@ -51,12 +52,8 @@ function fourAt(index: i32): Points {
 
 export function setPoint(index: i32, position: v128, normal: v128): void {
   const lane = changetype<usize>(fourAt(index & ~3)) + 4 * (index & 3);
-  v128.store32_lane(lane, position, 0);
-  v128.store32_lane(lane + 16, position, 1);
-  v128.store32_lane(lane + 32, position, 2);
-  v128.store32_lane(lane + 48, normal, 0);
-  v128.store32_lane(lane + 64, normal, 1);
-  v128.store32_lane(lane + 80, normal, 2);
+  storeLanes(lane, position);
+  storeLanes(lane + offsetof<Points>('normalX'), normal);
 }
 
 function shineSun(leaf: i32, from: i32, to: i32): void {

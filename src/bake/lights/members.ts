@@ -17,7 +17,7 @@ import {
 import type { Emitter } from './emitters.js';
 import { type Facet, liftOf } from './facets.js';
 import type { Lamp } from './layers.js';
-import { coneOf, depthOf, type Profiles } from './profiles.js';
+import { coneOf, depthOf, type Profiles, RADIANS } from './profiles.js';
 import { findRod, type Rod } from './rods.js';
 
 /** A lamp, a facet or a rod, as the tree of lights takes it. `clusters` in `tables.kernel.ts` says what these mean. */
@@ -57,7 +57,6 @@ function memberOf(given: Given): Member {
 export const WORLD_FRAME: readonly UnitVector[] = [X_AXIS, Y_AXIS, Z_AXIS];
 /** How far off a sun stands, in radii of the scene. */
 const SUN_DISTANCE = 1024;
-const RADIANS = Math.PI / 180;
 
 function boxCorners(center: Vector, [a, b, c]: Vector[]): Vector[] {
   return [a, b, c].reduce(

@@ -16,7 +16,7 @@ export interface Profiles {
 /** Degrees from an axis, between which a lamp's light fades to nothing. */
 export type Cone = Pick<SpotLight, 'innerAngle' | 'outerAngle'> & { direction: UnitVector };
 
-const RADIANS = Math.PI / 180;
+export const RADIANS = Math.PI / 180;
 /** The degrees by which a web's cone is wider than its light. */
 const SLACK = 0.05;
 

@@ -4,7 +4,7 @@
 import { reserve } from '../../compute/arrays.kernel';
 import { Box } from '../../compute/rays/box.kernel';
 import { hitDistance, SOLID } from '../../compute/rays/hit.kernel';
-import { storeLanes } from '../../compute/rays/packets.kernel';
+import { storeLanes } from '../../compute/rays/node.kernel';
 import { RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { coneDirection, onDisc } from '../../compute/sampling.kernel';
@@ -120,14 +120,20 @@ function rankAt(u: f32): i32 {
   return ceil<f32>(u * (count as f32) - 0.5) as i32;
 }
 
-/** A point of a lamp, at an offset from its centre. It stops short of whatever the lamp reaches through, so that one close under a ceiling loses nothing. */
+/**
+ * A point of a lamp, at an offset from its centre. It stops short of whatever the lamp reaches through, so that one
+ * close under a ceiling loses nothing.
+ */
 export function reachFrom(center: v128, offset: v128): v128 {
   const reach = length(offset);
   const stopped = reach > 0 && nearestHit(center, scale(offset, 1 / reach), reach / SHORT_OF, SOLID);
   return addScaled(center, offset, stopped ? (SHORT_OF * hitDistance) / reach : 1);
 }
 
-/** A lamp with a radius is a disc that faces the surface. Its points count a little outside a spot's cone, where its centre may not. */
+/**
+ * A lamp with a radius is a disc that faces the surface. Its points count a little outside a spot's cone, where its
+ * centre may not.
+ */
 function drawLamp(leaf: i32, low: f32, high: f32): void {
   const center = clusters.centers[leaf];
   const shape = shapeOf(leaf, 0);

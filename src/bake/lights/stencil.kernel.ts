@@ -111,10 +111,17 @@ export class Planes {
   value: v128;
 }
 
-/** For each of four planes: where it cuts the first row, at its nearest and furthest; its step to the next row; and its side. */
+/**
+ * For each of four planes: where it cuts the first row, at its nearest and furthest; its step to the next row; and its
+ * side.
+ */
 const cuts = reserve<v128>(4);
 
-/** For each of four planes, marks the places whose footprints lie `wholly` before it; and keeps those that may `partly` lie before all. @inline */
+/**
+ * For each of four planes, marks the places whose footprints lie `wholly` before it; and keeps those that may `partly`
+ * lie before all.
+ * @inline
+ */
 export function markBefore(planes: Planes, wholly: Stencil, partly: Stencil): void {
   const x = planes.x;
   const y = planes.y;

@@ -15,7 +15,7 @@ import {
   scale,
   splat,
   sub,
-  sum,
+  sumLanes,
   vector,
   wOf,
   xOf,
@@ -208,7 +208,7 @@ function meanOver(cluster: i32, ways: i32, place: i32, s: f32, t: f32, side: f32
   }
   shine(cluster, ways, GAUSS, GAUSS + 4);
   const four = v128.load(factors.address(GAUSS));
-  return (sum(four) + wOf(four)) / 4;
+  return sumLanes(four) / 4;
 }
 
 /** Whether an emitter stands out of a texel's flat face. Most of an emitter does not, for its own texels. */

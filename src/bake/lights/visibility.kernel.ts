@@ -25,6 +25,7 @@ import {
   splat,
   sub,
   sum,
+  sumLanes,
   upper,
   withW,
   wOf,
@@ -143,7 +144,7 @@ function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32
 
 /** The sums of the lanes of three vectors, and of all those in the fourth lane. */
 function totals(red: v128, green: v128, blue: v128): v128 {
-  const color = f32x4(sum(red) + wOf(red), sum(green) + wOf(green), sum(blue) + wOf(blue), 0);
+  const color = f32x4(sumLanes(red), sumLanes(green), sumLanes(blue), 0);
   return withW(color, sum(color));
 }
 

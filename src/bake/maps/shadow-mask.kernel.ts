@@ -1,12 +1,15 @@
 // The shadows of live lamps, traced as direct light's are, but for each lamp alone and with full effort.
+
 import { Floats } from '../../compute/arrays.kernel';
+import { unfocus } from '../../compute/rays/focus.kernel';
 import { forgetBlocker } from '../../compute/rays/traverse.kernel';
 import { length, sub, sum, yOf } from '../../compute/vector.kernel';
+import { focusOnBlock } from '../atlas/blocks.kernel';
 import { nextRegion } from '../atlas/regions.kernel';
 import { texels } from '../atlas/tables.kernel';
 import { blockAt } from '../atlas/texel.kernel';
 import { isLeaf, radiusOf, strengthAt } from '../lights/clusters.kernel';
-import { gridBox, gridHeight, gridNormal, gridTexels, gridWidth, loadGrid } from '../lights/grid.kernel';
+import { gridBox, gridHeight, gridNormal, gridTexels, gridWidth, loadGrid, outlineGrid } from '../lights/grid.kernel';
 import { DRAWN, drawShadows, prepareDrawing, shade, UNDRAWN } from '../lights/hard-shadows.kernel';
 import { factors } from '../lights/irradiance.kernel';
 import { MAX_SAMPLES } from '../lights/samples.kernel';
@@ -47,11 +50,14 @@ function maskCluster(cluster: i32): void {
 /** @job For each block. */
 export function maskBlock(index: i32): void {
   const block = blockAt(index);
+  focusOnBlock(block);
   for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
+    outlineGrid(block, root);
     loadGrid(block, root);
     prepareDrawing();
     forgetPlots();
     forgetBlocker();
     maskCluster(0);
   }
+  unfocus();
 }

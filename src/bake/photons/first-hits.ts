@@ -1,6 +1,6 @@
 import { jobs, PHOTON_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { add, ORIGIN, scale, type Vector } from '../../model/geometry/vector.js';
+import { add, ORIGIN, scale, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { isSun, type Light, type SourceTable, tabulateSources } from './sources.js';
 
@@ -23,9 +23,7 @@ const MIN_PHOTONS = 64;
 
 function fluxOf({ lights, firstSource, fluxes }: SourceTable, index: number, radius: number): Vector {
   let flux = ORIGIN;
-  for (let at = 4 * firstSource[index]; at < 4 * firstSource[index + 1]; at += 4) {
-    flux = add(flux, [fluxes[at], fluxes[at + 1], fluxes[at + 2]]);
-  }
+  for (let at = firstSource[index]; at < firstSource[index + 1]; at++) flux = add(flux, vectorAt(fluxes, at, 4));
   return isSun(lights[index]) ? scale(flux, Math.PI * radius ** 2) : flux;
 }
 

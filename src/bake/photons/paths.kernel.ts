@@ -9,7 +9,7 @@ import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compu
 import { dropOutlook } from '../../compute/rays/outlook.kernel';
 import { colorAt, hasTrait, marginOf, pointAt, TRANSLUCENT, translucencyAt } from '../../compute/rays/surface.kernel';
 import { nearestHit, transmittance } from '../../compute/rays/traverse.kernel';
-import { cosineDirection, seedOf, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
+import { cosineDirection, plasticU, plasticV, seedOf, sobolU, sobolV } from '../../compute/sampling.kernel';
 import { add, addScaled, dot, largest, length, mul, scale, splat, sub, sum, withW } from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
@@ -182,7 +182,7 @@ export function traceFromTile(tile: i32): void {
   for (let i = 0; i < count; i++) {
     const path = first + i;
     const texel = nextOrigin();
-    landInTexel(texel, toUnit(path * 0xc13fa9a9), toUnit(path * 0x91e10da5));
+    landInTexel(texel, plasticU(path), plasticV(path));
     const point = landing;
     const normal = planeOf(face);
     follow(path, tile);

@@ -4,7 +4,16 @@ import { Doubles } from '../../compute/arrays.kernel';
 import { hitFace } from '../../compute/rays/hit.kernel';
 import { followRay, rayTint } from '../../compute/rays/optics.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
-import { coneDirection, cosineDirection, hash, onDisc, sobolU, sobolV, toUnit } from '../../compute/sampling.kernel';
+import {
+  coneDirection,
+  cosineDirection,
+  hash,
+  onDisc,
+  plasticU,
+  plasticV,
+  sobolU,
+  sobolV,
+} from '../../compute/sampling.kernel';
 import { addScaled, blend, clamp, dot, PI, scale, splat, sub, wOf } from '../../compute/vector.kernel';
 import { drawFromProfile, profileToward, solidAngleOfProfile } from '../lights/profiles.kernel';
 import { beams, sources } from './tables.kernel';
@@ -37,7 +46,7 @@ export function pickSource(first: i32, end: i32, share: f64, index: u32): void {
   source = findInTotals(sources.cumulative, first, end, value);
   const own = sources.cumulative[source + 1] - sources.cumulative[source];
   const along = sqrt(((value - sources.cumulative[source]) / own) as f32);
-  const across = along * toUnit(index * 0xc13fa9a9);
+  const across = along * plasticU(index);
   const corner = 3 * source;
   sourcePoint = blend(
     sources.corners[corner],
@@ -100,7 +109,7 @@ export function landPhotons(batch: i32): void {
     const u = sobolU(i, 0x5851f42d);
     const v = sobolV(i, 0x4c957f2d);
     const sun = source >= sources.firstSun;
-    const direction = sun ? directionFrom(toUnit(i * 0xc13fa9a9), toUnit(i * 0x91e10da5)) : directionFrom(u, v);
+    const direction = sun ? directionFrom(plasticU(i), plasticV(i)) : directionFrom(u, v);
     const origin = sun ? scale(addScaled(onDisc(direction, u, v), direction, -1.01), triangles.radius) : sourcePoint;
     beams.faces[ray] = followRay(origin, direction, Infinity, hash(ray)) ? hitFace() : -1;
     beams.tints[ray] = rayTint;

@@ -127,7 +127,7 @@ export function tabulateBounces(
   let light = 0;
   const rows = Array.from({ length: BOUNCES.count }, (_, i): Source => {
     while (cumulative[light + 1] < (i + 0.5) * each) light++;
-    const [point, axis, flux] = [points, normals, fluxes].map((values) => vectorAt(values.subarray(4 * light), 0));
+    const [point, axis, flux] = [points, normals, fluxes].map((values) => vectorAt(values, light, 4));
     const share = each / (flux[0] + flux[1] + flux[2]);
     return {
       traits: DIFFUSE_SOURCE,

@@ -38,6 +38,13 @@ export function laneOf(address: usize): v128 {
   return vector(load<f32>(address), load<f32>(address, 16), load<f32>(address, 32));
 }
 
+/** The reverse of `laneOf`. */
+export function storeLanes(address: usize, value: v128): void {
+  v128.store32_lane(address, value, 0);
+  v128.store32_lane(address + 16, value, 1);
+  v128.store32_lane(address + 32, value, 2);
+}
+
 /** Bit 8 k is set if lane k of the two masks is. On Arm, this is much quicker than `bitmask`. */
 export function laneBits(first: v128, second: v128): i64 {
   const words = i16x8.narrow_i32x4_s(first, second);

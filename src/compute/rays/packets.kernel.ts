@@ -3,7 +3,7 @@
 import { reserve } from '../arrays.kernel';
 import { add, dots, mul, scale, splat, sub } from '../vector.kernel';
 import { passedHue } from './hit.kernel';
-import { LEAF_BYTES, LEAF_TRIANGLES, laneOf, SEE_THROUGH } from './node.kernel';
+import { LEAF_BYTES, LEAF_TRIANGLES, laneOf, SEE_THROUGH, storeLanes } from './node.kernel';
 import {
   AT_END,
   AT_START,
@@ -52,12 +52,6 @@ const packets = reserve<u8>(MAX_PACKETS * offsetof<Packet>());
 
 export function packetAt(index: i32): Packet {
   return changetype<Packet>(packets.slot(index * offsetof<Packet>()));
-}
-
-export function storeLanes(address: usize, value: v128): void {
-  v128.store32_lane(address, value, 0);
-  v128.store32_lane(address + 16, value, 1);
-  v128.store32_lane(address + 32, value, 2);
 }
 
 /** One triangle's lane of a vector, in all four. @inline */
@@ -121,7 +115,10 @@ function testListed(at: i32, count: i32): bool {
   return v128.any_true(going);
 }
 
-/** Traces `count` packets against the last shaft's list, from `start` to `end`. With no list, `end` is -1, and they meet the whole scene. */
+/**
+ * Traces `count` packets against the last shaft's list, from `start` to `end`. With no list, `end` is -1, and they
+ * meet the whole scene.
+ */
 export function tracePackets(count: i32, start: i32, end: i32): void {
   for (let i = 0; i < count && start < end; i++) {
     const packet = packetAt(i);

@@ -57,7 +57,10 @@ export const AT_BACK = 64;
 /** One edge of a leaf's triangles, or their own planes. All is measured from the centre of the near box. */
 @unmanaged
 export class Sides {
-  /** The normal and the offset of the plane through the edge and the centre of the far box. Rays that go in at the front keep behind it. */
+  /**
+   * The normal and the offset of the plane through the edge and the centre of the far box. Rays that go in at the
+   * front keep behind it.
+   */
   x: v128;
   y: v128;
   z: v128;
@@ -70,7 +73,8 @@ export class Sides {
   momentY: v128;
   momentZ: v128;
 }
-/** Of `sidesOf`: the triangles' own planes, which come after their three edges. Such rays start behind these too. */
+
+/** For `sidesOf`: the triangles' own planes, after their three edges. Rays that go in at the front start behind these. */
 export const OWN_PLANE = 3;
 const sides = reserve<u8>(4 * 8 * MAX_LISTED * offsetof<Sides>());
 
@@ -158,7 +162,10 @@ function hasBit(lanes: v128, bit: i32): v128 {
   return i32x4.ne(v128.and(lanes, i32x4.splat(bit)), splat(0));
 }
 
-/** From a leaf's `doubts`: bit 8 k is set if rays may go in at the front of triangle k, and bit 8 (k + 4) for its back. @inline */
+/**
+ * From a leaf's `doubts`: bit 8 k is set if rays may go in at the front of triangle k, and bit 8 (k + 4) for its back.
+ * @inline
+ */
 export function waysOf(doubt: v128): i64 {
   return laneBits(hasBit(doubt, AT_FRONT), hasBit(doubt, AT_BACK));
 }

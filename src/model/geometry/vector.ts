@@ -44,8 +44,8 @@ export function tangentsOf(normal: UnitVector): [UnitVector, UnitVector] {
 }
 
 /** Element `index` of a flat array that holds three numbers for each. */
-export function vectorAt(values: ArrayLike<number>, index: number): Vector {
-  return [values[index * 3], values[index * 3 + 1], values[index * 3 + 2]];
+export function vectorAt(values: ArrayLike<number>, index: number, stride = 3): Vector {
+  return [values[index * stride], values[index * stride + 1], values[index * stride + 2]];
 }
 
 /** An axis-aligned box. It is empty when `min` is above `max`. */
