@@ -87,7 +87,7 @@ export async function planCells(
   const atCells = async (values: Float32Array): Promise<Float32Array> =>
     new Smoother(kernel, neighbourhood).blur(await averageTiles(kernel, sampled, patches, tiles.patches, values));
   const rays = await arena.scope(async () =>
-    countRays(kernel, sampled, patches, { survey: await atCells(survey), plan }, effort),
+    countRays(kernel, sampled, neighbourhood, { survey: await atCells(survey), plan }, effort),
   );
   const hits = allocateHits(arena, sampled, { patches, sky }, (cell) => rays[cell], !kernel.device);
   const radii = arena.array(Float32Array, hits.targets);

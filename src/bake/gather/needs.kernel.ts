@@ -1,10 +1,10 @@
-// How many rays each cell needs: more for a large one, and for one whose light is uneven and not drowned by direct light.
+// How many rays each cell needs: more for a large or a lone one, and for one whose light is uneven and not drowned by direct light.
 
 import { Floats, Vectors } from '../../compute/arrays.kernel';
 import { sum, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { chartOf } from '../atlas/patches.kernel';
 import { charts, patches } from '../atlas/tables.kernel';
-import { plan } from './tables.kernel';
+import { neighbours, plan } from './tables.kernel';
 
 /** For each cell. Needs are multiples of the effort's `cellRays`. */
 declare namespace needs {
@@ -36,12 +36,22 @@ const MAX_DEVIATION: f32 = 4;
 const OPEN: f32 = 96;
 /** Noise in a thin cell adds little to the mean error, but shows as dashes along a corner. This prevents those. */
 const EVEN: f32 = 1.8;
+/** The share of its noise's power that smoothing leaves to a cell with neighbours all round. */
+const USUAL_KEPT: f32 = 0.2;
 /** Texels in one item of `drownTexels`. @shared */
 export const DROWNED_BATCH = 1024;
 
 /** Surface that mostly faces backs is probably inside something, and gets less work. */
 export function importanceFor(backShare: f32): f32 {
   return max<f32>(0.4, min<f32>(1, 2 - 3 * backShare));
+}
+
+/** The share of its noise's power that a cell keeps when it is smoothed. On a narrow face, it has few others to lean on. */
+function noiseKept(cell: i32): f32 {
+  let kept: f32 = 0;
+  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++)
+    kept += neighbours.fits[at] * neighbours.fits[at];
+  return min<f32>(1, kept);
 }
 
 /** @job For each cell of a surface. */
@@ -56,7 +66,8 @@ export function measureNeed(cell: i32): void {
   const deviation = min(MAX_DEVIATION, sqrt(variance) / (mean + direct + plan.darkness));
   const chart = chartOf(patches.anchors[cell]);
   const size = patches.areas[cell] / (charts.texelSize[chart] * charts.texelSize[chart]);
-  const share = Mathf.pow((deviation * min(size, sqrt(OPEN * size))) / 16, POWER);
+  const smoothed = deviation * sqrt(noiseKept(cell) / USUAL_KEPT);
+  const share = Mathf.pow((smoothed * min(size, sqrt(OPEN * size))) / 16, POWER);
   const importance = importanceFor(zOf(survey)) * charts.budgets[chart];
   needs.rays[cell] = importance * max<f32>(1, deviation / NOISY) * share;
   needs.even[cell] = importance * EVEN * Mathf.pow(deviation, 2 * POWER);

@@ -1,8 +1,8 @@
 import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Effort } from '../../model/effort.js';
-import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
+import type { Neighbourhood } from './neighbours.js';
 
 const MIN_RAYS = 16;
 /** A small scene has time to spare, so its cells' rays are multiplied toward this many times `cellRays` in all. */
@@ -17,14 +17,14 @@ const SENSOR_RAYS = { each: 2 ** 18, least: 256, all: 2 ** 23 };
 export async function countRays(
   kernel: Kernel,
   sampled: SampledScene,
-  patches: Patches,
+  { patches, neighbours }: Neighbourhood,
   { survey, plan }: { survey: Float32Array; plan: Data['plan'] },
   { cellRays }: Effort,
 ): Promise<Float32Array> {
   const sensors = sampled.charts.total - sampled.charts.count;
   const count = patches.count - sensors;
   const [rays, even] = [0, 1].map(() => kernel.arena.array(Float32Array, count));
-  await jobs.measureNeed(kernel, count, { ...sampled, patches, plan, needs: { survey, rays, even } });
+  await jobs.measureNeed(kernel, count, { ...sampled, patches, neighbours, plan, needs: { survey, rays, even } });
   let [total, lacking] = [0, 0];
   for (let cell = 0; cell < count; cell++) total += rays[cell];
   const least = Math.min(LEAST.each, LEAST.all / total) / cellRays;
