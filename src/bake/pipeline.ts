@@ -5,16 +5,15 @@ import type { SizedScene } from '../model/scene.js';
 import { assembleBake, type Extras } from './assemble.js';
 import { paint } from './atlas/patches.js';
 import { addCaustics } from './caustics/caustics.js';
-import { type Cells, planCells } from './gather/cells.js';
+import { type Cells, traceCells } from './gather/cells.js';
 import { gather } from './gather/gather.js';
-import { guideBy, reflectedDirect, stillServes } from './gather/guidance.js';
-import { chooseKeyLights, type Scouted, scoutVirtualLights } from './gather/scouts.js';
+import { guideBy, reflectedDirect } from './gather/guidance.js';
+import { type Scouted, scoutVirtualLights } from './gather/scouts.js';
 import { type Layout, layOut } from './layout.js';
 import { lightLayers } from './lights/direct-light.js';
 import { skyGridFor } from './lights/sky.js';
 import { withMaskChannels } from './maps/shadow-mask.js';
 import { estimateFormFactors, type FormFactors } from './matrix/form-factors.js';
-import { shoot } from './matrix/hemisphere.js';
 import { addProbes } from './probes/add-probes.js';
 import { planGrids } from './probes/grids.js';
 import { solveBounces } from './solve/bounces.js';
@@ -71,20 +70,7 @@ export async function computeBake(
     for (const solved of bounces.tiles)
       scouted.push(await scoutVirtualLights(kernel, sampled, tiles, solved, sampling.seed));
     const guidance = await guideBy(kernel, sampled, formFactors.hits, layers, { ...bounces, ...settings });
-    const served = cache.cells && stillServes(cache.cells.cutFor, guidance) ? cache.cells : undefined;
-    const cells =
-      served ??
-      (await planCells(
-        kernel,
-        sampled,
-        formFactors,
-        guidance,
-        chooseKeyLights(kernel.arena, tiles, scouted),
-        sampling,
-      ));
-    // Rows that stay on a GPU last for only one bake.
-    if (!served || kernel.device) await shoot(kernel, sampled, cells.hits, cells.aim, sampling.seed + 2);
-    return cells;
+    return traceCells(kernel, sampled, { formFactors, guidance, scouted }, sampling, cache.cells);
   });
   cache.cells = cells;
 

@@ -1,15 +1,16 @@
-import { type Data, jobs } from '../../compute/boundary.js';
+import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
 import { averageTiles, collectPatches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { binDirections } from '../lights/sky.js';
 import type { FormFactors } from '../matrix/form-factors.js';
-import { type Aim, allocateHits, collectUntinted, type Hits } from '../matrix/hemisphere.js';
+import { type Aim, allocateHits, collectUntinted, type Hits, shoot } from '../matrix/hemisphere.js';
 import { Smoother } from './denoise.js';
-import type { Guidance } from './guidance.js';
+import { type Guidance, stillServes } from './guidance.js';
 import { findNeighbours, type Neighbourhood } from './neighbours.js';
 import { countRays } from './ray-budget.js';
+import { chooseKeyLights, type Scouted } from './scouts.js';
 
 /** The cells of the gather, with their rays. They serve any lighting like that they were cut for. */
 export interface Cells {
@@ -47,13 +48,33 @@ async function leanTiles(
   return aim.leans;
 }
 
-/** Cuts the texels into cells, and gives each the rays that it deserves. Those are yet to be shot. */
-export async function planCells(
+/** What is known of the light when cells are cut. */
+interface Solved {
+  formFactors: FormFactors;
+  guidance: Guidance;
+  scouted: readonly (Scouted | undefined)[];
+}
+
+/** Cells with their rays traced: those of an earlier bake, if they still serve. */
+export async function traceCells(
   kernel: Kernel,
   sampled: SampledScene,
-  formFactors: FormFactors,
-  guidance: Guidance,
-  keyLights: Data['keyLights'],
+  solved: Solved,
+  sampling: Sampling,
+  earlier?: Cells,
+): Promise<Cells> {
+  const serves = earlier && stillServes(earlier.cutFor, solved.guidance);
+  const cells = serves ? earlier : await planCells(kernel, sampled, solved, sampling);
+  // Rows that stay on a GPU last for only one bake.
+  if (!serves || kernel.device) await shoot(kernel, sampled, cells.hits, cells.aim, sampling.seed + 2);
+  return cells;
+}
+
+/** Cuts the texels into cells, and gives each the rays that it deserves. */
+async function planCells(
+  kernel: Kernel,
+  sampled: SampledScene,
+  { formFactors, guidance, scouted }: Solved,
   { effort, seed }: Sampling,
 ): Promise<Cells> {
   const { arena } = kernel;
@@ -75,7 +96,7 @@ export async function planCells(
     sky,
     plan,
     bright: guidance,
-    keyLights,
+    keyLights: chooseKeyLights(arena, tiles.patches, scouted),
     random: { seed: seed + 1 },
   });
   const patches = await collectPatches(kernel, sampled, sampled.blocks, plan.labels);

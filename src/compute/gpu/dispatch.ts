@@ -29,11 +29,11 @@ export async function traceParts(loaded: Loaded, work: RayWork, pace: Pace): Pro
   const room = parts.reduce((most, { item, end }) => Math.max(most, starts[end] - starts[item]), 1);
   const landings = allocate(room * VECTOR_BYTES, USAGE.storage);
   // Each dispatch is sent before the last is awaited, so that the device is never idle.
-  let [running, ended]: [Promise<void> | undefined, number] = [undefined, performance.now()];
+  let running: Promise<void> | undefined;
   const follow = async ({ from, to }: Span): Promise<void> => {
+    const sent = performance.now();
     await wait(device.queue.onSubmittedWorkDone());
-    pace.learn(to - from, performance.now() - ended);
-    ended = performance.now();
+    pace.learn(to - from, performance.now() - sent);
     onProgress?.(to / starts[starts.length - 1]);
   };
   for (const part of parts) {

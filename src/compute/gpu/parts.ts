@@ -20,7 +20,7 @@ export interface Output {
 
 /** Enough to fill a large GPU many times over. */
 const MAX_PART_RAYS = 1 << 22;
-/** For a dispatch. A driver gives up on one after about two seconds, and Ctrl-C waits for those under way. */
+/** For a dispatch, with its wait for the one before. A driver gives up on one after about two seconds, and Ctrl-C waits for those under way. */
 const TARGET_MILLISECONDS = 60;
 const FIRST_RAYS = 2048;
 /** A short dispatch is mostly overhead, so it says little of how long a far larger one would take. */
