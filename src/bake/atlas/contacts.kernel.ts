@@ -28,11 +28,17 @@ import {
 } from '../../compute/vector.kernel';
 import { outwardOf } from './borders.kernel';
 import { HAIR } from './enclosure.kernel';
+import { CONE } from './grow.kernel';
 import { components, contacts, density, sides } from './tables.kernel';
 import { planeOf } from './texel.kernel';
 
-/** Texels this far apart can share light through the fill and filtering: twice the diagonal of one. */
-export const REACH: f32 = 3;
+/**
+ * How far light strays along each axis of a chart, in texels: half of one from a sample to its texel's middle, one to
+ * the neighbour that is filled from it, and one to the points where filtering reads that.
+ */
+const STRAY: f32 = 2.5;
+/** The same on the surface, in whole texels: along a diagonal, where the chart's projection shortens it most. */
+export const REACH: f32 = ceil<f32>((STRAY * Mathf.SQRT2) / CONE);
 /** Triangles in a row mostly lie together, so this many search from one focus. @shared */
 export const HOST_BATCH = 16;
 /** The cosine of the least angle at which two triangles meet, rather than lie on each other. */

@@ -15,7 +15,7 @@ declare namespace faceting {
 }
 
 /** A chart's faces lie within 44° of its first: just short of 45°, where so many models have faces. */
-const CONE: f32 = 0.71934;
+export const CONE: f32 = 0.71934;
 /** Within 64° among small faces, once even creases of a radian between them go without a seam. */
 const WIDE_CONE: f32 = 0.43837;
 /** Faces and shading normals that agree this well count as the same. */

@@ -142,7 +142,7 @@ function halvingPlane(start: i32, end: i32): v128 {
  * zero. What must then be a chart of its own is a narrow strip, and the rest of a large floor stays whole.
  */
 function trimmingPlane(firstCorner: i32, endCorner: i32, start: i32, end: i32, across: v128): v128 {
-  let widest: f32 = 3 * room;
+  let widest: f32 = 2 * room;
   let plane = splat(0);
   for (let turn = 0; turn < 2; turn++) {
     const normal = turn ? cross(up, across) : across;

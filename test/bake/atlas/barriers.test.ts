@@ -143,7 +143,7 @@ describe('cuts', () => {
   });
 });
 
-test.each([3, 5, 8, 10, 15, 23, 30, 62])(
+test.each([3, 5, 8, 10, 15, 23, 30, 62, 172, 179])(
   'seed %d: no daylight gets into a sealed room, whatever passes through its walls',
   async (seed) => {
     const [room, space] = await Promise.all(
