@@ -3,17 +3,19 @@ import type { Kernel } from '../compute/kernel.js';
 import { sharedArray, sharedCopy, triples } from '../compute/shared.js';
 import type { Bake, LightGroup, Tiles } from '../model/bake.js';
 import type { LinearSystem, StageTime } from '../model/diagnostics.js';
+import type { Vector } from '../model/geometry/vector.js';
 import { mixEnergy, mixLighting, withMaps } from '../model/mix.js';
 import type { SizedScene } from '../model/scene.js';
 import { Pages } from './atlas/pages.js';
 import { average } from './atlas/patches.js';
 import { describeTexels } from './atlas/texels.js';
-import { balanceEnergy } from './energy.js';
+import { balanceEnergy, measureSkyFlux } from './energy.js';
 import type { Layout } from './layout.js';
 import type { LitLayer } from './lights/direct-light.js';
 import { groupNames } from './lights/layers.js';
 import { drawLayer, drawShade } from './maps/maps.js';
 import type { FormFactors } from './matrix/form-factors.js';
+import type { Hits } from './matrix/hemisphere.js';
 import { tintOf } from './matrix/sparse-rows.js';
 import { bakeParts } from './parts/bake-parts.js';
 import type { Bounces } from './solve/bounces.js';
@@ -35,6 +37,7 @@ export interface Computed {
   layers: LitLayer[];
   formFactors: FormFactors;
   bounces: Bounces;
+  cells: Hits;
 }
 
 async function describeTiles(kernel: Kernel, { sampled, tiles }: Layout): Promise<Tiles> {
@@ -94,19 +97,30 @@ export async function assembleBake(
   extras: Extras,
   stages: StageTime[],
 ): Promise<Bake> {
-  const { scene, layout, layers, formFactors, bounces } = computed;
+  const { scene, layout, layers, formFactors, bounces, cells } = computed;
   const { sampled, tiles, packing, parts } = layout;
   const { charts } = sampled;
   const firstHits = await surveyLights(kernel, scene, sampled, layers);
   const means: Float32Array[] = [];
-  for (const { texels } of layers) means.push(await average(kernel, sampled, tiles, texels));
+  const skyFluxes: Vector[] = [];
+  for (const { texels, shown } of layers) {
+    means.push(await average(kernel, sampled, tiles, texels));
+    skyFluxes.push(await measureSkyFlux(kernel, sampled, cells, shown));
+  }
   const { pages, states } = parts
     ? await bakeParts(kernel, layout, parts, layers, scene)
     : { pages: await drawWhole(kernel, layout, layers, scene), states: sampled.texels.states };
   const groups = layers.map(({ name, texels, hiddenTiles }, index): LightGroup => {
     const solved = bounces.tiles[index];
     const irradiance = [means[index], ...(hiddenTiles ? [hiddenTiles] : [])].reduce(sum, solved.first.hiddenSky);
-    const energy = balanceEnergy(firstHits.layers[index], formFactors, solved, irradiance, bounces.bright);
+    const energy = balanceEnergy(
+      firstHits.layers[index],
+      skyFluxes[index],
+      formFactors,
+      solved,
+      irradiance,
+      bounces.bright,
+    );
     const sensors = triples(texels.subarray(4 * charts.firstTexel[charts.count]));
     const lighting = { tiles: triples(means[index]), sensors, atlases: pages.light[index] };
     return { name, energy, lighting: withMaps(lighting, pages.layerMaps[index]) };

@@ -1,9 +1,12 @@
+import type { Kernel } from '../compute/kernel.js';
 import { times } from '../model/color.js';
 import type { EnergyBalance } from '../model/diagnostics.js';
 import { add, ORIGIN, subtract, type Vector } from '../model/geometry/vector.js';
 import { UNCHANGED } from '../model/mix.js';
+import type { SampledScene } from './atlas/texels.js';
+import type { Sources } from './lights/layers.js';
 import type { FormFactors } from './matrix/form-factors.js';
-import type { Hits } from './matrix/hemisphere.js';
+import { addGlow, collect, type Hits } from './matrix/hemisphere.js';
 import { tintOf } from './matrix/sparse-rows.js';
 import type { BrightTiles } from './photons/bright-tiles.js';
 import type { FirstHits } from './photons/first-hits.js';
@@ -18,6 +21,22 @@ function total(first: number, end: number, flux: (i: number, element: number) =>
   for (let element = first; element < end; element++)
     for (let k = 0; k < 3; k++) sums[k] += flux(4 * element + k, element);
   return sums;
+}
+
+/** The flux that a sky casts straight on the surfaces, by the cells' rays. The tiles have too few to tell it within 0.1%. */
+export async function measureSkyFlux(
+  kernel: Kernel,
+  sampled: SampledScene,
+  cells: Hits,
+  { sky }: Sources,
+): Promise<Vector> {
+  if (!sky.some((value) => value > 0)) return ORIGIN;
+  const { weights, firstOfSurface } = cells.patches;
+  return kernel.arena.scope(async () => {
+    const glow = addGlow(kernel.arena.vectors(cells.targets), sampled, cells.patches, { sky, broad: [] });
+    const irradiance = await collect(kernel, cells, glow);
+    return total(0, firstOfSurface[firstOfSurface.length - 2], (i, cell) => weights[cell] * irradiance[i]);
+  });
 }
 
 /** The shares of each tile's light that tints absorb, as vectors: on its way to other tiles, and on its way out. */
@@ -35,12 +54,13 @@ function sharesLostToTints({ patches: { count }, rows }: Hits): Float32Array[] {
 }
 
 /**
- * One layer's balance. What is emitted comes from the lights' own figures and their first hits, what is absorbed from
+ * One layer's balance. What is emitted comes from the lights' own figures, their first hits and `skyFlux`, what is absorbed from
  * the finished `irradiance` of the tiles, and what is lost after bouncing from the tiles' rays. On bright tiles, the
  * paths tell what is absorbed and lost.
  */
 export function balanceEnergy(
   firstHits: readonly FirstHits[],
+  skyFlux: Vector,
   { hits, frontShares, backShares }: FormFactors,
   { first, photons }: TileLight,
   irradiance: ArrayLike<number>,
@@ -56,13 +76,14 @@ export function balanceEnergy(
   const delivered = (start: number, end: number): Vector => total(start, end, (i) => photons?.delivered[i] ?? 0);
   const reflected = (i: number): number => first.reflected[i] + colors[i] * (irradiance[i] - first.direct[i]);
   return {
-    emitted: add(
+    emitted: [
       overLights(
         () => UNCHANGED,
         ({ front }) => front,
       ),
-      total(0, count, (i, tile) => weights[tile] * first.sky[i]),
-    ),
+      skyFlux,
+      total(0, count, (i, tile) => weights[tile] * first.hiddenSky[i]),
+    ].reduce(add),
     absorbed: [
       overLights(({ front, back, escaped }) => [front, back, escaped].reduce(subtract, UNCHANGED)),
       overOrdinary((i) => irradiance[i] - reflected(i) * (1 - tintedWithin[i] - tintedOutward[i])),

@@ -86,7 +86,12 @@ export async function computeBake(
         sampling,
       });
     }
-    return assembleBake(kernel, { scene, layout, layers, formFactors, bounces }, extras, stages.times);
+    return assembleBake(
+      kernel,
+      { scene, layout, layers, formFactors, bounces, cells: cells.hits },
+      extras,
+      stages.times,
+    );
   });
   if (grids.length === 0 && !scene.reflectionProbes?.length) return bake;
   const finished = { sampled, tiles, sky: formFactors.hits.sky, layers, bounces, scouted };

@@ -9,9 +9,8 @@ import { sum } from './vectors.js';
 export interface FirstLight {
   /** The radiosity of skies and broad emitters, for each target of the tiles' rays. */
   glow: Float64Array;
-  /** The irradiance from all of those, from the skies among them, and from the hidden skies. */
+  /** The irradiance from all of those, and from the hidden skies among them. */
   gathered: Float64Array;
-  sky: Float64Array;
   hiddenSky: Float64Array;
   /** The irradiance from lamps and compact emitters, and what `reflect` makes of it. */
   direct: Float32Array;
@@ -27,8 +26,8 @@ export async function findFirstLight(
   layer: LitLayer,
 ): Promise<FirstLight> {
   const { shown, hidden } = layer;
-  const [hiddenSkies, skies, broad] = [hidden, { ...shown, broad: [] }, { ...shown, sky: new Float32Array() }].map(
-    (sources) => addGlow(new Float64Array(4 * hits.targets), sampled, hits.patches, sources),
+  const [hiddenSkies, others] = [hidden, shown].map((sources) =>
+    addGlow(new Float64Array(4 * hits.targets), sampled, hits.patches, sources),
   );
   const irradianceFrom = async (glow: Float64Array): Promise<Float64Array> =>
     glow.some((value) => value > 0)
@@ -37,11 +36,9 @@ export async function findFirstLight(
         )
       : new Float64Array(4 * hits.patches.count);
   const hiddenSky = await irradianceFrom(hiddenSkies);
-  const sky = sum(await irradianceFrom(skies), hiddenSky);
   return {
-    glow: [hiddenSkies, skies, broad].reduce(sum),
-    gathered: sum(await irradianceFrom(broad), sky),
-    sky,
+    glow: sum(hiddenSkies, others),
+    gathered: sum(await irradianceFrom(others), hiddenSky),
     hiddenSky,
     direct: layer.tiles,
     reflected: await reflect(kernel, sampled, hits.patches, [layer.texels, layer.hiddenTexels]),
