@@ -3,6 +3,7 @@ import { LimitError } from '../model/errors.js';
 import { meshArea } from '../model/geometry/mesh.js';
 import { LIMITS } from '../model/limits.js';
 import type { Scene, SizedScene } from '../model/scene.js';
+import { totalOf } from '../model/total.js';
 import { tileGrade } from './atlas/charts.js';
 import { groupNames } from './lights/layers.js';
 import { peakBytes } from './memory.js';
@@ -47,7 +48,7 @@ export function estimateBake(scene: Scene): Estimate {
   const areas = surfaces.map(({ mesh, material }) => meshArea(mesh) * (materials[material].twoSided ? 2 : 1));
   const texelCounts = areas.map((area, i) => (area * surfaces[i].texelScale ** 2) / settings.texelSize ** 2);
   const tiledAreas = settings.tileSize ? areas : areas.map((area, i) => area / tileGrade(surfaces[i]) ** 2);
-  const [area, texels] = [tiledAreas, texelCounts].map((values) => values.reduce((a, b) => a + b, 0));
+  const [area, texels] = [tiledAreas, texelCounts].map((values) => totalOf(values));
   const triangles = surfaces.reduce((sum, { mesh }) => sum + mesh.indices.length / 3, 0);
   const layers = groupNames(scene).length + 1;
   const room = Math.min(LIMITS.texels, LIMITS.groupTexels / layers);

@@ -1,4 +1,5 @@
 import type { StageTime } from '../model/diagnostics.js';
+import { totalOf } from '../model/total.js';
 
 export interface Progress {
   /** The stage that is running. */
@@ -58,7 +59,7 @@ export class Stages {
   /** Says that this share of the running stage is done. */
   report(share: number): void {
     const shares = Object.values(this.#shares);
-    const total = (end?: number): number => shares.slice(0, end).reduce((a, b) => a + b, 0);
+    const total = (end?: number): number => totalOf(shares.slice(0, end));
     const done = total(Object.keys(SHARES).indexOf(this.#stage)) + share * this.#shares[this.#stage];
     this.#fraction = Math.max(this.#fraction, done / total());
     this.#onProgress?.({ stage: this.#stage, fraction: this.#fraction });

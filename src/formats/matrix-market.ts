@@ -1,5 +1,6 @@
 import type { Task, Workers } from '../compute/workers.js';
 import type { LinearSystem } from '../model/diagnostics.js';
+import { totalOf } from '../model/total.js';
 import { runInOrder } from './in-order.js';
 import { TextBuffer } from './text-buffer.js';
 
@@ -33,7 +34,7 @@ export async function* streamMatrix(
     [first, entries] = [row + 1, 0];
   }
   const counts = await Promise.all(jobs.map((job) => workers.run(COUNT_ENTRIES, job)));
-  const total = counts.reduce((sum, count) => sum + count, 0);
+  const total = totalOf(counts);
   yield Buffer.from(`%%MatrixMarket matrix coordinate real symmetric\n${size} ${size} ${total}\n`);
   yield* runInOrder(FORMAT_ROWS, jobs, workers);
 }

@@ -1,5 +1,6 @@
 import type { Mesh } from '../model/geometry/mesh.js';
 import { once } from '../model/once.js';
+import { totalOf } from '../model/total.js';
 import { findOutlines } from './find-outlines.js';
 import type { Branch, PlacedShape } from './graph/place-objects.js';
 import { quote } from './input/problems.js';
@@ -24,7 +25,7 @@ export function chooseDynamic(shapes: PlacedShape[], meshes: Mesh[], areas: numb
     const movers = once(moving, branch, () => new Map<number, number[]>());
     once(movers, mover, () => []).push(index);
   });
-  const half = areas.reduce((a, b) => a + b, 0) / 2;
+  const half = totalOf(areas) / 2;
   const isMost = (indices: number[]): boolean => indices.reduce((sum, index) => sum + areas[index], 0) > half;
   const groups = [...moving.values()].flatMap((movers) => [...movers.values()]);
   const lesser = groups.filter((group) => !isMost(group)).flat();

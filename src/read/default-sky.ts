@@ -5,6 +5,7 @@ import { dot, normalize, X_AXIS, Y_AXIS, Z_AXIS } from '../model/geometry/vector
 import type { Material, TextureImage } from '../model/material.js';
 import { once } from '../model/once.js';
 import type { Sky } from '../model/scene.js';
+import { totalOf } from '../model/total.js';
 import type { SceneDraft } from './graph/scene-graph.js';
 import { meanLuminance } from './images/texels.js';
 import type { Reading } from './input/reading.js';
@@ -43,7 +44,7 @@ export function lightByDefault(
     return Math.PI * luminance(emission[0], emission[1], emission[2]) * share * meshArea(mesh);
   });
   const area = surfaces.reduce((sum, { mesh }) => sum + meshArea(mesh), 0);
-  if (fluxes.reduce((a, b) => a + b, 0) >= FAINT * area) return [];
+  if (totalOf(fluxes) >= FAINT * area) return [];
 
   const [source] = sources;
   const name = basename(source?.file ?? draft.root.place.file);

@@ -1,5 +1,6 @@
 import { type Data, jobs, PILOT_STRATA } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
+import { totalOf } from '../../model/total.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { SourceRuns } from '../photons/sources.js';
 import type { Casters } from './casters.js';
@@ -46,7 +47,7 @@ function liveFields({ side }: Volleys, found: Float32Array, volley: number): Set
 function sharePhotons(volleys: Volleys, sources: SourceRuns, casters: Casters, texels: number, budget: number): number {
   const size = volleys.side ** 2;
   const sumOf = (values: Float32Array, volley: number): number =>
-    values.subarray(volley * size, (volley + 1) * size).reduce((a, b) => a + b);
+    totalOf(values.subarray(volley * size, (volley + 1) * size));
   const widest = new Float64Array(casters.count);
   let turned = 0;
   const lit = [...volleys.caster].flatMap((caster, volley) => {
@@ -62,7 +63,7 @@ function sharePhotons(volleys: Volleys, sources: SourceRuns, casters: Casters, t
     const cost = fields.reduce((sum, { field, share }) => sum + share * volleys.stretches[field], 0);
     return { flux, weight: Math.sqrt(flux * (section + 1)), fields, cost };
   });
-  const need = Math.max(widest.reduce((a, b) => a + b) / (WIDE * texels), turned / STRONG);
+  const need = Math.max(totalOf(widest) / (WIDE * texels), turned / STRONG);
   const rays = budget * Math.min(1, LEAST_SHARE + need);
   const total = lit.reduce((sum, { weight }) => sum + weight, 0);
   let strongest = 0;

@@ -1,6 +1,7 @@
 import { DROWNED_BATCH, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { strength } from '../../compute/shared.js';
+import { totalOf } from '../../model/total.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { gradeWeights } from '../atlas/tiles.js';
 import type { LitLayer } from '../lights/direct-light.js';
@@ -56,7 +57,7 @@ export async function guideBy(
     direct: arena.array(Float32Array, sampled.texels.count),
   };
   const weights = gradeWeights(sampled, patches);
-  const area = weights.reduce((sum, weight) => sum + weight, 0);
+  const area = totalOf(weights);
   let first = 1;
   for (const [index, layer] of layers.entries()) {
     const { photons, gathered } = tiles[index];

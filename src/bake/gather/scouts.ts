@@ -1,6 +1,7 @@
 import type { Arena } from '../../compute/arena.js';
 import { type Data, jobs, KEY_LIGHTS, LIGHT_NODE_ROWS, SIGHTINGS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
+import { totalOf } from '../../model/total.js';
 import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { gradeWeights } from '../atlas/tiles.js';
@@ -9,6 +10,9 @@ import type { TileLight } from '../solve/tile-system.js';
 
 /** A layer's virtual lights, and what each tile sees of them. */
 export type Scouted = Pick<Data, 'virtualLights' | 'lightTree' | 'scouts'>;
+
+/** Light below this share of the layer's mean is mostly the solver's error, so noise is measured against no less. */
+const FAINTEST = 1e-5;
 
 /** One for each path that reflects any light. */
 function listVirtualLights(arena: Arena, { paths, fluxes }: PhotonLight): Data['virtualLights'] {
@@ -53,6 +57,8 @@ function allocateScouts(
   );
   const irradiance = arena.array(Float32Array, count);
   for (let i = 0; i < gathered.length; i++) if (i % 4 < 3) irradiance[i >> 2] += gathered[i] + first.direct[i];
+  const [flux, area] = [irradiance.map((lux, tile) => lux * weights[tile]), weights].map(totalOf);
+  for (let tile = 0; tile < count; tile++) if (irradiance[tile] > 0) irradiance[tile] += (FAINTEST * flux) / area;
   const [counts, sightings] = [1, SIGHTINGS].map((size) => arena.array(Int32Array, size * count));
   return { irradiance, widths, shares: arena.vectors(count), counts, sightings };
 }

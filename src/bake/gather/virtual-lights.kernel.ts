@@ -38,7 +38,7 @@ import { guide, neighbours } from './tables.kernel';
 
 /** For each tile. */
 export declare namespace scouts {
-  /** All its irradiance, summed over the channels. */
+  /** All its irradiance, summed over the channels. If it has any, that is never so little that its square is lost. */
   const irradiance: Floats;
   /** As a share of a whole tile's, up to 1. */
   const widths: Floats;

@@ -1,6 +1,7 @@
 import { APART, type Data, FACETS, LINEAR, RODS, SHADOWLESS, SUNS, UNBROKEN } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { add, dot, length, ORIGIN, scale, subtract, type Vector, vectorAt } from '../../model/geometry/vector.js';
+import { totalOf } from '../../model/total.js';
 import { type Member, WORLD_FRAME } from './members.js';
 
 type Clusters = Data['clusters'];
@@ -48,7 +49,7 @@ function fitBox(members: Member[]): Box {
   const own = boxAround(members, frame);
   if (frame === WORLD_FRAME || members.length === 1) return own;
   const aligned = boxAround(members, WORLD_FRAME);
-  const [ownSize, alignedSize] = [own, aligned].map((box) => sidesOf(box).reduce((a, b) => a + b));
+  const [ownSize, alignedSize] = [own, aligned].map((box) => totalOf(sidesOf(box)));
   return alignedSize < ownSize ? aligned : own;
 }
 

@@ -2,6 +2,7 @@ import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { EFFORTS, type Effort } from '../../model/effort.js';
 import type { Scene } from '../../model/scene.js';
+import { totalOf } from '../../model/total.js';
 import { average, type Patches, paint } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { buildClusters } from './clusters.js';
@@ -67,7 +68,7 @@ export async function directLight(
   await kernel.arena.scope(async () => {
     const lights = await tabulateLights(kernel, sampled, sources);
     if (!lights) return;
-    const ambient = (LEAST_DAYLIGHT * 3 * sources.sky.reduce((a, b) => a + b, 0)) / sources.sky.length;
+    const ambient = (LEAST_DAYLIGHT * 3 * totalOf(sources.sky)) / sources.sky.length;
     const direct = { ...lights.direct, irradiance, samples: effort.shadowSamples, ambient };
     const moments = { wanted: Number(!!directions), sums: directions?.moments ?? kernel.arena.vectors(0) };
     await jobs.lightBlock(kernel, sampled.blocks.count, { ...sampled, ...lights, direct, moments }, { long: true });
@@ -83,7 +84,7 @@ export async function lightLayers(
   tiles: Patches,
 ): Promise<LitLayer[]> {
   await paint(kernel, sampled, tiles);
-  const area = tiles.areas.reduce((a, b) => a + b, 0);
+  const area = totalOf(tiles.areas);
   const unlit = splitLayers(scene, await findEmitters(kernel, scene, sampled, area), skyGridFor(scene.lights));
   const effort = EFFORTS[scene.settings.quality];
   const layers: LitLayer[] = [];

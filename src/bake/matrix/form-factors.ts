@@ -1,6 +1,7 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
+import { totalOf } from '../../model/total.js';
 import { wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { chartOfTile, gradeWeights } from '../atlas/tiles.js';
@@ -41,7 +42,7 @@ export async function estimateFormFactors(
   const { arena } = kernel;
   const { count } = tiles.patches;
   const weights = gradeWeights(sampled, tiles.patches);
-  const area = weights.reduce((sum, weight) => sum + weight, 0);
+  const area = totalOf(weights);
   const flux = weights.reduce((sum, weight, tile) => sum + weight * brightness[tile], 0);
   const wholeTiles = area / wholeArea(weights);
   const few = Math.min(FEW_TILES, sampled.texels.count / 4 + 500);

@@ -1,5 +1,6 @@
 import type { Data } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
+import { totalOf } from '../../model/total.js';
 import type { Seams } from '../atlas/mend.js';
 import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
@@ -172,7 +173,7 @@ export async function findBrightTiles(
   const strongest = found.sort((a, b) => areasLit[b] - areasLit[a]).slice(0, MAX_TILES);
   const chosen = await shareWithTwins(kernel, sampled, patches, strongest, areasLit);
   const total = chosen.reduce((sum, tile) => sum + Math.sqrt(areasLit[tile]), 0);
-  const wellLit = Math.min(WELL_LIT.tiles * wholeArea(areas), WELL_LIT.share * areas.reduce((a, b) => a + b));
+  const wellLit = Math.min(WELL_LIT.tiles * wholeArea(areas), WELL_LIT.share * totalOf(areas));
   const lit = chosen.reduce((sum, tile) => sum + areasLit[tile], 0);
   const paths = Math.ceil(mostPaths * Math.min(1, Math.sqrt(lit / wellLit)));
   const bright = {

@@ -1,6 +1,7 @@
 import { jobs, PHOTON_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { add, ORIGIN, scale, type Vector, vectorAt } from '../../model/geometry/vector.js';
+import { totalOf } from '../../model/total.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { isSun, type Light, type SourceTable, tabulateSources } from './sources.js';
 
@@ -61,7 +62,7 @@ export function traceFirstHits(
     const sources = tabulateSources(arena, triangles, lights);
     const fluxes = sources.lights.map((_, index) => fluxOf(sources, index, triangles.radius));
     const strengths = fluxes.map(([red, green, blue]) => red + green + blue);
-    const photons = Math.min(budget, PHOTONS_A_TRIANGLE * triangles.count) / strengths.reduce((a, b) => a + b, 0);
+    const photons = Math.min(budget, PHOTONS_A_TRIANGLE * triangles.count) / totalOf(strengths);
     const firstRay = arena.array(Int32Array, lights.length + 1);
     for (const [i, strength] of strengths.entries()) {
       firstRay[i + 1] = firstRay[i] + Math.max(MIN_PHOTONS, Math.round(photons * strength));

@@ -1,5 +1,6 @@
 import { color, isBlack, luminance, type Rgb } from '../../model/color.js';
 import { add, scale } from '../../model/geometry/vector.js';
+import { totalOf } from '../../model/total.js';
 import { covering, filterOf, MID_GREY } from '../graph/stock-materials.js';
 import { maskTexture } from '../images/combine-textures.js';
 import { luminanceOf } from '../images/texels.js';
@@ -100,7 +101,7 @@ async function masked({ behind, ...front }: Look, { rgb, texture }: Paint): Prom
 /** The heaviest of the looks, with the means of their colours and shares. `map` tells where the second of two lies. */
 async function mix(looks: Look[], weights: number[], map?: Paint): Promise<Look> {
   const given = looks.map((_, i) => Math.max(0, weights[i] ?? 0));
-  const total = given.reduce((a, b) => a + b, 0);
+  const total = totalOf(given);
   const shares = given.map((share) => share / Math.max(1, total));
   const { mirror, translucency, ...heaviest } =
     looks[shares.indexOf(shares.reduce((a, b) => Math.max(a, b), 0))] ?? MID_GREY;

@@ -5,6 +5,7 @@ import { InputError, KilnError, LimitError, type Place } from '../../model/error
 import type { Mesh } from '../../model/geometry/mesh.js';
 import { normalizeAll } from '../../model/geometry/transform.js';
 import { LIMITS } from '../../model/limits.js';
+import { totalOf } from '../../model/total.js';
 import { checkLimit } from '../input/check-limit.js';
 import { fail } from '../input/problems.js';
 import { readBytes } from '../input/read-bytes.js';
@@ -66,7 +67,7 @@ async function unpackMesh(archive: Archive, index: number, file: string, place: 
   checkLimit('triangles', triangles, { file }, 'simplify the mesh');
   const widths = [3, flags & FLAGS.normals ? 3 : 0, flags & FLAGS.uvs ? 2 : 0, flags & FLAGS.colors ? 3 : 0];
   const precision = flags & FLAGS.double ? 8 : 4;
-  const size = counts + 16 + vertices * precision * widths.reduce((a, b) => a + b) + 12 * triangles;
+  const size = counts + 16 + vertices * precision * totalOf(widths) + 12 * triangles;
   archive.unpacked += size;
   if (archive.unpacked > LIMITS.fileBytes) {
     const message = `once unpacked, its meshes are over ${LIMITS.fileBytes / 2 ** 20} MB; simplify them`;

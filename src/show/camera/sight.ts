@@ -6,6 +6,7 @@ import type { Workers } from '../../compute/workers.js';
 import type { Bake } from '../../model/bake.js';
 import { add, subtract, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import type { Camera } from '../../model/scene.js';
+import { totalOf } from '../../model/total.js';
 
 /** What a line of sight meets. */
 export interface Glimpse {
@@ -66,7 +67,7 @@ function listParts({ surfaces, tiles }: Bake): Part[] {
   const sized = surfaces.map(({ meshes, material, firstTile, tileCount }) => {
     const fronts = meshes.filter(({ back }) => !back);
     const count = fronts.reduce((sum, { indices }) => sum + indices.length / 3, 0);
-    const area = tiles.area.subarray(firstTile, firstTile + tileCount).reduce((a, b) => a + b, 0);
+    const area = totalOf(tiles.area.subarray(firstTile, firstTile + tileCount));
     return { fronts, material, count, size: area / (count || 1) };
   });
   const parts: Part[] = [];

@@ -1,6 +1,8 @@
 // Light that is concentrated on a small area before it spreads through a room.
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { Kernel } from '../../../dist/compute/kernel.js';
 import { imbalanceOf } from '../../../dist/model/diagnostics.js';
+import { EFFORTS } from '../../../dist/model/effort.js';
 import {
   BLACK,
   bakeBody,
@@ -114,4 +116,20 @@ test('a bright spot casts a shadow of its own, with a sharp edge', async () => {
     expect(relativeGap(at([0.5, 0, z]), open)).toBeLessThan(0.05);
     expect(at([0.7, 0, z])).toBeLessThan(0.05 * open);
   }
+});
+
+test('a sealed room with next to no light does not lift the budget of virtual lights', async () => {
+  const { run } = Kernel.prototype;
+  const rounds = [];
+  const spy = vi.spyOn(Kernel.prototype, 'run').mockImplementation(function (job, count, data, options) {
+    if (job.name === 'gatherVirtualLights') rounds.push(data.virtualGather.samples.reduce((a, b) => a + b));
+    return run.call(this, job, count, data, options);
+  });
+  await bakeBody(
+    `<room min="0 0 0" max="3 2.4 3"/><point-light position="1.2 2.397 1.4" intensity="100"/>
+     <room min="4 0 0" max="7 2.4 3"/><point-light position="5 1 1" intensity="1e-25"/>`,
+    { texelSize: 0.1, quality: 'draft' },
+  ).finally(() => spy.mockRestore());
+  expect(rounds).toHaveLength(2);
+  for (const samples of rounds) expect(samples).toBeLessThan(3 * EFFORTS.draft.virtualSamples);
 });
