@@ -7,7 +7,6 @@ import {
   eachAxis,
   length,
   normalize,
-  scale,
   subtract,
   type Vector,
   vectorAt,
@@ -124,49 +123,72 @@ export function sampleProbes(
   if (!probes || !light) throw new OptionError('the bake has no light probes; bake it with --probes');
   if (!(length(position) < Infinity && length(normal) > 0 && length(normal) < Infinity))
     throw new OptionError('the position and the normal must be three numbers each, and the normal not zero');
-  const gaps = probes.grids.map((grid) => length(subtract(position, nearestIn(grid, position))));
-  const index = gaps.indexOf(Math.min(...gaps));
-  const grid = probes.grids[index];
-  const { counts } = grid;
-  const [first, step, spacing] = [probeCount(...probes.grids.slice(0, index)), stepOf(grid), spacingOf(grid)];
-  const within = subtract(nearestIn(grid, position), grid.min);
-  const facing = normalize(normal);
-  const terms = termsAt(facing, probes.sun);
+  return probeSampler(probes, light)(position, normalize(normal));
+}
+
+/** `sampleProbes`, for many points that need no checking. */
+export function probeSampler(probes: Probes, light: Float32Array): (position: Vector, normal: Vector) => Rgb {
+  const { grids, sun, walls } = probes;
+  const lattices = grids.map((grid, index) => ({
+    first: probeCount(...grids.slice(0, index)),
+    step: stepOf(grid),
+    spacing: spacingOf(grid),
+  }));
   // RGB, and the weight.
-  const [front, back] = [
-    [0, 0, 0, 0],
-    [0, 0, 0, 0],
-  ];
-  for (let corner = 0; corner < 8; corner++) {
-    const place = eachAxis((k) => Math.min(counts[k] - 2, Math.floor(within[k] / step[k])) + ((corner >> k) & 1));
-    const probe = first + place[0] + counts[0] * (place[1] + counts[1] * place[2]);
-    const offset = eachAxis((k) => within[k] - place[k] * step[k]);
-    const [x, y, z] = eachAxis((k) => 1 - Math.abs(offset[k]) / step[k]);
-    const past = pastWalls(probes.walls, 8 * probe + corner, scale(offset, 1 / spacing));
-    const weight = (x * y * z + PROBE_WEIGHT.floor) / (1 + past / PROBE_WEIGHT.reach) ** PROBE_WEIGHT.power;
-    const cosine = -dot(offset, facing) / (length(offset) + 1e-6 * spacing);
-    const inFront = Math.max(0, Math.min(1, 0.5 + cosine / (2 * BEHIND.edge)));
-    for (let c = 0; c < 4; c++) {
-      const value =
-        c < 3 ? terms.reduce((sum, term, i) => sum + term * light[3 * (COEFFICIENTS * probe + i) + c], 0) : 1;
-      front[c] += weight * inFront * Math.max(0, value);
-      back[c] += weight * (1 - inFront) * Math.max(0, value);
+  const [front, back] = [new Float64Array(4), new Float64Array(4)];
+  // From a probe to the point, in spacings.
+  const offset: [number, number, number] = [0, 0, 0];
+  return (position, normal) => {
+    const gaps = grids.map((grid) => length(subtract(position, nearestIn(grid, position))));
+    const index = gaps.indexOf(Math.min(...gaps));
+    const { counts, min } = grids[index];
+    const { first, step, spacing } = lattices[index];
+    const within = subtract(nearestIn(grids[index], position), min);
+    const cell = eachAxis((k) => Math.min(counts[k] - 2, Math.floor(within[k] / step[k])));
+    const terms = termsAt(normal, sun);
+    front.fill(0);
+    back.fill(0);
+    for (let corner = 0; corner < 8; corner++) {
+      let probe = 0;
+      let trilinear = 1;
+      for (let k = 2; k >= 0; k--) {
+        const place = cell[k] + ((corner >> k) & 1);
+        probe = probe * counts[k] + place;
+        offset[k] = (within[k] - place * step[k]) / spacing;
+        trilinear *= 1 - Math.abs(within[k] / step[k] - place);
+      }
+      probe += first;
+      const past = pastWalls(walls, 8 * probe + corner, offset);
+      const fading = past > 0 ? (1 + past / PROBE_WEIGHT.reach) ** PROBE_WEIGHT.power : 1;
+      const weight = (trilinear + PROBE_WEIGHT.floor) / fading;
+      const cosine = -dot(offset, normal) / (length(offset) + 1e-6);
+      const inFront = Math.max(0, Math.min(1, 0.5 + cosine / (2 * BEHIND.edge)));
+      for (let c = 0; c < 4; c++) {
+        const value = c < 3 ? irradianceOf(light, probe, terms, c) : 1;
+        front[c] += weight * inFront * value;
+        back[c] += weight * (1 - inFront) * value;
+      }
     }
-  }
-  const total = front[3] + back[3];
-  return eachAxis((c) => {
-    const ahead = (front[c] + BEHIND.trust * (front[c] + back[c])) / (front[3] + BEHIND.trust * total);
-    return (front[c] + Math.min(back[c], BEHIND.brighter * ahead * back[3])) / total;
-  });
+    const total = front[3] + back[3];
+    return eachAxis((c) => {
+      const ahead = (front[c] + BEHIND.trust * (front[c] + back[c])) / (front[3] + BEHIND.trust * total);
+      return (front[c] + Math.min(back[c], BEHIND.brighter * ahead * back[3])) / total;
+    });
+  };
+}
+
+function irradianceOf(light: Float32Array, probe: number, terms: number[], channel: number): number {
+  let sum = 0;
+  for (let i = 0; i < COEFFICIENTS; i++) sum += terms[i] * light[3 * (COEFFICIENTS * probe + i) + channel];
+  return Math.max(0, sum);
 }
 
 /** How far a point lies past the walls that a probe has in one cell, in spacings. */
-function pastWalls(walls: Int8Array, cell: number, [x, y, z]: Vector): number {
+function pastWalls(walls: Int8Array, cell: number, point: Vector): number {
   let past = 0;
-  for (let at = 4 * WALLS_A_CELL * cell, end = at + 4 * WALLS_A_CELL; at < end; at += 4)
-    past = Math.max(
-      past,
-      (walls[at] * x + walls[at + 1] * y + walls[at + 2] * z) / NORMAL_UNIT - walls[at + 3] / DISTANCE_UNIT,
-    );
+  for (let at = 4 * WALLS_A_CELL * cell, end = at + 4 * WALLS_A_CELL; at < end; at += 4) {
+    const along = walls[at] * point[0] + walls[at + 1] * point[1] + walls[at + 2] * point[2];
+    past = Math.max(past, along / NORMAL_UNIT - walls[at + 3] / DISTANCE_UNIT);
+  }
   return past;
 }

@@ -1,29 +1,22 @@
 import potpack from 'potpack';
 import { sharedArray, sharedCopy } from '../../compute/shared.js';
+import type { Workers } from '../../compute/workers.js';
 import type { Atlas, Bake, BakedMesh, Lighting } from '../../model/bake.js';
 import { type Mesh, unweld } from '../../model/geometry/mesh.js';
 import { turnOver } from '../../model/geometry/transform.js';
-import {
-  add,
-  cross,
-  dot,
-  length,
-  normalize,
-  scale,
-  subtract,
-  type Vector,
-  vectorAt,
-} from '../../model/geometry/vector.js';
-import { sampleProbes } from '../../model/probes.js';
+import { cross, length, subtract } from '../../model/geometry/vector.js';
 import type { DynamicSurface } from '../../model/scene.js';
+import { batchMeshes } from './batches.js';
+import { cornersOf, directionOf, FILL_SQUARES } from './fill-squares.js';
 
 /** Samples along a triangle's side: one for each few texels of the bake, within these bounds. */
 const TEXELS_APART = 4;
 const MAX_SAMPLES = 12;
+/** Fewer do not repay a thread's compiling the code for itself. */
+const TEXELS_PER_THREAD = 100_000;
 
-/** A triangle's square of texels. Its corners lie at the middles of three corner texels. */
-interface Cell {
-  mesh: Mesh;
+/** A triangle's square of texels. */
+interface Square {
   triangle: number;
   uvs: Float32Array;
   x: number;
@@ -32,22 +25,25 @@ interface Cell {
   h: number;
 }
 
-/** Dynamic surfaces, and their atlas as these probes light it. */
-interface Lit extends Pick<Bake, 'surfaces'>, Pick<Lighting, 'probes'> {
+/** Dynamic surfaces, and their atlas. */
+interface Lit extends Pick<Bake, 'surfaces'> {
   atlas: Atlas;
   texels: Float32Array;
 }
 
 /** Metering, each picture and each tracer need it, and it takes a second for a large character. */
-const litBefore = new WeakMap<DynamicSurface[], Lit>();
+const litBefore = new WeakMap<DynamicSurface[], Pick<Lighting, 'probes'> & { lit: Promise<Lit> }>();
 
 /** The bake with its dynamic surfaces at rest among the others, lit in an atlas of their own that has no tiles. */
-export function withDynamicLit(bake: Bake): Bake {
+export async function withDynamicLit(bake: Bake, workers: Workers): Promise<Bake> {
   const { dynamic, lighting } = bake;
   if (!dynamic?.length) return bake;
   const known = litBefore.get(dynamic);
-  const lit = known && known.probes === lighting.probes ? known : lightDynamic(bake, dynamic);
-  litBefore.set(dynamic, lit);
+  const lighted = known && known.probes === lighting.probes ? known.lit : lightDynamic(bake, dynamic, workers);
+  litBefore.set(dynamic, { probes: lighting.probes, lit: lighted });
+  // A picture that was stopped must not fail the next.
+  lighted.catch(() => litBefore.delete(dynamic));
+  const lit = await lighted;
   return {
     ...bake,
     dynamic: undefined,
@@ -57,8 +53,8 @@ export function withDynamicLit(bake: Bake): Bake {
   };
 }
 
-function lightDynamic(bake: Bake, dynamic: DynamicSurface[]): Lit {
-  const cells: Cell[] = [];
+async function lightDynamic(bake: Bake, dynamic: DynamicSurface[], workers: Workers): Promise<Lit> {
+  const squares: Square[] = [];
   const surfaces = dynamic.map(({ id, names, material, mesh: front }) => {
     const sides = bake.materials[material].twoSided ? [front, turnOver(front)] : [front];
     const meshes = sides.map((side, back): BakedMesh => {
@@ -68,7 +64,7 @@ function lightDynamic(bake: Bake, dynamic: DynamicSurface[]): Lit {
         const [a, b, c] = cornersOf(mesh.positions, triangle);
         const reach = Math.max(length(subtract(b, a)), length(subtract(c, a))) / bake.settings.texelSize;
         const size = Math.min(MAX_SAMPLES, 2 + Math.floor(reach / TEXELS_APART));
-        cells.push({ mesh, triangle, uvs, x: 0, y: 0, w: size, h: size });
+        squares.push({ triangle, uvs, x: 0, y: 0, w: size, h: size });
       }
       return {
         atlas: bake.atlases.length,
@@ -86,15 +82,22 @@ function lightDynamic(bake: Bake, dynamic: DynamicSurface[]): Lit {
     });
     return { id, names, material, lightmap: false, meshes, firstTile: 0, tileCount: 0 };
   });
-  const { w: width, h: height } = potpack(cells);
+  const { w: width, h: height } = potpack(squares);
+  for (const { triangle, uvs, x, y, w } of squares) {
+    const [u, v] = [(x + 0.5) / width, (y + 0.5) / height];
+    uvs.set([u, v, u + (w - 1) / width, v, u, v + (w - 1) / height], 6 * triangle);
+  }
   const atlas = { width, height, previewOnly: true, tileMap: new Int32Array(0) };
   const texels = sharedArray(Float32Array, 3 * width * height);
-  for (const cell of cells) fill(bake, cell, atlas, texels);
-  return { probes: bake.lighting.probes, surfaces, atlas, texels };
-}
-
-function cornersOf(values: ArrayLike<number>, triangle: number): Vector[] {
-  return [0, 1, 2].map((corner) => vectorAt(values, 3 * triangle + corner));
+  const { probes, origin } = bake;
+  const light = bake.lighting.probes;
+  if (probes && light) {
+    const meshes = batchMeshes(surfaces).map(({ mesh }) => mesh);
+    const parts = Math.min(workers.threads, Math.ceil((width * height) / TEXELS_PER_THREAD));
+    const job = { probes, light, origin, meshes, atlas, texels, parts };
+    await Promise.all(Array.from({ length: parts }, (_, part) => workers.run(FILL_SQUARES, { ...job, part })));
+  }
+  return { surfaces, atlas, texels };
 }
 
 function withNormals(mesh: Mesh): Mesh {
@@ -106,34 +109,4 @@ function withNormals(mesh: Mesh): Mesh {
     normals.set([...normal, ...normal, ...normal], 9 * triangle);
   }
   return { ...mesh, normals };
-}
-
-function directionOf(vector: Vector): Vector {
-  return dot(vector, vector) > 0 ? normalize(vector) : [0, 1, 0];
-}
-
-function fill(
-  bake: Bake,
-  { mesh, triangle, uvs, x: left, y: top, w: size }: Cell,
-  { width, height }: Atlas,
-  texels: Float32Array,
-): void {
-  const last = size - 1;
-  const [u, v] = [(left + 0.5) / width, (top + 0.5) / height];
-  uvs.set([u, v, u + last / width, v, u, v + last / height], 6 * triangle);
-  if (!bake.probes) return;
-  const [positions, normals] = [mesh.positions, mesh.normals as Float32Array].map((values) =>
-    cornersOf(values, triangle),
-  );
-  for (let y = 0; y < size; y++) {
-    for (let x = 0; x < size; x++) {
-      const at = 3 * ((top + y) * width + left + x);
-      const mix = ([a, b, c]: Vector[]): Vector =>
-        add(scale(a, 1 - (x + y) / last), add(scale(b, x / last), scale(c, y / last)));
-      if (x + y <= last) texels.set(sampleProbes(bake, mix(positions), directionOf(mix(normals))), at);
-      // Past the long side, the light goes on in a plane, so that bilinear lookups within are linear.
-      else
-        for (let c = at; c < at + 3; c++) texels[c] = texels[c - 3] + texels[c - 3 * width] - texels[c - 3 * width - 3];
-    }
-  }
 }

@@ -25,7 +25,7 @@ const mipmapsOf = new WeakMap<TextureImage, Mipmaps>();
 
 /** Builds each texture's mipmaps, unless an earlier preview has. */
 export async function previewSceneOf(given: Bake, workers: Workers): Promise<PreviewScene> {
-  const bake = await withSharpTextures(withDynamicLit(given));
+  const bake = await withSharpTextures(await withDynamicLit(given, workers));
   const normalMaps = await readNormalMaps(bake);
   const data = new Set(normalMaps.map((map) => map?.image));
   const images = bake.materials.flatMap(({ texture, emissionTexture }) => [texture?.image, emissionTexture?.image]);

@@ -60,7 +60,7 @@ async function traceReflections(
 
 /** Traces rays through a finished bake, for the highlights and reflections of a preview. */
 export async function createTracer(given: Bake, workers: Workers): Promise<Tracer> {
-  const bake = withDynamicLit(given);
+  const bake = await withDynamicLit(given, workers);
   const kernel = await loadKernel(workers);
   // Which way a ray crosses a solid's face tells whether it goes in or out, so a dynamic one has no turned-over copy either.
   const parts = bake.surfaces.flatMap(({ meshes, material }) =>

@@ -22,7 +22,7 @@ const SAMPLER = { magFilter: 9729, minFilter: 9729, wrapS: WRAP_MODES.clamp, wra
 
 /** Writes `baked.glb`: unlit materials whose textures hold what the first camera's preview shows, less highlights. */
 export async function encodeBakedGlb(given: Bake, workers: Workers): Promise<Uint8Array> {
-  const bake = withDynamicLit(given);
+  const bake = await withDynamicLit(given, workers);
   const scene = await previewSceneOf(bake, workers);
   const maps = await Promise.all(bake.atlases.map((_, atlas) => paintAtlas(bake, scene, atlas, workers)));
   const glb = new GlbBuilder(bake.name);
