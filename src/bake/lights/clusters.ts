@@ -1,7 +1,6 @@
 import { APART, type Data, FACETS, LINEAR, RODS, SHADOWLESS, SUNS, UNBROKEN } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { add, dot, length, ORIGIN, scale, subtract, type Vector, vectorAt } from '../../model/geometry/vector.js';
-import { totalOf } from '../../model/total.js';
 import { type Member, WORLD_FRAME } from './members.js';
 
 type Clusters = Data['clusters'];
@@ -10,7 +9,7 @@ type Clusters = Data['clusters'];
 const LONG = 500;
 /** Lights that differ in these are never taken as one. */
 const WAYS = SUNS | LINEAR | SHADOWLESS;
-/** The share of its box's largest side that an emitter must shine from, to cast a single shadow. */
+/** The share of three sides of its box that an emitter must shine from, to cast a single shadow. */
 const FILLED = 0.4;
 
 /** So few lamps with no radius are quicker to draw one by one than to sample as one. */
@@ -39,8 +38,8 @@ function boxAround(members: Member[], frame: readonly Vector[]): Box {
   return box;
 }
 
-function sidesOf({ halves: [a, b, c] }: Box): number[] {
-  return [4 * a * b, 4 * b * c, 4 * c * a];
+function halfAreaOf({ halves: [a, b, c] }: Box): number {
+  return 4 * (a * b + b * c + c * a);
 }
 
 /** Along the world's axes or those of the largest member, whichever is tighter. */
@@ -49,8 +48,7 @@ function fitBox(members: Member[]): Box {
   const own = boxAround(members, frame);
   if (frame === WORLD_FRAME || members.length === 1) return own;
   const aligned = boxAround(members, WORLD_FRAME);
-  const [ownSize, alignedSize] = [own, aligned].map((box) => totalOf(sidesOf(box)));
-  return alignedSize < ownSize ? aligned : own;
+  return halfAreaOf(aligned) < halfAreaOf(own) ? aligned : own;
 }
 
 function sumOf(members: Member[], of: 'center' | 'axis' | 'power', weighted: boolean): Vector {
@@ -97,7 +95,7 @@ function describe(clusters: Clusters, cluster: number, members: Member[]): void 
     concentration += (member.weight / weight) ** 2 / member.area;
   }
   const box = fitBox(members);
-  const unbroken = members.length === 1 || radius === 0 || 1 / concentration > FILLED * Math.max(...sidesOf(box));
+  const unbroken = members.length === 1 || radius === 0 || 1 / concentration > FILLED * halfAreaOf(box);
   const unlike = any & SUNS || (any & WAYS) !== all || members.some(({ range }) => range);
   const few = radius > 0 && members.length <= FEW && members.every(({ hull }) => hull.length === 1);
   const apart = members.length > 1 && (unlike || few);

@@ -1,9 +1,8 @@
 import type { Kernel } from '../../compute/kernel.js';
 import { boundsOf, subtract } from '../../model/geometry/vector.js';
-import { once } from '../../model/once.js';
 import type { Scene } from '../../model/scene.js';
 import type { SampledScene } from '../atlas/texels.js';
-import { cutFacets, type Facet } from './facets.js';
+import { cutFacets, type Facet, groupFacets } from './facets.js';
 
 /** The facets of one connected component of one material. */
 export interface Emitter {
@@ -15,12 +14,6 @@ export interface Emitter {
 
 /** Emitters of like brightness are broad once they cover this share of the scene's surface. */
 const BROAD = 1 / 8;
-
-function groupFacets<Key>(facets: Facet[], keyOf: (facet: Facet) => Key): Map<Key, Facet[]> {
-  const groups = new Map<Key, Facet[]>();
-  for (const facet of facets) once(groups, keyOf(facet), () => []).push(facet);
-  return groups;
-}
 
 /** The area that a ray has to choose from: the surfaces', or that of the box around them if the scene is sparse. */
 function areaInView({ vertices }: SampledScene, tileArea: number): number {

@@ -15,6 +15,7 @@ import {
   vectorAt,
 } from '../../model/geometry/vector.js';
 import type { Material } from '../../model/material.js';
+import { once } from '../../model/once.js';
 import type { Scene } from '../../model/scene.js';
 
 /** A triangle of even radiance that shines from its front. */
@@ -26,6 +27,12 @@ export interface Facet {
   /** In m². */
   area: number;
   radiance: Vector;
+}
+
+export function groupFacets<Key>(facets: Facet[], keyOf: (facet: Facet) => Key): Map<Key, Facet[]> {
+  const groups = new Map<Key, Facet[]>();
+  for (const facet of facets) once(groups, keyOf(facet), () => []).push(facet);
+  return groups;
 }
 
 /** Rays end short of an emitter by more than they start above a surface, so that a texel never sees its own plane. */

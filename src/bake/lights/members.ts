@@ -17,6 +17,7 @@ import {
 import type { Emitter } from './emitters.js';
 import { type Facet, liftOf } from './facets.js';
 import type { Lamp } from './layers.js';
+import { joinPanels } from './panels.js';
 import { coneOf, depthOf, type Profiles, RADIANS } from './profiles.js';
 import { findRod, type Rod } from './rods.js';
 
@@ -111,7 +112,7 @@ export function emitterMembers({ facets }: Emitter, triangles: Triangles): Membe
   const rod = findRod(facets);
   if (!rod) {
     const sum = facets.reduce((total, { center }) => add(total, center), ORIGIN);
-    return facetMembers(facets, scale(sum, 1 / facets.length), triangles).map(memberOf);
+    return facetMembers(joinPanels(facets), scale(sum, 1 / facets.length), triangles).map(memberOf);
   }
   const lift = facets.reduce((most, facet) => Math.max(most, liftOf(triangles, facet.triangle)), 0);
   const [first, last] = [facets[0].triangle, facets[facets.length - 1].triangle];

@@ -9,11 +9,13 @@ import { RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { coneDirection, onDisc } from '../../compute/sampling.kernel';
 import {
+  add,
   addScaled,
-  blend,
   clamp,
   cross,
   dot,
+  dotFour,
+  dots,
   length,
   mix,
   normalize,
@@ -23,13 +25,27 @@ import {
   sub,
   sum,
   tangentOf,
+  upper,
+  vector,
   withW,
   wOf,
   xOf,
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { FACETS, has, isLeaf, RODS, radiusOf, SPOTS, SUNS, shapeOf, strengthAt } from './clusters.kernel';
+import {
+  FACETS,
+  gap,
+  has,
+  isLeaf,
+  RODS,
+  radiusOf,
+  SPOTS,
+  SUNS,
+  shapeOf,
+  strengthAt,
+  UNBROKEN,
+} from './clusters.kernel';
 import { SHORT_OF } from './footprint.kernel';
 import { clusters } from './tables.kernel';
 
@@ -188,14 +204,25 @@ function drawRod(leaf: i32, low: f32, high: f32): void {
   }
 }
 
-/** About the irradiance from a triangle, as against others of its size and plane. */
-function weighTriangle(a: v128, b: v128, c: v128): f32 {
-  const from = surface.center;
-  const height =
-    max(dot(sub(a, from), surfaceNormal), max(dot(sub(b, from), surfaceNormal), dot(sub(c, from), surfaceNormal))) +
-    surface.reach(surfaceNormal);
-  const distance = length(sub(blend(a, b, c, 1.0 / 3, 1.0 / 3), from)) + surface.radius + length(sub(c, a)) / 4;
-  return clamp(height / distance, 0, 1) / (distance * distance * distance);
+/**
+ * About the irradiance from a triangle of unit radiance: its solid angle, after van Oosterom and Strackee, times the mean
+ * cosine of its corners. It is 0 only if the triangle lies below the horizon of the whole surface.
+ */
+function weighTriangle(first: v128, second: v128, third: v128): f32 {
+  const a = sub(first, surface.center);
+  const b = sub(second, surface.center);
+  const c = sub(third, surface.center);
+  const xs = f32x4(xOf(a), xOf(b), xOf(c), 0);
+  const ys = f32x4(yOf(a), yOf(b), yOf(c), 0);
+  const zs = f32x4(zOf(a), zOf(b), zOf(c), 0);
+  const lengths = add(f32x4.sqrt(dots(xs, ys, zs, xs, ys, zs)), splat(surface.radius));
+  const span = cross(sub(b, a), sub(c, a));
+  const volume = abs(dot(span, a)) + length(span) * surface.radius;
+  const level = xOf(lengths) * yOf(lengths) * zOf(lengths) + dot(vector(dot(b, c), dot(c, a), dot(a, b)), lengths);
+  const both = sqrt(volume * volume + level * level);
+  const angle = volume * sqrt<f32>(8 / (both * (both + level) + 1e-3 * volume * volume + 1e-36));
+  const heights = add(dotFour(surfaceNormal, xs, ys, zs), splat(surface.reach(surfaceNormal)));
+  return (angle * sum(upper(splat(0), add(f32x4.div(heights, lengths), splat(wOf(surfaceNormal)))))) / 3;
 }
 
 /**
@@ -263,8 +290,18 @@ function divide(low: f32, high: f32, first: f32, second: f32): f32 {
   return min(high, low + (high - low) * (first + second > 0 ? first / (first + second) : 0.5));
 }
 
+/** If `aimed`, about its irradiance. Close to a sheet of facets, the few nearest give most of that, which no box tells. */
 function weigh(cluster: i32): f32 {
-  return aimed ? strengthAt(cluster, surface, surfaceNormal) : sum(clusters.powers[cluster]);
+  const power = sum(clusters.powers[cluster]);
+  if (!aimed) return power;
+  const strength = strengthAt(cluster, surface, surfaceNormal);
+  if (strength === 0 || !has(cluster, FACETS) || !has(cluster, UNBROKEN)) return strength;
+  if (isLeaf(cluster)) {
+    const corner = shapeOf(cluster, 0);
+    return (power / wOf(corner)) * weighTriangle(corner, shapeOf(cluster, 1), shapeOf(cluster, 2));
+  }
+  const child = clusters.children[cluster];
+  return gap < radiusOf(cluster) / 4 ? weigh(child) + weigh(child + 1) : strength;
 }
 
 /** Draws the samples whose first coordinate lies from `low` up to `high`. */

@@ -21,16 +21,24 @@ import { within } from './footprint.kernel';
 import { enclose, gridHeight, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
 import { MAX_SCOUTS } from './samples.kernel';
 import { direct } from './tables.kernel';
-import { sampleCount, scoutCount, scouted, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
+import { breadth, sampleCount, scoutCount, scouted, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
 
 /** The share of the light that gets to each place, by channel. */
 export const visible = reserve<v128>(MAX_PLACES);
+
+/** A wide penumbra is of a light with this share, and changes by less than this across a plot, for each unit of `breadth`. */
+const WIDE_SHARE: f32 = 0.1;
+const WIDE_SPREAD: f32 = 0.25;
+/** Even samples of an outline are seldom off by more than this, over their count to the power 3/4. */
+const NOISE: f32 = 1.5;
 
 let light: i32 = 0;
 /** The light's share of all the light here. */
 let share: f32 = 0;
 /** The error in its visibility that is lost among its own samples, or among the other lights. */
 let tolerance: f32 = 0;
+/** What the knots of the plot in hand may be off by, beyond that. */
+let noise: f32 = 0;
 /** For `hidesSomething`. Once it has found anything, it looks at each plot as closely as at a texel. */
 let fewestRays: i32 = 0;
 let anyLit: bool = false;
@@ -45,7 +53,9 @@ const MAX_KNOTS = (BLOCK_SIZE + 1) * (BLOCK_SIZE + 1);
 const knotValues = reserve<v128>(MAX_KNOTS);
 /** What got through along each of a knot's scouts. */
 const knotScouts = reserve<f32>(MAX_KNOTS * MAX_SCOUTS);
-const knotsKnown = reserve<u8>((MAX_KNOTS + 15) & ~15);
+/** The multiple of the light's samples that each has had, or 0; and its place and corner in the plot in hand. */
+const knotBoosts = reserve<u8>((MAX_KNOTS + 15) & ~15);
+const knotCorners = reserve<i32>(MAX_KNOTS);
 /** The knots at the corners of the plot in hand. */
 const corners = reserve<i32>(4);
 
@@ -70,13 +80,23 @@ function distinctScouts(): i32 {
 /** Traces one corner of the texel in this column and row, unless that has been done, and returns its knot. */
 function traceKnot(x: i32, y: i32, corner: i32): i32 {
   const knot = (y + (corner >> 1)) * (gridWidth + 1) + x + (corner & 1);
-  if (knotsKnown[knot]) return knot;
-  knotsKnown[knot] = 1;
-  knotValues[knot] = visibilityOf(y * gridWidth + x, corner, listStart, listEnd);
+  knotCorners[knot] = 4 * (y * gridWidth + x) + corner;
+  if (knotBoosts[knot]) return knot;
+  knotBoosts[knot] = 1;
+  knotValues[knot] = visibilityOf(y * gridWidth + x, corner, 1, listStart, listEnd);
   for (let i = 0, count = distinctScouts(); i < count; i++) {
     knotScouts[knot * MAX_SCOUTS + i] = listEnd < 0 ? scouted[i] : wOf(knotValues[knot]);
   }
   return knot;
+}
+
+/** A knot's value, from at least `boost` times the light's samples. */
+function refineKnot(knot: i32, boost: i32): v128 {
+  if ((knotBoosts[knot] as i32) < boost) {
+    knotBoosts[knot] = boost as u8;
+    knotValues[knot] = visibilityOf(knotCorners[knot] >> 2, knotCorners[knot] & 3, boost, listStart, listEnd);
+  }
+  return knotValues[knot];
 }
 
 /** The knot at a corner of the plot, or the nearest to it where the region does not reach so far. */
@@ -99,14 +119,14 @@ function interpolate(x: f32, y: f32): v128 {
 }
 
 function agrees(value: v128, x: f32, y: f32): bool {
-  return largest(f32x4.abs(sub(value, interpolate(x, y)))) <= tolerance;
+  return largest(f32x4.abs(sub(value, interpolate(x, y)))) <= tolerance + noise;
 }
 
 /**
  * Looks for a shadow or a beam between the corners, with single rays. One that differs from the same scout at all the
  * corners has its whole texel traced, and that decides.
  */
-function hidesSomething(rays: i32): bool {
+function hidesSomething(rays: i32, boost: i32): bool {
   const width = right - left;
   const size = width * (bottom - top);
   const seed = hash(hash(light) + gridTexels[top * gridWidth + left] + size);
@@ -129,34 +149,56 @@ function hidesSomething(rays: i32): bool {
       below = below && passed < there;
     }
     if (!above && !below) continue;
-    if (agrees(visibilityOf(place, WHOLE, listStart, listEnd), (column as f32) + 0.5, (row as f32) + 0.5)) return false;
+    if (agrees(visibilityOf(place, WHOLE, boost, listStart, listEnd), (column as f32) + 0.5, (row as f32) + 0.5))
+      return false;
     fewestRays = sampleCount;
     return true;
   }
   return false;
 }
 
-/** Whether the plot's corners, which have been traced, speak for all of it. */
-function isSmooth(crowded: bool): bool {
-  let least = knotValues[corners[0]];
-  let most = least;
+// Of the plot's corners, by channel.
+let least: v128 = splat(0);
+let most: v128 = splat(0);
+
+/** Sets `least` and `most`, and returns their greatest difference. */
+function spreadOfCorners(boost: i32): f32 {
+  least = most = refineKnot(corners[0], boost);
   for (let corner = 1; corner < 4; corner++) {
-    least = lower(least, knotValues[corners[corner]]);
+    least = lower(least, refineKnot(corners[corner], boost));
     most = upper(most, knotValues[corners[corner]]);
   }
+  return largest(sub(most, least));
+}
+
+/**
+ * Whether corners that differ by this much lie in a penumbra so wide that its samples would show as bands and rings.
+ * Smaller plots would only follow those more closely, so the knots take more samples instead.
+ */
+function isWide(spread: f32): bool {
+  return spread > 0 && spread < WIDE_SPREAD * breadth && share > WIDE_SHARE;
+}
+
+/** Whether the plot's corners, which have been traced, speak for all of it. */
+function isSmooth(crowded: bool): bool {
+  const wide = isWide(spreadOfCorners(1));
+  // Half its shorter side, as a power of two.
+  const boost = wide ? 1 << (30 - clz(min(right - left, bottom - top) + 1)) : 1;
+  const spread = spreadOfCorners(boost);
+  noise = wide ? NOISE * Mathf.pow((boost * sampleCount) as f32, -0.75) : 0;
   // A penumbra's curvature goes as the square of its slope.
-  const spread = largest(sub(most, least));
-  if (spread * spread > min<f32>(4 * tolerance, 0.5)) return false;
+  if ((spread - noise) * spread > min<f32>(4 * tolerance, 0.5)) return false;
   // Where it fades to nothing, the least error is all the light there is.
-  if (share * (wOf(most) - 2 * wOf(least)) > 1 - share) return false;
+  if (share * (wOf(most) - 2 * wOf(least) - noise) > 1 - share) return false;
   if (spread > 0 || !crowded) {
     const x = (left + right) >> 1;
     const y = (top + bottom) >> 1;
-    if (gridTexels[y * gridWidth + x] < 0 || !agrees(knotValues[traceKnot(x, y, 0)], x as f32, y as f32)) return false;
+    if (gridTexels[y * gridWidth + x] < 0 || !agrees(refineKnot(traceKnot(x, y, 0), boost), x as f32, y as f32))
+      return false;
   }
   if (!crowded) return true;
   const rays = (min<f32>(1, 2 * share) * (((right - left) * (bottom - top) * direct.samples) as f32)) / 128;
-  return !hidesSomething(max(rays as i32, fewestRays));
+  return !hidesSomething(max(rays as i32, fewestRays), boost);
 }
 
 function fill(value: v128): void {
@@ -203,7 +245,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   listEnd = ownEnd;
   const size = max(x1 - x0, y1 - y0);
   if (size === 1) {
-    fill(visibilityOf(y0 * gridWidth + x0, WHOLE, ownStart, ownEnd));
+    fill(visibilityOf(y0 * gridWidth + x0, WHOLE, 1, ownStart, ownEnd));
     return;
   }
   // The fainter a light, the wider the plots whose detail is lost among the other lights.
@@ -235,7 +277,7 @@ export function traceShadows(cluster: i32, itsShare: f32): bool {
   tolerance = 1 / (share * (direct.samples as f32));
   fewestRays = sampleCount >> 3;
   anyLit = false;
-  for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotsKnown.slot(knot), splat(0));
+  for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotBoosts.slot(knot), splat(0));
   resolve(0, 0, 0, gridWidth, gridHeight, 0, -1);
   return anyLit;
 }

@@ -37,18 +37,21 @@ import { texels } from '../atlas/tables.kernel';
 import { departure, planeOf } from '../atlas/texel.kernel';
 import { FACETS, gap, has, isLeaf, radiusOf, SPOTS, SUNS, strengthAt } from './clusters.kernel';
 import { crestOf, enclose, gridBox, gridCorners, gridNormal, gridTexels, gridWidth, texelSize } from './grid.kernel';
-import { drawSamples, MAX_SCOUTS, Samples, sampleAt, samplesAt } from './samples.kernel';
+import { drawSamples, MAX_SAMPLES, MAX_SCOUTS, Samples, sampleAt, samplesAt } from './samples.kernel';
 import { clusters } from './tables.kernel';
 
 /** Pass as a corner to take the whole footprint. */
 export const WHOLE = -1;
 
 let light: i32 = 0;
+/** The light's radius over its distance, up to 1. */
+export let breadth: f32 = 0;
 export let sampleCount: i32 = 1;
 /** Whether the light is so near that each texel needs samples of its own. */
 let near: bool = false;
-/** A bit for the scouts and one for the samples, if they are in the table. */
-let drawn: i32 = 0;
+/** Whether the scouts are in the table, and how many samples are. */
+let scoutsDrawn: bool = false;
+let samplesDrawn: i32 = 0;
 const texelBox = boxAt(reserve<v128>(4), 0);
 /** The samples' weights for each packet. */
 const weights = reserve<v128>(MAX_PACKETS);
@@ -64,21 +67,24 @@ export function chooseLight(cluster: i32, samples: i32): void {
   sampleCount = samples;
   scoutCount = min(max(8, samples >> 1), MAX_SCOUTS);
   strengthAt(cluster, gridBox, gridNormal);
+  breadth = min<f32>(1, radiusOf(cluster) / (gap + 1e-20));
   near = radiusOf(cluster) > gap && !has(cluster, SUNS);
-  drawn = 0;
+  scoutsDrawn = false;
+  samplesDrawn = 0;
 }
 
-/** Has the scouts (0) or the samples (1) drawn for a place. */
-function prepare(place: i32, set: i32): void {
+/** Has the scouts (0) or so many samples (1) drawn for a place. */
+function prepare(place: i32, set: i32, count: i32): void {
   const first = set * MAX_SCOUTS;
-  const count = set ? sampleCount : scoutCount;
   if (near) {
     const x = place % gridWidth;
     const y = place / gridWidth;
     enclose(texelBox, x, y, x + 1, y + 1);
     drawSamples(light, first, count, texelBox, withW(texels.normals[gridTexels[place]], 0), true);
-  } else if (!(drawn & (1 << set))) drawSamples(light, first, count, gridBox, gridNormal, has(light, SPOTS));
-  drawn |= 1 << set;
+  } else if (set ? samplesDrawn !== count : !scoutsDrawn)
+    drawSamples(light, first, count, gridBox, gridNormal, has(light, SPOTS));
+  if (set) samplesDrawn = count;
+  else scoutsDrawn = true;
 }
 
 /**
@@ -110,7 +116,7 @@ function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32
   const converging = splat(has(light, SUNS) ? 0 : 1);
   const softening = splat((texelSize * texelSize) / 16 + 1e-30);
   // Each texel shifts the samples within their strata, or a pattern that repeats with the texels would bias them all.
-  const strata = (from < MAX_SCOUTS ? scoutCount : sampleCount) as f32;
+  const strata = (from < MAX_SCOUTS ? scoutCount : samplesDrawn) as f32;
   const shiftS = splat((golden(gridTexels[place], 0) - 0.5) / strata);
   const shiftT = splat((golden(gridTexels[place], 1 << 30) - 0.5) / strata);
   let i = 0;
@@ -152,12 +158,12 @@ function totals(red: v128, green: v128, blue: v128): v128 {
 let sent: v128 = splat(0);
 let arrived: v128 = splat(0);
 
-/** Traces the scouts (0) or the samples (1). */
-function send(place: i32, origin: v128, whole: bool, set: i32, start: i32, end: i32): void {
-  prepare(place, set);
+/** Traces the scouts (0) or so many samples (1). */
+function send(place: i32, origin: v128, whole: bool, set: i32, rays: i32, start: i32, end: i32): void {
+  prepare(place, set, rays);
   sent = splat(0);
   arrived = splat(0);
-  const last = set ? MAX_SCOUTS + sampleCount : scoutCount;
+  const last = set * MAX_SCOUTS + rays;
   for (let first = set * MAX_SCOUTS; first < last; first += 4 * MAX_PACKETS) {
     const count = min(4 * MAX_PACKETS, last - first);
     aimPackets(place, origin, whole, first, count);
@@ -188,9 +194,9 @@ function send(place: i32, origin: v128, whole: bool, set: i32, start: i32, end: 
 
 /**
  * The share of the light that reaches a place's footprint or one corner of it: by channel, and of all in the fourth
- * lane. `start` and `end` are as `tracePackets` takes them.
+ * lane. It takes `boost` times the light's samples. `start` and `end` are as `tracePackets` takes them.
  */
-export function visibilityOf(place: i32, corner: i32, start: i32, end: i32): v128 {
+export function visibilityOf(place: i32, corner: i32, boost: i32, start: i32, end: i32): v128 {
   const point = gridCorners[4 * place + max(corner, 0)];
   if (corner !== WHOLE && radiusOf(light) === 0) {
     // From a point to a point, all the samples are one ray.
@@ -201,13 +207,13 @@ export function visibilityOf(place: i32, corner: i32, start: i32, end: i32): v12
   const origin = grazed ? crestOf(gridTexels[place]) : point;
   const whole = corner === WHOLE && !grazed;
   let settled = false;
-  if (holdsCutOut || (end < 0 && corner !== WHOLE)) {
-    send(place, origin, whole, 0, start, end);
+  if (holdsCutOut || (end < 0 && corner !== WHOLE && boost === 1)) {
+    send(place, origin, whole, 0, scoutCount, start, end);
     const unanimous = wOf(sent) > 0 && (wOf(arrived) === 0 || wOf(arrived) === wOf(sent));
     // Each ray through a cut-out reads its image, and the outline is too ragged to repay more.
     settled = unanimous || holdsCutOut || scoutCount === sampleCount;
   }
-  if (!settled) send(place, origin, whole, 1, start, end);
+  if (!settled) send(place, origin, whole, 1, min(MAX_SAMPLES, boost * sampleCount), start, end);
   if (!(wOf(sent) > 0)) return splat(0);
   // A colour that no sample happened to carry goes as the others do.
   const shares = f32x4.div(arrived, sent);
@@ -216,7 +222,7 @@ export function visibilityOf(place: i32, corner: i32, start: i32, end: i32): v12
 
 /** What gets through from one scout to a point of a place, or -1 if the two do not face each other. */
 export function traceScout(place: i32, point: v128, scout: i32): f32 {
-  if (!(drawn & 1)) prepare(place, 0);
+  if (!scoutsDrawn) prepare(place, 0, scoutCount);
   const texel = gridTexels[place];
   const lane = sampleAt(scout);
   const target = laneOf(lane);
@@ -238,7 +244,7 @@ export function glimpse(cluster: i32, place: i32): f32 {
     return transmittanceAlong(from, scale(sub(target, from), RAY_LENGTH));
   }
   light = cluster;
-  drawn = 1;
+  scoutsDrawn = true;
   drawSamples(cluster, 0, 1, gridBox, gridNormal, !isLeaf(cluster) && has(cluster, FACETS));
   return max<f32>(0, traceScout(place, texels.origins[gridTexels[place]], 0));
 }
