@@ -51,11 +51,11 @@ function seesBacksFrom(chart: i32, texel: i32): bool {
   return seesBacks(texels.origins[texel], planeOf(texels.faces[texel]), charts.texelSize[chart], texel);
 }
 
-/** Whether a link is blocked so near a texel that the fill could carry its light across. */
-function isNearBlockedLink(chart: i32, texel: i32): bool {
+/** Whether such a link is so near a texel that the fill could carry its light across. */
+function isNearLink(bits: u8, chart: i32, texel: i32): bool {
   const column = columnOf(chart, texel);
   const row = rowOf(chart, texel);
-  return anyHas(texels.links, BLOCKED, chart, column - 2, row - 2, column + 2, row + 2);
+  return anyHas(texels.links, bits, chart, column - 2, row - 2, column + 2, row + 2);
 }
 
 function witness(count: i32, index: i32): i32 {
@@ -64,7 +64,7 @@ function witness(count: i32, index: i32): i32 {
 
 /** Whether a texel is unlike its region. In an open one, it can be enclosed only near a contact or under something. */
 function isPocket(chart: i32, texel: i32): bool {
-  const near = isNearBlockedLink(chart, texel);
+  const near = isNearLink(BLOCKED, chart, texel);
   const allowed = near ? MUCH_DOUBT : LITTLE_DOUBT;
   if (texels.states[texel] & ENCLOSED) return !isTexelEnclosed(chart, texel, allowed, 2);
   if (!(near || texels.links[texel] & OVERHUNG) || !seesBacksFrom(chart, texel)) return false;
@@ -119,8 +119,10 @@ function listEnclosed(block: Block, root: i32): i32 {
   const count = listLabelled(block, texels.regions, root, list);
   for (let i = 0; i < min(count, WITNESSES); i++) {
     const texel = witness(count, i);
-    if (seesLight(texels.origins[texel], planeOf(texels.faces[texel]), charts.texelSize[block.chart], texel))
-      return -count;
+    const size = charts.texelSize[block.chart];
+    // A light that only slants in under the edge of a sheet leaves the rest of it buried.
+    const highest: f32 = isNearLink(BLOCKED_ABOVE, block.chart, texel) ? size : Infinity;
+    if (seesLight(texels.origins[texel], planeOf(texels.faces[texel]), size, texel, highest)) return -count;
   }
   return count;
 }

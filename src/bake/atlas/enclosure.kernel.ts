@@ -1,7 +1,7 @@
 // Whether a point of a surface lies inside other geometry, where nobody can see it.
 
 import { hitBack, hitDistance, hitIsPaired, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
-import { isSeeThrough, marginOf } from '../../compute/rays/surface.kernel';
+import { hasTrait, isSeeThrough, marginOf, TRANSLUCENT } from '../../compute/rays/surface.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
@@ -11,6 +11,10 @@ import { landmarks, sides } from './tables.kernel';
 export const RAYS = 16;
 /** Surfaces within this many texels of each other touch. */
 export const HAIR: f32 = 0.1;
+/** The least cosine between a surface and a sheet that lies along it. */
+const PARALLEL: f32 = 0.95;
+/** In metres. One can see into a wider gap under a sheet, so that keeps its shade, however wide the texels. */
+const SHEET_GAP: f32 = 0.03;
 /** So many rays must meet the inside of a thing that a face lies against. */
 const HOLLOW_RAYS = 3;
 /** In texels: a hollow thing as thin as this is a slab, and no room turned inside out. */
@@ -42,9 +46,20 @@ function hitIsLid(plane: v128, direction: v128, gap: f32): bool {
   return !isSeeThrough(hitTriangle) && largest(materials.emission[triangles.material[hitTriangle]]) === 0;
 }
 
-/** Whether such a face lies within a hair straight over a point, as a rug does over a floor. */
+/** Whether the last hit is on the back of a sheet that lies close along the plane that the ray left, and sends it no light. */
+export function hitIsSheet(plane: v128, direction: v128): bool {
+  if (hitDistance * dot(direction, plane) > SHEET_GAP) return false;
+  if (!hitBack || isSeeThrough(hitTriangle) || hasTrait(hitTriangle, TRANSLUCENT)) return false;
+  const glows = sides.backs[hitTriangle] && largest(materials.emission[triangles.material[hitTriangle]]) > 0;
+  return !glows && abs(dot(triangles.planes[hitTriangle], plane)) > PARALLEL;
+}
+
+/** Whether a lid lies within a hair straight over a point, as a rug does; or a sheet within a texel, as a poster does. */
 export function isUnderLid(origin: v128, plane: v128, texelSize: f32): bool {
-  return nearestHit(origin, plane, HAIR * texelSize, SOLID) && hitIsLid(plane, plane, HAIR * texelSize);
+  return (
+    nearestHit(origin, plane, texelSize, SOLID) &&
+    (hitIsLid(plane, plane, HAIR * texelSize) || hitIsSheet(plane, plane))
+  );
 }
 
 /** Whether a ray that has just met a front goes on through whole objects to meet an unmatched back. */
@@ -124,14 +139,14 @@ export function seesBacks(origin: v128, plane: v128, texelSize: f32, seed: i32):
 
 /**
  * Whether a light shines on a point, other than a sun that gets into an open slab beside it. If so it is not buried, though
- * it be in a room turned inside out.
+ * it be in a room turned inside out. A light that is higher over its plane than `highest` does not count.
  */
-export function seesLight(origin: v128, plane: v128, texelSize: f32, seed: i32): bool {
+export function seesLight(origin: v128, plane: v128, texelSize: f32, seed: i32, highest: f32 = Infinity): bool {
   const step = landmarks.lights / MAX_LIGHTS + 1;
   for (let mark = (hash(seed) % (step as u32)) as i32; mark < landmarks.lights; mark += step) {
     const position = landmarks.positions[mark];
     const span = sub(position, origin);
-    if (dot(span, plane) <= 0) continue;
+    if (dot(span, plane) <= 0 || dot(span, plane) > highest) continue;
     // A light without shadows reaches everywhere, but only matters under something as large as a sky dome.
     const unshadowed =
       landmarks.owners[mark] === UNSHADOWED_LANDMARK && !nearestHit(origin, plane, triangles.radius / 3, SOLID);

@@ -7,6 +7,7 @@ import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { addScaled, cross, dot, length, normalize, scale, splat } from '../../compute/vector.kernel';
 import { anyInBlock, focusOnBlock } from './blocks.kernel';
+import { hitIsSheet, isUnderLid } from './enclosure.kernel';
 import { placeTexel } from './rasterize.kernel';
 import { charts, texels } from './tables.kernel';
 import { blockAt, CUT, chartAxis, isLit, PARTIAL, planeOf } from './texel.kernel';
@@ -17,6 +18,8 @@ const STEEP: f32 = 0.7;
 const LOW: f32 = 0.7;
 /** In texels: a sample this far from such a thing is out of its shade. */
 const CLEAR: f32 = 1.5;
+/** A sheet's shade reaches this many times as far as the sheet is high. */
+const SHADE: f32 = 3;
 
 /** Whether the face that lies `span` away from a point of a surface is a wall that rises no more than `LOW` over it. */
 export function isLow(origin: v128, normal: v128, span: v128, wall: v128, texelSize: f32): bool {
@@ -48,6 +51,21 @@ function wayToMiddle(texel: i32, size: f32): v128 {
   return total > 0 ? scale(way, 1 / total) : way;
 }
 
+/** The way out of the shade beside a sheet that lies within a texel over the surface. */
+function wayFromSheet(texel: i32, size: f32): v128 {
+  const plane = planeOf(texels.faces[texel]);
+  const across = normalize(chartAxis(texels.faces[texel] >> 1, 0));
+  let way = splat(0);
+  for (let side = 0; side < 4; side++) {
+    const direction = scale(side & 1 ? across : cross(plane, across), side & 2 ? -1 : 1);
+    const span = scale(addScaled(plane, direction, SHADE), size);
+    const slant = normalize(span);
+    if (nearestHit(texels.origins[texel], slant, length(span), SOLID) && hitIsSheet(plane, slant))
+      way = addScaled(way, direction, -min(CLEAR * size, hitDistance));
+  }
+  return way;
+}
+
 /** @job For each block: moves the samples of cut texels. */
 export function clearFeet(index: i32): void {
   const block = blockAt(index);
@@ -57,9 +75,12 @@ export function clearFeet(index: i32): void {
     const texel = block.texel(place);
     if ((texels.states[texel] & (CUT | PARTIAL)) !== CUT || !isLit(texel)) continue;
     const face = texels.faces[texel];
-    const way = wayToMiddle(texel, charts.texelSize[block.chart]);
+    const size = charts.texelSize[block.chart];
+    let way = wayToMiddle(texel, size);
+    if (length(way) === 0) way = wayFromSheet(texel, size);
     const distance = length(way);
     if (distance === 0 || nearestHit(texels.origins[texel], scale(way, 1 / distance), 2 * distance, SOLID)) continue;
+    if (isUnderLid(addScaled(texels.origins[texel], way, 1), planeOf(face), size)) continue;
     const down = scale(planeOf(face), -1);
     if (!nearestHit(addScaled(texels.origins[texel], way, 1), down, distance + 2 * marginOf(face >> 1), SOLID))
       continue;

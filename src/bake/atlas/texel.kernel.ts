@@ -27,7 +27,7 @@ export const OPEN_RIGHT: u8 = 1;
 export const OPEN_DOWN: u8 = 2;
 export const BLOCKED_RIGHT: u8 = 4;
 export const BLOCKED_DOWN: u8 = 8;
-/** A face lies within a hair over the texel. */
+/** A lid or a sheet lies over the texel. */
 export const BLOCKED_ABOVE: u8 = 16;
 /** Another face lies on it, or within a texel over it. */
 export const OVERHUNG: u8 = 32;

@@ -93,6 +93,26 @@ test('a two-sided rug a hair above the floor has no dark rim', async () => {
   for (const z of steps(-0.5, 0.5, 21)) expect(at(turn([0.501, 0, z]))).toBeGreaterThan(99);
 });
 
+test.each([
+  ['black', 0.15],
+  ['black', 0.6],
+  ['two', 0.3],
+])('the floor beside a sheet of %s, %d texels over it, has no dashes', async (material, height) => {
+  const sheet = level([-0.5, 0.5], 0.02 * height, [-0.5, 0.5], `material="${material}"`);
+  const lights = '<sky radiance="100"/><sun direction="-1 -0.2 0" irradiance="100"/>';
+  const body = `${FLOOR}${TWO_SIDED}<group rotate="0 20 0">${sheet}</group>${lights}`;
+  const at = sampler(await bakeBody(body, { texelSize: 0.02 }), 'floor');
+  const beside = steps(-0.45, 0.45, 181).map((z) => at(turn([0.503, 0, z])));
+  expect(relativeGap(Math.min(...beside), Math.max(...beside))).toBeLessThan(0.05);
+  expect(relativeGap(beside[90], Math.PI * 100 + 20 / Math.hypot(1, 0.2))).toBeLessThan(0.06);
+});
+
+test('a low shelf keeps its shadow under texels that are wider than it is high', async () => {
+  const shelf = level([-0.75, 0.75], 0.2, [-0.75, 0.75], 'material="two"');
+  const body = `${FLOOR}${TWO_SIDED}${shelf}<sun direction="0 -1 0" irradiance="100"/>`;
+  expect(sampler(await bakeBody(body, { texelSize: 0.25 }), 'floor')([0, 0, 0])).toBeLessThan(5);
+});
+
 test('the floor beside a thin round rug has no dashes', async () => {
   const rug = '<cylinder material="black" center="0 0.005 0" radius="0.83" height="0.01"/>';
   const at = sampler(await bakeBody(`${FLOOR}${rug}<sky radiance="100"/>`, { texelSize: 0.02 }), 'floor');
