@@ -1,12 +1,13 @@
 // Whether a point of a surface lies inside other geometry, where nobody can see it.
 
 import { hitBack, hitDistance, hitIsPaired, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
-import { hasTrait, isSeeThrough, marginOf, TRANSLUCENT } from '../../compute/rays/surface.kernel';
+import { hasTrait, isSeeThrough, marginOf, TRANSLUCENT, widthOf } from '../../compute/rays/surface.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
 import { addScaled, dot, largest, length, scale, sub } from '../../compute/vector.kernel';
 import { landmarks, sides } from './tables.kernel';
+import { planeOf } from './texel.kernel';
 
 export const RAYS = 16;
 /** Surfaces within this many texels of each other touch. */
@@ -15,6 +16,8 @@ export const HAIR: f32 = 0.1;
 const PARALLEL: f32 = 0.95;
 /** In metres. One can see into a wider gap under a sheet, so that keeps its shade, however wide the texels. */
 const SHEET_GAP: f32 = 0.03;
+/** In gaps. Light gets in behind anything narrower, such as the slats of a blind. */
+const SHEET_WIDTH: f32 = 8;
 /** So many rays must meet the inside of a thing that a face lies against. */
 const HOLLOW_RAYS = 3;
 /** In texels: a hollow thing as thin as this is a slab, and no room turned inside out. */
@@ -46,20 +49,26 @@ function hitIsLid(plane: v128, direction: v128, gap: f32): bool {
   return !isSeeThrough(hitTriangle) && largest(materials.emission[triangles.material[hitTriangle]]) === 0;
 }
 
-/** Whether the last hit is on the back of a sheet that lies close along the plane that the ray left, and sends it no light. */
-export function hitIsSheet(plane: v128, direction: v128): bool {
-  if (hitDistance * dot(direction, plane) > SHEET_GAP) return false;
-  if (!hitBack || isSeeThrough(hitTriangle) || hasTrait(hitTriangle, TRANSLUCENT)) return false;
-  const glows = sides.backs[hitTriangle] && largest(materials.emission[triangles.material[hitTriangle]]) > 0;
-  return !glows && abs(dot(triangles.planes[hitTriangle], plane)) > PARALLEL;
+/** Whether light comes out of a triangle's back: its own, or what passes through. */
+function shinesBehind(triangle: i32): bool {
+  if (isSeeThrough(triangle) || hasTrait(triangle, TRANSLUCENT)) return true;
+  return sides.backs[triangle] !== 0 && largest(materials.emission[triangles.material[triangle]]) > 0;
 }
 
-/** Whether a lid lies within a hair straight over a point, as a rug does; or a sheet within a texel, as a poster does. */
-export function isUnderLid(origin: v128, plane: v128, texelSize: f32): bool {
-  return (
-    nearestHit(origin, plane, texelSize, SOLID) &&
-    (hitIsLid(plane, plane, HAIR * texelSize) || hitIsSheet(plane, plane))
-  );
+/** Whether the last ray, from this face, crossed the dark gap behind a sheet that lies close along a surface. */
+export function crossedGap(face: i32, direction: v128): bool {
+  const plane = planeOf(face);
+  const gap = hitDistance * dot(direction, plane);
+  if (gap > SHEET_GAP || abs(dot(triangles.planes[hitTriangle], plane)) < PARALLEL) return false;
+  if (widthOf(hitTriangle) < SHEET_WIDTH * gap) return false;
+  return (hitBack || ((face & 1) !== 0 && !shinesBehind(face >> 1))) && !shinesBehind(hitTriangle);
+}
+
+/** Whether a lid lies within a hair straight over a point, as a rug does; or it lies behind a poster, within a texel. */
+export function isUnderLid(origin: v128, face: i32, texelSize: f32): bool {
+  const plane = planeOf(face);
+  if (!nearestHit(origin, plane, texelSize, SOLID)) return false;
+  return hitIsLid(plane, plane, HAIR * texelSize) || crossedGap(face, plane);
 }
 
 /** Whether a ray that has just met a front goes on through whole objects to meet an unmatched back. */

@@ -7,7 +7,7 @@ import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { addScaled, cross, dot, length, normalize, scale, splat } from '../../compute/vector.kernel';
 import { anyInBlock, focusOnBlock } from './blocks.kernel';
-import { hitIsSheet, isUnderLid } from './enclosure.kernel';
+import { crossedGap, isUnderLid } from './enclosure.kernel';
 import { placeTexel } from './rasterize.kernel';
 import { charts, texels } from './tables.kernel';
 import { blockAt, CUT, chartAxis, isLit, PARTIAL, planeOf } from './texel.kernel';
@@ -60,7 +60,7 @@ function wayFromSheet(texel: i32, size: f32): v128 {
     const direction = scale(side & 1 ? across : cross(plane, across), side & 2 ? -1 : 1);
     const span = scale(addScaled(plane, direction, SHADE), size);
     const slant = normalize(span);
-    if (nearestHit(texels.origins[texel], slant, length(span), SOLID) && hitIsSheet(plane, slant))
+    if (nearestHit(texels.origins[texel], slant, length(span), SOLID) && crossedGap(texels.faces[texel], slant))
       way = addScaled(way, direction, -min(CLEAR * size, hitDistance));
   }
   return way;
@@ -80,7 +80,7 @@ export function clearFeet(index: i32): void {
     if (length(way) === 0) way = wayFromSheet(texel, size);
     const distance = length(way);
     if (distance === 0 || nearestHit(texels.origins[texel], scale(way, 1 / distance), 2 * distance, SOLID)) continue;
-    if (isUnderLid(addScaled(texels.origins[texel], way, 1), planeOf(face), size)) continue;
+    if (isUnderLid(addScaled(texels.origins[texel], way, 1), face, size)) continue;
     const down = scale(planeOf(face), -1);
     if (!nearestHit(addScaled(texels.origins[texel], way, 1), down, distance + 2 * marginOf(face >> 1), SOLID))
       continue;

@@ -3,8 +3,6 @@
 import { unfocus } from '../../compute/rays/focus.kernel';
 import { hitDistance, hitFace, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
 import {
-  areaOf,
-  cornerOf,
   hasAlpha,
   hasTrait,
   landingAt,
@@ -12,6 +10,7 @@ import {
   marginOf,
   opacityAt,
   REFRACTS,
+  widthOf,
 } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
@@ -150,10 +149,7 @@ export function touchesWall(origin: v128, plane: v128, texelSize: f32): bool {
 /** Whether a texel is sampled on a sliver that touches a wall. */
 function isSqueezed(chart: i32, texel: i32): bool {
   const size = charts.texelSize[chart];
-  const triangle = texels.faces[texel] >> 1;
-  const side = length(sub(cornerOf(triangle, 1), cornerOf(triangle, 0)));
-  const longer = max(side, length(sub(cornerOf(triangle, 2), cornerOf(triangle, 0))));
-  if (min(wOf(texels.origins[texel]) / size, areaOf(triangle) / longer) > 4 * SLIVER * size) return false;
+  if (min(wOf(texels.origins[texel]) / size, widthOf(texels.faces[texel] >> 1) / 2) > 4 * SLIVER * size) return false;
   return touchesWall(texels.origins[texel], planeOf(texels.faces[texel]), size);
 }
 
@@ -182,7 +178,7 @@ function probeTexel(chart: i32, texel: i32, suspect: bool): void {
     const winner = chartBelow(texels.origins[texel], planeOf(face), 0, marginOf(face >> 1) * 3);
     if (winner >= 0 && winner !== chart) share = 1 - opacityAt(hitTriangle, 1.0 / 3, 1.0 / 3);
     texels.links[texel] |= OVERHUNG;
-    if (isUnderLid(texels.origins[texel], planeOf(face), charts.texelSize[chart])) {
+    if (isUnderLid(texels.origins[texel], face, charts.texelSize[chart])) {
       texels.links[texel] |= BLOCKED_ABOVE;
       texels.states[texel] |= ENCLOSED;
     }

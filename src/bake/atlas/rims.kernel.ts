@@ -45,7 +45,7 @@ function uncover(chart: i32, face: i32, edge: i32, share: f32): void {
   const plane = planeOf(face);
   const at = insetAt(triangle, rim, 2 * INSET * size + 8 * marginOf(triangle));
   const origin = addScaled(pointAt(triangle, xOf(at), yOf(at)), plane, marginOf(triangle));
-  if (isEnclosed(origin, plane, size, texel, MUCH_DOUBT, 1) || isUnderLid(origin, plane, size)) return;
+  if (isEnclosed(origin, plane, size, texel, MUCH_DOUBT, 1) || isUnderLid(origin, face, size)) return;
   if (touchesWall(origin, plane, size)) return;
   texels.faces[texel] = face;
   texels.u[texel] = xOf(at);

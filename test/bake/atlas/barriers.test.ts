@@ -107,6 +107,13 @@ test.each([
   expect(relativeGap(beside[90], Math.PI * 100 + 20 / Math.hypot(1, 0.2))).toBeLessThan(0.06);
 });
 
+test('the slats of a blind are lit, though they lie within a texel of each other', async () => {
+  const slats = steps(1, 1.2, 11).map((y, i) => level([0, 0.025], y, [-0.5, 0.5], `id="slat${i}" material="two"`));
+  const body = `${TWO_SIDED}${slats.join('')}<sun direction="1 -0.3 0" irradiance="100"/>`;
+  const at = sampler(await bakeBody(body, { texelSize: 0.03, indirect: false }), 'slat5');
+  expect(relativeGap(at([0.012, 1.1, 0]), 30 / Math.hypot(1, 0.3))).toBeLessThan(0.02);
+});
+
 test('a low shelf keeps its shadow under texels that are wider than it is high', async () => {
   const shelf = level([-0.75, 0.75], 0.2, [-0.75, 0.75], 'material="two"');
   const body = `${FLOOR}${TWO_SIDED}${shelf}<sun direction="0 -1 0" irradiance="100"/>`;
