@@ -1,11 +1,11 @@
 // Whether a point of a surface lies inside other geometry, where nobody can see it.
 
 import { hitBack, hitDistance, hitIsPaired, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
-import { hasTrait, isSeeThrough, marginOf, TRANSLUCENT, widthOf } from '../../compute/rays/surface.kernel';
+import { hasTrait, isSeeThrough, marginOf, TRANSLUCENT } from '../../compute/rays/surface.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
-import { addScaled, dot, largest, length, scale, sub } from '../../compute/vector.kernel';
+import { addScaled, cross, dot, largest, length, normalize, scale, sub, tangentOf } from '../../compute/vector.kernel';
 import { landmarks, sides } from './tables.kernel';
 import { planeOf } from './texel.kernel';
 
@@ -16,8 +16,8 @@ export const HAIR: f32 = 0.1;
 const PARALLEL: f32 = 0.95;
 /** In metres. One can see into a wider gap under a sheet, so that keeps its shade, however wide the texels. */
 const SHEET_GAP: f32 = 0.03;
-/** In gaps. Light gets in behind anything narrower, such as the slats of a blind. */
-const SHEET_WIDTH: f32 = 8;
+/** In gaps. Light gets in behind a sheet that reaches less far from a point, such as the slat of a blind. */
+const SHEET_REACH: f32 = 4;
 /** So many rays must meet the inside of a thing that a face lies against. */
 const HOLLOW_RAYS = 3;
 /** In texels: a hollow thing as thin as this is a slab, and no room turned inside out. */
@@ -60,15 +60,29 @@ export function crossedGap(face: i32, direction: v128): bool {
   const plane = planeOf(face);
   const gap = hitDistance * dot(direction, plane);
   if (gap > SHEET_GAP || abs(dot(triangles.planes[hitTriangle], plane)) < PARALLEL) return false;
-  if (widthOf(hitTriangle) < SHEET_WIDTH * gap) return false;
   return (hitBack || ((face & 1) !== 0 && !shinesBehind(face >> 1))) && !shinesBehind(hitTriangle);
+}
+
+/** Whether a sheet that lies this far over a point reaches on along both axes, one way or the other. */
+function isWideSheet(origin: v128, face: i32, gap: f32): bool {
+  const plane = planeOf(face);
+  let axes = 0;
+  for (let side = 0; side < 4; side++) {
+    const axis = side & 1 ? tangentOf(plane) : cross(plane, tangentOf(plane));
+    const slant = normalize(addScaled(plane, axis, side & 2 ? -SHEET_REACH : SHEET_REACH));
+    if (axes & (1 << (side & 1)) || !nearestHit(origin, slant, gap * SHEET_REACH * 2, SOLID)) continue;
+    if (crossedGap(face, slant)) axes |= 1 << (side & 1);
+  }
+  return axes === 3;
 }
 
 /** Whether a lid lies within a hair straight over a point, as a rug does; or it lies behind a poster, within a texel. */
 export function isUnderLid(origin: v128, face: i32, texelSize: f32): bool {
   const plane = planeOf(face);
   if (!nearestHit(origin, plane, texelSize, SOLID)) return false;
-  return hitIsLid(plane, plane, HAIR * texelSize) || crossedGap(face, plane);
+  return (
+    hitIsLid(plane, plane, HAIR * texelSize) || (crossedGap(face, plane) && isWideSheet(origin, face, hitDistance))
+  );
 }
 
 /** Whether a ray that has just met a front goes on through whole objects to meet an unmatched back. */

@@ -3,6 +3,8 @@
 import { unfocus } from '../../compute/rays/focus.kernel';
 import { hitDistance, hitFace, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
 import {
+  areaOf,
+  cornerOf,
   hasAlpha,
   hasTrait,
   landingAt,
@@ -10,7 +12,6 @@ import {
   marginOf,
   opacityAt,
   REFRACTS,
-  widthOf,
 } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
@@ -149,7 +150,10 @@ export function touchesWall(origin: v128, plane: v128, texelSize: f32): bool {
 /** Whether a texel is sampled on a sliver that touches a wall. */
 function isSqueezed(chart: i32, texel: i32): bool {
   const size = charts.texelSize[chart];
-  if (min(wOf(texels.origins[texel]) / size, widthOf(texels.faces[texel] >> 1) / 2) > 4 * SLIVER * size) return false;
+  const triangle = texels.faces[texel] >> 1;
+  const side = length(sub(cornerOf(triangle, 1), cornerOf(triangle, 0)));
+  const longer = max(side, length(sub(cornerOf(triangle, 2), cornerOf(triangle, 0))));
+  if (min(wOf(texels.origins[texel]) / size, areaOf(triangle) / longer) > 4 * SLIVER * size) return false;
   return touchesWall(texels.origins[texel], planeOf(texels.faces[texel]), size);
 }
 

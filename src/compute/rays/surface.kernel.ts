@@ -56,14 +56,6 @@ export function areaOf(triangle: i32): f32 {
   return length(cross(sub(cornerOf(triangle, 1), a), sub(cornerOf(triangle, 2), a))) / 2;
 }
 
-/** Across its longest edge. */
-export function widthOf(triangle: i32): f32 {
-  let longest: f32 = 0;
-  for (let k = 0; k < 3; k++)
-    longest = max(longest, length(sub(cornerOf(triangle, (k + 1) % 3), cornerOf(triangle, k))));
-  return (2 * areaOf(triangle)) / longest;
-}
-
 /** How far off the triangle a ray must start, so that rounding cannot make it hit that triangle. */
 export function marginOf(triangle: i32): f32 {
   return wOf(triangles.planes[triangle]);
