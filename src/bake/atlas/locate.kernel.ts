@@ -48,3 +48,9 @@ export function locate(face: i32, chart: i32, u: f32, v: f32): i32 {
   }
   return -1;
 }
+
+/** Whether a point of a face with texels lies so deep in other geometry that none of them takes its light. */
+export function isBuriedAt(face: i32, u: f32, v: f32): bool {
+  const chart = charts.ofFace[face];
+  return chart >= 0 && (texels.states[nearestTexel(face, chart, u, v)] & BURIED) !== 0 && locate(face, chart, u, v) < 0;
+}

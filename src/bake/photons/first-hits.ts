@@ -1,4 +1,4 @@
-import { jobs, PHOTON_BATCH } from '../../compute/boundary.js';
+import { type Data, jobs, PHOTON_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { add, ORIGIN, scale, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import { totalOf } from '../../model/total.js';
@@ -13,7 +13,7 @@ export interface FirstHits {
   front: number;
   back: number;
   escaped: number;
-  /** The same three as shares of each channel's flux. Tints have absorbed the rest. */
+  /** The same three as shares of each channel's flux, with buried fronts among the backs. Tints have absorbed the rest. */
   kept: Record<'front' | 'back' | 'escaped', [number, number, number]>;
   /** The surface whose back takes the most of it, or -1. */
   blocker: number;
@@ -30,17 +30,18 @@ function fluxOf({ lights, firstSource, fluxes }: SourceTable, index: number, rad
 
 function countHits(
   { charts, triangles }: SampledScene,
-  faces: Int32Array,
-  tints: Float32Array,
+  { faces, buried, tints }: Pick<Data['beams'], 'faces' | 'buried' | 'tints'>,
+  first: number,
+  end: number,
 ): Omit<FirstHits, 'light' | 'flux'> {
   const kept: FirstHits['kept'] = { front: [0, 0, 0], back: [0, 0, 0], escaped: [0, 0, 0] };
   const hits = { front: 0, back: 0, escaped: 0, kept, blocker: -1 };
   const blocked = new Map<number, number>();
-  for (let ray = 0; ray < faces.length; ray++) {
+  for (let ray = first; ray < end; ray++) {
     const face = faces[ray];
     const kind = face < 0 ? 'escaped' : charts.ofFace[face] < 0 ? 'back' : 'front';
-    hits[kind] += 1 / faces.length;
-    for (let k = 0; k < 3; k++) kept[kind][k] += tints[4 * ray + k] / faces.length;
+    hits[kind] += 1 / (end - first);
+    for (let k = 0; k < 3; k++) kept[buried[ray] ? 'back' : kind][k] += tints[4 * ray + k] / (end - first);
     if (kind !== 'back') continue;
     const surface = triangles.surface[face >> 1];
     blocked.set(surface, (blocked.get(surface) ?? 0) + 1);
@@ -70,12 +71,12 @@ export function traceFirstHits(
     const rays = firstRay[lights.length];
     const [ofRay, faces, tints] = [arena.array(Int32Array, rays), arena.array(Int32Array, rays), arena.vectors(rays)];
     for (let i = 0; i < lights.length; i++) ofRay.fill(i, firstRay[i], firstRay[i + 1]);
-    const beams = { ...sources, firstRay, rays, ofRay, faces, tints };
+    const beams = { ...sources, firstRay, rays, ofRay, faces, buried: arena.array(Uint8Array, rays), tints };
     await jobs.landPhotons(kernel, Math.ceil(rays / PHOTON_BATCH), { ...sampled, sources, beams });
     return sources.lights.map((light, i) => ({
       light,
       flux: fluxes[i],
-      ...countHits(sampled, faces.subarray(firstRay[i], firstRay[i + 1]), tints.subarray(4 * firstRay[i])),
+      ...countHits(sampled, beams, firstRay[i], firstRay[i + 1]),
     }));
   });
 }

@@ -1,7 +1,7 @@
 // Light as it leaves its source.
 
 import { Doubles } from '../../compute/arrays.kernel';
-import { hitFace } from '../../compute/rays/hit.kernel';
+import { hitFace, hitU, hitV } from '../../compute/rays/hit.kernel';
 import { followRay, rayTint } from '../../compute/rays/optics.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import {
@@ -15,6 +15,7 @@ import {
   sobolV,
 } from '../../compute/sampling.kernel';
 import { addScaled, blend, clamp, dot, PI, scale, splat, sub, wOf } from '../../compute/vector.kernel';
+import { isBuriedAt } from '../atlas/locate.kernel';
 import { drawFromProfile, profileToward, solidAngleOfProfile } from '../lights/profiles.kernel';
 import { beams, sources } from './tables.kernel';
 
@@ -113,5 +114,6 @@ export function landPhotons(batch: i32): void {
     const origin = sun ? scale(addScaled(onDisc(direction, u, v), direction, -1.01), triangles.radius) : sourcePoint;
     beams.faces[ray] = followRay(origin, direction, Infinity, hash(ray)) ? hitFace() : -1;
     beams.tints[ray] = rayTint;
+    beams.buried[ray] = (beams.faces[ray] >= 0 && isBuriedAt(hitFace(), hitU, hitV)) as u8;
   }
 }
