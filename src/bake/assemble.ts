@@ -21,7 +21,7 @@ import { bakeParts } from './parts/bake-parts.js';
 import type { Bounces } from './solve/bounces.js';
 import { residualOfTiles } from './solve/solve.js';
 import { sum } from './solve/vectors.js';
-import { surveyLights, warnOfLight } from './warnings.js';
+import { type Survey, warnOfLight } from './warnings.js';
 
 export interface Extras {
   /** Keeps each iteration's estimate, in `Bake.snapshots`. */
@@ -35,6 +35,7 @@ export interface Computed {
   scene: SizedScene;
   layout: Layout;
   layers: LitLayer[];
+  survey: Survey;
   formFactors: FormFactors;
   bounces: Bounces;
   cells: Hits;
@@ -97,10 +98,9 @@ export async function assembleBake(
   extras: Extras,
   stages: StageTime[],
 ): Promise<Bake> {
-  const { scene, layout, layers, formFactors, bounces, cells } = computed;
+  const { scene, layout, layers, survey, formFactors, bounces, cells } = computed;
   const { sampled, tiles, packing, parts } = layout;
   const { charts } = sampled;
-  const firstHits = await surveyLights(kernel, scene, sampled, layers);
   const means: Float32Array[] = [];
   const skyFluxes: Vector[] = [];
   for (const { texels, shown } of layers) {
@@ -114,7 +114,7 @@ export async function assembleBake(
     const solved = bounces.tiles[index];
     const irradiance = [means[index], ...(hiddenTiles ? [hiddenTiles] : [])].reduce(sum, solved.first.hiddenSky);
     const energy = balanceEnergy(
-      firstHits.layers[index],
+      survey.layers[index],
       skyFluxes[index],
       formFactors,
       solved,
@@ -166,5 +166,5 @@ export async function assembleBake(
     snapshots: bounces.snapshots?.map((estimate) => triples(estimate.map((value) => Math.max(0, value)))),
     system: extras.exportMatrix ? describeSystem(bounces) : undefined,
   };
-  return { ...bake, warnings: [...scene.warnings, ...layout.warnings, ...warnOfLight(bake, firstHits)] };
+  return { ...bake, warnings: [...scene.warnings, ...layout.warnings, ...warnOfLight(bake, survey)] };
 }

@@ -18,6 +18,7 @@ import { addProbes } from './probes/add-probes.js';
 import { planGrids } from './probes/grids.js';
 import { solveBounces } from './solve/bounces.js';
 import type { Stages } from './stages.js';
+import { surveyLights } from './warnings.js';
 
 /** What one bake leaves for the next, if only lights, colours or cameras change. It lies in the kernel's arena. */
 export interface BakeCache {
@@ -46,9 +47,10 @@ export async function computeBake(
   kernel.device?.prepare('collect', sampled);
   if (grids.length > 0) kernel.device?.prepare('probe-rays', sampled);
 
-  const layers = await stages.run('direct light', async () =>
-    addCaustics(kernel, sampled, tiles, await lightLayers(kernel, scene, sampled, tiles), sampling),
-  );
+  const [layers, survey] = await stages.run('direct light', async () => {
+    const lit = await addCaustics(kernel, sampled, tiles, await lightLayers(kernel, scene, sampled, tiles), sampling);
+    return [lit, await surveyLights(kernel, scene, sampled, lit)] as const;
+  });
 
   cache.formFactors ??= await stages.run('form factors', () =>
     estimateFormFactors(
@@ -61,9 +63,8 @@ export async function computeBake(
   );
   const { formFactors } = cache;
 
-  const bounces = await stages.run('solve', () =>
-    solveBounces(kernel, sampled, formFactors, layers, { settings, seams: layout.seams, ...extras, ...sampling }),
-  );
+  const options = { settings, seams: layout.seams, firstHits: survey.layers, ...extras, ...sampling };
+  const bounces = await stages.run('solve', () => solveBounces(kernel, sampled, formFactors, layers, options));
 
   const scouted: (Scouted | undefined)[] = [];
   const cells = await stages.run('gather rays', async () => {
@@ -88,7 +89,7 @@ export async function computeBake(
     }
     return assembleBake(
       kernel,
-      { scene, layout, layers, formFactors, bounces, cells: cells.hits },
+      { scene, layout, layers, survey, formFactors, bounces, cells: cells.hits },
       extras,
       stages.times,
     );

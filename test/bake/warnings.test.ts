@@ -22,11 +22,3 @@ test('a balance that is off by more than 1% earns a warning, unless it need not 
   expect(warningsFor(88.5)).toEqual([expect.stringContaining('1.5% less light')]);
   expect([...warningsFor(90.9), ...warningsFor(50, false)]).toEqual([]);
 });
-
-test('a glowing strip that lies flush on a cabinet earns no warning', async () => {
-  const { warnings } = await bakeBody(
-    `<material id="led" color="0" emission="9000"/><room min="0 0 0" max="3 2.6 3"/><box min="0 1.4 0" max="3 2.1 0.35"/>
-     <box material="led" min="0.3 1.39 0.1" max="2.7 1.4 0.11"/><box material="led" min="0.3 2.1 0.05" max="2.7 2.11 0.06"/>`,
-  );
-  expect(warnings).toEqual([]);
-});

@@ -49,8 +49,13 @@ export function locate(face: i32, chart: i32, u: f32, v: f32): i32 {
   return -1;
 }
 
-/** Whether a point of a face with texels lies so deep in other geometry that none of them takes its light. */
-export function isBuriedAt(face: i32, u: f32, v: f32): bool {
+/** What `texelOfHit` gives for a point so deep in other geometry that no texel takes its light. @shared */
+export const BURIED_HIT = -2;
+
+/** As `locate`, for any face. */
+export function texelOfHit(face: i32, u: f32, v: f32): i32 {
   const chart = charts.ofFace[face];
-  return chart >= 0 && (texels.states[nearestTexel(face, chart, u, v)] & BURIED) !== 0 && locate(face, chart, u, v) < 0;
+  if (chart < 0) return -1;
+  const texel = locate(face, chart, u, v);
+  return texel < 0 && texels.states[nearestTexel(face, chart, u, v)] & BURIED ? BURIED_HIT : texel;
 }

@@ -24,6 +24,8 @@ export interface Brightness {
   radiosity: Float32Array;
   /** The mean of its radiosity, weighted by itself. It is far above the plain mean if the light lies in a small spot. */
   peak: Float32Array;
+  /** The flux that lands on it, if its texels miss some of that. Only paths can then bounce it all. */
+  missed: Float32Array;
   /** Whether it is part of a broad emitter, which rays must go on finding. */
   glows(tile: number): boolean;
 }
@@ -157,9 +159,11 @@ export async function findBrightTiles(
   const areas = patches.weights;
   const areasLit = new Float32Array(matrix.size);
   for (const light of layers) {
-    const { radiosity } = light;
-    for (const [tile, lit] of findAreasLit(matrix, patches, light).entries()) {
-      if (lit === 0) continue;
+    const { radiosity, irradiance, missed } = light;
+    const meanLux = totalOf(irradiance.map((lux, tile) => lux * areas[tile] + missed[tile])) / totalOf(areas);
+    for (const [tile, found] of findAreasLit(matrix, patches, light).entries()) {
+      const lit = Math.max(found, missed[tile] / meanLux);
+      if (!(lit > 0)) continue;
       // A tile has few rays, so its like beside it may have missed what it lights, or what lights it through a gap.
       for (const other of tilesBeside(tile, sampled, patches, seams).add(tile)) {
         const share = Math.min(1, Math.max(ONWARD, radiosity[other] / radiosity[tile] || 0));

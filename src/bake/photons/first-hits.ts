@@ -1,4 +1,4 @@
-import { type Data, jobs, PHOTON_BATCH } from '../../compute/boundary.js';
+import { BURIED_HIT, type Data, jobs, PHOTON_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { add, ORIGIN, scale, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import { totalOf } from '../../model/total.js';
@@ -17,6 +17,8 @@ export interface FirstHits {
   kept: Record<'front' | 'back' | 'escaped', [number, number, number]>;
   /** The surface whose back takes the most of it, or -1. */
   blocker: number;
+  /** For each photon: the texel that takes it, if that is not negative. */
+  texels: Int32Array;
 }
 
 const PHOTONS_A_TRIANGLE = 4096;
@@ -30,18 +32,19 @@ function fluxOf({ lights, firstSource, fluxes }: SourceTable, index: number, rad
 
 function countHits(
   { charts, triangles }: SampledScene,
-  { faces, buried, tints }: Pick<Data['beams'], 'faces' | 'buried' | 'tints'>,
+  { faces, texels, tints }: Pick<Data['beams'], 'faces' | 'texels' | 'tints'>,
   first: number,
   end: number,
 ): Omit<FirstHits, 'light' | 'flux'> {
   const kept: FirstHits['kept'] = { front: [0, 0, 0], back: [0, 0, 0], escaped: [0, 0, 0] };
-  const hits = { front: 0, back: 0, escaped: 0, kept, blocker: -1 };
+  const hits = { front: 0, back: 0, escaped: 0, kept, blocker: -1, texels: texels.slice(first, end) };
   const blocked = new Map<number, number>();
   for (let ray = first; ray < end; ray++) {
     const face = faces[ray];
     const kind = face < 0 ? 'escaped' : charts.ofFace[face] < 0 ? 'back' : 'front';
     hits[kind] += 1 / (end - first);
-    for (let k = 0; k < 3; k++) kept[buried[ray] ? 'back' : kind][k] += tints[4 * ray + k] / (end - first);
+    for (let k = 0; k < 3; k++)
+      kept[texels[ray] === BURIED_HIT ? 'back' : kind][k] += tints[4 * ray + k] / (end - first);
     if (kind !== 'back') continue;
     const surface = triangles.surface[face >> 1];
     blocked.set(surface, (blocked.get(surface) ?? 0) + 1);
@@ -69,9 +72,9 @@ export function traceFirstHits(
       firstRay[i + 1] = firstRay[i] + Math.max(MIN_PHOTONS, Math.round(photons * strength));
     }
     const rays = firstRay[lights.length];
-    const [ofRay, faces, tints] = [arena.array(Int32Array, rays), arena.array(Int32Array, rays), arena.vectors(rays)];
+    const [ofRay, faces, texels] = [0, 1, 2].map(() => arena.array(Int32Array, rays));
     for (let i = 0; i < lights.length; i++) ofRay.fill(i, firstRay[i], firstRay[i + 1]);
-    const beams = { ...sources, firstRay, rays, ofRay, faces, buried: arena.array(Uint8Array, rays), tints };
+    const beams = { ...sources, firstRay, rays, ofRay, faces, texels, tints: arena.vectors(rays) };
     await jobs.landPhotons(kernel, Math.ceil(rays / PHOTON_BATCH), { ...sampled, sources, beams });
     return sources.lights.map((light, i) => ({
       light,

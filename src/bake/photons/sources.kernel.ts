@@ -15,7 +15,7 @@ import {
   sobolV,
 } from '../../compute/sampling.kernel';
 import { addScaled, blend, clamp, dot, PI, scale, splat, sub, wOf } from '../../compute/vector.kernel';
-import { isBuriedAt } from '../atlas/locate.kernel';
+import { texelOfHit } from '../atlas/locate.kernel';
 import { drawFromProfile, profileToward, solidAngleOfProfile } from '../lights/profiles.kernel';
 import { beams, sources } from './tables.kernel';
 
@@ -114,6 +114,6 @@ export function landPhotons(batch: i32): void {
     const origin = sun ? scale(addScaled(onDisc(direction, u, v), direction, -1.01), triangles.radius) : sourcePoint;
     beams.faces[ray] = followRay(origin, direction, Infinity, hash(ray)) ? hitFace() : -1;
     beams.tints[ray] = rayTint;
-    beams.buried[ray] = (beams.faces[ray] >= 0 && isBuriedAt(hitFace(), hitU, hitV)) as u8;
+    beams.texels[ray] = beams.faces[ray] < 0 ? -1 : texelOfHit(hitFace(), hitU, hitV);
   }
 }

@@ -30,10 +30,10 @@ export declare namespace beams {
   const firstSource: Ints;
   const firstRay: Ints;
   const rays: i32;
-  /** For each ray: its beam, the face that it lands on or -1, whether that is buried there, and its colour by then. */
+  /** For each ray: its beam, the face that it lands on or -1, its `texelOfHit`, and its colour by then. */
   const ofRay: Ints;
   const faces: Ints;
-  const buried: Bytes;
+  const texels: Ints;
   const tints: Vectors;
 }
 

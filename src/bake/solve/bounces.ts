@@ -10,6 +10,8 @@ import { addTransmitted, hasSheets } from '../atlas/twins.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import { type Brightness, type BrightTiles, findBrightTiles } from '../photons/bright-tiles.js';
+import type { FirstHits } from '../photons/first-hits.js';
+import { findMissedLight } from '../photons/missed-light.js';
 import { lightPaths, type Paths, tracePaths } from '../photons/paths.js';
 import { createAccelerator } from './acceleration.js';
 import { type FirstLight, findFirstLight } from './first-light.js';
@@ -33,6 +35,8 @@ export interface Bounces {
 export interface BounceOptions extends Sampling {
   settings: Settings;
   seams: Seams;
+  /** For each layer. */
+  firstHits: FirstHits[][];
   snapshots?: boolean;
 }
 
@@ -43,7 +47,12 @@ const SHEETS_SETTLED = { change: 0.001, rounds: 40 };
 /** More layers than this share the paths of this many, which bounds their memory. */
 const FULL_LAYERS = 4;
 
-function brightnessOf({ first, gathered, radiosity: reflected }: TileLight, count: number): Brightness {
+function brightnessOf(
+  { first, gathered, radiosity: reflected }: TileLight,
+  tiles: Patches,
+  firstHits: FirstHits[],
+): Brightness {
+  const { count } = tiles;
   const [irradiance, radiosity, peak] = [0, 1, 2].map(() => new Float32Array(count));
   for (let tile = 0; tile < count; tile++) {
     const mean = strength(reflected, tile);
@@ -52,7 +61,8 @@ function brightnessOf({ first, gathered, radiosity: reflected }: TileLight, coun
     // The mean square is that of the mean, plus the variance of the direct light.
     peak[tile] = mean + Math.max(0, first.reflected[4 * tile + 3] - strength(first.reflected, tile) ** 2) / (mean || 1);
   }
-  return { irradiance, radiosity, peak, glows: (tile) => strength(first.glow, tile) > 0 };
+  const missed = findMissedLight(tiles, first.direct, firstHits);
+  return { irradiance, radiosity, peak, missed, glows: (tile) => strength(first.glow, tile) > 0 };
 }
 
 /** Solves for all layers together, which the log tells of, and for each. */
@@ -155,7 +165,7 @@ export async function solveBounces(
   layers: readonly LitLayer[],
   options: BounceOptions,
 ): Promise<Bounces> {
-  const { matrix, hits } = formFactors;
+  const { hits } = formFactors;
   const { settings, seams, seed } = options;
   const paths = options.effort.paths * Math.min(1, FULL_LAYERS / layers.length);
   const firsts: FirstLight[] = [];
@@ -173,7 +183,7 @@ export async function solveBounces(
     bounces = await solveLayers(kernel, tileSystem, incoming, quickly);
   }
 
-  const brightness = bounces.tiles.map((light) => brightnessOf(light, matrix.size));
+  const brightness = bounces.tiles.map((light, index) => brightnessOf(light, hits.patches, options.firstHits[index]));
   const bright = await findBrightTiles(kernel, sampled, formFactors, brightness, { seams, mostPaths: paths });
   if (bright) {
     tileSystem = new TileSystem(kernel, formFactors, (tile) => bright.nearRadii[tile] === 0);

@@ -88,6 +88,23 @@ test.each([
   }
 });
 
+test('a glowing strip under a cabinet lights the room the same, wherever it falls among the texels', async () => {
+  const bakeAt = async (z, texelSize) => {
+    const result = await bakeBody(
+      `<material id="led" color="0" emission="9000"/><room id="room" min="0 0 0" max="3 2.6 3"/>
+       <box min="0 1.4 0" max="3 2.1 0.35"/><box material="led" min="0.3 1.39 ${z}" max="2.7 1.4 ${z + 0.01}"/>`,
+      { texelSize },
+    );
+    // A quarter of its light goes into the cabinet, and lands there on backs or on the buried wall.
+    const { emitted, lostOnBacks } = result.diagnostics.energy;
+    expect(lostOnBacks[1] / emitted[1]).toBeCloseTo(0.25, 2);
+    return meanLux(tilesOf(result, 'room').filter(({ center }) => center[2] > 2.9999));
+  };
+  const usual = await bakeAt(0.11, 0.025);
+  expect(relativeGap(await bakeAt(0.12, 0.025), usual)).toBeLessThan(0.02);
+  expect(relativeGap(await bakeAt(0.11, 0.1), usual)).toBeLessThan(0.04);
+});
+
 test('a dark room gets the light that a gap under its door lets in', async () => {
   // The right values are from a path tracer. The lit room has about 150 lux.
   const at = sampler(
