@@ -12,7 +12,7 @@ import { describeTexels } from './atlas/texels.js';
 import { balanceEnergy, measureSkyFlux } from './energy.js';
 import type { Layout } from './layout.js';
 import type { LitLayer } from './lights/direct-light.js';
-import { groupNames } from './lights/layers.js';
+import { groupNames, isPhysical } from './lights/layers.js';
 import { drawLayer, drawShade } from './maps/maps.js';
 import type { FormFactors } from './matrix/form-factors.js';
 import type { Hits } from './matrix/hemisphere.js';
@@ -126,9 +126,6 @@ export async function assembleBake(
     return { name, energy, lighting: withMaps(lighting, pages.layerMaps[index]) };
   });
   const lighting = withMaps(mixLighting(groups.map((group) => group.lighting)), pages.maps);
-  const physical = scene.lights.every(
-    (light) => light.shadows && !('falloff' in light && (light.falloff === 'linear' || light.range)),
-  );
   const bake: Bake = {
     name: scene.name,
     settings: scene.settings,
@@ -151,7 +148,7 @@ export async function assembleBake(
     solve: bounces.solution.outcome,
     diagnostics: {
       energy: mixEnergy(groups.map(({ energy }) => energy)),
-      conservative: scene.settings.indirect && physical,
+      conservative: scene.settings.indirect && scene.lights.every(isPhysical),
       probe: bounces.probe,
       tileResidual: residualOfTiles(bounces.system, bounces.solution),
       tileBackShare: formFactors.backShares.slice(),

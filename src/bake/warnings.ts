@@ -34,7 +34,9 @@ const BLACK = 1e-6;
 function nameOf(source: Light, { surfaces }: Scene, { triangles }: SampledScene): string {
   if (!('kind' in source)) return `the emitter "${surfaces[triangles.surface[source.facets[0].triangle]].id}"`;
   if (source.id) return `the light "${source.id}"`;
-  return source.kind === 'sun' ? 'the sun' : `the light at ${source.position.join(' ')}`;
+  return source.kind === 'sun'
+    ? 'the sun'
+    : `the light at ${source.position.map((x) => Number(x.toFixed(3))).join(' ')}`;
 }
 
 function bulbAt(position: Vector): PointLight {

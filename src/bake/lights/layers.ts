@@ -28,6 +28,11 @@ export function isDark(light: LightSource): boolean {
   return isBlack(light.kind === 'sky' ? light.radiance : light.kind === 'sun' ? light.irradiance : light.intensity);
 }
 
+/** Whether its light is stopped and spreads as real light does, so that its flux is kept. */
+export function isPhysical(light: LightSource): boolean {
+  return light.shadows && !('falloff' in light && (light.falloff === 'linear' || light.range));
+}
+
 /** The groups that the scene's lights and emissive surfaces name, in order, or none. */
 export function groupNames({ lights, materials, surfaces }: Scene): string[] {
   const emissive = surfaces.map(({ material }) => materials[material]).filter(({ emission }) => !isBlack(emission));

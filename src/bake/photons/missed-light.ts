@@ -1,13 +1,15 @@
-// Much of the light of a strip that is narrower than a texel lands within a hair of it, where no texel may be sampled.
+// Light may land where no texel is sampled: within a hair of a thin glowing strip, or in a narrow spot at a rug's edge.
 import { strength } from '../../compute/shared.js';
 import { dot } from '../../model/geometry/vector.js';
 import type { Patches } from '../atlas/patches.js';
+import { isPhysical } from '../lights/layers.js';
 import type { FirstHits } from './first-hits.js';
+import { isSun } from './sources.js';
 
 /** Texels have missed light if photons bring this many times as much, and as many of their own deviations more. */
 const MISSED = { factor: 1.05, deviations: 3 };
 
-/** For each tile: the flux that emitters' photons bring, if it is plainly more than its `direct` irradiance holds; or 0. */
+/** For each tile: the flux that photons bring from lamps and emitters, if it is plainly more than its `direct` irradiance holds; or 0. */
 export function findMissedLight(
   { count, ofTexel, weights }: Patches,
   direct: Float32Array,
@@ -15,7 +17,7 @@ export function findMissedLight(
 ): Float32Array {
   const [fluxes, variances] = [new Float32Array(count), new Float64Array(count)];
   for (const { light, flux, kept, front, texels } of firstHits) {
-    if ('kind' in light || light.broad) continue;
+    if ('kind' in light ? isSun(light) || !isPhysical(light) : light.broad) continue;
     const each = dot(flux, kept.front) / (front * texels.length);
     for (let ray = 0; ray < texels.length; ray++) {
       const tile = texels[ray] < 0 ? -1 : ofTexel[texels[ray]];

@@ -107,8 +107,9 @@ export function landPhotons(batch: i32): void {
     const i = ray - beams.firstRay[beam];
     const count = beams.firstRay[beam + 1] - beams.firstRay[beam];
     pickSource(beams.firstSource[beam], beams.firstSource[beam + 1], ((i as f64) + 0.5) / (count as f64), i);
-    const u = sobolU(i, 0x5851f42d);
-    const v = sobolV(i, 0x4c957f2d);
+    // Lamps in rows would else all hit the same few tiles.
+    const u = sobolU(i, hash(2 * beam + 1));
+    const v = sobolV(i, hash(2 * beam + 2));
     const sun = source >= sources.firstSun;
     const direction = sun ? directionFrom(plasticU(i), plasticV(i)) : directionFrom(u, v);
     const origin = sun ? scale(addScaled(onDisc(direction, u, v), direction, -1.01), triangles.radius) : sourcePoint;

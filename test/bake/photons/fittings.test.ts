@@ -42,6 +42,14 @@ describe.each(TEXEL_SIZES)('with texels of %d m', (texelSize) => {
     ]);
   });
 
+  test('a spot on the very edge of a rug bounces all its flux', async () => {
+    const rug = level([0, 1], 0.01, [-0.5, 0.5], 'material="floor"');
+    const result = await bakeBody(`<material id="floor" color="0.5"/>${FLOOR + rug + ABOVE + spot(-0.006)}`, {
+      texelSize,
+    });
+    expect(readings(result)[0] / fromSpot(0.5 * SPOT_FLUX)[0]).toBeCloseTo(1, 1);
+  });
+
   test('a spot takes the colour of the very stripe that it meets', async () => {
     const stripes = Array.from({ length: 201 }, (_, i) => (i === 100 ? [188, 0, 0, 255] : [0, 0, 188, 255]));
     const floor =
