@@ -5,7 +5,7 @@ import { hitBack, hitDistance, hitFace, hitTriangle, hitU, hitV, SOLID } from '.
 import { marginOf } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
-import { addScaled, cross, dot, length, normalize, scale, splat } from '../../compute/vector.kernel';
+import { add, addScaled, cross, dot, length, normalize, scale, splat, sub } from '../../compute/vector.kernel';
 import { anyInBlock, focusOnBlock } from './blocks.kernel';
 import { crossedGap, isUnderLid } from './enclosure.kernel';
 import { placeTexel } from './rasterize.kernel';
@@ -54,16 +54,19 @@ function wayToMiddle(texel: i32, size: f32): v128 {
 /** The way out of the shade beside a sheet that lies within a texel over the surface. */
 function wayFromSheet(texel: i32, size: f32): v128 {
   const plane = planeOf(texels.faces[texel]);
-  const across = normalize(chartAxis(texels.faces[texel] >> 1, 0));
-  let way = splat(0);
-  for (let side = 0; side < 4; side++) {
-    const direction = scale(side & 1 ? across : cross(plane, across), side & 2 ? -1 : 1);
+  let direction = normalize(chartAxis(texels.faces[texel] >> 1, 0));
+  let away = splat(0);
+  let distance: f32 = 0;
+  for (let eighth = 0; eighth < 8; eighth++, direction = normalize(add(direction, cross(plane, direction)))) {
     const span = scale(addScaled(plane, direction, SHADE), size);
     const slant = normalize(span);
-    if (nearestHit(texels.origins[texel], slant, length(span), SOLID) && crossedGap(texels.faces[texel], slant))
-      way = addScaled(way, direction, -min(CLEAR * size, hitDistance));
+    if (!nearestHit(texels.origins[texel], slant, length(span), SOLID) || !crossedGap(texels.faces[texel], slant))
+      continue;
+    away = sub(away, direction);
+    distance = max(distance, hitDistance);
   }
-  return way;
+  // Between two sheets, there is no way out.
+  return length(away) < 0.9 ? splat(0) : scale(normalize(away), min(CLEAR * size, distance));
 }
 
 /** @job For each block: moves the samples of cut texels. */
