@@ -1,6 +1,7 @@
 // Light may land where no texel is sampled: within a hair of a thin glowing strip, or in a narrow spot at a rug's edge.
 import { strength } from '../../compute/shared.js';
 import { dot } from '../../model/geometry/vector.js';
+import { totalOf } from '../../model/total.js';
 import type { Patches } from '../atlas/patches.js';
 import { isPhysical } from '../lights/layers.js';
 import type { FirstHits } from './first-hits.js';
@@ -8,6 +9,8 @@ import { isSun } from './sources.js';
 
 /** Texels have missed light if photons bring this many times as much, and as many of their own deviations more. */
 const MISSED = { factor: 1.05, deviations: 3 };
+/** Paths are not worth their time for less than this share of the light. */
+const SLIGHT = 0.003;
 
 /** For each tile: the flux that photons bring from lamps and emitters, if it is plainly more than its `direct` irradiance holds; or 0. */
 export function findMissedLight(
@@ -26,9 +29,13 @@ export function findMissedLight(
       variances[tile] += each * each;
     }
   }
+  const all = totalOf(fluxes);
+  let missed = 0;
   for (let tile = 0; tile < count; tile++) {
     const found = weights[tile] * strength(direct, tile);
-    if (!(fluxes[tile] > MISSED.factor * found + MISSED.deviations * Math.sqrt(variances[tile]))) fluxes[tile] = 0;
+    if (fluxes[tile] > MISSED.factor * found + MISSED.deviations * Math.sqrt(variances[tile]))
+      missed += fluxes[tile] - found;
+    else fluxes[tile] = 0;
   }
-  return fluxes;
+  return missed > SLIGHT * all ? fluxes : fluxes.fill(0);
 }

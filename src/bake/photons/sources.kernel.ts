@@ -7,6 +7,7 @@ import { triangles } from '../../compute/rays/tables.kernel';
 import {
   coneDirection,
   cosineDirection,
+  golden,
   hash,
   onDisc,
   plasticU,
@@ -107,10 +108,10 @@ export function landPhotons(batch: i32): void {
     const i = ray - beams.firstRay[beam];
     const count = beams.firstRay[beam + 1] - beams.firstRay[beam];
     pickSource(beams.firstSource[beam], beams.firstSource[beam + 1], ((i as f64) + 0.5) / (count as f64), i);
-    // Lamps in rows would else all hit the same few tiles.
-    const u = sobolU(i, hash(2 * beam + 1));
-    const v = sobolV(i, hash(2 * beam + 2));
     const sun = source >= sources.firstSun;
+    // A sun's form a golden lattice, which no edge lines up with. Lamps in a row would hit the same tiles with one shift.
+    const u = sun ? ((i as f32) + 0.5) / (count as f32) : sobolU(i, hash(2 * beam + 1));
+    const v = sun ? golden(i, 0) : sobolV(i, hash(2 * beam + 2));
     const direction = sun ? directionFrom(plasticU(i), plasticV(i)) : directionFrom(u, v);
     const origin = sun ? scale(addScaled(onDisc(direction, u, v), direction, -1.01), triangles.radius) : sourcePoint;
     beams.faces[ray] = followRay(origin, direction, Infinity, hash(ray)) ? hitFace() : -1;
