@@ -30,7 +30,8 @@ export class Column<T> {
   /** Of an element that will only be read. */
   @inline
   address(index: i32): usize {
-    assert((index as u32) < load<u32>(changetype<usize>(this) - 4) >> (alignof<T>() as u32));
+    // Without the condition, the load would stay in every build, since it can trap.
+    if (!ASC_NO_ASSERT) assert((index as u32) < load<u32>(changetype<usize>(this) - 4) >> (alignof<T>() as u32));
     return changetype<usize>(this) + ((index as usize) << alignof<T>());
   }
 

@@ -54,6 +54,7 @@ export function planeOf(face: i32): v128 {
 /**
  * Where a ray from the texel starts. One that a smooth normal sends below the flat face starts from the curved
  * surface instead; otherwise a coarse mesh would shadow itself in steps along its terminator.
+ * @inline
  */
 export function departure(texel: i32, direction: v128): v128 {
   const normal = texels.normals[texel];

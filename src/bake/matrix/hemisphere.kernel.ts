@@ -5,8 +5,13 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { hitDistance, hitFace, hitU, hitV } from '../../compute/rays/hit.kernel';
+import { faceOf, hitOf } from '../../compute/rays/intersect.kernel';
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
 import { dropOutlook } from '../../compute/rays/outlook.kernel';
+import { WAVE } from '../../compute/rays/steps.kernel';
+import { hasTrait, MIRRORS, REFRACTS } from '../../compute/rays/surface.kernel';
+import { materials } from '../../compute/rays/tables.kernel';
+import { hasStrayed, putRay, setWaveHit, traceWave, waveHit } from '../../compute/rays/wave.kernel';
 import {
   add,
   allX,
@@ -17,6 +22,7 @@ import {
   cross,
   dot,
   mul,
+  splat,
   tangentOf,
   vector,
   wOf,
@@ -32,8 +38,6 @@ import { addToRow } from './sparse-rows.kernel';
 import { beginSpiral, nextOnSpiral } from './spiral.kernel';
 import { rows, shooting, sky } from './tables.kernel';
 import { packTint } from './tints.kernel';
-
-const MAX_LANDINGS = 128;
 
 /** Rows are even steps in height, from the top. Columns are even steps around the diamond |x| + |z| = 1, from +X. */
 export function skyBin(direction: v128): i32 {
@@ -58,24 +62,18 @@ export function targetOf(texel: i32, met: i32, u: f32, v: f32): i32 {
   return patches.ofTexel[found < 0 ? texel : found];
 }
 
-/** A ray that has been traced. Looking up many targets in a row lets their cache misses overlap. */
-@unmanaged
-class Landing {
-  texel: i32;
-  met: i32;
-  u: f32;
-  v: f32;
-  weight: f32;
-  distance: f32;
-  tint: i32;
-  target: i32;
-}
+// For each ray of the wave: its texel, chance, direction, weight, tint and target.
+const starts = reserve<i32>(WAVE);
+const chances = reserve<u32>(WAVE);
+const directions = reserve<v128>(WAVE);
+const weights = reserve<f32>(WAVE);
+const tints = reserve<i32>(WAVE);
+const targets = reserve<i32>(WAVE);
 
-const landingTable = reserve<u8>(MAX_LANDINGS * offsetof<Landing>());
-
-function landingAt(index: i32): Landing {
-  return changetype<Landing>(landingTable.slot(index * offsetof<Landing>()));
-}
+// The frame of the last ray's texel.
+let normal: v128 = splat(0);
+let tangent: v128 = splat(0);
+let bitangent: v128 = splat(0);
 
 /** The share of a bright tile's light that rays gather from this squared distance. Virtual lights bring the rest. */
 export function nearShare(squared: f32, radius: f32): f32 {
@@ -104,32 +102,77 @@ function leanOf(patch: i32, normal: v128, tangent: v128): v128 {
   return vector(dot(lean, tangent), dot(lean, cross(normal, tangent)), dot(lean, normal));
 }
 
-/** `targetOf` for some landings. Its usual case goes in short loops, whose cache misses overlap. */
-function findTargets(count: i32): void {
-  for (let i = 0; i < count; i++) {
-    const landing = landingAt(i);
-    const chart = landing.met < 0 ? -1 : charts.ofFace[landing.met];
-    landing.target = chart < 0 ? -1 : nearestTexel(landing.met, chart, landing.u, landing.v);
-  }
-  for (let i = 0; i < count; i++) {
-    const landing = landingAt(i);
-    const none = landing.target >> 31;
-    const texel = landing.target & ~none;
-    landing.target = patches.ofTexel[texel] | none | ((isWhole(texel) as i32) - 1);
-  }
-  for (let i = 0; i < count; i++) {
-    const landing = landingAt(i);
-    if (landing.target < 0) landing.target = targetOf(landing.texel, landing.met, landing.u, landing.v);
+function turnFrame(to: v128): void {
+  normal = to;
+  tangent = carryTangent(tangent, normal);
+  bitangent = cross(normal, tangent);
+}
+
+function drawOrigins(count: i32): void {
+  for (let ray = 0; ray < count; ray++) {
+    chances[ray] = nextRandom();
+    starts[ray] = nextOrigin();
   }
 }
 
-/** Adds some landings to a row that ends at `end`, and returns its new end. */
-function recordLandings(patch: i32, count: i32, end: i32): i32 {
-  findTargets(count);
-  for (let i = 0; i < count; i++) {
-    const landing = landingAt(i);
-    const weight = landing.weight * shareOf(landing.target, landing.distance);
-    if (weight !== 0) end = addToRow(rows.starts[patch], end, landing.target, weight, landing.tint);
+/** Gives the sum of their weights. */
+function drawDirections(count: i32): f64 {
+  let total: f64 = 0;
+  for (let ray = 0; ray < count; ray++) {
+    if (v128.any_true(v128.xor(texels.normals[starts[ray]], normal))) turnFrame(texels.normals[starts[ray]]);
+    const local = nextOnSpiral();
+    const negative = shooting.signed & (chances[ray & ~1] ^ ray);
+    directions[ray] = add(add(mul(tangent, allX(local)), mul(bitangent, allY(local))), mul(normal, allZ(local)));
+    weights[ray] = reinterpret<f32>(reinterpret<i32>(wOf(local)) ^ (negative << 31));
+    total += wOf(local);
+  }
+  return total;
+}
+
+function putRays(count: i32): void {
+  for (let ray = 0; ray < count; ray++)
+    putRay(ray, departure(starts[ray], directions[ray]), directions[ray], Infinity, chances[ray] | 1);
+}
+
+/** Sends again, one by one, the rays that the wave cannot finish. */
+function followOptics(count: i32): void {
+  for (let ray = 0; ray < count; ray++) {
+    const face = faceOf(waveHit(ray));
+    tints[ray] = 0;
+    if (!hasStrayed(ray) && (face < 0 || !hasTrait(face >> 1, MIRRORS | REFRACTS))) continue;
+    const met = send(starts[ray], directions[ray], Infinity, chances[ray]);
+    setWaveHit(ray, hitOf(met, nearDistance(), hitU, hitV));
+    directions[ray] = rayDirection;
+    weights[ray] *= gainOf(met);
+    tints[ray] = rows.tinted ? packTint(rayTint) : 0;
+  }
+}
+
+/** `targetOf` for each ray. Its usual case goes in short loops, whose cache misses overlap. */
+function findTargets(count: i32): void {
+  for (let ray = 0; ray < count; ray++) {
+    const hit = waveHit(ray);
+    const chart = faceOf(hit) < 0 ? -1 : charts.ofFace[faceOf(hit)];
+    targets[ray] = chart < 0 ? -1 : nearestTexel(faceOf(hit), chart, zOf(hit), wOf(hit));
+  }
+  for (let ray = 0; ray < count; ray++) {
+    const none = targets[ray] >> 31;
+    const texel = targets[ray] & ~none;
+    targets[ray] = patches.ofTexel[texel] | none | ((isWhole(texel) as i32) - 1);
+  }
+  for (let ray = 0; ray < count; ray++) {
+    if (targets[ray] >= 0) continue;
+    const hit = waveHit(ray);
+    const met = faceOf(hit) < 0 ? ~skyBin(directions[ray]) : faceOf(hit);
+    targets[ray] = targetOf(starts[ray], met, zOf(hit), wOf(hit));
+  }
+}
+
+/** Adds the rays to a row that runs from `start` to `end`, and returns its new end. */
+function recordRays(count: i32, start: i32, end: i32): i32 {
+  for (let ray = 0; ray < count; ray++) {
+    const weight = weights[ray] * shareOf(targets[ray], yOf(waveHit(ray)));
+    if (weight !== 0) end = addToRow(start, end, targets[ray], weight, rows.tinted ? tints[ray] : 0);
   }
   return end;
 }
@@ -138,37 +181,23 @@ function recordLandings(patch: i32, count: i32, end: i32): i32 {
 export function shootPatch(patch: i32): void {
   const start = rows.starts[patch];
   const rays = rows.starts[patch + 1] - start;
-  let normal = patches.normals[patch];
-  let tangent = tangentOf(normal);
-  let bitangent = cross(normal, tangent);
+  normal = patches.normals[patch];
+  tangent = tangentOf(normal);
+  bitangent = cross(normal, tangent);
   beginPatch(patch);
   lookOutFor(rays);
   beginSpiral(rays, leanOf(patch, normal, tangent));
   let end = start;
   let total: f64 = 0;
-  let negative: i32 = 0;
-  for (let ray = 0; ray < rays; ray++) {
-    const bits = nextRandom();
-    const texel = nextOrigin();
-    if (v128.any_true(v128.xor(texels.normals[texel], normal))) {
-      normal = texels.normals[texel];
-      tangent = carryTangent(tangent, normal);
-      bitangent = cross(normal, tangent);
-    }
-    const local = nextOnSpiral();
-    const direction = add(add(mul(tangent, allX(local)), mul(bitangent, allY(local))), mul(normal, allZ(local)));
-    const landing = landingAt(ray % MAX_LANDINGS);
-    landing.met = send(texel, direction, Infinity, bits);
-    landing.texel = texel;
-    landing.u = hitU;
-    landing.v = hitV;
-    landing.distance = nearDistance();
-    landing.tint = rows.tinted ? packTint(rayTint) : 0;
-    negative = shooting.signed & (ray & 1 ? ~negative : bits);
-    landing.weight = reinterpret<f32>(reinterpret<i32>(wOf(local)) ^ (negative << 31)) * gainOf(landing.met);
-    total += wOf(local);
-    if (ray % MAX_LANDINGS === MAX_LANDINGS - 1 || ray === rays - 1)
-      end = recordLandings(patch, (ray % MAX_LANDINGS) + 1, end);
+  for (let left = rays; left > 0; left -= WAVE) {
+    const count = min(left, WAVE);
+    drawOrigins(count);
+    total += drawDirections(count);
+    putRays(count);
+    traceWave(count);
+    if (materials.optics | materials.porous) followOptics(count);
+    findTargets(count);
+    end = recordRays(count, start, end);
   }
   // The weights add up to the count only on average. Making them do so exactly keeps even light free of noise.
   const factor = ((rays as f64) / total) as f32;

@@ -31,7 +31,7 @@ fn trace(item: i32, ray: i32) -> vec4u {
   let turn = origins_nextRandom() + u32(ray + 1) * GOLDEN;
   let offset = origins_nextUnit();
   let point = pointOf(ray, raysOf(item));
-  let angle = vector_PI * (2 * sampling_toUnit(origins_nextRandom() - u32(point) * GOLDEN) - 1);
+  let angle = vector_PI / 2147483648 * f32(bitcast<i32>(origins_nextRandom()) + point * spiral_GOLDEN_TURN);
   origins_random += u32(ray & ~1) * GOLDEN;
   let pair = vec2u(origins_nextRandom(), origins_nextRandom());
   let bits = pair[ray & 1];
@@ -42,8 +42,8 @@ fn trace(item: i32, ray: i32) -> vec4u {
   let mean = patches_normals(item);
   let even = vector_tangentOf(mean);
   spiral_aimSpiral(hemisphere_leanOf(item, mean, even));
-  let around = -normalize(vec2f(cos(angle), sin(angle)));
-  let local = spiral_liftPoint((f32(point) + offset) / f32(raysOf(item)), around.x, around.y);
+  spiral_liftPoints(vec4f((f32(point) + offset) / f32(raysOf(item))), vec4f(angle));
+  let local = vec4f(spiral_liftedX.x, spiral_liftedY.x, spiral_liftedZ.x, spiral_liftedWeights.x);
   let normal = texels_normals(texel);
   let tangent = vector_carryTangent(even, normal).xyz;
   let direction = vec4f(mat3x3f(tangent, cross(normal.xyz, tangent), normal.xyz) * local.xyz, 0);

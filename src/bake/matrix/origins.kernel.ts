@@ -71,7 +71,7 @@ function takes(texel: i32, most: f32): bool {
   return !(texels.weights[texel] < 0.999 * most && nextUnit() * most > texels.weights[texel]);
 }
 
-/** Walks the patch's texels in an even sequence, and takes each as often as its weight deserves. */
+/** Walks the patch's texels in an even sequence, and takes each as often as its weight deserves. @inline */
 export function nextOrigin(): i32 {
   const first = patches.first[patch];
   const count = (patches.first[patch + 1] - first) as u64;

@@ -3,58 +3,68 @@
 //
 // Aiming warps the disc onto itself. The maps are smooth, and the larger is conformal, so the rays stay even.
 
-import { clamp, length, PI, scale, vector, xOf, yOf, zOf } from '../../compute/vector.kernel';
-import { nextUnit } from './origins.kernel';
+import { reserve } from '../../compute/arrays.kernel';
+import {
+  add,
+  addScaled,
+  clamp,
+  length,
+  mul,
+  PI,
+  scale,
+  splat,
+  sub,
+  upper,
+  vector,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
+import { nextRandom, nextUnit } from './origins.kernel';
 
 /** The furthest that aiming moves the middle of the disc. Rays then crowd 16 times toward one side, and thin as much. */
 const MAX_SHIFT: f32 = 0.6;
 /** The mean cosine of the rays rises by about this for each unit in the logarithm of `steepness`. */
 const COSINE_STEP: f32 = 2.0 / 15;
+/** The golden angle, where 2³² is a whole turn. */
+const GOLDEN_TURN = 0x61c88647;
+/** Directions are made this many at a time, four to a vector. */
+const BATCH = 128;
 
 let count: i32 = 0;
-/** Every so many points lie side by side, along an arm. Rays go arm by arm, so that each is much like the last. */
+/** Every so many points lie side by side, along an arm. Rays go arm by arm, so that each two in a row are neighbours. */
 let arms: i32 = 0;
+let arm: i32 = 0;
 let index: i32 = 0;
 let offset: f32 = 0;
-// Unit complex numbers: the first point of this arm, the point in hand, and the turn from one to the next.
-let armTurn: v128 = f64x2(0, 0);
-let pointTurn: v128 = f64x2(0, 0);
-let step: v128 = f64x2(0, 0);
+let firstTurn: i32 = 0;
+
+const indices = reserve<i32>(BATCH);
+const directions = reserve<v128>(BATCH);
+let taken: i32 = 0;
 
 let aimed: bool = false;
 let shiftX: f32 = 0;
 let shiftY: f32 = 0;
 let steepness: f32 = 1;
 
-function turnBy(angle: f64): v128 {
-  return f64x2(Math.cos(angle), Math.sin(angle));
-}
-
-/** @inline */
-function times(a: v128, b: v128): v128 {
-  const crossed = f64x2.mul(f64x2.shuffle(a, a, 1, 1), f64x2.shuffle(b, b, 1, 0));
-  return f64x2.add(f64x2.mul(f64x2.shuffle(a, a, 0, 0), b), f64x2.mul(crossed, f64x2(-1, 1)));
-}
-
-const GOLDEN_TURN: v128 = f64x2(-0.7373688780783197, 0.6754902942615238);
+// The result of `liftPoints`.
+let liftedX: v128 = splat(0);
+let liftedY: v128 = splat(0);
+let liftedZ: v128 = splat(0);
+let liftedWeights: v128 = splat(0);
 
 /** `lean` is how far the rays' mean direction should lie from where it would, in the frame of the surface. */
 export function beginSpiral(rays: i32, lean: v128): void {
   count = rays;
   arms = 1;
-  step = GOLDEN_TURN;
-  let fewerStep = step;
   for (let fewer = 1; arms * arms < rays; ) {
-    const held = step;
-    step = times(step, fewerStep);
-    fewerStep = held;
     arms += fewer;
     fewer = arms - fewer;
   }
-  index = 0;
+  arm = index = taken = 0;
   offset = nextUnit();
-  armTurn = turnBy(2 * PI * nextUnit());
-  pointTurn = armTurn;
+  firstTurn = nextRandom();
   aimSpiral(lean);
 }
 
@@ -67,41 +77,64 @@ function aimSpiral(lean: v128): void {
   steepness = Mathf.exp(clamp(zOf(lean) / COSINE_STEP, -1.5, 1.5));
 }
 
-/** The next direction, in the frame of the surface. The fourth lane is its weight: exactly 1 unless it is aimed. @inline */
-export function nextOnSpiral(): v128 {
-  const squared = ((index as f32) + offset) / (count as f32);
-  const turn = pointTurn;
-  index += arms;
-  if (index < count) pointTurn = times(pointTurn, step);
-  else {
-    index = (index % arms) + 1;
-    armTurn = times(armTurn, GOLDEN_TURN);
-    pointTurn = armTurn;
-  }
-  return liftPoint(squared, f64x2.extract_lane(turn, 0) as f32, f64x2.extract_lane(turn, 1) as f32);
+/** The sines of angles within an eighth of a turn. @inline */
+function sinesOf(angles: v128): v128 {
+  const squares = mul(angles, angles);
+  const series = add(splat(-1.0 / 6), mul(squares, addScaled(splat(1.0 / 120), squares, -1.0 / 5040)));
+  return add(angles, mul(mul(angles, squares), series));
 }
 
-/** Aims and lifts the point of the disc that has this squared radius, and lies toward the unit vector x, y. @inline */
-function liftPoint(squared: f32, x: f32, y: f32): v128 {
-  let weight: f32 = 1;
-  if (aimed) {
-    const inverse: f32 = 1 / (squared + steepness * (1 - squared));
-    weight = steepness * inverse * inverse;
-    squared *= inverse;
+/** Aims and lifts four points of the disc, given by their squared radii and by their angles, within half a turn. @inline */
+function liftPoints(squared: v128, angles: v128): void {
+  const one = splat(1);
+  const inverse = f32x4.div(one, addScaled(splat(steepness), squared, 1 - steepness));
+  const moved = mul(squared, inverse);
+  const quarterSine = sinesOf(scale(angles, 0.25));
+  const quarterSquare = mul(quarterSine, quarterSine);
+  const halfCosine = addScaled(one, quarterSquare, -2);
+  const halfSine = scale(mul(quarterSine, f32x4.sqrt(sub(one, quarterSquare))), 2);
+  const radius = f32x4.sqrt(moved);
+  const x = mul(radius, addScaled(one, mul(halfSine, halfSine), -2));
+  const y = mul(radius, scale(mul(halfSine, halfCosine), 2));
+  // The Möbius map (z + shift) / (1 + conj(shift) z).
+  const real = addScaled(addScaled(one, x, shiftX), y, shiftY);
+  const imaginary = sub(scale(y, shiftX), scale(x, shiftY));
+  const divisor = f32x4.div(one, add(mul(real, real), mul(imaginary, imaginary)));
+  const stretch = scale(divisor, 1 - shiftX * shiftX - shiftY * shiftY);
+  const movedX = add(x, splat(shiftX));
+  const movedY = add(y, splat(shiftY));
+  liftedX = mul(add(mul(movedX, real), mul(movedY, imaginary)), divisor);
+  liftedY = mul(sub(mul(movedY, real), mul(movedX, imaginary)), divisor);
+  liftedZ = f32x4.sqrt(upper(splat(1e-6), mul(sub(one, moved), stretch)));
+  liftedWeights = !aimed ? one : scale(mul(mul(inverse, stretch), mul(inverse, stretch)), steepness);
+}
+
+function makeBatch(): void {
+  const size = (min(BATCH, count - taken) + 3) & ~3;
+  for (let i = 0; i < size; i++) {
+    indices[i] = index;
+    const past = (count - 1 - index - arms) >> 31;
+    arm -= past;
+    index = (arm & past) | ((index + arms) & ~past);
   }
-  x *= sqrt(squared);
-  y *= sqrt(squared);
-  if (aimed) {
-    // The Möbius map (z + shift) / (1 + conj(shift) z).
-    const real: f32 = 1 + shiftX * x + shiftY * y;
-    const imaginary = shiftX * y - shiftY * x;
-    const inverse: f32 = 1 / (real * real + imaginary * imaginary);
-    const stretch: f32 = (1 - shiftX * shiftX - shiftY * shiftY) * inverse;
-    const movedX = x + shiftX;
-    x = (movedX * real + (y + shiftY) * imaginary) * inverse;
-    y = ((y + shiftY) * real - movedX * imaginary) * inverse;
-    squared = 1 - (1 - squared) * stretch;
-    weight *= stretch * stretch;
+  for (let i = 0; i < size; i += 4) {
+    const points = v128.load(indices.address(i));
+    const turns = i32x4.add(i32x4.splat(firstTurn), i32x4.mul(points, i32x4.splat(GOLDEN_TURN)));
+    const squared = scale(add(f32x4.convert_i32x4_s(points), splat(offset)), 1 / (count as f32));
+    liftPoints(squared, scale(f32x4.convert_i32x4_s(turns), PI / 2147483648.0));
+    const first = f32x4.shuffle(liftedX, liftedY, 0, 4, 1, 5);
+    const second = f32x4.shuffle(liftedZ, liftedWeights, 0, 4, 1, 5);
+    const third = f32x4.shuffle(liftedX, liftedY, 2, 6, 3, 7);
+    const fourth = f32x4.shuffle(liftedZ, liftedWeights, 2, 6, 3, 7);
+    directions[i] = f32x4.shuffle(first, second, 0, 1, 4, 5);
+    directions[i + 1] = f32x4.shuffle(first, second, 2, 3, 6, 7);
+    directions[i + 2] = f32x4.shuffle(third, fourth, 0, 1, 4, 5);
+    directions[i + 3] = f32x4.shuffle(third, fourth, 2, 3, 6, 7);
   }
-  return f32x4(x, y, sqrt(max<f32>(1e-6, 1 - squared)), weight);
+}
+
+/** The next direction, in the frame of the surface. The fourth lane is its weight: exactly 1 unless it is aimed. @inline */
+export function nextOnSpiral(): v128 {
+  if ((taken & (BATCH - 1)) === 0) makeBatch();
+  return directions[taken++ & (BATCH - 1)];
 }

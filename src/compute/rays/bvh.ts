@@ -1,6 +1,6 @@
 import type { Material } from '../../model/material.js';
 import type { Arena } from '../arena.js';
-import { type Data, jobs, LEAF_BYTES, LEAF_SIZE, NODE_BYTES, SHELLS, SLAB_BYTES } from '../boundary.js';
+import { type Data, jobs, LEAF_BYTES, LEAF_SIZE, NODE_BYTES, OWN_NODES, SLAB_BYTES } from '../boundary.js';
 import type { Kernel } from '../kernel.js';
 import { type MaterialTable, type TextureTable, tabulateMaterials } from './materials.js';
 import { flatten, type Part, type Triangles, type Vertices } from './triangles.js';
@@ -63,7 +63,7 @@ function sortTriangles(kernel: Kernel, geometry: Geometry, kept: Pick<Tree, 'nod
 /** It fills `triangles.planes` too. */
 export async function buildBvh(kernel: Kernel, geometry: Geometry): Promise<World> {
   const { arena } = kernel;
-  const tree = allocateNodes(arena, geometry.triangles.count, (1 + SHELLS) * kernel.workers.limit);
+  const tree = allocateNodes(arena, geometry.triangles.count, OWN_NODES * kernel.workers.limit);
   const triangles = await sortTriangles(kernel, geometry, tree);
   const [nodeCount, leafCount] = [tree.counts[0] + 1, tree.counts[1]];
   const plain = {

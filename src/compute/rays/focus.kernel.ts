@@ -12,7 +12,7 @@ import {
   NODE_HIGH,
   NODE_SLABS,
   NODE_WIDTH,
-  SHELLS,
+  OWN_NODES,
 } from './node.kernel';
 import { bvh } from './tables.kernel';
 
@@ -23,7 +23,7 @@ let root: i32 = 0;
 
 /** The reference of one of the thread's own nodes. */
 export function ownNode(index: i32): i32 {
-  return bvh.ownStart + (thread.index * (1 + SHELLS) + index) * NODE_BYTES;
+  return bvh.ownStart + (thread.index * OWN_NODES + index) * NODE_BYTES;
 }
 
 export function copyChild(from: usize, to: usize): void {

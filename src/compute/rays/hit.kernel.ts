@@ -1,12 +1,15 @@
 // What the triangles that a ray meets mean: which of them is its hit, and how much light passes them.
 
 import { hash, toUnit } from '../sampling.kernel';
-import { add, dot, mul, scale, splat, sum } from '../vector.kernel';
+import { addScaled, dot, scale, splat, sum, wOf, yOf, zOf } from '../vector.kernel';
 import {
   DETERMINANTS,
   DIRECTION,
   DISTANCES,
   entryOf,
+  HIT,
+  heldFace,
+  holdHit,
   lane,
   laneVector,
   ORIGIN,
@@ -44,21 +47,19 @@ export function hitFace(): i32 {
 }
 
 /** @inline */
-export function forgetHit(): void {
-  hitTriangle = -1;
+export function forgetPair(): void {
   pairedAt = -Infinity;
 }
 
-/** The piece of a triangle that the ray meets. The ray stops just short, so that at a wall's foot it keeps to its side. */
-function pieceAt(triangle: i32, distance: f32): i32 {
-  const short = distance - 4 * marginOf(triangle);
-  return findPiece(triangle, add(laneVector(ORIGIN), mul(laneVector(DIRECTION), splat(short))));
+/** Where the ray in hand looks for the piece of a triangle: just short, so that at a wall's foot it keeps to its side. @inline */
+export function shortOf(triangle: i32, distance: f32): v128 {
+  return addScaled(laneVector(ORIGIN), laneVector(DIRECTION), distance - 4 * marginOf(triangle));
 }
 
 /** The opacity at a see-through hit. Its pane takes its tint, in case the ray passes. */
 function opacityOf(triangle: i32, slot: usize, paneValue: f32): f32 {
   const whole = !isInPieces(triangle);
-  const piece = whole ? triangle : pieceAt(triangle, lane(DISTANCES, slot));
+  const piece = whole ? triangle : findPiece(triangle, shortOf(triangle, lane(DISTANCES, slot)));
   const u = whole ? lane(WEIGHTS_U, slot) / lane(DETERMINANTS, slot) : pieceU;
   const v = whole ? lane(WEIGHTS_V, slot) / lane(DETERMINANTS, slot) : pieceV;
   if (hasTrait(piece, TINTS)) tintPane(paneOf(triangle, slot, paneValue), tintAt(piece, u, v));
@@ -82,39 +83,46 @@ function passesBy(chance: u32, triangle: i32, slot: usize): bool {
  * a back and then the later triangle wins, so that rounding never decides.
  */
 function winsTie(triangle: i32, back: bool, distance: f32): bool {
+  const held = heldFace() >> 1;
+  const heldBack = (heldFace() & 1) !== 0;
+  const heldDistance = yOf(laneVector(HIT));
   const plane = triangles.planes[triangle];
-  const gap = abs((distance - hitDistance) * dot(plane, laneVector(DIRECTION)));
-  const parallel = abs(dot(plane, triangles.planes[hitTriangle])) > 0.9999;
-  if (!parallel || gap > max(marginOf(triangle), marginOf(hitTriangle)) / 2) return distance < hitDistance;
-  pairedAt = back === hitBack ? pairedAt : distance;
-  return back === hitBack ? triangle > hitTriangle : hitBack;
+  const gap = abs((distance - heldDistance) * dot(plane, laneVector(DIRECTION)));
+  const parallel = abs(dot(plane, triangles.planes[held])) > 0.9999;
+  if (!parallel || gap > max(marginOf(triangle), marginOf(held)) / 2) return distance < heldDistance;
+  pairedAt = back === heldBack ? pairedAt : distance;
+  return back === heldBack ? triangle > held : heldBack;
 }
 
 /** Takes the nearest of the hits that `testLeaf` found. @inline */
 export function acceptHits(leaf: usize, hits: i32, chance: u32): void {
   for (; hits; hits &= hits - 1) {
-    const slot = ctz(hits) as usize;
+    const slot = (ctz(hits) >> 3) as usize;
     const entry = entryOf(leaf, slot);
     const triangle = entry & ~SEE_THROUGH;
     const distance = lane(DISTANCES, slot);
     const determinant = lane(DETERMINANTS, slot);
-    if (hitTriangle >= 0 && distance > hitDistance - bvh.tieReach) {
+    if (heldFace() >= 0 && distance > yOf(laneVector(HIT)) - bvh.tieReach) {
       if (!winsTie(triangle, determinant < 0, distance)) continue;
     }
     if (entry !== triangle && chance !== SOLID && passesBy(chance, triangle, slot)) continue;
-    hitTriangle = triangle;
-    hitBack = determinant < 0;
-    hitDistance = distance;
-    hitU = lane(WEIGHTS_U, slot) / determinant;
-    hitV = lane(WEIGHTS_V, slot) / determinant;
+    const u = lane(WEIGHTS_U, slot) / determinant;
+    const v = lane(WEIGHTS_V, slot) / determinant;
+    holdHit(2 * triangle + ((determinant < 0) as i32), distance, u, v);
   }
 }
 
 /** Ends the search. If there is a hit, and on a triangle that is in pieces, it becomes one on its piece. @inline */
 export function settleHit(): bool {
+  const hit = laneVector(HIT);
+  hitTriangle = heldFace() >> 1;
   if (hitTriangle < 0) return false;
+  hitBack = (heldFace() & 1) !== 0;
+  hitDistance = yOf(hit);
+  hitU = zOf(hit);
+  hitV = wOf(hit);
   if (isInPieces(hitTriangle)) {
-    hitTriangle = pieceAt(hitTriangle, hitDistance);
+    hitTriangle = findPiece(hitTriangle, shortOf(hitTriangle, hitDistance));
     hitU = pieceU;
     hitV = pieceV;
   }
@@ -125,7 +133,7 @@ export function settleHit(): bool {
 export function passHits(leaf: usize, hits: i32): f32 {
   let share: f32 = 1;
   for (; hits; hits &= hits - 1) {
-    const slot = ctz(hits) as usize;
+    const slot = (ctz(hits) >> 3) as usize;
     const entry = entryOf(leaf, slot);
     if (!(entry & SEE_THROUGH)) return 0;
     const passed: f32 = 1 - opacityOf(entry & ~SEE_THROUGH, slot, 1);

@@ -6,17 +6,23 @@
 // A triangle leaf holds up to four triangles, one lane each: x, y, z of each corner in turn; then their numbers.
 
 import { vector } from '../vector.kernel';
+import { bvh } from './tables.kernel';
 
 export const NODE_WIDTH: i32 = 8;
 /** @shared */
 export const NODE_BYTES: i32 = 256;
 export const NODE_AXIS: i32 = 32;
 export const NODE_HIGH: i32 = 96;
+/** Where the low planes lie, and the high ones: a byte for each axis. */
+export const LOW_SIDES: i32 = 0x020100 * NODE_AXIS;
+export const HIGH_SIDES: i32 = LOW_SIDES + 0x010101 * NODE_HIGH;
 export const NODE_CHILDREN: i32 = 192;
 export const NODE_SLABS: i32 = 224;
 
-/** After the tree's nodes, each thread has one for its focus and this many for its outlook. @shared */
+/** The most that an outlook has. */
 export const SHELLS: i32 = 6;
+/** After the tree's nodes, each thread has one for its focus, one for its outlook, and one for each shell of that. @shared */
+export const OWN_NODES: i32 = 8;
 
 /** @shared */
 export const SLAB_BYTES: i32 = 160;
@@ -32,6 +38,11 @@ export const LEAF_TRIANGLES: i32 = 144;
 
 /** Set on a leaf's triangle number if light may pass through some of that triangle. */
 export const SEE_THROUGH: i32 = 1 << 30;
+
+/** @inline */
+export function leafAt(leaf: i32): usize {
+  return bvh.leaves.address(leaf * LEAF_BYTES);
+}
 
 /** One lane of three vectors in a row. */
 export function laneOf(address: usize): v128 {

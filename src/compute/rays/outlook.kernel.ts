@@ -16,8 +16,12 @@ import {
   NODE_WIDTH,
   SHELLS,
 } from './node.kernel';
+import { NO_KEY, SLOT_BITS, setFrame, stepTo } from './steps.kernel';
 import { bvh } from './tables.kernel';
 
+/** Among the thread's own nodes. The outlook's children are the shells. */
+const OUTLOOK = 1;
+const FIRST_SHELL = 2;
 const MAX_BOXES = SHELLS * NODE_WIDTH;
 /** A key is the bits of a box's squared distance, with the last of them replaced by its number. */
 const NUMBER_BITS = 63;
@@ -32,8 +36,8 @@ let boxCount: i32 = 0;
 const touching = reserve<i32>(MAX_BOXES);
 let touchingCount: i32 = 0;
 const distances = reserve<i32>(NODE_WIDTH);
-/** As a traversal's stack would hold them: the furthest first, each with its distance above its reference. */
-const shells = reserve<u64>(SHELLS);
+/** As a ray's frame would hold them once it has gone to the first. */
+const shellKeys = reserve<i32>(NODE_WIDTH);
 let shellCount: i32 = 0;
 
 function gapAlong(planes: usize, low: v128, high: v128): v128 {
@@ -93,16 +97,18 @@ function rankOf(key: i32): i32 {
 
 function packShells(): void {
   shellCount = (boxCount + NODE_WIDTH - 1) / NODE_WIDTH;
+  for (let shell = 0; shell < NODE_WIDTH; shell++) shellKeys[shell] = NO_KEY;
   v128.store(keys.slot(boxCount), i32x4.splat(i32.MAX_VALUE));
   for (let box = 0; box < shellCount * NODE_WIDTH; box++) {
     const rank = box < boxCount ? rankOf(keys[box]) : box;
-    const shell = ownNode(1 + (rank >> 3));
+    const shell = ownNode(FIRST_SHELL + (rank >> 3));
     const child = bvh.nodes.slot(shell + 4 * (rank & 7));
     if (box < boxCount) copyChild(bvh.nodes.address(places[box]), child);
     else clearChild(child);
-    if (rank & 7) continue;
+    if (rank & 7 || rank === 0) continue;
     const distance: f32 = 0.9999 * sqrt(reinterpret<f32>(keys[box] & ~NUMBER_BITS));
-    shells[shellCount - 1 - (rank >> 3)] = ((reinterpret<u32>(distance) as u64) << 32) | (shell as u64);
+    shellKeys[rank >> 3] = (reinterpret<i32>(distance) & ~SLOT_BITS) | (rank >> 3);
+    store<i32>(bvh.nodes.slot(ownNode(OUTLOOK) + 4 * (rank >> 3)), shell, NODE_CHILDREN);
   }
 }
 
@@ -134,15 +140,12 @@ export function dropOutlook(): void {
   shellCount = 0;
 }
 
-/** If the outlook serves a ray, puts its shells at the bottom of a stack. Returns their number, or else 0. @inline */
-export function stackShells(origin: v128, direction: v128, stack: usize): i32 {
+/** The first step of a ray whose frames begin at `frame`, if the outlook serves it; or else 0. @inline */
+export function stepOut(origin: v128, direction: v128, frame: i32, stride: i32): u64 {
   if (shellCount === 0) return 0;
   const plane = bounds[2];
   const start = withW(origin, min(dot(direction, plane), dot(origin, plane) - wOf(plane)));
   if (!i32x4.all_true(v128.and(f32x4.le(bounds[0], start), f32x4.le(start, bounds[1])))) return 0;
-  const from = shells.address(0);
-  v128.store(stack, v128.load(from, 32), 32);
-  v128.store(stack, v128.load(from, 16), 16);
-  v128.store(stack, v128.load(from));
-  return shellCount;
+  setFrame(frame, ownNode(OUTLOOK), v128.load(shellKeys.address(0)), v128.load(shellKeys.address(4)));
+  return stepTo(ownNode(FIRST_SHELL), frame + stride);
 }

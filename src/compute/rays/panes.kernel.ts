@@ -18,6 +18,11 @@ export function forgetPanes(): void {
   count = 0;
 }
 
+/** @inline */
+export function hasPanes(): bool {
+  return count > 0;
+}
+
 /** The number of the pane at a hit. A new one starts with `value`. */
 export function findPane(triangle: i32, direction: v128, distance: f32, value: f32): i32 {
   const slope = abs(dot(triangles.planes[triangle], direction));

@@ -27,17 +27,27 @@ export function heightOver(node: i32, point: v128): f32 {
   return dot(pieces.planes[node], point) - wOf(pieces.planes[node]);
 }
 
-/** The piece of a leaf's triangle that a point lies on or over. */
-export function findPiece(triangle: i32, point: v128): i32 {
-  let node = pieces.roots[triangle];
-  while (node >= 0) node = pieces.children[2 * node + ((heightOver(node, point) > 0) as i32)];
-  const corner = cornerOf(~node, 0);
-  const first = sub(cornerOf(~node, 1), corner);
-  const second = sub(cornerOf(~node, 2), corner);
+/** What lies on the point's side of a node's plane. @inline */
+export function childToward(node: i32, point: v128): i32 {
+  return pieces.children[2 * node + ((heightOver(node, point) > 0) as i32)];
+}
+
+/** Sets `pieceU` and `pieceV`. @inline */
+export function placeOnPiece(piece: i32, point: v128): void {
+  const corner = cornerOf(piece, 0);
+  const first = sub(cornerOf(piece, 1), corner);
+  const second = sub(cornerOf(piece, 2), corner);
   const span = cross(first, second);
   const offset = sub(point, corner);
   const squared = max<f32>(dot(span, span), 1e-36);
   pieceU = clamp(dot(cross(offset, second), span) / squared, 0, 1);
   pieceV = clamp(dot(cross(first, offset), span) / squared, 0, 1 - pieceU);
+}
+
+/** The piece of a leaf's triangle that a point lies on or over. */
+export function findPiece(triangle: i32, point: v128): i32 {
+  let node = pieces.roots[triangle];
+  while (node >= 0) node = childToward(node, point);
+  placeOnPiece(~node, point);
   return ~node;
 }

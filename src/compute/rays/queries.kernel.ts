@@ -1,20 +1,32 @@
 // Rays that the host asks for directly.
 
 import { seedOf } from '../sampling.kernel';
-import { wOf } from '../vector.kernel';
+import { wOf, yOf } from '../vector.kernel';
 import { hitDistance, hitFace } from './hit.kernel';
+import { faceOf, hitOf } from './intersect.kernel';
 import { rays } from './tables.kernel';
 import { nearestHit, transmittance } from './traverse.kernel';
+import { hasStrayed, putRay, traceWave, waveHit } from './wave.kernel';
 
-/** Rays in one item of these jobs. @shared */
-export const RAY_BATCH = 256;
+/** Rays in one item of these jobs: a wave at most. @shared */
+export const RAY_BATCH = 128;
 
 /** @job For each batch: the nearest face (twice the triangle, plus 1 for its back; or -1) and its distance. */
 export function castRays(batch: i32): void {
-  for (let i = batch * RAY_BATCH; i < min(rays.count, (batch + 1) * RAY_BATCH); i++) {
-    const found = nearestHit(rays.origins[i], rays.directions[i], wOf(rays.directions[i]), seedOf(i) | 1);
-    rays.faces[i] = found ? hitFace() : -1;
-    rays.results[i] = found ? hitDistance : Infinity;
+  const first = batch * RAY_BATCH;
+  const end = min(rays.count, first + RAY_BATCH);
+  for (let i = first; i < end; i++)
+    putRay(i - first, rays.origins[i], rays.directions[i], wOf(rays.directions[i]), seedOf(i) | 1);
+  traceWave(end - first);
+  for (let i = first; i < end; i++) {
+    let hit = waveHit(i - first);
+    if (
+      hasStrayed(i - first) &&
+      nearestHit(rays.origins[i], rays.directions[i], wOf(rays.directions[i]), seedOf(i) | 1)
+    )
+      hit = hitOf(hitFace(), hitDistance, 0, 0);
+    rays.faces[i] = max(-1, faceOf(hit));
+    rays.results[i] = faceOf(hit) < 0 ? Infinity : yOf(hit);
   }
 }
 

@@ -1,15 +1,28 @@
 // The GPU's own walk of the hierarchy, and its test of a leaf. What a hit means comes from hit.kernel.ts.
 
-var<private> lanes: array<vec4f, intersect_ENTRIES / 16>;
+var<private> lanes: array<vec4f, intersect_RAY_BYTES / 16>;
 var<private> axes: vec3i;
 var<private> inverse: vec3f;
 // For each level, a node's address with a bit for each child that waits. Children are tested again when their turn
 // comes, which takes an eighth of the memory that holding their distances would.
 var<private> waiting: array<i32, 2 * build_MAX_DEPTH>;
+var<private> reach: f32;
+// Not in a lane, where a GPU might change its bits.
+var<private> heldFace: i32;
 var<private> depth: i32;
 
 fn intersect_laneVector(at: i32) -> vec4f {
   return lanes[at / 16];
+}
+
+fn intersect_heldFace() -> i32 {
+  return heldFace;
+}
+
+fn intersect_holdHit(face: i32, distance: f32, u: f32, v: f32) {
+  heldFace = face;
+  lanes[intersect_HIT / 16] = vec4f(0, distance, u, v);
+  reach = min(reach, distance + bvh_tieReach());
 }
 
 fn intersect_lane(at: i32, index: i32) -> f32 {
@@ -24,7 +37,7 @@ fn invert(slopes: vec4f) -> vec4f {
   return 1 / select(slopes, vec4f(1e-20), abs(slopes) < vec4f(1e-20));
 }
 
-fn intersect_aim(origin: vec4f, direction: vec4f) {
+fn traverse_begin(origin: vec4f, direction: vec4f, limit: f32) {
   panes_forgetPanes();
   let size = abs(direction);
   let z = select(select(2, 1, size.y > size.z), 0, size.x > max(size.y, size.z));
@@ -33,6 +46,8 @@ fn intersect_aim(origin: vec4f, direction: vec4f) {
   lanes[intersect_DIRECTION / 16] = direction;
   lanes[intersect_SHEAR / 16] = vec4f(direction[axes.x], direction[axes.y], 1, 0) / direction[z];
   inverse = invert(direction).xyz;
+  reach = limit;
+  heldFace = -1;
   waiting[0] = 255;
   depth = 1;
 }
@@ -52,7 +67,7 @@ fn shearCorner(corner: i32) -> mat3x4f {
   return mat3x4f(x, y, z);
 }
 
-fn testLeaf(leaf: i32, reach: f32) -> i32 {
+fn testLeaf(leaf: i32) -> i32 {
   let a = shearCorner(leaf);
   let b = shearCorner(leaf + node_LEAF_CORNER);
   let c = shearCorner(leaf + 2 * node_LEAF_CORNER);
@@ -73,7 +88,7 @@ fn testLeaf(leaf: i32, reach: f32) -> i32 {
   lanes[intersect_WEIGHTS_U / 16] = weights[1];
   lanes[intersect_WEIGHTS_V / 16] = weights[2];
   lanes[intersect_DETERMINANTS / 16] = determinant;
-  return bitsOf(inside & (distance > vec4f(0)) & (distance < vec4f(reach)));
+  return dot(vec4i(inside & (distance > vec4f(0)) & (distance < vec4f(reach))), vec4i(1, 1 << 8, 1 << 16, 1 << 24));
 }
 
 // How far along the ray four children's planes lie, on three axes. `high` picks the side of their boxes.
@@ -91,7 +106,7 @@ const MISSED = 0x7fffffff;
 const SLACK = 1.000001;
 
 // For each of four children that the ray meets, a number that orders as its distance does and ends in its slot.
-fn testChildren(item: i32, first: i32, reach: f32) -> vec4i {
+fn testChildren(item: i32, first: i32) -> vec4i {
   let node = (item & ~255) + 4 * first;
   let slots = first + vec4i(0, 1, 2, 3);
   let near = alongPlanes(node, inverse < vec3f(0));
@@ -102,12 +117,12 @@ fn testChildren(item: i32, first: i32, reach: f32) -> vec4i {
   let waits = ((vec4i(item) >> vec4u(slots)) & vec4i(1)) != vec4i(0);
   var met = exists & waits & (entry <= exit);
   let slabs = readInts(bvh_nodes_start(), ((item & ~255) + node_NODE_SLABS) >> 2);
-  if slabs != 0 { met &= meetsSlabs(slabs + 4 * first, reach); }
+  if slabs != 0 { met &= meetsSlabs(slabs + 4 * first); }
   return select(vec4i(MISSED), (bitcast<vec4i>(entry) & vec4i(~7)) | slots, met);
 }
 
 // Which of four children's slabs the ray meets within `reach`.
-fn meetsSlabs(first: i32, reach: f32) -> vec4<bool> {
+fn meetsSlabs(first: i32) -> vec4<bool> {
   var entry = vec4f(0);
   var exit = vec4f(reach);
   for (var slab = first; slab < first + 3 * node_SLAB_BYTES; slab += node_SLAB_BYTES) {
@@ -124,7 +139,7 @@ fn meetsSlabs(first: i32, reach: f32) -> vec4<bool> {
 }
 
 // The address of the next leaf whose box the ray meets within `reach`, nearest first; or -1.
-fn nextLeaf(reach: f32) -> i32 {
+fn nextLeaf() -> i32 {
   var item = 0;
   while item >= 0 {
     if item == 0 {
@@ -137,7 +152,7 @@ fn nextLeaf(reach: f32) -> i32 {
     var hits = 0;
     for (var first = 0; first < 8; first += 4) {
       if ((item >> u32(first)) & 15) == 0 { continue; }
-      let found = testChildren(item, first, reach);
+      let found = testChildren(item, first);
       nearer = min(nearer, found);
       hits |= bitsOf(found != vec4i(MISSED)) << u32(first);
     }
@@ -157,22 +172,20 @@ fn nextLeaf(reach: f32) -> i32 {
 
 // Only `nearestHit` calls this. Neighbouring rays each go on to a leaf, and then test those together.
 fn traverse_traverse(origin: vec4f, direction: vec4f, limit: f32, chance: u32) -> f32 {
-  var reach = limit;
   loop {
-    let leaf = nextLeaf(reach);
+    let leaf = nextLeaf();
     if leaf < 0 { return 1; }
-    hit_acceptHits(leaf, testLeaf(leaf, reach), chance);
-    if hit_hitTriangle >= 0 { reach = min(limit, hit_hitDistance + bvh_tieReach()); }
+    hit_acceptHits(leaf, testLeaf(leaf), chance);
   }
 }
 
 fn traverse_transmittance(origin: vec4f, direction: vec4f, limit: f32) -> f32 {
-  intersect_aim(origin, direction);
+  traverse_begin(origin, direction, limit);
   var share = 1f;
   while share > 0 {
-    let leaf = nextLeaf(limit);
+    let leaf = nextLeaf();
     if leaf < 0 { break; }
-    let hits = testLeaf(leaf, limit);
+    let hits = testLeaf(leaf);
     if materials_porous() != 0 { share *= hit_passHits(leaf, hits); } else { share = f32(hits == 0); }
   }
   return hit_tintShare(share, limit);

@@ -42,16 +42,16 @@ test.each([
     0.6,
   ]);
   const expected = list.map(([origin, direction]) => bruteForceHit(world, origin, direction));
-  const nearest = await trace(
-    kernel,
-    world,
-    'castRays',
-    list.map(([origin, direction]) => [origin, direction]),
-  );
-  expect([...nearest.faces]).toEqual(expected.map(({ face }) => face));
-  expect([...nearest.results]).toEqual(
-    expected.map(({ distance }) => (distance < Infinity ? expect.closeTo(distance, 3) : distance)),
-  );
+  const endless = list.map(([origin, direction]) => [origin, direction]);
+  // A ray that meets a pane leaves its wave, and is traced alone.
+  const panes = await buildWorld(kernel, [{ mesh, material: 0 }], [{ ...MATERIAL_DEFAULTS, transmission: 1e-6 }]);
+  for (const each of [world, panes]) {
+    const nearest = await trace(kernel, each, 'castRays', endless);
+    expect([...nearest.faces]).toEqual(expected.map(({ face }) => face));
+    expect([...nearest.results]).toEqual(
+      expected.map(({ distance }) => (distance < Infinity ? expect.closeTo(distance, 3) : distance)),
+    );
+  }
   const shadows = await trace(kernel, world, 'castShadowRays', list);
   expect([...shadows.results]).toEqual(expected.map(({ distance }) => Number(distance > 0.6)));
 });
