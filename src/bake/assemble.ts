@@ -1,6 +1,6 @@
 import { jobs } from '../compute/boundary.js';
 import type { Kernel } from '../compute/kernel.js';
-import { sharedArray, sharedCopy, triples } from '../compute/shared.js';
+import { addTo, sharedArray, sharedCopy, triples } from '../compute/shared.js';
 import type { Bake, LightGroup, Tiles } from '../model/bake.js';
 import type { LinearSystem, StageTime } from '../model/diagnostics.js';
 import type { Vector } from '../model/geometry/vector.js';
@@ -18,10 +18,10 @@ import type { FormFactors } from './matrix/form-factors.js';
 import type { Hits } from './matrix/hemisphere.js';
 import { tintOf } from './matrix/sparse-rows.js';
 import { bakeParts } from './parts/bake-parts.js';
+import type { LightSurvey } from './photons/survey.js';
 import type { Bounces } from './solve/bounces.js';
 import { residualOfTiles } from './solve/solve.js';
-import { sum } from './solve/vectors.js';
-import { type Survey, warnOfLight } from './warnings.js';
+import { warnOfLight } from './warnings.js';
 
 export interface Extras {
   /** Keeps each iteration's estimate, in `Bake.snapshots`. */
@@ -35,7 +35,7 @@ export interface Computed {
   scene: SizedScene;
   layout: Layout;
   layers: LitLayer[];
-  survey: Survey;
+  survey: LightSurvey;
   formFactors: FormFactors;
   bounces: Bounces;
   cells: Hits;
@@ -112,7 +112,7 @@ export async function assembleBake(
     : { pages: await drawWhole(kernel, layout, layers, scene), states: sampled.texels.states };
   const groups = layers.map(({ name, texels, hiddenTiles }, index): LightGroup => {
     const solved = bounces.tiles[index];
-    const irradiance = [means[index], ...(hiddenTiles ? [hiddenTiles] : [])].reduce(sum, solved.first.hiddenSky);
+    const irradiance = addTo(addTo(means[index].slice(), solved.first.hiddenSky), hiddenTiles);
     const energy = balanceEnergy(
       survey.layers[index],
       skyFluxes[index],
@@ -150,7 +150,7 @@ export async function assembleBake(
       energy: mixEnergy(groups.map(({ energy }) => energy)),
       conservative: scene.settings.indirect && scene.lights.every(isPhysical),
       probe: bounces.probe,
-      tileResidual: residualOfTiles(bounces.system, bounces.solution),
+      tileResidual: residualOfTiles(bounces.solution),
       tileBackShare: formFactors.backShares.slice(),
       triangles: sampled.triangles.count,
       charts: charts.count,

@@ -48,7 +48,7 @@ export function estimateBake(scene: Scene): Estimate {
   const areas = surfaces.map(({ mesh, material }) => meshArea(mesh) * (materials[material].twoSided ? 2 : 1));
   const texelCounts = areas.map((area, i) => (area * surfaces[i].texelScale ** 2) / settings.texelSize ** 2);
   const tiledAreas = settings.tileSize ? areas : areas.map((area, i) => area / tileGrade(surfaces[i]) ** 2);
-  const [area, texels] = [tiledAreas, texelCounts].map((values) => totalOf(values));
+  const [area, texels] = [tiledAreas, texelCounts].map(totalOf);
   const triangles = surfaces.reduce((sum, { mesh }) => sum + mesh.indices.length / 3, 0);
   const layers = groupNames(scene).length + 1;
   const room = Math.min(LIMITS.texels, LIMITS.groupTexels / layers);

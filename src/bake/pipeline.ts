@@ -14,11 +14,11 @@ import { lightLayers } from './lights/direct-light.js';
 import { skyGridFor } from './lights/sky.js';
 import { withMaskChannels } from './maps/shadow-mask.js';
 import { estimateFormFactors, type FormFactors } from './matrix/form-factors.js';
+import { surveyLights } from './photons/survey.js';
 import { addProbes } from './probes/add-probes.js';
 import { planGrids } from './probes/grids.js';
 import { solveBounces } from './solve/bounces.js';
 import type { Stages } from './stages.js';
-import { surveyLights } from './warnings.js';
 
 /** What one bake leaves for the next, if only lights, colours or cameras change. It lies in the kernel's arena. */
 export interface BakeCache {

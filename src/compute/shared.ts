@@ -48,3 +48,9 @@ export function triples(vectors: Float32Array | Float64Array): Float32Array {
 export function strength(vectors: ArrayLike<number>, index: number): number {
   return vectors[4 * index] + vectors[4 * index + 1] + vectors[4 * index + 2];
 }
+
+/** Adds each of `more` to its place in `values`, and gives those. */
+export function addTo(values: Float32Array, more?: Float32Array): Float32Array {
+  for (let i = 0; more && i < more.length; i++) values[i] += more[i];
+  return values;
+}

@@ -15,31 +15,29 @@ const { arena } = kernel;
 
 /** A matrix of one entry, `factor`, times the vector 1 2 3 4. */
 function productData(factor = 2) {
-  const [starts, ends, columns] = [0, 1, 0].map((value) => arena.copy(Int32Array, [value]));
+  const [starts, ends, columns] = [[0, 1], [1], [0]].map((values) => arena.copy(Int32Array, values));
   return {
     rows: {
-      size: 1,
       starts,
       ends,
       columns,
       values: arena.copy(Float32Array, [factor]),
       tinted: 0,
       tints: columns,
-      diagonal: arena.array(Float64Array, 1),
     },
-    product: { x: arena.copy(Float64Array, [1, 2, 3, 4]), y: arena.array(Float64Array, 4) },
+    collection: { radiosity: arena.copy(Float32Array, [1, 2, 3, 4]), irradiance: arena.vectors(1) },
   };
 }
 
 function multiplyWith(rows) {
   const data = productData();
-  return jobs.multiplyMatrix(kernel, 1, { ...data, rows: { ...data.rows, ...rows } });
+  return jobs.collectRow(kernel, 1, { ...data, rows: { ...data.rows, ...rows } });
 }
 
 test('a job names what it reads and writes, through calls and parameters too', () => {
-  expect(jobs.multiplyMatrix.writes).toEqual({ 'product.y': Float64Array });
-  expect(jobs.multiplyMatrix.reads).toMatchObject({ 'product.x': Float64Array, 'rows.size': Number });
-  expect(jobs.multiplyMatrix.reads).not.toHaveProperty(['sky.rows']);
+  expect(jobs.collectRow.writes).toEqual({ 'collection.irradiance': Float32Array });
+  expect(jobs.collectRow.reads).toMatchObject({ 'collection.radiosity': Float32Array, 'rows.tinted': Number });
+  expect(jobs.collectRow.reads).not.toHaveProperty(['sky.rows']);
   expect(jobs.labelBlock.writes).toEqual({ 'patches.ofTexel': Int32Array });
   expect(jobs.castRays.reads).toHaveProperty(['vertices.uvs']);
 });
@@ -48,11 +46,11 @@ test('a missing or mistyped field fails the type check', async () => {
   const local = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
   const file = writeFiles({
     'use.mts': `import { type Data, jobs } from ${JSON.stringify(local('dist/compute/boundary.js'))};
-      declare const runner: never, rows: Data['rows'], x: Float64Array, y: Float32Array;
-      jobs.multiplyMatrix(runner, 1, { rows, product: { x, y: x } });
-      jobs.multiplyMatrix(runner, 1, { rows, product: { x } });
-      jobs.multiplyMatrix(runner, 1, { rows, product: { x, y } });
-      jobs.multiplyRows(runner, 1, { rows, product: { x, y: x } });`,
+      declare const runner: never, rows: Data['rows'], x: Float32Array, y: Float64Array;
+      jobs.collectRow(runner, 1, { rows, collection: { radiosity: x, irradiance: x } });
+      jobs.collectRow(runner, 1, { rows, collection: { radiosity: x } });
+      jobs.collectRow(runner, 1, { rows, collection: { radiosity: x, irradiance: y } });
+      jobs.collectRows(runner, 1, { rows, collection: { radiosity: x, irradiance: x } });`,
   });
   const flags = '--ignoreConfig --noEmit --strict --skipLibCheck --module nodenext --lib es2024'.split(' ');
   const output = await new Promise((resolve) =>
@@ -62,23 +60,23 @@ test('a missing or mistyped field fails the type check', async () => {
 });
 
 test.each([
-  ['a missing array', () => ({ values: undefined }), /multiplyMatrix: rows.values must be a Float32Array/],
-  ['a missing number', () => ({ size: undefined }), /rows.size must be a Number/],
+  ['a missing array', () => ({ values: undefined }), /collectRow: rows.values must be a Float32Array/],
+  ['a missing number', () => ({ tinted: undefined }), /rows.tinted must be a Number/],
   ['an array of another type', () => ({ values: arena.array(Int32Array, 1) }), /must be a Float32Array/],
   ['an array outside the arena', () => ({ values: new Float32Array(1) }), /rows.values is not a live array/],
   ['an array of another arena', () => ({ values: checkedKernel(workers).arena.vectors(1) }), /not a live array/],
   ['a part of an array', () => ({ values: arena.vectors(1).subarray(1) }), /not a live array/],
   ['a freed array', async () => ({ values: await arena.scope(async () => arena.vectors(1)) }), /not a live array/],
-  ['an index out of bounds', () => ({ columns: arena.copy(Int32Array, [1]) }), /multiplyMatrix: unreachable/],
-  ['a negative index', () => ({ columns: arena.copy(Int32Array, [-1]) }), /multiplyMatrix: unreachable/],
+  ['an index out of bounds', () => ({ columns: arena.copy(Int32Array, [1]) }), /collectRow: unreachable/],
+  ['a negative index', () => ({ columns: arena.copy(Int32Array, [-1]) }), /collectRow: unreachable/],
 ])('%s is an error', async (_, makeRows, message) => {
   await expect(multiplyWith(await makeRows())).rejects.toThrow(message);
 });
 
 test('any number of jobs may overlap, and each is run', async () => {
   const list = [1, 2, 3, 4, 5, 6, 7].map(productData);
-  await Promise.all(list.map((data) => jobs.multiplyMatrix(kernel, 2, data)));
-  expect(list.map(({ product }) => product.y[1])).toEqual([2, 4, 6, 8, 10, 12, 14]);
+  await Promise.all(list.map((data) => jobs.collectRow(kernel, 1, data)));
+  expect(list.map(({ collection }) => collection.irradiance[1])).toEqual([2, 4, 6, 8, 10, 12, 14]);
 });
 
 test('a thread that finds no scratch memory fails its job', async () => {

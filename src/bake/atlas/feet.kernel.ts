@@ -83,10 +83,10 @@ export function clearFeet(index: i32): void {
     if (length(way) === 0) way = wayFromSheet(texel, size);
     const distance = length(way);
     if (distance === 0 || nearestHit(texels.origins[texel], scale(way, 1 / distance), 2 * distance, SOLID)) continue;
-    if (isUnderLid(addScaled(texels.origins[texel], way, 1), face, size)) continue;
+    const moved = addScaled(texels.origins[texel], way, 1);
+    if (isUnderLid(moved, face, size)) continue;
     const down = scale(planeOf(face), -1);
-    if (!nearestHit(addScaled(texels.origins[texel], way, 1), down, distance + 2 * marginOf(face >> 1), SOLID))
-      continue;
+    if (!nearestHit(moved, down, distance + 2 * marginOf(face >> 1), SOLID)) continue;
     const landed = hitFace();
     if (charts.ofFace[landed] !== block.chart) continue;
     if (triangles.surface[hitTriangle] !== triangles.surface[face >> 1]) continue;

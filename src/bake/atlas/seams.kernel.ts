@@ -4,7 +4,23 @@
 import { hitBack, hitFace, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
 import { marginOf, normalAt, pointAt } from '../../compute/rays/surface.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
-import { addScaled, dot, length, scale, splat, sub, upper, xOf, yOf } from '../../compute/vector.kernel';
+import {
+  add,
+  addScaled,
+  dot,
+  length,
+  mix,
+  mul,
+  scale,
+  splat,
+  sub,
+  sumLanes,
+  upper,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
 import { alongEdge, insetAt, outwardOf, samplesOn } from './borders.kernel';
 import { charts, repair, seams, texels } from './tables.kernel';
 import { CUT, chartPoint, isLit, planeOf, texelAt } from './texel.kernel';
@@ -83,34 +99,49 @@ export function findSeams(chart: i32): void {
   }
 }
 
-function weightOf(side: v128, corner: i32): f32 {
-  return (corner & 1 ? xOf(side) : 1 - xOf(side)) * (corner & 2 ? yOf(side) : 1 - yOf(side));
+/** Of a footprint's four texels. @inline */
+function weightsOf(side: v128): v128 {
+  const shares = f32x4.shuffle(side, side, 0, 1, 0, 1);
+  const rests = sub(splat(1), shares);
+  return mul(f32x4.shuffle(rests, shares, 0, 4, 0, 4), f32x4.shuffle(rests, shares, 1, 1, 5, 5));
 }
 
+/** One of them. Where its weight is 0 it may lie off the chart, and so is another of the four. @inline */
 function texelOf(side: v128, corner: i32): i32 {
-  return i32x4.extract_lane(side, 2) + (corner & 1) + (corner >> 1) * i32x4.extract_lane(side, 3);
+  const right = corner & ((xOf(side) > 0) as i32);
+  const down = (corner >> 1) & ((yOf(side) > 0) as i32);
+  return i32x4.extract_lane(side, 2) + right + down * i32x4.extract_lane(side, 3);
+}
+
+/** @inline */
+function filtered(side: v128): v128 {
+  const top = mix(repair.irradiance[texelOf(side, 0)], repair.irradiance[texelOf(side, 1)], xOf(side));
+  return mix(top, mix(repair.irradiance[texelOf(side, 2)], repair.irradiance[texelOf(side, 3)], xOf(side)), yOf(side));
+}
+
+/** @inline */
+function moveTexel(texel: i32, step: v128): void {
+  repair.irradiance[texel] = upper(add(repair.irradiance[texel], step), scale(repair.irradiance[texel], 0.5));
+}
+
+/** @inline */
+function moveSide(side: v128, weights: v128, step: v128): void {
+  moveTexel(texelOf(side, 0), scale(step, xOf(weights)));
+  moveTexel(texelOf(side, 1), scale(step, yOf(weights)));
+  moveTexel(texelOf(side, 2), scale(step, zOf(weights)));
+  moveTexel(texelOf(side, 3), scale(step, wOf(weights)));
 }
 
 /** Moves both sides' texels by the least that makes them agree at one point: a step of Kaczmarz's method. */
 function stitch(pair: i32): void {
-  let gap = splat(0);
-  let squares: f32 = 0;
-  for (let i = 0; i < 8; i++) {
-    const side = seams.pairs[2 * pair + (i >> 2)];
-    const weight = weightOf(side, i & 3);
-    if (weight > 0) gap = addScaled(gap, repair.irradiance[texelOf(side, i & 3)], i < 4 ? weight : -weight);
-    squares += weight * weight;
-  }
-  for (let i = 0; i < 8; i++) {
-    const side = seams.pairs[2 * pair + (i >> 2)];
-    const weight = weightOf(side, i & 3);
-    if (weight === 0) continue;
-    const value = repair.irradiance[texelOf(side, i & 3)];
-    repair.irradiance[texelOf(side, i & 3)] = upper(
-      addScaled(value, gap, ((i < 4 ? -0.7 : 0.7) * weight) / squares),
-      scale(value, 0.5),
-    );
-  }
+  const here = seams.pairs[2 * pair];
+  const there = seams.pairs[2 * pair + 1];
+  const ours = weightsOf(here);
+  const theirs = weightsOf(there);
+  const squares = sumLanes(add(mul(ours, ours), mul(theirs, theirs)));
+  const step = scale(sub(filtered(there), filtered(here)), 0.7 / squares);
+  moveSide(here, ours, step);
+  moveSide(there, theirs, f32x4.neg(step));
 }
 
 /** @job Once. */

@@ -1,6 +1,7 @@
 import { BIN_SUMS, type Data, jobs, LEVELS, RINGS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { allocateTree, buildTree, type Tree } from '../../compute/rays/bvh.js';
+import { addTo } from '../../compute/shared.js';
 import type { Sampling } from '../../model/effort.js';
 import { percentilesOf } from '../../model/percentiles.js';
 import { average, type Patches } from '../atlas/patches.js';
@@ -113,7 +114,7 @@ export async function addCaustics(
     const tabulate = (): SourceRuns => tabulateSources(kernel.arena, sampled.triangles, [...lamps, ...shown.emitters]);
     const caustics = await castCaustics(kernel, sampled, tabulate, layer.texels, { budget: effort.photonRays, seed });
     const means = await average(kernel, sampled, tiles, caustics.irradiance);
-    lit.push({ ...layer, caustics, tiles: means.map((mean, i) => mean + layer.tiles[i]) });
+    lit.push({ ...layer, caustics, tiles: addTo(means, layer.tiles) });
   }
   return lit;
 }

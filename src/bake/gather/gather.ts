@@ -37,7 +37,7 @@ export async function gather(
   const { patches } = hits;
   await arena.scope(async () => {
     const { virtual, moments } = await gatherVirtualLights(kernel, sampled, tiles, scouted, cells, sampling);
-    const gathered = await averageTiles(kernel, sampled, patches, tiles, arena.copy(Float32Array, solved.gathered));
+    const gathered = await averageTiles(kernel, sampled, patches, tiles, solved.gathered);
     await gatherCaustics(kernel, sampled, patches, layer, scouted, { virtual, gathered }, sampling);
     const reflected = await reflect(kernel, sampled, patches, [layer.texels, layer.hiddenTexels]);
     const shown = addGlow(arena.vectors(hits.targets), sampled, patches, layer.shown);

@@ -1,7 +1,8 @@
 import type { Arena } from '../../compute/arena.js';
 import { type Data, jobs, KEY_LIGHTS, LIGHT_NODE_ROWS, SIGHTINGS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { totalOf } from '../../model/total.js';
+import { strength } from '../../compute/shared.js';
+import { weightedMean } from '../../model/total.js';
 import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { gradeWeights } from '../atlas/tiles.js';
@@ -56,9 +57,9 @@ function allocateScouts(
     weights.map((weight) => Math.sqrt(Math.min(1, weight / whole))),
   );
   const irradiance = arena.array(Float32Array, count);
-  for (let i = 0; i < gathered.length; i++) if (i % 4 < 3) irradiance[i >> 2] += gathered[i] + first.direct[i];
-  const [flux, area] = [irradiance.map((lux, tile) => lux * weights[tile]), weights].map(totalOf);
-  for (let tile = 0; tile < count; tile++) if (irradiance[tile] > 0) irradiance[tile] += (FAINTEST * flux) / area;
+  for (let tile = 0; tile < count; tile++) irradiance[tile] = strength(gathered, tile) + strength(first.direct, tile);
+  const faintest = FAINTEST * weightedMean(irradiance, weights);
+  for (let tile = 0; tile < count; tile++) if (irradiance[tile] > 0) irradiance[tile] += faintest;
   const [counts, sightings] = [1, SIGHTINGS].map((size) => arena.array(Int32Array, size * count));
   return { irradiance, widths, shares: arena.vectors(count), counts, sightings };
 }

@@ -1,5 +1,6 @@
 import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
+import { addTo } from '../../compute/shared.js';
 import { EFFORTS, type Effort } from '../../model/effort.js';
 import type { Scene } from '../../model/scene.js';
 import { totalOf } from '../../model/total.js';
@@ -27,8 +28,13 @@ export function allocateDirections({ arena }: Kernel, { texels }: SampledScene):
   return { moments: arena.vectors(texels.count), slopes: arena.vectors(texels.count) };
 }
 
+/** The tree of some lamps and compact emitters. */
+export type Lights = Pick<Data, 'clusters'> & { direct: Pick<Data['direct'], 'profiles' | 'ambient'> };
+
 /** A layer with its direct light. */
 export interface LitLayer extends Layer {
+  /** Those that are shown, if there are any. */
+  lights?: Lights;
   /** From lamps and compact emitters, as vectors: at each texel, without and with only the hidden ones. */
   texels: Float32Array;
   hiddenTexels?: Float32Array;
@@ -41,38 +47,34 @@ export interface LitLayer extends Layer {
   directions?: Directions;
 }
 
-/** The tree of some lamps and compact emitters, if there are any. */
-export async function tabulateLights(
+async function tabulateLights(
   kernel: Kernel,
   { triangles }: SampledScene,
-  { lamps, emitters }: Sources,
-): Promise<{ clusters: Data['clusters']; direct: Pick<Data['direct'], 'profiles'> } | undefined> {
+  { lamps, emitters, sky }: Sources,
+): Promise<Lights | undefined> {
   if (lamps.length + emitters.length === 0) return undefined;
   const profiles = tabulateProfiles(kernel.arena, lamps);
   const members = [
     ...lamps.map((lamp) => lampMember(lamp, triangles, profiles)),
     ...emitters.flatMap((emitter) => emitterMembers(emitter, triangles)),
   ];
-  return { clusters: await buildClusters(kernel, members), direct: { profiles: profiles.table } };
+  const ambient = (LEAST_DAYLIGHT * 3 * totalOf(sky)) / sky.length;
+  return { clusters: await buildClusters(kernel, members), direct: { profiles: profiles.table, ambient } };
 }
 
 /** The irradiance from lamps and compact emitters at every texel, as vectors, in lux. It fills in any `directions`' moments. */
 export async function directLight(
   kernel: Kernel,
   sampled: SampledScene,
-  sources: Sources,
+  lights: Lights | undefined,
   effort: Effort,
   directions?: Directions,
 ): Promise<Float32Array> {
   const irradiance = kernel.arena.vectors(sampled.texels.count);
-  await kernel.arena.scope(async () => {
-    const lights = await tabulateLights(kernel, sampled, sources);
-    if (!lights) return;
-    const ambient = (LEAST_DAYLIGHT * 3 * totalOf(sources.sky)) / sources.sky.length;
-    const direct = { ...lights.direct, irradiance, samples: effort.shadowSamples, ambient };
-    const moments = { wanted: Number(!!directions), sums: directions?.moments ?? kernel.arena.vectors(0) };
-    await jobs.lightBlock(kernel, sampled.blocks.count, { ...sampled, ...lights, direct, moments }, { long: true });
-  });
+  if (!lights) return irradiance;
+  const direct = { ...lights.direct, irradiance, samples: effort.shadowSamples };
+  const moments = { wanted: Number(!!directions), sums: directions?.moments ?? kernel.arena.vectors(0) };
+  await jobs.lightBlock(kernel, sampled.blocks.count, { ...sampled, ...lights, direct, moments }, { long: true });
   return irradiance;
 }
 
@@ -90,13 +92,13 @@ export async function lightLayers(
   const layers: LitLayer[] = [];
   for (const layer of unlit) {
     const directions = scene.settings.directional ? allocateDirections(kernel, sampled) : undefined;
-    const texels = await directLight(kernel, sampled, layer.shown, effort, directions);
-    const hiddenTexels =
-      layer.hidden.lamps.length > 0 ? await directLight(kernel, sampled, layer.hidden, effort) : undefined;
+    const lights = await tabulateLights(kernel, sampled, layer.shown);
+    const hidden = await tabulateLights(kernel, sampled, layer.hidden);
+    const texels = await directLight(kernel, sampled, lights, effort, directions);
+    const hiddenTexels = hidden && (await directLight(kernel, sampled, hidden, effort));
     const means = await average(kernel, sampled, tiles, texels);
     const hiddenTiles = hiddenTexels && (await average(kernel, sampled, tiles, hiddenTexels));
-    const both = hiddenTiles ? means.map((mean, i) => mean + hiddenTiles[i]) : means;
-    layers.push({ ...layer, texels, directions, hiddenTexels, hiddenTiles, tiles: both });
+    layers.push({ ...layer, lights, texels, directions, hiddenTexels, hiddenTiles, tiles: addTo(means, hiddenTiles) });
   }
   return layers;
 }

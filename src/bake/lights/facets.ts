@@ -29,6 +29,10 @@ export interface Facet {
   radiance: Vector;
 }
 
+export function areaOf(facets: Facet[]): number {
+  return facets.reduce((sum, { area }) => sum + area, 0);
+}
+
 export function groupFacets<Key>(facets: Facet[], keyOf: (facet: Facet) => Key): Map<Key, Facet[]> {
   const groups = new Map<Key, Facet[]>();
   for (const facet of facets) once(groups, keyOf(facet), () => []).push(facet);

@@ -2,8 +2,7 @@
 // Few large facets are quicker to shine, and far easier to sample from close by.
 import { polygonArea, polygonHull } from 'd3-polygon';
 import { add, cross, dot, scale, subtract, tangentsOf, type Vector } from '../../model/geometry/vector.js';
-import { totalOf } from '../../model/total.js';
-import { type Facet, groupFacets } from './facets.js';
+import { areaOf, type Facet, groupFacets } from './facets.js';
 
 type Point = [x: number, y: number];
 
@@ -25,7 +24,7 @@ function joinPanel(facets: Facet[]): Facet[] {
   if (facets.length < 3) return facets;
   const largest = facets.reduce((a, b) => (b.area > a.area ? b : a));
   const { center, normal } = largest;
-  const area = totalOf(facets.map((facet) => facet.area));
+  const area = areaOf(facets);
   const [u, v] = tangentsOf(normal);
   const corners = new Map<Point, Vector>();
   for (const corner of facets.flatMap((facet) => facet.corners)) {

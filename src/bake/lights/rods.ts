@@ -11,7 +11,7 @@ import {
   type UnitVector,
   type Vector,
 } from '../../model/geometry/vector.js';
-import type { Facet } from './facets.js';
+import { areaOf, type Facet } from './facets.js';
 
 /** A long, round tube of even radiance. Its many slivers shine as one line does. */
 export interface Rod {
@@ -31,10 +31,6 @@ export interface Rod {
 const SLENDER = 40;
 /** The least cosine from a side's normal to one of its corners, about the axis: a prism of 12 sides or more. */
 const ROUND = 0.96;
-
-function areaOf(facets: Facet[]): number {
-  return facets.reduce((sum, { area }) => sum + area, 0);
-}
 
 function meanOf(facets: Facet[], key: 'center' | 'normal' | 'radiance'): Vector {
   return scale(

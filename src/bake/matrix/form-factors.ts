@@ -1,7 +1,7 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
-import { totalOf } from '../../model/total.js';
+import { totalOf, weightedMean } from '../../model/total.js';
 import { wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { chartOfTile, gradeWeights } from '../atlas/tiles.js';
@@ -43,12 +43,11 @@ export async function estimateFormFactors(
   const { count } = tiles.patches;
   const weights = gradeWeights(sampled, tiles.patches);
   const area = totalOf(weights);
-  const flux = weights.reduce((sum, weight, tile) => sum + weight * brightness[tile], 0);
+  const mean = weightedMean(brightness, weights);
   const wholeTiles = area / wholeArea(weights);
   const few = Math.min(FEW_TILES, sampled.texels.count / 4 + 500);
   const rays = effort.tileRays * Math.min(MANY_TILES, Math.max(few, wholeTiles));
-  const boost = (tile: number): number =>
-    flux > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile] * area) / flux) : 1;
+  const boost = (tile: number): number => (mean > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile]) / mean) : 1);
   const leastOf = (tile: number): number =>
     MIN_RAYS * Math.max(0.5, sampled.charts.budgets[chartOfTile(sampled, tiles.patches, tile)]);
   const raysOf = (tile: number): number => Math.max(leastOf(tile), (rays * boost(tile) * weights[tile]) / area);

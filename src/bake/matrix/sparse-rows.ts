@@ -1,26 +1,10 @@
-import { type Data, jobs, ROW_BATCH, TINT_STEPS } from '../../compute/boundary.js';
-import type { Kernel } from '../../compute/kernel.js';
+import { type Data, TINT_STEPS } from '../../compute/boundary.js';
 
 /** Sparse rows in the arena, with their entries in no order. */
 export type SparseRows = Omit<SparseMatrix, 'diagonal'>;
 
 /** Square, with its diagonal kept apart from the other entries. */
 export type SparseMatrix = Data['rows'];
-
-/**
- * The matrix times the vector that `fill` makes of zeros, with four numbers an element: red, green, blue, unused.
- * Calls must not overlap, and each overwrites the last one's result.
- */
-export type Multiplier = (fill: (zeros: Float64Array) => void) => Promise<Float64Array>;
-
-export function createMultiplier(kernel: Kernel, rows: SparseMatrix): Multiplier {
-  const [x, y] = [0, 1].map(() => kernel.arena.array(Float64Array, 4 * rows.size));
-  return async (fill) => {
-    fill(x.fill(0));
-    await jobs.multiplyMatrix(kernel, Math.ceil(rows.size / ROW_BATCH), { rows, product: { x, y } });
-    return y;
-  };
-}
 
 /** What multiplies an entry in one channel. */
 export function tintOf({ tinted, tints }: SparseRows, at: number, channel: number): number {

@@ -49,12 +49,6 @@ export declare namespace assembly {
   const places: Ints;
 }
 
-/** Four doubles an element. */
-export declare namespace product {
-  const x: Doubles;
-  const y: Doubles;
-}
-
 /** How the patches shoot. */
 export declare namespace shooting {
   /** For each patch: about how far its rays' mean direction is to move. Their weights undo that. */

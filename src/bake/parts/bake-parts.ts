@@ -10,8 +10,7 @@ import type { Packing } from '../atlas/pack.js';
 import { Pages } from '../atlas/pages.js';
 import type { Patches } from '../atlas/patches.js';
 import { allocateTexels, type SampledScene, sampleTexels } from '../atlas/texels.js';
-import { allocateDirections, directLight, type LitLayer } from '../lights/direct-light.js';
-import type { Sources } from '../lights/layers.js';
+import { allocateDirections, directLight, type Lights, type LitLayer } from '../lights/direct-light.js';
 import { drawLayer, drawShade } from '../maps/maps.js';
 import { chartsOf, type Part, type Parts } from './split.js';
 import { stitchAtlases } from './stitch.js';
@@ -23,7 +22,7 @@ interface PartInput {
   /** With the texels of the atlases. */
   charts: Charts;
   /** For each layer: its lights, and all its light on the whole's texels but their direct light, with any slopes of that. */
-  layers: { sources: Sources; rest: Float32Array; slopes?: Float32Array }[];
+  layers: { lights?: Lights; rest: Float32Array; slopes?: Float32Array }[];
   scene: Scene;
 }
 
@@ -45,10 +44,10 @@ async function bakePart(kernel: Kernel, part: Part, input: PartInput, { pages, s
     const refining = { coarse, values, tiles };
     return jobs.refineTexels(kernel, Math.ceil(fine.count / TEXEL_BATCH), { ...whole, patches, fine, refining });
   };
-  for (const [layer, { sources, rest, slopes }] of layers.entries()) {
+  for (const [layer, { lights, rest, slopes }] of layers.entries()) {
     await kernel.arena.scope(async () => {
       const directions = slopes && allocateDirections(kernel, sampled);
-      const texels = await directLight(kernel, sampled, sources, EFFORTS[scene.settings.quality], directions);
+      const texels = await directLight(kernel, sampled, lights, EFFORTS[scene.settings.quality], directions);
       if (directions) await refine(slopes, directions.slopes);
       await refine(rest, texels);
       await drawLayer(kernel, canvas, layer, { texels, directions });
@@ -71,10 +70,10 @@ export async function bakeParts(
   const { count } = whole.texels;
   kernel.onProgress = undefined;
   const layers: PartInput['layers'] = [];
-  for (const { shown, texels, directions } of lit) {
-    const share = await directLight(kernel, whole, shown, EFFORTS[scene.settings.quality]);
+  for (const { lights, texels, directions } of lit) {
+    const share = await directLight(kernel, whole, lights, EFFORTS[scene.settings.quality]);
     await jobs.removeShare(kernel, Math.ceil(count / TEXEL_BATCH), { removal: { count, whole: texels, share } });
-    layers.push({ sources: shown, rest: share, slopes: directions?.slopes });
+    layers.push({ lights, rest: share, slopes: directions?.slopes });
   }
   const states = arena.array(Uint8Array, charts.firstTexel[charts.total]);
   const output = { pages: new Pages(kernel.workers, packing, layers.length), states };

@@ -1,6 +1,6 @@
-import type { Data } from '../../compute/boundary.js';
+import { CONTRAST, type Data, GAP_GAIN, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { totalOf } from '../../model/total.js';
+import { totalOf, weightedMean } from '../../model/total.js';
 import type { Seams } from '../atlas/mend.js';
 import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
@@ -14,33 +14,21 @@ import type { SparseMatrix } from '../matrix/sparse-rows.js';
  * where on them the light lies; so photons carry all that they reflect, and the matrix takes them for black.
  */
 export type BrightTiles = Data['bright'] & {
+  tiles: number[];
   /** About how many paths start on them. As many start at lamps and emitters. */
   paths: number;
 };
 
-/** One layer's light on each tile, summed over the channels. */
-export interface Brightness {
-  irradiance: Float32Array;
-  radiosity: Float32Array;
-  /** The mean of its radiosity, weighted by itself. It is far above the plain mean if the light lies in a small spot. */
-  peak: Float32Array;
-  /** The flux that lands on it, if its texels miss some of that. Only paths can then bounce it all. */
-  missed: Float32Array;
+export type Brightness = Data['brightness'] & {
+  /** The flux that lands on each whose texels miss some of that. Only paths can then bounce it all. */
+  missed: Map<number, number>;
   /** Whether it is part of a broad emitter, which rays must go on finding. */
   glows(tile: number): boolean;
-}
+};
 
-/** A tile is bright once its lit part lights this many times its own area, of surface that is darker by the contrast. */
-const BRIGHT = 2;
-const CONTRAST = 12;
 /** A tile beside a bright one must lie within this many sides of a whole tile, and pass light on to this share of its area. */
 const CLOSE = 2;
 const ONWARD = 0.1;
-/**
- * The first solution spreads light over whole tiles, and so lets it out of a gap too easily. The contrast there may be
- * this many times more.
- */
-const GAP_GAIN = 3;
 /** Beyond this many, those that light the least surface stay ordinary. */
 const MAX_TILES = 4096;
 /** Bright tiles that light less surface than this many whole tiles, and than this share of all, get fewer paths. */
@@ -52,56 +40,29 @@ const PATHS_A_TILE = [32, 16_384];
  */
 const NEAR = { most: 32, least: 12, texels: 5 };
 
-/** The far darker surface that a bright tile lights: its area, and the geometric mean of its irradiance. */
-interface Lit {
-  area: number;
-  lux: number;
-}
-
-/** What a tile would light if it were `gain` times as bright; or nothing, if that would not make it bright. */
-function litBy(
-  tile: number,
-  gain: number,
-  { starts, ends, columns, values }: SparseMatrix,
-  areas: Float32Array,
-  { irradiance, radiosity, peak }: Brightness,
-): Lit | undefined {
-  // The solver's error leaves some dark tiles below zero.
-  if (!(radiosity[tile] > 0)) return undefined;
-  let [area, logs] = [0, 0];
-  for (let at = starts[tile]; at < ends[tile]; at++) {
-    const flux = values[at] * radiosity[tile];
-    const lux = Math.max(irradiance[columns[at]], flux / areas[columns[at]]);
-    if (gain * peak[tile] <= CONTRAST * lux) continue;
-    // The other tile counts by the share of its light that comes from this one.
-    const lit = flux / lux;
-    area += lit;
-    logs += lit * Math.log(lux);
-  }
-  const bright = gain * area * peak[tile] > BRIGHT * areas[tile] * radiosity[tile];
-  return bright ? { area, lux: Math.exp(logs / area) } : undefined;
-}
-
 /**
- * For each bright tile of one layer, the far darker area that it lights; and 0 for the rest. A tile that faces a bright
+ * For each bright tile of one layer, the far darker area that it lights. A tile that faces a bright
  * one from close by forms a gap or a shade with it. It is bright too if its light is strong beside the surface that
  * either lights.
  */
-export function findAreasLit(
+export async function findAreasLit(
+  kernel: Kernel,
   matrix: SparseMatrix,
-  { weights: areas, centers }: Patches,
+  patches: Patches,
   light: Brightness,
-): Float32Array {
-  const { size, starts, ends, columns, values } = matrix;
-  const areasLit = new Float32Array(size);
+): Promise<Map<number, number>> {
+  const [{ size, starts, ends, columns, values }, { weights: areas, centers }] = [matrix, patches];
+  const lit = kernel.arena.vectors(size);
+  await jobs.measureContrast(kernel, size, { rows: matrix, patches, brightness: light, contrast: { lit } });
+  const areasLit = new Map<number, number>();
   /** Each bright tile, and the irradiance where its light goes. A loop over it meets those that join meanwhile. */
   const queue = new Map<number, number>();
-  const join = (tile: number, lit?: Lit): void => {
-    if (!lit) return;
-    areasLit[tile] = lit.area;
-    queue.set(tile, lit.lux);
+  const join = (tile: number, area: number, lux: number): void => {
+    if (area === 0) return;
+    areasLit.set(tile, area);
+    queue.set(tile, lux);
   };
-  for (let tile = 0; tile < size; tile++) join(tile, litBy(tile, 1, matrix, areas, light));
+  for (let tile = 0; tile < size; tile++) join(tile, lit[4 * tile], lit[4 * tile + 1]);
   const close = CLOSE * Math.sqrt(wholeArea(areas));
   const gap = (a: number, b: number, axis: number): number => centers[4 * a + axis] - centers[4 * b + axis];
   for (const [tile, lux] of queue) {
@@ -109,15 +70,19 @@ export function findAreasLit(
       const other = columns[at];
       if (queue.has(other)) continue;
       if (gap(tile, other, 0) ** 2 + gap(tile, other, 1) ** 2 + gap(tile, other, 2) ** 2 > close ** 2) continue;
-      const area = (areasLit[tile] * values[at]) / areas[tile];
+      const area = ((areasLit.get(tile) as number) * values[at]) / areas[tile];
       const strong = GAP_GAIN * Math.max(light.irradiance[other], light.peak[other]) > CONTRAST * lux;
-      join(
-        other,
-        strong && area > ONWARD * areas[other] ? { area, lux } : litBy(other, GAP_GAIN, matrix, areas, light),
-      );
+      if (strong && area > ONWARD * areas[other]) join(other, area, lux);
+      else join(other, lit[4 * other + 2], lit[4 * other + 3]);
     }
   }
   return areasLit;
+}
+
+/** Zeroes the bright tiles' four numbers each, and gives the array. */
+export function blacken<Values extends Float32Array | Float64Array>(values: Values, { tiles }: BrightTiles): Values {
+  for (const tile of tiles) values.fill(0, 4 * tile, 4 * tile + 4);
+  return values;
 }
 
 /** The tiles that have a texel beside one of this tile's, in its chart or across a seam. */
@@ -158,20 +123,22 @@ export async function findBrightTiles(
   const { arena } = kernel;
   const areas = patches.weights;
   const areasLit = new Float32Array(matrix.size);
+  const reached = new Set<number>();
   for (const light of layers) {
     const { radiosity, irradiance, missed } = light;
-    const meanLux = totalOf(irradiance.map((lux, tile) => lux * areas[tile] + missed[tile])) / totalOf(areas);
-    for (const [tile, found] of findAreasLit(matrix, patches, light).entries()) {
-      const lit = Math.max(found, missed[tile] / meanLux);
-      if (!(lit > 0)) continue;
+    const found = await findAreasLit(kernel, matrix, patches, light);
+    const meanLux = weightedMean(irradiance, areas) + totalOf([...missed.values()]) / totalOf(areas);
+    for (const [tile, flux] of missed) found.set(tile, Math.max(found.get(tile) ?? 0, flux / meanLux));
+    for (const [tile, lit] of found) {
       // A tile has few rays, so its like beside it may have missed what it lights, or what lights it through a gap.
       for (const other of tilesBeside(tile, sampled, patches, seams).add(tile)) {
         const share = Math.min(1, Math.max(ONWARD, radiosity[other] / radiosity[tile] || 0));
         areasLit[other] = Math.max(areasLit[other], share * lit);
+        reached.add(other);
       }
     }
   }
-  const found = [...areasLit.keys()].filter((tile) => areasLit[tile] > 0 && !layers.some((light) => light.glows(tile)));
+  const found = [...reached].filter((tile) => !layers.some((light) => light.glows(tile)));
   if (found.length === 0) return undefined;
   // A path goes through a translucent sheet, so its two sides are bright together.
   const strongest = found.sort((a, b) => areasLit[b] - areasLit[a]).slice(0, MAX_TILES);
@@ -181,6 +148,7 @@ export async function findBrightTiles(
   const lit = chosen.reduce((sum, tile) => sum + areasLit[tile], 0);
   const paths = Math.ceil(mostPaths * Math.min(1, Math.sqrt(lit / wellLit)));
   const bright = {
+    tiles: chosen,
     paths,
     firstPath: arena.array(Int32Array, matrix.size + 1),
     nearRadii: arena.array(Float32Array, matrix.size),

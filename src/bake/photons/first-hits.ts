@@ -1,4 +1,4 @@
-import { BURIED_HIT, type Data, jobs, PHOTON_BATCH } from '../../compute/boundary.js';
+import { jobs, PHOTON_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { add, ORIGIN, scale, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import { totalOf } from '../../model/total.js';
@@ -14,13 +14,17 @@ export interface FirstHits {
   back: number;
   escaped: number;
   /** The same three as shares of each channel's flux, with buried fronts among the backs. Tints have absorbed the rest. */
-  kept: Record<'front' | 'back' | 'escaped', [number, number, number]>;
-  /** The surface whose back takes the most of it, or -1. */
+  kept: Record<'front' | 'back' | 'escaped', Vector>;
+  /** The number of photons on fronts that are not buried. */
+  landed: number;
+  /** If it is behind a surface: the one whose back takes the most of it. Otherwise -1. */
   blocker: number;
   /** For each photon: the texel that takes it, if that is not negative. */
   texels: Int32Array;
 }
 
+/** A light or camera is behind a surface once this share of its view is backs. One above a roof has half at most. */
+const BEHIND = 0.6;
 const PHOTONS_A_TRIANGLE = 4096;
 const MIN_PHOTONS = 64;
 
@@ -30,27 +34,17 @@ function fluxOf({ lights, firstSource, fluxes }: SourceTable, index: number, rad
   return isSun(lights[index]) ? scale(flux, Math.PI * radius ** 2) : flux;
 }
 
-function countHits(
-  { charts, triangles }: SampledScene,
-  { faces, texels, tints }: Pick<Data['beams'], 'faces' | 'texels' | 'tints'>,
-  first: number,
-  end: number,
-): Omit<FirstHits, 'light' | 'flux'> {
-  const kept: FirstHits['kept'] = { front: [0, 0, 0], back: [0, 0, 0], escaped: [0, 0, 0] };
-  const hits = { front: 0, back: 0, escaped: 0, kept, blocker: -1, texels: texels.slice(first, end) };
+/** The surface whose back takes the most of these photons, or -1. */
+function findBlocker({ charts, triangles }: SampledScene, faces: Int32Array): number {
   const blocked = new Map<number, number>();
-  for (let ray = first; ray < end; ray++) {
-    const face = faces[ray];
-    const kind = face < 0 ? 'escaped' : charts.ofFace[face] < 0 ? 'back' : 'front';
-    hits[kind] += 1 / (end - first);
-    for (let k = 0; k < 3; k++)
-      kept[texels[ray] === BURIED_HIT ? 'back' : kind][k] += tints[4 * ray + k] / (end - first);
-    if (kind !== 'back') continue;
+  let blocker = -1;
+  for (const face of faces) {
+    if (face < 0 || charts.ofFace[face] >= 0) continue;
     const surface = triangles.surface[face >> 1];
     blocked.set(surface, (blocked.get(surface) ?? 0) + 1);
-    if ((blocked.get(surface) ?? 0) > (blocked.get(hits.blocker) ?? 0)) hits.blocker = surface;
+    if ((blocked.get(surface) ?? 0) > (blocked.get(blocker) ?? 0)) blocker = surface;
   }
-  return hits;
+  return blocker;
 }
 
 /** Shares up to `budget` photons among the lights. This has nothing in common with the direct light at the texels. */
@@ -76,10 +70,22 @@ export function traceFirstHits(
     for (let i = 0; i < lights.length; i++) ofRay.fill(i, firstRay[i], firstRay[i + 1]);
     const beams = { ...sources, firstRay, rays, ofRay, faces, texels, tints: arena.vectors(rays) };
     await jobs.landPhotons(kernel, Math.ceil(rays / PHOTON_BATCH), { ...sampled, sources, beams });
-    return sources.lights.map((light, i) => ({
-      light,
-      flux: fluxes[i],
-      ...countHits(sampled, beams, firstRay[i], firstRay[i + 1]),
-    }));
+    const fates = { sums: arena.array(Float64Array, 16 * lights.length) };
+    await jobs.tallyBeam(kernel, lights.length, { ...sampled, beams, fates });
+    return sources.lights.map((light, i) => {
+      const [first, end] = firstRay.subarray(i, i + 2);
+      const shares = fates.sums.slice(16 * i, 16 * i + 16).map((sum) => sum / (end - first));
+      const [front, back, escaped, buried] = [0, 1, 2, 3].map((fate) => vectorAt(shares, fate, 4));
+      const counts = { front: shares[3] + shares[15], back: shares[7], escaped: shares[11] };
+      return {
+        light,
+        flux: fluxes[i],
+        ...counts,
+        landed: fates.sums[16 * i + 3],
+        kept: { front, back: add(back, buried), escaped },
+        blocker: counts.back > BEHIND ? findBlocker(sampled, faces.subarray(first, end)) : -1,
+        texels: texels.slice(first, end),
+      };
+    });
   });
 }

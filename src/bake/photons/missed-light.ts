@@ -12,16 +12,16 @@ const MISSED = { factor: 1.05, deviations: 3 };
 /** Paths are not worth their time for less than this share of the light. */
 const SLIGHT = 0.003;
 
-/** For each tile: the flux that photons bring from lamps and emitters, if it is plainly more than its `direct` irradiance holds; or 0. */
+/** The flux that photons bring from lamps and emitters, to each tile where that is plainly more than its `direct` irradiance holds. */
 export function findMissedLight(
   { count, ofTexel, weights }: Patches,
   direct: Float32Array,
   firstHits: readonly FirstHits[],
-): Float32Array {
+): Map<number, number> {
   const [fluxes, variances] = [new Float32Array(count), new Float64Array(count)];
-  for (const { light, flux, kept, front, texels } of firstHits) {
+  for (const { light, flux, kept, landed, texels } of firstHits) {
     if ('kind' in light ? isSun(light) || !isPhysical(light) : light.broad) continue;
-    const each = dot(flux, kept.front) / (front * texels.length);
+    const each = dot(flux, kept.front) / landed;
     for (let ray = 0; ray < texels.length; ray++) {
       const tile = texels[ray] < 0 ? -1 : ofTexel[texels[ray]];
       if (tile < 0) continue;
@@ -29,13 +29,13 @@ export function findMissedLight(
       variances[tile] += each * each;
     }
   }
-  const all = totalOf(fluxes);
-  let missed = 0;
+  const missed = new Map<number, number>();
+  let lacking = 0;
   for (let tile = 0; tile < count; tile++) {
     const found = weights[tile] * strength(direct, tile);
-    if (fluxes[tile] > MISSED.factor * found + MISSED.deviations * Math.sqrt(variances[tile]))
-      missed += fluxes[tile] - found;
-    else fluxes[tile] = 0;
+    if (!(fluxes[tile] > MISSED.factor * found + MISSED.deviations * Math.sqrt(variances[tile]))) continue;
+    missed.set(tile, fluxes[tile]);
+    lacking += fluxes[tile] - found;
   }
-  return missed > SLIGHT * all ? fluxes : fluxes.fill(0);
+  return lacking > SLIGHT * totalOf(fluxes) ? missed : new Map();
 }

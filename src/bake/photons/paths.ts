@@ -8,17 +8,7 @@ import { tabulateSources } from './sources.js';
 
 export type Paths = Data['paths'];
 
-/** What a layer's paths carry, in lumens, as four numbers each. */
-export interface PhotonLight {
-  paths: Paths;
-  /** In all, onto the bright tiles from elsewhere. */
-  brought: Float64Array;
-  /** From the chosen bounce of each path, and the sum of those on each tile. */
-  fluxes: Float32Array;
-  reflected: Float64Array;
-  /** To each target of the tiles' rays. */
-  delivered: Float64Array;
-}
+export type PhotonLight = Data['carriage'] & { paths: Paths };
 
 /** Traces the paths of one layer's light across the bright tiles. */
 export async function tracePaths(
@@ -45,24 +35,11 @@ export async function tracePaths(
   return paths;
 }
 
-/** `radiosity` has four numbers for each target of the tiles' rays, and leaves out what bright tiles reflect. */
-export function lightPaths(paths: Paths, radiosity: Float64Array): PhotonLight {
-  const { count, direct, gains, from, tiles, reflected, to, carried } = paths;
-  const light = {
-    paths,
-    brought: new Float64Array(4),
-    fluxes: new Float32Array(4 * count),
-    reflected: new Float64Array(radiosity.length),
-    delivered: new Float64Array(radiosity.length),
-  };
-  for (let path = 0; path < count; path++) {
-    for (let k = 0, at = 4 * path; k < 3; k++, at++) {
-      const flux = direct[at] + gains[at] * radiosity[4 * from[path] + k];
-      light.brought[k] += flux;
-      light.fluxes[at] = flux * reflected[at];
-      light.reflected[4 * tiles[path] + k] += flux * reflected[at];
-      light.delivered[4 * to[path] + k] += flux * carried[at];
-    }
-  }
-  return light;
+/** What paths carry by a solution. */
+export async function lightPaths(kernel: Kernel, paths: Paths, shining: Data['shining']): Promise<PhotonLight> {
+  const { arena } = kernel;
+  const [reflected, delivered] = [0, 1].map(() => arena.vectors(shining.glow.length / 4));
+  const carriage = { brought: arena.array(Float64Array, 4), fluxes: arena.vectors(paths.count), reflected, delivered };
+  await jobs.carryPaths(kernel, 1, { paths, shining, carriage });
+  return { ...carriage, paths };
 }

@@ -15,8 +15,9 @@ import {
   sobolU,
   sobolV,
 } from '../../compute/sampling.kernel';
-import { addScaled, blend, clamp, dot, PI, scale, splat, sub, wOf } from '../../compute/vector.kernel';
-import { texelOfHit } from '../atlas/locate.kernel';
+import { addScaled, blend, clamp, dot, PI, scale, splat, sub, wOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { BURIED_HIT, texelOfHit } from '../atlas/locate.kernel';
+import { charts } from '../atlas/tables.kernel';
 import { drawFromProfile, profileToward, solidAngleOfProfile } from '../lights/profiles.kernel';
 import { beams, sources } from './tables.kernel';
 
@@ -117,5 +118,23 @@ export function landPhotons(batch: i32): void {
     beams.faces[ray] = followRay(origin, direction, Infinity, hash(ray)) ? hitFace() : -1;
     beams.tints[ray] = rayTint;
     beams.texels[ray] = beams.faces[ray] < 0 ? -1 : texelOfHit(hitFace(), hitU, hitV);
+  }
+}
+
+declare namespace fates {
+  /** For each beam, of its photons on a front, on a back, escaped and buried: the sums of their three tints, and their count. */
+  const sums: Doubles;
+}
+
+/** @job For each beam, once its photons have landed. */
+export function tallyBeam(beam: i32): void {
+  for (let ray = beams.firstRay[beam]; ray < beams.firstRay[beam + 1]; ray++) {
+    const face = beams.faces[ray];
+    const fate = face < 0 ? 2 : charts.ofFace[face] < 0 ? 1 : beams.texels[ray] === BURIED_HIT ? 3 : 0;
+    const at = 16 * beam + 4 * fate;
+    fates.sums[at] += xOf(beams.tints[ray]);
+    fates.sums[at + 1] += yOf(beams.tints[ray]);
+    fates.sums[at + 2] += zOf(beams.tints[ray]);
+    fates.sums[at + 3] += 1;
   }
 }

@@ -70,3 +70,11 @@ export declare namespace paths {
   const to: Ints;
   const carried: Vectors;
 }
+
+/** One layer's light on each tile, summed over the channels. */
+export declare namespace brightness {
+  const irradiance: Floats;
+  const radiosity: Floats;
+  /** The mean of its radiosity, weighted by itself. It is far above the plain mean if the light lies in a small spot. */
+  const peak: Floats;
+}

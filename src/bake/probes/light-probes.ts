@@ -18,7 +18,6 @@ import {
 } from '../../model/probes.js';
 import type { Settings } from '../../model/settings.js';
 import type { SampledScene } from '../atlas/texels.js';
-import { tabulateLights } from '../lights/direct-light.js';
 import { type Finished, sceneryOf } from './scenery.js';
 
 /** In multiples of a cell's rays: for each probe, at least and at most, and for all of them. */
@@ -85,7 +84,7 @@ async function lightProbes(
 ): Promise<Float32Array> {
   const { arena } = kernel;
   const { sampled, sky, bounces } = finished;
-  const [{ shown }, scouted] = [finished.layers[index], finished.scouted[index]];
+  const [{ shown, lights }, scouted] = [finished.layers[index], finished.scouted[index]];
   const count = probes.points.length / 4;
   const standing = probes.places.filter((radius, i) => i % 4 === 3 && radius >= 0).length;
   const share = Math.max(RAYS.least, Math.min(RAYS.most, RAYS.all / standing));
@@ -104,7 +103,6 @@ async function lightProbes(
   scenery.sky.set(shown.sky);
   if (scouted && bounces.bright) scenery.nearRadii = bounces.bright.nearRadii;
   const addLights = async (): Promise<void> => {
-    const lights = await tabulateLights(kernel, sampled, shown);
     if (lights) await jobs.addProbeLamps(kernel, count, { ...data, ...lights });
     if (scouted) await jobs.addProbeVirtualLights(kernel, count, { ...data, ...scouted });
   };

@@ -26,7 +26,7 @@ export function sceneryOf(arena: Arena, { sampled, tiles, layers, bounces }: Fin
     texels,
     hasHidden: Number(hiddenTexels !== undefined),
     hiddenTexels: hiddenTexels ?? arena.vectors(0),
-    hiddenSky: arena.copy(Float32Array, bounces.tiles[index].first.hiddenSky),
+    hiddenSky: bounces.tiles[index].first.hiddenSky,
     nearRadii: arena.array(Float32Array, tiles.count),
     tileOfTexel: tiles.ofTexel,
     sky: arena.copy(

@@ -1,5 +1,6 @@
 // The first level of a reflection probe. A floor enlarges its pixels many times, and a lamp may be a hundred times as
 // bright as the wall beside it, so any aliasing there shows as a saw-tooth.
+import { totalOf } from '../../model/total.js';
 
 /** One level, within an atlas of four floats a pixel. */
 export interface Level {
@@ -30,7 +31,7 @@ export function findEdges(level: Level): boolean[] {
   const [{ side }, read] = [level, snapshot(level)];
   const sumAt = (x: number, y: number): number => read(x, y, 0) + read(x, y, 1) + read(x, y, 2);
   const sums = Array.from({ length: side ** 2 }, (_, i) => sumAt(i % side, Math.floor(i / side)));
-  const mean = sums.reduce((a, b) => a + b) / sums.length;
+  const mean = totalOf(sums) / sums.length;
   return sums.map((own, i) => {
     const differs = (other = own): boolean => Math.abs(own - other) > Math.min(own, other) + mean;
     return differs(sums[i - 1]) || differs(sums[i + 1]) || differs(sums[i - side]) || differs(sums[i + side]);

@@ -24,10 +24,20 @@ function copyOf({ result, residual }: Round): Round {
   return { result: result.slice(), residual: residual.slice() };
 }
 
-/** Gives a function from x and f(x) to the next x: the blend of the last results whose relative residual is least. */
-export function createAccelerator(): (x: Float64Array, result: Float64Array) => Float64Array {
+function joined(pieces: Float32Array[]): Float64Array {
+  const whole = new Float64Array(pieces.length * pieces[0].length);
+  for (const [index, piece] of pieces.entries()) whole.set(piece, index * piece.length);
+  return whole;
+}
+
+/**
+ * Gives a function that takes x and f(x), each in pieces of one length, and overwrites the latter with the next x: the
+ * blend of the last results whose relative residual is least.
+ */
+export function createAccelerator(): (before: Float32Array[], after: Float32Array[]) => void {
   const history: Round[] = [];
-  return (x, result) => {
+  return (before, after) => {
+    const [x, result] = [before, after].map(joined);
     const latest = { result, residual: result.map((value, i) => value - x[i]) };
     const floor = (FAINT * result.reduce((total, value) => total + Math.abs(value), 0)) / result.length;
     const weights = result.map((value) => (floor > 0 ? 1 / (Math.abs(value) + floor) ** 2 : 0));
@@ -48,6 +58,7 @@ export function createAccelerator(): (x: Float64Array, result: Float64Array) => 
     }
     history.unshift(latest);
     history.length = Math.min(history.length, DEPTH);
-    return blend.result;
+    for (const [index, piece] of after.entries())
+      piece.set(blend.result.subarray(index * piece.length, (index + 1) * piece.length));
   };
 }

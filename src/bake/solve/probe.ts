@@ -1,7 +1,6 @@
 import type { Iteration } from '../../model/diagnostics.js';
 import { conjugateGradient } from './conjugate-gradient.js';
-import type { System } from './system.js';
-import { dots, perChannel } from './vectors.js';
+import { perChannel, type System, squaresOf, zerosFor } from './system.js';
 
 /** Above this many tiles, a second solve would be felt in the bake's time. */
 const MAX_TILES = 5000;
@@ -15,11 +14,12 @@ const TOLERANCE = 1e-6;
 export async function probeSystem(system: System): Promise<Iteration[] | undefined> {
   if (system.matrix.size > MAX_TILES) return undefined;
   // A steady part, since the slowest modes are smooth, and a scramble of the index.
-  const b = system.b.map((_, i) => (i % 4 < 3 ? ((i * i * Math.SQRT2) % 1) - 0.3 : 0));
-  const norms = dots(b, b);
+  const b = zerosFor(system);
+  for (let i = 0; i < b.length; i++) b[i] = i % 4 < 3 ? ((i * i * Math.SQRT2) % 1) - 0.3 : 0;
+  const norms = await squaresOf(system, b);
   const steps: Iteration[] = [{ seconds: 0, residual: [1, 1, 1] }];
   const isDone = (channel: number): boolean => !(steps[steps.length - 1].residual[channel] > TOLERANCE);
-  const start = { x: new Float64Array(b.length), residual: b, squares: norms };
+  const start = { x: zerosFor(system), residual: b, squares: norms };
   for await (const { squares, alpha, beta } of conjugateGradient(system, start, isDone)) {
     steps.push({ seconds: 0, residual: perChannel((c) => Math.sqrt(squares[c] / norms[c])), alpha, beta });
     if (steps.length > MAX_STEPS || [0, 1, 2].every(isDone)) break;

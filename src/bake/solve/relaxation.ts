@@ -11,13 +11,13 @@ export async function* jacobi(system: System, start: Step): AsyncGenerator<Step>
   for (let step = start; ; yield step) {
     const { x, residual } = step;
     for (let i = 0; i < x.length; i++) x[i] += residual[i] / diagonalOf(system, i);
-    step = await stepAt(system, x);
+    step = await stepAt(system, step);
   }
 }
 
 /** Each tile settles in turn, against the newest values of the others. That order keeps it on one thread. */
-export async function* gaussSeidel(system: System, { x }: Step): AsyncGenerator<Step> {
-  const { matrix, scale, b } = system;
+export async function* gaussSeidel(system: System, start: Step): AsyncGenerator<Step> {
+  const [{ matrix, scale, b }, { x }] = [system, start];
   const radiosity = x.map((value, i) => value * scale[i]);
   while (true) {
     for (let i = 0; i < x.length; i++) {
@@ -29,6 +29,6 @@ export async function* gaussSeidel(system: System, { x }: Step): AsyncGenerator<
       x[i] = (b[i] + scale[i] * arriving) / diagonalOf(system, i);
       radiosity[i] = x[i] * scale[i];
     }
-    yield await stepAt(system, x);
+    yield await stepAt(system, start);
   }
 }

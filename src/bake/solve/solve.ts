@@ -1,15 +1,16 @@
-import type { Workers } from '../../compute/workers.js';
+import { jobs } from '../../compute/boundary.js';
+import type { Rgb } from '../../model/color.js';
 import type { Iteration, SolveOutcome } from '../../model/diagnostics.js';
 import type { Settings, SolverName } from '../../model/settings.js';
 import { countEntries } from '../matrix/sparse-rows.js';
 import { conjugateGradient } from './conjugate-gradient.js';
 import { SOLVE_DENSE } from './dense.js';
-import { firstEstimate } from './first-estimate.js';
 import { gaussSeidel, jacobi } from './relaxation.js';
-import { type Solver, type Step, type System, stepAt } from './system.js';
-import { dots, perChannel } from './vectors.js';
+import { multiply, perChannel, type Solver, type Step, type System, squaresOf, stepAt, zerosFor } from './system.js';
 
 export interface Solution extends Step {
+  /** The length of b. */
+  norms: Rgb;
   outcome: SolveOutcome;
 }
 
@@ -19,29 +20,35 @@ export interface SolveHooks {
   onEstimate?: (x: Float64Array) => Promise<void>;
 }
 
-function solverNamed(name: SolverName, workers: Workers): Solver {
-  async function* direct(system: System, { x }: Step): AsyncGenerator<Step> {
-    const { matrix, scale, b } = system;
-    const channels = await Promise.all(
-      [0, 1, 2].map((channel) => workers.run(SOLVE_DENSE, { matrix, scale, b, channel })),
-    );
-    yield await stepAt(
-      system,
-      x.map((_, i) => channels[i & 3]?.[i >> 2] ?? 0),
-    );
-  }
-  return { cg: conjugateGradient, jacobi, 'gauss-seidel': gaussSeidel, direct }[name];
+async function* direct(system: System, start: Step): AsyncGenerator<Step> {
+  const { kernel, matrix, scale, b } = system;
+  const channels = await Promise.all(
+    [0, 1, 2].map((channel) => kernel.workers.run(SOLVE_DENSE, { matrix, scale, b, channel })),
+  );
+  start.x.set(start.x.map((_, i) => channels[i & 3]?.[i >> 2] ?? 0));
+  yield await stepAt(system, start);
+}
+
+const SOLVERS: Record<SolverName, Solver> = { cg: conjugateGradient, jacobi, 'gauss-seidel': gaussSeidel, direct };
+
+async function firstEstimate(system: System): Promise<Float64Array> {
+  const { kernel, uniform, partCount, product } = system;
+  const x = kernel.arena.copy(Float64Array, uniform);
+  const [gains, losses] = [0, 1].map(() => zerosFor({ kernel, size: partCount }));
+  await multiply(system, x);
+  await jobs.levelParts(kernel, 1, { system, product, estimate: { x }, leveling: { gains, losses } });
+  return x;
 }
 
 /** Iterates from uniform radiosity until every channel's relative residual is within the tolerance, and logs each step. */
 export async function solve(
   system: System,
   { solver, tolerance, maxIterations }: Settings,
-  workers: Workers,
   { start, onEstimate }: SolveHooks = {},
 ): Promise<Solution> {
   const started = performance.now();
-  const norms = dots(system.b, system.b).map(Math.sqrt);
+  const squaresOfB = await squaresOf(system, system.b);
+  const norms = perChannel((c) => Math.sqrt(squaresOfB[c]));
   const relative = (value: number, channel: number): number => (norms[channel] > 0 ? value / norms[channel] : 0);
   const history: Iteration[] = [];
   const isDone = (channel: number): boolean => history[history.length - 1].residual[channel] <= tolerance;
@@ -53,14 +60,15 @@ export async function solve(
     return ![0, 1, 2].every(isDone) && history.length <= maxIterations;
   };
 
-  let step = await stepAt(system, start ?? (await firstEstimate(system)));
+  let step = await stepAt(system, { x: start ?? (await firstEstimate(system)), residual: zerosFor(system) });
   if (await record(step)) {
-    for await (step of solverNamed(solver, workers)(system, step, isDone)) if (!(await record(step))) break;
+    for await (step of SOLVERS[solver](system, step, isDone)) if (!(await record(step))) break;
   }
   const { size } = system.matrix;
   const residual = Math.max(...history[history.length - 1].residual);
   return {
     ...step,
+    norms,
     outcome: {
       solver,
       converged: residual <= tolerance,
@@ -74,9 +82,8 @@ export async function solve(
 }
 
 /** For each tile: its entry of |b - A x| / |b|, in its worst channel. */
-export function residualOfTiles({ b }: System, { residual }: Step): Float32Array {
-  const norms = dots(b, b).map(Math.sqrt);
-  const worst = new Float32Array(b.length / 4);
+export function residualOfTiles({ residual, norms }: Solution): Float32Array {
+  const worst = new Float32Array(residual.length / 4);
   for (let c = 0; c < 3; c++) {
     for (let tile = 0; norms[c] > 0 && tile < worst.length; tile++)
       worst[tile] = Math.max(worst[tile], Math.abs(residual[4 * tile + c]) / norms[c]);

@@ -1,54 +1,78 @@
+import { type Data, jobs, TILE_BATCH } from '../../compute/boundary.js';
+import type { JobFunction } from '../../compute/job.js';
+import type { Kernel } from '../../compute/kernel.js';
 import type { Rgb } from '../../model/color.js';
 import type { Iteration } from '../../model/diagnostics.js';
-import type { Multiplier, SparseMatrix } from '../matrix/sparse-rows.js';
-import { addProduct, combine, dots } from './vectors.js';
+import type { SparseMatrix } from '../matrix/sparse-rows.js';
 
 /**
- * A x = b for three channels at once, with A = I - S G S. Every vector has four numbers a tile: red, green, blue and
- * a zero. A is symmetric, and positive definite for any albedo below 1.
+ * A x = b for three channels at once, with A = I - S G S. A is symmetric, and positive definite for any albedo
+ * below 1. All its vectors lie in the kernel's arena.
  */
-export interface System {
-  /** G, and multiplication by it. */
+export type System = Data['system'] & {
+  kernel: Kernel;
+  /** G. */
   matrix: SparseMatrix;
-  multiply: Multiplier;
-  /** The diagonal of S. */
-  scale: Float64Array;
-  /** The x that stands for a radiosity of 1: the inverse of that, but 0 where a tile is black. */
+  /** The x that stands for a radiosity of 1. */
   uniform: Float64Array;
-  /** The part of the matrix that each tile is in. Parts exchange no light. */
-  parts: { partOf: Int32Array; count: number };
-  b: Float64Array;
-}
+  partCount: number;
+  /** Each multiplication overwrites the last. */
+  product: Omit<Data['product'], 'input'>;
+};
 
 /** An estimate on the way to the solution. Its arrays are reused by the next step. */
-export interface Step extends Pick<Iteration, 'alpha' | 'beta'> {
-  x: Float64Array;
-  /** b - A x */
-  residual: Float64Array;
-  /** Its squared length. */
-  squares: Rgb;
-}
+export type Step = Data['estimate'] &
+  Pick<Iteration, 'alpha' | 'beta'> & {
+    /** The residual's squared length. */
+    squares: Rgb;
+  };
 
 /** Improves `start` for as long as it is asked to. Channels for which `isDone` holds may be left as they are. */
 export type Solver = (system: System, start: Step, isDone: (channel: number) => boolean) => AsyncIterable<Step>;
 
-/** G S x. It is overwritten by the next call. */
-export function cast({ multiply, scale }: Omit<System, 'b'>, x: Float64Array): Promise<Float64Array> {
-  return multiply((zeros) => addProduct(zeros, scale, x));
+export function perChannel(value: (channel: number) => number): Rgb {
+  return [value(0), value(1), value(2)];
 }
 
-/** A x, in `product`. */
-export async function apply(
+export function zerosFor({ kernel, size }: Pick<System, 'kernel' | 'size'>): Float64Array {
+  return kernel.arena.array(Float64Array, 4 * size);
+}
+
+export function allocateProduct(kernel: Kernel, size: number): System['product'] {
+  const [scaled, cast, output] = [0, 1, 2].map(() => zerosFor({ kernel, size }));
+  return { scaled, cast, output, sums: kernel.arena.array(Float64Array, 4 * Math.ceil(size / TILE_BATCH)) };
+}
+
+type Tables = Pick<Data, 'system' | 'rows' | 'product'>;
+
+/** Runs a job of `system.kernel.ts` on an input, and gives its dot product in each channel. */
+export async function runOn<More extends object>(
   system: System,
-  x: Float64Array,
-  product = new Float64Array(x.length),
-): Promise<Float64Array> {
-  product.set(x);
-  return addProduct(product, system.scale, await cast(system, x), -1);
+  job: JobFunction<Tables & NoInfer<More>>,
+  input: Float64Array,
+  more: More,
+): Promise<Rgb> {
+  const { kernel, matrix, product } = system;
+  await job(kernel, product.sums.length / 4, { system, rows: matrix, product: { ...product, input }, ...more });
+  return perChannel((channel) => {
+    let total = 0;
+    for (let at = channel; at < product.sums.length; at += 4) total += product.sums[at];
+    return total;
+  });
 }
 
-export async function stepAt(system: System, x: Float64Array): Promise<Step> {
-  const product = await apply(system, x);
-  const residual = combine(product, system.b, [-1, -1, -1], product);
-  return { x, residual, squares: dots(residual, residual) };
+/** In each channel. It readies the vector to be multiplied. */
+export function squaresOf(system: System, vector: Float64Array): Promise<Rgb> {
+  return runOn(system, jobs.scaleInput, vector, {});
+}
+
+/** Leaves A x in the system's product. */
+export async function multiply(system: System, x: Float64Array): Promise<void> {
+  await squaresOf(system, x);
+  await runOn(system, jobs.multiplyTiles, x, {});
+}
+
+export async function stepAt(system: System, { x, residual }: Data['estimate']): Promise<Step> {
+  await multiply(system, x);
+  return { x, residual, squares: await runOn(system, jobs.findResidual, residual, { estimate: { x, residual } }) };
 }

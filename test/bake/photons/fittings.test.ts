@@ -113,6 +113,18 @@ test('a glowing strip under a cabinet lights the room the same, wherever it fall
   expect(relativeGap(await bakeAt(0.11, 0.1), usual)).toBeLessThan(0.04);
 });
 
+test('with bounces off, not even the light that texels miss beside a strip bounces', async () => {
+  const floorUnder = async (color) => {
+    const result = await bakeBody(
+      `<material id="led" color="0" emission="9000"/><material id="paint" color="${color}"/><room id="room" min="0 0 0" max="3 2.6 3"/>
+       <box material="paint" min="0 1.4 0" max="3 2.1 0.35"/><box material="led" min="0.3 1.39 0.12" max="2.7 1.4 0.13"/>`,
+      { texelSize: 0.1, indirect: false },
+    );
+    return meanLux(tilesOf(result, 'room').filter(({ center }) => center[1] < 1e-4));
+  };
+  expect(relativeGap(await floorUnder(0.9), await floorUnder(0))).toBeLessThan(1e-3);
+});
+
 test('a dark room gets the light that a gap under its door lets in', async () => {
   // The right values are from a path tracer. The lit room has about 150 lux.
   const at = sampler(

@@ -1,0 +1,49 @@
+// How much surface each tile lights that is far darker than itself.
+import { Vectors } from '../../compute/arrays.kernel';
+import { patches } from '../atlas/tables.kernel';
+import { rows } from '../matrix/tables.kernel';
+import { brightness } from './tables.kernel';
+
+declare namespace contrast {
+  /**
+   * For each tile: the far darker area that it lights, and the geometric mean of its irradiance; or zeros, if that does not
+   * make it bright. Then the same, were it `GAP_GAIN` times as bright.
+   */
+  const lit: Vectors;
+}
+
+/** A tile is bright once its lit part lights this many times its own area, of surface that is darker by the contrast. */
+const BRIGHT: f32 = 2;
+/** @shared */
+export const CONTRAST: f32 = 12;
+/**
+ * The first solution spreads light over whole tiles, and so lets it out of a gap too easily. The contrast there may be
+ * this many times more.
+ * @shared
+ */
+export const GAP_GAIN: f32 = 3;
+
+function litBy(tile: i32, gain: f32): v128 {
+  const radiosity = brightness.radiosity[tile];
+  const peak = gain * brightness.peak[tile];
+  let area: f32 = 0;
+  let logs: f32 = 0;
+  for (let at = rows.starts[tile], end = rows.ends[tile]; at < end; at++) {
+    const flux = rows.values[at] * radiosity;
+    const lux = max(brightness.irradiance[rows.columns[at]], flux / patches.weights[rows.columns[at]]);
+    if (peak <= CONTRAST * lux || lux === 0) continue;
+    // The other tile counts by the share of its light that comes from this one.
+    area += flux / lux;
+    logs += (flux / lux) * Mathf.log(lux);
+  }
+  const bright = area * peak > BRIGHT * patches.weights[tile] * radiosity;
+  return bright ? f32x4(area, Mathf.exp(logs / area), 0, 0) : f32x4(0, 0, 0, 0);
+}
+
+/** @job For each tile. */
+export function measureContrast(tile: i32): void {
+  // The solver's error leaves some dark tiles below zero.
+  if (!(brightness.radiosity[tile] > 0)) return;
+  const inGap = litBy(tile, GAP_GAIN);
+  if (v128.any_true(inGap)) contrast.lit[tile] = f32x4.shuffle(litBy(tile, 1), inGap, 0, 1, 4, 5);
+}
