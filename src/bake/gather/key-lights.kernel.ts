@@ -1,6 +1,7 @@
 // Finds the shadows that bright tiles cast across a rectangle of texels, so that cells can be cut along them.
 import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { transmittanceBetween } from '../../compute/rays/traverse.kernel';
+import { hash } from '../../compute/sampling.kernel';
 import { largest, scale, splat, sub, upper, vector, wOf } from '../../compute/vector.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { Block, columnOf, isLit, rowOf, texelAt } from '../atlas/texel.kernel';
@@ -21,6 +22,12 @@ const seen = reserve<f32>(SIDE * SIDE);
 /** The lattice's columns, and from `SIDE` on its rows. */
 const lines = reserve<i32>(2 * SIDE);
 
+// The lattices of rectangles near each other overlap, so the last rays are remembered.
+const MEMORY = 8192;
+const asked = reserve<u64>(MEMORY);
+const answers = reserve<f32>(MEMORY);
+let remembers: bool = false;
+
 export function keyShareOf(tile: i32): f32 {
   return wOf(keyLights.points[KEY_LIGHTS * tile]);
 }
@@ -36,6 +43,17 @@ function listLines(at: i32, start: i32, size: i32, limit: i32): i32 {
     if (count === 0 || line !== lines[at + count - 1]) lines[at + count++] = line;
   }
   return count;
+}
+
+/** How well a texel sees a key light. */
+function sightOf(texel: i32, light: i32): f32 {
+  if (!remembers) memory.fill(asked.slot(0), 255, 8 * MEMORY);
+  remembers = true;
+  const question = ((texel as u64) << 32) | (light as u64);
+  const at = hash(hash(texel) + light) & (MEMORY - 1);
+  if (asked[at] !== question) answers[at] = transmittanceBetween(texels.origins[texel], keyLights.points[light]);
+  asked[at] = question;
+  return answers[at];
 }
 
 function jumpBetween(a: i32, b: i32): f32 {
@@ -70,9 +88,8 @@ export function shadowStepsIn(block: Block, tile: i32, allowed: f32): v128 {
   let jumps = splat(-1);
   for (let light = 0; light < KEY_LIGHTS; light++) {
     if ((largest(jumps) + ((KEY_LIGHTS - light) as f32)) * each <= 1) return splat(0);
-    const point = keyLights.points[KEY_LIGHTS * tile + light];
     for (let i = 0; i < width * height; i++)
-      if (lattice[i] >= 0) seen[i] += transmittanceBetween(texels.origins[lattice[i]], point);
+      if (lattice[i] >= 0) seen[i] += sightOf(lattice[i], KEY_LIGHTS * tile + light);
     jumps = sub(greatestJumps(width, height), splat(1));
   }
   return scale(jumps, each);

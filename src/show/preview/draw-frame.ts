@@ -53,7 +53,9 @@ export async function drawFrame(bake: Bake, camera: Camera, options: FrameOption
 
   const bands = bandCount(view);
   const lamps = shiny ? bake.lights.filter(isLamp) : [];
-  const threads = Math.min(workers.threads, Math.ceil((count * (1 + lamps.length)) / PIXELS_PER_THREAD));
+  const needed = Math.ceil((count * (1 + lamps.length)) / PIXELS_PER_THREAD);
+  // A bake's other files keep only a few threads busy, so a large pool has some to spare.
+  const threads = Math.min(workers.threads, Math.max(needed, workers.threads >> 2));
   const draw = async (first: number, end: number, answers?: DrawJob['answers']): Promise<[number, Traced][]> => {
     const input = { ...job, nextBand: sharedCopy(Int32Array, [first]), endBand: end, answers };
     const runs = Array.from({ length: Math.min(threads, end - first) }, () => workers.run(DRAW_BANDS, input));
