@@ -1,14 +1,15 @@
 // Builds the hierarchy over `tree.boxes` by the binned surface area heuristic, reordering the boxes in place.
 import { reserve } from '../arrays.kernel';
-import { add, largest, lower, mul, splat, sub, sum, upper } from '../vector.kernel';
+import { add, largest, lower, mul, splat, sub, sum, upper, xOf, yOf, zOf } from '../vector.kernel';
 import { LEAF_SIZE, NODE_AXIS, NODE_BYTES, NODE_CHILDREN, NODE_HIGH, NODE_WIDTH } from './node.kernel';
 import { tree } from './tables.kernel';
 
 const BINS = 16;
 /** Below this depth ranges are simply halved, which bounds the stack of a traversal. */
 const MAX_DEPTH = 32;
-/** A leaf is halved if that leaves less than this share of its box's area. */
+/** A leaf is halved if that leaves less than this share of its box's area, or this of its volume. */
 const TIGHTER: f32 = 0.7;
+const EMPTIER: f32 = 0.2;
 const NODES = 0;
 const LEAVES = 1;
 const BRANCHES = 2;
@@ -39,6 +40,11 @@ function rangeAt(depth: i32, slot: i32): Range {
 export function halfArea(low: v128, high: v128): f32 {
   const size = sub(high, low);
   return sum(mul(size, f32x4.shuffle(size, size, 1, 2, 0, 3)));
+}
+
+function volumeOf(range: Range): f32 {
+  const size = sub(range.high, range.low);
+  return xOf(size) * yOf(size) * zOf(size);
 }
 
 function next(counter: i32): i32 {
@@ -151,7 +157,7 @@ function partition(range: Range): i32 {
 
 /**
  * Splits range 0 of this depth into as many as a node holds, largest first, and returns how many. What would fit in a
- * leaf is split too if that makes its box much smaller, as it does for two walls.
+ * leaf is split too if that makes its box much smaller, as it does for two walls, or for a floor and its ceiling.
  */
 function splitWide(depth: i32): i32 {
   let children = 1;
@@ -171,11 +177,13 @@ function splitWide(depth: i32): i32 {
     const range = rangeAt(depth, widest);
     const other = rangeAt(depth, children);
     const start = range.start;
+    const volume = volumeOf(range);
     const middle = depth < MAX_DEPTH ? partition(range) : (start + range.end) >> 1;
     measure(other, middle, range.end);
     measure(range, start, middle);
     const area = halfArea(range.low, range.high) + halfArea(other.low, other.high);
-    if (other.end - start > LEAF_SIZE || area < TIGHTER * widestArea) children++;
+    const tighter = area < TIGHTER * widestArea || volumeOf(range) + volumeOf(other) < EMPTIER * volume;
+    if (other.end - start > LEAF_SIZE || tighter) children++;
     else {
       measure(range, start, other.end);
       leaves |= 1 << widest;
