@@ -50,7 +50,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     tileRays: 52,
     shadowSamples: 128,
     cellTolerance: 0.012,
-    cellProbes: 20,
+    cellProbes: 32,
     cellRays: 240,
     passes: 6,
     paths: 2 ** 18,

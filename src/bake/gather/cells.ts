@@ -83,6 +83,7 @@ async function planCells(
   const plan = {
     radiosity: guidance.radiosity,
     direct: guidance.direct,
+    reflected: guidance.reflected,
     darkness: DARKNESS,
     probes: effort.cellProbes,
     tolerance: effort.cellTolerance,

@@ -19,6 +19,8 @@ export interface Guidance {
   farRadiosity: Float32Array;
   /** For each texel: the irradiance that does not depend on its rays, in the layer that has least to hide their noise. */
   direct: Float32Array;
+  /** For each texel: the radiosity that lamps and compact emitters give it. */
+  reflected: Float32Array;
   /** For each tile: the irradiance from all but lamps and compact emitters. */
   gathered: Float32Array;
   /** For each tile: see `BrightTiles`. */
@@ -55,6 +57,7 @@ export async function guideBy(
     nearRadii: bright?.nearRadii ?? arena.array(Float32Array, patches.count),
     gathered: new Float32Array(patches.count),
     direct: arena.array(Float32Array, sampled.texels.count),
+    reflected: arena.array(Float32Array, sampled.texels.count),
   };
   const weights = gradeWeights(sampled, patches);
   const area = totalOf(weights);
@@ -79,7 +82,7 @@ export async function guideBy(
     const delivered = arena.array(Float32Array, patches.count);
     for (let tile = 0; photons && tile < patches.count; tile++)
       delivered[tile] = strength(photons.delivered, tile) / patches.weights[tile];
-    const drowning = { count: sampled.texels.count, irradiance: layer.texels, delivered, mean, first };
+    const drowning = { count: sampled.texels.count, irradiance: layer.texels, delivered, mean, factor, first };
     await jobs.drownTexels(kernel, Math.ceil(drowning.count / DROWNED_BATCH), { patches, drowning, plan: guidance });
     first = 0;
   }

@@ -1,7 +1,7 @@
 // How many rays each cell needs: more for a large or a lone one, and for one whose light is uneven and not drowned by direct light.
 
 import { Floats, Vectors } from '../../compute/arrays.kernel';
-import { sum, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { dot, sum, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { chartOf } from '../atlas/patches.kernel';
 import { charts, patches } from '../atlas/tables.kernel';
 import { neighbours, plan } from './tables.kernel';
@@ -15,14 +15,15 @@ declare namespace needs {
   const even: Floats;
 }
 
-/** One layer's direct light, for `Guidance.direct`. */
+/** One layer's direct light, for `Guidance.direct` and `Guidance.reflected`. */
 declare namespace drowning {
   const count: i32;
   /** For each texel; and what paths deliver to each tile. */
   const irradiance: Vectors;
   const delivered: Floats;
-  /** The layer's mean irradiance. */
+  /** The layer's mean irradiance, and what scales it to its share of the guidance. */
   const mean: f32;
+  const factor: f32;
   /** Whether no earlier layer has any light. */
   const first: i32;
 }
@@ -79,5 +80,6 @@ export function drownTexels(batch: i32): void {
     const tile = patches.ofTexel[texel];
     const direct = (sum(drowning.irradiance[texel]) + (tile < 0 ? 0 : drowning.delivered[tile])) / drowning.mean;
     plan.direct[texel] = drowning.first ? direct : min(plan.direct[texel], direct);
+    if (tile >= 0) plan.reflected[texel] += drowning.factor * dot(drowning.irradiance[texel], patches.colors[tile]);
   }
 }

@@ -32,6 +32,7 @@ import { bright } from '../photons/tables.kernel';
 import { keyShareOf, shadowStepsIn } from './key-lights.kernel';
 import { importanceFor } from './needs.kernel';
 import { plan } from './tables.kernel';
+import { tiltOf } from './tilt.kernel';
 
 /** The most that `plan.probes` may be. */
 const MAX_PROBES = 128;
@@ -183,6 +184,8 @@ function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): voi
     // Small cells are noisy, so it takes more to cut them again.
     const allowed = plan.tolerance / sqrt(size / 16);
     let excess = upper(mul(blurOf(block, depth, total), splat(1 / allowed)), turnOf(block, count));
+    const around = xOf(plan.survey[patches.ofTexel[members[0]]]) + plan.darkness;
+    if (largest(excess) <= 1) excess = tiltOf(block, around, allowed);
     // A tile in a shadow sees no key light, so the one around here that has most of its light from them lends its own.
     let key = outerKey < 0 ? patches.ofTexel[members[0]] : outerKey;
     for (let i = 0; i < count; i++)

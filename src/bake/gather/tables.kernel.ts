@@ -17,6 +17,7 @@ export declare namespace aim {
 export declare namespace plan {
   const radiosity: Floats;
   const direct: Floats;
+  const reflected: Floats;
   const darkness: f32;
   const tolerance: f32;
   const probes: i32;
