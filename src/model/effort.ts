@@ -49,7 +49,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     texelsPerTile: 100,
     tileRays: 52,
     shadowSamples: 128,
-    cellTolerance: 0.012,
+    cellTolerance: 0.014,
     cellProbes: 32,
     cellRays: 240,
     passes: 6,

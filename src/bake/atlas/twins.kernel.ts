@@ -21,7 +21,7 @@ export function twinAt(face: i32, u: f32, v: f32): i32 {
   return chart < 0 ? -1 : locate(face ^ 1, chart, u, v);
 }
 
-function twinOf(texel: i32): i32 {
+export function twinOf(texel: i32): i32 {
   return twinAt(texels.faces[texel], texels.u[texel], texels.v[texel]);
 }
 

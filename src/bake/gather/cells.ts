@@ -83,7 +83,8 @@ async function planCells(
   const plan = {
     radiosity: guidance.radiosity,
     direct: guidance.direct,
-    reflected: guidance.reflected,
+    incident: guidance.incident,
+    unevenness: arena.vectors(2 * tiles.targets),
     darkness: DARKNESS,
     probes: effort.cellProbes,
     tolerance: effort.cellTolerance,
@@ -91,6 +92,7 @@ async function planCells(
     labels: arena.array(Int32Array, sampled.texels.count),
   };
   const { sky } = tiles;
+  await jobs.measureUnevenness(kernel, tiles.patches.count, { ...sampled, patches: tiles.patches, plan });
   await jobs.planBlock(kernel, sampled.blocks.count, {
     ...sampled,
     patches: tiles.patches,

@@ -1,4 +1,4 @@
-import { DROWNED_BATCH, jobs } from '../../compute/boundary.js';
+import { GUIDANCE_BATCH, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { strength } from '../../compute/shared.js';
 import { totalOf } from '../../model/total.js';
@@ -19,8 +19,8 @@ export interface Guidance {
   farRadiosity: Float32Array;
   /** For each texel: the irradiance that does not depend on its rays, in the layer that has least to hide their noise. */
   direct: Float32Array;
-  /** For each texel: the radiosity that lamps and compact emitters give it. */
-  reflected: Float32Array;
+  /** For each texel: the irradiance from lamps and compact emitters, hidden ones too. */
+  incident: Float32Array;
   /** For each tile: the irradiance from all but lamps and compact emitters. */
   gathered: Float32Array;
   /** For each tile: see `BrightTiles`. */
@@ -57,7 +57,7 @@ export async function guideBy(
     nearRadii: bright?.nearRadii ?? arena.array(Float32Array, patches.count),
     gathered: new Float32Array(patches.count),
     direct: arena.array(Float32Array, sampled.texels.count),
-    reflected: arena.array(Float32Array, sampled.texels.count),
+    incident: arena.array(Float32Array, sampled.texels.count),
   };
   const weights = gradeWeights(sampled, patches);
   const area = totalOf(weights);
@@ -82,8 +82,13 @@ export async function guideBy(
     const delivered = arena.array(Float32Array, patches.count);
     for (let tile = 0; photons && tile < patches.count; tile++)
       delivered[tile] = strength(photons.delivered, tile) / patches.weights[tile];
-    const drowning = { count: sampled.texels.count, irradiance: layer.texels, delivered, mean, factor, first };
-    await jobs.drownTexels(kernel, Math.ceil(drowning.count / DROWNED_BATCH), { patches, drowning, plan: guidance });
+    const { count } = sampled.texels;
+    const batches = Math.ceil(count / GUIDANCE_BATCH);
+    const drowning = { irradiance: layer.texels, count, delivered, mean, first };
+    await jobs.drownTexels(kernel, batches, { patches, drowning, plan: guidance });
+    for (const irradiance of [layer.texels, layer.hiddenTexels])
+      if (irradiance)
+        await jobs.addIncident(kernel, batches, { incidence: { irradiance, count, factor }, plan: guidance });
     first = 0;
   }
   guidance.farRadiosity.set(guidance.radiosity);

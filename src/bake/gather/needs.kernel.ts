@@ -1,7 +1,7 @@
 // How many rays each cell needs: more for a large or a lone one, and for one whose light is uneven and not drowned by direct light.
 
 import { Floats, Vectors } from '../../compute/arrays.kernel';
-import { dot, sum, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { chartOf } from '../atlas/patches.kernel';
 import { charts, patches } from '../atlas/tables.kernel';
 import { neighbours, plan } from './tables.kernel';
@@ -15,19 +15,6 @@ declare namespace needs {
   const even: Floats;
 }
 
-/** One layer's direct light, for `Guidance.direct` and `Guidance.reflected`. */
-declare namespace drowning {
-  const count: i32;
-  /** For each texel; and what paths deliver to each tile. */
-  const irradiance: Vectors;
-  const delivered: Floats;
-  /** The layer's mean irradiance, and what scales it to its share of the guidance. */
-  const mean: f32;
-  const factor: f32;
-  /** Whether no earlier layer has any light. */
-  const first: i32;
-}
-
 /** A cell's error falls with about this power of its rays, so the best share of them goes by the same power. */
 const POWER: f32 = 0.6;
 /** Past this deviation of a ray, relative to its cell's light, noise would show; such cells get more than their share. */
@@ -39,8 +26,6 @@ const OPEN: f32 = 96;
 const EVEN: f32 = 1.8;
 /** The share of its noise's power that smoothing leaves to a cell with neighbours all round. */
 const USUAL_KEPT: f32 = 0.2;
-/** Texels in one item of `drownTexels`. @shared */
-export const DROWNED_BATCH = 1024;
 
 /** Surface that mostly faces backs is probably inside something, and gets less work. */
 export function importanceFor(backShare: f32): f32 {
@@ -72,14 +57,4 @@ export function measureNeed(cell: i32): void {
   const importance = importanceFor(zOf(survey)) * charts.budgets[chart];
   needs.rays[cell] = importance * max<f32>(1, deviation / NOISY) * share;
   needs.even[cell] = importance * EVEN * Mathf.pow(deviation, 2 * POWER);
-}
-
-/** @job For each batch of texels. The patches are the tiles. */
-export function drownTexels(batch: i32): void {
-  for (let texel = batch * DROWNED_BATCH; texel < min(drowning.count, (batch + 1) * DROWNED_BATCH); texel++) {
-    const tile = patches.ofTexel[texel];
-    const direct = (sum(drowning.irradiance[texel]) + (tile < 0 ? 0 : drowning.delivered[tile])) / drowning.mean;
-    plan.direct[texel] = drowning.first ? direct : min(plan.direct[texel], direct);
-    if (tile >= 0) plan.reflected[texel] += drowning.factor * dot(drowning.irradiance[texel], patches.colors[tile]);
-  }
 }

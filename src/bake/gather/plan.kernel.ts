@@ -42,8 +42,9 @@ const HALFWAY: f32 = 0.7;
 const RANGE: f32 = 2;
 /** A surface hides light that differs from the mean by about this share of it, whatever its own brightness. */
 const UNSEEN: f32 = 0.3;
-/** How much a surface matters along itself, and how much one overhead does, as shares of one straight across. */
-const ALONG: f32 = 0.08;
+/** How much a surface matters along itself, if even and if uneven, and overhead, as shares of how much it does straight across. */
+const ALONG: f32 = 0.04;
+const UNEVEN: f32 = 0.5;
 const OVERHEAD: f32 = 0.5;
 /** A shadow's edge is cut out once its step is this many times the error that is allowed. */
 const KEY_STEP: f32 = 4;
@@ -72,6 +73,12 @@ function probes(depth: i32): Vectors {
   return rowAt<v128>(probeRows, 16 * MAX_PROBES, depth);
 }
 
+/** How much a step changes the view of a target in a plane. It counts for at least a share of its length. */
+function changeAlong(step: v128, plane: v128, target: i32, least: f32): f32 {
+  const uneven = max(abs(dot(plan.unevenness[2 * target], step)), abs(dot(plan.unevenness[2 * target + 1], step)));
+  return max(max(abs(dot(plane, step)), UNEVEN * uneven), least * length(step));
+}
+
 function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const triangle = texels.faces[texel] >> 1;
   const across = chartAxis(triangle, 0);
@@ -91,8 +98,8 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const contrast = (abs(plan.radiosity[target] - mean) + mean * UNSEEN) / (mean + plan.direct[texel] + plan.darkness);
   const importance = importanceFor(zOf(survey)) * charts.budgets[charts.ofFace[met & ~1]];
   const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
-  const nearAcross = max(abs(dot(plane, across)), anyway * length(across)) / distance;
-  const nearDown = max(abs(dot(plane, down)), anyway * length(down)) / distance;
+  const nearAcross = changeAlong(across, plane, target, anyway) / distance;
+  const nearDown = changeAlong(down, plane, target, anyway) / distance;
   return i32x4.replace_lane(vector(min<f32>(contrast, 2) * importance, nearAcross, nearDown), 3, texel);
 }
 

@@ -17,7 +17,9 @@ export declare namespace aim {
 export declare namespace plan {
   const radiosity: Floats;
   const direct: Floats;
-  const reflected: Floats;
+  const incident: Floats;
+  /** For each target: two directions along its surface, each times how much that changes there, from 0 to 1. */
+  const unevenness: Vectors;
   const darkness: f32;
   const tolerance: f32;
   const probes: i32;

@@ -1,0 +1,36 @@
+// Which way each tile's surface is uneven. Beside a wall, gathered light changes along it only where the wall's light
+// does, or where it ends.
+
+import { normalize, scale, xOf } from '../../compute/vector.kernel';
+import { chartOf } from '../atlas/patches.kernel';
+import { patches, texels } from '../atlas/tables.kernel';
+import { chartAxis, columnOf, isSensor, rowOf, texelAt } from '../atlas/texel.kernel';
+import { plan } from './tables.kernel';
+
+/** The end of a surface counts as this much of a step in its light. */
+const END: f32 = 0.6;
+
+/** How much a tile's radiosity differs from that at some texel, from 0 to 1. */
+function stepTo(tile: i32, texel: i32): f32 {
+  if (texel < 0 || patches.ofTexel[texel] < 0) return END;
+  const own = plan.radiosity[tile];
+  const step = abs(plan.radiosity[patches.ofTexel[texel]] - own);
+  return min<f32>(1, step / (max(own, xOf(plan.survey[tile])) + plan.darkness));
+}
+
+/** @job For each tile: its `plan.unevenness`. */
+export function measureUnevenness(tile: i32): void {
+  const anchor = patches.anchors[tile];
+  if (isSensor(anchor)) return;
+  const chart = chartOf(anchor);
+  const column = columnOf(chart, anchor);
+  const row = rowOf(chart, anchor);
+  const width = ceil(sqrt((patches.first[tile + 1] - patches.first[tile]) as f32)) as i32;
+  for (let axis = 0; axis < 2; axis++) {
+    const right = axis ? 0 : width;
+    const down = axis ? width : 0;
+    const before = stepTo(tile, texelAt(chart, column - right, row - down));
+    const after = stepTo(tile, texelAt(chart, column + right, row + down));
+    plan.unevenness[2 * tile + axis] = scale(normalize(chartAxis(texels.faces[anchor] >> 1, axis)), max(before, after));
+  }
+}

@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { BLACK, bakeBody, level, readings, relativeGap, sampler, sensors, steps } from '../../support/baking.ts';
+import { pngOf } from '../../support/png.ts';
+
+/** Between texels, since each has one colour. */
+const [X0, X1, Z0, Z1] = [-1.325, 0.925, -0.725, 1.525];
+const HEIGHT = 0.5;
+
+/** The form factor from a point to a parallel rectangle that has one corner under it. */
+function cornerFactor(a, b) {
+  const side = (p, q) => (p / Math.hypot(p, HEIGHT)) * Math.atan(q / Math.hypot(p, HEIGHT));
+  return (side(a, b) + side(b, a)) / (2 * Math.PI);
+}
+
+function formFactor([x, , z], [x0, x1], [z0, z1]) {
+  const across = (b) => cornerFactor(x1 - x, b) - cornerFactor(x0 - x, b);
+  return across(z1 - z) - across(z0 - z);
+}
+
+// The patch gives off 500 lm/m², and the rest of the floor 125: too little contrast for photons.
+const roof = (x, z) => level(x, 6, z, 'material="glass"', true);
+const SUN = '<sun direction="0 -1 0" irradiance="1000" angle="0"/>';
+const FLOOR = [-4, 4];
+const inPatch = (x, z) => x > X0 && x < X1 && z > Z0 && z < Z1;
+const pixels = steps(-3.9875, 3.9875, 320);
+const pattern = pngOf(pixels.map((z) => pixels.map((x) => [...Array(3).fill(inPatch(x, z) ? 255 : 137), 255])));
+const shaded = (sun) => `<material id="glass" color="0" transmission="0.25"/>${sun}
+  ${roof([-4, X0], FLOOR) + roof([X1, 4], FLOOR) + roof([X0, X1], [-4, Z0]) + roof([X0, X1], [Z1, 4])}`;
+const floor = (material) =>
+  `<material id="floor" ${material}/><quad material="floor" points="-4 0 4, 4 0 4, 4 0 -4, -4 0 -4"/>`;
+
+test.each([
+  ['sun', shaded(SUN) + floor('color="0.5"'), 1],
+  ['hidden sun', shaded(SUN.replace('/>', ' direct="false"/>')) + floor('color="0.5"'), 1],
+  ['sun behind a sheet', shaded(SUN) + floor('color="0" translucency="0.5"'), -1],
+  ['paint', SUN + floor('color="0.5" texture="pattern.png"'), 1],
+])(
+  'a patch of %s lights what is near from where it lies, wherever its edges fall among the cells',
+  async (_, body, side) => {
+    const places = steps(-1.6, 1.2, 8).flatMap((x) => [Z0, Z1].map((z) => [x, side * HEIGHT, z]));
+    const result = await bakeBody(
+      body + sensors(places.map((place) => [place, [0, -side, 0]])),
+      { texelSize: 0.05 },
+      { 'pattern.png': pattern },
+    );
+    for (const [i, lux] of readings(result).entries()) {
+      const expected = 125 * formFactor(places[i], FLOOR, FLOOR) + 375 * formFactor(places[i], [X0, X1], [Z0, Z1]);
+      expect(relativeGap(lux, expected)).toBeLessThan(0.01);
+    }
+  },
+);
+
+test('the shade at the foot of a screen ends where the screen does', async () => {
+  const result = await bakeBody(
+    `${BLACK}<sky radiance="100"/>${level(FLOOR, 0, FLOOR, 'id="floor" material="black"')}
+     <quad material="black" points="-1.3 0 0, 0.5 0 0, 0.5 1 0, -1.3 1 0"/>`,
+    { texelSize: 0.025 },
+  );
+  const lux = sampler(result, 'floor');
+  // Lambert's formula for the screen, from a point of the floor at a distance z.
+  const hidden = (x, z) => {
+    const side = (a) => Math.atan(a / z) - (z / Math.hypot(z, 1)) * Math.atan(a / Math.hypot(z, 1));
+    return (side(0.5 - x) - side(-1.3 - x)) / (2 * Math.PI);
+  };
+  const gaps = steps(-1.7, 0.9, 53).map((x) => relativeGap(lux([x, 0, 0.075]), 100 * Math.PI * (1 - hidden(x, 0.075))));
+  expect(Math.max(...gaps)).toBeLessThan(0.07);
+});
