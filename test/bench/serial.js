@@ -1,45 +1,46 @@
-// The share of a bake's work that only one thread can do. Usage: node test/bench/serial.js SCENE
-// Time is serial while the workers have fewer than two tasks. It counts from the start of the process.
-import { ThreadPool } from '../../dist/compute/node/thread-pool.js';
-import { bake } from '../../dist/index.js';
+// The share of the command's work that only one thread can do. Usage: node test/bench/serial.js SCENE [ROWS]
+// Time is serial while fewer than two workers have a task. It counts from the start of the process to its end.
+import { Worker } from 'node:worker_threads';
 import { format, MACHINE, printTable, scratch } from './support/measure.js';
 
 const THREADS = 2;
-/** For each stage, in seconds. */
-const times = new Map();
-let [stage, tasks, last] = ['start', 0, 0];
+const [scene, rows = 20] = process.argv.slice(2);
+/** The task of each busy worker; and the seconds of each serial stretch, named by the tasks in or around it. */
+const [busy, stretches] = [new Map(), new Map()];
+let [last, previous, work] = [0, 'start', 0];
 
-function book() {
-  const row = times.get(stage) ?? { serial: 0, work: 0 };
+function book(next) {
   const seconds = (performance.now() - last) / 1000;
   last += 1000 * seconds;
-  times.set(stage, {
-    serial: row.serial + (tasks < 2) * seconds,
-    work: row.work + (tasks < 2 ? 1 : THREADS) * seconds,
-  });
+  work += seconds * (busy.size < 2 ? 1 : THREADS);
+  const name = busy.size === 1 ? `${[...busy.values()][0]} alone` : `from ${previous} to ${next}`;
+  if (busy.size < 2) stretches.set(name, (stretches.get(name) ?? 0) + seconds);
 }
 
-const { run } = ThreadPool.prototype;
-ThreadPool.prototype.run = function (task, input) {
-  book();
-  tasks++;
-  return run.call(this, task, input).finally(() => {
+const { postMessage } = Worker.prototype;
+Worker.prototype.postMessage = function (message) {
+  const task = message.input?.job?.name ?? message.name;
+  book(task);
+  busy.set(this, task);
+  this.prependOnceListener('message', () => {
     book();
-    tasks--;
+    busy.delete(this);
+    previous = task;
   });
+  postMessage.call(this, message);
 };
 
-const onProgress = (progress) => {
-  book();
-  stage = progress.stage;
-};
-await bake(process.argv[2], { out: scratch('bake'), threads: THREADS, onProgress });
-book();
+process.on('exit', () => {
+  book('the end');
+  const serial = [...stretches.values()].reduce((a, b) => a + b);
+  const longest = [...stretches].sort((a, b) => b[1] - a[1]).slice(0, rows);
+  console.log(`${MACHINE}\n`);
+  printTable([
+    ['Serial', 'ms'],
+    ...[...longest, ['all', serial]].map(([name, seconds]) => [name, (1000 * seconds).toFixed(0)]),
+    ['share', format.percent(serial / work)],
+  ]);
+});
 
-const [serial, work] = ['serial', 'work'].map((key) => [...times.values()].reduce((sum, row) => sum + row[key], 0));
-console.log(`${MACHINE}\n`);
-printTable([
-  ['', 'serial', 'all work'],
-  ...[...times].map(([name, row]) => [name, format.seconds(row.serial), format.seconds(row.work)]),
-  ['share', format.percent(serial / work), ''],
-]);
+process.argv.splice(2, Infinity, 'bake', scene, '--out', scratch('bake'), '--threads', String(THREADS), '--quiet');
+await import('../../dist/bin/kiln.js');
