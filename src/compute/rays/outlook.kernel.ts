@@ -2,7 +2,7 @@
 // them: it lists the boxes in front of the surface, and packs them by distance into shells, which are nodes of the
 // thread's own. A ray takes the shells from the nearest outward, and so never sees those beyond its hit.
 
-import { reserve } from '../arrays.kernel';
+import { Ints, reserve } from '../arrays.kernel';
 import { allX, allY, allZ, dot, dotFour, dots, splat, sub, upper, withW, wOf, xOf, yOf, zOf } from '../vector.kernel';
 import { clearChild, copyChild, ownNode } from './focus.kernel';
 import {
@@ -140,12 +140,26 @@ export function dropOutlook(): void {
   shellCount = 0;
 }
 
-/** The first step of a ray whose frames begin at `frame`, if the outlook serves it; or else 0. @inline */
-export function stepOut(origin: v128, direction: v128, frame: i32, stride: i32): u64 {
-  if (shellCount === 0) return 0;
+/** @inline */
+function serves(origin: v128, direction: v128): bool {
+  if (shellCount === 0) return false;
   const plane = bounds[2];
   const start = withW(origin, min(dot(direction, plane), dot(origin, plane) - wOf(plane)));
-  if (!i32x4.all_true(v128.and(f32x4.le(bounds[0], start), f32x4.le(start, bounds[1])))) return 0;
+  return i32x4.all_true(v128.and(f32x4.le(bounds[0], start), f32x4.le(start, bounds[1])));
+}
+
+/** The first step of a ray whose frames begin at `frame`, if the outlook serves it; or else 0. @inline */
+export function stepOut(origin: v128, direction: v128, frame: i32, stride: i32): u64 {
+  if (!serves(origin, direction)) return 0;
   setFrame(frame, ownNode(OUTLOOK), v128.load(shellKeys.address(0)), v128.load(shellKeys.address(4)));
   return stepTo(ownNode(FIRST_SHELL), frame + stride);
+}
+
+/** Lists the shells within a ray's `limit`, the nearest last, and gives how many: none unless the outlook serves it. @inline */
+export function listShells(origin: v128, direction: v128, limit: f32, list: Ints): i32 {
+  if (!serves(origin, direction)) return 0;
+  let count = 1;
+  while (count < shellCount && shellKeys[count] <= (reinterpret<i32>(limit) | SLOT_BITS)) count++;
+  for (let shell = 0; shell < count; shell++) list[count - 1 - shell] = ownNode(FIRST_SHELL + shell);
+  return count;
 }

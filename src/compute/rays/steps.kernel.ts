@@ -28,7 +28,7 @@ export const NO_KEY = -1;
 export const SLOT_BITS = 7;
 const FRAME_NODE = 32;
 /** More than the hierarchy has levels. */
-const MAX_FRAMES = 64;
+export const MAX_FRAMES = 64;
 
 const frames = reserve<u8>(MAX_FRAMES * WAVE * FRAME_BYTES);
 const FIRST_SLOTS = held(i32x4(0, 1, 2, 3));
@@ -78,6 +78,11 @@ function keysOf(node: usize, half: usize, origin: v128, inverse: v128, near: u32
   return v128.or(keys, i32x4.gt_s(entry, exit));
 }
 
+/** The `laneBits` of the children that have a key. @inline */
+function bitsOf(first: v128, second: v128): i64 {
+  return laneBits(i32x4.gt_s(first, i32x4.splat(NO_KEY)), i32x4.gt_s(second, i32x4.splat(NO_KEY)));
+}
+
 /** Which of four children's slabs the ray misses. @inline */
 function missesSlabs(ray: usize, first: usize): v128 {
   let entry = splat(0);
@@ -110,6 +115,14 @@ function takeNearest(node: i32, first: v128, second: v128, last: u32, frame: i32
   return stepTo(child & -((key <= last) as i32), frame + stride * (waits as i32));
 }
 
+/** The `laneBits` of the children that a ray meets, for one that takes them in any order. @inline */
+export function childrenMet(ray: usize, node: usize, origin: v128, inverse: v128, sides: u32): i64 {
+  const bits = bitsOf(keysOf(node, 0, origin, inverse, sides), keysOf(node, 16, origin, inverse, sides));
+  const slabs = load<i32>(node + NODE_SLABS);
+  if (!slabs) return bits;
+  return bits & ~laneBits(missesSlabs(ray, bvh.slabs.address(slabs)), missesSlabs(ray, bvh.slabs.address(slabs) + 16));
+}
+
 /**
  * Tests the children of a step's node. The ray's frames lie `stride` apart. A ray that is `alone` has no other to
  * overlap with, and so does better with branches.
@@ -128,7 +141,7 @@ export function stepDown(ray: usize, step: u64, stride: i32, alone: bool): u64 {
     second = v128.or(second, missesSlabs(ray, bvh.slabs.address(slabs) + 16));
   }
   if (alone) {
-    const hits = laneBits(i32x4.gt_s(first, i32x4.splat(NO_KEY)), i32x4.gt_s(second, i32x4.splat(NO_KEY)));
+    const hits = bitsOf(first, second);
     if (!hits) return stepTo(0, frameOf(step));
     if (!(hits & (hits - 1))) return stepTo(firstChild(node, hits), frameOf(step));
   }

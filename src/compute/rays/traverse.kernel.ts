@@ -4,14 +4,17 @@
 import { reserve } from '../arrays.kernel';
 import { dot, mul, splat, sub } from '../vector.kernel';
 import { rootFor } from './focus.kernel';
-import { acceptHits, forgetPair, passHits, SOLID, settleHit, tintShare } from './hit.kernel';
-import { aim, RAY_BYTES, takeRay, testLeaf } from './intersect.kernel';
-import { leafAt } from './node.kernel';
-import { stepOut } from './outlook.kernel';
+import { acceptHits, forgetPair, passHits, settleHit, tintShare } from './hit.kernel';
+import { aim, INVERSE, RAY_BYTES, SIDES, takeRay, testLeaf } from './intersect.kernel';
+import { firstChild, leafAt, NODE_WIDTH } from './node.kernel';
+import { listShells, stepOut } from './outlook.kernel';
 import { forgetPanes } from './panes.kernel';
-import { FRAME_BYTES, frameOf, referenceOf, stepBack, stepDown, stepTo } from './steps.kernel';
+import { childrenMet, FRAME_BYTES, frameOf, MAX_FRAMES, referenceOf, stepBack, stepDown, stepTo } from './steps.kernel';
+import { bvh } from './tables.kernel';
 
 const ray = reserve<u8>(RAY_BYTES).slot(0);
+/** The children that a shadow ray has still to visit. */
+const pending = reserve<i32>(MAX_FRAMES * NODE_WIDTH);
 /** The leaf that stopped the last shadow ray. Neighbouring rays tend to stop there too. */
 export let lastBlocker: i32 = -1;
 
@@ -22,36 +25,45 @@ function begin(origin: v128, direction: v128, limit: f32): void {
   aim(ray, origin, direction, limit);
 }
 
-/**
- * The type parameter only picks the query at compile time: `i32` for the nearest hit, and `f32` for the share of light
- * that gets through.
- */
-function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32): f32 {
-  let share: f32 = 1;
+/** Visits the leaves along the ray from the nearest on, until the rest lie beyond its hit. */
+function traverse(origin: v128, direction: v128, limit: f32, chance: u32): void {
   let step = stepOut(origin, direction, 0, FRAME_BYTES);
   if (!step) step = stepTo(rootFor(origin, direction, limit), 0);
-  while (share > 0) {
+  for (;;) {
     do step = stepDown(ray, step, FRAME_BYTES, true);
     while (referenceOf(step) > 0);
     while (referenceOf(step) <= 0) {
       const leaf = ~referenceOf(step);
       const hits = leaf < 0 ? 0 : testLeaf(ray, leafAt(leaf), true);
-      if (hits) {
-        if (isFloat<Query>()) {
-          share *= passHits(leafAt(leaf), hits);
-          if (share === 0) {
-            lastBlocker = leaf;
-            return 0;
-          }
-        } else {
-          acceptHits(leafAt(leaf), hits, chance);
-        }
-      }
-      if (frameOf(step) === 0) return share;
+      if (hits) acceptHits(leafAt(leaf), hits, chance);
+      if (frameOf(step) === 0) return;
       step = stepBack(ray, step, FRAME_BYTES);
     }
   }
-  return 0;
+}
+
+/** The share of light that passes the leaves along the ray. Any order will do for that, which is quicker. */
+function passThrough(origin: v128, direction: v128, limit: f32): f32 {
+  const inverse = v128.load(ray, INVERSE);
+  const sides = load<u32>(ray, SIDES);
+  const stack = pending;
+  let count = listShells(origin, direction, limit, stack);
+  if (count === 0) stack[count++] = rootFor(origin, direction, limit);
+  let share: f32 = 1;
+  while (count > 0 && share > 0) {
+    let reference = stack[--count];
+    while (reference >= 0) {
+      const node = bvh.nodes.address(reference);
+      let met = childrenMet(ray, node, origin, inverse, sides);
+      if (!met) break;
+      reference = firstChild(node, met);
+      for (met &= met - 1; met; met &= met - 1) stack[count++] = firstChild(node, met);
+    }
+    const hits = reference < 0 ? testLeaf(ray, leafAt(~reference), true) : 0;
+    if (hits) share *= passHits(leafAt(~reference), hits);
+    if (share === 0) lastBlocker = ~reference;
+  }
+  return share;
 }
 
 /**
@@ -61,7 +73,7 @@ function traverse<Query>(origin: v128, direction: v128, limit: f32, chance: u32)
 export function nearestHit(origin: v128, direction: v128, limit: f32, chance: u32): bool {
   forgetPair();
   begin(origin, direction, limit);
-  traverse<i32>(origin, direction, limit, chance);
+  traverse(origin, direction, limit, chance);
   return settleHit();
 }
 
@@ -73,7 +85,7 @@ export function transmittance(origin: v128, direction: v128, limit: f32): f32 {
     lastBlocker = -1;
     forgetPanes();
   }
-  return tintShare(traverse<f32>(origin, direction, limit, SOLID), limit);
+  return tintShare(passThrough(origin, direction, limit), limit);
 }
 
 /** Makes `lastBlocker` depend only on the rays that follow, and not on what the thread did before. */

@@ -171,10 +171,10 @@ fn nextLeaf() -> i32 {
 }
 
 // Only `nearestHit` calls this. Neighbouring rays each go on to a leaf, and then test those together.
-fn traverse_traverse(origin: vec4f, direction: vec4f, limit: f32, chance: u32) -> f32 {
+fn traverse_traverse(origin: vec4f, direction: vec4f, limit: f32, chance: u32) {
   loop {
     let leaf = nextLeaf();
-    if leaf < 0 { return 1; }
+    if leaf < 0 { return; }
     hit_acceptHits(leaf, testLeaf(leaf), chance);
   }
 }
