@@ -48,6 +48,8 @@ const UNEVEN: f32 = 0.5;
 const OVERHEAD: f32 = 0.5;
 /** A shadow's edge is cut out once its step is this many times the error that is allowed. */
 const KEY_STEP: f32 = 4;
+/** Where probes meet nothing, a cell's light may be tilted this many times more, since little is near enough to tell. */
+const OPEN_TILT: f32 = 6;
 /** The widest turn of the normal across one cell, in radians. */
 const MAX_TURN: f32 = 0.3;
 
@@ -190,9 +192,10 @@ function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): voi
     const total = gatherProbes(block, count, depth, inherited);
     // Small cells are noisy, so it takes more to cut them again.
     const allowed = plan.tolerance / sqrt(size / 16);
-    let excess = upper(mul(blurOf(block, depth, total), splat(1 / allowed)), turnOf(block, count));
+    const blur = blurOf(block, depth, total);
+    let excess = upper(scale(blur, 1 / allowed), turnOf(block, count));
     const around = xOf(plan.survey[patches.ofTexel[members[0]]]) + plan.darkness;
-    if (largest(excess) <= 1) excess = tiltOf(block, around, allowed);
+    if (largest(excess) <= 1) excess = tiltOf(block, around, largest(blur) > 0 ? allowed : OPEN_TILT * allowed);
     // A tile in a shadow sees no key light, so the one around here that has most of its light from them lends its own.
     let key = outerKey < 0 ? patches.ofTexel[members[0]] : outerKey;
     for (let i = 0; i < count; i++)
