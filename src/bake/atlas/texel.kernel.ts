@@ -7,6 +7,8 @@ import { blocks, charts, texels } from './tables.kernel';
 
 /** The most texels along a side of a block. @shared */
 export const BLOCK_SIZE = 16;
+/** Texels in one item of a job that takes them as they come. @shared */
+export const TEXEL_BATCH = 1024;
 
 // Bits of `texels.states`.
 /** Some surface lies in it. @shared */

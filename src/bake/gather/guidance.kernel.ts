@@ -3,6 +3,7 @@
 import { Floats, Vectors } from '../../compute/arrays.kernel';
 import { sum } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
+import { TEXEL_BATCH } from '../atlas/texel.kernel';
 import { plan } from './tables.kernel';
 
 /** One layer's direct light, for `Guidance.direct`. */
@@ -24,12 +25,9 @@ declare namespace incidence {
   const factor: f32;
 }
 
-/** Texels in one item of these jobs. @shared */
-export const GUIDANCE_BATCH = 1024;
-
 /** @job For each batch of texels. The patches are the tiles. */
 export function drownTexels(batch: i32): void {
-  for (let texel = batch * GUIDANCE_BATCH; texel < min(drowning.count, (batch + 1) * GUIDANCE_BATCH); texel++) {
+  for (let texel = batch * TEXEL_BATCH; texel < min(drowning.count, (batch + 1) * TEXEL_BATCH); texel++) {
     const tile = patches.ofTexel[texel];
     const direct = (sum(drowning.irradiance[texel]) + (tile < 0 ? 0 : drowning.delivered[tile])) / drowning.mean;
     plan.direct[texel] = drowning.first ? direct : min(plan.direct[texel], direct);
@@ -38,6 +36,6 @@ export function drownTexels(batch: i32): void {
 
 /** @job For each batch of texels. */
 export function addIncident(batch: i32): void {
-  for (let texel = batch * GUIDANCE_BATCH; texel < min(incidence.count, (batch + 1) * GUIDANCE_BATCH); texel++)
+  for (let texel = batch * TEXEL_BATCH; texel < min(incidence.count, (batch + 1) * TEXEL_BATCH); texel++)
     plan.incident[texel] += incidence.factor * sum(incidence.irradiance[texel]);
 }

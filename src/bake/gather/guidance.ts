@@ -1,4 +1,4 @@
-import { GUIDANCE_BATCH, jobs } from '../../compute/boundary.js';
+import { jobs, TEXEL_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { strength } from '../../compute/shared.js';
 import { totalOf } from '../../model/total.js';
@@ -83,7 +83,7 @@ export async function guideBy(
     for (let tile = 0; photons && tile < patches.count; tile++)
       delivered[tile] = strength(photons.delivered, tile) / patches.weights[tile];
     const { count } = sampled.texels;
-    const batches = Math.ceil(count / GUIDANCE_BATCH);
+    const batches = Math.ceil(count / TEXEL_BATCH);
     const drowning = { irradiance: layer.texels, count, delivered, mean, first };
     await jobs.drownTexels(kernel, batches, { patches, drowning, plan: guidance });
     for (const irradiance of [layer.texels, layer.hiddenTexels])

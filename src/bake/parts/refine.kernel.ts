@@ -5,7 +5,7 @@ import { add, addScaled, scale, splat, sub, sum, upper, xOf, yOf } from '../../c
 import { isClear } from '../atlas/links.kernel';
 import { locate } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
-import { BURIED, COVERED, CUT, chartPoint, isLit, texelAt } from '../atlas/texel.kernel';
+import { BURIED, COVERED, CUT, chartPoint, isLit, TEXEL_BATCH, texelAt } from '../atlas/texel.kernel';
 
 /** Columns over a part's texels, as in `texels`. */
 declare namespace fine {
@@ -30,9 +30,6 @@ declare namespace removal {
   const whole: Vectors;
   const share: Vectors;
 }
-
-/** Texels in one item of these jobs. @shared */
-export const TEXEL_BATCH = 1024;
 
 /** In a crack that no coarse texel sees into, the darkest one around can bring no light through a wall. */
 function darkestAround(chart: i32, column: i32, row: i32): i32 {
