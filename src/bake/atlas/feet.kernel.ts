@@ -83,7 +83,7 @@ export function clearFeet(index: i32): void {
     if (length(way) === 0) way = wayFromSheet(texel, size);
     const distance = length(way);
     if (distance === 0 || nearestHit(texels.origins[texel], scale(way, 1 / distance), 2 * distance, SOLID)) continue;
-    const moved = addScaled(texels.origins[texel], way, 1);
+    const moved = add(texels.origins[texel], way);
     if (isUnderLid(moved, face, size)) continue;
     const down = scale(planeOf(face), -1);
     if (!nearestHit(moved, down, distance + 2 * marginOf(face >> 1), SOLID)) continue;

@@ -2,7 +2,7 @@
 // grid at once. Only the texels that an outline crosses take samples.
 
 import { Floats, reserve } from '../../compute/arrays.kernel';
-import { LEAF_BYTES, LEAF_TRIANGLES, laneOf, SEE_THROUGH } from '../../compute/rays/node.kernel';
+import { LEAF_TRIANGLES, laneOf, leafAt, SEE_THROUGH } from '../../compute/rays/node.kernel';
 import {
   AT_END,
   AT_START,
@@ -19,7 +19,6 @@ import {
   waysOf,
 } from '../../compute/rays/shaft.kernel';
 import { continueSearch, startSearch } from '../../compute/rays/shaft-search.kernel';
-import { bvh } from '../../compute/rays/tables.kernel';
 import { dot, scale, splat, withW, wOf } from '../../compute/vector.kernel';
 import { aimAt } from './clusters.kernel';
 import { COVERAGE_SAMPLES, coverageOf, placeSamples } from './coverage.kernel';
@@ -156,7 +155,7 @@ function drawListed(): bool {
   // No triangle is as far off as a sun.
   const undrawable = i32x4.splat(converging > 0 ? AT_END : 0);
   for (let at = 0; at < occludersEnd; at++) {
-    const leaf = bvh.leaves.address(occluders[at] * LEAF_BYTES);
+    const leaf = leafAt(occluders[at]);
     const doubt = doubts[at];
     const clear = v128.and(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(SEE_THROUGH));
     if (v128.any_true(v128.or(v128.and(clear, i32x4.ne(doubt, splat(0))), v128.and(doubt, undrawable)))) return false;

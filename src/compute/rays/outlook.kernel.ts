@@ -6,9 +6,9 @@ import { Ints, reserve } from '../arrays.kernel';
 import { allX, allY, allZ, dot, dotFour, dots, splat, sub, upper, withW, wOf, xOf, yOf, zOf } from '../vector.kernel';
 import { clearChild, copyChild, ownNode } from './focus.kernel';
 import {
-  LEAF_BYTES,
   LEAF_CORNER,
   laneBits,
+  leafAt,
   NODE_AXIS,
   NODE_CHILDREN,
   NODE_HIGH,
@@ -127,7 +127,7 @@ export function lookOut(low: v128, high: v128, plane: v128): void {
     const place = touching[--touchingCount];
     const child = load<i32>(bvh.nodes.address(place), NODE_CHILDREN);
     if (child < 0) {
-      if (risesAbove(bvh.leaves.address(~child * LEAF_BYTES), plane)) listBox(place, 0);
+      if (risesAbove(leafAt(~child), plane)) listBox(place, 0);
     } else if (boxCount + touchingCount + NODE_WIDTH > MAX_BOXES || load<i32>(bvh.nodes.address(child), NODE_SLABS))
       listBox(place, 0);
     else openNode(child);

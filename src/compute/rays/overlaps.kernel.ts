@@ -5,10 +5,10 @@ import { add, dot, dotFour, lower, mul, scale, splat, sub, upper, xOf, yOf } fro
 import { rootAround } from './focus.kernel';
 import {
   firstChild,
-  LEAF_BYTES,
   LEAF_CORNER,
   LEAF_TRIANGLES,
   laneBits,
+  leafAt,
   meetsBox,
   NODE_AXIS,
   NODE_HIGH,
@@ -103,7 +103,7 @@ function nextInLeaves(): i32 {
     if (pendingCount === 0) return -1;
     const reference = pending[--pendingCount];
     if (reference < 0) {
-      leaf = bvh.leaves.address(~reference * LEAF_BYTES);
+      leaf = leafAt(~reference);
       slots = testLeaf();
       continue;
     }

@@ -3,7 +3,7 @@
 import { reserve } from '../arrays.kernel';
 import { add, dots, mul, scale, splat, sub } from '../vector.kernel';
 import { passedHue } from './hit.kernel';
-import { LEAF_BYTES, LEAF_TRIANGLES, laneOf, SEE_THROUGH, storeLanes } from './node.kernel';
+import { LEAF_TRIANGLES, laneOf, leafAt, SEE_THROUGH, storeLanes } from './node.kernel';
 import {
   AT_END,
   AT_START,
@@ -17,7 +17,6 @@ import {
   signOfWay,
   waysOf,
 } from './shaft.kernel';
-import { bvh } from './tables.kernel';
 import { transmittanceAlong } from './traverse.kernel';
 
 export const MAX_PACKETS = 32;
@@ -94,7 +93,7 @@ function keepCrossing(sides: usize, count: i32): void {
 
 /** Stops the rays that meet a leaf of the list, and tells whether any is left. Only what the shaft left in doubt is tested. */
 function testListed(at: i32, count: i32): bool {
-  const leaf = bvh.leaves.address(occluders[at] * LEAF_BYTES);
+  const leaf = leafAt(occluders[at]);
   let going = splat(0);
   for (let ways = waysOf(doubts[at]); ways; ways &= ways - 1) {
     const lane = laneOfWay(ways);

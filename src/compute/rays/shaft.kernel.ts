@@ -23,9 +23,8 @@ import {
   zOf,
 } from '../vector.kernel';
 import { Box } from './box.kernel';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_TRIANGLES, laneBits, SEE_THROUGH } from './node.kernel';
+import { LEAF_CORNER, LEAF_TRIANGLES, laneBits, leafAt, SEE_THROUGH } from './node.kernel';
 import { castsPicture } from './surface.kernel';
-import { bvh } from './tables.kernel';
 
 /** The share of its span that a ray covers. A lamp may lie exactly on a ceiling, and rounding must not hide it. */
 export const RAY_LENGTH: f32 = 1 - 1e-4;
@@ -221,7 +220,7 @@ function crossPlanes(leaf: usize, doubt: v128): v128 {
  * and d · (a - p) × (b - p) has the same sign for all three edges. Each of those is bounded over the two boxes.
  */
 export function sift(index: i32, before: v128): bool {
-  const leaf = bvh.leaves.address(index * LEAF_BYTES);
+  const leaf = leafAt(index);
   const center = near.center;
   const zero = splat(0);
   const numbers = i32x4.sub(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(overlookedFirst));

@@ -21,9 +21,9 @@ import {
 } from '../vector.kernel';
 import { halfArea } from './build.kernel';
 import {
-  LEAF_BYTES,
   LEAF_CORNER,
   laneOf,
+  leafAt,
   NODE_BYTES,
   NODE_CHILDREN,
   NODE_HIGH,
@@ -66,7 +66,7 @@ function largestLeaf(start: i32): usize {
     for (let slot = 1; slot < NODE_WIDTH; slot++) if (areaOf(node, slot) > areaOf(node, best)) best = slot;
     reference = childOf(node, best);
   }
-  return bvh.leaves.address(~reference * LEAF_BYTES);
+  return leafAt(~reference);
 }
 
 /** The edge of a leaf's triangle that has the middle length. In half of a rectangle, it is a side. */
@@ -100,7 +100,7 @@ function measure(reference: i32, at: i32): void {
       measure(childOf(node, slot), at);
     return;
   }
-  const leaf = bvh.leaves.address(~reference * LEAF_BYTES);
+  const leaf = leafAt(~reference);
   for (let corner = leaf; corner < leaf + 3 * LEAF_CORNER; corner += LEAF_CORNER) {
     for (let axis = 0; axis < 3; axis++) {
       // An unused lane has NaN, which changes no bound.
@@ -145,7 +145,7 @@ function measureSlopes(reference: i32, at: i32): void {
       measureSlopes(childOf(node, slot), at);
     return;
   }
-  const leaf = bvh.leaves.address(~reference * LEAF_BYTES);
+  const leaf = leafAt(~reference);
   for (let lane = leaf; lane < leaf + 16; lane += 4) {
     const edge = middleEdge(lane);
     const slope = dot(edge, fits[at + 1]) / dot(edge, fits[at]);
