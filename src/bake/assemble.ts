@@ -2,13 +2,12 @@ import { jobs } from '../compute/boundary.js';
 import type { Kernel } from '../compute/kernel.js';
 import { addTo, sharedArray, sharedCopy, triples } from '../compute/shared.js';
 import type { Bake, LightGroup, Tiles } from '../model/bake.js';
-import type { LinearSystem, StageTime } from '../model/diagnostics.js';
-import type { Vector } from '../model/geometry/vector.js';
+import type { EnergyBalance, LinearSystem, StageTime } from '../model/diagnostics.js';
 import { mixEnergy, mixLighting, withMaps } from '../model/mix.js';
 import type { SizedScene } from '../model/scene.js';
 import { Pages } from './atlas/pages.js';
 import { average } from './atlas/patches.js';
-import { describeTexels } from './atlas/texels.js';
+import { countTexels, finestOf } from './atlas/texels.js';
 import { balanceEnergy, measureSkyFlux } from './energy.js';
 import type { Layout } from './layout.js';
 import type { LitLayer } from './lights/direct-light.js';
@@ -102,28 +101,22 @@ export async function assembleBake(
   const { sampled, tiles, packing, parts } = layout;
   const { charts } = sampled;
   const means: Float32Array[] = [];
-  const skyFluxes: Vector[] = [];
-  for (const { texels, shown } of layers) {
+  const energies: EnergyBalance[] = [];
+  for (const [index, { texels, shown, hiddenTiles }] of layers.entries()) {
     means.push(await average(kernel, sampled, tiles, texels));
-    skyFluxes.push(await measureSkyFlux(kernel, sampled, cells, shown));
-  }
-  const { pages, states } = parts
-    ? await bakeParts(kernel, layout, parts, layers, scene)
-    : { pages: await drawWhole(kernel, layout, layers, scene), states: sampled.texels.states };
-  const groups = layers.map(({ name, texels, hiddenTiles }, index): LightGroup => {
+    const skyFlux = await measureSkyFlux(kernel, sampled, cells, shown);
     const solved = bounces.tiles[index];
     const irradiance = addTo(addTo(means[index].slice(), solved.first.hiddenSky), hiddenTiles);
-    const energy = balanceEnergy(
-      survey.layers[index],
-      skyFluxes[index],
-      formFactors,
-      solved,
-      irradiance,
-      bounces.bright,
-    );
+    const light = { ...solved, irradiance };
+    energies.push(await balanceEnergy(kernel, survey.layers[index], skyFlux, formFactors, light, bounces.bright));
+  }
+  const { pages, ...counts } = parts
+    ? await bakeParts(kernel, layout, parts, layers, scene)
+    : { pages: await drawWhole(kernel, layout, layers, scene), ...(await countTexels(kernel, sampled)) };
+  const groups = layers.map(({ name, texels }, index): LightGroup => {
     const sensors = triples(texels.subarray(4 * charts.firstTexel[charts.count]));
     const lighting = { tiles: triples(means[index]), sensors, atlases: pages.light[index] };
-    return { name, energy, lighting: withMaps(lighting, pages.layerMaps[index]) };
+    return { name, energy: energies[index], lighting: withMaps(lighting, pages.layerMaps[index]) };
   });
   const lighting = withMaps(mixLighting(groups.map((group) => group.lighting)), pages.maps);
   const bake: Bake = {
@@ -147,14 +140,15 @@ export async function assembleBake(
     sensors: scene.sensors,
     solve: bounces.solution.outcome,
     diagnostics: {
-      energy: mixEnergy(groups.map(({ energy }) => energy)),
+      energy: mixEnergy(energies),
       conservative: scene.settings.indirect && scene.lights.every(isPhysical),
       probe: bounces.probe,
       tileResidual: residualOfTiles(bounces.solution),
       tileBackShare: formFactors.backShares.slice(),
       triangles: sampled.triangles.count,
       charts: charts.count,
-      ...describeTexels(parts?.charts ?? charts, states, scene.settings),
+      ...counts,
+      ...finestOf(charts, scene.settings),
       threads: kernel.workers.threads,
       ...(kernel.device && { device: kernel.device.name }),
       stages,

@@ -48,7 +48,7 @@ export async function layOut(
     const whole = parts ? coarsenCharts(arena, survey, charts, SHARES.whole * room) : charts;
     // The parts are baked within the gather. Each texel of theirs takes about twice what that stage spends on one.
     if (parts) stages.stretch('gather', (2 * charts.firstTexel[charts.count]) / whole.firstTexel[whole.count]);
-    const sampled = allocateTexels(arena, survey, whole);
+    const sampled = await allocateTexels(kernel, survey, whole);
     // Packing and meshes take one thread, so the others sample the texels meanwhile.
     const pack = async (): Promise<Pick<Layout, 'packing' | 'meshes'>> => {
       const packing = packCharts(scene, charts, survey.triangles);

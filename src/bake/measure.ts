@@ -1,6 +1,6 @@
 import type { Kernel } from '../compute/kernel.js';
 import type { Scene } from '../model/scene.js';
-import { describeTexels } from './atlas/texels.js';
+import { countTexels } from './atlas/texels.js';
 import { type Estimate, estimateBake, withTileSize } from './estimate.js';
 import { layOut } from './layout.js';
 import { peakBytes } from './memory.js';
@@ -13,7 +13,7 @@ export async function measureLayout(kernel: Kernel, scene: Scene): Promise<Estim
   const { charts } = parts ?? sampled;
   const chartTexels = charts.firstTexel[charts.count];
   const atlasTexels = packing.pages.reduce((sum, { width, height }) => sum + width * height, 0);
-  const { texels } = describeTexels(sampled.charts, sampled.texels.states, scene.settings);
+  const { texels } = await countTexels(kernel, sampled);
   return {
     ...rough,
     // The parts are taken to be as full as the whole's wider texels are.

@@ -7,7 +7,7 @@ import { paint } from './atlas/patches.js';
 import { addCaustics } from './caustics/caustics.js';
 import { type Cells, traceCells } from './gather/cells.js';
 import { gather } from './gather/gather.js';
-import { guideBy, reflectedDirect } from './gather/guidance.js';
+import { guideBy } from './gather/guidance.js';
 import { type Scouted, scoutVirtualLights } from './gather/scouts.js';
 import { type Layout, layOut } from './layout.js';
 import { lightLayers } from './lights/direct-light.js';
@@ -53,13 +53,7 @@ export async function computeBake(
   });
 
   cache.formFactors ??= await stages.run('form factors', () =>
-    estimateFormFactors(
-      kernel,
-      sampled,
-      { patches: tiles, sky: skyGridFor(scene.lights) },
-      reflectedDirect(tiles, layers),
-      sampling,
-    ),
+    estimateFormFactors(kernel, sampled, { patches: tiles, sky: skyGridFor(scene.lights) }, layers, sampling),
   );
   const { formFactors } = cache;
 

@@ -14,6 +14,8 @@ export interface Task<Input, Output> {
    * such threads are running it now.
    */
   staysWarm?: boolean;
+  /** For one of many short tasks: it gives way to all others, so that no thread is left alone with a long one at the end. */
+  fillsIn?: boolean;
 }
 
 /** What runs tasks. Input and output are cloned, but arrays in shared memory are passed as they are. */

@@ -20,7 +20,11 @@ export interface BlockJob {
   tops: number[];
 }
 
-export const COMPRESS_BLOCKS: Task<BlockJob, Uint8Array[]> = { url: import.meta.url, run: compressBlocks };
+export const COMPRESS_BLOCKS: Task<BlockJob, Uint8Array[]> = {
+  url: import.meta.url,
+  run: compressBlocks,
+  fillsIn: true,
+};
 
 /** The data of some scanline blocks, as a ZIP EXR stores it. */
 export function compressBlocks({ image: { width, height, pixels }, scale, tops }: BlockJob): Uint8Array[] {

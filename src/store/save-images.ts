@@ -85,7 +85,6 @@ export async function planImages(bake: Bake, workers: Workers): Promise<ImagePla
   ]);
 
   const save = async (write: WriteFile): Promise<Uint8Array[]> => {
-    // A PNG is one long job, so those start first, and the EXRs' many short jobs fill in around them.
     const thumbnails = pngs.map(async ({ image, entry }) => {
       const { full, thumbnail } = await workers.run(ENCODE_ATLAS_PNGS, { image, scale: entry.scale });
       await write(entry.file, full);

@@ -119,7 +119,7 @@ describeOnGpu('bakes on the GPU', () => {
         kernel.arena,
         sampled,
         cache.cells.hits,
-        (patch) => Number(isEven(patch)) * (patch % 9 ? 900 : 2500),
+        Array.from({ length: patches.count }, (_, patch) => Number(isEven(patch)) * (patch % 9 ? 900 : 2500)),
       );
       await shoot(Object.assign(kernel, { device }), sampled, hits, aim, 5);
       return (await readHits(hits)).rows;

@@ -1,8 +1,8 @@
-// Numbers the patches, whose texels are labelled with the first of them, and lists those texels.
+// Counts texels. Numbers the patches, whose texels are labelled with the first of them, and lists those texels.
 import { Ints } from '../../compute/arrays.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { patches, texels } from './tables.kernel';
-import { blockAt, isSensor } from './texel.kernel';
+import { BURIED, blockAt, COVERED, isSensor, TEXEL_BATCH } from './texel.kernel';
 
 /** For each block. Its patches and their texels are counted first, and the counts then become where those start. */
 declare namespace census {
@@ -11,6 +11,24 @@ declare namespace census {
   const surfaces: Ints;
   const firstPatch: Ints;
   const firstMember: Ints;
+}
+
+declare namespace texelTally {
+  const count: i32;
+  /** Of those that are covered, and those that are buried. */
+  const sums: Ints;
+}
+
+/** @job For each batch of texels. */
+export function countTexels(batch: i32): void {
+  let covered = 0;
+  let buried = 0;
+  for (let texel = batch * TEXEL_BATCH; texel < min(texelTally.count, (batch + 1) * TEXEL_BATCH); texel++) {
+    covered += ((texels.states[texel] & COVERED) !== 0) as i32;
+    buried += ((texels.states[texel] & BURIED) !== 0) as i32;
+  }
+  atomic.add<i32>(texelTally.sums.slot(0), covered);
+  atomic.add<i32>(texelTally.sums.slot(1), buried);
 }
 
 /** @job For each block. */

@@ -1,8 +1,11 @@
 import type { Arena } from '../../compute/arena.js';
-import type { Data } from '../../compute/boundary.js';
+import { type Data, jobs } from '../../compute/boundary.js';
+import type { JobFunction } from '../../compute/job.js';
+import type { Kernel } from '../../compute/kernel.js';
 import { LimitError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import type { SizedScene, Surface } from '../../model/scene.js';
+import { sumUp } from './groups.js';
 import type { SizedSurvey } from './survey.js';
 import type { Unwrapped } from './unwrap.js';
 
@@ -11,8 +14,6 @@ export type Charts = Data['charts'] & {
   count: number;
   /** Of all charts, with the sensors. */
   total: number;
-  /** How many times wider its tiles are than the settings say. They widen with fitted texels, and by `tileGrade`. */
-  grades: Float32Array;
 };
 
 /** Fitted tiles widen as a `texel-scale` widens texels, so that a vast, coarse ground leaves them to what stands on it. */
@@ -101,33 +102,18 @@ export function listCharts(
   return charts;
 }
 
-/** Cuts the first `count` charts evenly, into as many columns and rows as `cuts` gives for a side of that length, or `rowCuts`. */
-export function cutBlocks(
-  arena: Arena,
+/** Cuts the first `count` charts into blocks, as one of the jobs of `rectangles.kernel.ts` divides them. */
+export async function cutBlocks(
+  kernel: Kernel,
   charts: Charts,
   count: number,
-  cuts: (side: number, chart: number) => number,
-  rowCuts = cuts,
-): Blocks {
-  let total = 0;
-  for (let chart = 0; chart < count; chart++)
-    total += cuts(charts.width[chart], chart) * rowCuts(charts.height[chart], chart);
-  const rectangles = arena.array(Int32Array, 4 * total);
-  for (let chart = 0, at = 0; chart < count; chart++) {
-    const width = charts.width[chart];
-    const height = charts.height[chart];
-    const columns = cuts(width, chart);
-    const rows = rowCuts(height, chart);
-    for (let row = 0; row < rows; row++) {
-      const top = Math.floor((row * height) / rows);
-      for (let column = 0; column < columns; column++) {
-        const left = Math.floor((column * width) / columns);
-        rectangles[at++] = charts.firstTexel[chart] + top * width + left;
-        rectangles[at++] = chart;
-        rectangles[at++] = Math.floor(((column + 1) * width) / columns) - left;
-        rectangles[at++] = Math.floor(((row + 1) * height) / rows) - top;
-      }
-    }
-  }
-  return { count: total, rectangles };
+  divide: JobFunction<Pick<Data, 'charts' | 'division'>>,
+  tileSize = 0,
+): Promise<Blocks> {
+  const [columns, first] = [count, count + 1].map((length) => kernel.arena.array(Int32Array, length));
+  const division = { tileSize, columns, first };
+  await divide(kernel, count, { charts, division });
+  const blocks = { count: sumUp(first), rectangles: kernel.arena.array(Int32Array, 4 * first[count]) };
+  await jobs.listBlocks(kernel, count, { charts, division, blocks });
+  return blocks;
 }

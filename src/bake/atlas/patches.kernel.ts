@@ -1,5 +1,6 @@
 // Patches are connected groups of texels: the tiles of the solve, and the cells of the gather.
 
+import { Floats } from '../../compute/arrays.kernel';
 import { colorAt, emissionAt, pointAt } from '../../compute/rays/surface.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
 import {
@@ -21,7 +22,13 @@ import {
 } from '../../compute/vector.kernel';
 import { labelLit } from './regions.kernel';
 import { averaging, charts, frames, patches, texels } from './tables.kernel';
-import { blockAt, chartAxis, chartPoint, columnOf, rowOf } from './texel.kernel';
+import { blockAt, chartAxis, chartPoint, columnOf, isSensor, rowOf } from './texel.kernel';
+
+declare namespace taking {
+  const base: f32;
+  const ofTiles: Floats;
+  const ofCells: Floats;
+}
 
 /** @job For each block of the tiles' size. */
 export function labelBlock(index: i32): void {
@@ -61,6 +68,8 @@ export function measurePatch(patch: i32): void {
   patches.normals[patch] = withW(unit, bend);
   patches.weights[patch] = weight;
   patches.areas[patch] = area;
+  const grade: f32 = isSensor(first) ? 1 : charts.grades[chartOf(first)];
+  patches.gradedWeights[patch] = weight / (grade * grade);
 }
 
 /** @job For each patch: its mean albedo and emission. */
@@ -112,6 +121,12 @@ export function averageTiles(cell: i32): void {
     if (tile >= 0) total = addScaled(total, averaging.values[tile], texels.weights[patches.members[at]]);
   }
   averaging.means[cell] = scale(total, 1 / patches.weights[cell]);
+}
+
+/** @job For each cell: the number that its anchor's tile has, or else 0, plus a constant. */
+export function takeFromTile(cell: i32): void {
+  const tile = averaging.tileOfTexel[patches.anchors[cell]];
+  taking.ofCells[cell] = taking.base + (tile < 0 ? 0 : taking.ofTiles[tile]);
 }
 
 /** The middle of a run of texels, and half its length, within the part of a chart's side that holds surface. */

@@ -44,6 +44,7 @@ export async function collectPatches(
     normals: arena.vectors(count),
     weights: arena.array(Float32Array, count),
     areas: arena.array(Float32Array, count),
+    gradedWeights: arena.array(Float32Array, count),
     colors: arena.vectors(count),
     emissions: arena.vectors(count),
   };
@@ -79,6 +80,18 @@ export async function averageTiles(
   const averaging = { values, tileOfTexel: tiles.ofTexel, means: kernel.arena.vectors(cells.count) };
   await jobs.averageTiles(kernel, cells.count, { texels, patches: cells, averaging });
   return averaging.means;
+}
+
+/** For each cell, `base` plus the number that the tile at its anchor has. */
+export async function takeFromTiles(
+  kernel: Kernel,
+  cells: Patches,
+  tiles: Patches,
+  { ofTiles, base = 0, length = cells.count }: { ofTiles: Float32Array; base?: number; length?: number },
+): Promise<Float32Array> {
+  const taking = { base, ofTiles, ofCells: kernel.arena.array(Float32Array, length) };
+  await jobs.takeFromTile(kernel, cells.count, { patches: cells, averaging: { tileOfTexel: tiles.ofTexel }, taking });
+  return taking.ofCells;
 }
 
 /** The radiosity of each patch under these irradiances at the texels, on either side of it. The fourth lane tells how uneven it is. */

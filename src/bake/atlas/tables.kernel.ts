@@ -172,6 +172,8 @@ export declare namespace charts {
   const texelSize: Floats;
   /** Multiplies the samples, rays and cells that are spent on it. It is below 1 in a heap of small ones. */
   const budgets: Floats;
+  /** How many times wider its tiles are than the settings say. They widen with fitted texels, and by `tileGrade`. */
+  const grades: Floats;
   /** The chart's triangles lie between these in `order`. */
   const start: Ints;
   const end: Ints;
@@ -255,6 +257,8 @@ export declare namespace patches {
   /** The area that light meets, in m²: less than `areas` for glass and cut-outs. */
   const weights: Floats;
   const areas: Floats;
+  /** The weights as if all texels had the stated size, so that work shared by these goes where texels are fine. */
+  const gradedWeights: Floats;
   /** Mean albedo and emission, as vectors. `paint` fills them. */
   const colors: Vectors;
   const emissions: Vectors;

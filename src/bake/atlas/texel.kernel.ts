@@ -5,7 +5,7 @@ import { triangles } from '../../compute/rays/tables.kernel';
 import { addScaled, dot, scale, sub, wOf } from '../../compute/vector.kernel';
 import { blocks, charts, texels } from './tables.kernel';
 
-/** The most texels along a side of a block. @shared */
+/** The most texels along a side of a block. */
 export const BLOCK_SIZE = 16;
 /** Texels in one item of a job that takes them as they come. @shared */
 export const TEXEL_BATCH = 1024;

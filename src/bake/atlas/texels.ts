@@ -1,5 +1,4 @@
-import type { Arena } from '../../compute/arena.js';
-import { BLOCK_SIZE, BURIED, COVERED, type Data, jobs } from '../../compute/boundary.js';
+import { COVERED, type Data, jobs, TEXEL_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Diagnostics } from '../../model/diagnostics.js';
 import { add, scale, subtract } from '../../model/geometry/vector.js';
@@ -19,12 +18,9 @@ export type SampledScene = SizedSurvey & { charts: Charts; texels: Texels; block
 /** How far off its place a sensor measures, as a share of the scene's radius, so that it may lie on a surface. */
 const SENSOR_MARGIN = 4e-6;
 
-/** A large chart is shared among threads in bands of rows. Each band looks at all its triangles. */
-const BAND_TEXELS = 16_384;
-const MAX_BANDS = 64;
-
 /** Room for the texels of the charts. */
-export function allocateTexels(arena: Arena, survey: SizedSurvey, charts: Charts): SampledScene {
+export async function allocateTexels(kernel: Kernel, survey: SizedSurvey, charts: Charts): Promise<SampledScene> {
+  const { arena } = kernel;
   const count = charts.firstTexel[charts.total];
   const texels: Texels = {
     count,
@@ -38,10 +34,9 @@ export function allocateTexels(arena: Arena, survey: SizedSurvey, charts: Charts
     links: arena.array(Uint8Array, count),
     regions: arena.array(Int32Array, count),
   };
-  const blocks = cutBlocks(arena, charts, charts.total, (side) => Math.ceil(side / BLOCK_SIZE));
-  const bandsOf = (height: number, chart: number): number =>
-    Math.min(MAX_BANDS, height, Math.ceil((height * charts.width[chart]) / BAND_TEXELS));
-  return { ...survey, charts, texels, blocks, bands: cutBlocks(arena, charts, charts.count, () => 1, bandsOf) };
+  const blocks = await cutBlocks(kernel, charts, charts.total, jobs.divideIntoBlocks);
+  const bands = await cutBlocks(kernel, charts, charts.count, jobs.divideIntoBands);
+  return { ...survey, charts, texels, blocks, bands };
 }
 
 /** Samples the charts, and finds which texels are connected and which are buried. It allocates nothing. */
@@ -71,17 +66,17 @@ export async function countUnearthed(kernel: Kernel, sampled: SampledScene, land
   return unearthed[0];
 }
 
-/** How many texels lie on a surface, how many of those are buried, and how fine they get. */
-export function describeTexels(
-  charts: Charts,
-  states: Uint8Array,
-  { texelSize }: Settings,
-): Pick<Diagnostics, 'texels' | 'buriedTexels' | 'finestTexelSize'> {
-  let [texels, buriedTexels] = [0, 0];
-  for (let texel = 0; texel < charts.firstTexel[charts.count]; texel++) {
-    if (states[texel] & COVERED) texels++;
-    if (states[texel] & BURIED) buriedTexels++;
-  }
-  const finest = charts.grades.reduce((least, grade) => Math.min(least, grade), 1);
-  return { texels, buriedTexels, ...(finest < 1 && { finestTexelSize: Number((finest * texelSize).toPrecision(2)) }) };
+/** How many texels lie on a surface, and how many of those are buried. */
+export type TexelCounts = Pick<Diagnostics, 'texels' | 'buriedTexels'>;
+
+export async function countTexels(kernel: Kernel, { charts, texels }: SampledScene): Promise<TexelCounts> {
+  const texelTally = { count: charts.firstTexel[charts.count], sums: kernel.arena.array(Int32Array, 2) };
+  await jobs.countTexels(kernel, Math.ceil(texelTally.count / TEXEL_BATCH), { texels, texelTally });
+  return { texels: texelTally.sums[0], buriedTexels: texelTally.sums[1] };
+}
+
+/** Nothing, if no texel is finer than the stated size. */
+export function finestOf({ grades }: Charts, { texelSize }: Settings): Pick<Diagnostics, 'finestTexelSize'> {
+  const finest = grades.reduce((least, grade) => Math.min(least, grade), 1);
+  return finest < 1 ? { finestTexelSize: Number((finest * texelSize).toPrecision(2)) } : {};
 }

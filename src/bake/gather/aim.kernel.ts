@@ -4,7 +4,7 @@
 import { addScaled, length, scale, splat, sub, xOf } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
 import { hits, rows, sky } from '../matrix/tables.kernel';
-import { aim } from './tables.kernel';
+import { aim, guidance } from './tables.kernel';
 
 /** Any direction is taken to vary by this share of the mean light. What is brighter than that adds to it. */
 const ORDINARY: f32 = 0.5;
@@ -23,7 +23,8 @@ export function leanTile(tile: i32): void {
   let total: f32 = 0;
   let lean = splat(0);
   for (let at = rows.starts[tile]; at < rows.ends[tile]; at++) {
-    const share = (excessOf(aim.radiosity[rows.columns[at]], ordinary) * rows.values[at]) / patches.weights[tile];
+    const share =
+      (excessOf(guidance.farRadiosity[rows.columns[at]], ordinary) * rows.values[at]) / patches.weights[tile];
     const span = sub(patches.centers[rows.columns[at]], patches.centers[tile]);
     lean = addScaled(lean, span, share / (length(span) + 1e-30));
     total += share;
@@ -31,7 +32,7 @@ export function leanTile(tile: i32): void {
   const rays = (hits.starts[tile + 1] - hits.starts[tile]) as f32;
   for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
     if (hits.columns[at] <= patches.count) continue;
-    const share = (excessOf(aim.radiosity[hits.columns[at]], ordinary) * hits.values[at]) / rays;
+    const share = (excessOf(guidance.farRadiosity[hits.columns[at]], ordinary) * hits.values[at]) / rays;
     lean = addScaled(lean, sky.directions[hits.columns[at] - patches.count - 1], share);
     total += share;
   }

@@ -1,7 +1,7 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
-import { averageTiles, collectPatches } from '../atlas/patches.js';
+import { averageTiles, collectPatches, takeFromTiles } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { binDirections } from '../lights/sky.js';
 import type { FormFactors } from '../matrix/form-factors.js';
@@ -42,9 +42,9 @@ async function leanTiles(
   survey: Float32Array,
 ): Promise<Float32Array> {
   const { patches } = hits;
-  const aim = { radiosity: guidance.farRadiosity, survey, leans: kernel.arena.vectors(patches.count) };
+  const aim = { survey, leans: kernel.arena.vectors(patches.count) };
   const sky = { directions: kernel.arena.copy(Float32Array, binDirections(hits.sky)) };
-  await jobs.leanTile(kernel, patches.count, { patches, rows: matrix, hits: hits.rows, sky, aim });
+  await jobs.leanTile(kernel, patches.count, { patches, rows: matrix, hits: hits.rows, sky, guidance, aim });
   return aim.leans;
 }
 
@@ -81,9 +81,6 @@ async function planCells(
   const tiles = formFactors.hits;
   const survey = await surveyTiles(kernel, tiles, guidance);
   const plan = {
-    radiosity: guidance.radiosity,
-    direct: guidance.direct,
-    incident: guidance.incident,
     unevenness: arena.vectors(2 * tiles.targets),
     darkness: DARKNESS,
     probes: effort.cellProbes,
@@ -92,30 +89,31 @@ async function planCells(
     labels: arena.array(Int32Array, sampled.texels.count),
   };
   const { sky } = tiles;
-  await jobs.measureUnevenness(kernel, tiles.patches.count, { ...sampled, patches: tiles.patches, plan });
+  await jobs.measureUnevenness(kernel, tiles.patches.count, { ...sampled, patches: tiles.patches, guidance, plan });
   await jobs.planBlock(kernel, sampled.blocks.count, {
     ...sampled,
     patches: tiles.patches,
     sky,
     plan,
+    guidance,
     bright: guidance,
-    keyLights: chooseKeyLights(arena, tiles.patches, scouted),
+    keyLights: await chooseKeyLights(kernel, tiles.patches, scouted),
     random: { seed: seed + 1 },
   });
   const patches = await collectPatches(kernel, sampled, sampled.blocks, plan.labels);
-  const tileOf = (cell: number): number => tiles.patches.ofTexel[patches.anchors[cell]];
-  const levels = arena.array(Float32Array, patches.count);
-  for (let cell = 0; cell < patches.count; cell++) levels[cell] = (guidance.gathered[tileOf(cell)] ?? 0) + DARKNESS;
+  const levels = await takeFromTiles(kernel, patches, tiles.patches, { ofTiles: guidance.gathered, base: DARKNESS });
   const neighbourhood = await findNeighbours(kernel, sampled, patches, levels);
 
   const atCells = async (values: Float32Array): Promise<Float32Array> =>
     new Smoother(kernel, neighbourhood).blur(await averageTiles(kernel, sampled, patches, tiles.patches, values));
   const rays = await arena.scope(async () =>
-    countRays(kernel, sampled, neighbourhood, { survey: await atCells(survey), plan }, effort),
+    countRays(kernel, sampled, neighbourhood, { survey: await atCells(survey), guidance, plan }, effort),
   );
-  const hits = allocateHits(arena, sampled, { patches, sky }, (cell) => rays[cell], !kernel.device);
-  const radii = arena.array(Float32Array, hits.targets);
-  for (let cell = 0; cell < patches.count; cell++) radii[cell] = guidance.nearRadii[tileOf(cell)] ?? 0;
+  const hits = allocateHits(arena, sampled, { patches, sky }, rays, !kernel.device);
+  const radii = await takeFromTiles(kernel, patches, tiles.patches, {
+    ofTiles: guidance.nearRadii,
+    length: hits.targets,
+  });
   const leans = arena.vectors(patches.count);
   await arena.scope(async () => leans.set(await atCells(await leanTiles(kernel, formFactors, guidance, survey))));
   return { hits, aim: { leans, signed: 1, radii }, neighbourhood, cutFor: guidance };

@@ -2,9 +2,11 @@
 import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { hash } from '../../compute/sampling.kernel';
-import { largest, scale, splat, sub, upper, vector, wOf } from '../../compute/vector.kernel';
+import { largest, scale, splat, sub, upper, vector, withW, wOf, xOf } from '../../compute/vector.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { Block, columnOf, isLit, rowOf, texelAt } from '../atlas/texel.kernel';
+import { virtualLights } from './light-tree.kernel';
+import { SIGHTINGS, scouts } from './virtual-lights.kernel';
 
 export declare namespace keyLights {
   /** For each tile, `KEY_LIGHTS` of the virtual lights that it sees. Each has the share of its light that all those give. */
@@ -30,6 +32,16 @@ let remembers: bool = false;
 
 export function keyShareOf(tile: i32): f32 {
   return wOf(keyLights.points[KEY_LIGHTS * tile]);
+}
+
+/** @job For each tile: takes a few of its sightings, if they give more of its light than those of earlier layers did. */
+export function chooseKeyLights(tile: i32): void {
+  const share = xOf(scouts.shares[tile]);
+  if (!(share > keyShareOf(tile))) return;
+  for (let i = 0; i < KEY_LIGHTS; i++) {
+    const light = scouts.sightings[SIGHTINGS * tile + ((2 * i + 1) * scouts.counts[tile]) / (2 * KEY_LIGHTS)];
+    keyLights.points[KEY_LIGHTS * tile + i] = withW(virtualLights.points[light], share);
+  }
 }
 
 /**

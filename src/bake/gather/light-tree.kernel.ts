@@ -24,6 +24,8 @@ import {
   upper,
   wOf,
 } from '../../compute/vector.kernel';
+import { carriage } from '../photons/carry.kernel';
+import { paths } from '../photons/tables.kernel';
 
 /** Points where photons bounce off bright tiles, in the order of the tree's leaves. */
 export declare namespace virtualLights {
@@ -168,6 +170,22 @@ function buildNode(node: i32, start: i32, end: i32, depth: i32): void {
   buildChild(node, 1, first, middle, next);
   buildChild(node, 2, middle, third, next);
   buildChild(node, 3, third, end, next);
+}
+
+declare namespace lightList {
+  /** Of virtual lights, in its one element. */
+  const count: Ints;
+}
+
+/** @job Once: makes a light of each path that reflects any. */
+export function listVirtualLights(_: i32): void {
+  for (let path = 0; path < paths.count; path++) {
+    if (!(sum(carriage.fluxes[path]) > 0)) continue;
+    const light = lightList.count[0]++;
+    virtualLights.points[light] = paths.points[path];
+    virtualLights.normals[light] = paths.normals[path];
+    virtualLights.fluxes[light] = carriage.fluxes[path];
+  }
 }
 
 /** @job Once. It reorders the lights. */

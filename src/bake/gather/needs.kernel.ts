@@ -1,10 +1,10 @@
 // How many rays each cell needs: more for a large or a lone one, and for one whose light is uneven and not drowned by direct light.
 
-import { Floats, Vectors } from '../../compute/arrays.kernel';
+import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
 import { xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { chartOf } from '../atlas/patches.kernel';
 import { charts, patches } from '../atlas/tables.kernel';
-import { neighbours, plan } from './tables.kernel';
+import { guidance, neighbours, plan } from './tables.kernel';
 
 /** For each cell. Needs are multiples of the effort's `cellRays`. */
 declare namespace needs {
@@ -15,6 +15,17 @@ declare namespace needs {
   const even: Floats;
 }
 
+/** What turns needs into rays. */
+declare namespace cellRays {
+  /** Multiplies `needs.rays`; and the share that is paid of what `needs.even` then lacks. */
+  const factor: f32;
+  const paid: f32;
+  /** The effort's. */
+  const unit: f32;
+  const counts: Ints;
+}
+
+const MIN_RAYS: f32 = 16;
 /** A cell's error falls with about this power of its rays, so the best share of them goes by the same power. */
 const POWER: f32 = 0.6;
 /** Past this deviation of a ray, relative to its cell's light, noise would show; such cells get more than their share. */
@@ -22,6 +33,7 @@ const NOISY: f32 = 1.5;
 const MAX_DEVIATION: f32 = 4;
 /** A cell of more texels than this lies in the open, where smoothing lends it the rays of many others. */
 const OPEN: f32 = 96;
+const USUAL: f32 = 16;
 /** Noise in a thin cell adds little to the mean error, but shows as dashes along a corner. This prevents those. */
 const EVEN: f32 = 1.8;
 /** The share of its noise's power that smoothing leaves to a cell with neighbours all round. */
@@ -40,21 +52,37 @@ function noiseKept(cell: i32): f32 {
   return min<f32>(1, kept);
 }
 
+/** How much a cell shows, as a multiple of a usual one, if it counts as at least so many texels. */
+export function sizeOf(cell: i32, least: f32): f32 {
+  const side = charts.texelSize[chartOf(patches.anchors[cell])];
+  const size = max(least, patches.areas[cell] / (side * side));
+  return min(size, sqrt(OPEN * size)) / USUAL;
+}
+
 /** @job For each cell of a surface. */
 export function measureNeed(cell: i32): void {
   let direct: f32 = Infinity;
   for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++)
-    direct = min(direct, plan.direct[patches.members[at]]);
+    direct = min(direct, guidance.direct[patches.members[at]]);
   const survey = needs.survey[cell];
   const mean = xOf(survey);
   // A few rays that happen to agree do not prove that the light is even.
   const variance = max<f32>(0, yOf(survey) - mean * mean) + mean * mean * 0.1;
   const deviation = min(MAX_DEVIATION, sqrt(variance) / (mean + direct + plan.darkness));
-  const chart = chartOf(patches.anchors[cell]);
-  const size = patches.areas[cell] / (charts.texelSize[chart] * charts.texelSize[chart]);
   const smoothed = deviation * sqrt(noiseKept(cell) / USUAL_KEPT);
-  const share = Mathf.pow((smoothed * min(size, sqrt(OPEN * size))) / 16, POWER);
-  const importance = importanceFor(zOf(survey)) * charts.budgets[chart];
+  const share = Mathf.pow(smoothed * sizeOf(cell, 0), POWER);
+  const importance = importanceFor(zOf(survey)) * charts.budgets[chartOf(patches.anchors[cell])];
   needs.rays[cell] = importance * max<f32>(1, deviation / NOISY) * share;
   needs.even[cell] = importance * EVEN * Mathf.pow(deviation, 2 * POWER);
+}
+
+/** @job For each cell of a surface: leaves in `needs.even` only what its share of the rays lacks of that. */
+export function findLack(cell: i32): void {
+  needs.even[cell] = max<f32>(0, needs.even[cell] - cellRays.factor * needs.rays[cell]);
+}
+
+/** @job For each cell of a surface. */
+export function countCellRays(cell: i32): void {
+  const rays = cellRays.unit * (cellRays.factor * needs.rays[cell] + cellRays.paid * needs.even[cell]);
+  cellRays.counts[cell] = nearest(max(min(MIN_RAYS, cellRays.unit / 4), rays)) as i32;
 }

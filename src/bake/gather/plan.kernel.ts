@@ -31,7 +31,7 @@ import { lookOutFrom } from '../matrix/origins.kernel';
 import { bright } from '../photons/tables.kernel';
 import { keyShareOf, shadowStepsIn } from './key-lights.kernel';
 import { importanceFor } from './needs.kernel';
-import { plan } from './tables.kernel';
+import { guidance, plan } from './tables.kernel';
 import { tiltOf } from './tilt.kernel';
 
 /** The most that `plan.probes` may be. */
@@ -97,7 +97,8 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
     return i32x4(0, 0, 0, texel);
   const survey = plan.survey[patches.ofTexel[texel]];
   const mean = xOf(survey);
-  const contrast = (abs(plan.radiosity[target] - mean) + mean * UNSEEN) / (mean + plan.direct[texel] + plan.darkness);
+  const contrast =
+    (abs(guidance.radiosity[target] - mean) + mean * UNSEEN) / (mean + guidance.direct[texel] + plan.darkness);
   const importance = importanceFor(zOf(survey)) * charts.budgets[charts.ofFace[met & ~1]];
   const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
   const nearAcross = changeAlong(across, plane, target, anyway) / distance;

@@ -1,10 +1,10 @@
 import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Effort } from '../../model/effort.js';
+import { totalOf } from '../../model/total.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { Neighbourhood } from './neighbours.js';
 
-const MIN_RAYS = 16;
 /** A small scene has time to spare, so its cells' rays are multiplied toward this many times `cellRays` in all. */
 const SPARE = { rays: 8000, factor: 2 };
 /** Fewer rays than these, for a cell or else for the scene, would leave whole walls too bright or too dark. */
@@ -18,22 +18,20 @@ export async function countRays(
   kernel: Kernel,
   sampled: SampledScene,
   { patches, neighbours }: Neighbourhood,
-  { survey, plan }: { survey: Float32Array; plan: Data['plan'] },
-  { cellRays }: Effort,
-): Promise<Float32Array> {
+  { survey, ...steering }: { survey: Float32Array } & Pick<Data, 'guidance' | 'plan'>,
+  { cellRays: unit }: Effort,
+): Promise<Int32Array> {
+  const { arena } = kernel;
   const sensors = sampled.charts.total - sampled.charts.count;
   const count = patches.count - sensors;
-  const [rays, even] = [0, 1].map(() => kernel.arena.array(Float32Array, count));
-  await jobs.measureNeed(kernel, count, { ...sampled, patches, neighbours, plan, needs: { survey, rays, even } });
-  let [total, lacking] = [0, 0];
-  for (let cell = 0; cell < count; cell++) total += rays[cell];
-  const least = Math.min(LEAST.each, LEAST.all / total) / cellRays;
+  const needs = { survey, rays: arena.array(Float32Array, count), even: arena.array(Float32Array, count) };
+  await jobs.measureNeed(kernel, count, { ...sampled, ...steering, patches, neighbours, needs });
+  const total = totalOf(needs.rays);
+  const least = Math.min(LEAST.each, LEAST.all / total) / unit;
   const factor = Math.max(1, least, Math.min(SPARE.factor, SPARE.rays / total, patches.count / 1000));
-  const lackOf = (cell: number): number => Math.max(0, even[cell] - factor * rays[cell]);
-  for (let cell = 0; cell < count; cell++) lacking += lackOf(cell);
-  const paid = Math.min(1, EVEN_RAYS / lacking);
-  const counts = new Float32Array(patches.count);
-  for (let cell = 0; cell < count; cell++)
-    counts[cell] = Math.max(Math.min(MIN_RAYS, cellRays / 4), cellRays * (factor * rays[cell] + paid * lackOf(cell)));
-  return counts.fill(Math.max(SENSOR_RAYS.least, Math.min(SENSOR_RAYS.each, SENSOR_RAYS.all / sensors)), count);
+  await jobs.findLack(kernel, count, { needs, cellRays: { factor } });
+  const paid = Math.min(1, EVEN_RAYS / totalOf(needs.even));
+  const counts = arena.array(Int32Array, patches.count);
+  await jobs.countCellRays(kernel, count, { needs, cellRays: { factor, paid, unit, counts } });
+  return counts.slice().fill(Math.max(SENSOR_RAYS.least, Math.min(SENSOR_RAYS.each, SENSOR_RAYS.all / sensors)), count);
 }

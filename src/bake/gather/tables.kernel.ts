@@ -6,25 +6,38 @@ export declare namespace guide {
   const ofTexel: Ints;
 }
 
-/** The radiosity of each target of the tiles' rays, `plan.survey`, and which way each patch's rays lean. */
-export declare namespace aim {
+/**
+ * The solved light as one number a place, for deciding where rays are worth spending. Each layer is scaled to the
+ * same mean, since any of them may be turned up later. The whole scene's mean irradiance is 1.
+ */
+export declare namespace guidance {
+  /** For each target of the tiles' rays. */
   const radiosity: Floats;
+  /** The same, but for the bright tiles, whose light rays need not find. */
+  const farRadiosity: Floats;
+  /** For each texel: the irradiance that does not depend on its rays, in the layer that has least to hide their noise. */
+  const direct: Floats;
+  /** For each texel: the irradiance from lamps and compact emitters, hidden ones too. */
+  const incident: Floats;
+  /** For each tile: the irradiance from all but lamps and compact emitters. */
+  const gathered: Floats;
+}
+
+/** `plan.survey`, and which way each patch's rays lean. */
+export declare namespace aim {
   const survey: Vectors;
   const leans: Vectors;
 }
 
 /** What decides how finely cells are cut, and the first texel of the cell that each texel joins. */
 export declare namespace plan {
-  const radiosity: Floats;
-  const direct: Floats;
-  const incident: Floats;
   /** For each target: two directions along its surface, each times how much that changes there, from 0 to 1. */
   const unevenness: Vectors;
   const darkness: f32;
   const tolerance: f32;
   const probes: i32;
   const labels: Ints;
-  /** What each tile's own rays found: the mean and the mean square of `radiosity`, and the share of backs. */
+  /** What each tile's own rays found: the mean and the mean square of `guidance.farRadiosity`, and the share of backs. */
   const survey: Vectors;
 }
 

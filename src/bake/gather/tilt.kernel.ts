@@ -8,7 +8,7 @@ import { texels } from '../atlas/tables.kernel';
 import { BLOCK_SIZE, Block, isLit } from '../atlas/texel.kernel';
 import { twinOf } from '../atlas/twins.kernel';
 import { luminanceOf } from '../lights/moments.kernel';
-import { plan } from './tables.kernel';
+import { guidance } from './tables.kernel';
 
 /**
  * The least tilt, as a share of the light's mean deviation. One edge gives 0.87, wherever it lies. Stripes give less, and
@@ -25,9 +25,9 @@ function radiosityOf(texel: i32, gathered: f32): f32 {
   const triangle = texels.faces[texel] >> 1;
   const u = texels.u[texel];
   const v = texels.v[texel];
-  const reflected = luminanceOf(colorAt(triangle, u, v)) * (plan.incident[texel] + gathered);
+  const reflected = luminanceOf(colorAt(triangle, u, v)) * (guidance.incident[texel] + gathered);
   const twin = twinOf(texel);
-  return twin < 0 ? reflected : reflected + luminanceOf(translucencyAt(triangle, u, v)) * plan.incident[twin];
+  return twin < 0 ? reflected : reflected + luminanceOf(translucencyAt(triangle, u, v)) * guidance.incident[twin];
 }
 
 function meanDeviation(count: i32, mean: f32): f32 {

@@ -5,7 +5,7 @@ import { normalize, scale, xOf } from '../../compute/vector.kernel';
 import { chartOf } from '../atlas/patches.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { chartAxis, columnOf, isSensor, rowOf, texelAt } from '../atlas/texel.kernel';
-import { plan } from './tables.kernel';
+import { guidance, plan } from './tables.kernel';
 
 /** The end of a surface counts as this much of a step in its light. */
 const END: f32 = 0.6;
@@ -13,8 +13,8 @@ const END: f32 = 0.6;
 /** How much a tile's radiosity differs from that at some texel, from 0 to 1. */
 function stepTo(tile: i32, texel: i32): f32 {
   if (texel < 0 || patches.ofTexel[texel] < 0) return END;
-  const own = plan.radiosity[tile];
-  const step = abs(plan.radiosity[patches.ofTexel[texel]] - own);
+  const own = guidance.radiosity[tile];
+  const step = abs(guidance.radiosity[patches.ofTexel[texel]] - own);
   return min<f32>(1, step / (max(own, xOf(plan.survey[tile])) + plan.darkness));
 }
 

@@ -38,10 +38,11 @@ import { guide, neighbours } from './tables.kernel';
 
 /** For each tile. */
 export declare namespace scouts {
-  /** All its irradiance, summed over the channels. If it has any, that is never so little that its square is lost. */
+  /** All its irradiance, summed over the channels; and what is added to any, so that its square is never lost. */
   const irradiance: Floats;
-  /** As a share of a whole tile's, up to 1. */
-  const widths: Floats;
+  const faintest: f32;
+  /** The graded weight of a whole tile. */
+  const whole: f32;
   /**
    * The shares of that irradiance which its samples found, and which they would with nothing in their way; then the
    * irradiance itself; and the variance of one sample, relative to it.
@@ -136,10 +137,11 @@ function beginReceiver(patch: i32): void {
 /** @job For each tile. */
 export function scoutTile(tile: i32): void {
   beginReceiver(tile);
-  const irradiance = scouts.irradiance[tile];
-  if (!(irradiance > 0)) return;
+  if (!(scouts.irradiance[tile] > 0)) return;
+  const irradiance = scouts.irradiance[tile] + scouts.faintest;
+  const width = sqrt(min<f32>(1, patches.gradedWeights[tile] / scouts.whole));
   const unshadowed = sumLanes(estimateChildren(0, receiver, patches.normals[tile], 3)) / irradiance;
-  const samples = min(SCOUT_SAMPLES, unshadowed / SCOUT_SHARE) * scouts.widths[tile];
+  const samples = min(SCOUT_SAMPLES, unshadowed / SCOUT_SHARE) * width;
   samplePatch(tile, samples, 0);
   const count = min(seenCount, SIGHTINGS);
   for (let i = 0; i < count; i++)

@@ -1,11 +1,10 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
-import { totalOf, weightedMean } from '../../model/total.js';
-import { wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
-import { chartOfTile, gradeWeights } from '../atlas/tiles.js';
+import type { LitLayer } from '../lights/direct-light.js';
 import { allocateHits, allocateRowIndex, type Hits, readHits, shoot } from './hemisphere.js';
+import { countTileRays } from './ray-counts.js';
 import { countEntries, type SparseMatrix } from './sparse-rows.js';
 
 /** G[i][j] = area[i] * F[i][j], which reciprocity makes symmetric, and the rays that it was estimated from. */
@@ -17,41 +16,23 @@ export interface FormFactors {
   backShares: Float32Array;
 }
 
-const MIN_RAYS = 12;
-/** However bright, a tile shoots no more than this many times its share. */
-const MAX_BOOST = 32;
-/** Beyond this many tiles, each shoots fewer rays, since there are more of them to average. */
-const MANY_TILES = 50_000;
-/** Few tiles shoot more rays each, as if there were up to this many. */
-const FEW_TILES = 6000;
 /** The matrix is the same for any number of them. */
 const MAX_BANDS = 16;
 
 /**
  * Estimates the form factors with rays. Tile i shoots d[i] rays for each m², and each hit on tile j adds
- * 1 / (d[i] + d[j]) to both G[i][j] and G[j][i]. That is unbiased for any densities, so bright tiles, whose links
- * matter most, shoot more. `brightness` is the direct light that each tile reflects, in any unit.
+ * 1 / (d[i] + d[j]) to both G[i][j] and G[j][i]. That is unbiased for any densities, which `layers` steer.
  */
 export async function estimateFormFactors(
   kernel: Kernel,
   sampled: SampledScene,
   tiles: Pick<Hits, 'patches' | 'sky'>,
-  brightness: Float32Array,
+  layers: readonly LitLayer[],
   { effort, seed }: Sampling,
 ): Promise<FormFactors> {
   const { arena } = kernel;
   const { count } = tiles.patches;
-  const weights = gradeWeights(sampled, tiles.patches);
-  const area = totalOf(weights);
-  const mean = weightedMean(brightness, weights);
-  const wholeTiles = area / wholeArea(weights);
-  const few = Math.min(FEW_TILES, sampled.texels.count / 4 + 500);
-  const rays = effort.tileRays * Math.min(MANY_TILES, Math.max(few, wholeTiles));
-  const boost = (tile: number): number => (mean > 0 ? Math.min(MAX_BOOST, 0.6 + (0.4 * brightness[tile]) / mean) : 1);
-  const leastOf = (tile: number): number =>
-    MIN_RAYS * Math.max(0.5, sampled.charts.budgets[chartOfTile(sampled, tiles.patches, tile)]);
-  const raysOf = (tile: number): number => Math.max(leastOf(tile), (rays * boost(tile) * weights[tile]) / area);
-  const shot = allocateHits(arena, sampled, tiles, raysOf);
+  const shot = allocateHits(arena, sampled, tiles, await countTileRays(kernel, sampled, tiles.patches, layers, effort));
   const even = { leans: arena.vectors(count), signed: 0, radii: arena.array(Float32Array, shot.targets) };
   await shoot(kernel, sampled, shot, even, seed);
   const hits = await readHits(shot);

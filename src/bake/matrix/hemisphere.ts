@@ -2,6 +2,7 @@ import type { Arena } from '../../compute/arena.js';
 import { type Data, jobs, TINTS } from '../../compute/boundary.js';
 import type { Traced } from '../../compute/device.js';
 import type { Kernel } from '../../compute/kernel.js';
+import { sumUp } from '../atlas/groups.js';
 import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { Sources } from '../lights/layers.js';
@@ -25,19 +26,17 @@ export interface Hits {
 /** How some patches shoot. */
 export type Aim = Omit<Data['shooting'], 'heaviest'>;
 
+/** Room for each patch's number of `rays`. */
 export function allocateHits(
   arena: Arena,
   { materials }: SampledScene,
   { patches, sky }: Pick<Hits, 'patches' | 'sky'>,
-  raysOf: (patch: number) => number,
+  rays: ArrayLike<number>,
   withRoom = true,
 ): Hits {
   const starts = arena.array(Int32Array, patches.count + 1);
-  let total = 0;
-  for (let patch = 0; patch < patches.count; patch++) {
-    total += Math.round(raysOf(patch));
-    starts[patch + 1] = total;
-  }
+  starts.set(rays, 1);
+  const total = sumUp(starts);
   const room = withRoom ? total : 0;
   const tinted = Number((materials.optics & TINTS) !== 0);
   const rows = {
@@ -85,12 +84,12 @@ export async function readHits({ traced, ...hits }: Hits): Promise<Hits> {
 }
 
 /** Adds the radiosity of a sky and of broad emitters to a table of four numbers a target. */
-export function addGlow<Table extends Float32Array | Float64Array>(
-  table: Table,
+export function addGlow(
+  table: Float32Array,
   { triangles }: SampledScene,
   patches: Patches,
   { sky, broad }: Pick<Sources, 'sky' | 'broad'>,
-): Table {
+): Float32Array {
   for (let i = 0; i < sky.length; i++) table[4 * (patches.count + 1 + Math.floor(i / 3)) + (i % 3)] += sky[i];
   const materials = new Set(broad.map(({ material }) => material));
   for (let surface = 0; surface < triangles.firstTriangle.length - 1; surface++) {

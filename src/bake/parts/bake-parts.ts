@@ -9,7 +9,7 @@ import { findSeams } from '../atlas/mend.js';
 import type { Packing } from '../atlas/pack.js';
 import { Pages } from '../atlas/pages.js';
 import type { Patches } from '../atlas/patches.js';
-import { allocateTexels, type SampledScene, sampleTexels } from '../atlas/texels.js';
+import { allocateTexels, countTexels, type SampledScene, sampleTexels, type TexelCounts } from '../atlas/texels.js';
 import { allocateDirections, directLight, type Lights, type LitLayer } from '../lights/direct-light.js';
 import { drawLayer, drawShade } from '../maps/maps.js';
 import { chartsOf, type Part, type Parts } from './split.js';
@@ -33,9 +33,14 @@ interface PartOutput {
   states: Uint8Array;
 }
 
-async function bakePart(kernel: Kernel, part: Part, input: PartInput, { pages, states }: PartOutput): Promise<void> {
+async function bakePart(
+  kernel: Kernel,
+  part: Part,
+  input: PartInput,
+  { pages, states }: PartOutput,
+): Promise<TexelCounts> {
   const { whole, tiles: patches, charts, layers, scene } = input;
-  const sampled = allocateTexels(kernel.arena, whole, chartsOf(kernel.arena, charts, part));
+  const sampled = await allocateTexels(kernel, whole, chartsOf(kernel.arena, charts, part));
   await sampleTexels(kernel, sampled, []);
   const fine = sampled.texels;
   const tiles = kernel.arena.array(Int32Array, fine.count);
@@ -56,16 +61,17 @@ async function bakePart(kernel: Kernel, part: Part, input: PartInput, { pages, s
   await drawShade(kernel, canvas, scene);
   await pages.drawTiles(sampled.charts, tiles);
   states.set(fine.states, charts.firstTexel[part.start]);
+  return countTexels(kernel, sampled);
 }
 
-/** The atlases of each layer, whose texels hold all their light by now; and the state of each of their texels. */
+/** The atlases of each layer, whose texels hold all their light by now. */
 export async function bakeParts(
   kernel: Kernel,
   { sampled: whole, tiles, packing }: { sampled: SampledScene; tiles: Patches; packing: Packing },
   { charts, list }: Parts,
   lit: readonly LitLayer[],
   scene: Scene,
-): Promise<PartOutput> {
+): Promise<TexelCounts & { pages: Pages }> {
   const { arena, onProgress } = kernel;
   const { count } = whole.texels;
   kernel.onProgress = undefined;
@@ -77,11 +83,14 @@ export async function bakeParts(
   }
   const states = arena.array(Uint8Array, charts.firstTexel[charts.total]);
   const output = { pages: new Pages(kernel.workers, packing, layers.length), states };
+  const counts = { texels: 0, buriedTexels: 0 };
   for (const part of list) {
-    await arena.scope(() => bakePart(kernel, part, { whole, tiles, charts, layers, scene }, output));
+    const own = await arena.scope(() => bakePart(kernel, part, { whole, tiles, charts, layers, scene }, output));
+    counts.texels += own.texels;
+    counts.buriedTexels += own.buriedTexels;
     onProgress?.(charts.firstTexel[part.end] / states.length);
   }
   const seams = await findSeams(kernel, { ...whole, charts, texels: { ...whole.texels, states } });
   await stitchAtlases(kernel, charts, packing, seams, output.pages.listSets());
-  return output;
+  return { ...counts, pages: output.pages };
 }

@@ -4,7 +4,6 @@ import { totalOf, weightedMean } from '../../model/total.js';
 import type { Seams } from '../atlas/mend.js';
 import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
-import { chartOfTile } from '../atlas/tiles.js';
 import { shareWithTwins } from '../atlas/twins.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import type { SparseMatrix } from '../matrix/sparse-rows.js';
@@ -85,14 +84,14 @@ export function blacken<Values extends Float32Array | Float64Array>(values: Valu
   return values;
 }
 
+function chartOfTile({ charts, texels }: SampledScene, { anchors }: Patches, tile: number): number {
+  return charts.ofFace[texels.faces[anchors[tile]]];
+}
+
 /** The tiles that have a texel beside one of this tile's, in its chart or across a seam. */
-function tilesBeside(
-  tile: number,
-  { charts, texels }: SampledScene,
-  { first, members, ofTexel }: Patches,
-  { starts, ends, pairs }: Seams,
-): Set<number> {
-  const chart = charts.ofFace[texels.faces[members[first[tile]]]];
+function tilesBeside(tile: number, sampled: SampledScene, tiles: Patches, { starts, ends, pairs }: Seams): Set<number> {
+  const [{ charts }, { first, members, ofTexel }] = [sampled, tiles];
+  const chart = chartOfTile(sampled, tiles, tile);
   const [start, end, width] = [charts.firstTexel[chart], charts.firstTexel[chart + 1], charts.width[chart]];
   const beside = new Set<number>();
   for (const texel of members.subarray(first[tile], first[tile + 1])) {

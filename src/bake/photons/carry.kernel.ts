@@ -11,7 +11,7 @@ declare namespace shining {
 }
 
 /** In lumens. */
-declare namespace carriage {
+export declare namespace carriage {
   /** In all, onto the bright tiles from elsewhere. */
   const brought: Doubles;
   /** From the chosen bounce of each path, and the sum of those on each tile. */

@@ -66,10 +66,10 @@ async function brightnessOf(
   firstHits: FirstHits[],
 ): Promise<Brightness> {
   const { first } = solved;
-  const [irradiance, radiosity, peak] = [0, 1, 2].map(() => kernel.arena.array(Float32Array, tiles.count));
-  const brightness = { irradiance, radiosity, peak };
+  const [radiosity, peak] = [0, 1].map(() => kernel.arena.array(Float32Array, tiles.count));
+  const brightness = { irradiance: solved.irradiance, radiosity, peak };
   await jobs.measureBrightness(kernel, tiles.count, { incoming: first, solved, brightness });
-  const missed = findMissedLight(tiles, first.direct, firstHits);
+  const missed = await findMissedLight(kernel, tiles, first.direct, firstHits);
   return { ...brightness, missed, glows: (tile) => strength(first.glow, tile) > 0 };
 }
 

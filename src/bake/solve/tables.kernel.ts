@@ -1,5 +1,5 @@
 // The data that this folder's jobs read and write. The host's types are generated from these.
-import { Doubles, Ints, Vectors } from '../../compute/arrays.kernel';
+import { Doubles, Floats, Ints, Vectors } from '../../compute/arrays.kernel';
 
 /** A x = b, with A = I - S G S. Its vectors have four doubles a tile: red, green, blue and a zero. */
 export declare namespace system {
@@ -42,6 +42,8 @@ export declare namespace incoming {
 export declare namespace solved {
   /** The irradiance from the sky, broad emitters and every bounce. It is noisy, and may be negative. */
   const gathered: Vectors;
+  /** All its irradiance, summed over the channels. */
+  const irradiance: Floats;
   /** What it reflects through the matrix: nothing, if it is bright. */
   const radiosity: Vectors;
   /** The radiosity that a ray finds on it, by what it has gathered. */

@@ -80,6 +80,7 @@ export function lightTile(tile: i32): void {
   }
   const reflects = f32x4.gt(narrowed(system.scale, tile), splat(0));
   solved.gathered[tile] = withW(gathered, 0);
+  solved.irradiance[tile] = max<f32>(0, sum(gathered) + sum(incoming.direct[tile]));
   solved.radiosity[tile] = narrowed(product.scaled, tile);
   solved.seen[tile] = v128.and(upper(reflected(tile, gathered), splat(0)), reflects);
 }
@@ -88,7 +89,6 @@ export function lightTile(tile: i32): void {
 export function measureBrightness(tile: i32): void {
   const mean = sum(solved.radiosity[tile]);
   const direct = sum(incoming.reflected[tile]);
-  brightness.irradiance[tile] = max<f32>(0, sum(solved.gathered[tile]) + sum(incoming.direct[tile]));
   brightness.radiosity[tile] = mean;
   // The mean square is that of the mean, plus the variance of the direct light.
   brightness.peak[tile] = mean + max<f32>(0, wOf(incoming.reflected[tile]) - direct * direct) / (mean === 0 ? 1 : mean);

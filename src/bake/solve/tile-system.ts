@@ -50,7 +50,7 @@ export function withoutBright({ patches, tiling, system }: TileSystem, bright: B
   return { patches, tiling: { ...tiling, uniform }, system: { ...system, scale, uniform } };
 }
 
-function tableOf({ arena }: Kernel, { first, photons }: Incoming): Data['incoming'] {
+export function tableOf({ arena }: Kernel, { first, photons }: Incoming): Data['incoming'] {
   const [delivered, reflectedByPaths] = [photons?.delivered, photons?.reflected].map((all) => all ?? arena.vectors(0));
   return { ...first, hasPaths: Number(photons !== undefined), delivered, reflectedByPaths };
 }
@@ -76,7 +76,7 @@ export async function estimateOf({ system, tiling }: TileSystem, radiosity: Floa
 
 export function allocateLight({ system: { kernel, size } }: TileSystem): Data['solved'] {
   const [gathered, radiosity, seen] = [0, 1, 2].map(() => kernel.arena.vectors(size));
-  return { gathered, radiosity, seen };
+  return { gathered, irradiance: kernel.arena.array(Float32Array, size), radiosity, seen };
 }
 
 /** Fills `solved` with a layer's light by the estimate x. */

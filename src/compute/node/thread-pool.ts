@@ -12,6 +12,7 @@ interface Job {
   message: TaskMessage;
   /** If the task stays warm: the threads that have run it. */
   warm?: Set<Worker>;
+  fillsIn?: boolean;
   resolve: (output: never) => void;
   reject: (reason: unknown) => void;
 }
@@ -50,11 +51,12 @@ export class ThreadPool implements Workers {
     while (this.threads < this.limit && !this.#stopped) this.#start();
   }
 
-  run<Input, Output>({ url, run, staysWarm }: Task<Input, Output>, input: Input): Promise<Output> {
+  run<Input, Output>({ url, run, staysWarm, fillsIn }: Task<Input, Output>, input: Input): Promise<Output> {
     return new Promise((resolve, reject) => {
       if (this.#stopped) throw this.#stopped.reason;
       const warm = staysWarm ? once(this.#warm, url, () => new Set<Worker>()) : undefined;
-      this.#waiting.push({ message: { url, name: run.name, input }, warm, resolve, reject });
+      const place = fillsIn ? this.#waiting.length : this.#waiting.findLastIndex((job) => !job.fillsIn) + 1;
+      this.#waiting.splice(place, 0, { message: { url, name: run.name, input }, warm, fillsIn, resolve, reject });
       this.#dispatch();
     });
   }
