@@ -10,7 +10,8 @@ const FOLDER = 'dist/bin';
 /** Each takes in all that its modules import. Whatever is left is split as dynamic imports ask. */
 const GROUPS = [
   { name: 'commands', test: /cli.(bake|check|inspect|pack|preview|relight|view)\.js|api.bake\.js/ },
-  { name: 'bake', test: /(run-bake|save-bake|bake-summary|read-xml|read-kiln|read-obj)\.js/ },
+  { name: 'bake', test: /(run-bake|read-xml|read-kiln|read-obj)\.js/ },
+  { name: 'save', test: /(save-bake|bake-summary)\.js/ },
 ];
 
 /** A module's URL stays its own, since it names the module to a worker, and leads to the files around it. */

@@ -13,38 +13,39 @@ function tableType([table, fields]) {
   return `  ${table}: {\n${lines.join('\n')}\n  };`;
 }
 
-function jobFunction([name, { doc, uses }], tables, index) {
+function fieldRows([table, fields]) {
+  return fields.map(({ name, type }) => `  ['${table}', '${name}', ${ARRAYS[type] ?? 'Number'}],`);
+}
+
+function jobFunction([name, { doc, uses }], { tables, fields }, index) {
   // The runner supplies `thread`.
   const used = [...tables]
-    .map(([table, fields]) => [table, fields.filter((field) => uses.has(`${table}.${field.name}`))])
-    .filter(([table, fields]) => table !== 'thread' && fields.length > 0);
+    .map(([table, own]) => [table, own.filter((field) => uses.has(`${table}.${field.name}`))])
+    .filter(([table, own]) => table !== 'thread' && own.length > 0);
   const picks = used.map(
-    ([table, fields]) =>
-      `    ${table}: Pick<Data['${table}'], ${fields.map((field) => `'${field.name}'`).join(' | ')}>;`,
+    ([table, own]) => `    ${table}: Pick<Data['${table}'], ${own.map((field) => `'${field.name}'`).join(' | ')}>;`,
   );
   const list = (written) =>
-    used
-      .flatMap(([table, fields]) => fields.map((field) => [`${table}.${field.name}`, ARRAYS[field.type] ?? 'Number']))
-      .filter(([key]) => uses.get(key) === written)
-      .map(([key, type]) => `'${key}': ${type}`)
-      .join(', ');
+    fields.flatMap((key, place) => (uses.get(key) === written && !key.startsWith('thread.') ? place : [])).join();
   return `  ${doc.replace(/@job\s*/, '')}
   ${name}: defineJob<{\n${picks.join('\n')}\n  }>({
     name: '${name}',
     index: ${index},
-    reads: { ${list(false)} },
-    writes: { ${list(true)} },
+    reads: [${list(false)}],
+    writes: [${list(true)}],
   }),`;
 }
 
 export function formatBoundary({ tables, fields, constants, jobs }, order) {
   return `// Generated from the *.kernel.ts files by \`npm run kernel\`. Do not edit.
-import { defineJob } from './job.js';
+import { defineJob, type Field } from './job.js';
 
 ${[...constants].map(([name, { value }]) => `export const ${name} = ${value};`).join('\n')}
 
 /** The kernel imports each field by its place here. */
-export const FIELDS = ${JSON.stringify(fields)};
+export const FIELDS: Field[] = [
+${[...tables].flatMap(fieldRows).join('\n')}
+];
 
 /** Every table that the kernel declares. */
 export interface Data {
@@ -56,7 +57,7 @@ ${[...jobs]
   .map((job) =>
     jobFunction(
       job,
-      tables,
+      { tables, fields },
       order.findIndex(({ name }) => name === job[0]),
     ),
   )

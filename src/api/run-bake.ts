@@ -25,8 +25,8 @@ export interface BakeOptions extends ReadOptions, WorkerOptions, SaveOptions {
 /** Takes a scene to its bake. */
 export type Baker = (scene: SizedScene, stages: Stages, device?: Device) => Promise<Bake>;
 
-/** Up to this size, a scene bakes sooner on one thread. */
-const TINY = { texels: 60_000, triangles: 8 };
+/** Up to this size, and this time to read it, a scene bakes sooner on one thread. */
+const TINY = { texels: 60_000, triangles: 8, milliseconds: 50 };
 /** Past this many, writing a bake takes so much memory that it should not come on top of the arena's. */
 const HEAVY_TRIANGLES = 200_000;
 
@@ -45,7 +45,8 @@ export async function runBake(
     computeBake(Object.assign(await loadKernel(workers), { device }), scene, options, stages),
 ): Promise<Bake> {
   const stages = new Stages(options.onProgress);
-  const scene = await stages.run('load', () => load(source, options));
+  const slow = setTimeout(() => workers.startAll(), TINY.milliseconds);
+  const scene = await stages.run('load', () => load(source, options)).finally(() => clearTimeout(slow));
   const estimate = estimateBake(scene);
   const { texels, triangles } = estimate;
   if (texels > TINY.texels || triangles > TINY.triangles || scene.sensors.length > 0 || scene.probes?.length)

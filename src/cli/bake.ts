@@ -31,7 +31,6 @@ export const bakeCommand: Command = defineCommand({
 });
 
 async function runBake(scene: string, { out, define, watch, quiet, ...flags }: Values<typeof FLAGS>): Promise<void> {
-  const { describeOutcome, listWarnings } = await import('./bake-summary.js');
   const bar = new ProgressBar(process.stderr);
   const folderFor = (name: string): string => out ?? join('bake-output', safeName(name));
   // The first bake is timed from the start of the process, and each later one from its first progress.
@@ -46,7 +45,7 @@ async function runBake(scene: string, { out, define, watch, quiet, ...flags }: V
       if (!quiet) bar.update(progress);
     },
   };
-  const announce = (bake: Bake): void => {
+  const announce = (bake: Bake, { describeOutcome, listWarnings }: typeof import('./bake-summary.js')): void => {
     bar.clear();
     printWarnings(listWarnings(bake));
     if (!quiet) print(describeOutcome(bake, folderFor(bake.name), (performance.now() - (started ?? 0)) / 1000));
@@ -55,7 +54,7 @@ async function runBake(scene: string, { out, define, watch, quiet, ...flags }: V
   if (!watch) {
     const { bake } = await import('../api/bake.js');
     const result = await bake(scene, options).finally(() => bar.clear());
-    announce(result);
+    announce(result, await import('./bake-summary.js'));
     if (!result.solve.converged) process.exitCode = EXIT.notConverged;
     return;
   }
@@ -64,11 +63,11 @@ async function runBake(scene: string, { out, define, watch, quiet, ...flags }: V
     started = undefined;
     if (!quiet) printError(`${note}Watching ${scene} for changes; Ctrl-C stops.`);
   };
-  const { watchBake } = await import('../api/watch.js');
+  const [{ watchBake }, summary] = await Promise.all([import('../api/watch.js'), import('./bake-summary.js')]);
   await watchBake(scene, {
     ...options,
     onBake: (bake: Bake, reused: boolean): void => {
-      announce(bake);
+      announce(bake, summary);
       wait(reused ? 'Reused the charts and the matrix. ' : '');
     },
     onError: (error: Error): void => {

@@ -1,21 +1,19 @@
 import type { ArrayType, NumberArray } from './shared.js';
 
-/** Fields by their full names, such as `texels.origins`, with the type that each must have. */
-export type Fields = Record<string, ArrayType<NumberArray> | NumberConstructor>;
+/** With the type that its value must have. */
+export type Field = [table: string, name: string, type: ArrayType<NumberArray> | NumberConstructor];
 
 /** One function of the kernel, and all the data that it can reach. */
 export interface Job {
   name: string;
   /** The number by which the kernel knows it. */
   index: number;
-  reads: Fields;
-  /** It may read these too. */
-  writes: Fields;
+  /** Places in `FIELDS`. It may read those that it writes, too. */
+  reads: number[];
+  writes: number[];
 }
 
-/** The value of a field, by its full name. */
-export function fieldIn(data: object, key: string): number | NumberArray | undefined {
-  const [table, field] = key.split('.');
+export function fieldIn(data: object, table: string, field: string): number | NumberArray | undefined {
   return (data as Record<string, Record<string, number | NumberArray> | undefined>)[table]?.[field];
 }
 

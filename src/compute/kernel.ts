@@ -7,8 +7,9 @@ import { sharedArray } from './shared.js';
 import type { Workers } from './workers.js';
 
 const PROGRESS_MILLISECONDS = 100;
-const PLACES = new Map(FIELDS.map((key, place) => [key, place]));
-const THREAD_FIELDS = ['thread.index', 'thread.scratch'].map((key) => FIELDS.indexOf(key));
+const THREAD_FIELDS = ['index', 'scratch'].map((field) =>
+  FIELDS.findIndex(([table, name]) => table === 'thread' && name === field),
+);
 
 /**
  * Runs the jobs of the WebAssembly kernel on workers. An item of a job is a pure function of the job's data and its
@@ -58,15 +59,14 @@ export class Kernel implements JobRunner {
 
   #bind({ name, reads, writes }: Job, data: object): Float64Array {
     const bindings = new Float64Array(FIELDS.length);
-    for (const fields of [reads, writes]) {
-      for (const key in fields) {
-        const value = fieldIn(data, key);
-        if (value === undefined || value.constructor !== fields[key])
-          throw new TypeError(`${name}: ${key} must be a ${(fields[key] as NumberConstructor).name}`);
-        if (typeof value !== 'number' && !this.arena.holds(value))
-          throw new RangeError(`${name}: ${key} is not a live array of the arena`);
-        bindings[PLACES.get(key) as number] = typeof value === 'number' ? value : value.byteOffset;
-      }
+    for (const place of reads.concat(writes)) {
+      const [table, field, type] = FIELDS[place];
+      const value = fieldIn(data, table, field);
+      if (value === undefined || value.constructor !== type)
+        throw new TypeError(`${name}: ${table}.${field} must be a ${(type as NumberConstructor).name}`);
+      if (typeof value !== 'number' && !this.arena.holds(value))
+        throw new RangeError(`${name}: ${table}.${field} is not a live array of the arena`);
+      bindings[place] = typeof value === 'number' ? value : value.byteOffset;
     }
     return bindings;
   }

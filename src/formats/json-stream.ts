@@ -137,7 +137,12 @@ export function formatPassage({ text, sources, runs, numbers }: Passage): Uint8A
   return buffer.toBytes();
 }
 
-const FORMAT_PASSAGE: Task<Passage, Uint8Array> = { url: import.meta.url, run: formatPassage, staysWarm: true };
+const FORMAT_PASSAGE: Task<Passage, Uint8Array> = {
+  url: import.meta.url,
+  run: formatPassage,
+  staysWarm: true,
+  fillsIn: true,
+};
 
 function addSignificant(text: TextBuffer, values: NumberArray, start: number, end: number, digits: number): void {
   for (let i = start; i < end; i++) {

@@ -7,6 +7,7 @@ import { streamJson } from '../formats/json-stream.js';
 import { type BakeImages, describeBake } from '../formats/lightmap-json.js';
 import type { Bake } from '../model/bake.js';
 import { summarize } from '../model/summary.js';
+import { analyzeBake, analyzeTime } from '../show/inspect/analyze.js';
 import type { Shading } from '../show/preview/modes.js';
 import { withViewpoint } from '../show/preview/render-preview.js';
 import { renderReport } from '../show/report/report.js';
@@ -57,15 +58,17 @@ export async function saveBake(
       bake,
       images: { ...listed, previews: previewNames(bake.cameras) },
     }));
-    const [{ bake, images }, pictures, thumbnails, lightmapChecksum, atlases] = await Promise.all([
+    // This thread has work of its own, for when the workers have their long tasks.
+    const idle = listing.then(() => setImmediate());
+    const [{ bake, images }, pictures, thumbnails, lightmapChecksum, atlases, analysis] = await Promise.all([
       listing,
       viewing.then((bake) => savePreviews(bake, options, write, workers)),
       planning.then(({ save }) => save(write)),
       listing.then(({ bake, images }) => saveLightmapJson(bake, images, options, write, workers)),
       Promise.all(given.atlases.map(packAtlas)),
+      idle.then(() => analyzeBake(summarize(given))),
       write(FILES.convergence, formatConvergence(given.solve)),
-      // This thread builds the GLB, once the workers have their long tasks.
-      listing.then(() => setImmediate()).then(async () => write(FILES.scene, await encodeSceneGlb(given))),
+      idle.then(async () => write(FILES.scene, await encodeSceneGlb(given))),
       options.unlit && viewing.then((bake) => saveUnlit(bake, write, workers)),
       options.exportMatrix && saveMatrix(given, write, workers),
     ]);
@@ -78,9 +81,10 @@ export async function saveBake(
       { ...bake, diagnostics: { ...bake.diagnostics, stages } },
       { atlases, images, lightmapChecksum, checksums },
     );
+    const timed = { ...analysis, time: analyzeTime(record.diagnostics) };
     await Promise.all([
       write(FILES.record, encodeContainer(record, RECORD_VERSION)),
-      write(FILES.report, renderReport(summarize(record), { ...pictures, atlases: thumbnails })),
+      write(FILES.report, renderReport(summarize(record), { ...pictures, atlases: thumbnails }, timed)),
     ]);
   });
 }

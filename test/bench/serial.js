@@ -30,7 +30,7 @@ Worker.prototype.postMessage = function (message) {
   postMessage.call(this, message);
 };
 
-process.on('exit', () => {
+process.prependListener('exit', () => {
   book('the end');
   const serial = [...stretches.values()].reduce((a, b) => a + b);
   const longest = [...stretches].sort((a, b) => b[1] - a[1]).slice(0, rows);

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { afterAll, expect, test } from 'vitest';
-import { jobs } from '../../dist/compute/boundary.js';
+import { FIELDS, jobs } from '../../dist/compute/boundary.js';
 import { Kernel } from '../../dist/compute/kernel.js';
 import { ThreadPool } from '../../dist/compute/node/thread-pool.js';
 import { checkedKernel } from '../support/checked-kernel.ts';
@@ -35,11 +35,15 @@ function multiplyWith(rows) {
 }
 
 test('a job names what it reads and writes, through calls and parameters too', () => {
-  expect(jobs.collectRow.writes).toEqual({ 'collection.irradiance': Float32Array });
-  expect(jobs.collectRow.reads).toMatchObject({ 'collection.radiosity': Float32Array, 'rows.tinted': Number });
-  expect(jobs.collectRow.reads).not.toHaveProperty(['sky.rows']);
-  expect(jobs.labelBlock.writes).toEqual({ 'patches.ofTexel': Int32Array });
-  expect(jobs.castRays.reads).toHaveProperty(['vertices.uvs']);
+  const named = (places) =>
+    places.map((place) => FIELDS[place]).map(([table, name, type]) => `${table}.${name}: ${type.name}`);
+  expect(named(jobs.collectRow.writes)).toEqual(['collection.irradiance: Float32Array']);
+  expect(named(jobs.collectRow.reads)).toEqual(
+    expect.arrayContaining(['collection.radiosity: Float32Array', 'rows.tinted: Number']),
+  );
+  expect(named(jobs.collectRow.reads)).not.toContain('sky.rows: Number');
+  expect(named(jobs.labelBlock.writes)).toEqual(['patches.ofTexel: Int32Array']);
+  expect(named(jobs.castRays.reads)).toContain('vertices.uvs: Float32Array');
 });
 
 test('a missing or mistyped field fails the type check', async () => {
@@ -82,5 +86,5 @@ test('any number of jobs may overlap, and each is run', async () => {
 test('a thread that finds no scratch memory fails its job', async () => {
   const overbooked = { limit: 0, threads: 1, run: (task, input) => workers.run(task, input) };
   const other = new Kernel(overbooked, {});
-  await expect(other.run({ name: 'job', reads: {}, writes: {} }, 1, {})).rejects.toThrow(/job: more threads/);
+  await expect(other.run({ name: 'job', reads: [], writes: [] }, 1, {})).rejects.toThrow(/job: more threads/);
 });

@@ -33,7 +33,8 @@ const FIXED = ['materials.optics', 'materials.porous', 'vertices.colored'];
 const ELEMENTS: Record<string, string> = { Bytes: 'i32', Ints: 'i32', Floats: 'f32', Vectors: 'vec4f' };
 
 export function fieldOf<T extends number | NumberArray>(data: object, key: string): T {
-  const value = fieldIn(data, key);
+  const [table, name] = key.split('.');
+  const value = fieldIn(data, table, name);
   if (value === undefined) throw new TypeError(`the shader needs ${key}`);
   return value as T;
 }

@@ -5,6 +5,8 @@ import { LEAF_SIZE, NODE_AXIS, NODE_BYTES, NODE_CHILDREN, NODE_HIGH, NODE_WIDTH 
 import { tree } from './tables.kernel';
 
 const BINS = 16;
+/** Of more boxes than this, an even sample chooses the plane. */
+const BINNED = 4096;
 /** Below this depth ranges are simply halved, which bounds the stack of a traversal. */
 const MAX_DEPTH = 32;
 /** A leaf is halved if that leaves less than this share of its box's area, or this of its volume. */
@@ -129,7 +131,7 @@ function partition(range: Range): i32 {
     v128.store(bin, splat(-Infinity), 16);
     store<i32>(bin, 0, 32);
   }
-  for (let i = start; i < end; i++) {
+  for (let i = start, stride = 1 + (end - start) / BINNED; i < end; i += stride) {
     const index = binsOf(i, origin, factor);
     const low = corner(2 * i);
     const high = tree.boxes[2 * i + 1];

@@ -1,4 +1,4 @@
-import { imbalanceOf } from '../../model/diagnostics.js';
+import { type Diagnostics, imbalanceOf } from '../../model/diagnostics.js';
 import type { BakeSummary } from '../../model/summary.js';
 import { advise } from './advice.js';
 import { type Analysis, CHANNELS, type ChannelAnalysis } from './analysis.js';
@@ -13,8 +13,7 @@ import { findLargestResiduals, findMostBackFaces, meanBackShare } from './hot-sp
  */
 export function analyzeBake(summary: BakeSummary): Analysis {
   const { solver, converged, iterations, residual, tiles, nonzeros } = summary.solve;
-  const { energy, conservative, triangles, charts, texels, buriedTexels, threads, device, stages } =
-    summary.diagnostics;
+  const { energy, conservative, triangles, charts, texels, buriedTexels } = summary.diagnostics;
   const channels = CHANNELS.map((_, channel) => analyzeChannel(summary, channel));
   const rate = largest(channels.map((channel) => channel.rate));
   const condition = largest(channels.map((channel) => channel.spectrum?.condition ?? null));
@@ -27,11 +26,15 @@ export function analyzeBake(summary: BakeSummary): Analysis {
     energy: { ...energy, imbalance: imbalanceOf(energy), conservative },
     residuals: findLargestResiduals(summary),
     backFaces: { mean: meanBackShare(summary, 0, summary.tiles.count), ...findMostBackFaces(summary) },
-    time: { seconds: stages.reduce((total, stage) => total + stage.seconds, 0), threads, device, stages },
+    time: analyzeTime(summary.diagnostics),
     mix: summary.diagnostics.mix,
     warnings: summary.warnings,
   };
   return { ...findings, advice: advise(findings) };
+}
+
+export function analyzeTime({ threads, device, stages }: Diagnostics): Analysis['time'] {
+  return { seconds: stages.reduce((total, stage) => total + stage.seconds, 0), threads, device, stages };
 }
 
 function analyzeChannel({ solve: { history }, diagnostics }: BakeSummary, channel: number): ChannelAnalysis {

@@ -25,8 +25,7 @@ const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; sc
 const MAX_SENSOR_ROWS = 200;
 
 /** The text of `report.html`: one file, which asks nothing of the network. */
-export function renderReport(summary: BakeSummary, pictures: ReportPictures): string {
-  const analysis = analyzeBake(summary);
+export function renderReport(summary: BakeSummary, pictures: ReportPictures, analysis = analyzeBake(summary)): string {
   const advice = analysis.advice.map(({ message }) => message);
   const hotSpots = hotSpotTables(analysis);
   return html`<!doctype html>
