@@ -63,7 +63,7 @@ export async function computeBake(
   const scouted: (Scouted | undefined)[] = [];
   const cells = await stages.run('gather rays', async () => {
     for (const solved of bounces.tiles)
-      scouted.push(await scoutVirtualLights(kernel, sampled, tiles, solved, sampling.seed));
+      scouted.push(await scoutVirtualLights(kernel, sampled, tiles, { solved, bright: bounces.bright }, sampling.seed));
     const guidance = await guideBy(kernel, sampled, formFactors.hits, layers, { ...bounces, ...settings });
     return traceCells(kernel, sampled, { formFactors, guidance, scouted }, sampling, cache.cells);
   });

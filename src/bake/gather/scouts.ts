@@ -4,6 +4,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import { weightedMean } from '../../model/total.js';
 import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
+import type { BrightTiles } from '../photons/bright-tiles.js';
 import type { PhotonLight } from '../photons/paths.js';
 import type { TileLight } from '../solve/tile-system.js';
 
@@ -41,17 +42,23 @@ export async function scoutVirtualLights(
   kernel: Kernel,
   sampled: SampledScene,
   tiles: Patches,
-  solved: TileLight,
+  { solved, bright }: { solved: TileLight; bright?: BrightTiles },
   seed: number,
 ): Promise<Scouted | undefined> {
   const virtualLights = solved.photons && (await listVirtualLights(kernel, solved.photons));
-  if (!virtualLights?.count) return undefined;
+  if (!virtualLights?.count || !bright) return undefined;
   const scouted = {
     virtualLights,
     lightTree: await buildLightTree(kernel, virtualLights),
     scouts: allocateScouts(kernel.arena, tiles, solved),
   };
-  await jobs.scoutTile(kernel, tiles.count, { ...sampled, ...scouted, patches: tiles, random: { seed: ~seed } });
+  await jobs.scoutTile(kernel, tiles.count, {
+    ...sampled,
+    ...scouted,
+    patches: tiles,
+    bright,
+    random: { seed: ~seed },
+  });
   return scouted;
 }
 

@@ -24,6 +24,7 @@ import { departure } from '../atlas/texel.kernel';
 import { GATHERED_LOSS, LOWEST_RAY, luminanceOf, slopeOf } from '../lights/moments.kernel';
 import { nearShare } from '../matrix/hemisphere.kernel';
 import { beginPatch, lookOutFor, nextOrigin, nextRandom, nextUnit } from '../matrix/origins.kernel';
+import { bright } from '../photons/tables.kernel';
 import { estimateChildren } from './light-tree.kernel';
 import {
   guides,
@@ -137,19 +138,21 @@ function beginReceiver(patch: i32): void {
 /** @job For each tile. */
 export function scoutTile(tile: i32): void {
   beginReceiver(tile);
-  if (!(scouts.irradiance[tile] > 0)) return;
-  const irradiance = scouts.irradiance[tile] + scouts.faintest;
+  // The solution may know nothing of the light that one bright tile casts on another, if that one is dark.
+  if (!(scouts.irradiance[tile] > 0) && bright.nearRadii[tile] === 0) return;
+  let irradiance = scouts.irradiance[tile] + scouts.faintest;
   const width = sqrt(min<f32>(1, patches.gradedWeights[tile] / scouts.whole));
-  const unshadowed = sumLanes(estimateChildren(0, receiver, patches.normals[tile], 3)) / irradiance;
-  const samples = min(SCOUT_SAMPLES, unshadowed / SCOUT_SHARE) * width;
+  const unshadowed = sumLanes(estimateChildren(0, receiver, patches.normals[tile], 3));
+  const samples = min(SCOUT_SAMPLES, unshadowed / irradiance / SCOUT_SHARE) * width;
   samplePatch(tile, samples, 0);
+  irradiance = max(irradiance, sum(total));
   const count = min(seenCount, SIGHTINGS);
   for (let i = 0; i < count; i++)
     scouts.sightings[tile * SIGHTINGS + i] = seen[((2 * i + 1) * seenCount) / (2 * count)];
   scouts.counts[tile] = count;
   scouts.shares[tile] = f32x4(
-    min<f32>(1, sum(total) / irradiance),
-    min<f32>(1, unshadowed),
+    sum(total) / irradiance,
+    min<f32>(1, unshadowed / irradiance),
     irradiance,
     samples * min<f32>(1, variance / (irradiance * irradiance)),
   );

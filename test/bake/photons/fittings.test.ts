@@ -170,3 +170,14 @@ test('a sealed room with next to no light does not lift the budget of virtual li
   expect(rounds).toHaveLength(2);
   for (const samples of rounds) expect(samples).toBeLessThan(3 * EFFORTS.draft.virtualSamples);
 });
+
+test.each([0, 1, 2])('a black face is lit by the bright wall right before it, with seed %d', async (seed) => {
+  const result = await bakeBody(
+    `<material id="glow" color="0" emission="8000"/><room min="0 0 0" max="3.8 2.6 3.5"/>
+     <box id="strip" material="glow" min="0.3 2.57 3.45" max="2.7 2.59 3.47"/>${sensors([['1.5 2.58 3.4705', '0 0 1']])}`,
+    { texelSize: 0.05, seed },
+  );
+  const at = sampler(result, 'strip');
+  for (const x of steps(0.8, 2.2, 5))
+    expect(relativeGap(at([x, 2.58, 3.47], [0, 0, 1]), readings(result)[0])).toBeLessThan(0.1);
+});
