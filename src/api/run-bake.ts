@@ -1,3 +1,4 @@
+import type { Extras } from '../bake/assemble.js';
 import { estimateBake, withTileSize } from '../bake/estimate.js';
 import { computeBake } from '../bake/pipeline.js';
 import { type Progress, Stages } from '../bake/stages.js';
@@ -5,7 +6,7 @@ import type { Device, DeviceKind } from '../compute/device.js';
 import { loadKernel } from '../compute/node/load-kernel.js';
 import { withDevice } from '../compute/node/with-device.js';
 import type { WorkerOptions, Workers } from '../compute/workers.js';
-import type { Bake } from '../model/bake.js';
+import type { Bake, BakeShape } from '../model/bake.js';
 import type { Scene, SizedScene } from '../model/scene.js';
 import { checkSettings } from '../read/input/check-settings.js';
 import { withProbes } from '../read/probes.js';
@@ -23,7 +24,7 @@ export interface BakeOptions extends ReadOptions, WorkerOptions, SaveOptions {
 }
 
 /** Takes a scene to its bake. */
-export type Baker = (scene: SizedScene, stages: Stages, device?: Device) => Promise<Bake>;
+export type Baker = (scene: SizedScene, stages: Stages, device: Device | undefined, extras: Extras) => Promise<Bake>;
 
 /** Up to this size, and this time to read it, a scene bakes sooner on one thread. */
 const TINY = { texels: 60_000, triangles: 8, milliseconds: 50 };
@@ -41,8 +42,8 @@ export async function runBake(
   source: string | Scene,
   options: BakeOptions,
   workers: Workers,
-  baker: Baker = async (scene, stages, device) =>
-    computeBake(Object.assign(await loadKernel(workers), { device }), scene, options, stages),
+  baker: Baker = async (scene, stages, device, extras) =>
+    computeBake(Object.assign(await loadKernel(workers), { device }), scene, extras, stages),
 ): Promise<Bake> {
   const stages = new Stages(options.onProgress);
   const slow = setTimeout(() => workers.startAll(), TINY.milliseconds);
@@ -56,13 +57,21 @@ export async function runBake(
 
   const sized = withTileSize(scene, estimate);
   // The writers load while the workers trace.
+  const loading = folder === undefined ? undefined : import('../store/save-bake.js');
+  let sceneGlb: Promise<Uint8Array> | undefined;
+  const onShape = (shape: BakeShape): void => {
+    sceneGlb = loading && import('../formats/glb/encode.js').then(({ encodeSceneGlb }) => encodeSceneGlb(shape));
+    // A failure is thrown when the file is written.
+    sceneGlb?.catch(() => {});
+  };
   const [bake, store] = await Promise.all([
-    withDevice(options, (device) => baker(sized, stages, device)),
-    folder === undefined ? undefined : import('../store/save-bake.js'),
+    withDevice(options, (device) => baker(sized, stages, device, { ...options, onShape })),
+    loading,
   ]);
   stages.begin('export');
   if (store && triangles > HEAVY_TRIANGLES) await (await import('../compute/node/garbage.js')).releaseKernels(workers);
-  if (store && folder !== undefined) await store.saveBake(bake, folder, { ...options, inputs: scene.files }, workers);
+  if (store && folder !== undefined)
+    await store.saveBake(bake, folder, { ...options, inputs: scene.files, sceneGlb }, workers);
   stages.report(1);
   return bake;
 }

@@ -1,7 +1,6 @@
-import { jobs } from '../compute/boundary.js';
 import type { Kernel } from '../compute/kernel.js';
 import { addTo, sharedArray, sharedCopy, triples } from '../compute/shared.js';
-import type { Bake, LightGroup, Tiles } from '../model/bake.js';
+import type { Bake, BakeShape, LightGroup } from '../model/bake.js';
 import type { EnergyBalance, LinearSystem, StageTime } from '../model/diagnostics.js';
 import { mixEnergy, mixLighting, withMaps } from '../model/mix.js';
 import type { SizedScene } from '../model/scene.js';
@@ -27,34 +26,20 @@ export interface Extras {
   snapshots?: boolean;
   /** Keeps the system that was solved, in `Bake.system`. */
   exportMatrix?: boolean;
+  /** Called while the workers trace the gather, if they do. The calling thread has nothing else to do then. */
+  onShape?: (shape: BakeShape) => void;
 }
 
 /** What the stages made. The layers' texels hold all their light by now. */
 export interface Computed {
   scene: SizedScene;
   layout: Layout;
+  shape: BakeShape;
   layers: LitLayer[];
   survey: LightSurvey;
   formFactors: FormFactors;
   bounces: Bounces;
   cells: Hits;
-}
-
-async function describeTiles(kernel: Kernel, { sampled, tiles }: Layout): Promise<Tiles> {
-  const [centers, u, v] = [0, 1, 2].map(() => kernel.arena.vectors(tiles.count));
-  await jobs.frameTile(kernel, tiles.count, { ...sampled, patches: tiles, frames: { centers, u, v } });
-  const center = sharedCopy(Float64Array, triples(centers));
-  for (let i = 0; i < center.length; i++) center[i] += sampled.triangles.origin[i % 3];
-  return {
-    count: tiles.count,
-    center,
-    normal: triples(tiles.normals),
-    u: triples(u),
-    v: triples(v),
-    area: sharedCopy(Float32Array, tiles.areas),
-    color: triples(tiles.colors),
-    emission: triples(tiles.emissions),
-  };
 }
 
 function describeSystem({ system: { matrix, scale, b } }: Bounces): LinearSystem {
@@ -97,7 +82,7 @@ export async function assembleBake(
   extras: Extras,
   stages: StageTime[],
 ): Promise<Bake> {
-  const { scene, layout, layers, survey, formFactors, bounces, cells } = computed;
+  const { scene, layout, shape, layers, survey, formFactors, bounces, cells } = computed;
   const { sampled, tiles, packing, parts } = layout;
   const { charts } = sampled;
   const means: Float32Array[] = [];
@@ -120,24 +105,10 @@ export async function assembleBake(
   });
   const lighting = withMaps(mixLighting(groups.map((group) => group.lighting)), pages.maps);
   const bake: Bake = {
-    name: scene.name,
-    settings: scene.settings,
-    origin: sampled.triangles.origin,
-    materials: scene.materials,
-    surfaces: scene.surfaces.map(({ id, names, material, lightmap, source }, index) => {
-      const [firstTile, end] = tiles.firstOfSurface.subarray(index, index + 2);
-      const meshes = scene.materials[material].visible === false ? [] : layout.meshes[index];
-      return { id, names, material, lightmap, source, meshes, firstTile, tileCount: end - firstTile };
-    }),
-    dynamic: scene.dynamic,
-    document: scene.document,
+    ...shape,
     atlases: packing.pages.map((page, index) => ({ ...page, tileMap: pages.tiles[index] })),
-    tiles: await describeTiles(kernel, layout),
     lighting,
     groups: groupNames(scene).length > 0 ? groups : [],
-    lights: scene.lights,
-    cameras: scene.cameras,
-    sensors: scene.sensors,
     solve: bounces.solution.outcome,
     diagnostics: {
       energy: mixEnergy(energies),

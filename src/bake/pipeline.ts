@@ -17,6 +17,7 @@ import { estimateFormFactors, type FormFactors } from './matrix/form-factors.js'
 import { surveyLights } from './photons/survey.js';
 import { addProbes } from './probes/add-probes.js';
 import { planGrids } from './probes/grids.js';
+import { describeShape } from './shape.js';
 import { solveBounces } from './solve/bounces.js';
 import type { Stages } from './stages.js';
 
@@ -61,6 +62,8 @@ export async function computeBake(
   const bounces = await stages.run('solve', () => solveBounces(kernel, sampled, formFactors, layers, options));
 
   const scouted: (Scouted | undefined)[] = [];
+  const shape = await describeShape(kernel, scene, layout);
+  kernel.meanwhile = () => extras.onShape?.(shape);
   const cells = await stages.run('gather rays', async () => {
     for (const solved of bounces.tiles)
       scouted.push(await scoutVirtualLights(kernel, sampled, tiles, { solved, bright: bounces.bright }, sampling.seed));
@@ -83,7 +86,7 @@ export async function computeBake(
     }
     return assembleBake(
       kernel,
-      { scene, layout, layers, survey, formFactors, bounces, cells: cells.hits },
+      { scene, layout, shape, layers, survey, formFactors, bounces, cells: cells.hits },
       extras,
       stages.times,
     );

@@ -20,6 +20,8 @@ export class Kernel implements JobRunner {
   readonly workers: Workers;
   /** Called now and then during a long job, with the share of its items that are under way or done. */
   onProgress?: (fraction: number) => void;
+  /** Called once, when the next long job is under way. It must not throw. */
+  meanwhile?: () => void;
   /** Traces hemisphere rays in place of the workers. */
   device?: Device;
   readonly #module: WebAssembly.Module;
@@ -51,6 +53,10 @@ export class Kernel implements JobRunner {
     const report = (): void => this.onProgress?.(Math.min(1, input.cursor[0] / count));
     const timer = long ? setInterval(report, PROGRESS_MILLISECONDS) : undefined;
     const tasks = Array.from({ length: Math.min(count, threads) }, () => this.workers.run(RUN_ITEMS, input));
+    if (long) {
+      this.meanwhile?.();
+      this.meanwhile = undefined;
+    }
     // Even after a failure, no thread may be left at work in memory that is about to be freed.
     await Promise.allSettled(tasks);
     clearInterval(timer);

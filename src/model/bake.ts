@@ -73,6 +73,22 @@ export interface BakedMesh {
   blends?: Blends;
 }
 
+/** All of a bake that is known before any light has bounced. */
+export type BakeShape = Pick<
+  Bake,
+  | 'name'
+  | 'settings'
+  | 'origin'
+  | 'materials'
+  | 'surfaces'
+  | 'dynamic'
+  | 'document'
+  | 'tiles'
+  | 'lights'
+  | 'cameras'
+  | 'sensors'
+>;
+
 export interface Atlas {
   width: number;
   height: number;

@@ -35,12 +35,12 @@ export interface SaveOptions {
 /**
  * Writes a bake's files, in place of any bake in `folder`. If it fails, that one is left whole.
  * It never replaces one of `inputs`, nor a file that Kiln did not write.
- * A bake without an exposure is given the one that its preview chose.
+ * A bake without an exposure is given the one that its preview chose. `sceneGlb` is that file, if it was made earlier.
  */
 export async function saveBake(
   given: Bake,
   folder: string,
-  options: SaveOptions & { inputs?: readonly string[] },
+  options: SaveOptions & { inputs?: readonly string[]; sceneGlb?: Promise<Uint8Array> },
   workers: Workers,
 ): Promise<void> {
   const started = performance.now();
@@ -68,7 +68,7 @@ export async function saveBake(
       Promise.all(given.atlases.map(packAtlas)),
       idle.then(() => analyzeBake(summarize(given))),
       write(FILES.convergence, formatConvergence(given.solve)),
-      idle.then(async () => write(FILES.scene, await encodeSceneGlb(given))),
+      idle.then(async () => write(FILES.scene, await (options.sceneGlb ?? encodeSceneGlb(given)))),
       options.unlit && viewing.then((bake) => saveUnlit(bake, write, workers)),
       options.exportMatrix && saveMatrix(given, write, workers),
     ]);

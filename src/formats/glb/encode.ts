@@ -1,5 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { Bake } from '../../model/bake.js';
+import type { BakeShape } from '../../model/bake.js';
 import { GlbBuilder } from './builder.js';
 import type { FileExtras } from './extras.js';
 import { addMaterial } from './material.js';
@@ -7,7 +7,7 @@ import { addMeshes } from './meshes.js';
 import { addCameras, addLiveLights } from './nodes.js';
 
 /** Writes `scene.glb`: the bake's document with its meshes, their lightmap UVs, its materials, cameras and live lights. */
-export async function encodeSceneGlb(bake: Bake): Promise<Uint8Array> {
+export async function encodeSceneGlb(bake: BakeShape): Promise<Uint8Array> {
   const { origin, document } = bake;
   const { lightNodes = [], hasCameras = false } = document ?? {};
   const glb = new GlbBuilder(bake.name, document?.json as GLTF.IGLTF | undefined, document?.binary);

@@ -1,5 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { Bake, BakedMesh, BakedSurface } from '../../model/bake.js';
+import type { BakedMesh, BakedSurface, BakeShape } from '../../model/bake.js';
 import type { MaterialCopy, Source } from '../../model/document.js';
 import {
   decompose,
@@ -19,7 +19,7 @@ import { type Portion, shareVertices } from './share-vertices.js';
 import { describeVertices, isTriangles, restoreVertices, type Selection } from './source-vertices.js';
 
 /** Hangs a bake's meshes in the tree that `glb` holds, and gives the copies of materials that they use. */
-export function addMeshes(glb: GlbBuilder, bake: Bake): MaterialCopy[] {
+export function addMeshes(glb: GlbBuilder, bake: BakeShape): MaterialCopy[] {
   const writer = new PrimitiveWriter(glb, bake.materials);
   const placer = createPlacer(glb.json, bake);
   const originalOf = createOriginals();

@@ -1,5 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { Bake } from '../../model/bake.js';
+import type { BakeShape } from '../../model/bake.js';
 import {
   boundsOf,
   cross,
@@ -20,7 +20,7 @@ const RADIANS = Math.PI / 180;
 const LEAST_PENUMBRA = 1e-4;
 
 /** Adds a node for each camera. */
-export function addCameras(glb: GlbBuilder, { cameras, origin, surfaces }: Bake): void {
+export function addCameras(glb: GlbBuilder, { cameras, origin, surfaces }: BakeShape): void {
   if (cameras.length === 0) return;
   const { min, max } = boundsOf(surfaces.flatMap(({ meshes }) => meshes.map((mesh) => mesh.positions)));
   const size = length(subtract(max, min));
@@ -34,7 +34,7 @@ export function addCameras(glb: GlbBuilder, { cameras, origin, surfaces }: Bake)
 }
 
 /** Adds each light whose direct part an engine must draw: on its own node, if it had one. glTF has no sky. */
-export function addLiveLights(glb: GlbBuilder, bake: Bake): void {
+export function addLiveLights(glb: GlbBuilder, bake: BakeShape): void {
   const lights = bake.lights.flatMap((light) => (light.direct || light.kind === 'sky' ? [] : [light]));
   if (lights.length === 0) return;
   glb.json.extensions = { ...glb.json.extensions, KHR_lights_punctual: { lights: lights.map(describeLight) } };

@@ -1,5 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
-import type { Bake, BakedMesh } from '../../model/bake.js';
+import type { BakedMesh, BakeShape } from '../../model/bake.js';
 import type { Source } from '../../model/document.js';
 import { chain, decompose, IDENTITY, type Transform, translation } from '../../model/geometry/transform.js';
 import { boundsOf, length, scale, subtract, type Vector } from '../../model/geometry/vector.js';
@@ -34,7 +34,7 @@ export interface Placer {
   place(source: Source | undefined, meshes: Placed[]): Transform | undefined;
 }
 
-export function createPlacer(json: GLTF.IGLTF, bake: Bake): Placer {
+export function createPlacer(json: GLTF.IGLTF, bake: BakeShape): Placer {
   const frames = placeFromOrigin(json, bake.origin);
   const top = translation(scale(bake.origin, -1));
   const outerOf = (node: number | undefined): Transform | undefined => (node === undefined ? top : frames[node]);
