@@ -32,6 +32,12 @@ test('lightmap.json and the atlas have the same bytes for any number of threads,
   expect(one === (await bytes({ threads: 1, seed: 1 }))).toBe(false);
 });
 
+test('the scene.glb that is made during a bake is that of the finished one', async () => {
+  const [during, after] = [newFolder(), newFolder()];
+  await writeBake(await bake(DAYLIGHT, { texelSize: 0.1, quality: 'draft', out: during }), after);
+  expect(readFileSync(join(during, 'scene.glb')).equals(readFileSync(join(after, 'scene.glb')))).toBe(true);
+});
+
 test('progress runs from 0 to 1 through the stages, and never back', async () => {
   const reports = [];
   await bake(await readScene(DAYLIGHT), {

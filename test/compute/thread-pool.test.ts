@@ -17,3 +17,14 @@ test('a task that stays warm waits for its thread, but several at once spread ov
     expect(new Set(await Promise.all([1, 2, 3].map(() => workers.run(warm)))).size).toBe(3);
   });
 });
+
+test('a task that fills in gives way to later ones, and each kind keeps its order', async () => {
+  await withWorkers({ threads: 1 }, async (workers) => {
+    const done = [];
+    const filler = { ...plain, fillsIn: true };
+    await Promise.all(
+      [filler, filler, plain, filler, plain].map((task, i) => workers.run(task).then(() => done.push(i))),
+    );
+    expect(done).toEqual([0, 2, 4, 1, 3]);
+  });
+});

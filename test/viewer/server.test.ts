@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { InputError, OptionError } from '../../dist/model/errors.js';
+import { followFolder } from '../../dist/viewer/folder-state.js';
 import { startViewer } from '../../dist/viewer/server.js';
 import { fixtureBake } from '../support/bake-fixture.ts';
 import { useStore } from '../support/stored-bakes.ts';
@@ -74,6 +75,18 @@ test('says what is wrong with a folder or a port', async () => {
   await expect(startViewer(root)).rejects.toThrow(InputError);
   await expect(startViewer(folder, { port: 70_000 })).rejects.toThrow(OptionError);
   await expect(startViewer(folder, { port: Number(new URL(viewer.url).port) })).rejects.toThrow(/in use/);
+});
+
+test('a damaged map changes the version, and is named; a changed preview does not', async () => {
+  const occlusion = bake.atlases.map(({ width, height }) => new Uint8Array(width * height).fill(200));
+  const own = await save({ ...bake, lighting: { ...bake.lighting, maps: { occlusion } } });
+  const state = followFolder(own);
+  const { version } = await state();
+  await writeFile(join(own, 'preview.png'), 'another');
+  expect((await state()).version).toBe(version);
+  await writeFile(join(own, 'occlusion-0.png'), 'another');
+  expect((await state()).version).not.toBe(version);
+  expect((await state()).problem).toMatch(/occlusion-0\.png/);
 });
 
 test('closes while a page holds a connection', async () => {

@@ -4,6 +4,7 @@
 // Aiming warps the disc onto itself. The maps are smooth, and the larger is conformal, so the rays stay even.
 
 import { reserve } from '../../compute/arrays.kernel';
+import { WAVE } from '../../compute/rays/steps.kernel';
 import {
   add,
   addScaled,
@@ -29,7 +30,7 @@ const COSINE_STEP: f32 = 2.0 / 15;
 /** The golden angle, where 2³² is a whole turn. */
 const GOLDEN_TURN = 0x61c88647;
 /** Directions are made this many at a time, four to a vector. */
-const BATCH = 128;
+const BATCH = WAVE;
 
 let count: i32 = 0;
 /** Every so many points lie side by side, along an arm. Rays go arm by arm, so that each two in a row are neighbours. */

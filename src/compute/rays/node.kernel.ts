@@ -19,10 +19,10 @@ export const HIGH_SIDES: i32 = LOW_SIDES + 0x010101 * NODE_HIGH;
 export const NODE_CHILDREN: i32 = 192;
 export const NODE_SLABS: i32 = 224;
 
-/** The most that an outlook has. */
+/** The most that an outlook has. @shared */
 export const SHELLS: i32 = 6;
 /** After the tree's nodes, each thread has one for its focus, one for its outlook, and one for each shell of that. @shared */
-export const OWN_NODES: i32 = 8;
+export const OWN_NODES: i32 = 2 + SHELLS;
 
 /** @shared */
 export const SLAB_BYTES: i32 = 160;

@@ -4,17 +4,15 @@ import { seedOf } from '../sampling.kernel';
 import { wOf, yOf } from '../vector.kernel';
 import { hitDistance, hitFace } from './hit.kernel';
 import { faceOf, hitOf } from './intersect.kernel';
+import { WAVE } from './steps.kernel';
 import { rays } from './tables.kernel';
 import { nearestHit, transmittance } from './traverse.kernel';
 import { hasStrayed, putRay, traceWave, waveHit } from './wave.kernel';
 
-/** Rays in one item of these jobs: a wave at most. @shared */
-export const RAY_BATCH = 128;
-
-/** @job For each batch: the nearest face (twice the triangle, plus 1 for its back; or -1) and its distance. */
-export function castRays(batch: i32): void {
-  const first = batch * RAY_BATCH;
-  const end = min(rays.count, first + RAY_BATCH);
+/** @job For each wave of rays: the nearest face (twice the triangle, plus 1 for its back; or -1) and its distance. */
+export function castRays(wave: i32): void {
+  const first = wave * WAVE;
+  const end = min(rays.count, first + WAVE);
   for (let i = first; i < end; i++)
     putRay(i - first, rays.origins[i], rays.directions[i], wOf(rays.directions[i]), seedOf(i) | 1);
   traceWave(end - first);
@@ -30,9 +28,9 @@ export function castRays(batch: i32): void {
   }
 }
 
-/** @job For each batch: the share of light that gets along each ray. */
-export function castShadowRays(batch: i32): void {
-  for (let i = batch * RAY_BATCH; i < min(rays.count, (batch + 1) * RAY_BATCH); i++) {
+/** @job For each wave of rays: the share of light that gets along each ray. */
+export function castShadowRays(wave: i32): void {
+  for (let i = wave * WAVE; i < min(rays.count, (wave + 1) * WAVE); i++) {
     rays.results[i] = transmittance(rays.origins[i], rays.directions[i], wOf(rays.directions[i]));
   }
 }

@@ -1,5 +1,5 @@
 import type { Arena } from '../arena.js';
-import { type Data, jobs, RAY_BATCH } from '../boundary.js';
+import { type Data, jobs, WAVE } from '../boundary.js';
 import type { Kernel } from '../kernel.js';
 import type { World } from './bvh.js';
 
@@ -16,5 +16,5 @@ export function allocateRays(arena: Arena, count: number): Rays {
 }
 
 export function cast(kernel: Kernel, world: World, job: 'castRays' | 'castShadowRays', rays: Rays): Promise<void> {
-  return jobs[job](kernel, Math.ceil(rays.count / RAY_BATCH), { ...world, rays, random: { seed: 0 } });
+  return jobs[job](kernel, Math.ceil(rays.count / WAVE), { ...world, rays, random: { seed: 0 } });
 }

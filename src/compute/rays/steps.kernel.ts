@@ -20,7 +20,7 @@ import {
 } from './node.kernel';
 import { bvh } from './tables.kernel';
 
-/** The most rays that may be under way at once: a power of two. */
+/** The most rays that may be under way at once: a power of two. @shared */
 export const WAVE = 128;
 export const FRAME_BYTES = 64;
 /** The key of a child that the ray misses, or has been to. */
