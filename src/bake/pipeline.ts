@@ -68,7 +68,13 @@ export async function computeBake(
     for (const solved of bounces.tiles)
       scouted.push(await scoutVirtualLights(kernel, sampled, tiles, { solved, bright: bounces.bright }, sampling.seed));
     const guidance = await guideBy(kernel, sampled, formFactors.hits, layers, { ...bounces, ...settings });
-    return traceCells(kernel, sampled, { formFactors, guidance, scouted }, sampling, cache.cells);
+    return traceCells(
+      kernel,
+      sampled,
+      { formFactors, guidance, scouted, openings: bounces.openings },
+      sampling,
+      cache.cells,
+    );
   });
   cache.cells = cells;
 

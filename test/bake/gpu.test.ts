@@ -1,8 +1,9 @@
 // Bakes on the GPU, against closed forms and against the CPU. They share one device, so that each shader compiles once.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { runBake } from '../../dist/api/run-bake.js';
-import { allocateHits, readHits, shoot } from '../../dist/bake/matrix/hemisphere.js';
+import { allocateHits, allocateViews, readHits, shoot } from '../../dist/bake/matrix/hemisphere.js';
 import { computeBake } from '../../dist/bake/pipeline.js';
+import { VIEWS } from '../../dist/compute/boundary.js';
 import { Gpu } from '../../dist/compute/gpu/gpu.js';
 import { openGpu, requestDevice } from '../../dist/compute/node/open-gpu.js';
 import { ThreadPool } from '../../dist/compute/node/thread-pool.js';
@@ -97,7 +98,7 @@ describeOnGpu('bakes on the GPU', () => {
     const { sampled } = cache.layout;
     const { patches, targets } = cache.cells.hits;
     const random = seededRandom(1);
-    const aim = {
+    const shooting = {
       signed: 1,
       leans: kernel.arena.copy(
         Float32Array,
@@ -108,6 +109,11 @@ describeOnGpu('bakes on the GPU', () => {
         Array.from({ length: targets }, (_, i) => (i < patches.count && i % 3 === 0 ? 1 : 0)),
       ),
     };
+    // Every other patch aims at a box over the yard, too.
+    const boxes = kernel.arena.copy(Float32Array, [0, 2, 0, 1, 2, 0, 0, 0.5, 0, 10, 0, 0.1, 0, 0, 4, 0.25]);
+    const views = allocateViews(kernel.arena, patches.count);
+    for (let at = 0; at < views.shares.length; at += 2 * VIEWS) views.shares[at] = 0.25;
+    const aim = { shooting, openings: { count: 1, boxes }, views };
     const isEven = (patch) => {
       const weights = [...patches.members.subarray(patches.first[patch], patches.first[patch + 1])].map(
         (texel) => sampled.texels.weights[texel],

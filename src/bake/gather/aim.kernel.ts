@@ -1,10 +1,18 @@
 // Where a cell's rays are worth most. The form factors of the tiles around it list what it can see and how bright
 // that is, so a sunlit floor or a window draws more rays than its size would.
 
+import { Floats, Ints } from '../../compute/arrays.kernel';
 import { addScaled, length, scale, splat, sub, xOf } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
+import { offerView, VIEWS } from '../matrix/openings.kernel';
 import { hits, rows, sky } from '../matrix/tables.kernel';
-import { aim, guidance } from './tables.kernel';
+import { aim, guidance, guide, neighbours } from './tables.kernel';
+
+/** The tiles' `views`. */
+declare namespace tileViews {
+  const openings: Ints;
+  const shares: Floats;
+}
 
 /** Any direction is taken to vary by this share of the mean light. What is brighter than that adds to it. */
 const ORDINARY: f32 = 0.5;
@@ -37,4 +45,13 @@ export function leanTile(tile: i32): void {
     total += share;
   }
   aim.leans[tile] = scale(addScaled(lean, patches.normals[tile], -MEAN_COSINE * total), 1 / (total + ordinary + 1e-30));
+}
+
+/** @job For each cell: takes the views of its own tile, and of its neighbours'. */
+export function inheritViews(cell: i32): void {
+  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++) {
+    const tile = guide.ofTexel[patches.anchors[neighbours.cells[at]]];
+    for (let view = VIEWS * tile; tile >= 0 && view < VIEWS * (tile + 1); view++)
+      offerView(cell, tileViews.openings[view], tileViews.shares[view]);
+  }
 }

@@ -5,7 +5,16 @@ import { averageTiles, collectPatches, takeFromTiles } from '../atlas/patches.js
 import type { SampledScene } from '../atlas/texels.js';
 import { binDirections } from '../lights/sky.js';
 import type { FormFactors } from '../matrix/form-factors.js';
-import { type Aim, allocateHits, collectUntinted, type Hits, shoot } from '../matrix/hemisphere.js';
+import {
+  type Aim,
+  allocateHits,
+  allocateViews,
+  collectUntinted,
+  type Hits,
+  noOpenings,
+  shoot,
+} from '../matrix/hemisphere.js';
+import type { Openings } from '../openings/openings.js';
 import { Smoother } from './denoise.js';
 import { type Guidance, stillServes } from './guidance.js';
 import { findNeighbours, type Neighbourhood } from './neighbours.js';
@@ -48,11 +57,24 @@ async function leanTiles(
   return aim.leans;
 }
 
+/** A cell aims at the openings that the tiles around it see. */
+async function inheritViews(
+  kernel: Kernel,
+  neighbourhood: Neighbourhood,
+  { openings, views: tileViews, hits }: Openings,
+): Promise<Pick<Aim, 'openings' | 'views'>> {
+  const { count } = neighbourhood.patches;
+  const views = allocateViews(kernel.arena, count);
+  await jobs.inheritViews(kernel, count, { ...neighbourhood, guide: hits.patches, tileViews, views });
+  return { openings, views };
+}
+
 /** What is known of the light when cells are cut. */
 interface Solved {
   formFactors: FormFactors;
   guidance: Guidance;
   scouted: readonly (Scouted | undefined)[];
+  openings?: Openings;
 }
 
 /** Cells with their rays traced: those of an earlier bake, if they still serve. */
@@ -74,11 +96,11 @@ export async function traceCells(
 async function planCells(
   kernel: Kernel,
   sampled: SampledScene,
-  { formFactors, guidance, scouted }: Solved,
+  { formFactors, guidance, scouted, openings }: Solved,
   { effort, seed }: Sampling,
 ): Promise<Cells> {
   const { arena } = kernel;
-  const tiles = formFactors.hits;
+  const tiles = openings?.hits ?? formFactors.hits;
   const survey = await surveyTiles(kernel, tiles, guidance);
   const plan = {
     unevenness: arena.vectors(2 * tiles.targets),
@@ -97,7 +119,7 @@ async function planCells(
     plan,
     guidance,
     bright: guidance,
-    keyLights: await chooseKeyLights(kernel, tiles.patches, scouted),
+    keyLights: await chooseKeyLights(kernel, tiles.patches, scouted, openings),
     random: { seed: seed + 1 },
   });
   const patches = await collectPatches(kernel, sampled, sampled.blocks, plan.labels);
@@ -116,5 +138,6 @@ async function planCells(
   });
   const leans = arena.vectors(patches.count);
   await arena.scope(async () => leans.set(await atCells(await leanTiles(kernel, formFactors, guidance, survey))));
-  return { hits, aim: { leans, signed: 1, radii }, neighbourhood, cutFor: guidance };
+  const toward = openings ? await inheritViews(kernel, neighbourhood, openings) : noOpenings(arena);
+  return { hits, aim: { shooting: { leans, signed: 1, radii }, ...toward }, neighbourhood, cutFor: guidance };
 }

@@ -5,6 +5,8 @@ import { hash } from '../../compute/sampling.kernel';
 import { largest, scale, splat, sub, upper, vector, withW, wOf, xOf } from '../../compute/vector.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { Block, columnOf, isLit, rowOf, texelAt } from '../atlas/texel.kernel';
+import { VIEWS } from '../matrix/openings.kernel';
+import { openings, views } from '../matrix/tables.kernel';
 import { virtualLights } from './light-tree.kernel';
 import { SIGHTINGS, scouts } from './virtual-lights.kernel';
 
@@ -42,6 +44,17 @@ export function chooseKeyLights(tile: i32): void {
     const light = scouts.sightings[SIGHTINGS * tile + ((2 * i + 1) * scouts.counts[tile]) / (2 * KEY_LIGHTS)];
     keyLights.points[KEY_LIGHTS * tile + i] = withW(virtualLights.points[light], share);
   }
+}
+
+/** @job For each tile: takes points of its best opening, if that gives more of its light. */
+export function chooseKeyOpening(tile: i32): void {
+  const share = views.shares[VIEWS * tile];
+  if (!(share > keyShareOf(tile))) return;
+  for (let i = 0; i < KEY_LIGHTS; i++)
+    keyLights.points[KEY_LIGHTS * tile + i] = withW(
+      openings.points[KEY_LIGHTS * views.openings[VIEWS * tile] + i],
+      share,
+    );
 }
 
 /**

@@ -4,6 +4,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import { weightedMean } from '../../model/total.js';
 import { type Patches, wholeArea } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
+import type { Openings } from '../openings/openings.js';
 import type { BrightTiles } from '../photons/bright-tiles.js';
 import type { PhotonLight } from '../photons/paths.js';
 import type { TileLight } from '../solve/tile-system.js';
@@ -62,13 +63,15 @@ export async function scoutVirtualLights(
   return scouted;
 }
 
-/** A few of each tile's sightings, from the layer in which they give most of its light. */
+/** A few of each tile's sightings, from the layer in which they give most of its light; or else of an opening. */
 export async function chooseKeyLights(
   kernel: Kernel,
   { count }: Patches,
   layers: readonly (Scouted | undefined)[],
+  openings?: Openings,
 ): Promise<Data['keyLights']> {
   const keyLights = { points: kernel.arena.vectors(KEY_LIGHTS * count) };
   for (const scouted of layers) if (scouted) await jobs.chooseKeyLights(kernel, count, { ...scouted, keyLights });
+  if (openings) await jobs.chooseKeyOpening(kernel, count, { ...openings, keyLights });
   return keyLights;
 }

@@ -3,7 +3,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
-import { allocateHits, allocateRowIndex, type Hits, readHits, shoot } from './hemisphere.js';
+import { allocateHits, allocateRowIndex, evenAim, type Hits, readHits, shoot } from './hemisphere.js';
 import { countTileRays } from './ray-counts.js';
 import { countEntries, type SparseMatrix } from './sparse-rows.js';
 
@@ -33,8 +33,7 @@ export async function estimateFormFactors(
   const { arena } = kernel;
   const { count } = tiles.patches;
   const shot = allocateHits(arena, sampled, tiles, await countTileRays(kernel, sampled, tiles.patches, layers, effort));
-  const even = { leans: arena.vectors(count), signed: 0, radii: arena.array(Float32Array, shot.targets) };
-  await shoot(kernel, sampled, shot, even, seed);
+  await shoot(kernel, sampled, shot, evenAim(arena, shot), seed);
   const hits = await readHits(shot);
 
   const entries = countEntries(hits.rows);

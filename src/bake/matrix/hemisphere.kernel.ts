@@ -12,6 +12,7 @@ import { WAVE } from '../../compute/rays/steps.kernel';
 import { hasTrait, MIRRORS, REFRACTS } from '../../compute/rays/surface.kernel';
 import { materials } from '../../compute/rays/tables.kernel';
 import { hasStrayed, putRay, setWaveHit, traceWave, waveHit } from '../../compute/rays/wave.kernel';
+import { seedOf } from '../../compute/sampling.kernel';
 import {
   add,
   allX,
@@ -33,6 +34,7 @@ import {
 import { isWhole, locate, nearestTexel } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
+import { balanceOf, spiralRays, towardOpening } from './openings.kernel';
 import { beginPatch, heaviestOf, lookOutFor, nextOrigin, nextRandom } from './origins.kernel';
 import { addToRow } from './sparse-rows.kernel';
 import { beginSpiral, nextOnSpiral } from './spiral.kernel';
@@ -115,16 +117,35 @@ function drawOrigins(count: i32): void {
   }
 }
 
+/** @inline */
+function withSign(weight: f32, ray: i32): f32 {
+  return reinterpret<f32>(reinterpret<i32>(weight) ^ ((shooting.signed & (chances[ray & ~1] ^ ray)) << 31));
+}
+
 /** Gives the sum of their weights. */
 function drawDirections(count: i32): f64 {
   let total: f64 = 0;
   for (let ray = 0; ray < count; ray++) {
     if (v128.any_true(v128.xor(texels.normals[starts[ray]], normal))) turnFrame(texels.normals[starts[ray]]);
     const local = nextOnSpiral();
-    const negative = shooting.signed & (chances[ray & ~1] ^ ray);
     directions[ray] = add(add(mul(tangent, allX(local)), mul(bitangent, allY(local))), mul(normal, allZ(local)));
-    weights[ray] = reinterpret<f32>(reinterpret<i32>(wOf(local)) ^ (negative << 31));
+    weights[ray] = withSign(wOf(local), ray);
     total += wOf(local);
+  }
+  return total;
+}
+
+/** Turns those past the end of the spiral toward openings, weighs them all for that, and gives the new sum. */
+function aimAtOpenings(patch: i32, rays: i32, first: i32, count: i32): f64 {
+  const onSpiral = spiralRays(patch, rays) - first;
+  let total: f64 = 0;
+  for (let ray = 0; ray < count; ray++) {
+    if (ray >= onSpiral) {
+      directions[ray] = towardOpening(patch, rays, starts[ray], ray - onSpiral, seedOf(patch));
+      weights[ray] = withSign(1, ray);
+    }
+    weights[ray] *= balanceOf(patch, rays, starts[ray], directions[ray]);
+    total += abs(weights[ray]);
   }
   return total;
 }
@@ -177,25 +198,58 @@ function recordRays(count: i32, start: i32, end: i32): i32 {
   return end;
 }
 
-/** @job For each patch: fills its row, with as many rays as it has room for. */
-export function shootPatch(patch: i32): void {
-  const start = rows.starts[patch];
-  const rays = rows.starts[patch + 1] - start;
+/** Gives the number of its rays. */
+function beginRays(patch: i32): i32 {
+  const rays = rows.starts[patch + 1] - rows.starts[patch];
   normal = patches.normals[patch];
   tangent = tangentOf(normal);
   bitangent = cross(normal, tangent);
   beginPatch(patch);
   lookOutFor(rays);
-  beginSpiral(rays, leanOf(patch, normal, tangent));
+  beginSpiral(spiralRays(patch, rays), leanOf(patch, normal, tangent));
+  return rays;
+}
+
+/** Traces a patch's rays from `first` on, and gives the sum of their weights. */
+function shootWave(patch: i32, rays: i32, first: i32, count: i32): f64 {
+  drawOrigins(count);
+  let total = drawDirections(count);
+  if (spiralRays(patch, rays) < rays) total = aimAtOpenings(patch, rays, first, count);
+  putRays(count);
+  traceWave(count);
+  if (materials.optics | materials.porous) followOptics(count);
+  return total;
+}
+
+/** That of the ray that `replayToSky` found. */
+export let escapeDirection: v128 = splat(0);
+
+/** Shoots a patch's rays again, and gives the texel of the first that goes straight to the sky, or -1. */
+export function replayToSky(patch: i32): i32 {
+  const rays = beginRays(patch);
+  let texel = -1;
+  for (let first = 0; first < rays && texel < 0; first += WAVE) {
+    const count = min(rays - first, WAVE);
+    shootWave(patch, rays, first, count);
+    for (let ray = 0; ray < count && texel < 0; ray++) {
+      escapeDirection = directions[ray];
+      if (faceOf(waveHit(ray)) < 0 && send(starts[ray], escapeDirection, Infinity, chances[ray]) < 0)
+        texel = starts[ray];
+    }
+  }
+  dropOutlook();
+  return texel;
+}
+
+/** @job For each patch: fills its row, with as many rays as it has room for. */
+export function shootPatch(patch: i32): void {
+  const start = rows.starts[patch];
+  const rays = beginRays(patch);
   let end = start;
   let total: f64 = 0;
-  for (let left = rays; left > 0; left -= WAVE) {
-    const count = min(left, WAVE);
-    drawOrigins(count);
-    total += drawDirections(count);
-    putRays(count);
-    traceWave(count);
-    if (materials.optics | materials.porous) followOptics(count);
+  for (let first = 0; first < rays; first += WAVE) {
+    const count = min(rays - first, WAVE);
+    total += shootWave(patch, rays, first, count);
     findTargets(count);
     end = recordRays(count, start, end);
   }

@@ -1,5 +1,5 @@
 import type { Arena } from '../../compute/arena.js';
-import { type Data, jobs, TINTS } from '../../compute/boundary.js';
+import { type Data, jobs, TINTS, VIEWS } from '../../compute/boundary.js';
 import type { Traced } from '../../compute/device.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { sumUp } from '../atlas/groups.js';
@@ -24,7 +24,21 @@ export interface Hits {
 }
 
 /** How some patches shoot. */
-export type Aim = Omit<Data['shooting'], 'heaviest'>;
+export type Aim = Pick<Data, 'openings' | 'views'> & { shooting: Omit<Data['shooting'], 'heaviest'> };
+
+export function allocateViews(arena: Arena, patches: number): Data['views'] {
+  return { openings: arena.array(Int32Array, VIEWS * patches), shares: arena.array(Float32Array, VIEWS * patches) };
+}
+
+export function noOpenings(arena: Arena): Pick<Aim, 'openings' | 'views'> {
+  return { openings: { count: 0, boxes: arena.vectors(0), points: arena.vectors(0) }, views: allocateViews(arena, 0) };
+}
+
+/** Every ray then counts as 1. */
+export function evenAim(arena: Arena, { patches, targets }: Hits): Aim {
+  const shooting = { leans: arena.vectors(patches.count), signed: 0, radii: arena.array(Float32Array, targets) };
+  return { shooting, ...noOpenings(arena) };
+}
 
 /** Room for each patch's number of `rays`. */
 export function allocateHits(
@@ -64,13 +78,13 @@ export function allocateRowIndex({ arena, workers }: Kernel, targets: number): D
 export async function shoot(kernel: Kernel, sampled: SampledScene, hits: Hits, aim: Aim, seed: number): Promise<void> {
   const { arena, device, onProgress } = kernel;
   const { count } = hits.patches;
-  const data = { ...sampled, ...hits, shooting: aim, random: { seed } };
+  const data = { ...sampled, ...hits, ...aim, random: { seed } };
   if (!device) {
     const run = (): Promise<void> =>
       jobs.shootPatch(kernel, count, { ...data, rowIndex: allocateRowIndex(kernel, hits.targets) }, { long: true });
     return arena.scope(run);
   }
-  const shooting = { ...aim, heaviest: arena.array(Float32Array, count) };
+  const shooting = { ...aim.shooting, heaviest: arena.array(Float32Array, count) };
   await jobs.findHeaviest(kernel, count, { ...data, shooting });
   const byRay = ['rows.columns', 'rows.values', ...(hits.rows.tinted ? ['rows.tints'] : [])];
   hits.traced = device.trace('hemisphere', { ...data, shooting }, { starts: hits.rows.starts, byRay, onProgress });

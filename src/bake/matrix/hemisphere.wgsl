@@ -30,7 +30,8 @@ fn trace(item: i32, ray: i32) -> vec4u {
   origins_seedRandom(item);
   let turn = origins_nextRandom() + u32(ray + 1) * GOLDEN;
   let offset = origins_nextUnit();
-  let point = pointOf(ray, raysOf(item));
+  let onSpiral = openings_spiralRays(item, raysOf(item));
+  let point = pointOf(min(ray, onSpiral - 1), onSpiral);
   let angle = vector_PI / 2147483648 * f32(bitcast<i32>(origins_nextRandom()) + point * spiral_GOLDEN_TURN);
   origins_random += u32(ray & ~1) * GOLDEN;
   let pair = vec2u(origins_nextRandom(), origins_nextRandom());
@@ -42,11 +43,16 @@ fn trace(item: i32, ray: i32) -> vec4u {
   let mean = patches_normals(item);
   let even = vector_tangentOf(mean);
   spiral_aimSpiral(hemisphere_leanOf(item, mean, even));
-  spiral_liftPoints(vec4f((f32(point) + offset) / f32(raysOf(item))), vec4f(angle));
-  let local = vec4f(spiral_liftedX.x, spiral_liftedY.x, spiral_liftedZ.x, spiral_liftedWeights.x);
+  spiral_liftPoints(vec4f((f32(point) + offset) / f32(onSpiral)), vec4f(angle));
+  var local = vec4f(spiral_liftedX.x, spiral_liftedY.x, spiral_liftedZ.x, spiral_liftedWeights.x);
   let normal = texels_normals(texel);
   let tangent = vector_carryTangent(even, normal).xyz;
-  let direction = vec4f(mat3x3f(tangent, cross(normal.xyz, tangent), normal.xyz) * local.xyz, 0);
+  var direction = vec4f(mat3x3f(tangent, cross(normal.xyz, tangent), normal.xyz) * local.xyz, 0);
+  if ray >= onSpiral {
+    direction = openings_towardOpening(item, raysOf(item), texel, ray - onSpiral, sampling_seedOf(item));
+    local.w = 1;
+  }
+  if onSpiral < raysOf(item) { local.w *= openings_balanceOf(item, raysOf(item), texel, direction); }
 
   let met = hemisphere_send(texel, direction, 1e15, bits);
   var tint = 0;

@@ -60,3 +60,18 @@ export declare namespace shooting {
   /** For each target: 0, or the distance at which rays stop counting it, because virtual lights stand for it there. */
   const radii: Floats;
 }
+
+/** Boxes around the small openings that the sky comes through. */
+export declare namespace openings {
+  const count: i32;
+  /** Four each: the centre, with the open area; then each axis over half its length, with that half. */
+  const boxes: Vectors;
+  /** `KEY_LIGHTS` each, which lie in the open. */
+  const points: Vectors;
+}
+
+/** `VIEWS` for each patch, unless there is no opening: those that it aims at, and the share of its light that each gives. */
+export declare namespace views {
+  const openings: Ints;
+  const shares: Floats;
+}

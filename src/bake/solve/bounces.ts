@@ -11,6 +11,8 @@ import type { SampledScene } from '../atlas/texels.js';
 import { addTransmitted, hasSheets } from '../atlas/twins.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import type { FormFactors } from '../matrix/form-factors.js';
+import type { Hits } from '../matrix/hemisphere.js';
+import { findOpenings, type Openings } from '../openings/openings.js';
 import { type Brightness, type BrightTiles, blacken, findBrightTiles } from '../photons/bright-tiles.js';
 import type { FirstHits } from '../photons/first-hits.js';
 import { findMissedLight } from '../photons/missed-light.js';
@@ -37,6 +39,7 @@ export interface Bounces {
   /** For each layer. */
   tiles: TileLight[];
   bright?: BrightTiles;
+  openings?: Openings;
   /** For all the light together. */
   system: System;
   solution: Solution;
@@ -156,7 +159,7 @@ async function settle(
 }
 
 /**
- * Solves for every bounce. A first solution shows which tiles are bright. If any is, photons take over its light, and
+ * Solves for every bounce. A first solution shows which openings matter, and then which tiles are bright. If any is, photons take over its light, and
  * the other tiles are solved again with what those deliver.
  */
 export async function solveBounces(
@@ -170,11 +173,27 @@ export async function solveBounces(
   const { settings, seams, seed } = options;
   const paths = options.effort.paths * Math.min(1, FULL_LAYERS / layers.length);
   const firsts: FirstLight[] = [];
-  for (const layer of layers) firsts.push(await findFirstLight(kernel, sampled, hits, layer));
-  const incoming: Incoming[] = firsts.map((first) => ({ first }));
+  const incoming: Incoming[] = [];
+  const findFirsts = async (by: Hits): Promise<void> => {
+    for (const [index, layer] of layers.entries()) {
+      firsts[index] = await findFirstLight(kernel, sampled, by, layer);
+      incoming[index] = { first: firsts[index] };
+    }
+  };
+  await findFirsts(hits);
   let tileSystem = await createTileSystem(kernel, formFactors, settings.indirect);
   const quickly = { ...options, settings: { ...settings, solver: 'cg' as const } };
   let bounces = await solveLayers(tileSystem, incoming, quickly);
+  const solved = bounces.tiles.map(({ irradiance, first }, i) => ({
+    ...layers[i],
+    irradiance,
+    gathered: first.gathered,
+  }));
+  const openings = await findOpenings(kernel, sampled, hits, solved, seed);
+  if (openings) {
+    await findFirsts(openings.hits);
+    bounces = await solveLayers(tileSystem, incoming, quickly);
+  }
   const settleLayer = async (index: number, paths?: Paths): Promise<void> => {
     const layer = { first: firsts[index], paths, light: bounces.tiles[index] };
     incoming[index] = await settle(sampled, formFactors, tileSystem, layer, settings);
@@ -198,5 +217,5 @@ export async function solveBounces(
     }
   }
   if (bright || settings.solver !== 'cg') bounces = await solveLayers(tileSystem, incoming, options);
-  return { ...bounces, bright, probe: await kernel.arena.scope(() => probeSystem(bounces.system)) };
+  return { ...bounces, bright, openings, probe: await kernel.arena.scope(() => probeSystem(bounces.system)) };
 }
