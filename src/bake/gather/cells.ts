@@ -13,6 +13,7 @@ import {
   type Hits,
   noOpenings,
   shoot,
+  type Toward,
 } from '../matrix/hemisphere.js';
 import type { Openings } from '../openings/openings.js';
 import { Smoother } from './denoise.js';
@@ -62,7 +63,7 @@ async function inheritViews(
   kernel: Kernel,
   neighbourhood: Neighbourhood,
   { openings, views: tileViews, hits }: Openings,
-): Promise<Pick<Aim, 'openings' | 'views'>> {
+): Promise<Toward> {
   const { count } = neighbourhood.patches;
   const views = allocateViews(kernel.arena, count);
   await jobs.inheritViews(kernel, count, { ...neighbourhood, guide: hits.patches, tileViews, views });

@@ -23,14 +23,17 @@ export interface Hits {
   traced?: Promise<Traced>;
 }
 
+/** Where some patches send the rays that leave their spirals. */
+export type Toward = Pick<Data, 'openings' | 'views'>;
+
 /** How some patches shoot. */
-export type Aim = Pick<Data, 'openings' | 'views'> & { shooting: Omit<Data['shooting'], 'heaviest'> };
+export type Aim = Toward & { shooting: Omit<Data['shooting'], 'heaviest'> };
 
 export function allocateViews(arena: Arena, patches: number): Data['views'] {
   return { openings: arena.array(Int32Array, VIEWS * patches), shares: arena.array(Float32Array, VIEWS * patches) };
 }
 
-export function noOpenings(arena: Arena): Pick<Aim, 'openings' | 'views'> {
+export function noOpenings(arena: Arena): Toward {
   return { openings: { count: 0, boxes: arena.vectors(0), points: arena.vectors(0) }, views: allocateViews(arena, 0) };
 }
 

@@ -33,8 +33,8 @@ export interface Opening {
 
 /** In radians, as their tiles see them: pinches this near each other are of one opening. */
 const LINK = 0.12;
-/** Fewer pinches than this are mostly rays that graze two things by chance. */
-const LEAST_PINCHES = 4;
+/** Fewer pinches than this tell no shape, and may be of rays that graze two things by chance. */
+const LEAST_PINCHES = 6;
 /** A pinch is a stray if it lies this many times further from the middle than three quarters of them do. */
 const STRAY = 2.5;
 /** Half a box is larger than its pinches by this share, by this many of their spacings, and by this share of its opening's side. */
@@ -44,13 +44,18 @@ function rankOf(values: number[], share: number): number {
   return Float64Array.from(values).sort()[Math.floor(share * values.length)];
 }
 
-function groupPinches(pinches: Pinch[]): Pinch[][] {
-  const reach =
+function reachOf(pinches: Pinch[]): number {
+  return (
     LINK *
     rankOf(
       pinches.map(({ distance }) => distance),
       0.5,
-    );
+    )
+  );
+}
+
+function groupPinches(pinches: Pinch[]): Pinch[][] {
+  const reach = reachOf(pinches);
   const cellOf = ({ point }: Pinch, step: number): string =>
     point.map((value, axis) => Math.floor(value / reach) + (Math.floor(step / 3 ** axis) % 3) - 1).join();
   const waiting = new Map<string, Set<Pinch>>();
@@ -125,6 +130,21 @@ function fitBox(group: Pinch[]): Opening {
 
 /** The largest first. */
 export function fitOpenings(pinches: Pinch[]): Opening[] {
-  const groups = groupPinches(pinches).filter((group) => group.length >= LEAST_PINCHES);
-  return groups.map(fitBox).sort((a, b) => b.area - a.area);
+  return groupPinches(pinches)
+    .map(fitBox)
+    .sort((a, b) => b.area - a.area);
+}
+
+export function isSure({ pinches }: Opening): boolean {
+  return pinches.length >= LEAST_PINCHES;
+}
+
+/** The box in which to look for more of an opening. */
+export function widen(opening: Opening): Opening {
+  const reach = reachOf(opening.pinches);
+  const axes = opening.axes.map(({ direction, half }, axis) => ({
+    direction,
+    half: 2 * half + (axis === 0 || !isSure(opening) ? reach : 0),
+  }));
+  return { ...opening, axes };
 }

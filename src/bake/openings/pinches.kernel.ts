@@ -1,59 +1,22 @@
-// Finds where the tiles' rays to the sky squeeze through something.
-import { Floats, Vectors } from '../../compute/arrays.kernel';
+// Finds where rays to the sky squeeze through something.
+import { Vectors } from '../../compute/arrays.kernel';
 import { hitDistance } from '../../compute/rays/hit.kernel';
-import { add, addScaled, cross, normalize, scale, sum, tangentOf, withW } from '../../compute/vector.kernel';
-import { patches, texels } from '../atlas/tables.kernel';
-import { escapeDirection, replayToSky, send } from '../matrix/hemisphere.kernel';
-import { nextRandom } from '../matrix/origins.kernel';
-import { rows } from '../matrix/tables.kernel';
-
-/** For each tile. */
-export declare namespace gloom {
-  /** The least, over the layers, of its light from all but the sky, as a share of what an open sky would give. */
-  const ambient: Floats;
-  /** The share of its rays that reached the sky. */
-  const skyShares: Floats;
-}
-
-/** One layer's light. Floats are summed over the channels. */
-declare namespace daylight {
-  /** The mean radiosity of its sky. */
-  const sky: f32;
-  /** For each tile: all its irradiance, and that which its rays brought straight from what glows. */
-  const irradiance: Floats;
-  const gathered: Vectors;
-}
+import { add, addScaled, cross, normalize, scale, tangentOf, withW } from '../../compute/vector.kernel';
+import { texels } from '../atlas/tables.kernel';
+import { send } from '../matrix/hemisphere.kernel';
+import { nextRandom, seedRandom } from '../matrix/origins.kernel';
+import { escapes } from './scouts.kernel';
 
 declare namespace pinches {
-  /** Only one tile in so many is asked. */
-  const stride: i32;
-  /** For each: where one of its rays was pinched, and how far from it; or zeros. */
+  /** For each of `escapes`: where it was pinched, and how far from its start; or zeros. */
   const points: Vectors;
 }
 
-/** A tile with more ambient light, or more sky in view, than these finds enough of the sky by itself. @shared */
-export const MOST_AMBIENT: f32 = 0.03;
-/** @shared */
-export const MOST_SKY: f32 = 0.15;
 /** The tangents of the narrowest and the widest cone about a ray that are tried. */
-const NARROWEST: f32 = 0.008;
+const NARROWEST: f32 = 0.002;
 const WIDEST: f32 = 0.3;
 /** Two things pinch a ray if neither is this many times further along it. */
 const ABREAST: f32 = 1.6;
-
-/** @job For each tile. */
-export function measureGloom(tile: i32): void {
-  const ambient = max<f32>(0, daylight.irradiance[tile] - sum(daylight.gathered[tile])) / daylight.sky;
-  let hits: f32 = 0;
-  for (let at = rows.starts[tile]; at < rows.ends[tile]; at++)
-    if (rows.columns[at] > patches.count) hits += rows.values[at];
-  gloom.ambient[tile] = min(gloom.ambient[tile], ambient);
-  gloom.skyShares[tile] = hits / ((rows.starts[tile + 1] - rows.starts[tile]) as f32);
-}
-
-export function isGloomy(tile: i32): bool {
-  return gloom.ambient[tile] < MOST_AMBIENT && gloom.skyShares[tile] < MOST_SKY;
-}
 
 /** One over how far along the ray a probe beside it is stopped, or 0. For a plane, that is linear in `aside`. */
 function nearnessOf(texel: i32, direction: v128, aside: v128, widening: f32): f32 {
@@ -75,11 +38,11 @@ function findPinch(texel: i32, direction: v128): f32 {
   return 0;
 }
 
-/** @job For each tile that is asked. */
+/** @job For each of `escapes`. */
 export function pinchRay(item: i32): void {
-  const tile = item * pinches.stride;
-  const texel = isGloomy(tile) && gloom.skyShares[tile] > 0 ? replayToSky(tile) : -1;
-  if (texel < 0) return;
-  const distance = findPinch(texel, escapeDirection);
-  pinches.points[item] = withW(addScaled(texels.origins[texel], escapeDirection, distance), distance);
+  if (escapes.shares[item] === 0) return;
+  seedRandom(item);
+  const distance = findPinch(escapes.texels[item], escapes.directions[item]);
+  const point = addScaled(texels.origins[escapes.texels[item]], escapes.directions[item], distance);
+  pinches.points[item] = withW(point, distance);
 }

@@ -184,12 +184,8 @@ export async function solveBounces(
   let tileSystem = await createTileSystem(kernel, formFactors, settings.indirect);
   const quickly = { ...options, settings: { ...settings, solver: 'cg' as const } };
   let bounces = await solveLayers(tileSystem, incoming, quickly);
-  const solved = bounces.tiles.map(({ irradiance, first }, i) => ({
-    ...layers[i],
-    irradiance,
-    gathered: first.gathered,
-  }));
-  const openings = await findOpenings(kernel, sampled, hits, solved, seed);
+  const solved = bounces.tiles.map((light, i) => ({ ...layers[i], ...light, gathered: light.first.gathered }));
+  const openings = await findOpenings(kernel, sampled, formFactors, solved, seed);
   if (openings) {
     await findFirsts(openings.hits);
     bounces = await solveLayers(tileSystem, incoming, quickly);
