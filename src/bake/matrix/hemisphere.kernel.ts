@@ -65,9 +65,9 @@ export function targetOf(texel: i32, met: i32, u: f32, v: f32): i32 {
 }
 
 // For each ray of the wave: its texel, chance, direction, weight, tint and target.
-const starts = reserve<i32>(WAVE);
-const chances = reserve<u32>(WAVE);
-const directions = reserve<v128>(WAVE);
+export const starts = reserve<i32>(WAVE);
+export const chances = reserve<u32>(WAVE);
+export const directions = reserve<v128>(WAVE);
 const weights = reserve<f32>(WAVE);
 const tints = reserve<i32>(WAVE);
 const targets = reserve<i32>(WAVE);
@@ -122,8 +122,9 @@ function withSign(weight: f32, ray: i32): f32 {
   return reinterpret<f32>(reinterpret<i32>(weight) ^ ((shooting.signed & (chances[ray & ~1] ^ ray)) << 31));
 }
 
-/** Gives the sum of their weights. */
-function drawDirections(count: i32): f64 {
+/** Draws the next rays of the spiral, and gives the sum of their weights. */
+export function drawRays(count: i32): f64 {
+  drawOrigins(count);
   let total: f64 = 0;
   for (let ray = 0; ray < count; ray++) {
     if (v128.any_true(v128.xor(texels.normals[starts[ray]], normal))) turnFrame(texels.normals[starts[ray]]);
@@ -199,7 +200,7 @@ function recordRays(count: i32, start: i32, end: i32): i32 {
 }
 
 /** Gives the number of its rays. */
-function beginRays(patch: i32): i32 {
+export function beginRays(patch: i32): i32 {
   const rays = rows.starts[patch + 1] - rows.starts[patch];
   normal = patches.normals[patch];
   tangent = tangentOf(normal);
@@ -210,37 +211,6 @@ function beginRays(patch: i32): i32 {
   return rays;
 }
 
-/** Traces a patch's rays from `first` on, and gives the sum of their weights. */
-function shootWave(patch: i32, rays: i32, first: i32, count: i32): f64 {
-  drawOrigins(count);
-  let total = drawDirections(count);
-  if (spiralRays(patch, rays) < rays) total = aimAtOpenings(patch, rays, first, count);
-  putRays(count);
-  traceWave(count);
-  if (materials.optics | materials.porous) followOptics(count);
-  return total;
-}
-
-/** That of the ray that `replayToSky` found. */
-export let escapeDirection: v128 = splat(0);
-
-/** Shoots a patch's rays again, and gives the texel of the first that goes straight to the sky, or -1. */
-export function replayToSky(patch: i32): i32 {
-  const rays = beginRays(patch);
-  let texel = -1;
-  for (let first = 0; first < rays && texel < 0; first += WAVE) {
-    const count = min(rays - first, WAVE);
-    shootWave(patch, rays, first, count);
-    for (let ray = 0; ray < count && texel < 0; ray++) {
-      escapeDirection = directions[ray];
-      if (faceOf(waveHit(ray)) < 0 && send(starts[ray], escapeDirection, Infinity, chances[ray]) < 0)
-        texel = starts[ray];
-    }
-  }
-  dropOutlook();
-  return texel;
-}
-
 /** @job For each patch: fills its row, with as many rays as it has room for. */
 export function shootPatch(patch: i32): void {
   const start = rows.starts[patch];
@@ -249,7 +219,11 @@ export function shootPatch(patch: i32): void {
   let total: f64 = 0;
   for (let first = 0; first < rays; first += WAVE) {
     const count = min(rays - first, WAVE);
-    total += shootWave(patch, rays, first, count);
+    const drawn = drawRays(count);
+    total += spiralRays(patch, rays) < rays ? aimAtOpenings(patch, rays, first, count) : drawn;
+    putRays(count);
+    traceWave(count);
+    if (materials.optics | materials.porous) followOptics(count);
     findTargets(count);
     end = recordRays(count, start, end);
   }

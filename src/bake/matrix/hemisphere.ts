@@ -34,7 +34,10 @@ export function allocateViews(arena: Arena, patches: number): Data['views'] {
 }
 
 export function noOpenings(arena: Arena): Toward {
-  return { openings: { count: 0, boxes: arena.vectors(0), points: arena.vectors(0) }, views: allocateViews(arena, 0) };
+  return {
+    openings: { count: 0, boxes: arena.vectors(0), glares: arena.vectors(0), points: arena.vectors(0) },
+    views: allocateViews(arena, 0),
+  };
 }
 
 /** Every ray then counts as 1. */

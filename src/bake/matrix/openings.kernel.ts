@@ -1,4 +1,4 @@
-// Rays toward the small openings that a patch sees the sky through, which its spiral would seldom find.
+// Rays toward the small openings that a patch gets much of its light through, which its spiral would seldom find.
 //
 // An opening is a box. A patch's last rays go to even points within its boxes, and every ray of the patch is then weighed
 // by Veach's balance heuristic. So the result is unbiased, however badly a box fits.

@@ -61,11 +61,13 @@ export declare namespace shooting {
   const radii: Floats;
 }
 
-/** Boxes around the small openings that the sky comes through. */
+/** Boxes around the small openings that dim surfaces get their light through. */
 export declare namespace openings {
   const count: i32;
   /** Four each: the centre, with the open area; then each axis over half its length, with that half. */
   const boxes: Vectors;
+  /** Of what lies beyond each, as in `gloom`. */
+  const glares: Floats;
   /** `KEY_LIGHTS` each, which lie in the open. */
   const points: Vectors;
 }

@@ -21,11 +21,14 @@ export interface Pinch {
   distance: number;
   /** The share of an opening's area that it stands for, in m². */
   area: number;
+  glare: number;
 }
 
 export interface Opening {
   pinches: Pinch[];
   area: number;
+  /** The mean of its pinches'. */
+  glare: number;
   center: Vector;
   /** Its longest first. */
   axes: { direction: UnitVector; half: number }[];
@@ -125,7 +128,8 @@ function fitBox(group: Pinch[]): Opening {
     const growth = 1 + MARGIN.share + MARGIN.spacings / pinches.length;
     return { direction, half: (growth * (high - low)) / 2 + MARGIN.side * Math.sqrt(area) };
   });
-  return { pinches, area, center, axes };
+  const glare = totalOf(group.map((pinch) => pinch.area * pinch.glare)) / area;
+  return { pinches, area, glare, center, axes };
 }
 
 /** The largest first. */

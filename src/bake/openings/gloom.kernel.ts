@@ -1,46 +1,59 @@
-// Which tiles are so dim that a little sky matters to them.
-import { Floats, Vectors } from '../../compute/arrays.kernel';
-import { sum } from '../../compute/vector.kernel';
-import { assembly } from '../matrix/tables.kernel';
+// Which tiles are so dim that a rare ray to something far brighter matters to them.
+import { Bytes, Floats, Vectors } from '../../compute/arrays.kernel';
+import { add, sum } from '../../compute/vector.kernel';
+import { patches } from '../atlas/tables.kernel';
+import { assembly, rows } from '../matrix/tables.kernel';
 
-/** For each tile. */
+/** One layer's light, summed over the channels, with a mean irradiance of 1. */
 export declare namespace gloom {
-  /**
-   * The least, over the layers, of its light from all but the sky, as a share of what an open sky would give.
-   * It is 1 if the tile's own rays find enough of the sky.
-   */
-  const ambient: Floats;
-  /** The most, over the layers, of its radiosity, as a share of the sky's. */
+  /** For each target of the tiles' rays: its radiosity, or 0 if photons carry that. */
   const glare: Floats;
+  /** For each tile: its irradiance from all but rare, bright rays. It is infinite if it is probably inside something. */
+  const ambient: Floats;
+  /** For each tile: 1 if one of its rays was dazzled. */
+  const dazzled: Bytes;
 }
 
-/** One layer's light. Floats are summed over the channels. */
-declare namespace daylight {
-  /** The mean radiosity of its sky. */
-  const sky: f32;
-  /** For each tile: all its irradiance, that which its rays brought straight from what glows, and its radiosity. */
-  const irradiance: Floats;
-  const gathered: Vectors;
+/** The same as it was solved. */
+declare namespace roughLight {
+  const mean: f32;
+  /** For each target. */
+  const glow: Vectors;
+  /** For each tile. */
   const seen: Vectors;
+  const direct: Vectors;
+  const nearRadii: Floats;
 }
 
-/** A tile with more ambient light, or more sky in view, than these is not gloomy. */
-const MOST_AMBIENT: f32 = 0.03;
-const MOST_SKY: f32 = 0.15;
-/** Nor is one with more backs in view, which is probably inside something. */
+/** A ray is dazzled by what is this many times brighter than its tile's ambient light. */
+export const DAZZLING: f32 = 40;
+/** Rays that are this many times brighter than their tile's mean are rare. */
+const RARE: f32 = 8;
+/** The most that a tile may see of backs. */
 const MOST_BACKS: f32 = 0.25;
-const ROUNDING: f32 = 1e-6;
 
-/** The share of a tile's rays that reached the sky. */
-export function skyShareOf(tile: i32): f32 {
-  const share: f32 = 1 - assembly.frontShares[tile] - assembly.backShares[tile];
-  return share > ROUNDING ? share : 0;
+function radiosityOf(target: i32): f32 {
+  const glow = roughLight.glow[target];
+  return sum(target < patches.count ? add(glow, roughLight.seen[target]) : glow) / roughLight.mean;
+}
+
+/** @job For each target. */
+export function measureGlare(target: i32): void {
+  if (target >= patches.count || roughLight.nearRadii[target] === 0) gloom.glare[target] = radiosityOf(target);
+}
+
+/** The mean, over a tile's rays, of the glare that is at most `most`, and of all that photons carry. */
+function meanUpTo(tile: i32, most: f32): f32 {
+  let total: f32 = 0;
+  for (let at = rows.starts[tile]; at < rows.ends[tile]; at++)
+    if (gloom.glare[rows.columns[at]] <= most) total += rows.values[at] * radiosityOf(rows.columns[at]);
+  return total / ((rows.starts[tile + 1] - rows.starts[tile]) as f32);
 }
 
 /** @job For each tile. */
 export function measureGloom(tile: i32): void {
-  const ambient = max<f32>(0, daylight.irradiance[tile] - sum(daylight.gathered[tile])) / daylight.sky;
-  const isDim = ambient < min(MOST_AMBIENT, gloom.ambient[tile]) && skyShareOf(tile) < MOST_SKY;
-  if (isDim && assembly.backShares[tile] < MOST_BACKS) gloom.ambient[tile] = ambient;
-  gloom.glare[tile] = max(gloom.glare[tile], sum(daylight.seen[tile]) / daylight.sky);
+  const ambient = meanUpTo(tile, RARE * meanUpTo(tile, Infinity)) + sum(roughLight.direct[tile]) / roughLight.mean;
+  gloom.ambient[tile] = assembly.backShares[tile] < MOST_BACKS ? ambient : Infinity;
+  for (let at = rows.starts[tile]; at < rows.ends[tile]; at++)
+    if (gloom.glare[rows.columns[at]] > DAZZLING * gloom.ambient[tile]) gloom.dazzled[tile] = 1;
 }

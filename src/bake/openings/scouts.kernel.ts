@@ -1,57 +1,80 @@
-// Finds rays from gloomy tiles to the sky, and which openings each tile sees it through.
+// Finds rays from dim tiles to what is far brighter, and which openings each tile sees that through.
 import { Floats, Ints, reserve, Vectors } from '../../compute/arrays.kernel';
-import { hitU, hitV } from '../../compute/rays/hit.kernel';
-import { dot, PI, sub, wOf } from '../../compute/vector.kernel';
+import { hitDistance, hitU, hitV } from '../../compute/rays/hit.kernel';
+import { rayTurns } from '../../compute/rays/optics.kernel';
+import { dropOutlook } from '../../compute/rays/outlook.kernel';
+import { WAVE } from '../../compute/rays/steps.kernel';
+import { hash, toUnit } from '../../compute/sampling.kernel';
+import { dot, PI, sub, withW, wOf } from '../../compute/vector.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
-import { escapeDirection, replayToSky, send, shootPatch, targetOf } from '../matrix/hemisphere.kernel';
+import {
+  beginRays,
+  chances,
+  directions,
+  drawRays,
+  send,
+  shootPatch,
+  starts,
+  targetOf,
+} from '../matrix/hemisphere.kernel';
 import { densityInto, directionInto, offerView, VIEWS } from '../matrix/openings.kernel';
-import { beginPatch, nextOrigin, nextRandom, nextUnit } from '../matrix/origins.kernel';
+import { beginPatch, nextOrigin, nextRandom } from '../matrix/origins.kernel';
 import { appendToRow } from '../matrix/sparse-rows.kernel';
 import { hits, openings, rows, views } from '../matrix/tables.kernel';
-import { gloom, skyShareOf } from './gloom.kernel';
+import { DAZZLING, gloom } from './gloom.kernel';
 
-/** For each of some gloomy tiles, a ray to the sky. */
-export declare namespace escapes {
+/** For each of some tiles, a ray to something far brighter. */
+export declare namespace glimpses {
   const tiles: Ints;
-  /** The share of the tile's view that it stands for, or 0 if there is none. */
+  /** The share of the tile's view that it stands for, or 0 if there is none; and the glare that it met. */
   const shares: Floats;
+  const glares: Floats;
   const texels: Ints;
+  /** With how far it went. */
   const directions: Vectors;
 }
 
 /** @shared */
 export const MAX_OPENINGS = 256;
-/** A tile sends so many rays to each of so many openings, the largest in its view first. */
+/** A tile sends so many rays to each of so many openings, the brightest in its view first. */
 const SCOUT_RAYS = 12;
 const SCOUTED = 8;
 /** An opening that gives less than this share of a tile's light is left to its spiral. */
 const SLIGHT: f32 = 0.02;
-/** What is this many times brighter than a tile's ambient light is taken to lie beyond the opening. */
-const OUTDOORS: f32 = 5;
+/** What is this many times brighter than a tile's ambient light is taken to lie beyond an opening. @shared */
+export const BEYOND: f32 = 10;
 
-/** For each opening: the share of the tile's view that it would take, were it faced and nothing in the way. */
+/** For each opening: the light that it would give the tile, were it faced and nothing in the way. */
 const estimates = reserve<f32>(MAX_OPENINGS);
 
-/** @job For each tile of `escapes`: takes one of the rays that it has shot. */
-export function recallEscape(item: i32): void {
-  const tile = escapes.tiles[item];
-  const texel = skyShareOf(tile) > 0 ? replayToSky(tile) : -1;
-  if (texel < 0) return;
-  escapes.shares[item] = skyShareOf(tile);
-  escapes.texels[item] = texel;
-  escapes.directions[item] = escapeDirection;
+/** The glare along a straight ray, if that is over `least`. It then becomes the tile's glimpse, as often as its share of them all. */
+function look(item: i32, texel: i32, direction: v128, chance: u32, share: f32, least: f32): f32 {
+  const met = send(texel, direction, Infinity, chance);
+  const distance: f32 = met < 0 ? Infinity : hitDistance;
+  const glare: f32 = rayTurns > 0 ? 0 : gloom.glare[targetOf(texel, met, hitU, hitV)];
+  if (!(glare > least)) return 0;
+  glimpses.shares[item] += share;
+  if (toUnit(hash(~chance)) * glimpses.shares[item] > share) return glare;
+  glimpses.glares[item] = glare;
+  glimpses.texels[item] = texel;
+  glimpses.directions[item] = withW(direction, distance);
+  return glare;
 }
 
-/** Makes a ray a tile's escape, as often as its share of all those that have reached the sky. */
-function offerEscape(item: i32, texel: i32, direction: v128, share: f32): void {
-  escapes.shares[item] += share;
-  if (nextUnit() * escapes.shares[item] > share) return;
-  escapes.texels[item] = texel;
-  escapes.directions[item] = direction;
+/** @job For each tile of `glimpses`: takes one of the rays that it has shot. */
+export function recallGlimpse(item: i32): void {
+  const rays = beginRays(glimpses.tiles[item]);
+  const least = DAZZLING * gloom.ambient[glimpses.tiles[item]];
+  for (let left = rays; left > 0; left -= WAVE) {
+    drawRays(min(left, WAVE));
+    for (let ray = 0; ray < min(left, WAVE); ray++)
+      look(item, starts[ray], directions[ray], chances[ray], 1 / (rays as f32), least);
+  }
+  dropOutlook();
 }
 
-/** What the sky, and the ground under it, give a tile by way of an opening: as a share of what an open sky would. */
-function lightThrough(item: i32, opening: i32, ambient: f32): f32 {
+/** The irradiance of the patch in hand by way of an opening. */
+function lightThrough(item: i32, opening: i32, least: f32): f32 {
   const shift = nextRandom();
   let total: f32 = 0;
   for (let ray = 0; ray < SCOUT_RAYS; ray++) {
@@ -60,30 +83,27 @@ function lightThrough(item: i32, opening: i32, ambient: f32): f32 {
     const even = dot(direction, texels.normals[texel]) / PI;
     if (!(even > 0)) continue;
     const share = even / (even + densityInto(opening, texels.origins[texel], direction)) / (SCOUT_RAYS as f32);
-    const met = send(texel, direction, Infinity, nextRandom());
-    if (met < 0) offerEscape(item, texel, direction, share);
-    const target = targetOf(texel, met, hitU, hitV);
-    const glare: f32 = met < 0 ? 1 : target < patches.count ? gloom.glare[target] : 0;
-    if (glare > OUTDOORS * ambient) total += share * glare;
+    total += share * look(item, texel, direction, nextRandom(), share, least);
   }
   return total;
 }
 
-/** @job For each tile of `escapes`: finds its views, and a new ray. */
+/** @job For each tile of `glimpses`: finds its views, and a new ray. */
 export function scoutOpenings(item: i32): void {
-  const tile = escapes.tiles[item];
+  const tile = glimpses.tiles[item];
+  const ambient = gloom.ambient[tile];
   for (let opening = 0; opening < openings.count; opening++) {
     const span = sub(openings.boxes[4 * opening], patches.centers[tile]);
-    estimates[opening] = wOf(openings.boxes[4 * opening]) / (PI * dot(span, span));
+    const glare: f32 = openings.glares[opening] > BEYOND * ambient ? openings.glares[opening] : 0;
+    estimates[opening] = (glare * wOf(openings.boxes[4 * opening])) / (PI * dot(span, span));
   }
   beginPatch(tile);
-  const ambient = gloom.ambient[tile];
   for (let round = 0; round < SCOUTED; round++) {
     let best = 0;
     for (let opening = 1; opening < openings.count; opening++) if (estimates[opening] > estimates[best]) best = opening;
     if (!(estimates[best] > SLIGHT * ambient)) return;
     estimates[best] = 0;
-    const light = lightThrough(item, best, ambient);
+    const light = lightThrough(item, best, BEYOND * ambient);
     if (light > SLIGHT * ambient) offerView(tile, best, light / (light + ambient));
   }
 }

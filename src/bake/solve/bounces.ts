@@ -1,10 +1,10 @@
-import { jobs } from '../../compute/boundary.js';
+import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { addTo, strength } from '../../compute/shared.js';
 import type { Iteration } from '../../model/diagnostics.js';
 import type { Sampling } from '../../model/effort.js';
 import type { Settings } from '../../model/settings.js';
-import { totalOf } from '../../model/total.js';
+import { totalOf, weightedMean } from '../../model/total.js';
 import type { Seams } from '../atlas/mend.js';
 import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
@@ -158,9 +158,56 @@ async function settle(
   return follow();
 }
 
+/** A first solution, by conjugate gradient, with the sky and broad emitters as `hits` found them; and its bright tiles. */
+async function solveRoughly(
+  sampled: SampledScene,
+  formFactors: FormFactors,
+  tileSystem: TileSystem,
+  { layers, hits }: { layers: readonly LitLayer[]; hits: Hits },
+  options: BounceOptions,
+): Promise<Bounces & { firsts: FirstLight[] }> {
+  const { kernel } = tileSystem.system;
+  const { settings, seams } = options;
+  const firsts: FirstLight[] = [];
+  for (const layer of layers) firsts.push(await findFirstLight(kernel, sampled, hits, layer));
+  const incoming: Incoming[] = firsts.map((first) => ({ first }));
+  const quickly = { ...options, settings: { ...settings, solver: 'cg' as const } };
+  let bounces = await solveLayers(tileSystem, incoming, quickly);
+  if (!settings.indirect) return { ...bounces, firsts };
+  if (hasSheets(sampled)) {
+    for (const [index, light] of bounces.tiles.entries())
+      incoming[index] = await settle(sampled, formFactors, tileSystem, { first: firsts[index], light }, settings);
+    bounces = await solveLayers(tileSystem, incoming, quickly);
+  }
+  const brightness: Brightness[] = [];
+  for (const [index, light] of bounces.tiles.entries())
+    brightness.push(await brightnessOf(kernel, light, hits.patches, options.firstHits[index]));
+  const mostPaths = options.effort.paths * Math.min(1, FULL_LAYERS / layers.length);
+  return {
+    ...bounces,
+    firsts,
+    bright: await findBrightTiles(kernel, sampled, formFactors, brightness, { seams, mostPaths }),
+  };
+}
+
+function roughLightOf(
+  { arena }: Kernel,
+  { gradedWeights, count }: Patches,
+  { tiles, bright }: Bounces,
+): Data['roughLight'][] {
+  const nearRadii = bright?.nearRadii ?? arena.array(Float32Array, count);
+  return tiles.map(({ first, seen, irradiance }) => ({
+    ...first,
+    seen,
+    nearRadii,
+    mean: weightedMean(irradiance, gradedWeights),
+  }));
+}
+
 /**
- * Solves for every bounce. A first solution shows which openings matter, and then which tiles are bright. If any is, photons take over its light, and
- * the other tiles are solved again with what those deliver.
+ * Solves for every bounce. A first solution shows which tiles are bright, and which openings matter. If any opening
+ * does, it is made anew with rays toward those. If any tile is bright, photons take over its light, and the other tiles
+ * are solved again with what those deliver.
  */
 export async function solveBounces(
   kernel: Kernel,
@@ -170,48 +217,28 @@ export async function solveBounces(
   options: BounceOptions,
 ): Promise<Bounces> {
   const { hits } = formFactors;
-  const { settings, seams, seed } = options;
-  const paths = options.effort.paths * Math.min(1, FULL_LAYERS / layers.length);
-  const firsts: FirstLight[] = [];
-  const incoming: Incoming[] = [];
-  const findFirsts = async (by: Hits): Promise<void> => {
-    for (const [index, layer] of layers.entries()) {
-      firsts[index] = await findFirstLight(kernel, sampled, by, layer);
-      incoming[index] = { first: firsts[index] };
-    }
-  };
-  await findFirsts(hits);
+  const { settings, seed } = options;
   let tileSystem = await createTileSystem(kernel, formFactors, settings.indirect);
-  const quickly = { ...options, settings: { ...settings, solver: 'cg' as const } };
-  let bounces = await solveLayers(tileSystem, incoming, quickly);
-  const solved = bounces.tiles.map((light, i) => ({ ...layers[i], ...light, gathered: light.first.gathered }));
-  const openings = await findOpenings(kernel, sampled, formFactors, solved, seed);
-  if (openings) {
-    await findFirsts(openings.hits);
-    bounces = await solveLayers(tileSystem, incoming, quickly);
-  }
-  const settleLayer = async (index: number, paths?: Paths): Promise<void> => {
-    const layer = { first: firsts[index], paths, light: bounces.tiles[index] };
-    incoming[index] = await settle(sampled, formFactors, tileSystem, layer, settings);
-  };
-  if (hasSheets(sampled) && settings.indirect) {
-    for (const index of layers.keys()) await settleLayer(index);
-    bounces = await solveLayers(tileSystem, incoming, quickly);
-  }
+  let rough = await solveRoughly(sampled, formFactors, tileSystem, { layers, hits }, options);
+  const openings = await findOpenings(kernel, sampled, formFactors, roughLightOf(kernel, hits.patches, rough), seed);
+  if (openings) rough = await solveRoughly(sampled, formFactors, tileSystem, { layers, hits: openings.hits }, options);
 
-  const brightness: Brightness[] = [];
-  for (const [index, light] of bounces.tiles.entries())
-    brightness.push(await brightnessOf(kernel, light, hits.patches, options.firstHits[index]));
-  const bright = settings.indirect
-    ? await findBrightTiles(kernel, sampled, formFactors, brightness, { seams, mostPaths: paths })
-    : undefined;
+  const { bright, firsts } = rough;
+  const incoming: Incoming[] = rough.tiles.map(({ first }) => ({ first }));
   if (bright) {
     tileSystem = withoutBright(tileSystem, bright);
-    for (const [index, layer] of layers.entries()) {
-      blacken(bounces.tiles[index].seen, bright);
-      await settleLayer(index, await tracePaths(kernel, sampled, hits, bright, layer, seed));
+    for (const [index, light] of rough.tiles.entries()) {
+      blacken(light.seen, bright);
+      const paths = await tracePaths(kernel, sampled, hits, bright, layers[index], seed);
+      incoming[index] = await settle(
+        sampled,
+        formFactors,
+        tileSystem,
+        { first: firsts[index], paths, light },
+        settings,
+      );
     }
   }
-  if (bright || settings.solver !== 'cg') bounces = await solveLayers(tileSystem, incoming, options);
+  const bounces = bright || settings.solver !== 'cg' ? await solveLayers(tileSystem, incoming, options) : rough;
   return { ...bounces, bright, openings, probe: await kernel.arena.scope(() => probeSystem(bounces.system)) };
 }
