@@ -10,7 +10,7 @@ const SIGNATURES = {
   ctz: 'T -> T: countTrailingZeros($1)',
   select: 'T T bool -> T: select($2, $1, $3)',
   f32x4: 'f32 f32 f32 f32 -> v128: vec4f($1, $2, $3, $4)',
-  'f32x4.abs f32x4.sqrt': 'v128 -> v128: $0($1)',
+  'f32x4.abs f32x4.floor f32x4.sqrt': 'v128 -> v128: $0($1)',
   'f32x4.div': 'v128 v128 -> v128: ($1 / $2)',
   'f32x4.replace_lane': 'v128 i32 f32 -> v128: select($1, vec4f($3), vec4i(0, 1, 2, 3) == vec4i($2))',
   vector_splat: 'f32 -> v128: vec4f($1)',

@@ -126,11 +126,12 @@ async function planCells(
   const patches = await collectPatches(kernel, sampled, sampled.blocks, plan.labels);
   const levels = await takeFromTiles(kernel, patches, tiles.patches, { ofTiles: guidance.gathered, base: DARKNESS });
   const neighbourhood = await findNeighbours(kernel, sampled, patches, levels);
+  const toward = openings ? await inheritViews(kernel, neighbourhood, openings) : noOpenings(arena);
 
   const atCells = async (values: Float32Array): Promise<Float32Array> =>
     new Smoother(kernel, neighbourhood).blur(await averageTiles(kernel, sampled, patches, tiles.patches, values));
   const rays = await arena.scope(async () =>
-    countRays(kernel, sampled, neighbourhood, { survey: await atCells(survey), guidance, plan }, effort),
+    countRays(kernel, sampled, neighbourhood, { survey: await atCells(survey), guidance, plan, ...toward }, effort),
   );
   const hits = allocateHits(arena, sampled, { patches, sky }, rays, !kernel.device);
   const radii = await takeFromTiles(kernel, patches, tiles.patches, {
@@ -139,6 +140,5 @@ async function planCells(
   });
   const leans = arena.vectors(patches.count);
   await arena.scope(async () => leans.set(await atCells(await leanTiles(kernel, formFactors, guidance, survey))));
-  const toward = openings ? await inheritViews(kernel, neighbourhood, openings) : noOpenings(arena);
   return { hits, aim: { shooting: { leans, signed: 1, radii }, ...toward }, neighbourhood, cutFor: guidance };
 }

@@ -4,6 +4,8 @@ import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
 import { xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { chartOf } from '../atlas/patches.kernel';
 import { charts, patches } from '../atlas/tables.kernel';
+import { VIEWS } from '../matrix/openings.kernel';
+import { openings, views } from '../matrix/tables.kernel';
 import { guidance, neighbours, plan } from './tables.kernel';
 
 /** For each cell. Needs are multiples of the effort's `cellRays`. */
@@ -31,6 +33,9 @@ const POWER: f32 = 0.6;
 /** Past this deviation of a ray, relative to its cell's light, noise would show; such cells get more than their share. */
 const NOISY: f32 = 1.5;
 const MAX_DEVIATION: f32 = 4;
+/** The same for a cell that gets this share of its light through an opening. */
+const AIMED_DEVIATION: f32 = 2.5;
+const MOSTLY: f32 = 0.25;
 /** A cell of more texels than this lies in the open, where smoothing lends it the rays of many others. */
 const OPEN: f32 = 96;
 const USUAL: f32 = 16;
@@ -52,6 +57,12 @@ function noiseKept(cell: i32): f32 {
   return min<f32>(1, kept);
 }
 
+/** The survey knows nothing of the rays that go toward openings, which take away what those add to the deviation. */
+function mostDeviationOf(cell: i32): f32 {
+  const aimed: f32 = openings.count > 0 ? min<f32>(1, views.shares[VIEWS * cell] / MOSTLY) : 0;
+  return MAX_DEVIATION + aimed * (AIMED_DEVIATION - MAX_DEVIATION);
+}
+
 /** How much a cell shows, as a multiple of a usual one, if it counts as at least so many texels. */
 export function sizeOf(cell: i32, least: f32): f32 {
   const side = charts.texelSize[chartOf(patches.anchors[cell])];
@@ -68,7 +79,7 @@ export function measureNeed(cell: i32): void {
   const mean = xOf(survey);
   // A few rays that happen to agree do not prove that the light is even.
   const variance = max<f32>(0, yOf(survey) - mean * mean) + mean * mean * 0.1;
-  const deviation = min(MAX_DEVIATION, sqrt(variance) / (mean + direct + plan.darkness));
+  const deviation = min(mostDeviationOf(cell), sqrt(variance) / (mean + direct + plan.darkness));
   const smoothed = deviation * sqrt(noiseKept(cell) / USUAL_KEPT);
   const share = Mathf.pow(smoothed * sizeOf(cell, 0), POWER);
   const importance = importanceFor(zOf(survey)) * charts.budgets[chartOf(patches.anchors[cell])];

@@ -34,7 +34,7 @@ import {
 import { isWhole, locate, nearestTexel } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
-import { balanceOf, spiralRays, towardOpening } from './openings.kernel';
+import { balanceOf, beginViews, spiralRays, towardOpening } from './openings.kernel';
 import { beginPatch, heaviestOf, lookOutFor, nextOrigin, nextRandom } from './origins.kernel';
 import { addToRow } from './sparse-rows.kernel';
 import { beginSpiral, nextOnSpiral } from './spiral.kernel';
@@ -137,15 +137,14 @@ export function drawRays(count: i32): f64 {
 }
 
 /** Turns those past the end of the spiral toward openings, weighs them all for that, and gives the new sum. */
-function aimAtOpenings(patch: i32, rays: i32, first: i32, count: i32): f64 {
-  const onSpiral = spiralRays(patch, rays) - first;
+function aimAtOpenings(patch: i32, first: i32, count: i32): f64 {
   let total: f64 = 0;
   for (let ray = 0; ray < count; ray++) {
-    if (ray >= onSpiral) {
-      directions[ray] = towardOpening(patch, rays, starts[ray], ray - onSpiral, seedOf(patch));
+    if (first + ray >= spiralRays) {
+      directions[ray] = towardOpening(starts[ray], first + ray, seedOf(patch));
       weights[ray] = withSign(1, ray);
     }
-    weights[ray] *= balanceOf(patch, rays, starts[ray], directions[ray]);
+    weights[ray] *= balanceOf(starts[ray], directions[ray]);
     total += abs(weights[ray]);
   }
   return total;
@@ -207,7 +206,8 @@ export function beginRays(patch: i32): i32 {
   bitangent = cross(normal, tangent);
   beginPatch(patch);
   lookOutFor(rays);
-  beginSpiral(spiralRays(patch, rays), leanOf(patch, normal, tangent));
+  beginViews(patch, rays);
+  beginSpiral(spiralRays, leanOf(patch, normal, tangent));
   return rays;
 }
 
@@ -220,7 +220,7 @@ export function shootPatch(patch: i32): void {
   for (let first = 0; first < rays; first += WAVE) {
     const count = min(rays - first, WAVE);
     const drawn = drawRays(count);
-    total += spiralRays(patch, rays) < rays ? aimAtOpenings(patch, rays, first, count) : drawn;
+    total += spiralRays < rays ? aimAtOpenings(patch, first, count) : drawn;
     putRays(count);
     traceWave(count);
     if (materials.optics | materials.porous) followOptics(count);

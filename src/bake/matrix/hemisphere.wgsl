@@ -30,7 +30,8 @@ fn trace(item: i32, ray: i32) -> vec4u {
   origins_seedRandom(item);
   let turn = origins_nextRandom() + u32(ray + 1) * GOLDEN;
   let offset = origins_nextUnit();
-  let onSpiral = openings_spiralRays(item, raysOf(item));
+  openings_beginViews(item, raysOf(item));
+  let onSpiral = openings_spiralRays;
   let point = pointOf(min(ray, onSpiral - 1), onSpiral);
   let angle = vector_PI / 2147483648 * f32(bitcast<i32>(origins_nextRandom()) + point * spiral_GOLDEN_TURN);
   origins_random += u32(ray & ~1) * GOLDEN;
@@ -49,10 +50,10 @@ fn trace(item: i32, ray: i32) -> vec4u {
   let tangent = vector_carryTangent(even, normal).xyz;
   var direction = vec4f(mat3x3f(tangent, cross(normal.xyz, tangent), normal.xyz) * local.xyz, 0);
   if ray >= onSpiral {
-    direction = openings_towardOpening(item, raysOf(item), texel, ray - onSpiral, sampling_seedOf(item));
+    direction = openings_towardOpening(texel, ray, sampling_seedOf(item));
     local.w = 1;
   }
-  if onSpiral < raysOf(item) { local.w *= openings_balanceOf(item, raysOf(item), texel, direction); }
+  if onSpiral < raysOf(item) { local.w *= openings_balanceOf(texel, direction); }
 
   let met = hemisphere_send(texel, direction, 1e15, bits);
   var tint = 0;

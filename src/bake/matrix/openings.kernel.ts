@@ -13,17 +13,22 @@ import {
   mul,
   normalize,
   PI,
+  scale,
   smallest,
   splat,
   sub,
+  sumLanes,
   upper,
   vector,
   wOf,
+  xOf,
+  yOf,
+  zOf,
 } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
 import { openings, views } from './tables.kernel';
 
-/** The most openings that one patch aims at. @shared */
+/** The most openings that one patch aims at: the lanes of a vector. @shared */
 export const VIEWS = 4;
 /** The share of its rays that a patch spends on them, if they give all its light. */
 const AIMED: f32 = 0.6;
@@ -63,39 +68,48 @@ export function densityInto(opening: i32, origin: v128, direction: v128): f32 {
   return ((exit - entry) * (exit * exit + exit * entry + entry * entry)) / (3 * volume);
 }
 
-/** How many of a patch's rays go to one of its views. */
-function raysTo(patch: i32, view: i32, rays: i32): i32 {
-  let total: f32 = 0;
-  for (let at = VIEWS * patch; at < VIEWS * (patch + 1); at++) total += sqrt(views.shares[at]);
-  return ((AIMED * (rays as f32) * sqrt(views.shares[VIEWS * patch + view])) / max<f32>(1, total)) as i32;
+// The patch in hand: its first view, and its rays to each view and on its spiral.
+let firstView: i32 = 0;
+let aimed: v128 = splat(0);
+export let spiralRays: i32 = 0;
+
+/** Shares out a patch's rays. */
+export function beginViews(patch: i32, rays: i32): void {
+  spiralRays = rays;
+  if (openings.count === 0) return;
+  const at = VIEWS * patch;
+  const roots = f32x4.sqrt(f32x4(views.shares[at], views.shares[at + 1], views.shares[at + 2], views.shares[at + 3]));
+  firstView = at;
+  aimed = f32x4.floor(scale(roots, (AIMED * (rays as f32)) / max<f32>(1, sumLanes(roots))));
+  spiralRays = rays - (sumLanes(aimed) as i32);
 }
 
-/** How many of a patch's rays stay on its spiral. */
-export function spiralRays(patch: i32, rays: i32): i32 {
-  let left = rays;
-  for (let view = 0; openings.count > 0 && view < VIEWS; view++) left -= raysTo(patch, view, rays);
-  return left;
+/** @inline */
+function shifted(counts: v128): v128 {
+  return vector(yOf(counts), zOf(counts), wOf(counts));
 }
 
-/** The direction of one of the others, counted from the end of the spiral. */
-export function towardOpening(patch: i32, rays: i32, texel: i32, ray: i32, shift: u32): v128 {
-  let view = 0;
-  let index = ray;
-  while (view < VIEWS - 1 && index >= raysTo(patch, view, rays)) {
-    index -= raysTo(patch, view, rays);
+/** The direction of a ray past the end of the spiral. */
+export function towardOpening(texel: i32, ray: i32, shift: u32): v128 {
+  let view = firstView;
+  let index = ray - spiralRays;
+  let counts = aimed;
+  while (index >= (xOf(counts) as i32)) {
+    index -= xOf(counts) as i32;
+    counts = shifted(counts);
     view++;
   }
-  const opening = views.openings[VIEWS * patch + view];
-  return directionInto(opening, texels.origins[texel], index, raysTo(patch, view, rays), shift);
+  return directionInto(views.openings[view], texels.origins[texel], index, xOf(counts) as i32, shift);
 }
 
-/** What multiplies any ray of the patch: the share of its rays in this direction that are expected on the spiral. */
-export function balanceOf(patch: i32, rays: i32, texel: i32, direction: v128): f32 {
-  const even = ((spiralRays(patch, rays) as f32) * dot(direction, texels.normals[texel])) / PI;
+/** What multiplies any ray: the share of the patch's rays in its direction that are expected on the spiral. */
+export function balanceOf(texel: i32, direction: v128): f32 {
+  const even = ((spiralRays as f32) * dot(direction, texels.normals[texel])) / PI;
   let all = even;
-  for (let at = VIEWS * patch; at < VIEWS * (patch + 1) && views.shares[at] > 0; at++) {
-    const density = densityInto(views.openings[at], texels.origins[texel], direction);
-    if (density > 0) all += (raysTo(patch, at - VIEWS * patch, rays) as f32) * density;
+  let view = firstView;
+  for (let counts = aimed; xOf(counts) > 0; counts = shifted(counts)) {
+    all += xOf(counts) * densityInto(views.openings[view], texels.origins[texel], direction);
+    view++;
   }
   return even > 0 ? even / all : 0;
 }

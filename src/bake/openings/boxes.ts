@@ -42,6 +42,8 @@ const LEAST_PINCHES = 6;
 const STRAY = 2.5;
 /** Half a box is larger than its pinches by this share, by this many of their spacings, and by this share of its opening's side. */
 const MARGIN = { share: 0.1, spacings: 3, side: 0.02 };
+/** As a share of their reach. Rays would miss a much thinner box by rounding. */
+const THINNEST = 0.005;
 
 function rankOf(values: number[], share: number): number {
   return Float64Array.from(values).sort()[Math.floor(share * values.length)];
@@ -120,13 +122,14 @@ function withoutStrays(pinches: Pinch[]): Pinch[] {
 function fitBox(group: Pinch[]): Opening {
   const pinches = withoutStrays(group);
   const area = totalOf(group.map((pinch) => pinch.area));
+  const least = Math.max(MARGIN.side * Math.sqrt(area), THINNEST * reachOf(pinches));
   let center = ORIGIN;
   const axes = principalAxes(pinches.map(({ point }) => point)).map((direction) => {
     const places = pinches.map(({ point }) => dot(point, direction));
-    const [low, high] = [Math.min(...places), Math.max(...places)];
+    const [low, high] = [Math.min, Math.max].map((pick) => places.reduce((a, b) => pick(a, b)));
     center = add(center, scale(direction, (low + high) / 2));
     const growth = 1 + MARGIN.share + MARGIN.spacings / pinches.length;
-    return { direction, half: (growth * (high - low)) / 2 + MARGIN.side * Math.sqrt(area) };
+    return { direction, half: (growth * (high - low)) / 2 + least };
   });
   const glare = totalOf(group.map((pinch) => pinch.area * pinch.glare)) / area;
   return { pinches, area, glare, center, axes };

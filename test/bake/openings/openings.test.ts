@@ -1,0 +1,97 @@
+// Light that reaches a dim room through a small opening.
+import { expect, test } from 'vitest';
+import { fitOpenings } from '../../../dist/bake/openings/boxes.js';
+import { add, dot, scale, subtract } from '../../../dist/model/geometry/vector.js';
+import { BLACK, bakeBody, level, relativeGap, sampler, steps } from '../../support/baking.ts';
+import { seededRandom } from '../../support/random.js';
+
+const HEIGHT = 2;
+
+/** A black room of 4 m, whose thin roof has a hole of these half widths in its middle. */
+function cellar([x, z]) {
+  const roof = [
+    [
+      [-2, -x],
+      [-2, 2],
+    ],
+    [
+      [x, 2],
+      [-2, 2],
+    ],
+    [
+      [-x, x],
+      [-2, -z],
+    ],
+    [
+      [-x, x],
+      [z, 2],
+    ],
+  ].map(([xs, zs]) => level(xs, HEIGHT, zs, 'material="black"', true));
+  const walls = [0, 90, 180, 270].map(
+    (turn) => `<quad material="black" points="-2 0 -2, 2 0 -2, 2 ${HEIGHT} -2, -2 ${HEIGHT} -2" rotate="0 ${turn} 0"/>`,
+  );
+  return BLACK + level([-2, 2], 0, [-2, 2], 'id="floor" material="black"') + roof.join('') + walls.join('');
+}
+
+/** The form factor from a point of the floor to that hole. */
+function viewOf([x, z], point) {
+  const corner = (a, b) => {
+    const term = (p, q) => (p / Math.hypot(HEIGHT, p)) * Math.atan(q / Math.hypot(HEIGHT, p));
+    return (term(a, b) + term(b, a)) / (2 * Math.PI);
+  };
+  const [a, b, c, d] = [x - point[0], -x - point[0], z - point[2], -z - point[2]];
+  return corner(a, c) - corner(b, c) - corner(a, d) + corner(b, d);
+}
+
+const POINTS = steps(-1.6, 1.6, 9).flatMap((x) => steps(-1.6, 1.6, 9).map((z) => [x, 0, z]));
+
+/** What is left is the blur of cells 80 cm wide. Rays that go by chance alone are 12% off on average. */
+function expectSmooth(at, hole, radiosity) {
+  const gaps = POINTS.map((point) => relativeGap(at(point), radiosity * viewOf(hole, point)));
+  expect(gaps.reduce((a, b) => a + b) / gaps.length).toBeLessThan(0.03);
+  expect(Math.max(...gaps)).toBeLessThan(0.08);
+}
+
+test.each([
+  ['a small skylight', [0.12, 0.1]],
+  ['a slit', [0.9, 0.015]],
+])('the sky lights a floor smoothly through %s', async (_, hole) => {
+  const result = await bakeBody(`${cellar(hole)}<sky radiance="1000"/>`, { texelSize: 0.05 });
+  expectSmooth(sampler(result, 'floor'), hole, 1000 * Math.PI);
+});
+
+test('so does a large, glowing ceiling in the room above', async () => {
+  const above = `<material id="glow" color="0" emission="1000"/>${level([-12, 12], 3.5, [-12, 12], 'material="glow" texel-scale="0.1"', true)}`;
+  const result = await bakeBody(cellar([0.12, 0.1]) + above, { texelSize: 0.05 });
+  expectSmooth(sampler(result, 'floor'), [0.12, 0.1], 1000 * Math.PI);
+});
+
+test("a sky's group is smooth though another group's lamp outshines it", async () => {
+  const lights =
+    '<sky radiance="1000" light-group="day"/><point-light position="1 1.5 1" intensity="1e5" light-group="lamp"/>';
+  const result = await bakeBody(cellar([0.12, 0.1]) + lights, { texelSize: 0.05 });
+  const { lighting } = result.groups.find(({ name }) => name === 'day');
+  expectSmooth(sampler({ ...result, lighting }, 'floor'), [0.12, 0.1], 1000 * Math.PI);
+});
+
+test('each opening gets a box that holds it closely, at any angle, and without the strays', () => {
+  const random = seededRandom(3);
+  const [along, across] = [
+    [0.6, 0.8, 0],
+    [0, 0, 1],
+  ];
+  const pinchAt = (point) => ({ point, distance: 3, area: 1e-4, glare: 1 });
+  const slit = Array.from({ length: 300 }, () => add(scale(along, 2 * random()), scale(across, 0.04 * random())));
+  const window = Array.from({ length: 100 }, () => [5 + 0.3 * random(), 0.3 * random(), 0]);
+  const [first, second, ...others] = fitOpenings([...slit, [0.6, 0.8, 0.3], ...window].map(pinchAt));
+  expect(others).toEqual([]);
+  for (const [{ center, axes }, points] of [
+    [first, slit],
+    [second, window],
+  ]) {
+    for (const point of points)
+      for (const { direction, half } of axes)
+        expect(Math.abs(dot(subtract(point, center), direction))).toBeLessThan(half);
+  }
+  expect(4 * first.axes[0].half * first.axes[1].half).toBeLessThan(2 * 2 * 0.04);
+});
