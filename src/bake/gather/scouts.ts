@@ -32,10 +32,22 @@ async function buildLightTree(kernel: Kernel, virtualLights: Data['virtualLights
   return lightTree;
 }
 
-function allocateScouts(arena: Arena, { count, gradedWeights }: Patches, { irradiance }: TileLight): Data['scouts'] {
+function allocateScouts(
+  arena: Arena,
+  { count, gradedWeights }: Patches,
+  { irradiance, carried }: TileLight,
+): Data['scouts'] {
   const faintest = FAINTEST * weightedMean(irradiance, gradedWeights);
   const [counts, sightings] = [1, SIGHTINGS].map((size) => arena.array(Int32Array, size * count));
-  return { irradiance, faintest, whole: wholeArea(gradedWeights), shares: arena.vectors(count), counts, sightings };
+  return {
+    irradiance,
+    carried,
+    faintest,
+    whole: wholeArea(gradedWeights),
+    shares: arena.vectors(count),
+    counts,
+    sightings,
+  };
 }
 
 /** Gives nothing if the layer has no light on bright tiles. */

@@ -42,6 +42,8 @@ export declare namespace scouts {
   /** All its irradiance, summed over the channels; and what is added to any, so that its square is never lost. */
   const irradiance: Floats;
   const faintest: f32;
+  /** The part of its irradiance that paths brought. */
+  const carried: Floats;
   /** The graded weight of a whole tile. */
   const whole: f32;
   /**
@@ -70,6 +72,12 @@ export const SIGHTINGS = 24;
 /** A whole tile's samples are each about this share of its tile's light, as long as there are no more than the most. */
 const SCOUT_SHARE: f32 = 1.0 / 24;
 const SCOUT_SAMPLES: f32 = 160;
+/**
+ * Bright tiles that are near but hidden can draw all of a tile's samples. So it takes this many anew, if paths brought
+ * over this share of its light and its samples found under this share of that.
+ */
+const THOROUGH: f32 = 1024;
+const OWED: f32 = 0.15;
 const POOLED_TILES = MAX_GUIDES / SIGHTINGS;
 
 /** The lights that the samples saw. */
@@ -143,8 +151,13 @@ export function scoutTile(tile: i32): void {
   let irradiance = scouts.irradiance[tile] + scouts.faintest;
   const width = sqrt(min<f32>(1, patches.gradedWeights[tile] / scouts.whole));
   const unshadowed = sumLanes(estimateChildren(0, receiver, patches.normals[tile], 3));
-  const samples = min(SCOUT_SAMPLES, unshadowed / irradiance / SCOUT_SHARE) * width;
+  let samples = min(SCOUT_SAMPLES, unshadowed / irradiance / SCOUT_SHARE) * width;
   samplePatch(tile, samples, 0);
+  if (scouts.carried[tile] > OWED * irradiance && sum(total) < OWED * scouts.carried[tile]) {
+    samples = THOROUGH;
+    beginReceiver(tile);
+    samplePatch(tile, samples, 0);
+  }
   irradiance = max(irradiance, sum(total));
   const count = min(seenCount, SIGHTINGS);
   for (let i = 0; i < count; i++)

@@ -42,8 +42,9 @@ export declare namespace incoming {
 export declare namespace solved {
   /** The irradiance from the sky, broad emitters and every bounce. It is noisy, and may be negative. */
   const gathered: Vectors;
-  /** All its irradiance, summed over the channels. */
+  /** All its irradiance, and the part of that which paths bring, summed over the channels. */
   const irradiance: Floats;
+  const carried: Floats;
   /** What it reflects through the matrix: nothing, if it is bright. */
   const radiosity: Vectors;
   /** The radiosity that a ray finds on it, by what it has gathered. */

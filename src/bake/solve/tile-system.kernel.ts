@@ -70,13 +70,15 @@ export function addGuess(tile: i32): void {
 /** @job For each tile, once x has been multiplied. */
 export function lightTile(tile: i32): void {
   const catchment = max(patches.weights[tile], tiling.leastArea);
-  let gathered = addScaled(arriving(tile, catchment), narrowed(product.cast, tile), 1 / patches.weights[tile]);
+  const cast = scale(narrowed(product.cast, tile), 1 / patches.weights[tile]);
+  let gathered = add(arriving(tile, catchment), cast);
   if (incoming.hasPaths) {
     // On a bright tile, only the paths know of the light from other bright tiles. It has gathered enough to reflect what they say.
     const told = scale(incoming.reflectedByPaths[tile], 1 / catchment);
     const enough = f32x4.div(sub(told, incoming.reflected[tile]), patches.colors[tile]);
     const known = v128.and(f32x4.gt(told, splat(0)), f32x4.gt(patches.colors[tile], splat(0)));
     gathered = v128.bitselect(upper(gathered, enough), gathered, known);
+    solved.carried[tile] = sum(sub(gathered, add(incoming.gathered[tile], cast)));
   }
   const reflects = f32x4.gt(narrowed(system.scale, tile), splat(0));
   solved.gathered[tile] = withW(gathered, 0);

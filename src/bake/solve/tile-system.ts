@@ -76,7 +76,8 @@ export async function estimateOf({ system, tiling }: TileSystem, radiosity: Floa
 
 export function allocateLight({ system: { kernel, size } }: TileSystem): Data['solved'] {
   const [gathered, radiosity, seen] = [0, 1, 2].map(() => kernel.arena.vectors(size));
-  return { gathered, irradiance: kernel.arena.array(Float32Array, size), radiosity, seen };
+  const [irradiance, carried] = [0, 1].map(() => kernel.arena.array(Float32Array, size));
+  return { gathered, irradiance, carried, radiosity, seen };
 }
 
 /** Fills `solved` with a layer's light by the estimate x. */

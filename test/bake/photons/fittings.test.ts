@@ -181,3 +181,23 @@ test.each([0, 1, 2])('a black face is lit by the bright wall right before it, wi
   for (const x of steps(0.8, 2.2, 5))
     expect(relativeGap(at([x, 2.58, 3.47], [0, 0, 1]), readings(result)[0])).toBeLessThan(0.1);
 });
+
+test('the thin rim of an uplight is lit by the ceiling, though the far brighter inside lies next to it', async () => {
+  const sides = [0, 90, 180, 270].map(
+    (turn) =>
+      `<box id="side-${turn}" min="-0.1 -0.15 0.1" max="0.11 0.1 0.11" rotate="0 ${turn} 0" translate="1.5 2 1.8"/>`,
+  );
+  const rims = [
+    [1.5, 2.1, 1.905],
+    [1.605, 2.1, 1.8],
+    [1.5, 2.1, 1.695],
+    [1.395, 2.1, 1.8],
+  ];
+  const result = await bakeBody(
+    `<room min="0 0 0" max="3.6 2.6 4"/><point-light position="1.5 2 1.8" intensity="200"/>${sides.join('')}
+     <box min="1.39 1.84 1.69" max="1.61 1.85 1.91"/>${sensors([['1.5 2.1005 1.905', '0 1 0']])}`,
+    { texelSize: 0.05 },
+  );
+  for (const [i, point] of rims.entries())
+    expect(relativeGap(sampler(result, `side-${90 * i}`)(point), readings(result)[0])).toBeLessThan(0.15);
+});
