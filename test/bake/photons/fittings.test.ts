@@ -182,22 +182,24 @@ test.each([0, 1, 2])('a black face is lit by the bright wall right before it, wi
     expect(relativeGap(at([x, 2.58, 3.47], [0, 0, 1]), readings(result)[0])).toBeLessThan(0.1);
 });
 
-test('the thin rim of an uplight is lit by the ceiling, though the far brighter inside lies next to it', async () => {
-  const sides = [0, 90, 180, 270].map(
-    (turn) =>
-      `<box id="side-${turn}" min="-0.1 -0.15 0.1" max="0.11 0.1 0.11" rotate="0 ${turn} 0" translate="1.5 2 1.8"/>`,
-  );
-  const rims = [
-    [1.5, 2.1, 1.905],
-    [1.605, 2.1, 1.8],
-    [1.5, 2.1, 1.695],
-    [1.395, 2.1, 1.8],
-  ];
-  const result = await bakeBody(
-    `<room min="0 0 0" max="3.6 2.6 4"/><point-light position="1.5 2 1.8" intensity="200"/>${sides.join('')}
-     <box min="1.39 1.84 1.69" max="1.61 1.85 1.91"/>${sensors([['1.5 2.1005 1.905', '0 1 0']])}`,
-    { texelSize: 0.05 },
-  );
-  for (const [i, point] of rims.entries())
-    expect(relativeGap(sampler(result, `side-${90 * i}`)(point), readings(result)[0])).toBeLessThan(0.15);
-});
+test.each([0, 1, 2])(
+  'the thin rim of an uplight is lit by the ceiling, beside its far brighter inside, with seed %d',
+  async (seed) => {
+    const turns = [0, 90, 180, 270];
+    const sides = turns.map(
+      (turn) =>
+        `<box id="side-${turn}" material="white" min="-0.1 -0.15 0.1" max="0.11 0.1 0.11" rotate="0 ${turn} 0"/>`,
+    );
+    const result = await bakeBody(
+      `<material id="white" color="0.9"/><room min="0 0 0" max="3.6 2.6 4"/>
+     <group translate="1.5 2 1.8"><point-light position="0 0 0" intensity="200"/>${sides.join('')}
+     <box material="white" min="-0.11 -0.16 -0.11" max="0.11 -0.15 0.11"/>${sensors([['0 0.1005 0.105', '0 1 0']])}</group>`,
+      { texelSize: 0.05, seed },
+    );
+    const rims = turns
+      .flatMap((turn) => tilesOf(result, `side-${turn}`))
+      .filter(({ center }) => Math.abs(center[1] - 2.1) < 1e-4);
+    expect(rims).toHaveLength(4);
+    for (const { lux } of rims) expect(relativeGap(lux, readings(result)[0])).toBeLessThan(0.1);
+  },
+);
