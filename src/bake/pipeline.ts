@@ -61,20 +61,15 @@ export async function computeBake(
   const options = { settings, seams: layout.seams, firstHits: survey.layers, ...extras, ...sampling };
   const bounces = await stages.run('solve', () => solveBounces(kernel, sampled, formFactors, layers, options));
 
-  const scouted: (Scouted | undefined)[] = [];
   const shape = await describeShape(kernel, scene, layout);
   kernel.meanwhile = () => extras.onShape?.(shape);
+  const scouted: (Scouted | undefined)[] = [];
   const cells = await stages.run('gather rays', async () => {
     for (const solved of bounces.tiles)
       scouted.push(await scoutVirtualLights(kernel, sampled, tiles, { solved, bright: bounces.bright }, sampling.seed));
     const guidance = await guideBy(kernel, sampled, formFactors.hits, layers, { ...bounces, ...settings });
-    return traceCells(
-      kernel,
-      sampled,
-      { formFactors, guidance, scouted, openings: bounces.openings },
-      sampling,
-      cache.cells,
-    );
+    const solved = { formFactors, guidance, scouted, openings: bounces.openings };
+    return traceCells(kernel, sampled, solved, sampling, cache.cells);
   });
   cache.cells = cells;
 

@@ -21,6 +21,7 @@ export interface Pinch {
   distance: number;
   /** The share of an opening's area that it stands for, in m². */
   area: number;
+  /** Of what its ray met. */
   glare: number;
 }
 
@@ -45,18 +46,13 @@ const MARGIN = { share: 0.1, spacings: 3, side: 0.02 };
 /** As a share of their reach. Rays would miss a much thinner box by rounding. */
 const THINNEST = 0.005;
 
-function rankOf(values: number[], share: number): number {
-  return Float64Array.from(values).sort()[Math.floor(share * values.length)];
+/** The value below which this share of some items' values lie. */
+function rankOf<T>(items: T[], share: number, measure: (item: T) => number): number {
+  return Float64Array.from(items, measure).sort()[Math.floor(share * items.length)];
 }
 
 function reachOf(pinches: Pinch[]): number {
-  return (
-    LINK *
-    rankOf(
-      pinches.map(({ distance }) => distance),
-      0.5,
-    )
-  );
+  return LINK * rankOf(pinches, 0.5, ({ distance }) => distance);
 }
 
 function groupPinches(pinches: Pinch[]): Pinch[][] {
@@ -107,15 +103,10 @@ function principalAxes(points: Vector[]): UnitVector[] {
 
 function withoutStrays(pinches: Pinch[]): Pinch[] {
   return principalAxes(pinches.map(({ point }) => point)).reduce((kept, axis) => {
-    const places = kept.map(({ point }) => dot(point, axis));
-    const middle = rankOf(places, 0.5);
-    const limit =
-      STRAY *
-      rankOf(
-        places.map((place) => Math.abs(place - middle)),
-        0.75,
-      );
-    return kept.filter((_, i) => Math.abs(places[i] - middle) <= limit);
+    const middle = rankOf(kept, 0.5, ({ point }) => dot(point, axis));
+    const offsetOf = ({ point }: Pinch): number => Math.abs(dot(point, axis) - middle);
+    const limit = STRAY * rankOf(kept, 0.75, offsetOf);
+    return kept.filter((pinch) => offsetOf(pinch) <= limit);
   }, pinches);
 }
 
