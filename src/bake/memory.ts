@@ -36,7 +36,7 @@ const OCCLUSION_BYTES = 30;
 /** For each texel and each of the quality's `cellRays`. */
 const RAY_BYTES = 0.3;
 /** The share of all that which a usual scene fills. */
-const FILLED = 0.85;
+const FILLED = 0.95;
 
 function bytesPerTexel(scene: Scene): number {
   return (
