@@ -8,7 +8,7 @@ import type { SampledScene } from './atlas/texels.js';
 import type { Sources } from './lights/layers.js';
 import type { FormFactors } from './matrix/form-factors.js';
 import { addGlow, collect, type Hits } from './matrix/hemisphere.js';
-import type { BrightTiles } from './photons/bright-tiles.js';
+import { type BrightTiles, nearRadiiOf } from './photons/bright-tiles.js';
 import type { FirstHits } from './photons/first-hits.js';
 import { isSun } from './photons/sources.js';
 import type { Incoming } from './solve/tile-system.js';
@@ -65,7 +65,7 @@ export async function balanceEnergy(
     const data = { patches, rows, assembly, incoming: first, balance };
     await jobs.balanceTile(kernel, count, {
       ...data,
-      bright: bright ?? { nearRadii: arena.array(Float32Array, count) },
+      bright: { nearRadii: nearRadiiOf(kernel, patches, bright) },
     });
     return Object.values(fates).map((densities) => total(densities, 0, count, weights));
   });

@@ -17,3 +17,8 @@ export function percentilesOf(values: Float32Array): (share: number) => number {
   const sorted = sample.subarray(0, positive).sort();
   return (share) => sorted[Math.round(share * (sorted.length - 1))] ?? 0;
 }
+
+/** The value below which this share of some items' values lie. It reads them all, of either sign. */
+export function rankOf<T>(items: T[], share: number, measure: (item: T) => number): number {
+  return Float64Array.from(items, measure).sort()[Math.floor(share * items.length)];
+}

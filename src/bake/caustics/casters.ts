@@ -1,6 +1,7 @@
 import type { Arena } from '../../compute/arena.js';
 import { BURIED, COVERED, type Data, MIRRORS, REFRACTS } from '../../compute/boundary.js';
 import { boundsOf, length, subtract, type Vector, vectorAt } from '../../model/geometry/vector.js';
+import { rankOf } from '../../model/percentiles.js';
 import type { SampledScene } from '../atlas/texels.js';
 
 export type Casters = Data['casters'] & { count: number };
@@ -83,10 +84,8 @@ function findHeart(sampled: SampledScene): Sphere | undefined {
       points.push(vectorAt(texels.origins, texel, 4));
   }
   if (points.length === 0) return undefined;
-  const rank = (of: (point: Vector) => number, share: number): number =>
-    points.map(of).sort((a, b) => a - b)[Math.floor(share * points.length)];
-  const [x, y, z] = [0, 1, 2].map((axis) => rank((point) => point[axis], 0.5));
-  return { center: [x, y, z], radius: rank((point) => length(subtract(point, [x, y, z])), HEART.share) };
+  const [x, y, z] = [0, 1, 2].map((axis) => rankOf(points, 0.5, (point) => point[axis]));
+  return { center: [x, y, z], radius: rankOf(points, HEART.share, (point) => length(subtract(point, [x, y, z]))) };
 }
 
 /** Even photons over a lake would leave next to none for the house on its shore, so they crowd about the heart. */

@@ -5,6 +5,7 @@ import { weightedMean } from '../../model/total.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import { addGlow, type Hits } from '../matrix/hemisphere.js';
+import { nearRadiiOf } from '../photons/bright-tiles.js';
 import type { Bounces } from '../solve/bounces.js';
 import { tableOf } from '../solve/tile-system.js';
 
@@ -22,7 +23,7 @@ export async function guideBy(
   const [radiosity, farRadiosity, gathered, direct, incident] = [targets, targets, patches.count, texels, texels].map(
     (length) => arena.array(Float32Array, length),
   );
-  const nearRadii = bright?.nearRadii ?? arena.array(Float32Array, patches.count);
+  const nearRadii = nearRadiiOf(kernel, patches, bright);
   const guidance = { radiosity, farRadiosity, gathered, direct, incident, nearRadii };
   let first = 1;
   for (const [index, { texels: shown, hiddenTexels, shown: sources }] of layers.entries()) {

@@ -13,6 +13,7 @@ import {
   X_AXIS,
 } from '../../model/geometry/vector.js';
 import { once } from '../../model/once.js';
+import { rankOf } from '../../model/percentiles.js';
 import { totalOf } from '../../model/total.js';
 
 export interface Pinch {
@@ -45,11 +46,6 @@ const STRAY = 2.5;
 const MARGIN = { share: 0.1, spacings: 3, side: 0.02 };
 /** As a share of their reach. Rays would miss a much thinner box by rounding. */
 const THINNEST = 0.005;
-
-/** The value below which this share of some items' values lie. */
-function rankOf<T>(items: T[], share: number, measure: (item: T) => number): number {
-  return Float64Array.from(items, measure).sort()[Math.floor(share * items.length)];
-}
 
 function reachOf(pinches: Pinch[]): number {
   return LINK * rankOf(pinches, 0.5, ({ distance }) => distance);

@@ -78,6 +78,11 @@ export async function findAreasLit(
   return areasLit;
 }
 
+/** For every tile, whether or not any is bright. */
+export function nearRadiiOf({ arena }: Kernel, { count }: Patches, bright?: BrightTiles): Float32Array {
+  return bright?.nearRadii ?? arena.array(Float32Array, count);
+}
+
 /** Zeroes the bright tiles' four numbers each, and gives the array. */
 export function blacken<Values extends Float32Array | Float64Array>(values: Values, { tiles }: BrightTiles): Values {
   for (const tile of tiles) values.fill(0, 4 * tile, 4 * tile + 4);

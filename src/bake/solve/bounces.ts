@@ -13,7 +13,7 @@ import type { LitLayer } from '../lights/direct-light.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import type { Hits } from '../matrix/hemisphere.js';
 import { findOpenings, type Openings } from '../openings/openings.js';
-import { type Brightness, type BrightTiles, blacken, findBrightTiles } from '../photons/bright-tiles.js';
+import { type Brightness, type BrightTiles, blacken, findBrightTiles, nearRadiiOf } from '../photons/bright-tiles.js';
 import type { FirstHits } from '../photons/first-hits.js';
 import { findMissedLight } from '../photons/missed-light.js';
 import { lightPaths, type Paths, tracePaths } from '../photons/paths.js';
@@ -190,17 +190,13 @@ async function solveRoughly(
   };
 }
 
-function roughLightOf(
-  { arena }: Kernel,
-  { gradedWeights, count }: Patches,
-  { tiles, bright }: Bounces,
-): Data['roughLight'][] {
-  const nearRadii = bright?.nearRadii ?? arena.array(Float32Array, count);
+function roughLightOf(kernel: Kernel, patches: Patches, { tiles, bright }: Bounces): Data['roughLight'][] {
+  const nearRadii = nearRadiiOf(kernel, patches, bright);
   return tiles.map(({ first, seen, irradiance }) => ({
     ...first,
     seen,
     nearRadii,
-    mean: weightedMean(irradiance, gradedWeights),
+    mean: weightedMean(irradiance, patches.gradedWeights),
   }));
 }
 
