@@ -2,7 +2,7 @@
 import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { focusOn, unfocus } from '../../compute/rays/focus.kernel';
 import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
-import { cornerOf, isSeeThrough, marginOf } from '../../compute/rays/surface.kernel';
+import { cornerOf, hasTrait, marginOf, porosityOf, REFRACTS } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import {
   add,
@@ -47,6 +47,8 @@ const FLUSH: f32 = 0.9999;
 const FOLD: f32 = 0.8;
 /** Components of up to this many texels across are clutter, which divides no space. */
 const CLUTTER: f32 = 4;
+/** So is what lets more than this share of light through, as leaves and panes do. A wall with a few holes is not. */
+const SHEER: f32 = 0.2;
 
 /** The host's corners, and the unit vectors that leave it across its edges: as x, y and z, with a lane for each. */
 const hostCorners = reserve<v128>(3);
@@ -59,7 +61,7 @@ function widthOf(triangle: i32): f32 {
 }
 
 function isClutter(triangle: i32, texelSize: f32): bool {
-  return widthOf(triangle) < CLUTTER * texelSize || isSeeThrough(triangle);
+  return widthOf(triangle) < CLUTTER * texelSize || porosityOf(triangle) > SHEER || hasTrait(triangle, REFRACTS);
 }
 
 function storeLanes(rows: Vectors, a: v128, b: v128, c: v128): void {

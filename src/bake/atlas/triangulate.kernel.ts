@@ -35,6 +35,7 @@ declare namespace recut {
   const indices: Ints;
   const surface: Ints;
   const material: Ints;
+  const holes: Bytes;
   const planes: Vectors;
   const components: Ints;
   const backs: Bytes;
@@ -99,6 +100,7 @@ function addPiece(a: i32, b: i32, c: i32): i32 {
   if (tally.writing) {
     recut.surface[piece] = triangles.surface[whole];
     recut.material[piece] = triangles.material[whole];
+    recut.holes[piece] = triangles.holes[whole];
     recut.planes[piece] = triangles.planes[whole];
     recut.components[piece] = components.ofTriangle[whole];
     recut.backs[piece] = sides.backs[whole];

@@ -2,6 +2,7 @@ import type { Material } from '../../model/material.js';
 import type { Arena } from '../arena.js';
 import { type Data, jobs, LEAF_BYTES, LEAF_SIZE, NODE_BYTES, OWN_NODES, SLAB_BYTES } from '../boundary.js';
 import type { Kernel } from '../kernel.js';
+import { findHoles } from './holes.js';
 import { type MaterialTable, type TextureTable, tabulateMaterials } from './materials.js';
 import { flatten, type Part, type Triangles, type Vertices } from './triangles.js';
 
@@ -60,9 +61,10 @@ function sortTriangles(kernel: Kernel, geometry: Geometry, kept: Pick<Tree, 'nod
   });
 }
 
-/** It fills `triangles.planes` too. */
+/** It fills `triangles.planes` and `triangles.holes` too. */
 export async function buildBvh(kernel: Kernel, geometry: Geometry): Promise<World> {
   const { arena } = kernel;
+  await findHoles(kernel, geometry);
   const tree = allocateNodes(arena, geometry.triangles.count, OWN_NODES * kernel.workers.limit);
   const triangles = await sortTriangles(kernel, geometry, tree);
   const [nodeCount, leafCount] = [tree.counts[0] + 1, tree.counts[1]];

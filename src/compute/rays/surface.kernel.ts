@@ -70,7 +70,7 @@ export function normalAt(triangle: i32, u: f32, v: f32): v128 {
   return xOf(agreement) + yOf(agreement) + zOf(agreement) > 0.05 ? normalize(normal) : plane;
 }
 
-function wrap(coordinate: f32, size: i32, mode: i32): i32 {
+export function wrap(coordinate: f32, size: i32, mode: i32): i32 {
   let unit = coordinate;
   if (mode === WRAP_MIRROR) unit = 1 - abs(coordinate - 2 * floor(coordinate / 2) - 1);
   else if (mode === WRAP_REPEAT) unit = coordinate - floor(coordinate);
@@ -137,9 +137,9 @@ export function emissionAt(triangle: i32, u: f32, v: f32): v128 {
   return mul(materials.emission[material], sample(materials.emissionTexture[material], zOf(uv), wOf(uv)));
 }
 
-/** Whether it is a cut-out or a blend. */
+/** Whether it is of a cut-out or a blend, and some of it is missing. */
 export function hasAlpha(triangle: i32): bool {
-  return materials.alphaCutoff[triangles.material[triangle]] !== 0;
+  return triangles.holes[triangle] !== 0;
 }
 
 /** Whether an image shapes or colours its shadow. */
@@ -156,17 +156,29 @@ export function isSeeThrough(triangle: i32): bool {
   return isPorous(triangle) || hasTrait(triangle, REFRACTS);
 }
 
-/** The share of the surface that is there: less than 1 in a cut-out or a blend. */
-export function presenceAt(triangle: i32, u: f32, v: f32): f32 {
+/** The share of light that passes it in a straight line, over all its area. */
+export function porosityOf(triangle: i32): f32 {
+  return (
+    1 - (1 - materials.transmission[triangles.material[triangle]]) * (1 - (triangles.holes[triangle] as f32) / 255)
+  );
+}
+
+/** As `colorAt` has it. Rays among leaves ask for this so often that the colour is worth leaving out. @inline */
+export function alphaAt(triangle: i32, u: f32, v: f32): f32 {
   const material = triangles.material[triangle];
-  const cutoff = materials.alphaCutoff[material];
-  if (cutoff === 0) return 1;
-  // As `colorAt` has it. Rays among leaves ask for this so often that the colour is worth leaving out.
   let alpha: f32 = vertices.colored ? min<f32>(1, wOf(interpolate(vertices.colors, triangle, u, v))) : 1;
   if (materials.texture[material] >= 0) {
     const uv = uvsAt(triangle, u, v);
     alpha *= (textures.pixels[pixelAt(materials.texture[material], xOf(uv), yOf(uv)) + 3] as f32) / 255;
   }
+  return alpha;
+}
+
+/** The share of the surface that is there: less than 1 in a cut-out or a blend. */
+export function presenceAt(triangle: i32, u: f32, v: f32): f32 {
+  if (!hasAlpha(triangle)) return 1;
+  const cutoff = materials.alphaCutoff[triangles.material[triangle]];
+  const alpha = alphaAt(triangle, u, v);
   return cutoff < 0 ? alpha : ((alpha >= cutoff) as f32);
 }
 

@@ -23,6 +23,8 @@ export declare namespace triangles {
   const indices: Ints;
   const surface: Ints;
   const material: Ints;
+  /** The share of it that alpha takes away, in 255ths; 0 only if it takes none. The hierarchy's build fills it. */
+  const holes: Bytes;
   /** The unit normal, and the margin by which a ray must start off the triangle. The hierarchy's build fills it. */
   const planes: Vectors;
 }

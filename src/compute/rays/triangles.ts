@@ -41,6 +41,7 @@ export function allocateTriangles(arena: Arena, count: number): Omit<Data['trian
     indices: arena.array(Int32Array, 3 * count),
     surface: arena.array(Int32Array, count),
     material: arena.array(Int32Array, count),
+    holes: arena.array(Uint8Array, count),
     planes: arena.vectors(count),
   };
 }

@@ -4,6 +4,7 @@ import { bake, readScene } from '../../../dist/index.js';
 import { length } from '../../../dist/model/geometry/vector.js';
 import { triangleFile } from '../../read/gltf/files.ts';
 import { BLACK, bakeBody, level, relativeGap, sampler, steps, trianglesOf } from '../../support/baking.ts';
+import { pngOf } from '../../support/png.ts';
 import { writeFiles } from '../../support/scene-files.ts';
 import { DAYLIGHT_LUX, lightInside, sealedRoom } from './sealed-room.js';
 
@@ -37,6 +38,21 @@ describe('a wall thinner than a texel', () => {
   ])('%s leaves each side its own light', async (_, wall) => {
     const body = `${FLOOR}${TWO_SIDED}<group rotate="0 20 0">${[wall].flat().join('')}</group>${lamp(LAMP)}`;
     const at = sampler(await bakeBody(body, { texelSize: 0.1 }), 'floor');
+    for (const z of steps(-1, 1, 41)) {
+      const lit = turn([-0.021, 0, z]);
+      expect(relativeGap(at(lit), lampLux(lit, LAMP))).toBeLessThan(0.04);
+      expect(at(turn([0.021, 0, z]))).toBe(0);
+    }
+  });
+
+  test.each([
+    ['none of its pixels', 255],
+    ['one of its pixels', 0],
+  ])('leaves each side its own light though it and the floor are cut-outs that lack %s', async (_, alpha) => {
+    const rows = steps(0, 15, 16).map((y) => steps(0, 15, 16).map((x) => [0, 0, 0, x + y > 0 ? 255 : alpha]));
+    const material = '<material id="black" texture="mask.png" alpha-cutoff="0.5"/>';
+    const body = `${FLOOR.replace(BLACK, material)}<group rotate="0 20 0">${box(-9, 9)}</group>${lamp(LAMP)}`;
+    const at = sampler(await bakeBody(body, { texelSize: 0.1 }, { 'mask.png': pngOf(rows) }), 'floor');
     for (const z of steps(-1, 1, 41)) {
       const lit = turn([-0.021, 0, z]);
       expect(relativeGap(at(lit), lampLux(lit, LAMP))).toBeLessThan(0.04);
