@@ -4,7 +4,17 @@ import { expect, test } from 'vitest';
 import { bake, readBake, renderPreview } from '../../dist/index.js';
 import { imbalanceOf } from '../../dist/model/diagnostics.js';
 import { triangleFile } from '../read/gltf/files.ts';
-import { BLACK, bakeBody, level, readings, relativeGap, sampler, sensors, tileDifference } from '../support/baking.ts';
+import {
+  BLACK,
+  bakeBody,
+  level,
+  readings,
+  relativeGap,
+  sampler,
+  sensors,
+  steps,
+  tileDifference,
+} from '../support/baking.ts';
 import { iesFile } from '../support/ies-files.ts';
 import { pngOf } from '../support/png.ts';
 import { newFolder, writeFiles } from '../support/scene-files.ts';
@@ -40,6 +50,29 @@ test.each([
     [0.4 * lux, 0.4 * lux, 0.1 * lux],
     0.04,
   );
+});
+
+test.each([
+  ['alike', 'g0', [80, 40, 10]],
+  ['once darker', 'dark', [40, 20, 5]],
+])('a pane that is given twice, %s, shades as one does, up to the edge of another', async (_, second, once) => {
+  const panes = [
+    level([-0.8, 0.4], 0.5, [-0.8, 0.8], 'material="g0"'),
+    level([-0.8, 0.4], 0.5, [-0.8, 0.8], `material="${second}"`, true),
+    level([0, 0.8], 0.7, [-0.8, 0.8], 'material="g1"'),
+  ];
+  const result = await bakeBody(
+    `${FLOOR}<material id="g0" color="0" transmission="0.8 0.4 0.1"/><material id="g1" color="0" transmission="0.5 1 1"/>
+     <material id="dark" color="0" transmission="0.4 0.2 0.05"/>${panes.join('')}${SUN}`,
+    { texelSize: 0.05 },
+  );
+  const at = sampler(result, 'floor');
+  for (const z of steps(-0.6, 0.6, 13)) {
+    const rgbAt = (x) => [0, 1, 2].map((c) => at([x, 0, z], [0, 1, 0], c));
+    expectRgb(rgbAt(-0.3), once);
+    expectRgb(rgbAt(0.2), [once[0] / 2, once[1], once[2]]);
+    expectRgb(rgbAt(0.6), [50, 100, 100]);
+  }
 });
 
 test('stained glass throws its picture', async () => {

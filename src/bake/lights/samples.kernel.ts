@@ -5,6 +5,7 @@ import { reserve } from '../../compute/arrays.kernel';
 import { Box } from '../../compute/rays/box.kernel';
 import { hitDistance, SOLID } from '../../compute/rays/hit.kernel';
 import { storeLanes } from '../../compute/rays/node.kernel';
+import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
 import { RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { coneDirection, onDisc } from '../../compute/sampling.kernel';
@@ -146,6 +147,13 @@ export function reachFrom(center: v128, offset: v128): v128 {
   return addScaled(center, offset, stopped ? (SHORT_OF * hitDistance) / reach : 1);
 }
 
+/** Whether nothing could stop `reachFrom` short on a disc. One search costs less than its rays. */
+function isDiscFree(center: v128, normal: v128, radius: f32): bool {
+  const reach = splat(radius / SHORT_OF);
+  findOverlaps(sub(center, reach), add(center, reach), center, normal, -1e-3 * radius, 1e-3 * radius);
+  return nextOverlap() < 0;
+}
+
 /**
  * A lamp with a radius is a disc that faces the surface. Its points count a little outside a spot's cone, where its
  * centre may not.
@@ -162,13 +170,15 @@ function drawLamp(leaf: i32, low: f32, high: f32): void {
   const toward = sun || xOf(shape) > 0 ? normalize(sun ? center : sub(surface.center, center)) : center;
   // It may lie on a surface, and then belongs to the side that it is seen from.
   const inside = mix(surface.center, center, RAY_LENGTH);
+  const free = !sun && xOf(shape) > 0 && rankAt(high) - rankAt(low) > 2 && isDiscFree(inside, toward, xOf(shape));
   for (let rank = rankAt(low), end = rankAt(high); rank < end; rank++) {
     const u = (netU(rank, count) - low) / (high - low);
     const v = netV(rank, count);
     let point = center;
     if (sun && xOf(shape) < 1) point = scale(coneDirection(toward, xOf(shape), u, v), length(center));
     else if (!sun && xOf(shape) > 0) {
-      point = reachFrom(inside, scale(onDisc(toward, u, v), xOf(shape)));
+      const offset = scale(onDisc(toward, u, v), xOf(shape));
+      point = free ? add(inside, offset) : reachFrom(inside, offset);
     }
     setSample(rank, point, color, lobe, 1e-4);
   }

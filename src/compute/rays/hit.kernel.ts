@@ -19,7 +19,7 @@ import {
 import { SEE_THROUGH } from './node.kernel';
 import { findPane, paneValues, tintPane, tintWithin } from './panes.kernel';
 import { findPiece, isInPieces, pieceU, pieceV } from './pieces.kernel';
-import { hasTrait, marginOf, opacityAt, TINTS, tintAt } from './surface.kernel';
+import { castsPicture, hasTrait, marginOf, opacityAt, TINTS, tintAt } from './surface.kernel';
 import { bvh, materials, triangles } from './tables.kernel';
 
 /** Pass as `chance` to have a ray stop at glass and cut-outs too. */
@@ -58,7 +58,8 @@ export function shortOf(triangle: i32, distance: f32): v128 {
 
 /** The opacity at a see-through hit. Its pane takes its tint, in case the ray passes. */
 function opacityOf(triangle: i32, slot: usize, paneValue: f32): f32 {
-  const whole = !isInPieces(triangle);
+  // A plain pane is the same on all its pieces.
+  const whole = !isInPieces(triangle) || !castsPicture(triangle);
   const piece = whole ? triangle : findPiece(triangle, shortOf(triangle, lane(DISTANCES, slot)));
   const u = whole ? lane(WEIGHTS_U, slot) / lane(DETERMINANTS, slot) : pieceU;
   const v = whole ? lane(WEIGHTS_V, slot) / lane(DETERMINANTS, slot) : pieceV;

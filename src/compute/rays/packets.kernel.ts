@@ -1,8 +1,9 @@
 // Shadow rays that start close together, four to a packet. Within a shaft they are tested against its list alone.
 
 import { reserve } from '../arrays.kernel';
-import { add, dots, mul, scale, splat, sub } from '../vector.kernel';
+import { add, allX, allY, allZ, dots, mul, scale, splat, sub, wOf } from '../vector.kernel';
 import { passedHue } from './hit.kernel';
+import { filterOfPane, forgetListedPanes, listedPanes, paneBitOf } from './listed-panes.kernel';
 import { LEAF_TRIANGLES, laneOf, leafAt, SEE_THROUGH, storeLanes } from './node.kernel';
 import {
   AT_END,
@@ -45,6 +46,8 @@ export class Packet {
   momentZ: v128;
   /** Whether each ray, as far as is known, meets the triangle in hand. */
   met: v128;
+  /** The bits of the plain panes that each has met. */
+  panes: v128;
 }
 
 const packets = reserve<u8>(MAX_PACKETS * offsetof<Packet>());
@@ -91,6 +94,28 @@ function keepCrossing(sides: usize, count: i32): void {
   } while (++i < count);
 }
 
+/** Lets the rays that meet the triangle in hand go on, with the bit of its pane. */
+function markPane(bit: i32, count: i32): void {
+  for (let i = 0; i < count; i++) {
+    const packet = packetAt(i);
+    packet.panes = v128.or(packet.panes, v128.and(packet.met, i32x4.splat(bit)));
+    packet.met = splat(0);
+  }
+}
+
+function dimByPane(pane: i32, count: i32): void {
+  const filter = filterOfPane(pane);
+  for (let i = 0; i < count; i++) {
+    const packet = packetAt(i);
+    const met = i32x4.ne(v128.and(packet.panes, i32x4.splat(1 << pane)), splat(0));
+    const through = v128.and(met, f32x4.ne(packet.passed, splat(UNKNOWN)));
+    packet.red = mul(packet.red, v128.bitselect(allX(filter), splat(1), through));
+    packet.green = mul(packet.green, v128.bitselect(allY(filter), splat(1), through));
+    packet.blue = mul(packet.blue, v128.bitselect(allZ(filter), splat(1), through));
+    packet.passed = mul(packet.passed, v128.bitselect(splat(wOf(filter)), splat(1), through));
+  }
+}
+
 /** Stops the rays that meet a leaf of the list, and tells whether any is left. Only what the shaft left in doubt is tested. */
 function testListed(at: i32, count: i32): bool {
   const leaf = leafAt(occluders[at]);
@@ -101,7 +126,10 @@ function testListed(at: i32, count: i32): bool {
     for (let edges = doubt & 7; edges; edges &= edges - 1)
       keepInside(changetype<usize>(sidesOf(at, ctz(edges))) + lane, signOfWay(ways), count);
     if (doubt & (AT_START | AT_END)) keepCrossing(changetype<usize>(sidesOf(at, OWN_PLANE)) + lane, count);
-    const left = splat(load<i32>(leaf + lane, LEAF_TRIANGLES) & SEE_THROUGH ? UNKNOWN : 0);
+    const entry = load<i32>(leaf + lane, LEAF_TRIANGLES);
+    const pane = entry & SEE_THROUGH ? paneBitOf(entry & ~SEE_THROUGH) : 0;
+    if (pane) markPane(pane, count);
+    const left = splat(entry & SEE_THROUGH ? UNKNOWN : 0);
     going = splat(0);
     let i = 0;
     do {
@@ -122,14 +150,17 @@ export function tracePackets(count: i32, start: i32, end: i32): void {
   for (let i = 0; i < count && start < end; i++) {
     const packet = packetAt(i);
     packet.met = f32x4.ne(packet.passed, splat(0));
+    packet.panes = splat(0);
     packet.momentX = sub(mul(packet.y, packet.spanZ), mul(packet.z, packet.spanY));
     packet.momentY = sub(mul(packet.z, packet.spanX), mul(packet.x, packet.spanZ));
     packet.momentZ = sub(mul(packet.x, packet.spanY), mul(packet.y, packet.spanX));
   }
+  forgetListedPanes();
   for (let at = start; at < end && testListed(at, count); ) at++;
+  for (let i = 0; i < count; i++) packetAt(i).red = packetAt(i).green = packetAt(i).blue = splat(1);
+  for (let pane = 0; pane < listedPanes; pane++) dimByPane(pane, count);
   for (let i = 0; i < count; i++) {
     const packet = packetAt(i);
-    packet.red = packet.green = packet.blue = splat(1);
     const pending = f32x4.eq(packet.passed, splat(end < 0 ? 1 : UNKNOWN));
     if (!v128.any_true(pending)) continue;
     for (let lanes = i32x4.bitmask(pending); lanes; lanes &= lanes - 1) {
