@@ -1,9 +1,10 @@
 // How many rays each cell needs: more for a large or a lone one, and for one whose light is uneven and not drowned by direct light.
 
 import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
+import { isPorous } from '../../compute/rays/surface.kernel';
 import { xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { chartOf } from '../atlas/patches.kernel';
-import { charts, patches } from '../atlas/tables.kernel';
+import { charts, patches, texels } from '../atlas/tables.kernel';
 import { VIEWS } from '../matrix/openings.kernel';
 import { openings, views } from '../matrix/tables.kernel';
 import { guidance, neighbours, plan } from './tables.kernel';
@@ -39,6 +40,8 @@ const MOSTLY: f32 = 0.25;
 /** A cell of more texels than this lies in the open, where smoothing lends it the rays of many others. */
 const OPEN: f32 = 96;
 const USUAL: f32 = 16;
+/** A texel is sampled at one point, so one that seems clear may yet hold the edge of a leaf. */
+const LEAST_SHOWN: f32 = 0.15;
 /** Noise in a thin cell adds little to the mean error, but shows as dashes along a corner. This prevents those. */
 const EVEN: f32 = 1.8;
 /** The share of its noise's power that smoothing leaves to a cell with neighbours all round. */
@@ -63,10 +66,15 @@ function mostDeviationOf(cell: i32): f32 {
   return MAX_DEVIATION + aimed * (AIMED_DEVIATION - MAX_DEVIATION);
 }
 
+/** In m²: how much shows of some area of a texel's face, of which light meets `weight`. Holes and clear glass show little. */
+export function shownArea(texel: i32, area: f32, weight: f32): f32 {
+  return isPorous(texels.faces[texel] >> 1) ? max(weight, LEAST_SHOWN * area) : area;
+}
+
 /** How much a cell shows, as a multiple of a usual one, if it counts as at least so many texels. */
 export function sizeOf(cell: i32, least: f32): f32 {
   const side = charts.texelSize[chartOf(patches.anchors[cell])];
-  const size = max(least, patches.areas[cell] / (side * side));
+  const size = max(least, shownArea(patches.anchors[cell], patches.areas[cell], patches.weights[cell]) / (side * side));
   return min(size, sqrt(OPEN * size)) / USUAL;
 }
 

@@ -30,7 +30,7 @@ import { send, targetOf } from '../matrix/hemisphere.kernel';
 import { lookOutFrom } from '../matrix/origins.kernel';
 import { bright } from '../photons/tables.kernel';
 import { keyShareOf, shadowStepsIn } from './key-lights.kernel';
-import { importanceFor } from './needs.kernel';
+import { importanceFor, shownArea } from './needs.kernel';
 import { guidance, plan } from './tables.kernel';
 import { tiltOf } from './tilt.kernel';
 
@@ -186,7 +186,8 @@ function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): voi
   let count = 0;
   for (let place = 0; place < block.size; place++) if (isLit(block.texel(place))) members[count++] = block.texel(place);
   let area: f32 = 0;
-  for (let i = 0; i < count; i++) area += wOf(texels.origins[members[i]]);
+  for (let i = 0; i < count; i++)
+    area += shownArea(members[i], wOf(texels.origins[members[i]]), texels.weights[members[i]]);
   const size = area / (charts.texelSize[block.chart] * charts.texelSize[block.chart]);
   if (count > 1 && size * charts.budgets[block.chart] * charts.budgets[block.chart] > LEAST_CUT) {
     if (depth === 0) lookOutFrom(members, 0, count);
