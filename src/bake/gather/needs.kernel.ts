@@ -5,6 +5,7 @@ import { isPorous } from '../../compute/rays/surface.kernel';
 import { xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { chartOf } from '../atlas/patches.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
+import { isSensor } from '../atlas/texel.kernel';
 import { VIEWS } from '../matrix/openings.kernel';
 import { openings, views } from '../matrix/tables.kernel';
 import { guidance, neighbours, plan } from './tables.kernel';
@@ -68,7 +69,7 @@ function mostDeviationOf(cell: i32): f32 {
 
 /** In m²: how much shows of some area of a texel's face, of which light meets `weight`. Holes and clear glass show little. */
 export function shownArea(texel: i32, area: f32, weight: f32): f32 {
-  return isPorous(texels.faces[texel] >> 1) ? max(weight, LEAST_SHOWN * area) : area;
+  return !isSensor(texel) && isPorous(texels.faces[texel] >> 1) ? max(weight, LEAST_SHOWN * area) : area;
 }
 
 /** How much a cell shows, as a multiple of a usual one, if it counts as at least so many texels. */
