@@ -5,7 +5,7 @@ import { aimShaft, overlook } from '../../compute/rays/shaft.kernel';
 import { clamp, dot, length, scale, sub, sum, wOf } from '../../compute/vector.kernel';
 import { clusters } from './tables.kernel';
 
-// Bits of `clusters.kinds`. The first seven say that it has such members.
+// Bits of `clusters.kinds`. The first eight say that it has such members.
 /** @shared */
 export const POINTS: i32 = 1;
 /** @shared */
@@ -20,10 +20,12 @@ export const LINEAR: i32 = 16;
 export const SHADOWLESS: i32 = 32;
 /** @shared */
 export const RODS: i32 = 64;
+/** They are points too. @shared */
+export const BALLS: i32 = 128;
 /** It fills its box, so it casts one soft shadow and not many. @shared */
-export const UNBROKEN: i32 = 128;
+export const UNBROKEN: i32 = 256;
 /** Its members are too unlike, or too few, ever to be taken as one light. @shared */
-export const APART: i32 = 256;
+export const APART: i32 = 512;
 
 export function has(cluster: i32, kinds: i32): bool {
   return (clusters.kinds[cluster] & kinds) !== 0;
@@ -31,6 +33,10 @@ export function has(cluster: i32, kinds: i32): bool {
 
 export function isLeaf(cluster: i32): bool {
   return clusters.children[cluster] < 0;
+}
+
+export function isBall(cluster: i32): bool {
+  return has(cluster, BALLS) && isLeaf(cluster);
 }
 
 export function shapeOf(leaf: i32, index: i32): v128 {
@@ -41,9 +47,9 @@ export function radiusOf(cluster: i32): f32 {
   return wOf(clusters.centers[cluster]);
 }
 
-/** Whether it has several tubes, which then crowd every shaft to it with their own slivers. */
+/** Whether it has several tubes or balls, which then crowd every shaft to it with their own triangles. */
 export function isBundle(cluster: i32): bool {
-  return has(cluster, RODS) && !has(cluster, UNBROKEN) && clusters.bodies[2 * cluster + 1] === 0;
+  return has(cluster, RODS | BALLS) && !has(cluster, UNBROKEN) && clusters.bodies[2 * cluster + 1] === 0;
 }
 
 /** Aims the shaft from a box of surface at a cluster. */

@@ -49,7 +49,7 @@ export interface LitLayer extends Layer {
 
 async function tabulateLights(
   kernel: Kernel,
-  { triangles }: SampledScene,
+  { triangles, bvh }: SampledScene,
   { lamps, emitters, sky }: Sources,
 ): Promise<Lights | undefined> {
   if (lamps.length + emitters.length === 0) return undefined;
@@ -58,6 +58,7 @@ async function tabulateLights(
     ...lamps.map((lamp) => lampMember(lamp, triangles, profiles)),
     ...emitters.flatMap((emitter) => emitterMembers(emitter, triangles)),
   ];
+  if (members.some(({ body }) => body)) await jobs.spanTriangles(kernel, 1, { bvh });
   const ambient = (LEAST_DAYLIGHT * 3 * totalOf(sky)) / sky.length;
   return { clusters: await buildClusters(kernel, members), direct: { profiles: profiles.table, ambient } };
 }

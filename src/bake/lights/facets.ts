@@ -8,6 +8,7 @@ import {
   cross,
   length,
   normalize,
+  ORIGIN,
   scale,
   subtract,
   type UnitVector,
@@ -31,6 +32,20 @@ export interface Facet {
 
 export function areaOf(facets: Facet[]): number {
   return facets.reduce((sum, { area }) => sum + area, 0);
+}
+
+/** By area. */
+export function meanOf(facets: Facet[], key: 'center' | 'normal' | 'radiance'): Vector {
+  return scale(
+    facets.reduce((sum, facet) => add(sum, scale(facet[key], facet.area)), ORIGIN),
+    1 / areaOf(facets),
+  );
+}
+
+/** Whether they all have one radiance, within 1%. */
+export function isEven(facets: Facet[]): boolean {
+  const mean = meanOf(facets, 'radiance');
+  return facets.every(({ radiance }) => length(subtract(radiance, mean)) <= 0.01 * length(mean));
 }
 
 export function groupFacets<Key>(facets: Facet[], keyOf: (facet: Facet) => Key): Map<Key, Facet[]> {

@@ -4,6 +4,7 @@ import { reserve } from '../../compute/arrays.kernel';
 import { storeLanes } from '../../compute/rays/node.kernel';
 import {
   add,
+  addScaled,
   allX,
   allY,
   allZ,
@@ -24,7 +25,7 @@ import {
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { FACETS, has, LINEAR, SPOTS, SUNS, shapeOf } from './clusters.kernel';
+import { FACETS, has, isBall, LINEAR, SPOTS, SUNS, shapeOf } from './clusters.kernel';
 import { MAX_PLACES } from './grid.kernel';
 import { profileToward } from './profiles.kernel';
 import { clusters, direct } from './tables.kernel';
@@ -39,6 +40,9 @@ export class Points {
   normalY: v128;
   normalZ: v128;
 }
+
+/** A point lies within a ball's facets below this share of its squared radius. */
+const WITHIN: f32 = 0.98;
 
 /** The grid's places, and some more. */
 export const MAX_POINTS = MAX_PLACES + 20;
@@ -115,11 +119,12 @@ function shinePoint(cluster: i32, offset: v128, share: f32, adding: bool, from: 
 }
 
 /**
- * A sun, a lamp, or a cluster that is far off. That shines from its centre, or from a pair of points along each of its
+ * A sun, a lamp, a ball, or a cluster that is far off. That shines from its centre, or from a pair of points along each of its
  * first `ways` deviations, which together have its covariance.
  */
 export function shineCenter(cluster: i32, ways: i32, from: i32, to: i32): void {
   if (has(cluster, SUNS)) shineSun(cluster, from, to);
+  else if (isBall(cluster)) shineBall(cluster, from, to);
   else if (ways === 0) shinePoint(cluster, splat(0), 1, false, from, to);
   for (let i = 0; i < 2 * ways; i++) {
     const offset = scale(clusters.deviations[3 * cluster + (i >> 1)], sqrt(ways as f32) * (i & 1 ? -1 : 1));
@@ -259,5 +264,33 @@ export function shineRod(leaf: i32, from: i32, to: i32): void {
     const total = add(f32x4.div(mul(height, across), distance), mul(mul(slope, distance), sub(toFirst, toLast)));
     const seen = v128.and(f32x4.gt(last, first), f32x4.gt(fromAxis, splat(wOf(start))));
     v128.store(factors.slot(i), v128.and(seen, upper(zero, scale(mul(total, shrink), 0.5 / wOf(along)))));
+  }
+}
+
+/** A ball, by Snyder's formula where the horizon cuts it. Above that, it shines exactly as a point does. */
+function shineBall(leaf: i32, from: i32, to: i32): void {
+  const center = clusters.centers[leaf];
+  const radius = yOf(shapeOf(leaf, 0));
+  const zero = splat(0);
+  for (let i = from; i < to; i += 4) {
+    const four = fourAt(i);
+    const x = sub(allX(center), four.x);
+    const y = sub(allY(center), four.y);
+    const z = sub(allZ(center), four.z);
+    const squared = dots(x, y, z, x, y, z);
+    const height = dots(x, y, z, four.normalX, four.normalY, four.normalZ);
+    const cube = mul(squared, f32x4.sqrt(squared));
+    let factor = f32x4.div(upper(height, zero), cube);
+    const cut = f32x4.lt(f32x4.abs(height), splat(radius));
+    if (v128.any_true(cut)) {
+      // The length of a tangent to the ball, and the radius of the circle that the horizon cuts from it.
+      const tangent = f32x4.sqrt(upper(sub(squared, splat(radius * radius)), splat(1e-8 * radius * radius)));
+      const chord = f32x4.sqrt(upper(sub(splat(radius * radius), mul(height, height)), splat(1e-30)));
+      const risen = angleOf(mul(chord, f32x4.sqrt(squared)), f32x4.neg(mul(tangent, height)));
+      const level = sub(angleOf(chord, tangent), f32x4.div(mul(tangent, chord), squared));
+      const total = addScaled(f32x4.div(mul(height, risen), cube), level, 1 / (radius * radius));
+      factor = v128.bitselect(upper(scale(total, 1 / PI), zero), factor, cut);
+    }
+    v128.store(factors.slot(i), v128.and(factor, f32x4.gt(squared, splat(WITHIN * radius * radius))));
   }
 }

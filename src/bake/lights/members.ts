@@ -1,10 +1,9 @@
-import { FACETS, LINEAR, POINTS, RODS, SHADOWLESS, SPOTS, SUNS } from '../../compute/boundary.js';
+import { BALLS, FACETS, LINEAR, POINTS, RODS, SHADOWLESS, SPOTS, SUNS } from '../../compute/boundary.js';
 import type { Triangles } from '../../compute/rays/triangles.js';
 import {
   add,
   cross,
   length,
-  ORIGIN,
   scale,
   subtract,
   tangentsOf,
@@ -14,14 +13,16 @@ import {
   Y_AXIS,
   Z_AXIS,
 } from '../../model/geometry/vector.js';
+import { type Ball, findBall } from './balls.js';
+import { type Body, bodyOf, isConvex } from './bodies.js';
 import type { Emitter } from './emitters.js';
-import { type Facet, liftOf } from './facets.js';
+import { type Facet, liftOf, meanOf } from './facets.js';
 import type { Lamp } from './layers.js';
 import { joinPanels } from './panels.js';
 import { coneOf, depthOf, type Profiles, RADIANS } from './profiles.js';
 import { findRod, type Rod } from './rods.js';
 
-/** A lamp, a facet or a rod, as the tree of lights takes it. `clusters` in `tables.kernel.ts` says what these mean. */
+/** A lamp, a facet, a ball or a rod, as the tree of lights takes it. `clusters` in `tables.kernel.ts` says what these mean. */
 export interface Member {
   kinds: number;
   center: Vector;
@@ -36,13 +37,13 @@ export interface Member {
   power: Vector;
   /** The sum of the power's channels. */
   weight: number;
-  /** In m²; 0 for a lamp. */
+  /** In m²; 0 for a lamp or a ball. */
   area: number;
   /** Where a lamp's light ends, in metres. */
   range?: number;
   shape: number[];
-  /** The first of the triangles of the convex body that it is part of, and the end of them. */
-  body?: [number, number];
+  /** The convex emitter that it is part of. */
+  body?: Body;
 }
 
 type Given = Pick<Member, 'kinds' | 'center' | 'hull' | 'frame' | 'power' | 'shape'> & Partial<Omit<Member, 'weight'>>;
@@ -108,17 +109,28 @@ function rodMember({ center, along, halfLength, radius, area, radiance }: Rod, l
   };
 }
 
+function ballMember({ center, radius, area, radiance }: Ball, lift: number): Given {
+  const hull = boxCorners(
+    center,
+    WORLD_FRAME.map((axis) => scale(axis, radius + lift)),
+  );
+  const shape = [radius + lift, Math.sqrt(area / (4 * Math.PI))];
+  return { kinds: POINTS | BALLS, center, hull, frame: WORLD_FRAME, power: scale(radiance, area / 4), shape };
+}
+
 export function emitterMembers({ facets }: Emitter, triangles: Triangles): Member[] {
-  const rod = findRod(facets);
-  if (!rod) {
-    const sum = facets.reduce((total, { center }) => add(total, center), ORIGIN);
-    return facetMembers(joinPanels(facets), scale(sum, 1 / facets.length), triangles).map(memberOf);
-  }
   const lift = facets.reduce((most, facet) => Math.max(most, liftOf(triangles, facet.triangle)), 0);
-  const [first, last] = [facets[0].triangle, facets[facets.length - 1].triangle];
-  const inOneRun = facets.every(({ triangle }, i) => triangle === first + i);
-  const members = [rodMember(rod, lift), ...facetMembers(rod.ends, rod.center, triangles)];
-  return members.map((given) => memberOf({ ...given, body: inOneRun ? [first, last + 1] : undefined }));
+  const asBody = (members: Given[]): Member[] => {
+    const body = bodyOf(facets);
+    return members.map((given) => memberOf({ ...given, body }));
+  };
+  const ball = findBall(facets);
+  if (ball) return asBody([ballMember(ball, lift)]);
+  const rod = findRod(facets);
+  if (rod) return asBody([rodMember(rod, lift), ...facetMembers(rod.ends, rod.center, triangles)]);
+  const joined = joinPanels(facets);
+  const members = facetMembers(joined, meanOf(facets, 'center'), triangles);
+  return isConvex(joined, lift) ? asBody(members) : members.map(memberOf);
 }
 
 function facetMembers(facets: Facet[], anchor: Vector, triangles: Triangles): Given[] {

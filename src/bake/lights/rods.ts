@@ -4,14 +4,13 @@ import {
   dot,
   length,
   normalize,
-  ORIGIN,
   scale,
   subtract,
   tangentsOf,
   type UnitVector,
   type Vector,
 } from '../../model/geometry/vector.js';
-import { areaOf, type Facet } from './facets.js';
+import { areaOf, type Facet, isEven, meanOf } from './facets.js';
 
 /** A long, round tube of even radiance. Its many slivers shine as one line does. */
 export interface Rod {
@@ -31,13 +30,6 @@ export interface Rod {
 const SLENDER = 40;
 /** The least cosine from a side's normal to one of its corners, about the axis: a prism of 12 sides or more. */
 const ROUND = 0.96;
-
-function meanOf(facets: Facet[], key: 'center' | 'normal' | 'radiance'): Vector {
-  return scale(
-    facets.reduce((sum, facet) => add(sum, scale(facet[key], facet.area)), ORIGIN),
-    1 / areaOf(facets),
-  );
-}
 
 function squareOf(facets: Facet[]): Facet[] {
   if (facets.length <= 2) return facets;
@@ -63,7 +55,6 @@ export function findRod(facets: Facet[]): Rod | undefined {
   const [area, center, radiance] = [areaOf(sides), meanOf(sides, 'center'), meanOf(sides, 'radiance')];
   let [halfLength, radius, nearest] = [0, 0, Infinity];
   for (const side of sides) {
-    if (length(subtract(side.radiance, radiance)) > 0.01 * length(radiance)) return undefined;
     nearest = Math.min(nearest, dot(side.normal, subtract(side.center, center)));
     for (const corner of side.corners) {
       halfLength = Math.max(halfLength, Math.abs(dot(subtract(corner, center), along)));
@@ -73,7 +64,7 @@ export function findRod(facets: Facet[]): Rod | undefined {
   const filled = area / (4 * Math.PI * radius * halfLength);
   const isRod = 2 * halfLength > SLENDER * radius && nearest > ROUND * radius && Math.abs(filled - 1) < 0.02;
   const atEnds = ends.flat().every((end) => dot(end.normal, subtract(end.center, center)) > 0.99 * halfLength);
-  return isRod && atEnds
+  return isRod && atEnds && isEven(sides)
     ? { center, along, halfLength, radius, area, radiance, ends: ends.flatMap(squareOf) }
     : undefined;
 }

@@ -35,6 +35,7 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import {
+  BALLS,
   FACETS,
   gap,
   has,
@@ -184,6 +185,22 @@ function drawLamp(leaf: i32, low: f32, high: f32): void {
   }
 }
 
+/** Draws evenly on the cap of a ball that any of the surface can see. */
+function drawBall(leaf: i32, low: f32, high: f32): void {
+  const center = clusters.centers[leaf];
+  const radius = xOf(shapeOf(leaf, 0));
+  const distance = max(radius, length(sub(surface.center, center)));
+  const toward = normalize(sub(surface.center, center));
+  const reach = surface.radius;
+  const angle = Mathf.acos(radius / (distance + reach)) + (reach < distance ? Mathf.asin(reach / distance) : PI);
+  const cosine = Mathf.cos(min(angle, PI));
+  const color = scale(clusters.powers[leaf], (2 - 2 * cosine) / (high - low));
+  for (let rank = rankAt(low), end = rankAt(high); rank < end; rank++) {
+    const normal = coneDirection(toward, cosine, (netU(rank, count) - low) / (high - low), netV(rank, count));
+    setSample(rank, addScaled(center, normal, radius), color, withW(scale(normal, -1), 0), 0);
+  }
+}
+
 /** Draws on the side of a rod that the surface can see. If `aimed`, the samples are even in their angle from there. */
 function drawRod(leaf: i32, low: f32, high: f32): void {
   const end = shapeOf(leaf, 0);
@@ -323,6 +340,7 @@ function draw(cluster: i32, low: f32, high: f32): void {
     draw(child, low, split);
     draw(child + 1, split, high);
   } else if (has(cluster, RODS)) drawRod(cluster, low, high);
+  else if (has(cluster, BALLS)) drawBall(cluster, low, high);
   else if (!has(cluster, FACETS)) drawLamp(cluster, low, high);
   else drawTriangle(cluster, shapeOf(cluster, 0), shapeOf(cluster, 1), shapeOf(cluster, 2), 1, low, high, -1);
 }

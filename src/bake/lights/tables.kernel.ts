@@ -33,7 +33,7 @@ export declare namespace clusters {
    * Three vectors a leaf. A facet's are its corners, just before its surface. A lamp's first holds its radius, or for a
    * sun the cosine of its half angle; the squared chord from its axis to its cone's rim; 1 over the part of that
    * in which its light fades; and its place in `direct.profiles`, or 0. A rod's are one end and its radius, and then
-   * the way to the other end and its length.
+   * the way to the other end and its length. A ball's first holds the radius around it, and that of a sphere of its area.
    */
   const shapes: Vectors;
 }

@@ -24,7 +24,20 @@ import {
 } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
 import { planeOf } from '../atlas/texel.kernel';
-import { FACETS, gap, has, isLeaf, POINTS, RODS, radiusOf, SPOTS, SUNS, shapeOf, strengthAt } from './clusters.kernel';
+import {
+  FACETS,
+  gap,
+  has,
+  isBall,
+  isLeaf,
+  POINTS,
+  RODS,
+  radiusOf,
+  SPOTS,
+  SUNS,
+  shapeOf,
+  strengthAt,
+} from './clusters.kernel';
 import {
   gridBox,
   gridHeight,
@@ -165,6 +178,7 @@ function grainWithin(cluster: i32, ways: i32, center: v128, radius: f32): f32 {
   }
   const span = sub(center, clusters.centers[cluster]);
   const distance = length(span);
+  if (isBall(cluster)) return max(distance - xOf(shapeOf(cluster, 0)) - radius, texelSize / 4);
   // Light has a kink where its range ends.
   const toEnd = max(abs(distance - clusters.ranges[cluster]) - radius, texelSize);
   let nearest = min(toEnd, max(distance - radius, max<f32>(1e-6 * triangles.radius, texelSize / 1024)));
@@ -214,6 +228,7 @@ function meanOver(cluster: i32, ways: i32, place: i32, s: f32, t: f32, side: f32
 /** Whether an emitter stands out of a texel's flat face. Most of an emitter does not, for its own texels. */
 function risesOver(cluster: i32, texel: i32): bool {
   if (has(cluster, RODS)) return distanceToRod(cluster, texels.origins[texel]) > wOf(shapeOf(cluster, 0));
+  if (isBall(cluster)) return length(sub(texels.origins[texel], clusters.centers[cluster])) > xOf(shapeOf(cluster, 0));
   if (!has(cluster, FACETS) || !isLeaf(cluster)) return true;
   const plane = planeOf(texels.faces[texel]);
   const height = max(

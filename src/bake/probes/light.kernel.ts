@@ -25,7 +25,7 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import { MAX_PICKS, pickedFluxes, pickedNormals, pickedPoints, pickVirtualLights } from '../gather/picks.kernel';
-import { FACETS, has, isLeaf, RODS, SHADOWLESS, SUNS, shapeOf, strengthAt } from '../lights/clusters.kernel';
+import { FACETS, has, isBall, isLeaf, RODS, SHADOWLESS, SUNS, shapeOf, strengthAt } from '../lights/clusters.kernel';
 import { factors, setPoint, shineCenter } from '../lights/irradiance.kernel';
 import { clusters } from '../lights/tables.kernel';
 import { nearShare } from '../matrix/hemisphere.kernel';
@@ -101,10 +101,11 @@ function shineLamp(leaf: i32, weight: f32): void {
   if (!(factors[0] > 0)) return;
   const rays = has(leaf, SHADOWLESS) ? 0 : has(leaf, SUNS) ? SUN_SAMPLES : 1;
   let arriving = rays > 0 ? splat(0) : irradiance;
+  const reach = RAY_LENGTH - (isBall(leaf) ? min(RAY_LENGTH, xOf(shapeOf(leaf, 0)) / length(span)) : 0);
   for (let i = 0; i < rays; i++) {
     const aside = onDisc(toward, ((i as f32) + 0.5) / (rays as f32), golden(i, 1 << 30));
     const origin = rays > 1 ? addScaled(place, aside, wOf(place) / 2) : place;
-    arriving = addScaled(arriving, shadowed(origin, scale(span, RAY_LENGTH), irradiance), 1 / (rays as f32));
+    arriving = addScaled(arriving, shadowed(origin, scale(span, reach), irradiance), 1 / (rays as f32));
   }
   if (has(leaf, SUNS) && dot(toward, harmonics.sun[0]) > 0.9999) addTerm(9, arriving, 1);
   else addLight(toward, arriving);

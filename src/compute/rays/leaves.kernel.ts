@@ -3,7 +3,19 @@
 import { Ints } from '../arrays.kernel';
 import { add, cross, largest, length, lower, normalize, splat, sub, upper, withW } from '../vector.kernel';
 import { itemAt, setBox } from './build.kernel';
-import { LEAF_BYTES, LEAF_CORNER, LEAF_SIZE, LEAF_TRIANGLES, SEE_THROUGH } from './node.kernel';
+import { entryOf } from './intersect.kernel';
+import {
+  LEAF_BYTES,
+  LEAF_CORNER,
+  LEAF_SIZE,
+  LEAF_TRIANGLES,
+  leafAt,
+  NODE_CHILDREN,
+  NODE_GREATEST,
+  NODE_LEAST,
+  NODE_WIDTH,
+  SEE_THROUGH,
+} from './node.kernel';
 import { cornerOf, isPorous } from './surface.kernel';
 import { bvh, tree, triangles } from './tables.kernel';
 
@@ -40,11 +52,11 @@ export function listLeaf(leaf: i32): void {
   }
 }
 
-/** @job For each leaf. Unused lanes hold NaN, which no ray hits. */
+/** @job For each leaf. Unused lanes hold NaN, which no ray hits, and the first lane's number. */
 export function fillLeaf(leaf: i32): void {
   for (let slot = 0; slot < LEAF_SIZE; slot++) {
     const used = leafLists.triangles[LEAF_SIZE * leaf + slot] >= 0;
-    const triangle = max(0, leafLists.triangles[LEAF_SIZE * leaf + slot]);
+    const triangle = leafLists.triangles[LEAF_SIZE * leaf + (used ? slot : 0)];
     const lane = bvh.leaves.slot(leaf * LEAF_BYTES + slot * 4);
     for (let corner = 0; corner < 3; corner++) {
       const point = used ? cornerOf(triangle, corner) : splat(NaN);
@@ -63,4 +75,30 @@ export function renumberLeaf(leaf: i32): void {
     const entry = load<i32>(lane, LEAF_TRIANGLES);
     store<i32>(lane, renumbering.numbers[entry & ~SEE_THROUGH] | (entry & SEE_THROUGH), LEAF_TRIANGLES);
   }
+}
+
+/** Sets the least and the greatest triangle below a node. One that is see-through counts as very great. */
+function spanNode(reference: i32): void {
+  const node = bvh.nodes.slot(reference);
+  let least = i32.MAX_VALUE;
+  let greatest = 0;
+  for (let slot = 0; slot < NODE_WIDTH; slot++) {
+    const child = load<i32>(node + 4 * slot, NODE_CHILDREN);
+    if (child > 0) {
+      spanNode(child);
+      least = min(least, load<i32>(bvh.nodes.address(child), NODE_LEAST));
+      greatest = max(greatest, load<i32>(bvh.nodes.address(child), NODE_GREATEST));
+    }
+    for (let lane = 0; child < 0 && lane < LEAF_SIZE; lane++) {
+      least = min(least, entryOf(leafAt(~child), lane));
+      greatest = max(greatest, entryOf(leafAt(~child), lane));
+    }
+  }
+  store<i32>(node, least, NODE_LEAST);
+  store<i32>(node, greatest, NODE_GREATEST);
+}
+
+/** @job Once, before any shaft overlooks a body. */
+export function spanTriangles(_: i32): void {
+  spanNode(0);
 }

@@ -2,7 +2,8 @@
 //
 // A node holds its children's boxes, one lane each in two vectors: low x, y, z, then high x, y, z; then their references.
 // A reference is a node's address in `nodes`, or the bitwise complement of a leaf's number. The root is node 0.
-// Last comes the address in `slabs` of its children's slabs, or 0: for each of three, the normal's x, y, z, low and high.
+// Then comes the address in `slabs` of its children's slabs, or 0: for each of three, the normal's x, y, z, low and high.
+// Last come the least and the greatest number of the triangles below it, once `spanTriangles` has run.
 // A triangle leaf holds up to four triangles, one lane each: x, y, z of each corner in turn; then their numbers.
 
 import { vector } from '../vector.kernel';
@@ -18,6 +19,8 @@ export const LOW_SIDES: i32 = 0x020100 * NODE_AXIS;
 export const HIGH_SIDES: i32 = LOW_SIDES + 0x010101 * NODE_HIGH;
 export const NODE_CHILDREN: i32 = 192;
 export const NODE_SLABS: i32 = 224;
+export const NODE_LEAST: i32 = 228;
+export const NODE_GREATEST: i32 = 232;
 
 /** The most that an outlook has. @shared */
 export const SHELLS: i32 = 6;

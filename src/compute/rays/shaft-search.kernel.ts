@@ -6,7 +6,9 @@ import {
   laneBits,
   NODE_AXIS,
   NODE_CHILDREN,
+  NODE_GREATEST,
   NODE_HIGH,
+  NODE_LEAST,
   NODE_SLABS,
   SLAB_BYTES,
   SLAB_HIGH,
@@ -22,6 +24,7 @@ import {
   near,
   nearHalfSize,
   occludersEnd,
+  overlooks,
   sift,
   span,
   startList,
@@ -114,6 +117,7 @@ export function continueSearch(start: i32, most: i32): i32 {
     const reference = stack[--top] as i32;
     if (reference >= 0) {
       const node = bvh.nodes.address(reference);
+      if (overlooks(load<i32>(node, NODE_LEAST), load<i32>(node, NODE_GREATEST))) continue;
       // Toward a lamp the shaft narrows, and one triangle is likeliest to block it. So that end comes first.
       for (let met = childrenMet(node), first = top; met; met &= met - 1) {
         const slot = (ctz(met) >> 3) as i32;

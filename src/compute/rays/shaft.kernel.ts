@@ -136,6 +136,11 @@ export function overlook(first: i32, end: i32): void {
   overlookedCount = end - first;
 }
 
+/** Whether all the triangles from `least` to `greatest` are left out. @inline */
+export function overlooks(least: i32, greatest: i32): bool {
+  return overlookedCount > 0 && least >= overlookedFirst && greatest < overlookedFirst + overlookedCount;
+}
+
 /** Whether these triangles of a leaf each lack only one edge to stop every ray, and two such meet along that edge. */
 function completesCover(lanes: i32, keys: v128): bool {
   v128.store(halves.slot(halfCount), keys);
