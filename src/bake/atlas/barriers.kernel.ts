@@ -1,7 +1,9 @@
 // A barrier is a contact with open surface close on both sides, and no short way round. No chart may hold both.
 import { Ints, reserve } from '../../compute/arrays.kernel';
 import { focusOn, unfocus } from '../../compute/rays/focus.kernel';
-import { hitBack, hitDistance, hitFace, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
+import { hitDistance, hitFace, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
+import { findOverlaps, nextOverlap } from '../../compute/rays/overlaps.kernel';
+import { pieceU, pieceV, placeOnPiece } from '../../compute/rays/pieces.kernel';
 import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
@@ -54,12 +56,30 @@ let margin: f32 = 0;
 /** Where the last search for open surface ended, just off that surface. */
 const found = reserve<v128>(1);
 
+function continuesHost(triangle: i32): bool {
+  return (
+    unitOf(triangle) === unitOf(hostFace >> 1) && dot(triangles.planes[triangle], triangles.planes[hostFace >> 1]) > 0.3
+  );
+}
+
+/** Whether the last hit hides the host's surface by coinciding with it, as a second copy or an overlapping slab does. */
+function hitCoversHost(): bool {
+  const point = pointAt(hitTriangle, hitU, hitV);
+  const plane = triangles.planes[hitTriangle];
+  findOverlaps(sub(point, splat(margin)), add(point, splat(margin)), point, plane, -margin, margin);
+  for (let triangle = nextOverlap(); triangle >= 0; triangle = nextOverlap()) {
+    if (!continuesHost(triangle)) continue;
+    placeOnPiece(triangle, point);
+    if (length(sub(pointAt(triangle, pieceU, pieceV), point)) < margin) return true;
+  }
+  return false;
+}
+
 /** Whether the host's chart could run on under a point, within `depth`. Leaves the hit. */
 function landsOnHost(point: v128, depth: f32): bool {
-  const plane = planeOf(hostFace);
-  if (!nearestHit(point, scale(plane, -1), depth, SOLID) || (hitBack as i32) !== (hostFace & 1)) return false;
-  const same = unitOf(hitTriangle) === unitOf(hostFace >> 1);
-  return same && dot(triangles.planes[hitTriangle], triangles.planes[hostFace >> 1]) > 0.3;
+  return (
+    nearestHit(point, scale(planeOf(hostFace), -1), depth, SOLID) && (continuesHost(hitTriangle) || hitCoversHost())
+  );
 }
 
 /** Whether the last hit is on surface that can be seen, as it may be only from far `ahead`. Leaves it in `found`. */

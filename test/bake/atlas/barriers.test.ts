@@ -60,6 +60,24 @@ describe('a wall thinner than a texel', () => {
     }
   });
 
+  test.each([
+    ['lies under a copy of itself', FLOOR + level([-2, 2], 0, [-2, 2], 'material="black"'), box(-3, 3)],
+    ['is overlapped by another slab', FLOOR + level([-0.1, 3], 0, [-3, 3], 'material="black"'), box(-3, 3)],
+    [
+      'is two-sided and inside out, as the wall is',
+      level([-2, 2], 0, [-2, 2], 'id="floor" material="two"', true),
+      '<room material="two" min="-0.02 0 -3" max="0.02 3 3"/>',
+    ],
+  ])('divides a floor that %s', async (_, floor, wall) => {
+    const body = `${floor}${TWO_SIDED}<group rotate="0 20 0">${wall}</group>${lamp(LAMP)}`;
+    const at = sampler(await bakeBody(body, { texelSize: 0.1 }), 'floor');
+    for (const z of steps(-1, 1, 41)) {
+      const lit = turn([-0.021, 0, z]);
+      expect(relativeGap(at(lit), lampLux(lit, LAMP))).toBeLessThan(0.04);
+      expect(at(turn([0.021, 0, z]))).toBe(0);
+    }
+  });
+
   test('is lit on both sides alike, with or without light groups', async () => {
     const other = turn([1, 1.5, 0.4]);
     const body = (a, b) => `${FLOOR}<group rotate="0 20 0">${box(-3, 3)}</group>${lamp(LAMP, a)}${lamp(other, b)}`;
