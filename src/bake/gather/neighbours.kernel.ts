@@ -4,6 +4,7 @@
 import { Ints, reserve } from '../../compute/arrays.kernel';
 import { itemAt, setBox } from '../../compute/rays/build.kernel';
 import { firstChild, laneBits, meetsBox } from '../../compute/rays/node.kernel';
+import { marginOf } from '../../compute/rays/surface.kernel';
 import { tree, triangles } from '../../compute/rays/tables.kernel';
 import {
   add,
@@ -97,12 +98,16 @@ function affinity(cell: i32, other: i32): f32 {
   const bend = wOf(normal) + wOf(otherNormal);
   const turn = angle / min(MAX_TURN, CREASE + 3 * bend);
   // Flat cells must lie in one plane: a poster is not the wall behind it. Shading normals may lean from that plane.
-  const plane = planeOf(texels.faces[patches.anchors[cell]]);
-  const otherPlane = planeOf(texels.faces[patches.anchors[other]]);
+  const face = texels.faces[patches.anchors[cell]];
+  const otherFace = texels.faces[patches.anchors[other]];
+  const plane = planeOf(face);
+  const otherPlane = planeOf(otherFace);
   const span = sub(texels.origins[patches.anchors[other]], texels.origins[patches.anchors[cell]]);
   const fold = length(sub(plane, otherPlane)) + bend + 1e-4;
   const allowed = min(STEP * (thicknessOf(cell) + thicknessOf(other)), length(span) * fold);
-  const step = dot(span, normalize(add(plane, otherPlane))) / (allowed + triangles.radius * 4e-6);
+  // Origins lie over their faces by a margin, which is far wider on a sliver.
+  const rounding = abs(marginOf(face >> 1) - marginOf(otherFace >> 1)) * 4 + triangles.radius * 4e-6;
+  const step = dot(span, normalize(add(plane, otherPlane))) / (allowed + rounding);
   return bell(turn * turn) * bell(step * step);
 }
 
