@@ -1,12 +1,13 @@
 import type { Bake } from '../model/bake.js';
 import { imbalanceOf } from '../model/diagnostics.js';
+import { totalOf } from '../model/total.js';
 import { isDark } from './lights/layers.js';
 import { isSun } from './photons/sources.js';
 import type { LightSurvey, NamedHits } from './photons/survey.js';
 
 /** The share of the emitted light by which the energy balance may be off without a word. */
 const IMBALANCE = 0.01;
-/** A bake is almost black once this share of its area is. */
+/** A bake is almost black once this share of its area is, and of its tiles: a vast, unlit ground has few. */
 const BLACK_AREA = 0.95;
 /** A tile is black below this share of the brightest. */
 const BLACK = 1e-6;
@@ -24,14 +25,23 @@ function warnOfBacks({ surfaces }: Bake, firstHits: NamedHits[]): string[] {
 }
 
 function isAlmostBlack({ tiles, lighting }: Bake): boolean {
-  let [brightest, black, all] = [0, 0, 0];
+  let [brightest, black, all, count] = [0, 0, 0, 0];
   for (let i = 0; i < lighting.tiles.length; i++) if (lighting.tiles[i] > brightest) brightest = lighting.tiles[i];
   for (let tile = 0; tile < tiles.count; tile++) {
     all += tiles.area[tile];
-    if (lighting.tiles[3 * tile] + lighting.tiles[3 * tile + 1] + lighting.tiles[3 * tile + 2] <= BLACK * brightest)
-      black += tiles.area[tile];
+    if (lighting.tiles[3 * tile] + lighting.tiles[3 * tile + 1] + lighting.tiles[3 * tile + 2] > BLACK * brightest)
+      continue;
+    black += tiles.area[tile];
+    count++;
   }
-  return black >= BLACK_AREA * all;
+  return black >= BLACK_AREA * all && count >= BLACK_AREA * tiles.count;
+}
+
+/** The share of the emitted light that is in doubt. A sun's is counted by its photons, and few land on a sparse scene. */
+function doubtOf({ diagnostics }: Bake, firstHits: NamedHits[]): number {
+  const suns = firstHits.filter(({ light }) => isSun(light));
+  const doubts = suns.map(({ flux, texels, landed }) => (3 * (landed + 1) ** 0.25 * totalOf(flux)) / texels.length);
+  return totalOf(doubts) / (totalOf(diagnostics.energy.emitted) + Number.MIN_VALUE);
 }
 
 function likelyCause({ lights, settings }: Bake, firstHits: NamedHits[]): string {
@@ -55,7 +65,11 @@ export function warnOfLight(bake: Bake, { layers, cameras }: LightSurvey): strin
   if (isAlmostBlack(bake))
     warnings.push(`The bake is almost all black, probably because ${likelyCause(bake, firstHits)}.`);
   const imbalance = imbalanceOf(bake.diagnostics.energy);
-  if (bake.diagnostics.conservative && bake.solve.converged && Math.abs(imbalance) > IMBALANCE) {
+  if (
+    bake.diagnostics.conservative &&
+    bake.solve.converged &&
+    Math.abs(imbalance) > Math.max(IMBALANCE, doubtOf(bake, firstHits))
+  ) {
     warnings.push(
       `The surfaces account for ${(100 * Math.abs(imbalance)).toFixed(1)}% ${imbalance > 0 ? 'more' : 'less'} light than the ` +
         'lights give, so parts of the bake may be off by that much. Try a smaller texel size or a higher quality.',
