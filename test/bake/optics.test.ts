@@ -212,8 +212,12 @@ test('a stored bake keeps its materials and luminaires, and draws the same pictu
   const stored = await readBake(out);
   expect([stored.materials, stored.lights]).toEqual([made.materials, made.lights]);
   expect(stored.lights[0].photometry.web).toBe(stored.lights[1].photometry.web);
-  const [before, after] = [await renderPreview(made), await renderPreview(stored)].map(
-    (png) => PNG.sync.read(Buffer.from(png)).data,
-  );
+  // Half floats round the light, which can tip a reflection's pixel into taking more rays. So each is checked apart.
+  const [exact, rounded] = [made, stored].map(({ lighting }) => lighting.atlases[0]);
+  expect(exact.every((lux, i) => Math.abs(lux - rounded[i]) <= lux / 1000 + 1e-6)).toBe(true);
+  const [before, after] = [
+    await renderPreview({ ...made, lighting: stored.lighting }),
+    await renderPreview(stored),
+  ].map((png) => PNG.sync.read(Buffer.from(png)).data);
   expect(before.every((level, i) => Math.abs(level - after[i]) <= 1)).toBe(true);
 });
