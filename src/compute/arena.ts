@@ -16,7 +16,7 @@ export class Arena {
   /** Memory above this has never been handed out, so it is still zero. */
   #fresh = PAGE_BYTES;
 
-  /** The arrays that have not been freed. */
+  /** The arrays that have not been freed, from the lowest up. */
   readonly #live = new Set<NumberArray>();
 
   get usedBytes(): number {
@@ -25,6 +25,14 @@ export class Arena {
 
   /** A zeroed array. */
   array<T extends NumberArray>(type: ArrayType<T>, length: number): T {
+    const fresh = this.#fresh;
+    const array = this.#allocate(type, length);
+    const stale = Math.min(this.#top, fresh) - array.byteOffset;
+    if (stale > 0) new Float64Array(array.buffer, array.byteOffset, stale / 8).fill(0);
+    return array;
+  }
+
+  #allocate<T extends NumberArray>(type: ArrayType<T>, length: number): T {
     const start = this.#top + ALIGNMENT;
     const end = start + Math.ceil((length * type.BYTES_PER_ELEMENT) / ALIGNMENT) * ALIGNMENT;
     if (end > ARENA_BYTES) {
@@ -35,7 +43,6 @@ export class Arena {
     const missing = Math.ceil((end - this.memory.buffer.byteLength) / PAGE_BYTES);
     if (missing > 0) this.memory.grow(missing);
     const buffer = this.memory.buffer as unknown as SharedArrayBuffer;
-    if (start < this.#fresh) new Float64Array(buffer, start, (Math.min(end, this.#fresh) - start) / 8).fill(0);
     this.#top = end;
     this.#fresh = Math.max(this.#fresh, end);
     const array = new type(buffer, start, length);
@@ -71,8 +78,41 @@ export class Arena {
       if (keep?.(result)) top = this.#top;
       return result;
     } finally {
-      for (const array of this.#live) if (array.byteOffset > top) this.#live.delete(array);
-      this.#top = Math.min(this.#top, top);
+      this.#free(top);
     }
   }
+
+  /**
+   * A scope that keeps the arrays that its result holds, and moves them down over the others. It gives a copy of the
+   * result, which must be plain objects and lists, and hold no part of an array.
+   */
+  async compact<T>(work: () => Promise<T>): Promise<T> {
+    const top = this.#top;
+    const result = await work();
+    const moved = new Map<NumberArray, NumberArray>();
+    mapArrays(result, (array) => moved.set(array, array));
+    const kept = [...this.#live].filter((array) => array.byteOffset > top && moved.has(array));
+    this.#free(top);
+    const memory = new Float64Array(this.memory.buffer);
+    for (const array of kept) {
+      const to = this.#allocate(array.constructor as ArrayType<NumberArray>, array.length);
+      const from = array.byteOffset / 8;
+      if (to.byteOffset < array.byteOffset)
+        memory.copyWithin(to.byteOffset / 8, from, from + Math.ceil(array.byteLength / 8));
+      moved.set(array, to);
+    }
+    return mapArrays(result, (array) => moved.get(array)) as T;
+  }
+
+  #free(top: number): void {
+    for (const array of this.#live) if (array.byteOffset > top) this.#live.delete(array);
+    this.#top = Math.min(this.#top, top);
+  }
+}
+
+function mapArrays(value: unknown, map: (array: NumberArray) => unknown): unknown {
+  if (ArrayBuffer.isView(value)) return map(value as NumberArray);
+  if (Array.isArray(value)) return value.map((item) => mapArrays(item, map));
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapArrays(item, map)]));
 }

@@ -41,3 +41,32 @@ test('a scope keeps its arrays when asked to', async () => {
 test('more than the arena can address is refused', () => {
   expect(() => new Arena().vectors(2 ** 28)).toThrow(/more than 4 GB/);
 });
+
+test('compacting keeps what the result holds, and gives back the room between', async () => {
+  const arena = new Arena();
+  const before = arena.copy(Int32Array, [7]);
+  const start = arena.usedBytes;
+  let dropped;
+  const result = await arena.compact(async () => {
+    dropped = arena.array(Uint8Array, 100).fill(9);
+    // It moves by less than its own length.
+    const long = arena.copy(
+      Int32Array,
+      Array.from({ length: 1001 }, (_, i) => i),
+    );
+    arena.array(Float32Array, 50_000).fill(1);
+    return {
+      before,
+      long,
+      lists: [{ same: long, bytes: arena.copy(Uint8Array, [1, 2, 3]) }],
+      own: Int32Array.of(4),
+      count: 5,
+    };
+  });
+  expect([...result.long]).toEqual(Array.from({ length: 1001 }, (_, i) => i));
+  expect([[...result.lists[0].bytes], [...result.own], result.count]).toEqual([[1, 2, 3], [4], 5]);
+  expect([result.before === before, result.lists[0].same === result.long]).toEqual([true, true]);
+  expect([result.long, result.lists[0].bytes, dropped].map((array) => arena.holds(array))).toEqual([true, true, false]);
+  expect(arena.usedBytes - start).toBeLessThan(4400);
+  expect(arena.array(Float32Array, 60_000).every((value) => value === 0)).toBe(true);
+});

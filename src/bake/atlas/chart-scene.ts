@@ -1,6 +1,6 @@
 import type { Kernel } from '../../compute/kernel.js';
 import type { SizedScene } from '../../model/scene.js';
-import { findBarriers } from './barriers.js';
+import { type Barriers, findBarriers } from './barriers.js';
 import { cutAtBarriers, cutAtZones } from './cuts.js';
 import { findZones, sizeTexels } from './density.js';
 import { coarsenPlainCharts } from './plain-charts.js';
@@ -15,19 +15,29 @@ export interface Grading {
   exposed: number[];
 }
 
-/** Cuts the scene's meshes where the size of their texels changes and along barriers, and then into charts. */
+/** Cuts the scene's meshes where the size of their texels changes, and along barriers. */
+async function cutScene(
+  kernel: Kernel,
+  scene: SizedScene,
+): Promise<{ survey: SizedSurvey; barriers: Barriers; zoned: boolean }> {
+  const whole = await surveyScene(kernel, scene);
+  const zoning = await findZones(kernel, scene, whole);
+  const sized = await sizeTexels(kernel, scene, await cutAtZones(kernel, whole, zoning), zoning);
+  const barriers = await findBarriers(kernel, sized);
+  const survey =
+    barriers.count > 0 ? await sizeTexels(kernel, scene, await cutAtBarriers(kernel, sized, barriers), zoning) : sized;
+  return { survey, barriers, zoned: zoning.zones.count > 0 };
+}
+
+/** Cuts the scene's meshes, and then makes charts of them. */
 export async function chartScene(
   kernel: Kernel,
   scene: SizedScene,
 ): Promise<{ survey: SizedSurvey; unwrapped: Unwrapped; grading: Grading }> {
-  const whole = await surveyScene(kernel, scene);
-  const zoning = await findZones(kernel, scene, whole);
-  const zoned = await sizeTexels(kernel, scene, await cutAtZones(kernel, whole, zoning), zoning);
-  const barriers = await findBarriers(kernel, zoned);
-  const survey =
-    barriers.count > 0 ? await sizeTexels(kernel, scene, await cutAtBarriers(kernel, zoned, barriers), zoning) : zoned;
+  // Each cut leaves a whole set of the triangles' tables behind.
+  const { survey, barriers, zoned } = await kernel.arena.compact(() => cutScene(kernel, scene));
   const unwrapped = await unwrap(kernel, scene, survey, barriers);
   const exposed =
     scene.fittedTexels && scene.fittedTiles ? await coarsenPlainCharts(kernel, scene, survey, unwrapped) : [];
-  return { survey, unwrapped, grading: { zoned: zoning.zones.count > 0, exposed } };
+  return { survey, unwrapped, grading: { zoned, exposed } };
 }

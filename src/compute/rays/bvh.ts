@@ -20,26 +20,16 @@ export function loadGeometry(arena: Arena, parts: readonly Part[], materials: re
   return { ...flatten(arena, parts, materials), ...tabulateMaterials(arena, materials) };
 }
 
-/** Pages that stay unused cost nothing. */
-function allocateNodes(arena: Arena, size: number, spare = 0): Pick<Tree, 'nodes' | 'counts'> {
-  return {
-    nodes: arena.array(Uint8Array, NODE_BYTES * (Math.ceil(size / 4) + 1 + spare)),
-    counts: arena.array(Int32Array, 4),
-  };
-}
-
-function allocateBoxes(arena: Arena, size: number): Omit<Tree, 'nodes' | 'counts'> {
+/** Room for a tree of `size` items, whose boxes a job must then set. Pages that stay unused cost nothing. */
+export function allocateTree(arena: Arena, size: number): Tree {
   return {
     size,
     boxes: arena.vectors(2 * size),
     leafRanges: arena.array(Int32Array, 2 * size),
     branches: arena.vectors(Math.ceil(size / 4)),
+    nodes: arena.array(Uint8Array, NODE_BYTES * (Math.ceil(size / 4) + 1)),
+    counts: arena.array(Int32Array, 4),
   };
-}
-
-/** Room for a tree of `size` items, whose boxes a job must then set. */
-export function allocateTree(arena: Arena, size: number): Tree {
-  return { ...allocateBoxes(arena, size), ...allocateNodes(arena, size) };
 }
 
 export async function buildTree(kernel: Kernel, tree: Tree): Promise<void> {
@@ -47,17 +37,23 @@ export async function buildTree(kernel: Kernel, tree: Tree): Promise<void> {
   await jobs.buildBranch(kernel, tree.counts[2], { tree });
 }
 
-/** Builds the nodes of a tree over the triangles, and returns the triangles of its leaves. Only the nodes stay in the arena. */
-function sortTriangles(kernel: Kernel, geometry: Geometry, kept: Pick<Tree, 'nodes' | 'counts'>): Promise<Int32Array> {
+/** The nodes of a tree over the triangles, with room for the threads' own; and the triangles of its leaves. */
+function sortTriangles(
+  kernel: Kernel,
+  geometry: Geometry,
+): Promise<Pick<Tree, 'nodes' | 'counts'> & { triangles: Int32Array }> {
   const { arena } = kernel;
   const { count } = geometry.triangles;
-  return arena.scope(async () => {
-    const tree = { ...allocateBoxes(arena, count), ...kept };
+  return arena.compact(async () => {
+    const tree = allocateTree(arena, count);
     await jobs.boundTriangle(kernel, count, { ...geometry, tree });
     await buildTree(kernel, tree);
-    const leafLists = { triangles: arena.array(Int32Array, LEAF_SIZE * tree.counts[1]) };
-    await jobs.listLeaf(kernel, tree.counts[1], { tree, leafLists });
-    return leafLists.triangles.slice();
+    const { counts } = tree;
+    const leafLists = { triangles: arena.array(Int32Array, LEAF_SIZE * counts[1]) };
+    await jobs.listLeaf(kernel, counts[1], { tree, leafLists });
+    const nodes = arena.array(Uint8Array, NODE_BYTES * (counts[0] + 1 + OWN_NODES * kernel.workers.limit));
+    nodes.set(tree.nodes.subarray(0, NODE_BYTES * (counts[0] + 1)));
+    return { nodes, counts, ...leafLists };
   });
 }
 
@@ -65,8 +61,7 @@ function sortTriangles(kernel: Kernel, geometry: Geometry, kept: Pick<Tree, 'nod
 export async function buildBvh(kernel: Kernel, geometry: Geometry): Promise<World> {
   const { arena } = kernel;
   await findHoles(kernel, geometry);
-  const tree = allocateNodes(arena, geometry.triangles.count, OWN_NODES * kernel.workers.limit);
-  const triangles = await sortTriangles(kernel, geometry, tree);
+  const { triangles, ...tree } = await sortTriangles(kernel, geometry);
   const [nodeCount, leafCount] = [tree.counts[0] + 1, tree.counts[1]];
   const plain = {
     nodes: tree.nodes,
@@ -75,13 +70,7 @@ export async function buildBvh(kernel: Kernel, geometry: Geometry): Promise<Worl
     leafCount,
     tieReach: 8e-6 * geometry.triangles.radius,
   };
-  await arena.scope(() =>
-    jobs.fillLeaf(kernel, leafCount, {
-      ...geometry,
-      leafLists: { triangles: arena.copy(Int32Array, triangles) },
-      bvh: plain,
-    }),
-  );
+  await jobs.fillLeaf(kernel, leafCount, { ...geometry, leafLists: { triangles }, bvh: plain });
   await jobs.judgeNode(kernel, nodeCount, { ...geometry, tree, bvh: plain });
   const bvh = { ...plain, slabs: arena.array(Uint8Array, 3 * SLAB_BYTES * (tree.counts[3] + 1)) };
   await jobs.fillSlabs(kernel, tree.counts[3] && nodeCount, { ...geometry, bvh });
