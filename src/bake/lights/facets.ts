@@ -1,4 +1,4 @@
-import { jobs } from '../../compute/boundary.js';
+import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { World } from '../../compute/rays/bvh.js';
 import type { Triangles } from '../../compute/rays/triangles.js';
@@ -141,11 +141,20 @@ function measure(kernel: Kernel, world: World, parts: Part[], areas: number[]): 
   });
 }
 
+/** Exporters make nearly all materials two-sided. A back that cannot be seen, as within a globe, lights nothing. */
+function shinesBehind({ emits, twoSided, ior }: Material, isSeen: number): boolean {
+  return emits === 'both' && (isSeen !== 0 || !twoSided || ior !== undefined);
+}
+
 /**
  * Cuts the scene's emissive triangles into facets, finely where an image is bright and uneven. Each has the mean
  * radiance of its pixels, at the image's full size, so the flux is exact however coarse the cut.
  */
-export async function cutFacets(kernel: Kernel, { materials, settings }: Scene, world: World): Promise<Facet[]> {
+export async function cutFacets(
+  kernel: Kernel,
+  { materials, settings }: Scene,
+  world: World & Pick<Data, 'sides'>,
+): Promise<Facet[]> {
   const facets: Facet[] = [];
   let details: number[] | undefined;
   let powers: number[] | undefined;
@@ -169,7 +178,7 @@ export async function cutFacets(kernel: Kernel, { materials, settings }: Scene, 
       const [center, normal] = [scale(add(a, add(b, c)), 1 / 3), normalize(spanOf(corners))];
       const front = { triangle, corners, center, normal, area, radiance: vectorAt(radiances, i, 4) };
       facets.push(front);
-      if (materials[material].emits === 'both')
+      if (shinesBehind(materials[material], world.sides.backs[triangle]))
         facets.push({ ...front, corners: [a, c, b], normal: normalize(scale(normal, -1)) });
     }
     parts = uneven;

@@ -60,3 +60,12 @@ test('an emitter with a hollow shades itself', async () => {
     expect(Math.abs(at([x, 0, 0]) - luxFrom(top, [x, 0, 0], under)), `at ${x}`).toBeLessThan(12);
   }
 });
+
+test('a closed emitter that is two-sided gives the very light of one that is not', async () => {
+  const lightOf = async (sides) => {
+    const box = `<material id="lamp" color="0" emission="1000" two-sided="${sides}"/><box material="lamp" min="0 0.5 0" max="0.6 0.6 0.1"/>`;
+    const { lighting, diagnostics } = await bakeBody(SCENE + box + level([0.7, 0.9], 0.2, [-1, 1]), { texelSize: 0.1 });
+    return [lighting.tiles, diagnostics.energy.emitted];
+  };
+  expect(await lightOf(true)).toEqual(await lightOf(false));
+});
