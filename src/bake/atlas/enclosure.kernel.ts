@@ -1,7 +1,7 @@
 // Whether a point of a surface lies inside other geometry, where nobody can see it.
 
 import { hitBack, hitDistance, hitIsPaired, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
-import { hasTrait, isSeeThrough, marginOf, TRANSLUCENT } from '../../compute/rays/surface.kernel';
+import { hasAlpha, hasTrait, isSeeThrough, marginOf, TRANSLUCENT } from '../../compute/rays/surface.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
@@ -13,9 +13,9 @@ export const RAYS = 16;
 /** Surfaces within this many texels of each other touch. */
 export const HAIR: f32 = 0.1;
 /** The least cosine between a surface and a sheet that lies along it. */
-const PARALLEL: f32 = 0.95;
+export const PARALLEL: f32 = 0.95;
 /** In metres. One can see into a wider gap under a sheet, so that keeps its shade, however wide the texels. */
-const SHEET_GAP: f32 = 0.03;
+export const SHEET_GAP: f32 = 0.03;
 /** In gaps. Light gets in behind a sheet that reaches less far from a point, such as the slat of a blind. */
 const SHEET_REACH: f32 = 4;
 /** So many rays must meet the inside of a thing that a face lies against. */
@@ -49,10 +49,15 @@ function hitIsLid(plane: v128, direction: v128, gap: f32): bool {
   return !isSeeThrough(hitTriangle) && largest(materials.emission[triangles.material[hitTriangle]]) === 0;
 }
 
-/** Whether light comes out of a triangle's back: its own, or what passes through. */
-function shinesBehind(triangle: i32): bool {
-  if (isSeeThrough(triangle) || hasTrait(triangle, TRANSLUCENT)) return true;
+/** Whether a triangle's back gives off light: its own, or what it scatters from its front. */
+export function glowsBehind(triangle: i32): bool {
+  if (hasTrait(triangle, TRANSLUCENT)) return true;
   return sides.backs[triangle] !== 0 && largest(materials.emission[triangles.material[triangle]]) > 0;
+}
+
+/** The same, or light passes it. */
+function shinesBehind(triangle: i32): bool {
+  return isSeeThrough(triangle) || glowsBehind(triangle);
 }
 
 /** Whether the last ray, from this face, crossed the dark gap behind a sheet that lies close along a surface. */
@@ -60,7 +65,9 @@ export function crossedGap(face: i32, direction: v128): bool {
   const plane = planeOf(face);
   const gap = hitDistance * dot(direction, plane);
   if (gap > SHEET_GAP || abs(dot(triangles.planes[hitTriangle], plane)) < PARALLEL) return false;
-  return (hitBack || ((face & 1) !== 0 && !shinesBehind(face >> 1))) && !shinesBehind(hitTriangle);
+  // The holes in a decal light what is under them, and not its own back.
+  const lit = hasAlpha(face >> 1) ? glowsBehind(face >> 1) : shinesBehind(face >> 1);
+  return (hitBack || ((face & 1) !== 0 && !lit)) && !shinesBehind(hitTriangle);
 }
 
 /** Whether a sheet that lies this far over a point reaches on along both axes, one way or the other. */

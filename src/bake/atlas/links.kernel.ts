@@ -40,7 +40,7 @@ import {
 } from './texel.kernel';
 
 /** The least share of a texel that counts as surface, so that no tile is empty. */
-const LEAST_OPACITY: f32 = 1e-3;
+export const LEAST_OPACITY: f32 = 1e-3;
 /** The same for a mirror or a solid, which may be a lake that is vast beside all that its light lands on. */
 const LEAST_LANDING: f32 = 1e-6;
 /** In texels. */

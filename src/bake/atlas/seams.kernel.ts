@@ -2,7 +2,7 @@
 // Neighbours are found with rays, so separate meshes and T-junctions join as well as shared edges do.
 
 import { hitBack, hitFace, hitTriangle, hitU, hitV, SOLID } from '../../compute/rays/hit.kernel';
-import { marginOf, normalAt, pointAt } from '../../compute/rays/surface.kernel';
+import { marginOf, normalAt, pointAt, presenceAt } from '../../compute/rays/surface.kernel';
 import { nearestHit, transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import {
   add,
@@ -27,6 +27,8 @@ import { CUT, chartPoint, isLit, planeOf, texelAt } from './texel.kernel';
 
 /** Shading normals must agree this well for light to be continuous. */
 const SMOOTH: f32 = 0.995;
+/** A surface with less presence than this hardly shows. */
+const CLEAR: f32 = 0.1;
 /** No seam of this many points is missed. */
 const STRIDE = 4;
 const SWEEPS = 6;
@@ -69,6 +71,8 @@ function crossEdge(chart: i32, triangle: i32, edge: i32, share: f32): bool {
   const agreement = dot(normalAt(triangle, xOf(at), yOf(at)), normalAt(hitTriangle, hitU, hitV));
   if (other < 0 || (hitBack === (charts.back[chart] !== 0) ? agreement : -agreement) < SMOOTH) return false;
   if (!isOpen(other, there) || (other === chart && length(sub(here, there)) < 0.5)) return true;
+  // Where either is clear, as a decal is along its border, no seam shows.
+  if (min(presenceAt(triangle, xOf(at), yOf(at)), presenceAt(hitTriangle, hitU, hitV)) < CLEAR) return true;
   // The way across starts on the triangle itself, since a wall may lean over the edge.
   const inner = insetAt(triangle, at, 4 * step);
   const start = addScaled(pointAt(triangle, xOf(inner), yOf(inner)), plane, marginOf(triangle));

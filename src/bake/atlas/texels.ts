@@ -57,6 +57,7 @@ export async function sampleTexels(kernel: Kernel, sampled: SampledScene, sensor
   await jobs.buryBlock(kernel, blocks.count, sampled);
   await jobs.finishBlock(kernel, blocks.count, sampled);
   await jobs.clearFeet(kernel, blocks.count, sampled);
+  if (sampled.materials.porous) await jobs.liftOverDecals(kernel, blocks.count, sampled);
 }
 
 /** How many buried texels these lights, unlike those that they were buried under, can see. */

@@ -1,10 +1,10 @@
 // Finds the cells that may share their rays: near each other, on one smooth surface, and with nothing in between.
 // They may be of different charts and meshes, which is why joints between those do not show.
 
-import { Ints, reserve } from '../../compute/arrays.kernel';
+import { Ints, reserve, Vectors } from '../../compute/arrays.kernel';
 import { itemAt, setBox } from '../../compute/rays/build.kernel';
 import { firstChild, laneBits, meetsBox } from '../../compute/rays/node.kernel';
-import { marginOf } from '../../compute/rays/surface.kernel';
+import { pointAt } from '../../compute/rays/surface.kernel';
 import { tree, triangles } from '../../compute/rays/tables.kernel';
 import {
   add,
@@ -25,6 +25,12 @@ import { isClear } from '../atlas/links.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { chartAxis, isSensor, planeOf } from '../atlas/texel.kernel';
 import { neighbours, shapes } from './tables.kernel';
+
+/** The surface itself at each cell's anchor. The anchor's origin may lie well over that, on a sliver or under a decal. */
+declare namespace ground {
+  const points: Vectors;
+  const planes: Vectors;
+}
 
 declare namespace sight {
   /** For each cell, a bit for each of its neighbours that it cannot see. The first bit means nothing. */
@@ -80,6 +86,10 @@ export function shapeCell(cell: i32): void {
   if (length(down) < 0.5) down = tangentOf(normal);
   shapes.across[cell] = measureAxis(cell, cross(down, normal), size);
   shapes.down[cell] = measureAxis(cell, down, size);
+  if (!isSensor(anchor)) {
+    ground.points[cell] = pointAt(texels.faces[anchor] >> 1, texels.u[anchor], texels.v[anchor]);
+    ground.planes[cell] = planeOf(texels.faces[anchor]);
+  }
   setBox(cell, cell, sub(patches.centers[cell], reachOf(cell)), add(patches.centers[cell], reachOf(cell)));
 }
 
@@ -98,16 +108,12 @@ function affinity(cell: i32, other: i32): f32 {
   const bend = wOf(normal) + wOf(otherNormal);
   const turn = angle / min(MAX_TURN, CREASE + 3 * bend);
   // Flat cells must lie in one plane: a poster is not the wall behind it. Shading normals may lean from that plane.
-  const face = texels.faces[patches.anchors[cell]];
-  const otherFace = texels.faces[patches.anchors[other]];
-  const plane = planeOf(face);
-  const otherPlane = planeOf(otherFace);
-  const span = sub(texels.origins[patches.anchors[other]], texels.origins[patches.anchors[cell]]);
+  const plane = ground.planes[cell];
+  const otherPlane = ground.planes[other];
+  const span = sub(ground.points[other], ground.points[cell]);
   const fold = length(sub(plane, otherPlane)) + bend + 1e-4;
   const allowed = min(STEP * (thicknessOf(cell) + thicknessOf(other)), length(span) * fold);
-  // Origins lie over their faces by a margin, which is far wider on a sliver.
-  const rounding = abs(marginOf(face >> 1) - marginOf(otherFace >> 1)) * 4 + triangles.radius * 4e-6;
-  const step = dot(span, normalize(add(plane, otherPlane))) / (allowed + rounding);
+  const step = dot(span, normalize(add(plane, otherPlane))) / (allowed + triangles.radius * 4e-6);
   return bell(turn * turn) * bell(step * step);
 }
 

@@ -29,7 +29,8 @@ export async function findNeighbours(
   const shapes = { across: arena.vectors(patches.count), down: arena.vectors(patches.count), levels };
   await arena.scope(async () => {
     const sight = { hidden: arena.array(Int32Array, patches.count) };
-    const data = { ...sampled, patches, neighbours, shapes, sight, tree: allocateTree(arena, patches.count) };
+    const ground = { points: arena.vectors(patches.count), planes: arena.vectors(patches.count) };
+    const data = { ...sampled, patches, neighbours, shapes, ground, sight, tree: allocateTree(arena, patches.count) };
     await jobs.shapeCell(kernel, patches.count, data);
     await buildTree(kernel, data.tree);
     await jobs.listNeighbours(kernel, patches.count, data);
