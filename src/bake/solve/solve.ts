@@ -61,9 +61,10 @@ export async function solve(
   };
 
   let step = await stepAt(system, { x: start ?? (await firstEstimate(system)), residual: zerosFor(system) });
-  if (await record(step)) {
+  await system.kernel.arena.scope(async () => {
+    if (!(await record(step))) return;
     for await (step of SOLVERS[solver](system, step, isDone)) if (!(await record(step))) break;
-  }
+  });
   const { size } = system.matrix;
   const residual = Math.max(...history[history.length - 1].residual);
   return {
