@@ -167,13 +167,27 @@ export function seesBacks(origin: v128, plane: v128, texelSize: f32, seed: i32):
   return isPaired(origin, plane, texelSize);
 }
 
+/** Of a run of the landmarks. Points near each other choose alike, so their verdicts agree. */
+function nearestLight(origin: v128, first: i32, end: i32): i32 {
+  let nearest = first;
+  let least: f32 = Infinity;
+  for (let mark = first; mark < end; mark++) {
+    const span = sub(landmarks.positions[mark], origin);
+    if (dot(span, span) >= least) continue;
+    least = dot(span, span);
+    nearest = mark;
+  }
+  return nearest;
+}
+
 /**
  * Whether a light shines on a point, other than a sun that gets into an open slab beside it. If so it is not buried, though
  * it be in a room turned inside out. A light that is higher over its plane than `highest` does not count.
  */
 export function seesLight(origin: v128, plane: v128, texelSize: f32, seed: i32, highest: f32 = Infinity): bool {
   const step = landmarks.lights / MAX_LIGHTS + 1;
-  for (let mark = (hash(seed) % (step as u32)) as i32; mark < landmarks.lights; mark += step) {
+  for (let first = 0; first < landmarks.lights; first += step) {
+    const mark = nearestLight(origin, first, min(first + step, landmarks.lights));
     const position = landmarks.positions[mark];
     const span = sub(position, origin);
     if (dot(span, plane) <= 0 || dot(span, plane) > highest) continue;

@@ -22,6 +22,27 @@ function lampLux([x, , z], [lampX, height, lampZ]) {
   return (100 * height) / Math.hypot(x - lampX, height, z - lampZ) ** 3;
 }
 
+test('lamps within columns, among thousands, leave no dark spots at their feet', async () => {
+  const lamp = (x, y, z, cd = 30) => `<point-light position="${x} ${y} ${z}" intensity="${cd}"/>`;
+  const high = steps(0, 2999, 3000).map((i) => lamp(20 * Math.cos(i), 300, 20 * Math.sin(i)));
+  const places = steps(-1.5, 1.5, 4).flatMap((x) => steps(-1.5, 1.5, 4).map((z) => [x, z]));
+  const columns = places.map(
+    ([x, z]) =>
+      `<box material="black" min="-0.25 0 -0.25" max="0.25 4 0.25" translate="${x} 0 ${z}"/>${lamp(x, 3.9, z, 1e-4).repeat(2)}`,
+  );
+  const at = sampler(
+    await bakeBody(FLOOR + columns.join('') + high.join(''), { texelSize: 0.05, quality: 'draft' }),
+    'floor',
+  );
+  const feet = places.flatMap(([x, z]) =>
+    steps(-0.25, 0.25, 11).flatMap((t) =>
+      [-0.252, 0.252].flatMap((side) => [at([x + t, 0, z + side]), at([x + side, 0, z + t])]),
+    ),
+  );
+  // The lamps above give 1 lux, and a column hides about half of them from its foot.
+  expect(Math.min(...feet)).toBeGreaterThan(0.4);
+});
+
 describe('a wall thinner than a texel', () => {
   const LAMP = turn([-1.2, 2, 0]);
   const lamp = (at, more = '') => `<point-light position="${at.join(' ')}" intensity="100" ${more}/>`;
