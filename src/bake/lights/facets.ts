@@ -142,7 +142,7 @@ function measure(kernel: Kernel, world: World, parts: Part[], areas: number[]): 
 }
 
 /** Exporters make nearly all materials two-sided. A back that cannot be seen, as within a globe, lights nothing. */
-function shinesBehind({ emits, twoSided, ior }: Material, isSeen: number): boolean {
+function hasBackFacet({ emits, twoSided, ior }: Material, isSeen: number): boolean {
   return emits === 'both' && (isSeen !== 0 || !twoSided || ior !== undefined);
 }
 
@@ -178,7 +178,7 @@ export async function cutFacets(
       const [center, normal] = [scale(add(a, add(b, c)), 1 / 3), normalize(spanOf(corners))];
       const front = { triangle, corners, center, normal, area, radiance: vectorAt(radiances, i, 4) };
       facets.push(front);
-      if (shinesBehind(materials[material], world.sides.backs[triangle]))
+      if (hasBackFacet(materials[material], world.sides.backs[triangle]))
         facets.push({ ...front, corners: [a, c, b], normal: normalize(scale(normal, -1)) });
     }
     parts = uneven;

@@ -67,6 +67,11 @@ function boxCorners(center: Vector, [a, b, c]: Vector[]): Vector[] {
   );
 }
 
+function cubeCorners(center: Vector, half: number): Vector[] {
+  const halves = WORLD_FRAME.map((axis) => scale(axis, half));
+  return boxCorners(center, halves);
+}
+
 export function lampMember(lamp: Lamp, { origin, radius }: Triangles, { ofLamp }: Profiles): Member {
   const power = lamp.kind === 'sun' ? lamp.irradiance : lamp.intensity;
   const shadows = lamp.shadows ? 0 : SHADOWLESS;
@@ -81,8 +86,7 @@ export function lampMember(lamp: Lamp, { origin, radius }: Triangles, { ofLamp }
     return memberOf({ kinds: SUNS | shadows, center, hull, frame, power, shape: [Math.cos(half)] });
   }
   const center = subtract(lamp.position, origin);
-  const halves = WORLD_FRAME.map((axis) => scale(axis, lamp.radius));
-  const hull = lamp.radius > 0 ? boxCorners(center, halves) : [center];
+  const hull = lamp.radius > 0 ? cubeCorners(center, lamp.radius) : [center];
   const placed = { center, hull, frame: WORLD_FRAME, power, range: lamp.range };
   const ways = shadows | (lamp.falloff === 'linear' ? LINEAR : 0);
   const cone = coneOf(lamp);
@@ -110,10 +114,7 @@ function rodMember({ center, along, halfLength, radius, area, radiance }: Rod, l
 }
 
 function ballMember({ center, radius, area, radiance }: Ball, lift: number): Given {
-  const hull = boxCorners(
-    center,
-    WORLD_FRAME.map((axis) => scale(axis, radius + lift)),
-  );
+  const hull = cubeCorners(center, radius + lift);
   const shape = [radius + lift, Math.sqrt(area / (4 * Math.PI))];
   return { kinds: POINTS | BALLS, center, hull, frame: WORLD_FRAME, power: scale(radiance, area / 4), shape };
 }

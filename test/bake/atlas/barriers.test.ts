@@ -48,6 +48,15 @@ describe('a wall thinner than a texel', () => {
   const lamp = (at, more = '') => `<point-light position="${at.join(' ')}" intensity="100" ${more}/>`;
   const box = (from, to, foot = 0) => `<box material="black" min="-0.02 ${foot} ${from}" max="0.02 3 ${to}"/>`;
 
+  /** The floor has the lamp's light right up to the wall, and none beyond it. */
+  function expectOwnLight(at) {
+    for (const z of steps(-1, 1, 41)) {
+      const lit = turn([-0.021, 0, z]);
+      expect(relativeGap(at(lit), lampLux(lit, LAMP))).toBeLessThan(0.04);
+      expect(at(turn([0.021, 0, z]))).toBe(0);
+    }
+  }
+
   test.each([
     ['standing on the floor', box(-3, 3)],
     ['sunk into it', box(-3, 3, -0.3)],
@@ -59,11 +68,7 @@ describe('a wall thinner than a texel', () => {
   ])('%s leaves each side its own light', async (_, wall) => {
     const body = `${FLOOR}${TWO_SIDED}<group rotate="0 20 0">${[wall].flat().join('')}</group>${lamp(LAMP)}`;
     const at = sampler(await bakeBody(body, { texelSize: 0.1 }), 'floor');
-    for (const z of steps(-1, 1, 41)) {
-      const lit = turn([-0.021, 0, z]);
-      expect(relativeGap(at(lit), lampLux(lit, LAMP))).toBeLessThan(0.04);
-      expect(at(turn([0.021, 0, z]))).toBe(0);
-    }
+    expectOwnLight(at);
   });
 
   test.each([
@@ -74,11 +79,7 @@ describe('a wall thinner than a texel', () => {
     const material = '<material id="black" texture="mask.png" alpha-cutoff="0.5"/>';
     const body = `${FLOOR.replace(BLACK, material)}<group rotate="0 20 0">${box(-9, 9)}</group>${lamp(LAMP)}`;
     const at = sampler(await bakeBody(body, { texelSize: 0.1 }, { 'mask.png': pngOf(rows) }), 'floor');
-    for (const z of steps(-1, 1, 41)) {
-      const lit = turn([-0.021, 0, z]);
-      expect(relativeGap(at(lit), lampLux(lit, LAMP))).toBeLessThan(0.04);
-      expect(at(turn([0.021, 0, z]))).toBe(0);
-    }
+    expectOwnLight(at);
   });
 
   test.each([
@@ -92,11 +93,7 @@ describe('a wall thinner than a texel', () => {
   ])('divides a floor that %s', async (_, floor, wall) => {
     const body = `${floor}${TWO_SIDED}<group rotate="0 20 0">${wall}</group>${lamp(LAMP)}`;
     const at = sampler(await bakeBody(body, { texelSize: 0.1 }), 'floor');
-    for (const z of steps(-1, 1, 41)) {
-      const lit = turn([-0.021, 0, z]);
-      expect(relativeGap(at(lit), lampLux(lit, LAMP))).toBeLessThan(0.04);
-      expect(at(turn([0.021, 0, z]))).toBe(0);
-    }
+    expectOwnLight(at);
   });
 
   test('is lit on both sides alike, with or without light groups', async () => {
