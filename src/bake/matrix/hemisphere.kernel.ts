@@ -70,7 +70,7 @@ export const chances = reserve<u32>(WAVE);
 export const directions = reserve<v128>(WAVE);
 const weights = reserve<f32>(WAVE);
 const tints = reserve<i32>(WAVE);
-const targets = reserve<i32>(WAVE);
+export const targets = reserve<i32>(WAVE);
 
 // The frame of the last ray's texel.
 let normal: v128 = splat(0);
@@ -189,6 +189,14 @@ function findTargets(count: i32): void {
   }
 }
 
+/** Finds the `targets` of the rays that have been drawn. @inline */
+export function traceRays(count: i32): void {
+  putRays(count);
+  traceWave(count);
+  if (materials.optics | materials.porous) followOptics(count);
+  findTargets(count);
+}
+
 /** Adds the rays to a row that runs from `start` to `end`, and returns its new end. */
 function recordRays(count: i32, start: i32, end: i32): i32 {
   for (let ray = 0; ray < count; ray++) {
@@ -221,10 +229,7 @@ export function shootPatch(patch: i32): void {
     const count = min(rays - first, WAVE);
     const drawn = drawRays(count);
     total += spiralRays < rays ? aimAtOpenings(patch, first, count) : drawn;
-    putRays(count);
-    traceWave(count);
-    if (materials.optics | materials.porous) followOptics(count);
-    findTargets(count);
+    traceRays(count);
     end = recordRays(count, start, end);
   }
   // The weights add up to the count only on average. Making them do so exactly keeps even light free of noise.

@@ -17,6 +17,7 @@ import {
   smallest,
   splat,
   sub,
+  sum,
   sumLanes,
   upper,
   vector,
@@ -43,6 +44,15 @@ function withinBox(opening: i32, span: v128): v128 {
   return vector(dot(span, axisOf(opening, 0)), dot(span, axisOf(opening, 1)), dot(span, axisOf(opening, 2)));
 }
 
+function volumeOf(opening: i32): f32 {
+  return 8 * wOf(axisOf(opening, 0)) * wOf(axisOf(opening, 1)) * wOf(axisOf(opening, 2));
+}
+
+/** The area of a box as it is seen along a unit direction. */
+export function outlineOf(opening: i32, direction: v128): f32 {
+  return (volumeOf(opening) * sum(f32x4.abs(withinBox(opening, direction)))) / 2;
+}
+
 /** The direction from a point to point `index` of `count` even ones in a box. */
 export function directionInto(opening: i32, origin: v128, index: i32, count: i32, shift: u32): v128 {
   let point = openings.boxes[4 * opening];
@@ -64,8 +74,7 @@ export function densityInto(opening: i32, origin: v128, direction: v128): f32 {
   const entry = max<f32>(0, largest(lower(first, second)));
   const exit = smallest(upper(first, second));
   if (!(exit > entry)) return 0;
-  const volume: f32 = 8 * wOf(axisOf(opening, 0)) * wOf(axisOf(opening, 1)) * wOf(axisOf(opening, 2));
-  return ((exit - entry) * (exit * exit + exit * entry + entry * entry)) / (3 * volume);
+  return ((exit - entry) * (exit * exit + exit * entry + entry * entry)) / (3 * volumeOf(opening));
 }
 
 // The patch in hand: its first view, and its rays to each view and on its spiral.

@@ -1,4 +1,4 @@
-// Groups the points where rays were pinched, and fits a box to each group.
+// Fits boxes to the points where rays were pinched.
 import {
   add,
   dot,
@@ -12,19 +12,9 @@ import {
   type Vector,
   X_AXIS,
 } from '../../model/geometry/vector.js';
-import { once } from '../../model/once.js';
 import { rankOf } from '../../model/percentiles.js';
 import { totalOf } from '../../model/total.js';
-
-export interface Pinch {
-  point: Vector;
-  /** From the tile whose ray it was. */
-  distance: number;
-  /** The share of an opening's area that it stands for, in m². */
-  area: number;
-  /** Of what its ray met. */
-  glare: number;
-}
+import { findCrack, groupPinches, type Pinch, reachOf, thin } from './pinches.js';
 
 export interface Opening {
   pinches: Pinch[];
@@ -36,8 +26,6 @@ export interface Opening {
   axes: { direction: UnitVector; half: number }[];
 }
 
-/** In radians, as their tiles see them: pinches this near each other are of one opening. */
-const LINK = 0.12;
 /** Fewer pinches than this tell no shape, and may be of rays that graze two things by chance. */
 const LEAST_PINCHES = 6;
 /** A pinch is a stray if it lies this many times further from the middle than three quarters of them do. */
@@ -47,33 +35,10 @@ const MARGIN = { share: 0.1, spacings: 3, side: 0.02 };
 /** As a share of their reach. Rays would miss a much thinner box by rounding. */
 const THINNEST = 0.005;
 
-function reachOf(pinches: Pinch[]): number {
-  return LINK * rankOf(pinches, 0.5, ({ distance }) => distance);
-}
-
-function groupPinches(pinches: Pinch[]): Pinch[][] {
-  const reach = reachOf(pinches);
-  const cellOf = ({ point }: Pinch, step: number): string =>
-    point.map((value, axis) => Math.floor(value / reach) + (Math.floor(step / 3 ** axis) % 3) - 1).join();
-  const waiting = new Map<string, Set<Pinch>>();
-  for (const pinch of pinches) once(waiting, cellOf(pinch, 13), () => new Set()).add(pinch);
-  const groups: Pinch[][] = [];
-  for (const own of waiting.values()) {
-    for (const first of own) {
-      own.delete(first);
-      const group = [first];
-      for (const pinch of group) {
-        for (let step = 0; step < 27; step++) {
-          const near = waiting.get(cellOf(pinch, step));
-          for (const other of near ?? [])
-            if (length(subtract(other.point, pinch.point)) < reach && near?.delete(other)) group.push(other);
-        }
-      }
-      groups.push(group);
-    }
-  }
-  return groups;
-}
+/** A group is split at a crack that has this share of its pinches, if the boxes then have under this share of the surface. */
+const SPLIT = { pinches: 0.15, surface: 0.5 };
+/** The pinches of an opening that the next round of the search starts with. */
+const REMEMBERED = 64;
 
 /** The direction in which some spans spread most, by power iteration from the longest. */
 function widestOf(spans: Vector[], otherwise: UnitVector): UnitVector {
@@ -122,15 +87,36 @@ function fitBox(group: Pinch[]): Opening {
   return { pinches, area, glare, center, axes };
 }
 
+/** Rays toward a box are spread in step with its surface. */
+function surfaceOf({ axes: [a, b, c] }: Opening): number {
+  return a.half * b.half + b.half * c.half + c.half * a.half;
+}
+
+/** One box; or several, for such as the cracks around a door, which would leave one nearly empty. */
+function fitBoxes(group: Pinch[]): Opening[] {
+  const whole = fitBox(group);
+  const crack = new Set(findCrack(group));
+  const rest = group.filter((pinch) => !crack.has(pinch));
+  if (crack.size < Math.max(LEAST_PINCHES, SPLIT.pinches * group.length) || rest.length === 0) return [whole];
+  const parts = [fitBox([...crack]), ...groupPinches(rest).flatMap(fitBoxes)];
+  return totalOf(parts.filter(isSure).map(surfaceOf)) < SPLIT.surface * surfaceOf(whole) ? parts : [whole];
+}
+
 /** The largest first. */
 export function fitOpenings(pinches: Pinch[]): Opening[] {
   return groupPinches(pinches)
-    .map(fitBox)
+    .flatMap(fitBoxes)
     .sort((a, b) => b.area - a.area);
 }
 
 export function isSure({ pinches }: Opening): boolean {
   return pinches.length >= LEAST_PINCHES;
+}
+
+/** Enough of its pinches to keep its shape. They stand for half its area, which the next round measures anew. */
+export function remember({ pinches, area }: Opening): Pinch[] {
+  const kept = thin(pinches, REMEMBERED);
+  return kept.map((pinch) => ({ ...pinch, area: area / (2 * kept.length) }));
 }
 
 /** The box in which to look for more of an opening. */

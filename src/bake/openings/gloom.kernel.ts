@@ -6,7 +6,8 @@ import { assembly, rows } from '../matrix/tables.kernel';
 
 /** One layer's light, summed over the channels, with a mean irradiance of 1. */
 export declare namespace gloom {
-  /** For each target of the tiles' rays: its radiosity, or 0 if photons carry that. */
+  /** For each target of the tiles' rays: its radiosity; and the same, but 0 if photons carry that. */
+  const radiosity: Floats;
   const glare: Floats;
   /** For each tile: its irradiance from all but rare, bright rays. It is infinite if it is probably inside something. */
   const ambient: Floats;
@@ -32,21 +33,18 @@ const RARE: f32 = 8;
 /** The most that a tile may see of backs. */
 const MOST_BACKS: f32 = 0.25;
 
-function radiosityOf(target: i32): f32 {
-  const glow = roughLight.glow[target];
-  return sum(target < patches.count ? add(glow, roughLight.seen[target]) : glow) / roughLight.mean;
-}
-
 /** @job For each target. */
 export function measureGlare(target: i32): void {
-  if (target >= patches.count || roughLight.nearRadii[target] === 0) gloom.glare[target] = radiosityOf(target);
+  const glow = roughLight.glow[target];
+  gloom.radiosity[target] = sum(target < patches.count ? add(glow, roughLight.seen[target]) : glow) / roughLight.mean;
+  if (target >= patches.count || roughLight.nearRadii[target] === 0) gloom.glare[target] = gloom.radiosity[target];
 }
 
 /** The mean, over a tile's rays, of the glare that is at most `most`, and of all that photons carry. */
 function meanUpTo(tile: i32, most: f32): f32 {
   let total: f32 = 0;
   for (let at = rows.starts[tile]; at < rows.ends[tile]; at++)
-    if (gloom.glare[rows.columns[at]] <= most) total += rows.values[at] * radiosityOf(rows.columns[at]);
+    if (gloom.glare[rows.columns[at]] <= most) total += rows.values[at] * gloom.radiosity[rows.columns[at]];
   return total / ((rows.starts[tile + 1] - rows.starts[tile]) as f32);
 }
 

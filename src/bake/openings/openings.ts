@@ -12,8 +12,8 @@ export interface Openings extends Toward {
   hits: Hits;
 }
 
-/** Openings are not worth solving again for unless they give as much as all the light of this many tiles. */
-const LEAST_TILES = 8;
+/** Openings are not worth solving again for unless they give as much as all the light of so many tiles, or of this share. */
+const WORTH = { tiles: 8, share: 0.001 };
 
 async function measureGloom(
   kernel: Kernel,
@@ -21,10 +21,12 @@ async function measureGloom(
   roughLight: Data['roughLight'],
 ): Promise<Data['gloom']> {
   const { patches, rows, targets } = assembly.hits;
-  const [glare, ambient] = [targets, patches.count].map((length) => kernel.arena.array(Float32Array, length));
-  const gloom = { glare, ambient, dazzled: kernel.arena.array(Uint8Array, patches.count) };
+  const [radiosity, glare, ambient] = [targets, targets, patches.count].map((length) =>
+    kernel.arena.array(Float32Array, length),
+  );
+  const gloom = { radiosity, glare, ambient, dazzled: kernel.arena.array(Uint8Array, patches.count) };
   await jobs.measureGlare(kernel, targets, { patches, roughLight, gloom });
-  await jobs.measureGloom(kernel, patches.count, { patches, rows, assembly, roughLight, gloom });
+  await jobs.measureGloom(kernel, patches.count, { rows, assembly, roughLight, gloom });
   return gloom;
 }
 
@@ -52,14 +54,11 @@ export async function findOpenings(
 ): Promise<Openings | undefined> {
   const { hits } = formFactors;
   const glooms: Data['gloom'][] = [];
-  for (const light of layers.filter(({ mean }) => mean > 0)) {
-    const gloom = await measureGloom(kernel, formFactors, light);
-    if (gloom.dazzled.includes(1)) glooms.push(gloom);
-  }
+  for (const light of layers) if (light.mean > 0) glooms.push(await measureGloom(kernel, formFactors, light));
   const search = { ...sampled, ...hits, glooms, random: { seed } };
   const list = await searchOpenings(kernel, search);
   if (list.length === 0) return undefined;
   const toward = await findViews(kernel, search, list);
-  if (totalOf(toward.views.shares) < LEAST_TILES) return undefined;
+  if (totalOf(toward.views.shares) < Math.min(WORTH.tiles, WORTH.share * hits.patches.count)) return undefined;
   return { ...toward, hits: await reshoot(kernel, sampled, hits, toward, ~seed) };
 }

@@ -95,3 +95,40 @@ test('each opening gets a box that holds it closely, at any angle, and without t
   }
   expect(4 * first.axes[0].half * first.axes[1].half).toBeLessThan(2 * 2 * 0.04);
 });
+
+test('the cracks around a door each get a box', () => {
+  const random = seededRandom(5);
+  const sides = [(t) => [0.9 * t, 0], (t) => [0.9 * t, 2.1], (t) => [0, 2.1 * t], (t) => [0.9, 2.1 * t]];
+  const pinches = sides.flatMap((side) =>
+    Array.from({ length: 100 }, () => ({
+      point: [...side(random()), 0.01 * random()],
+      distance: 3,
+      area: 1e-4,
+      glare: 1,
+    })),
+  );
+  const openings = fitOpenings(pinches).filter(({ pinches }) => pinches.length > 50);
+  expect(openings).toHaveLength(4);
+  for (const { axes } of openings) expect(axes[1].half).toBeLessThan(0.05);
+});
+
+test('daylight comes evenly through a gap of 2 cm under a thick wall', async () => {
+  const [gap, thickness, radiance] = [0.02, 0.1, 1000];
+  const result = await bakeBody(
+    `${BLACK}<material id="glow" color="0" emission="${radiance}"/>${level([-9, 0], 0, [-9, 9], 'material="glow" texel-scale="0.1"')}
+     ${level([0, 2], 0, [-2, 2], 'material="black"')}<box material="black" min="0 ${gap} -2" max="${thickness} 2 2"/>
+     <box id="wall" material="black" min="1.1 0 -2" max="2 2 2"/><box material="black" min="0 2 -2.1" max="2 2.1 2.1"/>
+     <box material="black" min="0 0 -2.1" max="2 2 -2"/><box material="black" min="0 0 2" max="2 2 2.1"/>`,
+    { texelSize: 0.02 },
+  );
+  // A point 8 cm up sees the ground through what the wall's inner edge leaves of the gap: a strip 4 m long.
+  const [height, at] = [0.08, sampler(result, 'wall')];
+  const width = gap - thickness * (height - gap);
+  const stripAt = (z) => {
+    const distance = Math.hypot(1.1, height - width / 2);
+    const along = (end) => Math.atan(end / distance) + (end * distance) / (end ** 2 + distance ** 2);
+    return (radiance * width * 1.1 ** 2 * (along(2 - z) + along(2 + z))) / (2 * distance ** 3);
+  };
+  const gaps = steps(-1.5, 1.5, 31).map((z) => relativeGap(at([1.1, height, z], [-1, 0, 0]), stripAt(z)));
+  expect(Math.max(...gaps)).toBeLessThan(0.1);
+});
