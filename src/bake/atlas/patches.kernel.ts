@@ -25,7 +25,6 @@ import { averaging, charts, frames, patches, texels } from './tables.kernel';
 import { blockAt, chartAxis, chartPoint, columnOf, isSensor, rowOf } from './texel.kernel';
 
 declare namespace taking {
-  const base: f32;
   const ofTiles: Floats;
   const ofCells: Floats;
 }
@@ -123,10 +122,10 @@ export function averageTiles(cell: i32): void {
   averaging.means[cell] = scale(total, 1 / patches.weights[cell]);
 }
 
-/** @job For each cell: the number that its anchor's tile has, or else 0, plus a constant. */
+/** @job For each cell: the number that its anchor's tile has, or else 0. */
 export function takeFromTile(cell: i32): void {
   const tile = averaging.tileOfTexel[patches.anchors[cell]];
-  taking.ofCells[cell] = taking.base + (tile < 0 ? 0 : taking.ofTiles[tile]);
+  taking.ofCells[cell] = tile < 0 ? 0 : taking.ofTiles[tile];
 }
 
 /** The middle of a run of texels, and half its length, within the part of a chart's side that holds surface. */

@@ -82,14 +82,15 @@ export async function averageTiles(
   return averaging.means;
 }
 
-/** For each cell, `base` plus the number that the tile at its anchor has. */
+/** For each cell, the number that the tile at its anchor has; and then zeros, up to `length`. */
 export async function takeFromTiles(
   kernel: Kernel,
   cells: Patches,
   tiles: Patches,
-  { ofTiles, base = 0, length = cells.count }: { ofTiles: Float32Array; base?: number; length?: number },
+  ofTiles: Float32Array,
+  length: number,
 ): Promise<Float32Array> {
-  const taking = { base, ofTiles, ofCells: kernel.arena.array(Float32Array, length) };
+  const taking = { ofTiles, ofCells: kernel.arena.array(Float32Array, length) };
   await jobs.takeFromTile(kernel, cells.count, { patches: cells, averaging: { tileOfTexel: tiles.ofTexel }, taking });
   return taking.ofCells;
 }

@@ -16,6 +16,7 @@ import {
   type Toward,
 } from '../matrix/hemisphere.js';
 import type { Openings } from '../openings/openings.js';
+import { findDarkness } from './darkness.js';
 import { Smoother } from './denoise.js';
 import { type Guidance, stillServes } from './guidance.js';
 import { findNeighbours, type Neighbourhood } from './neighbours.js';
@@ -29,9 +30,6 @@ export interface Cells {
   neighbourhood: Neighbourhood;
   cutFor: Guidance;
 }
-
-/** Light below this share of the scene's mean is too dim for its noise to matter. */
-const DARKNESS = 0.005;
 
 /** What each tile's own rays found, as vectors: the mean and the mean square of the guidance, and the share of backs. */
 async function surveyTiles(kernel: Kernel, tiles: Hits, { farRadiosity: radiosity }: Guidance): Promise<Float32Array> {
@@ -103,9 +101,10 @@ async function planCells(
   const { arena } = kernel;
   const tiles = openings?.hits ?? formFactors.hits;
   const survey = await surveyTiles(kernel, tiles, guidance);
+  const darkness = await findDarkness(kernel, sampled, tiles, { guidance, aim: { survey } });
   const plan = {
     unevenness: arena.vectors(2 * tiles.targets),
-    darkness: DARKNESS,
+    darkness,
     probes: effort.cellProbes,
     tolerance: effort.cellTolerance,
     survey,
@@ -124,7 +123,14 @@ async function planCells(
     random: { seed: seed + 1 },
   });
   const patches = await collectPatches(kernel, sampled, sampled.blocks, plan.labels);
-  const levels = await takeFromTiles(kernel, patches, tiles.patches, { ofTiles: guidance.gathered, base: DARKNESS });
+  const levels = arena.array(Float32Array, patches.count);
+  await jobs.foretellLevel(kernel, patches.count, {
+    patches,
+    guide: tiles.patches,
+    guidance,
+    plan,
+    shapes: { levels },
+  });
   const neighbourhood = await findNeighbours(kernel, sampled, patches, levels);
   const toward = openings ? await inheritViews(kernel, neighbourhood, openings) : noOpenings(arena);
 
@@ -134,10 +140,7 @@ async function planCells(
     countRays(kernel, sampled, neighbourhood, { survey: await atCells(survey), guidance, plan, ...toward }, effort),
   );
   const hits = allocateHits(arena, sampled, { patches, sky }, rays, !kernel.device);
-  const radii = await takeFromTiles(kernel, patches, tiles.patches, {
-    ofTiles: guidance.nearRadii,
-    length: hits.targets,
-  });
+  const radii = await takeFromTiles(kernel, patches, tiles.patches, guidance.nearRadii, hits.targets);
   const leans = arena.vectors(patches.count);
   await arena.scope(async () => leans.set(await atCells(await leanTiles(kernel, formFactors, guidance, survey))));
   return { hits, aim: { shooting: { leans, signed: 1, radii }, ...toward }, neighbourhood, cutFor: guidance };

@@ -50,7 +50,10 @@ export class Smoother {
 
   /** Fits planes `times` over, and gives their values. */
   async fit(means: Float32Array, times: number): Promise<Float32Array> {
-    return this.#repeat(this.#neighbourhood.neighbours.fits, await this.#sharpen(means, times), times);
+    const { patches, neighbours } = this.#neighbourhood;
+    const smoothed = await this.#repeat(neighbours.fits, await this.#sharpen(means, times), times);
+    await jobs.limitFit(this.#kernel, patches.count, { neighbours, denoising: { means, smoothed } });
+    return smoothed;
   }
 
   /** Fits planes once, and gives them whole, in arrays of their own. */
@@ -59,11 +62,14 @@ export class Smoother {
     const sharpened = await this.#sharpen(means, 1);
     const sumBy = (weights: Float32Array): Promise<Float32Array> =>
       this.#mix(weights, sharpened, this.#kernel.arena.vectors(patches.count));
-    return {
+    const planes = {
       values: await sumBy(neighbours.fits),
       across: await sumBy(neighbours.slopesAcross),
       down: await sumBy(neighbours.slopesDown),
+      floors: this.#kernel.arena.vectors(patches.count),
     };
+    await jobs.limitPlane(this.#kernel, patches.count, { neighbours, denoising: { means }, planes });
+    return planes;
   }
 }
 

@@ -42,17 +42,17 @@ export async function gather(
     const reflected = await reflect(kernel, sampled, patches, [layer.texels, layer.hiddenTexels]);
     const shown = addGlow(arena.vectors(hits.targets), sampled, patches, layer.shown);
     const everything = addGlow(arena.copy(Float32Array, shown), sampled, patches, layer.hidden);
-    const radiosity = arena.vectors(hits.targets);
+    const [radiosity, collected] = [arena.vectors(hits.targets), arena.vectors(patches.count)];
     for (let pass = Math.min(1, passes); pass <= passes; pass++) {
       const glow = pass < passes ? everything : shown;
-      const passing = { gathered, virtual, reflected, glow, radiosity };
+      const passing = { collected, virtual, gathered, reflected, glow, radiosity };
       radiosity.set(glow);
       if (pass > 0) {
         await jobs.shineCell(kernel, patches.count, { patches, passing });
         await addTransmitted(kernel, sampled, patches, gathered, radiosity);
       }
-      await collect(kernel, hits, radiosity, gathered);
-      await jobs.addVirtualLight(kernel, patches.count, { passing });
+      await collect(kernel, hits, radiosity, collected);
+      await jobs.totalCell(kernel, patches.count, { ...neighbourhood, passing });
     }
     await denoise(kernel, neighbourhood, gathered);
     await spread(kernel, sampled, neighbourhood, gathered, layer.texels);

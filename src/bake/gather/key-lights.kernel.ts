@@ -1,17 +1,24 @@
-// Finds the shadows that bright tiles cast across a rectangle of texels, so that cells can be cut along them.
+// Finds the shadows that bright tiles and openings cast across a rectangle of texels, so that cells can be cut along them.
 import { reserve, Vectors } from '../../compute/arrays.kernel';
+import { hitU, hitV } from '../../compute/rays/hit.kernel';
 import { transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { hash } from '../../compute/sampling.kernel';
-import { largest, scale, splat, sub, upper, vector, withW, wOf, xOf } from '../../compute/vector.kernel';
+import { largest, normalize, scale, splat, sub, upper, vector, withW, wOf, xOf } from '../../compute/vector.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { Block, columnOf, isLit, rowOf, texelAt } from '../atlas/texel.kernel';
+import { send, targetOf } from '../matrix/hemisphere.kernel';
 import { VIEWS } from '../matrix/openings.kernel';
 import { openings, views } from '../matrix/tables.kernel';
+import { BEYOND } from '../openings/scouts.kernel';
 import { virtualLights } from './light-tree.kernel';
+import { guidance, plan } from './tables.kernel';
 import { SIGHTINGS, scouts } from './virtual-lights.kernel';
 
 export declare namespace keyLights {
-  /** For each tile, `KEY_LIGHTS` of the virtual lights that it sees. Each has the share of its light that all those give. */
+  /**
+   * Each tile has two keys, of `KEY_LIGHTS` points each: virtual lights that it sees, and then points of its best
+   * opening. A point has the share of the tile's light that its whole key gives.
+   */
   const points: Vectors;
 }
 
@@ -32,26 +39,25 @@ const asked = reserve<u64>(MEMORY);
 const answers = reserve<f32>(MEMORY);
 let remembers: bool = false;
 
-export function keyShareOf(tile: i32): f32 {
-  return wOf(keyLights.points[KEY_LIGHTS * tile]);
+export function keyShareOf(key: i32): f32 {
+  return wOf(keyLights.points[KEY_LIGHTS * key]);
 }
 
 /** @job For each tile: takes a few of its sightings, if they give more of its light than those of earlier layers did. */
 export function chooseKeyLights(tile: i32): void {
   const share = xOf(scouts.shares[tile]);
-  if (!(share > keyShareOf(tile))) return;
+  if (!(share > keyShareOf(2 * tile))) return;
   for (let i = 0; i < KEY_LIGHTS; i++) {
     const light = scouts.sightings[SIGHTINGS * tile + ((2 * i + 1) * scouts.counts[tile]) / (2 * KEY_LIGHTS)];
-    keyLights.points[KEY_LIGHTS * tile + i] = withW(virtualLights.points[light], share);
+    keyLights.points[KEY_LIGHTS * 2 * tile + i] = withW(virtualLights.points[light], share);
   }
 }
 
-/** @job For each tile: takes points of its best opening, if that gives more of its light. */
+/** @job For each tile. */
 export function chooseKeyOpening(tile: i32): void {
   const share = views.shares[VIEWS * tile];
-  if (!(share > keyShareOf(tile))) return;
   for (let i = 0; i < KEY_LIGHTS; i++)
-    keyLights.points[KEY_LIGHTS * tile + i] = withW(
+    keyLights.points[KEY_LIGHTS * (2 * tile + 1) + i] = withW(
       openings.points[KEY_LIGHTS * views.openings[VIEWS * tile] + i],
       share,
     );
@@ -70,13 +76,25 @@ function listLines(at: i32, start: i32, size: i32, limit: i32): i32 {
   return count;
 }
 
+/** Whether a ray through a point of an opening finds something far brighter than the rays of a tile do on average. */
+function isDazzled(texel: i32, point: v128, tile: i32): bool {
+  const direction = normalize(withW(sub(point, texels.origins[texel]), 0));
+  const met = send(texel, direction, Infinity, hash(texel));
+  return guidance.radiosity[targetOf(texel, met, hitU, hitV)] > BEYOND * xOf(plan.survey[tile]);
+}
+
 /** How well a texel sees a key light. */
 function sightOf(texel: i32, light: i32): f32 {
   if (!remembers) memory.fill(asked.slot(0), 255, 8 * MEMORY);
   remembers = true;
   const question = ((texel as u64) << 32) | (light as u64);
   const at = hash(hash(texel) + light) & (MEMORY - 1);
-  if (asked[at] !== question) answers[at] = transmittanceBetween(texels.origins[texel], keyLights.points[light]);
+  if (asked[at] === question) return answers[at];
+  const key = light / KEY_LIGHTS;
+  answers[at] =
+    key & 1
+      ? (isDazzled(texel, keyLights.points[light], key >> 1) as f32)
+      : transmittanceBetween(texels.origins[texel], keyLights.points[light]);
   asked[at] = question;
   return answers[at];
 }
@@ -96,10 +114,10 @@ function greatestJumps(width: i32, height: i32): v128 {
 }
 
 /**
- * The greatest relative step that a tile's key lights make in or near the rectangle, as a multiple of `allowed`: across
+ * The greatest relative step that a key's lights make in or near the rectangle, as a multiple of `allowed`: across
  * (second lane) and down it (third). It is 0 once neither can pass 1.
  */
-export function shadowStepsIn(block: Block, tile: i32, allowed: f32): v128 {
+export function shadowStepsIn(block: Block, key: i32, allowed: f32): v128 {
   const chart = block.chart;
   const width = listLines(0, columnOf(chart, block.first), block.width, charts.width[chart]);
   const height = listLines(SIDE, rowOf(chart, block.first), block.height, charts.height[chart]);
@@ -108,13 +126,13 @@ export function shadowStepsIn(block: Block, tile: i32, allowed: f32): v128 {
     lattice[i] = isLit(texel) ? texel : -1;
     seen[i] = 0;
   }
-  const each = keyShareOf(tile) / ((KEY_LIGHTS as f32) * allowed);
+  const each = keyShareOf(key) / ((KEY_LIGHTS as f32) * allowed);
   // One key light more or less is only the grain of a wide penumbra, which cells follow well.
   let jumps = splat(-1);
   for (let light = 0; light < KEY_LIGHTS; light++) {
     if ((largest(jumps) + ((KEY_LIGHTS - light) as f32)) * each <= 1) return splat(0);
     for (let i = 0; i < width * height; i++)
-      if (lattice[i] >= 0) seen[i] += sightOf(lattice[i], KEY_LIGHTS * tile + light);
+      if (lattice[i] >= 0) seen[i] += sightOf(lattice[i], KEY_LIGHTS * key + light);
     jumps = sub(greatestJumps(width, height), splat(1));
   }
   return scale(jumps, each);

@@ -20,11 +20,12 @@ import {
   tangentOf,
   withW,
   wOf,
+  xOf,
 } from '../../compute/vector.kernel';
 import { isClear } from '../atlas/links.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { chartAxis, isSensor, planeOf } from '../atlas/texel.kernel';
-import { neighbours, shapes } from './tables.kernel';
+import { guidance, guide, neighbours, plan, shapes } from './tables.kernel';
 
 /** The surface itself at each cell's anchor. The anchor's origin may lie well over that, on a sliver or under a decal. */
 declare namespace ground {
@@ -75,6 +76,17 @@ function measureAxis(cell: i32, direction: v128, texelSize: f32): v128 {
   }
   const size = sqrt((spread * 12) / patches.weights[cell] + texelSize * texelSize);
   return withW(scale(direction, 1 / size), size);
+}
+
+/**
+ * @job For each cell. One ray from a far brighter tile can swell its tile's solution, so that counts only as far as the
+ * tile's own rays bear it out.
+ */
+export function foretellLevel(cell: i32): void {
+  const anchor = patches.anchors[cell];
+  const tile = guide.ofTexel[anchor];
+  const level: f32 = tile < 0 ? 0 : min(guidance.gathered[tile], 2 * xOf(plan.survey[tile]) + guidance.direct[anchor]);
+  shapes.levels[cell] = level + plan.darkness;
 }
 
 /** @job For each cell. A sensor's is a point. */

@@ -48,6 +48,8 @@ const UNEVEN: f32 = 0.5;
 const OVERHEAD: f32 = 0.5;
 /** A shadow's edge is cut out once its step is this many times the error that is allowed. */
 const KEY_STEP: f32 = 4;
+/** One texel in so many names its tile's keys. */
+const KEY_STRIDE = 3;
 /** Where probes meet nothing, a cell's light may be tilted this many times more, since little is near enough to tell. */
 const OPEN_TILT: f32 = 6;
 /** The widest turn of the normal across one cell, in radians. */
@@ -182,7 +184,17 @@ function partBrightTiles(count: i32): void {
   }
 }
 
-function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): void {
+/** A tile in a shadow sees no key light, so the one around here that has most of its light from a key lends its own. */
+function strongestKey(count: i32, outer: i32): i32 {
+  let best = outer;
+  for (let i = 0; i < count; i += KEY_STRIDE) {
+    const key = 2 * patches.ofTexel[members[i]] + (outer & 1);
+    if (best < 0 || keyShareOf(key) > keyShareOf(best)) best = key;
+  }
+  return best;
+}
+
+function planCells(block: Block, depth: i32, inherited: i32, outerLights: i32, outerOpening: i32): void {
   let count = 0;
   for (let place = 0; place < block.size; place++) if (isLit(block.texel(place))) members[count++] = block.texel(place);
   let area: f32 = 0;
@@ -198,12 +210,12 @@ function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): voi
     let excess = upper(scale(blur, 1 / allowed), turnOf(block, count));
     const around = xOf(plan.survey[patches.ofTexel[members[0]]]) + plan.darkness;
     if (largest(excess) <= 1) excess = tiltOf(block, around, largest(blur) > 0 ? allowed : OPEN_TILT * allowed);
-    // A tile in a shadow sees no key light, so the one around here that has most of its light from them lends its own.
-    let key = outerKey < 0 ? patches.ofTexel[members[0]] : outerKey;
-    for (let i = 0; i < count; i++)
-      if (keyShareOf(patches.ofTexel[members[i]]) > keyShareOf(key)) key = patches.ofTexel[members[i]];
-    if (largest(excess) <= 1 && keyShareOf(key) > KEY_STEP * allowed)
-      excess = shadowStepsIn(block, key, KEY_STEP * allowed);
+    const lights = strongestKey(count, outerLights);
+    const opening = strongestKey(count, outerOpening);
+    for (let kind = 0; kind < 2 && largest(excess) <= 1; kind++) {
+      const key = kind ? opening : lights;
+      if (keyShareOf(key) > KEY_STEP * allowed) excess = shadowStepsIn(block, key, KEY_STEP * allowed);
+    }
     const across: f32 = block.width > 1 ? yOf(excess) : 0;
     const down: f32 = block.height > 1 ? zOf(excess) : 0;
     if (max(across, down) > 1) {
@@ -215,7 +227,7 @@ function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): voi
         half.chart = block.chart;
         half.width = across > down ? size : block.width;
         half.height = across > down ? block.height : size;
-        planCells(half, depth + 1, total, key);
+        planCells(half, depth + 1, total, lights, opening);
       }
       return;
     }
@@ -226,6 +238,6 @@ function planCells(block: Block, depth: i32, inherited: i32, outerKey: i32): voi
 
 /** @job For each block. */
 export function planBlock(index: i32): void {
-  planCells(blockAt(index), 0, 0, -1);
+  planCells(blockAt(index), 0, 0, -2, -1);
   dropOutlook();
 }

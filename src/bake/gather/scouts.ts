@@ -75,14 +75,16 @@ export async function scoutVirtualLights(
   return scouted;
 }
 
-/** A few of each tile's sightings, from the layer in which they give most of its light; or else of an opening. */
+/** A few of each tile's sightings, from the layer in which they give most of its light; and points of its best opening. */
 export async function chooseKeyLights(
   kernel: Kernel,
   { count }: Patches,
   layers: readonly (Scouted | undefined)[],
   openings?: Openings,
 ): Promise<Data['keyLights']> {
-  const keyLights = { points: kernel.arena.vectors(KEY_LIGHTS * count) };
+  const keyLights = {
+    points: kernel.arena.vectors(2 * KEY_LIGHTS * count),
+  };
   for (const scouted of layers) if (scouted) await jobs.chooseKeyLights(kernel, count, { ...scouted, keyLights });
   if (openings) await jobs.chooseKeyOpening(kernel, count, { ...openings, keyLights });
   return keyLights;

@@ -2,9 +2,24 @@
 // border, where all the neighbours lie to one side.
 
 import { Floats, Vectors } from '../../compute/arrays.kernel';
-import { addScaled, dot, mix, splat, sub, sum, vector, wOf, xOf, yOf } from '../../compute/vector.kernel';
+import {
+  addScaled,
+  dot,
+  lower,
+  mix,
+  scale,
+  splat,
+  sub,
+  sum,
+  upper,
+  vector,
+  withW,
+  wOf,
+  xOf,
+  yOf,
+} from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
-import { neighbours, shapes } from './tables.kernel';
+import { neighbours, planes, shapes } from './tables.kernel';
 
 declare namespace mixing {
   /** For each neighbour of each cell. */
@@ -25,6 +40,11 @@ declare namespace denoising {
 const RIDGE: f32 = 0.02;
 /** Detail is dropped altogether where its power is at most this times that of its noise. */
 const SIGNIFICANCE: f32 = 0.7;
+/** A fit may fall to this share of its dimmest cell; and a plane, which runs on to a border, to this share. */
+const UNDERSHOOT: f32 = 0.93;
+const PLANE_UNDERSHOOT: f32 = 0.85;
+/** Nor does a plane fall below this share of its value at the centre. */
+const FLOOR: f32 = 0.25;
 
 /** @job For each cell: its weights, for a mean and for least squares. */
 export function weighNeighbours(cell: i32): void {
@@ -75,6 +95,26 @@ export function mixCell(cell: i32): void {
 /** @job For each cell: replaces its smoothed value by the original plus what smoothing took. */
 export function addBackDetail(cell: i32): void {
   denoising.smoothed[cell] = mix(denoising.smoothed[cell], denoising.means[cell], 2);
+}
+
+/** The least light of a cell and its neighbours. */
+function troughOf(cell: i32): v128 {
+  let least = splat(Infinity);
+  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++)
+    least = lower(least, denoising.means[neighbours.cells[at]]);
+  return least;
+}
+
+/** @job For each cell. A fit has negative weights, so beside far brighter light it would ring down to black. */
+export function limitFit(cell: i32): void {
+  const smoothed = denoising.smoothed[cell];
+  denoising.smoothed[cell] = withW(upper(smoothed, scale(troughOf(cell), UNDERSHOOT)), wOf(smoothed));
+}
+
+/** @job For each cell. */
+export function limitPlane(cell: i32): void {
+  const floor = upper(scale(planes.values[cell], FLOOR), scale(troughOf(cell), PLANE_UNDERSHOOT));
+  planes.floors[cell] = upper(floor, splat(0));
 }
 
 /** @job For each cell. */

@@ -13,8 +13,6 @@ declare namespace spreading {
 
 /** How far a cell's plane reaches, in cell sizes. */
 const SUPPORT: f32 = 1.35;
-/** No plane falls below this share of its value at the centre. */
-const FLOOR: f32 = 0.25;
 /** The weight of a cell's own value, which serves a texel that no plane reaches. */
 const FALLBACK: f32 = 1e-9;
 
@@ -22,15 +20,15 @@ const FALLBACK: f32 = 1e-9;
 const lanes = reserve<v128>(3);
 
 /** One channel of a plane, at four places. @inline */
-function heightsAt(value: v128, slopeAcross: v128, slopeDown: v128, across: v128, down: v128): v128 {
-  return upper(add(value, add(mul(slopeAcross, across), mul(slopeDown, down))), upper(scale(value, FLOOR), splat(0)));
+function heightsAt(value: v128, slopeAcross: v128, slopeDown: v128, floor: v128, across: v128, down: v128): v128 {
+  return upper(add(value, add(mul(slopeAcross, across), mul(slopeDown, down))), floor);
 }
 
 function blendLanes(cell: i32): void {
   const xs = lanes[0];
   const ys = lanes[1];
   const zs = lanes[2];
-  const own = scale(upper(planes.values[cell], splat(0)), FALLBACK);
+  const own = scale(upper(planes.values[cell], planes.floors[cell]), FALLBACK);
   const area = wOf(shapes.across[cell]) * wOf(shapes.down[cell]);
   let total = splat(FALLBACK);
   let red = allX(own);
@@ -53,9 +51,10 @@ function blendLanes(cell: i32): void {
     const value = planes.values[other];
     const first = planes.across[other];
     const second = planes.down[other];
-    red = add(red, mul(weight, heightsAt(allX(value), allX(first), allX(second), across, down)));
-    green = add(green, mul(weight, heightsAt(allY(value), allY(first), allY(second), across, down)));
-    blue = add(blue, mul(weight, heightsAt(allZ(value), allZ(first), allZ(second), across, down)));
+    const floor = planes.floors[other];
+    red = add(red, mul(weight, heightsAt(allX(value), allX(first), allX(second), allX(floor), across, down)));
+    green = add(green, mul(weight, heightsAt(allY(value), allY(first), allY(second), allY(floor), across, down)));
+    blue = add(blue, mul(weight, heightsAt(allZ(value), allZ(first), allZ(second), allZ(floor), across, down)));
     total = add(total, weight);
   }
   lanes[0] = f32x4.div(red, total);

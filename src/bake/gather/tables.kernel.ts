@@ -69,4 +69,6 @@ export declare namespace planes {
   const values: Vectors;
   const across: Vectors;
   const down: Vectors;
+  /** The least that it may fall to. */
+  const floors: Vectors;
 }

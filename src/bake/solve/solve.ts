@@ -2,11 +2,22 @@ import { jobs } from '../../compute/boundary.js';
 import type { Rgb } from '../../model/color.js';
 import type { Iteration, SolveOutcome } from '../../model/diagnostics.js';
 import type { Settings, SolverName } from '../../model/settings.js';
+import { totalOf } from '../../model/total.js';
 import { countEntries } from '../matrix/sparse-rows.js';
 import { conjugateGradient } from './conjugate-gradient.js';
 import { SOLVE_DENSE } from './dense.js';
 import { gaussSeidel, jacobi } from './relaxation.js';
-import { multiply, perChannel, type Solver, type Step, type System, squaresOf, stepAt, zerosFor } from './system.js';
+import {
+  multiply,
+  perChannel,
+  runOn,
+  type Solver,
+  type Step,
+  type System,
+  squaresOf,
+  stepAt,
+  zerosFor,
+} from './system.js';
 
 export interface Solution extends Step {
   /** The length of b. */
@@ -29,6 +40,11 @@ async function* direct(system: System, start: Step): AsyncGenerator<Step> {
   yield await stepAt(system, start);
 }
 
+/** Light below this share of the tiles' root mean square is taken for none. */
+const BLACK = 1e-6;
+/** A channel can get no closer than this. */
+const ROUNDING = 1e-15;
+
 const SOLVERS: Record<SolverName, Solver> = { cg: conjugateGradient, jacobi, 'gauss-seidel': gaussSeidel, direct };
 
 async function firstEstimate(system: System): Promise<Float64Array> {
@@ -40,7 +56,20 @@ async function firstEstimate(system: System): Promise<Float64Array> {
   return x;
 }
 
-/** Iterates from uniform radiosity until every channel's relative residual is within the tolerance, and logs each step. */
+/** The root mean square of each tile's residual, relative to its own light. `norms` are the lengths of b. */
+async function localResidual(system: System, { x, residual }: Step, norms: Rgb): Promise<number> {
+  const floor = (BLACK * totalOf(norms)) / Math.sqrt(system.size) + Number.MIN_VALUE;
+  const [squares] = await runOn(system, jobs.weighResidual, residual, {
+    estimate: { x, residual },
+    settling: { floor },
+  });
+  return Math.sqrt(squares / system.size);
+}
+
+/**
+ * Iterates from uniform radiosity until every channel's relative residual is within the tolerance, and logs each step.
+ * Daylight would hide a dim room's share of that, so the local residual must be within its square root too.
+ */
 export async function solve(
   system: System,
   { solver, tolerance, maxIterations }: Settings,
@@ -51,13 +80,17 @@ export async function solve(
   const norms = perChannel((c) => Math.sqrt(squaresOfB[c]));
   const relative = (value: number, channel: number): number => (norms[channel] > 0 ? value / norms[channel] : 0);
   const history: Iteration[] = [];
-  const isDone = (channel: number): boolean => history[history.length - 1].residual[channel] <= tolerance;
+  const isDone = (channel: number): boolean =>
+    history[history.length - 1].residual[channel] <= Math.min(tolerance, ROUNDING);
   /** Returns whether to go on. */
-  const record = async ({ x, squares, alpha, beta }: Step): Promise<boolean> => {
+  const record = async (step: Step): Promise<boolean> => {
+    const { x, squares, alpha, beta } = step;
     const seconds = (performance.now() - started) / 1000;
-    history.push({ seconds, residual: perChannel((c) => relative(Math.sqrt(squares[c]), c)), alpha, beta });
+    const residual = perChannel((c) => relative(Math.sqrt(squares[c]), c));
+    history.push({ seconds, residual, alpha, beta });
     await onEstimate?.(x);
-    return ![0, 1, 2].every(isDone) && history.length <= maxIterations;
+    if (history.length > maxIterations || [0, 1, 2].every(isDone)) return false;
+    return !(Math.max(...residual) <= tolerance) || (await localResidual(system, step, norms)) > Math.sqrt(tolerance);
   };
 
   let step = await stepAt(system, { x: start ?? (await firstEstimate(system)), residual: zerosFor(system) });

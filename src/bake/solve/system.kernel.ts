@@ -17,6 +17,11 @@ declare namespace descent {
   const image: Doubles;
 }
 
+declare namespace settling {
+  /** Added to every entry of x, so that black tiles do not count. */
+  const floor: f64;
+}
+
 /** @inline */
 function pairAt(vector: Doubles, at: i32): v128 {
   return v128.load(vector.address(at));
@@ -89,6 +94,21 @@ export function findResidual(batch: i32): void {
   for (let at = 4 * batch * TILE_BATCH, end = endOf(batch); at < end; at += 2)
     v128.store(estimate.residual.slot(at), f64x2.sub(pairAt(system.b, at), pairAt(product.output, at)));
   scaleInput(batch);
+}
+
+/** @inline */
+function sizeAt(vector: Doubles, at: i32): f64 {
+  return abs(vector[at]) + abs(vector[at + 1]) + abs(vector[at + 2]);
+}
+
+/** @job For each batch: gives, in the first channel, the sum of the squares of each tile's residual over its own x. */
+export function weighResidual(batch: i32): void {
+  let total: f64 = 0;
+  for (let at = 4 * batch * TILE_BATCH, end = endOf(batch); at < end; at += 4) {
+    const relative = min(1, sizeAt(estimate.residual, at) / (sizeAt(estimate.x, at) + settling.floor));
+    total += relative * relative;
+  }
+  product.sums[4 * batch] = total;
 }
 
 /** @job For each batch, once the residual has been multiplied. That stays the input, and it ends as `scaleInput`. */

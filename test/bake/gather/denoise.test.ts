@@ -20,10 +20,12 @@ async function gridOf(kernel) {
   const [counts, cells] = [1, 9].map((size) => arena.array(Int32Array, size * CELLS.length));
   const [weights, fits, slopesAcross, slopesDown] = [0, 1, 2, 3].map(() => arena.array(Float32Array, cells.length));
   CELLS.forEach(([x, y], cell) => {
+    counts[cell] = 1;
     CELLS.forEach(([u, v], other) => {
       if (Math.hypot(u - x, v - y) > 1.5) return;
-      weights[9 * cell + counts[cell]] = 0.5 ** ((u - x) ** 2 + (v - y) ** 2);
-      cells[9 * cell + counts[cell]++] = other;
+      const at = 9 * cell + (other === cell ? 0 : counts[cell]++);
+      weights[at] = 0.5 ** ((u - x) ** 2 + (v - y) ** 2);
+      cells[at] = other;
     });
   });
   const patches = { count: CELLS.length, centers };
@@ -59,4 +61,27 @@ test('a thin shadow that stands out from the noise is kept', async () => {
 
 test('light without noise is left as it is', async () => {
   expect(Math.max(...(await errorsOf((x, y) => 2 + Math.sin(x * y), 0)))).toBeLessThan(2 ** -23);
+});
+
+test('a dim wall beside far brighter, noisy light gets no dark ring', async () => {
+  const [kernel, random] = [checkedKernel(workers), seededRandom(1)];
+  const means = kernel.arena.copy(
+    Float32Array,
+    CELLS.flatMap(([x]) => (x < 5 ? [1000, 1000, 1000, 6000 * (random() - 0.5)] : [1, 1, 1, 0])),
+  );
+  await denoise(kernel, await gridOf(kernel), means);
+  expect(Math.min(...CELLS.map((_, cell) => means[4 * cell]))).toBeGreaterThan(0.85);
+});
+
+test.each([
+  ['dims a cell that one ray has dazzled', 299, 4],
+  ['keeps one that many rays agree on', 20, 100],
+])('a pass %s', async (_, noise, expected) => {
+  const [kernel, middle] = [checkedKernel(workers), 20 * SIDE + 20];
+  const [collected, virtual, gathered] = [0, 1, 2].map(() => kernel.arena.vectors(CELLS.length));
+  collected.fill(1).set([100, 100, 100, noise], 4 * middle);
+  await jobs.totalCell(kernel, CELLS.length, { ...(await gridOf(kernel)), passing: { collected, virtual, gathered } });
+  expect(CELLS.map((_, cell) => gathered[4 * cell])).toEqual(
+    CELLS.map((_, cell) => expect.closeTo(cell === middle ? expected : 1, 4)),
+  );
 });
