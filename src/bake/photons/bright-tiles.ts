@@ -14,6 +14,8 @@ import type { SparseMatrix } from '../matrix/sparse-rows.js';
  */
 export type BrightTiles = Data['bright'] & {
   tiles: number[];
+  /** For every tile: the far darker area that it lights, if it is bright. */
+  areasLit: Float32Array;
   /** About how many paths start on them. As many start at lamps and emitters. */
   paths: number;
 };
@@ -132,7 +134,8 @@ export async function findBrightTiles(
     const { radiosity, irradiance, missed } = light;
     const found = await findAreasLit(kernel, matrix, patches, light);
     const meanLux = weightedMean(irradiance, areas) + totalOf([...missed.values()]) / totalOf(areas);
-    for (const [tile, flux] of missed) found.set(tile, Math.max(found.get(tile) ?? 0, flux / meanLux));
+    for (const [tile, flux] of missed)
+      found.set(tile, Math.max(found.get(tile) ?? 0, flux / Math.min(meanLux, irradiance[tile] || meanLux)));
     for (const [tile, lit] of found) {
       // A tile has few rays, so its like beside it may have missed what it lights, or what lights it through a gap.
       for (const other of tilesBeside(tile, sampled, patches, seams).add(tile)) {
@@ -153,6 +156,7 @@ export async function findBrightTiles(
   const paths = Math.ceil(mostPaths * Math.min(1, Math.sqrt(lit / wellLit)));
   const bright = {
     tiles: chosen,
+    areasLit: new Float32Array(matrix.size),
     paths,
     firstPath: arena.array(Int32Array, matrix.size + 1),
     nearRadii: arena.array(Float32Array, matrix.size),
@@ -162,6 +166,7 @@ export async function findBrightTiles(
       Math.max(PATHS_A_TILE[0], Math.min(PATHS_A_TILE[1], (paths * Math.sqrt(areasLit[tile])) / total)),
     );
     bright.firstPath[tile + 1] = count;
+    bright.areasLit[tile] = areasLit[tile];
     const spacing = Math.sqrt(areas[tile] / count);
     const texelSize = sampled.charts.texelSize[chartOfTile(sampled, patches, tile)];
     const resolved = Math.min(1, (NEAR.most * spacing) / (NEAR.texels * texelSize));

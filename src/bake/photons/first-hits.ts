@@ -26,7 +26,8 @@ export interface FirstHits {
 /** A light or camera is behind a surface once this share of its view is backs. One above a roof has half at most. */
 const BEHIND = 0.6;
 const PHOTONS_A_TRIANGLE = 4096;
-const MIN_PHOTONS = 64;
+/** However faint, each light gets so many photons, or an even part of this share of them all. */
+const LEAST = { photons: 64, share: 0.25 };
 
 function fluxOf({ lights, firstSource, fluxes }: SourceTable, index: number, radius: number): Vector {
   let flux = ORIGIN;
@@ -60,10 +61,11 @@ export function traceFirstHits(
     const sources = tabulateSources(arena, triangles, lights);
     const fluxes = sources.lights.map((_, index) => fluxOf(sources, index, triangles.radius));
     const strengths = fluxes.map(([red, green, blue]) => red + green + blue);
-    const photons = Math.min(budget, PHOTONS_A_TRIANGLE * triangles.count) / totalOf(strengths);
+    const all = Math.min(budget, PHOTONS_A_TRIANGLE * triangles.count);
+    const [photons, least] = [all / totalOf(strengths), Math.max(LEAST.photons, (LEAST.share * all) / lights.length)];
     const firstRay = arena.array(Int32Array, lights.length + 1);
     for (const [i, strength] of strengths.entries()) {
-      firstRay[i + 1] = firstRay[i] + Math.max(MIN_PHOTONS, Math.round(photons * strength));
+      firstRay[i + 1] = firstRay[i] + Math.round(Math.max(least, photons * strength));
     }
     const rays = firstRay[lights.length];
     const [ofRay, faces, texels] = [0, 1, 2].map(() => arena.array(Int32Array, rays));

@@ -9,7 +9,7 @@ import { isPhysical } from '../lights/layers.js';
 import type { FirstHits } from './first-hits.js';
 import { isSun } from './sources.js';
 
-/** Paths are not worth their time for less than this share of the light. */
+/** Paths are not worth their time for less than this share of the photons. */
 const SLIGHT = 0.003;
 
 /** The flux that photons bring from lamps and emitters, to each tile where that is plainly more than its `direct` irradiance holds. */
@@ -33,7 +33,10 @@ export async function findMissedLight(
     const catching = { photons, texels, fluxes, direct, caught, variances, missed };
     await jobs.catchPhotons(kernel, 1, { patches, catching });
     const tiles = [...missed.subarray(0, missed.indexOf(-1))];
-    const lacking = totalOf(tiles.map((tile) => caught[tile] - patches.weights[tile] * strength(direct, tile)));
-    return new Map(lacking > SLIGHT * totalOf(caught) ? tiles.map((tile) => [tile, caught[tile]]) : []);
+    const lackOf = (tile: number): number => caught[tile] - patches.weights[tile] * strength(direct, tile);
+    const lacking = totalOf(tiles.map((tile) => (lackOf(tile) * caught[tile]) / variances[tile]));
+    return new Map(
+      lacking > SLIGHT * totalOf(local.map(({ landed }) => landed)) ? tiles.map((tile) => [tile, caught[tile]]) : [],
+    );
   });
 }

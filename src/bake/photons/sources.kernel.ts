@@ -42,7 +42,7 @@ export function findInTotals(totals: Doubles, first: i32, end: i32, value: f64):
   return first;
 }
 
-/** Picks one of a run of sources by its flux, and a point on it. `share` is even in [0, 1), and `index` counts the picks. */
+/** Picks one of a run of sources by its weight, and a point on it. `share` is even in [0, 1), and `index` counts the picks. */
 export function pickSource(first: i32, end: i32, share: f64, index: u32): void {
   const total = sources.cumulative[end] - sources.cumulative[first];
   const value = sources.cumulative[first] + share * total;

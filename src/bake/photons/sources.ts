@@ -29,6 +29,7 @@ interface Source {
   radius?: number;
   profile?: number;
   flux: Vector;
+  boost?: number;
 }
 
 export function isSun(light: Light): boolean {
@@ -89,20 +90,28 @@ function fillTable(arena: Arena, rows: Source[], profiles: Float32Array): Omit<D
     fluxes: arena.vectors(count),
     cumulative: arena.array(Float64Array, count + 1),
   };
-  rows.forEach(({ traits, corners, axis, depth, ramp, range = Infinity, radius = 0, profile = 0, flux }, i) => {
-    table.traits[i] = traits;
-    table.ranges[i] = range;
-    table.radii[i] = radius;
-    table.profile[i] = profile;
-    for (const [k, corner] of corners.entries()) table.corners.set(corner, 4 * (3 * i + k));
-    table.axes.set([...axis, depth], 4 * i);
-    table.fluxes.set([...flux, ramp], 4 * i);
-    table.cumulative[i + 1] = table.cumulative[i] + flux[0] + flux[1] + flux[2];
-  });
+  rows.forEach(
+    ({ traits, corners, axis, depth, ramp, range = Infinity, radius = 0, profile = 0, flux, boost = 1 }, i) => {
+      table.traits[i] = traits;
+      table.ranges[i] = range;
+      table.radii[i] = radius;
+      table.profile[i] = profile;
+      for (const [k, corner] of corners.entries()) table.corners.set(corner, 4 * (3 * i + k));
+      table.axes.set([...axis, depth], 4 * i);
+      table.fluxes.set([...flux, ramp], 4 * i);
+      table.cumulative[i + 1] = table.cumulative[i] + boost * (flux[0] + flux[1] + flux[2]);
+    },
+  );
   return table;
 }
 
-export function tabulateSources(arena: Arena, triangles: Triangles, list: readonly Light[]): SourceTable {
+/** A source is picked as often as its flux, times any of the `boosts` for its light. */
+export function tabulateSources(
+  arena: Arena,
+  triangles: Triangles,
+  list: readonly Light[],
+  boosts?: Map<Light, number>,
+): SourceTable {
   const lights = list.toSorted((a, b) => Number(isSun(a)) - Number(isSun(b)));
   const firstSource = arena.array(Int32Array, lights.length + 1);
   for (const [i, light] of lights.entries())
@@ -114,6 +123,8 @@ export function tabulateSources(arena: Arena, triangles: Triangles, list: readon
   const rows = lights.flatMap((light) =>
     'kind' in light ? lampSource(light, triangles, profiles) : facetSources(light, triangles),
   );
+  for (const [i, light] of lights.entries())
+    for (let row = firstSource[i]; row < firstSource[i + 1]; row++) rows[row].boost = boosts?.get(light);
   const firstSun = rows.length - lights.filter(isSun).length;
   return { ...fillTable(arena, rows, profiles.table), lights, firstSource, firstSun };
 }

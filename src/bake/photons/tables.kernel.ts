@@ -20,7 +20,7 @@ export declare namespace sources {
   const axes: Vectors;
   /** In lumens, or lux for a sun; and the range of cosines over which a spot's edge fades. */
   const fluxes: Vectors;
-  /** The flux of all sources before each, and of them all, summed over the channels. */
+  /** The weight of all sources before each, and of them all: their flux, summed over the channels, unless it is boosted. */
   const cumulative: Doubles;
 }
 

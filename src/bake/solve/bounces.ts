@@ -225,7 +225,7 @@ export async function solveBounces(
     tileSystem = withoutBright(tileSystem, bright);
     for (const [index, light] of rough.tiles.entries()) {
       blacken(light.seen, bright);
-      const paths = await tracePaths(kernel, sampled, hits, bright, layers[index], seed);
+      const paths = await tracePaths(kernel, sampled, hits, bright, layers[index], options.firstHits[index], seed);
       incoming[index] = await settle(
         sampled,
         formFactors,
