@@ -11,6 +11,8 @@ const LONG = 500;
 const WAYS = SUNS | LINEAR | SHADOWLESS;
 /** The share of three sides of its box that an emitter must shine from, to cast a single shadow. */
 const FILLED = 0.4;
+/** Nor may one of its emitters have over this many times the power of another. */
+const UNLIKE = 4;
 
 /** So few lamps with no radius are quicker to draw one by one than to sample as one. */
 const FEW = 16;
@@ -80,6 +82,14 @@ function deviationsOf(members: Member[], center: Vector, weight: number): number
   });
 }
 
+/** A faint emitter would get none of the samples that it shared with a strong one, though it may be all that a room has. */
+function areAlike(members: Member[]): boolean {
+  const powers = new Map<Vector, number>();
+  for (const { anchor, weight } of members) powers.set(anchor, (powers.get(anchor) ?? 0) + weight);
+  const [least, most] = [Math.min, Math.max].map((pick) => [...powers.values()].reduce((a, b) => pick(a, b)));
+  return most <= UNLIKE * least;
+}
+
 function describe(clusters: Clusters, cluster: number, members: Member[]): void {
   const power = sumOf(members, 'power', false);
   const weight = power[0] + power[1] + power[2];
@@ -95,7 +105,8 @@ function describe(clusters: Clusters, cluster: number, members: Member[]): void 
     concentration += (member.weight / weight) ** 2 / member.area;
   }
   const box = fitBox(members);
-  const unbroken = members.length === 1 || radius === 0 || 1 / concentration > FILLED * halfAreaOf(box);
+  const unbroken =
+    members.length === 1 || radius === 0 || (1 / concentration > FILLED * halfAreaOf(box) && areAlike(members));
   const unlike = any & SUNS || (any & WAYS) !== all || members.some(({ range }) => range);
   const few = radius > 0 && members.length <= FEW && members.every(({ hull }) => hull.length === 1);
   const apart = members.length > 1 && (unlike || few);
