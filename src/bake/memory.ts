@@ -28,7 +28,7 @@ const PARTS_BYTES = 2e9;
 
 // In the arena, for each texel at most.
 const TEXEL_BYTES = 130;
-const CAUSTIC_TEXEL_BYTES = 120;
+const CAUSTIC_TEXEL_BYTES = 128;
 const LAYER_TEXEL_BYTES = 40;
 /** For each texel of each layer in a directional bake, and for each texel while occlusion is traced. */
 const DIRECTION_BYTES = 32;

@@ -21,6 +21,8 @@ const WIDE = 1 / 10;
 const STRONG = 1 / 2;
 /** A field whose pilots all went to the sky gets this share of the photons of one whose pilots landed. */
 const ESCAPING = 1 / 16;
+/** A caster's light is judged against this power of its own level, since a dim one may stand in a dim room. */
+const ADAPTATION = 0.75;
 
 /** The first source of each run that has volleys of its own, and the end. Each sun is such a run. */
 function mergeRuns({ firstSource, firstSun, count }: SourceRuns, most: number): number[] {
@@ -48,12 +50,13 @@ function sharePhotons(volleys: Volleys, sources: SourceRuns, casters: Casters, t
   const size = volleys.side ** 2;
   const sumOf = (values: Float32Array, volley: number): number =>
     totalOf(values.subarray(volley * size, (volley + 1) * size));
-  const widest = new Float64Array(casters.count);
+  const [widest, fluxes] = [0, 1].map(() => new Float64Array(casters.count));
   let turned = 0;
   const lit = [...volleys.caster].flatMap((caster, volley) => {
     const [flux, section] = [sumOf(volleys.fluxes, volley), sumOf(volleys.sections, volley)];
     if (!(flux > 0)) return [];
     widest[caster] = Math.max(widest[caster], section);
+    fluxes[caster] += flux;
     if (volleys.firstSource[volley] < sources.firstSun) turned += flux / sources.cumulative[sources.firstSun];
     const landing = liveFields(volleys, volleys.sections, volley);
     const fields = [...liveFields(volleys, volleys.fluxes, volley)].map((field) => ({
@@ -61,15 +64,19 @@ function sharePhotons(volleys: Volleys, sources: SourceRuns, casters: Casters, t
       share: landing.has(field) ? 1 : ESCAPING,
     }));
     const cost = fields.reduce((sum, { field, share }) => sum + share * volleys.stretches[field], 0);
-    return { flux, weight: Math.sqrt(flux * (section + 1)), fields, cost };
+    return { caster, flux, section, fields, cost };
+  });
+  const weights = lit.map(({ caster, flux, section }) => {
+    const adapted = (fluxes[caster] / (widest[caster] + 1)) ** ADAPTATION;
+    return Math.sqrt((flux / adapted) * (section + 1));
   });
   const need = Math.max(totalOf(widest) / (WIDE * texels), turned / STRONG);
   const rays = budget * Math.min(1, LEAST_SHARE + need);
-  const total = lit.reduce((sum, { weight }) => sum + weight, 0);
+  const total = totalOf(weights);
   let strongest = 0;
-  for (const { flux, weight, fields, cost } of lit) {
+  for (const [i, { flux, fields, cost }] of lit.entries()) {
     const strataFor = (share: number): number =>
-      Math.max(PILOT_STRATA / 2, Math.round(Math.sqrt((share * rays * weight) / total / cost / 2)));
+      Math.max(PILOT_STRATA / 2, Math.round(Math.sqrt((share * rays * weights[i]) / total / cost / 2)));
     for (const { field, share } of fields) volleys.strata[field] = strataFor(share);
     strongest = Math.max(strongest, flux / (2 * strataFor(1) ** 2 * fields.length));
   }

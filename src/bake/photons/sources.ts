@@ -2,6 +2,7 @@ import type { Arena } from '../../compute/arena.js';
 import { type Data, DIFFUSE_SOURCE, LINEAR_SOURCE, UNSHADOWED_SOURCE } from '../../compute/boundary.js';
 import type { Triangles } from '../../compute/rays/triangles.js';
 import { add, scale, subtract, type Vector, vectorAt, Y_AXIS } from '../../model/geometry/vector.js';
+import { totalOf } from '../../model/total.js';
 import type { Emitter } from '../lights/emitters.js';
 import { liftOf } from '../lights/facets.js';
 import type { Lamp } from '../lights/layers.js';
@@ -129,25 +130,22 @@ export function tabulateSources(
   return { ...fillTable(arena, rows, profiles.table), lights, firstSource, firstSun };
 }
 
-/** An even choice of the virtual lights, as sources of equal flux. Each run of them lies close together, as in their tree. */
+/**
+ * A choice of the virtual lights: half by their flux, and half by their number, which keeps those of a dim room.
+ * Each run of them lies close together, as in their tree.
+ */
 export function tabulateBounces(
   arena: Arena,
   { count, points, normals, fluxes, cumulative }: Data['virtualLights'],
 ): SourceRuns {
-  const each = cumulative[count] / BOUNCES.count;
+  const shareBefore = (light: number): number => (cumulative[light] / cumulative[count] + light / count) / 2;
   let light = 0;
   const rows = Array.from({ length: BOUNCES.count }, (_, i): Source => {
-    while (cumulative[light + 1] < (i + 0.5) * each) light++;
-    const [point, axis, flux] = [points, normals, fluxes].map((values) => vectorAt(values, light, 4));
-    const share = each / (flux[0] + flux[1] + flux[2]);
-    return {
-      traits: DIFFUSE_SOURCE,
-      corners: [point, point, point],
-      axis,
-      depth: 1,
-      ramp: 0,
-      flux: scale(flux, share),
-    };
+    while (shareBefore(light + 1) < (i + 0.5) / BOUNCES.count) light++;
+    const [point, axis, own] = [points, normals, fluxes].map((values) => vectorAt(values, light, 4));
+    const flux = scale(own, 1 / (BOUNCES.count * (shareBefore(light + 1) - shareBefore(light))));
+    const boost = cumulative[count] / BOUNCES.count / totalOf(flux);
+    return { traits: DIFFUSE_SOURCE, corners: [point, point, point], axis, depth: 1, ramp: 0, flux, boost };
   });
   const firstSource = Int32Array.from({ length: BOUNCES.runs + 1 }, (_, run) => (run * BOUNCES.count) / BOUNCES.runs);
   return { ...fillTable(arena, rows, arena.array(Float32Array, 0)), firstSource, firstSun: BOUNCES.count };
