@@ -140,11 +140,12 @@ export function drawRays(count: i32): f64 {
 function aimAtOpenings(patch: i32, first: i32, count: i32): f64 {
   let total: f64 = 0;
   for (let ray = 0; ray < count; ray++) {
+    const origin = texels.origins[starts[ray]];
     if (first + ray >= spiralRays) {
-      directions[ray] = towardOpening(starts[ray], first + ray, seedOf(patch));
+      directions[ray] = towardOpening(origin, first + ray, seedOf(patch));
       weights[ray] = withSign(1, ray);
     }
-    weights[ray] *= balanceOf(starts[ray], directions[ray]);
+    weights[ray] *= balanceOf(origin, texels.normals[starts[ray]], directions[ray]);
     total += abs(weights[ray]);
   }
   return total;

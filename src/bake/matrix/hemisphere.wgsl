@@ -50,10 +50,10 @@ fn trace(item: i32, ray: i32) -> vec4u {
   let tangent = vector_carryTangent(even, normal).xyz;
   var direction = vec4f(mat3x3f(tangent, cross(normal.xyz, tangent), normal.xyz) * local.xyz, 0);
   if ray >= onSpiral {
-    direction = openings_towardOpening(texel, ray, sampling_seedOf(item));
+    direction = openings_towardOpening(texels_origins(texel), ray, sampling_seedOf(item));
     local.w = 1;
   }
-  if onSpiral < raysOf(item) { local.w *= openings_balanceOf(texel, direction); }
+  if onSpiral < raysOf(item) { local.w *= openings_balanceOf(texels_origins(texel), normal, direction); }
 
   let met = hemisphere_send(texel, direction, 1e15, bits);
   var tint = 0;

@@ -26,7 +26,6 @@ import {
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { texels } from '../atlas/tables.kernel';
 import { openings, views } from './tables.kernel';
 
 /** The most openings that one patch aims at: the lanes of a vector. @shared */
@@ -85,6 +84,7 @@ export let spiralRays: i32 = 0;
 /** Shares out a patch's rays. */
 export function beginViews(patch: i32, rays: i32): void {
   spiralRays = rays;
+  aimed = splat(0);
   if (openings.count === 0) return;
   const at = VIEWS * patch;
   const roots = f32x4.sqrt(f32x4(views.shares[at], views.shares[at + 1], views.shares[at + 2], views.shares[at + 3]));
@@ -99,7 +99,7 @@ function shifted(counts: v128): v128 {
 }
 
 /** The direction of a ray past the end of the spiral. */
-export function towardOpening(texel: i32, ray: i32, shift: u32): v128 {
+export function towardOpening(origin: v128, ray: i32, shift: u32): v128 {
   let view = firstView;
   let index = ray - spiralRays;
   let counts = aimed;
@@ -108,16 +108,16 @@ export function towardOpening(texel: i32, ray: i32, shift: u32): v128 {
     counts = shifted(counts);
     view++;
   }
-  return directionInto(views.openings[view], texels.origins[texel], index, xOf(counts) as i32, shift);
+  return directionInto(views.openings[view], origin, index, xOf(counts) as i32, shift);
 }
 
 /** What multiplies any ray: the share of the patch's rays in its direction that are expected on the spiral. */
-export function balanceOf(texel: i32, direction: v128): f32 {
-  const even = ((spiralRays as f32) * dot(direction, texels.normals[texel])) / PI;
+export function balanceOf(origin: v128, normal: v128, direction: v128): f32 {
+  const even = ((spiralRays as f32) * dot(direction, normal)) / PI;
   let all = even;
   let view = firstView;
   for (let counts = aimed; xOf(counts) > 0; counts = shifted(counts)) {
-    all += xOf(counts) * densityInto(views.openings[view], texels.origins[texel], direction);
+    all += xOf(counts) * densityInto(views.openings[view], origin, direction);
     view++;
   }
   return even > 0 ? even / all : 0;

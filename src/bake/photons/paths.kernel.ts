@@ -17,6 +17,7 @@ import { planeOf } from '../atlas/texel.kernel';
 import { twinAt } from '../atlas/twins.kernel';
 import { findFootprint, pointInFootprint } from '../lights/footprint.kernel';
 import { skyBin } from '../matrix/hemisphere.kernel';
+import { balanceOf, beginViews, spiralRays, towardOpening } from '../matrix/openings.kernel';
 import { beginPatch, lookOutFor, nextOrigin, nextRandom, nextUnit, seedRandom } from '../matrix/origins.kernel';
 import {
   densityToward,
@@ -176,6 +177,7 @@ export function traceFromTile(tile: i32): void {
   const count = bright.firstPath[tile + 1] - first;
   if (count === 0) return;
   beginPatch(tile);
+  beginViews(tile, count);
   lookOutFor(count);
   const around = splat(sqrt(patches.areas[tile]));
   focusOn(sub(patches.centers[tile], around), add(patches.centers[tile], around));
@@ -197,8 +199,13 @@ export function traceFromTile(tile: i32): void {
       direct = add(direct, arriving(point, normal, tile));
     }
     paths.direct[path] = direct;
-    paths.from[path] = cast(point, cosineDirection(normal, sobolU(i, seedOf(tile)), sobolV(i, seedOf(~tile))), tile);
-    paths.gains[path] = scale(rayTint, rayGain / startsOn(tile));
+    const back =
+      i < spiralRays
+        ? cosineDirection(normal, sobolU(i, seedOf(tile)), sobolV(i, seedOf(~tile)))
+        : towardOpening(point, i, seedOf(tile));
+    paths.from[path] = cast(point, back, tile);
+    const weight = (balanceOf(point, normal, back) * patches.weights[tile]) / (spiralRays as f32);
+    paths.gains[path] = scale(rayTint, rayGain * weight);
   }
   unfocus();
   dropOutlook();

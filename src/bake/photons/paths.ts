@@ -4,7 +4,7 @@ import { totalOf } from '../../model/total.js';
 import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
-import type { Hits } from '../matrix/hemisphere.js';
+import type { Hits, Toward } from '../matrix/hemisphere.js';
 import type { BrightTiles } from './bright-tiles.js';
 import type { FirstHits } from './first-hits.js';
 import { isSun, type Light, tabulateSources } from './sources.js';
@@ -46,7 +46,7 @@ export async function tracePaths(
   kernel: Kernel,
   sampled: SampledScene,
   { patches, sky }: Hits,
-  bright: BrightTiles,
+  { bright, toward }: { bright: BrightTiles; toward: Toward },
   { shown, hidden, caustics }: LitLayer,
   firstHits: readonly FirstHits[],
   seed: number,
@@ -61,7 +61,7 @@ export async function tracePaths(
   const [from, tiles, to] = Array.from({ length: 3 }, () => arena.array(Int32Array, count));
   const turned = { caustic: Number(caustics !== undefined), caustics: caustics?.irradiance ?? arena.vectors(0) };
   const paths = { ...turned, firstEmitted, count, direct, gains, from, points, normals, tiles, reflected, to, carried };
-  const data = { ...sampled, patches, sky, bright, sources, paths, random: { seed: seed + 3 } };
+  const data = { ...sampled, ...toward, patches, sky, bright, sources, paths, random: { seed: seed + 3 } };
   await jobs.traceFromTile(kernel, patches.count, data);
   await jobs.traceEmitted(kernel, Math.ceil(emitted / PATH_BATCH), data);
   return paths;

@@ -11,7 +11,7 @@ import type { SampledScene } from '../atlas/texels.js';
 import { addTransmitted, hasSheets } from '../atlas/twins.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import type { FormFactors } from '../matrix/form-factors.js';
-import type { Hits } from '../matrix/hemisphere.js';
+import { type Hits, noOpenings } from '../matrix/hemisphere.js';
 import { findOpenings, type Openings } from '../openings/openings.js';
 import { type Brightness, type BrightTiles, blacken, findBrightTiles, nearRadiiOf } from '../photons/bright-tiles.js';
 import type { FirstHits } from '../photons/first-hits.js';
@@ -223,9 +223,18 @@ export async function solveBounces(
   const incoming: Incoming[] = rough.tiles.map(({ first }) => ({ first }));
   if (bright) {
     tileSystem = withoutBright(tileSystem, bright);
+    const toward = openings ?? noOpenings(kernel.arena);
     for (const [index, light] of rough.tiles.entries()) {
       blacken(light.seen, bright);
-      const paths = await tracePaths(kernel, sampled, hits, bright, layers[index], options.firstHits[index], seed);
+      const paths = await tracePaths(
+        kernel,
+        sampled,
+        hits,
+        { bright, toward },
+        layers[index],
+        options.firstHits[index],
+        seed,
+      );
       incoming[index] = await settle(
         sampled,
         formFactors,

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { fitOpenings } from '../../../dist/bake/openings/boxes.js';
 import { add, dot, scale, subtract } from '../../../dist/model/geometry/vector.js';
-import { BLACK, bakeBody, level, relativeGap, sampler, steps } from '../../support/baking.ts';
+import { BLACK, bakeBody, level, meanLux, relativeGap, sampler, steps, tilesOf } from '../../support/baking.ts';
 import { seededRandom } from '../../support/random.js';
 
 const HEIGHT = 2;
@@ -131,4 +131,19 @@ test('daylight comes evenly through a gap of 2 cm under a thick wall', async () 
   };
   const gaps = steps(-1.5, 1.5, 31).map((z) => relativeGap(at([1.1, height, z], [-1, 0, 0]), stripAt(z)));
   expect(Math.max(...gaps)).toBeLessThan(0.1);
+});
+
+test('a white room behind a deep hatch has the same light with any seed', async () => {
+  const walls = ['-3 0 -3" max="-2 3 3', '2 0 -3" max="3 3 3', '-2 0 -3" max="2 3 -2', '-2 0 2" max="2 3 3'];
+  const roof = [
+    '-2 2 -2" max="-0.1 2.5 2',
+    '0.1 2 -2" max="2 2.5 2',
+    '-0.1 2 -2" max="0.1 2.5 -0.1',
+    '-0.1 2 0.1" max="0.1 2.5 2',
+  ];
+  const body = `${[...walls, ...roof].map((corners) => `<box min="${corners}"/>`).join('')}
+    ${level([-2, 2], 0, [-2, 2], 'id="floor"')}<sky radiance="5000"/>`;
+  const levels = [];
+  for (const seed of [0, 1, 2]) levels.push(meanLux(tilesOf(await bakeBody(body, { texelSize: 0.05, seed }), 'floor')));
+  expect(Math.max(...levels) / Math.min(...levels)).toBeLessThan(1.03);
 });
