@@ -16,7 +16,6 @@ import {
   type Toward,
 } from '../matrix/hemisphere.js';
 import type { Openings } from '../openings/openings.js';
-import { findDarkness } from './darkness.js';
 import { Smoother } from './denoise.js';
 import { type Guidance, stillServes } from './guidance.js';
 import { findNeighbours, type Neighbourhood } from './neighbours.js';
@@ -101,22 +100,28 @@ async function planCells(
   const { arena } = kernel;
   const tiles = openings?.hits ?? formFactors.hits;
   const survey = await surveyTiles(kernel, tiles, guidance);
-  const darkness = await findDarkness(kernel, sampled, tiles, { guidance, aim: { survey } });
+  const { rooms } = formFactors;
   const plan = {
     unevenness: arena.vectors(2 * tiles.targets),
-    darkness,
     probes: effort.cellProbes,
     tolerance: effort.cellTolerance,
     survey,
     labels: arena.array(Int32Array, sampled.texels.count),
   };
   const { sky } = tiles;
-  await jobs.measureUnevenness(kernel, tiles.patches.count, { ...sampled, patches: tiles.patches, guidance, plan });
+  await jobs.measureUnevenness(kernel, tiles.patches.count, {
+    ...sampled,
+    patches: tiles.patches,
+    guidance,
+    plan,
+    rooms,
+  });
   await jobs.planBlock(kernel, sampled.blocks.count, {
     ...sampled,
     patches: tiles.patches,
     sky,
     plan,
+    rooms,
     guidance,
     bright: guidance,
     keyLights: await chooseKeyLights(kernel, tiles.patches, scouted, openings),
@@ -129,6 +134,7 @@ async function planCells(
     guide: tiles.patches,
     guidance,
     plan,
+    rooms,
     shapes: { levels },
   });
   const neighbourhood = await findNeighbours(kernel, sampled, patches, levels);
@@ -137,7 +143,13 @@ async function planCells(
   const atCells = async (values: Float32Array): Promise<Float32Array> =>
     new Smoother(kernel, neighbourhood).blur(await averageTiles(kernel, sampled, patches, tiles.patches, values));
   const rays = await arena.scope(async () =>
-    countRays(kernel, sampled, neighbourhood, { survey: await atCells(survey), guidance, plan, ...toward }, effort),
+    countRays(
+      kernel,
+      sampled,
+      neighbourhood,
+      { survey: await atCells(survey), guidance, guide: tiles.patches, rooms, ...toward },
+      effort,
+    ),
   );
   const hits = allocateHits(arena, sampled, { patches, sky }, rays, !kernel.device);
   const radii = await takeFromTiles(kernel, patches, tiles.patches, guidance.nearRadii, hits.targets);

@@ -7,8 +7,9 @@ import { chartOf } from '../atlas/patches.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { isSensor } from '../atlas/texel.kernel';
 import { VIEWS } from '../matrix/openings.kernel';
+import { rooms } from '../matrix/rooms.kernel';
 import { openings, views } from '../matrix/tables.kernel';
-import { guidance, neighbours, plan } from './tables.kernel';
+import { guidance, guide, neighbours } from './tables.kernel';
 
 /** For each cell. Needs are multiples of the effort's `cellRays`. */
 declare namespace needs {
@@ -29,6 +30,8 @@ declare namespace cellRays {
   const counts: Ints;
 }
 
+const DARK_ROOM: f32 = 1e-6;
+const DARK_NOOK: f32 = 0.005;
 const MIN_RAYS: f32 = 16;
 /** A cell's error falls with about this power of its rays, so the best share of them goes by the same power. */
 const POWER: f32 = 0.6;
@@ -47,6 +50,11 @@ const LEAST_SHOWN: f32 = 0.15;
 const EVEN: f32 = 1.8;
 /** The share of its noise's power that smoothing leaves to a cell with neighbours all round. */
 const USUAL_KEPT: f32 = 0.2;
+
+/** The share of the scene's mean light below which a tile's noise does not matter. */
+export function darknessOf(tile: i32): f32 {
+  return tile >= 0 && rooms.within[tile] ? DARK_ROOM : DARK_NOOK;
+}
 
 /** Surface that mostly faces backs is probably inside something, and gets less work. */
 export function importanceFor(backShare: f32): f32 {
@@ -88,7 +96,10 @@ export function measureNeed(cell: i32): void {
   const mean = xOf(survey);
   // A few rays that happen to agree do not prove that the light is even.
   const variance = max<f32>(0, yOf(survey) - mean * mean) + mean * mean * 0.1;
-  const deviation = min(mostDeviationOf(cell), sqrt(variance) / (mean + direct + plan.darkness));
+  const deviation = min(
+    mostDeviationOf(cell),
+    sqrt(variance) / (mean + direct + darknessOf(guide.ofTexel[patches.anchors[cell]])),
+  );
   const smoothed = deviation * sqrt(noiseKept(cell) / USUAL_KEPT);
   const share = Mathf.pow(smoothed * sizeOf(cell, 0), POWER);
   const importance = importanceFor(zOf(survey)) * charts.budgets[chartOf(patches.anchors[cell])];

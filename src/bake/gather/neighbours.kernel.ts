@@ -25,6 +25,7 @@ import {
 import { isClear } from '../atlas/links.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { chartAxis, isSensor, planeOf } from '../atlas/texel.kernel';
+import { darknessOf } from './needs.kernel';
 import { guidance, guide, neighbours, plan, shapes } from './tables.kernel';
 
 /** The surface itself at each cell's anchor. The anchor's origin may lie well over that, on a sliver or under a decal. */
@@ -86,7 +87,7 @@ export function foretellLevel(cell: i32): void {
   const anchor = patches.anchors[cell];
   const tile = guide.ofTexel[anchor];
   const level: f32 = tile < 0 ? 0 : min(guidance.gathered[tile], 2 * xOf(plan.survey[tile]) + guidance.direct[anchor]);
-  shapes.levels[cell] = level + plan.darkness;
+  shapes.levels[cell] = level + darknessOf(tile);
 }
 
 /** @job For each cell. A sensor's is a point. */

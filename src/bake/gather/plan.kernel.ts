@@ -30,7 +30,7 @@ import { send, targetOf } from '../matrix/hemisphere.kernel';
 import { lookOutFrom } from '../matrix/origins.kernel';
 import { bright } from '../photons/tables.kernel';
 import { keyShareOf, shadowStepsIn } from './key-lights.kernel';
-import { importanceFor, shownArea } from './needs.kernel';
+import { darknessOf, importanceFor, shownArea } from './needs.kernel';
 import { guidance, plan } from './tables.kernel';
 import { tiltOf } from './tilt.kernel';
 
@@ -100,7 +100,8 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const survey = plan.survey[patches.ofTexel[texel]];
   const mean = xOf(survey);
   const contrast =
-    (abs(guidance.radiosity[target] - mean) + mean * UNSEEN) / (mean + guidance.direct[texel] + plan.darkness);
+    (abs(guidance.radiosity[target] - mean) + mean * UNSEEN) /
+    (mean + guidance.direct[texel] + darknessOf(patches.ofTexel[texel]));
   const importance = importanceFor(zOf(survey)) * charts.budgets[charts.ofFace[met & ~1]];
   const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
   const nearAcross = changeAlong(across, plane, target, anyway) / distance;
@@ -208,7 +209,7 @@ function planCells(block: Block, depth: i32, inherited: i32, outerLights: i32, o
     const allowed = plan.tolerance / sqrt(size / 16);
     const blur = blurOf(block, depth, total);
     let excess = upper(scale(blur, 1 / allowed), turnOf(block, count));
-    const around = xOf(plan.survey[patches.ofTexel[members[0]]]) + plan.darkness;
+    const around = xOf(plan.survey[patches.ofTexel[members[0]]]) + darknessOf(patches.ofTexel[members[0]]);
     if (largest(excess) <= 1) excess = tiltOf(block, around, largest(blur) > 0 ? allowed : OPEN_TILT * allowed);
     const lights = strongestKey(count, outerLights);
     const opening = strongestKey(count, outerOpening);

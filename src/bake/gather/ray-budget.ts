@@ -18,7 +18,7 @@ export async function countRays(
   kernel: Kernel,
   sampled: SampledScene,
   { patches, neighbours }: Neighbourhood,
-  { survey, ...steering }: { survey: Float32Array } & Pick<Data, 'guidance' | 'plan' | 'openings' | 'views'>,
+  { survey, ...steering }: { survey: Float32Array } & Pick<Data, 'guidance' | 'guide' | 'rooms' | 'openings' | 'views'>,
   { cellRays: unit }: Effort,
 ): Promise<Int32Array> {
   const { arena } = kernel;

@@ -33,7 +33,6 @@ export declare namespace aim {
 export declare namespace plan {
   /** For each target: two directions along its surface, each times how much that changes there, from 0 to 1. */
   const unevenness: Vectors;
-  const darkness: f32;
   const tolerance: f32;
   const probes: i32;
   const labels: Ints;

@@ -5,6 +5,7 @@ import { normalize, scale, xOf } from '../../compute/vector.kernel';
 import { chartOf } from '../atlas/patches.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
 import { chartAxis, columnOf, isSensor, rowOf, texelAt } from '../atlas/texel.kernel';
+import { darknessOf } from './needs.kernel';
 import { guidance, plan } from './tables.kernel';
 
 /** The end of a surface counts as this much of a step in its light. */
@@ -15,7 +16,7 @@ function stepTo(tile: i32, texel: i32): f32 {
   if (texel < 0 || patches.ofTexel[texel] < 0) return END;
   const own = guidance.radiosity[tile];
   const step = abs(guidance.radiosity[patches.ofTexel[texel]] - own);
-  return min<f32>(1, step / (max(own, xOf(plan.survey[tile])) + plan.darkness));
+  return min<f32>(1, step / (max(own, xOf(plan.survey[tile])) + darknessOf(tile)));
 }
 
 /** @job For each tile: its `plan.unevenness`. */

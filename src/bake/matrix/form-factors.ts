@@ -1,4 +1,4 @@
-import { jobs } from '../../compute/boundary.js';
+import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
 import type { SampledScene } from '../atlas/texels.js';
@@ -11,6 +11,7 @@ import { countEntries, type SparseMatrix } from './sparse-rows.js';
 export interface FormFactors {
   matrix: SparseMatrix;
   hits: Hits;
+  rooms: Data['rooms'];
   /** For each tile, the shares of its own rays that met a front and a back. The rest escaped. */
   frontShares: Float32Array;
   backShares: Float32Array;
@@ -58,5 +59,9 @@ export async function estimateFormFactors(
     await jobs.transposeHits(kernel, bands, data);
     await jobs.assembleRow(kernel, count, data);
   });
-  return { matrix, hits, ...shares };
+  const rooms = { spacious: arena.array(Uint8Array, count), within: arena.array(Uint8Array, count) };
+  const data = { ...sampled, ...tiles, hits: hits.rows, assembly: shares, rooms };
+  await jobs.judgeSpace(kernel, count, data);
+  await jobs.judgeRoom(kernel, count, data);
+  return { matrix, hits, rooms, ...shares };
 }

@@ -2,14 +2,15 @@
 import { Bytes, Floats, Vectors } from '../../compute/arrays.kernel';
 import { add, sum } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
-import { assembly, rows } from '../matrix/tables.kernel';
+import { rooms } from '../matrix/rooms.kernel';
+import { rows } from '../matrix/tables.kernel';
 
 /** One layer's light, summed over the channels, with a mean irradiance of 1. */
 export declare namespace gloom {
   /** For each target of the tiles' rays: its radiosity; and the same, but 0 if photons carry that. */
   const radiosity: Floats;
   const glare: Floats;
-  /** For each tile: its irradiance from all but rare, bright rays. It is infinite if it is probably inside something. */
+  /** For each tile: its irradiance from all but rare, bright rays. It is infinite unless it is in a room. */
   const ambient: Floats;
   /** For each tile: 1 if one of its rays was dazzled. */
   const dazzled: Bytes;
@@ -30,8 +31,6 @@ declare namespace roughLight {
 export const DAZZLING: f32 = 40;
 /** Rays that are this many times brighter than their tile's mean are rare. */
 const RARE: f32 = 8;
-/** The most that a tile may see of backs. */
-const MOST_BACKS: f32 = 0.25;
 
 /** @job For each target. */
 export function measureGlare(target: i32): void {
@@ -51,7 +50,7 @@ function meanUpTo(tile: i32, most: f32): f32 {
 /** @job For each tile. */
 export function measureGloom(tile: i32): void {
   const ambient = meanUpTo(tile, RARE * meanUpTo(tile, Infinity)) + sum(roughLight.direct[tile]) / roughLight.mean;
-  gloom.ambient[tile] = assembly.backShares[tile] < MOST_BACKS ? ambient : Infinity;
+  gloom.ambient[tile] = rooms.within[tile] ? ambient : Infinity;
   for (let at = rows.starts[tile]; at < rows.ends[tile]; at++)
     if (gloom.glare[rows.columns[at]] > DAZZLING * gloom.ambient[tile]) gloom.dazzled[tile] = 1;
 }

@@ -17,16 +17,16 @@ const WORTH = { tiles: 8, share: 0.001 };
 
 async function measureGloom(
   kernel: Kernel,
-  assembly: FormFactors,
+  { hits, rooms }: FormFactors,
   roughLight: Data['roughLight'],
 ): Promise<Data['gloom']> {
-  const { patches, rows, targets } = assembly.hits;
+  const { patches, rows, targets } = hits;
   const [radiosity, glare, ambient] = [targets, targets, patches.count].map((length) =>
     kernel.arena.array(Float32Array, length),
   );
   const gloom = { radiosity, glare, ambient, dazzled: kernel.arena.array(Uint8Array, patches.count) };
   await jobs.measureGlare(kernel, targets, { patches, roughLight, gloom });
-  await jobs.measureGloom(kernel, patches.count, { rows, assembly, roughLight, gloom });
+  await jobs.measureGloom(kernel, patches.count, { rows, rooms, roughLight, gloom });
   return gloom;
 }
 

@@ -109,7 +109,7 @@ async function prospect(kernel: Kernel, search: Search, gloom: Data['gloom']): P
       });
     });
   const brightest = glare.reduce((a, b) => Math.max(a, b));
-  const blinded = tilesWhere(ambient.length, (tile) => BLINDING * ambient[tile] < brightest && ambient[tile] > 0);
+  const blinded = tilesWhere(ambient.length, (tile) => ambient[tile] > 0 && BLINDING * ambient[tile] < brightest);
   const most = PROSPECT_RAYS.all / Math.min(MAX_SEEKERS, blinded.length);
   const starts = arena.array(Int32Array, ambient.length + 1);
   for (const tile of blinded) starts[tile + 1] = Math.min(most, (PROSPECT_RAYS.share * brightest) / ambient[tile]);
