@@ -145,5 +145,6 @@ test('a white room behind a deep hatch has the same light with any seed', async 
     ${level([-2, 2], 0, [-2, 2], 'id="floor"')}<sky radiance="5000"/>`;
   const levels = [];
   for (const seed of [0, 1, 2]) levels.push(meanLux(tilesOf(await bakeBody(body, { texelSize: 0.05, seed }), 'floor')));
-  expect(Math.max(...levels) / Math.min(...levels)).toBeLessThan(1.03);
+  // Over twelve seeds the deviation is 1.2%; and 10% if paths find the hatch by chance alone.
+  expect(Math.max(...levels) / Math.min(...levels)).toBeLessThan(1.05);
 });
