@@ -47,11 +47,14 @@ export function leanTile(tile: i32): void {
   aim.leans[tile] = scale(addScaled(lean, patches.normals[tile], -MEAN_COSINE * total), 1 / (total + ordinary + 1e-30));
 }
 
+/** Offers a cell or a probe the views of a tile, unless that is -1. */
+export function inheritFromTile(heir: i32, tile: i32): void {
+  for (let view = VIEWS * tile; tile >= 0 && view < VIEWS * (tile + 1); view++)
+    offerView(heir, tileViews.openings[view], tileViews.shares[view]);
+}
+
 /** @job For each cell: takes the views of its own tile, and of its neighbours'. */
 export function inheritViews(cell: i32): void {
-  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++) {
-    const tile = guide.ofTexel[patches.anchors[neighbours.cells[at]]];
-    for (let view = VIEWS * tile; tile >= 0 && view < VIEWS * (tile + 1); view++)
-      offerView(cell, tileViews.openings[view], tileViews.shares[view]);
-  }
+  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++)
+    inheritFromTile(cell, guide.ofTexel[patches.anchors[neighbours.cells[at]]]);
 }

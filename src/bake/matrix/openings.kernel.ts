@@ -111,16 +111,21 @@ export function towardOpening(origin: v128, ray: i32, shift: u32): v128 {
   return directionInto(views.openings[view], origin, index, xOf(counts) as i32, shift);
 }
 
+/** The rays toward openings that are expected in a direction, for each steradian. */
+export function aimedDensity(origin: v128, direction: v128): f32 {
+  let density: f32 = 0;
+  let view = firstView;
+  for (let counts = aimed; xOf(counts) > 0; counts = shifted(counts)) {
+    density += xOf(counts) * densityInto(views.openings[view], origin, direction);
+    view++;
+  }
+  return density;
+}
+
 /** What multiplies any ray: the share of the patch's rays in its direction that are expected on the spiral. */
 export function balanceOf(origin: v128, normal: v128, direction: v128): f32 {
   const even = ((spiralRays as f32) * dot(direction, normal)) / PI;
-  let all = even;
-  let view = firstView;
-  for (let counts = aimed; xOf(counts) > 0; counts = shifted(counts)) {
-    all += xOf(counts) * densityInto(views.openings[view], origin, direction);
-    view++;
-  }
-  return even > 0 ? even / all : 0;
+  return even > 0 ? even / (even + aimedDensity(origin, direction)) : 0;
 }
 
 /** Gives a patch a view of an opening, if that brings more of its light than one of those that it has. They stay in order. */

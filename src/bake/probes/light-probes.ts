@@ -1,4 +1,4 @@
-import { type Data, jobs } from '../../compute/boundary.js';
+import { type Data, jobs, SEEN_TILES } from '../../compute/boundary.js';
 import type { Device } from '../../compute/device.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { sharedArray, sharedCopy, triples } from '../../compute/shared.js';
@@ -18,6 +18,7 @@ import {
 } from '../../model/probes.js';
 import type { Settings } from '../../model/settings.js';
 import type { SampledScene } from '../atlas/texels.js';
+import { allocateViews, noOpenings, type Toward } from '../matrix/hemisphere.js';
 import { type Finished, sceneryOf } from './scenery.js';
 
 /** In multiples of a cell's rays: for each probe, at least and at most, and for all of them. */
@@ -43,9 +44,10 @@ export async function bakeLightProbes(
   const [strongest] = suns.sort((a, b) => Math.max(...b.irradiance) - Math.max(...a.irradiance));
   const sun = strongest ? subtract(ORIGIN, strongest.direction) : ORIGIN;
   const probes = { grids, sun, moves, walls: sharedCopy(Int8Array, placed.walls) };
+  const standing = { probes: placed, ...(await surveyProbes(kernel, finished, placed)) };
   const layers: Float32Array[] = [];
   for (const index of finished.layers.keys()) {
-    const light = await kernel.arena.scope(() => lightProbes(kernel, finished, index, placed, sun, settings));
+    const light = await kernel.arena.scope(() => lightProbes(kernel, finished, index, standing, sun, settings));
     layers.push(fillLeftOut(probes, light));
   }
   return { probes, layers };
@@ -74,11 +76,28 @@ async function placeProbes(kernel: Kernel, sampled: SampledScene, grids: ProbeGr
   return probes;
 }
 
+/** The tiles that each probe sees, and its views of their openings. */
+async function surveyProbes(
+  kernel: Kernel,
+  { sampled, tiles, bounces: { openings, bright } }: Finished,
+  probes: Data['probes'],
+): Promise<Pick<Data, 'surroundings'> & Toward> {
+  const { arena } = kernel;
+  const count = probes.points.length / 4;
+  const surroundings = { tiles: arena.array(Int32Array, openings || bright ? SEEN_TILES * count : 0) };
+  if (openings || bright)
+    await jobs.surveyProbe(kernel, count, { ...sampled, patches: tiles, probes, surroundings, random: { seed: 0 } });
+  if (!openings) return { surroundings, ...noOpenings(arena) };
+  const views = allocateViews(arena, count);
+  await jobs.inheritProbeViews(kernel, count, { surroundings, tileViews: openings.views, views });
+  return { surroundings, openings: openings.openings, views };
+}
+
 async function lightProbes(
   kernel: Kernel,
   finished: Finished,
   index: number,
-  probes: Data['probes'],
+  { probes, ...surveyed }: Pick<Data, 'probes' | 'surroundings'> & Toward,
   sun: Vector,
   { quality, seed, indirect }: Settings,
 ): Promise<Float32Array> {
@@ -95,18 +114,19 @@ async function lightProbes(
     rays,
     samples: Math.max(LEAST_RAYS, rays >> 2),
   };
-  const data = { ...sampled, probes, harmonics, random: { seed } };
+  const data = { ...sampled, probes, ...surveyed, harmonics, random: { seed } };
 
   // Rays bring what lamps and virtual lights do not, and nothing that an engine will add.
   const scenery = { ...sceneryOf(arena, finished, index), reflects: Number(indirect) };
   for (const { material } of shown.emitters) scenery.glows[material] = 0;
   scenery.sky.set(shown.sky);
   if (scouted && bounces.bright) scenery.nearRadii = bounces.bright.nearRadii;
+  const tracing = { ...data, scenery, sky };
   const addLights = async (): Promise<void> => {
     if (lights) await jobs.addProbeLamps(kernel, count, { ...data, ...lights });
     if (scouted) await jobs.addProbeVirtualLights(kernel, count, { ...data, ...scouted });
+    if (bounces.openings) await jobs.addProbeOpenings(kernel, count, tracing);
   };
-  const tracing = { ...data, scenery, sky };
   const [traced] = await Promise.all([kernel.device && traceProbes(kernel.device, tracing), addLights()]);
   if (traced) for (const [i, value] of traced.entries()) harmonics.coefficients[i] += value;
   else await jobs.addProbeRays(kernel, count, tracing);

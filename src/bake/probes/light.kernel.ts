@@ -29,9 +29,11 @@ import { FACETS, has, isBall, isLeaf, RODS, SHADOWLESS, SUNS, shapeOf, strengthA
 import { factors, setPoint, shineCenter } from '../lights/irradiance.kernel';
 import { clusters } from '../lights/tables.kernel';
 import { nearShare } from '../matrix/hemisphere.kernel';
+import { beginViews, spiralRays, towardOpening } from '../matrix/openings.kernel';
 import { sphereDirection } from './place.kernel';
 import { seenAlong } from './scenery.kernel';
 import { harmonics, probes } from './tables.kernel';
+import { balanceOnSphere, listGuides } from './views.kernel';
 
 /** For `strengthAt`: a normal that may point any way. */
 const ANY_NORMAL = f32x4(0, 0, 0, 1);
@@ -187,7 +189,7 @@ export function addProbeVirtualLights(probe: i32): void {
     f32x4(0, 0, 0, 1),
     min(harmonics.samples, MAX_PICKS) as f32,
     offset,
-    0,
+    listGuides(probe),
   );
   for (let i = 0; i < count; i++) {
     const light = pickedPoints[i];
@@ -200,12 +202,23 @@ export function addProbeVirtualLights(probe: i32): void {
   }
 }
 
-/** @job For each probe. */
+function addRay(direction: v128, chance: u32): void {
+  const weight: f32 = (4 * balanceOnSphere(place, direction, harmonics.rays)) / (harmonics.rays as f32);
+  addLight(direction, scale(seenAlong(place, direction, chance), weight));
+}
+
+/** @job For each probe: the rays that go evenly over the sphere. */
 export function addProbeRays(probe: i32): void {
   if (!begin(probe)) return;
   const seed = seedOf(probe);
-  for (let i = 0; i < harmonics.rays; i++) {
-    const direction = sphereDirection(i, harmonics.rays, seed);
-    addLight(direction, scale(seenAlong(place, direction, hash(seed + i)), 4 / (harmonics.rays as f32)));
-  }
+  beginViews(probe, harmonics.rays);
+  for (let i = 0; i < harmonics.rays; i++) addRay(sphereDirection(i, harmonics.rays, seed), hash(seed + i));
+}
+
+/** @job For each probe: some more, toward its views. */
+export function addProbeOpenings(probe: i32): void {
+  if (!begin(probe)) return;
+  const seed = seedOf(probe);
+  beginViews(probe, harmonics.rays);
+  for (let i = spiralRays; i < harmonics.rays; i++) addRay(towardOpening(place, i, seed), hash(~seed + i));
 }

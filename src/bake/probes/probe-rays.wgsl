@@ -3,7 +3,10 @@
 fn trace(item: i32, ray: i32) -> vec4u {
   let seed = sampling_seedOf(item);
   let direction = place_sphereDirection(ray, raysOf(item), seed);
-  return bitcast<vec4u>(scenery_seenAlong(probes_places(item), direction, sampling_hash(seed + u32(ray))));
+  let place = probes_places(item);
+  openings_beginViews(item, raysOf(item));
+  let seen = scenery_seenAlong(place, direction, sampling_hash(seed + u32(ray)));
+  return bitcast<vec4u>(seen * views_balanceOnSphere(place, direction, raysOf(item)));
 }
 
 var<private> terms: array<vec4f, light_TERMS>;

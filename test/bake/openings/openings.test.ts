@@ -1,6 +1,7 @@
 // Light that reaches a dim room through a small opening.
 import { expect, test } from 'vitest';
 import { fitOpenings } from '../../../dist/bake/openings/boxes.js';
+import { sampleProbes } from '../../../dist/index.js';
 import { add, dot, scale, subtract } from '../../../dist/model/geometry/vector.js';
 import { BLACK, bakeBody, level, meanLux, relativeGap, sampler, steps, tilesOf } from '../../support/baking.ts';
 import { seededRandom } from '../../support/random.js';
@@ -147,4 +148,16 @@ test('a white room behind a deep hatch has the same light with any seed', async 
   for (const seed of [0, 1, 2]) levels.push(meanLux(tilesOf(await bakeBody(body, { texelSize: 0.05, seed }), 'floor')));
   // Over twelve seeds the deviation is 1.2%; and 10% if paths find the hatch by chance alone.
   expect(Math.max(...levels) / Math.min(...levels)).toBeLessThan(1.05);
+});
+
+test('every probe finds the sky through a small skylight', async () => {
+  const [half, grid] = [0.08, '<probes spacing="0.5" min="-1 0.25 -1" max="1 0.75 1"/>'];
+  const result = await bakeBody(`${cellar([half, half])}<sky radiance="1000"/>${grid}`, { texelSize: 0.05 });
+  for (const place of steps(-1, 1, 5).flatMap((x) => steps(-1, 1, 5).map((z) => [x, 0.25, z]))) {
+    const span = subtract([0, HEIGHT, 0], place);
+    const distance = Math.hypot(...span);
+    // Second-order harmonics give 17/16 of a small light's irradiance to a surface that faces it.
+    const expected = ((17 / 16) * 1000 * (2 * half) ** 2 * span[1]) / distance ** 3;
+    expect(relativeGap(sampleProbes(result, place, scale(span, 1 / distance))[1], expected)).toBeLessThan(0.1);
+  }
 });
