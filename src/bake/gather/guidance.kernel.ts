@@ -32,6 +32,7 @@ export function guideTarget(target: i32): void {
     const irradiance = upper(splat(0), add(solved.gathered[target], incoming.direct[target]));
     if (guiding.bounces) radiosity = add(radiosity, mul(irradiance, patches.colors[target]));
     guidance.gathered[target] += guiding.factor * max<f32>(0, sum(solved.gathered[target]));
+    guidance.carried[target] += guiding.factor * max<f32>(0, solved.carried[target]);
   }
   guidance.radiosity[target] += guiding.factor * sum(radiosity);
   if (!isTile || bright.nearRadii[target] === 0) guidance.farRadiosity[target] = guidance.radiosity[target];

@@ -20,11 +20,11 @@ export async function guideBy(
 ): Promise<Guidance> {
   const { arena } = kernel;
   const texels = sampled.texels.count;
-  const [radiosity, farRadiosity, gathered, direct, incident] = [targets, targets, patches.count, texels, texels].map(
-    (length) => arena.array(Float32Array, length),
-  );
+  const floats = (length: number): Float32Array => arena.array(Float32Array, length);
+  const [radiosity, farRadiosity] = [targets, targets].map(floats);
+  const [gathered, carried, direct, incident] = [patches.count, patches.count, texels, texels].map(floats);
   const nearRadii = nearRadiiOf(kernel, patches, bright);
-  const guidance = { radiosity, farRadiosity, gathered, direct, incident, nearRadii };
+  const guidance = { radiosity, farRadiosity, gathered, carried, direct, incident, nearRadii };
   let first = 1;
   for (const [index, { texels: shown, hiddenTexels, shown: sources }] of layers.entries()) {
     const solved = tiles[index];

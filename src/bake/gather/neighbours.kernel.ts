@@ -81,12 +81,11 @@ function measureAxis(cell: i32, direction: v128, texelSize: f32): v128 {
 
 /**
  * @job For each cell. One ray from a far brighter tile can swell its tile's solution, so that counts only as far as the
- * tile's own rays bear it out.
+ * tile's own rays and the paths bear it out.
  */
 export function foretellLevel(cell: i32): void {
-  const anchor = patches.anchors[cell];
-  const tile = guide.ofTexel[anchor];
-  const level: f32 = tile < 0 ? 0 : min(guidance.gathered[tile], 2 * xOf(plan.survey[tile]) + guidance.direct[anchor]);
+  const tile = guide.ofTexel[patches.anchors[cell]];
+  const level: f32 = tile < 0 ? 0 : min(guidance.gathered[tile], 2 * xOf(plan.survey[tile]) + guidance.carried[tile]);
   shapes.levels[cell] = level + darknessOf(tile);
 }
 

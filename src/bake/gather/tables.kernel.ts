@@ -19,8 +19,9 @@ export declare namespace guidance {
   const direct: Floats;
   /** For each texel: the irradiance from lamps and compact emitters, hidden ones too. */
   const incident: Floats;
-  /** For each tile: the irradiance from all but lamps and compact emitters. */
+  /** For each tile: the irradiance from all but lamps and compact emitters; and the part of that which paths bring. */
   const gathered: Floats;
+  const carried: Floats;
 }
 
 /** `plan.survey`, and which way each patch's rays lean. */

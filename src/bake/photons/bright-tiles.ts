@@ -54,7 +54,10 @@ export async function findAreasLit(
 ): Promise<Map<number, number>> {
   const [{ size, starts, ends, columns, values }, { weights: areas, centers }] = [matrix, patches];
   const lit = kernel.arena.vectors(size);
-  await jobs.measureContrast(kernel, size, { rows: matrix, patches, brightness: light, contrast: { lit } });
+  const contrast = { lit, levels: kernel.arena.array(Float32Array, size) };
+  const data = { rows: matrix, patches, brightness: light, contrast };
+  await jobs.measureLevel(kernel, size, data);
+  await jobs.measureContrast(kernel, size, data);
   const areasLit = new Map<number, number>();
   /** Each bright tile, and the irradiance where its light goes. A loop over it meets those that join meanwhile. */
   const queue = new Map<number, number>();

@@ -1,5 +1,5 @@
 // How much surface each tile lights that is far darker than itself.
-import { Vectors } from '../../compute/arrays.kernel';
+import { Floats, Vectors } from '../../compute/arrays.kernel';
 import { patches } from '../atlas/tables.kernel';
 import { rows } from '../matrix/tables.kernel';
 import { brightness } from './tables.kernel';
@@ -10,10 +10,14 @@ declare namespace contrast {
    * make it bright. Then the same, were it `GAP_GAIN` times as bright.
    */
   const lit: Vectors;
+  /** For each tile: its irradiance, as far as that can be trusted to be low. */
+  const levels: Floats;
 }
 
 /** A tile is bright once its lit part lights this many times its own area, of surface that is darker by the contrast. */
 const BRIGHT: f32 = 2;
+/** A tile's level is at least this share of what the others cast on it. */
+const LEAST_LEVEL: f32 = 0.5;
 /** @shared */
 export const CONTRAST: f32 = 12;
 /**
@@ -23,6 +27,20 @@ export const CONTRAST: f32 = 12;
  */
 export const GAP_GAIN: f32 = 3;
 
+/**
+ * @job For each tile. Beside far brighter light, the diagonal's correction can leave the solution near zero, and any tile
+ * would then seem bright against it. What the other tiles cast cannot be so low.
+ */
+export function measureLevel(tile: i32): void {
+  let cast: f32 = 0;
+  let links: f32 = 0;
+  for (let at = rows.starts[tile], end = rows.ends[tile]; at < end; at++) {
+    cast += rows.values[at] * max<f32>(0, brightness.radiosity[rows.columns[at]]);
+    links += rows.values[at];
+  }
+  contrast.levels[tile] = max(brightness.irradiance[tile], (LEAST_LEVEL * cast) / max(links, patches.weights[tile]));
+}
+
 function litBy(tile: i32, gain: f32): v128 {
   const radiosity = brightness.radiosity[tile];
   const peak = gain * brightness.peak[tile];
@@ -30,7 +48,7 @@ function litBy(tile: i32, gain: f32): v128 {
   let logs: f32 = 0;
   for (let at = rows.starts[tile], end = rows.ends[tile]; at < end; at++) {
     const flux = rows.values[at] * radiosity;
-    const lux = max(brightness.irradiance[rows.columns[at]], flux / patches.weights[rows.columns[at]]);
+    const lux = max(contrast.levels[rows.columns[at]], flux / patches.weights[rows.columns[at]]);
     if (peak <= CONTRAST * lux || lux === 0) continue;
     // The other tile counts by the share of its light that comes from this one.
     area += flux / lux;

@@ -16,6 +16,16 @@ export type PhotonLight = Data['carriage'] & { paths: Paths };
 /** The share of the paths that go by flux alone, since a light's few first hits may all have missed the bright tiles. */
 const BY_FLUX = 0.2;
 
+/** The tile of each photon that has landed on a bright one. */
+function brightLandings(texels: Int32Array, ofTexel: Int32Array, areasLit: Float32Array): number[] {
+  const tiles: number[] = [];
+  for (let i = 0; i < texels.length; i++) {
+    const tile = texels[i] < 0 ? -1 : ofTexel[texels[i]];
+    if (tile >= 0 && areasLit[tile] > 0) tiles.push(tile);
+  }
+  return tiles;
+}
+
 /**
  * Paths go mostly by the area that each lamp or emitter lights by way of bright tiles. By flux, a floodlight outside
  * would leave none for a cove indoors.
@@ -27,9 +37,7 @@ function boostsOf(
 ): Map<Light, number> {
   const local = firstHits.filter(({ light, flux }) => !isSun(light) && totalOf(flux) > 0);
   const fluxes = local.map(({ flux }) => totalOf(flux));
-  const landings = local.map(({ texels }) =>
-    [...texels.filter((texel) => areasLit[ofTexel[texel]] > 0)].map((texel) => ofTexel[texel]),
-  );
+  const landings = local.map(({ texels }) => brightLandings(texels, ofTexel, areasLit));
   const caught = new Float64Array(areasLit.length);
   for (const [i, tiles] of landings.entries())
     for (const tile of tiles) caught[tile] += fluxes[i] / local[i].texels.length;

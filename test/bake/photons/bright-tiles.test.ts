@@ -43,3 +43,23 @@ test('a tile in a gap stays ordinary if it is hardly brighter than the room, or 
   expect(await brightSlats(2, 0.1)).toEqual([true, false]);
   expect(await brightSlats(-1e-9, 0.1)).toEqual([true, false]);
 });
+
+test('the tiles of an even room are not bright against those that noise has solved to nearly nothing', async () => {
+  const tiles = [...Array(20).keys()];
+  const kernel = await loadKernel(workers);
+  const [ints, floats] = [Int32Array, Float32Array].map((type) => (values) => kernel.arena.copy(type, values));
+  // The first is small, and has happened to meet the three that came out dark.
+  const links = tiles.map((tile) => (tile === 0 ? [1, 2, 3] : tiles.filter((other) => other > 0 && other !== tile)));
+  const starts = tiles.map((tile) => links.slice(0, tile).flat().length);
+  const matrix = {
+    size: tiles.length,
+    starts: ints(starts),
+    ends: ints(tiles.map((tile) => starts[tile] + links[tile].length)),
+    columns: ints(links.flat()),
+    values: floats(links.flat().map(() => 1 / 18)),
+  };
+  const irradiance = floats(tiles.map((tile) => (tile >= 1 && tile <= 3 ? 0.01 : 100)));
+  const patches = { weights: floats(tiles.map((tile) => (tile === 0 ? 1 / 6 : 1))), centers: new Float32Array(80) };
+  const lit = await findAreasLit(kernel, matrix, patches, { radiosity: irradiance, peak: irradiance, irradiance });
+  expect([...lit.keys()]).toEqual([]);
+});
