@@ -1,27 +1,16 @@
 // Few of the tiles' rays have passed an opening, so more are sent around those until its whole shape is known.
 import type { Arena } from '../../compute/arena.js';
-import { BEYOND, BLINDING, type Data, jobs, KEY_LIGHTS, MAX_OPENINGS, SCOUTED } from '../../compute/boundary.js';
+import { BEYOND, type Data, jobs, KEY_LIGHTS, MAX_OPENINGS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { vectorAt } from '../../model/geometry/vector.js';
 import { totalOf } from '../../model/total.js';
-import { sumUp } from '../atlas/groups.js';
-import type { SampledScene } from '../atlas/texels.js';
-import { allocateViews, evenAim, type Hits, type Toward } from '../matrix/hemisphere.js';
+import { allocateViews, type Toward } from '../matrix/hemisphere.js';
 import { fitOpenings, isSure, type Opening, remember, widen } from './boxes.js';
+import { allocateGlimpses, prospect, type Search, seek, tilesWhere } from './glimpses.js';
 import type { Pinch } from './pinches.js';
 
-/** The tiles' rays, with their seed; and each layer that has any light. */
-export type Search = SampledScene & Hits & Pick<Data, 'random'> & { glooms: Data['gloom'][] };
-
-/** The most tiles that take part in a round, in each layer. */
-const MAX_SEEKERS = 5000;
 /** The search goes on while the openings' lengths grow by this factor in a round. */
 const GROWTH = 1.1;
 const MAX_ROUNDS = 5;
-/** A very dim tile sends this share of its contrast with the brightest thing as rays, within a budget for all. */
-const PROSPECT_RAYS = { share: 0.2, all: 1e6 };
-/** Rays from a tile to an opening: as many as this budget for a round allows, within a range. */
-const SCOUT_RAYS = { all: 100_000, least: 12, most: 96 };
 
 function tabulateOpenings(arena: Arena, list: Opening[]): Data['openings'] {
   const boxes = list.flatMap(({ center, area, axes }) => [
@@ -46,81 +35,10 @@ function tabulateOpenings(arena: Arena, list: Opening[]): Data['openings'] {
   };
 }
 
-/** Room for a ray from each of these tiles, or from an even spread of the `most` of them. */
-function allocateGlimpses(arena: Arena, from: Int32Array, most: number, openings: number): Data['glimpses'] {
-  const count = Math.min(most, from.length);
-  const [tiles, texels] = [0, 1].map(() => arena.array(Int32Array, count));
-  const [shares, glares] = [0, 1].map(() => arena.array(Float32Array, count));
-  for (let i = 0; i < count; i++) tiles[i] = from[Math.floor((i * from.length) / count)];
-  const each = Math.floor(SCOUT_RAYS.all / (count * Math.min(SCOUTED, openings)));
-  const rays = Math.max(SCOUT_RAYS.least, Math.min(SCOUT_RAYS.most, each));
-  return { tiles, rays, shares, glares, texels, directions: arena.vectors(count) };
-}
-
-function tilesWhere(count: number, holds: (tile: number) => unknown): Int32Array {
-  const tiles = new Int32Array(count);
-  let found = 0;
-  for (let tile = 0; tile < count; tile++) if (holds(tile)) tiles[found++] = tile;
-  return tiles.subarray(0, found);
-}
-
 /** Those that the brightest of some openings may matter to. */
 function dimTiles({ ambient }: Data['gloom'], list: Opening[]): Int32Array {
   const most = Math.max(...list.map(({ glare }) => glare)) / BEYOND;
   return tilesWhere(ambient.length, (tile) => ambient[tile] < most);
-}
-
-/** Has `send` find the glimpses of some tiles in one layer, and gives where those are pinched. */
-function seek(
-  kernel: Kernel,
-  search: Search,
-  { tiles, openings = 1 }: { tiles: Int32Array; openings?: number },
-  send: (count: number, glimpses: Data['glimpses']) => Promise<void>,
-): Promise<Pinch[]> {
-  return kernel.arena.scope(async () => {
-    const glimpses = allocateGlimpses(kernel.arena, tiles, MAX_SEEKERS, openings);
-    const count = glimpses.tiles.length;
-    const points = kernel.arena.vectors(count);
-    await send(count, glimpses);
-    await jobs.pinchRay(kernel, count, { ...search, glimpses, pinches: { points } });
-    const pinches: Pinch[] = [];
-    for (let i = 0; i < count; i++) {
-      if (points[4 * i + 3] === 0) continue;
-      const area = (search.patches.weights[glimpses.tiles[i]] * glimpses.shares[i] * tiles.length) / count;
-      pinches.push({ point: vectorAt(points, i, 4), distance: points[4 * i + 3], area, glare: glimpses.glares[i] });
-    }
-    return pinches;
-  });
-}
-
-/** The first pinches of a layer: of the tiles' own rays, and of more from those so dim that a crack could light them. */
-async function prospect(kernel: Kernel, search: Search, gloom: Data['gloom']): Promise<Pinch[]> {
-  const { arena } = kernel;
-  const { ambient, dazzled, glare } = gloom;
-  const recall = (tiles: Int32Array, starts: Int32Array, glare: Float32Array): Promise<Pinch[]> =>
-    seek(kernel, search, { tiles }, (count, glimpses) => {
-      const rows = { ...search.rows, starts };
-      return jobs.recallGlimpse(kernel, count, {
-        ...search,
-        ...evenAim(arena, search),
-        rows,
-        gloom: { ambient, glare },
-        glimpses,
-      });
-    });
-  const brightest = glare.reduce((a, b) => Math.max(a, b));
-  const blinded = tilesWhere(ambient.length, (tile) => ambient[tile] > 0 && BLINDING * ambient[tile] < brightest);
-  const most = PROSPECT_RAYS.all / Math.min(MAX_SEEKERS, blinded.length);
-  const starts = arena.array(Int32Array, ambient.length + 1);
-  for (const tile of blinded) starts[tile + 1] = Math.min(most, (PROSPECT_RAYS.share * brightest) / ambient[tile]);
-  sumUp(starts);
-  const own = await recall(
-    tilesWhere(ambient.length, (tile) => dazzled[tile]),
-    search.rows.starts,
-    glare,
-  );
-  // Most of what lies just beyond a crack is bright tiles, and a ray to one shows the crack as well as any.
-  return own.concat(await recall(blinded, starts, gloom.radiosity));
 }
 
 function allocateToward({ arena }: Kernel, { patches }: Search, list: Opening[]): Toward {
