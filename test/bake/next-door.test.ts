@@ -30,6 +30,12 @@ test.each([
     `<room min="7 0 0" max="13 2.5 4"/>${level([7, 13], 2.49, [0, 4], 'material="dazzling"', true)}`,
   ],
   [
+    'a narrow strip',
+    'a dome of its brightness',
+    level([0.1, 5.9], 2.49, [3, 3.02], 'material="dim"', true),
+    '<room material="dim" min="-6 -2 -6" max="12 9 10" texel-scale="0.1"/>',
+  ],
+  [
     'a spot in a mirror',
     'the sun in a glass ball',
     `<quad material="silver" points="1 0.5 0.01, 4 0.5 0.01, 4 2 0.01, 1 2 0.01"/>

@@ -5,6 +5,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import { sumUp } from '../atlas/groups.js';
 import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
+import { surfacesOf } from '../lights/emitters.js';
 import type { Sources } from '../lights/layers.js';
 import type { SkyGrid } from '../lights/sky.js';
 import type { SparseRows } from './sparse-rows.js';
@@ -106,14 +107,12 @@ export async function readHits({ traced, ...hits }: Hits): Promise<Hits> {
 /** Adds the radiosity of a sky and of broad emitters to a table of four numbers a target. */
 export function addGlow(
   table: Float32Array,
-  { triangles }: SampledScene,
+  sampled: SampledScene,
   patches: Patches,
   { sky, broad }: Pick<Sources, 'sky' | 'broad'>,
 ): Float32Array {
   for (let i = 0; i < sky.length; i++) table[4 * (patches.count + 1 + Math.floor(i / 3)) + (i % 3)] += sky[i];
-  const materials = new Set(broad.map(({ material }) => material));
-  for (let surface = 0; surface < triangles.firstTriangle.length - 1; surface++) {
-    if (!materials.has(triangles.material[triangles.firstTriangle[surface]])) continue;
+  for (const surface of surfacesOf(sampled, broad)) {
     const [start, end] = patches.firstOfSurface.subarray(surface, surface + 2);
     for (let i = 4 * start; i < 4 * end; i++) table[i] += Math.PI * patches.emissions[i];
   }

@@ -18,6 +18,7 @@ import {
 } from '../../model/probes.js';
 import type { Settings } from '../../model/settings.js';
 import type { SampledScene } from '../atlas/texels.js';
+import { surfacesOf } from '../lights/emitters.js';
 import { allocateViews, noOpenings, type Toward } from '../matrix/hemisphere.js';
 import { type Finished, sceneryOf } from './scenery.js';
 
@@ -118,7 +119,7 @@ async function lightProbes(
 
   // Rays bring what lamps and virtual lights do not, and nothing that an engine will add.
   const scenery = { ...sceneryOf(arena, finished, index), reflects: Number(indirect) };
-  for (const { material } of shown.emitters) scenery.glows[material] = 0;
+  for (const surface of surfacesOf(sampled, shown.emitters)) scenery.glows[surface] = 0;
   scenery.sky.set(shown.sky);
   if (scouted && bounces.bright) scenery.nearRadii = bounces.bright.nearRadii;
   const tracing = { ...data, scenery, sky };

@@ -33,7 +33,8 @@ export function seenAlong(origin: v128, direction: v128, chance: u32): v128 {
   let seen: v128;
   if (followRay(origin, direction, Infinity, chance)) {
     const material = triangles.material[hitTriangle];
-    const emits = scenery.glows[material] !== 0 && (!hitBack || materials.emitsBoth[material] !== 0);
+    const emits =
+      scenery.glows[triangles.surface[hitTriangle]] !== 0 && (!hitBack || materials.emitsBoth[material] !== 0);
     const emission = emits ? emissionAt(hitTriangle, hitU, hitV) : splat(0);
     // Virtual lights shine through no mirror.
     const distance: f32 = materials.optics && rayTurns > 0 ? 0 : hitDistance;

@@ -4,6 +4,7 @@ import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { Scouted } from '../gather/scouts.js';
 import type { LitLayer } from '../lights/direct-light.js';
+import { surfacesOf } from '../lights/emitters.js';
 import type { SkyGrid } from '../lights/sky.js';
 import type { Bounces } from '../solve/bounces.js';
 
@@ -20,8 +21,8 @@ export interface Finished {
 /** A layer as a camera sees it: with every emitter and sky, and with the bright tiles like any other. */
 export function sceneryOf(arena: Arena, { sampled, tiles, layers, bounces }: Finished, index: number): Data['scenery'] {
   const { texels, hiddenTexels, shown, hidden } = layers[index];
-  const glows = arena.array(Uint8Array, sampled.materials.emitsBoth.length);
-  for (const { material } of [...shown.emitters, ...shown.broad]) glows[material] = 1;
+  const glows = arena.array(Uint8Array, sampled.triangles.firstTriangle.length);
+  for (const surface of surfacesOf(sampled, [...shown.emitters, ...shown.broad])) glows[surface] = 1;
   return {
     texels,
     hasHidden: Number(hiddenTexels !== undefined),

@@ -25,7 +25,7 @@ export declare namespace scenery {
   const tileOfTexel: Ints;
   /** π times the radiance of each bin of the sky, as RGB triples. */
   const sky: Floats;
-  /** For each material: whether rays see its emission. */
+  /** For each surface: whether rays see its emission. */
   const glows: Bytes;
   /** 1, or 0 if nothing is to bounce. */
   const reflects: f32;
