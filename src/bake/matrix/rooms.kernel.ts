@@ -30,7 +30,10 @@ function raysOf(tile: i32): f32 {
 /** @job For each tile. */
 export function judgeSpace(tile: i32): void {
   if (isSensor(patches.anchors[tile]) || assembly.backShares[tile] > MOST_BACKS) return;
-  const texelSize = charts.texelSize[chartOf(patches.anchors[tile])];
+  const chart = chartOf(patches.anchors[tile]);
+  // The leaves of a tree make no room.
+  if (charts.budgets[chart] < 1) return;
+  const texelSize = charts.texelSize[chart];
   const far = clamp(FAR_METRES, LEAST_TEXELS * texelSize, MOST_TEXELS * texelSize);
   let rays: f32 = 0;
   for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
