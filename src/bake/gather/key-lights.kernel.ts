@@ -7,7 +7,7 @@ import { largest, normalize, scale, splat, sub, upper, vector, withW, wOf, xOf }
 import { charts, texels } from '../atlas/tables.kernel';
 import { Block, columnOf, isLit, rowOf, texelAt } from '../atlas/texel.kernel';
 import { send, targetOf } from '../matrix/hemisphere.kernel';
-import { VIEWS } from '../matrix/openings.kernel';
+import { isCrack, VIEWS } from '../matrix/openings.kernel';
 import { openings, views } from '../matrix/tables.kernel';
 import { BEYOND } from '../openings/scouts.kernel';
 import { virtualLights } from './light-tree.kernel';
@@ -16,8 +16,8 @@ import { SIGHTINGS, scouts } from './virtual-lights.kernel';
 
 export declare namespace keyLights {
   /**
-   * Each tile has two keys, of `KEY_LIGHTS` points each: virtual lights that it sees, and then points of its best
-   * opening. A point has the share of the tile's light that its whole key gives.
+   * Each tile has two keys, of `KEY_LIGHTS` points each: virtual lights or points of an opening; and then points of a
+   * crack, whose depth shapes its beam more than anything before it does. A point has the share of the tile's light that its whole key gives.
    */
   const points: Vectors;
 }
@@ -53,14 +53,13 @@ export function chooseKeyLights(tile: i32): void {
   }
 }
 
-/** @job For each tile. */
+/** @job For each tile: takes points of its best opening, if that is a crack or gives more of its light. */
 export function chooseKeyOpening(tile: i32): void {
   const share = views.shares[VIEWS * tile];
-  for (let i = 0; i < KEY_LIGHTS; i++)
-    keyLights.points[KEY_LIGHTS * (2 * tile + 1) + i] = withW(
-      openings.points[KEY_LIGHTS * views.openings[VIEWS * tile] + i],
-      share,
-    );
+  const opening = views.openings[VIEWS * tile];
+  const key = 2 * tile + (isCrack(opening) as i32);
+  for (let i = 0, stronger = share > keyShareOf(key); stronger && i < KEY_LIGHTS; i++)
+    keyLights.points[KEY_LIGHTS * key + i] = withW(openings.points[KEY_LIGHTS * opening + i], share);
 }
 
 /**
@@ -76,10 +75,10 @@ function listLines(at: i32, start: i32, size: i32, limit: i32): i32 {
   return count;
 }
 
-/** Whether a ray through a point of an opening finds something far brighter than the rays of a tile do on average. */
+/** Whether a ray through a point of a crack finds something far brighter than the rays of a tile do on average. */
 function isDazzled(texel: i32, point: v128, tile: i32): bool {
   const direction = normalize(withW(sub(point, texels.origins[texel]), 0));
-  const met = send(texel, direction, Infinity, hash(texel));
+  const met = send(texel, direction, Infinity, hash(tile));
   return guidance.radiosity[targetOf(texel, met, hitU, hitV)] > BEYOND * xOf(plan.survey[tile]);
 }
 

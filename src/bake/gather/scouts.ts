@@ -75,7 +75,7 @@ export async function scoutVirtualLights(
   return scouted;
 }
 
-/** A few of each tile's sightings, from the layer in which they give most of its light; and points of its best opening. */
+/** A few of each tile's sightings, from the layer in which they give most of its light; and points of an opening. */
 export async function chooseKeyLights(
   kernel: Kernel,
   { count }: Patches,

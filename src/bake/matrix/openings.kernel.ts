@@ -32,6 +32,8 @@ import { openings, views } from './tables.kernel';
 export const VIEWS = 4;
 /** The share of its rays that a patch spends on them, if they give all its light. */
 const AIMED: f32 = 0.6;
+/** A crack is no wider than this share of its length. */
+const CRACK: f32 = 0.1;
 
 /** @inline */
 function axisOf(opening: i32, axis: i32): v128 {
@@ -45,6 +47,10 @@ function withinBox(opening: i32, span: v128): v128 {
 
 function volumeOf(opening: i32): f32 {
   return 8 * wOf(axisOf(opening, 0)) * wOf(axisOf(opening, 1)) * wOf(axisOf(opening, 2));
+}
+
+export function isCrack(opening: i32): bool {
+  return wOf(axisOf(opening, 1)) < CRACK * wOf(axisOf(opening, 0));
 }
 
 /** The area of a box as it is seen along a unit direction. */
