@@ -5,6 +5,7 @@ import { Floats, Ints } from '../../compute/arrays.kernel';
 import { addScaled, length, scale, splat, sub, xOf } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
 import { offerView, VIEWS } from '../matrix/openings.kernel';
+import { raysShotBy } from '../matrix/sparse-rows.kernel';
 import { hits, rows, sky } from '../matrix/tables.kernel';
 import { aim, guidance, guide, neighbours } from './tables.kernel';
 
@@ -37,7 +38,7 @@ export function leanTile(tile: i32): void {
     lean = addScaled(lean, span, share / (length(span) + 1e-30));
     total += share;
   }
-  const rays = (hits.starts[tile + 1] - hits.starts[tile]) as f32;
+  const rays = raysShotBy(tile) as f32;
   for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
     if (hits.columns[at] <= patches.count) continue;
     const share = (excessOf(guidance.farRadiosity[hits.columns[at]], ordinary) * hits.values[at]) / rays;

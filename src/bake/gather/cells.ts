@@ -100,7 +100,6 @@ async function planCells(
   const { arena } = kernel;
   const tiles = openings?.hits ?? formFactors.hits;
   const survey = await surveyTiles(kernel, tiles, guidance);
-  const { rooms } = formFactors;
   const plan = {
     unevenness: arena.vectors(2 * tiles.targets),
     probes: effort.cellProbes,
@@ -109,47 +108,27 @@ async function planCells(
     labels: arena.array(Int32Array, sampled.texels.count),
   };
   const { sky } = tiles;
-  await jobs.measureUnevenness(kernel, tiles.patches.count, {
-    ...sampled,
-    patches: tiles.patches,
-    guidance,
-    plan,
-    rooms,
-  });
+  const steering = { guidance, plan, rooms: formFactors.rooms, guide: tiles.patches };
+  await jobs.measureUnevenness(kernel, tiles.patches.count, { ...sampled, ...steering, patches: tiles.patches });
   await jobs.planBlock(kernel, sampled.blocks.count, {
     ...sampled,
+    ...steering,
     patches: tiles.patches,
     sky,
-    plan,
-    rooms,
-    guidance,
     bright: guidance,
     keyLights: await chooseKeyLights(kernel, tiles.patches, scouted, openings),
     random: { seed: seed + 1 },
   });
   const patches = await collectPatches(kernel, sampled, sampled.blocks, plan.labels);
   const levels = arena.array(Float32Array, patches.count);
-  await jobs.foretellLevel(kernel, patches.count, {
-    patches,
-    guide: tiles.patches,
-    guidance,
-    plan,
-    rooms,
-    shapes: { levels },
-  });
+  await jobs.foretellLevel(kernel, patches.count, { ...steering, patches, shapes: { levels } });
   const neighbourhood = await findNeighbours(kernel, sampled, patches, levels);
   const toward = openings ? await inheritViews(kernel, neighbourhood, openings) : noOpenings(arena);
 
   const atCells = async (values: Float32Array): Promise<Float32Array> =>
     new Smoother(kernel, neighbourhood).blur(await averageTiles(kernel, sampled, patches, tiles.patches, values));
   const rays = await arena.scope(async () =>
-    countRays(
-      kernel,
-      sampled,
-      neighbourhood,
-      { survey: await atCells(survey), guidance, guide: tiles.patches, rooms, ...toward },
-      effort,
-    ),
+    countRays(kernel, sampled, neighbourhood, { survey: await atCells(survey), ...steering, ...toward }, effort),
   );
   const hits = allocateHits(arena, sampled, { patches, sky }, rays, !kernel.device);
   const radii = await takeFromTiles(kernel, patches, tiles.patches, guidance.nearRadii, hits.targets);

@@ -82,9 +82,7 @@ export async function chooseKeyLights(
   layers: readonly (Scouted | undefined)[],
   openings?: Openings,
 ): Promise<Data['keyLights']> {
-  const keyLights = {
-    points: kernel.arena.vectors(2 * KEY_LIGHTS * count),
-  };
+  const keyLights = { points: kernel.arena.vectors(2 * KEY_LIGHTS * count) };
   for (const scouted of layers) if (scouted) await jobs.chooseKeyLights(kernel, count, { ...scouted, keyLights });
   if (openings) await jobs.chooseKeyOpening(kernel, count, { ...openings, keyLights });
   return keyLights;

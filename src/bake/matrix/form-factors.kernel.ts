@@ -1,6 +1,6 @@
 // Makes the tiles' rays into the symmetric matrix of form factors.
 
-import { addToRow, appendToRow } from './sparse-rows.kernel';
+import { addToRow, appendToRow, raysShotBy } from './sparse-rows.kernel';
 import { assembly, hits, rows } from './tables.kernel';
 
 /** Of the tiles whose hits are turned about together. */
@@ -51,7 +51,7 @@ function addLink(start: i32, end: i32, other: i32, count: f32, tint: i32): i32 {
 
 /** Rays for each m². */
 function densityOf(tile: i32): f64 {
-  return ((hits.starts[tile + 1] - hits.starts[tile]) as f64) / (assembly.areas[tile] as f64);
+  return (raysShotBy(tile) as f64) / (assembly.areas[tile] as f64);
 }
 
 /**
@@ -67,8 +67,7 @@ export function assembleRow(tile: i32): void {
   let fronts: f64 = 0;
   for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
     const other = hits.columns[at];
-    if (other === assembly.size)
-      assembly.backShares[tile] += hits.values[at] / ((hits.starts[tile + 1] - hits.starts[tile]) as f32);
+    if (other === assembly.size) assembly.backShares[tile] += hits.values[at] / (raysShotBy(tile) as f32);
     if (other >= assembly.size) continue;
     fronts += hits.values[at];
     if (other !== tile) end = addLink(start, end, other, hits.values[at], rows.tinted ? hits.tints[at] : 0);
@@ -81,5 +80,5 @@ export function assembleRow(tile: i32): void {
   }
   rows.ends[tile] = end;
   rows.diagonal[tile] = diagonal;
-  assembly.frontShares[tile] = (fronts / ((hits.starts[tile + 1] - hits.starts[tile]) as f64)) as f32;
+  assembly.frontShares[tile] = (fronts / (raysShotBy(tile) as f64)) as f32;
 }

@@ -5,6 +5,7 @@ import { clamp, length, sub } from '../../compute/vector.kernel';
 import { chartOf } from '../atlas/patches.kernel';
 import { charts, patches } from '../atlas/tables.kernel';
 import { isSensor } from '../atlas/texel.kernel';
+import { raysShotBy } from './sparse-rows.kernel';
 import { assembly, hits } from './tables.kernel';
 
 /** For each tile, 1 or 0. */
@@ -23,10 +24,6 @@ const MOST_BACKS: f32 = 0.1;
 /** This share of the rays of a tile within a room meet spacious ones. */
 const SEEN_SHARE: f32 = 0.05;
 
-function raysOf(tile: i32): f32 {
-  return (hits.starts[tile + 1] - hits.starts[tile]) as f32;
-}
-
 /** @job For each tile. */
 export function judgeSpace(tile: i32): void {
   if (isSensor(patches.anchors[tile]) || assembly.backShares[tile] > MOST_BACKS) return;
@@ -41,7 +38,7 @@ export function judgeSpace(tile: i32): void {
     if (target >= patches.count || length(sub(patches.centers[target], patches.centers[tile])) > far)
       rays += hits.values[at];
   }
-  rooms.spacious[tile] = (rays > FAR_SHARE * raysOf(tile)) as u8;
+  rooms.spacious[tile] = (rays > FAR_SHARE * (raysShotBy(tile) as f32)) as u8;
 }
 
 /** @job For each tile. */
@@ -49,5 +46,5 @@ export function judgeRoom(tile: i32): void {
   let rays: f32 = 0;
   for (let at = hits.starts[tile]; !rooms.spacious[tile] && at < hits.ends[tile]; at++)
     if (hits.columns[at] < patches.count && rooms.spacious[hits.columns[at]]) rays += hits.values[at];
-  rooms.within[tile] = rooms.spacious[tile] | ((rays > SEEN_SHARE * raysOf(tile)) as u8);
+  rooms.within[tile] = rooms.spacious[tile] | ((rays > SEEN_SHARE * (raysShotBy(tile) as f32)) as u8);
 }

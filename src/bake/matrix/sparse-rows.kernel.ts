@@ -1,7 +1,12 @@
-// Adds entries to sparse rows.
+// Sparse rows: their rays, and adding entries to them.
 
 import { thread } from '../../compute/arrays.kernel';
-import { rowIndex, rows } from './tables.kernel';
+import { hits, rowIndex, rows } from './tables.kernel';
+
+/** A tile's row of `hits` has room for as many entries as it shot rays. @inline */
+export function raysShotBy(tile: i32): i32 {
+  return hits.starts[tile + 1] - hits.starts[tile];
+}
 
 /**
  * Adds to a row's entry for a target, a sign and a tint, or appends one. `rowIndex` says where each was last

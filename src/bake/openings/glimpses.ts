@@ -6,7 +6,7 @@ import { vectorAt } from '../../model/geometry/vector.js';
 import { sumUp } from '../atlas/groups.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { evenAim, type Hits } from '../matrix/hemisphere.js';
-import type { Pinch } from './pinches.js';
+import { type Pinch, thin } from './pinches.js';
 
 /** The tiles' rays, with their seed; and each layer that has any light. */
 export type Search = SampledScene & Hits & Pick<Data, 'random'> & { glooms: Data['gloom'][] };
@@ -20,10 +20,10 @@ const SCOUT_RAYS = { all: 100_000, least: 12, most: 96 };
 
 /** Room for a ray from each of these tiles, or from an even spread of the `most` of them. */
 export function allocateGlimpses(arena: Arena, from: Int32Array, most: number, openings: number): Data['glimpses'] {
-  const count = Math.min(most, from.length);
-  const [tiles, texels] = [0, 1].map(() => arena.array(Int32Array, count));
+  const tiles = arena.copy(Int32Array, thin(from, most));
+  const count = tiles.length;
+  const texels = arena.array(Int32Array, count);
   const [shares, glares] = [0, 1].map(() => arena.array(Float32Array, count));
-  for (let i = 0; i < count; i++) tiles[i] = from[Math.floor((i * from.length) / count)];
   const each = Math.floor(SCOUT_RAYS.all / (count * Math.min(SCOUTED, openings)));
   const rays = Math.max(SCOUT_RAYS.least, Math.min(SCOUT_RAYS.most, each));
   return { tiles, rays, shares, glares, texels, directions: arena.vectors(count) };

@@ -22,7 +22,7 @@ const SIDE = 1024;
 const AROUND = [-1, 0, 1].flatMap((x) => [-1, 0, 1].flatMap((y) => [-1, 0, 1].map((z) => [x, y, z])));
 
 /** At most `count` of some items, evenly spaced. */
-export function thin<Item>(items: Item[], count: number): Item[] {
+export function thin<Item>(items: ArrayLike<Item>, count: number): Item[] {
   const length = Math.min(count, items.length);
   return Array.from({ length }, (_, i) => items[Math.floor((i * items.length) / length)]);
 }

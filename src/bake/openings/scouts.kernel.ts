@@ -72,7 +72,7 @@ function look(item: i32, texel: i32, direction: v128, chance: u32, share: f32, l
   return glare;
 }
 
-/** @job For each tile of `glimpses`: takes one of as many rays as its row has room for, which are those that it shot. */
+/** @job For each tile of `glimpses`: sends as many rays as its row has room for, and takes one that is dazzled. */
 export function recallGlimpse(item: i32): void {
   const rays = beginRays(glimpses.tiles[item]);
   const least = DAZZLING * gloom.ambient[glimpses.tiles[item]];
