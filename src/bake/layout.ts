@@ -1,3 +1,4 @@
+import { together } from '../compute/job.js';
 import type { Kernel } from '../compute/kernel.js';
 import type { BakedMesh } from '../model/bake.js';
 import type { SizedScene } from '../model/scene.js';
@@ -43,7 +44,7 @@ export async function layOut(
   const { tileSize } = scene.settings;
   const { survey, unwrapped, grading } = await stages.run('charts', () => chartScene(kernel, scene));
   return stages.run('texels', async () => {
-    const charts = listCharts(arena, scene, survey, unwrapped);
+    const charts = await listCharts(kernel, scene, survey, unwrapped);
     const parts = charts.firstTexel[charts.count] > room ? splitCharts(charts, SHARES.part * room) : undefined;
     const whole = parts ? coarsenCharts(arena, survey, charts, SHARES.whole * room) : charts;
     // The parts are baked within the gather. Each texel of theirs takes about twice what that stage spends on one.
@@ -54,9 +55,7 @@ export async function layOut(
       const packing = packCharts(scene, charts, survey.triangles);
       return { packing, meshes: await buildMeshes(kernel, scene, survey, charts, packing) };
     };
-    const both = [sampleTexels(kernel, sampled, scene.sensors), pack()] as const;
-    await Promise.allSettled(both);
-    const [, { packing, meshes }] = await Promise.all(both);
+    const [, { packing, meshes }] = await together([sampleTexels(kernel, sampled, scene.sensors), pack()]);
     const tiles = await cutTiles(kernel, sampled, tileSize);
     checkTiles(scene, tiles.count, tileSize);
     const seams = await findSeams(kernel, sampled);

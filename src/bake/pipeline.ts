@@ -1,3 +1,4 @@
+import { together } from '../compute/job.js';
 import type { Kernel } from '../compute/kernel.js';
 import type { Bake } from '../model/bake.js';
 import { EFFORTS } from '../model/effort.js';
@@ -8,7 +9,7 @@ import { addCaustics } from './caustics/caustics.js';
 import { type Cells, traceCells } from './gather/cells.js';
 import { gather } from './gather/gather.js';
 import { guideBy } from './gather/guidance.js';
-import { type Scouted, scoutVirtualLights } from './gather/scouts.js';
+import { scoutLayers } from './gather/scouts.js';
 import { type Layout, layOut } from './layout.js';
 import { lightLayers } from './lights/direct-light.js';
 import { skyGridFor } from './lights/sky.js';
@@ -50,7 +51,7 @@ export async function computeBake(
 
   const [layers, survey] = await stages.run('direct light', async () => {
     const lit = await addCaustics(kernel, sampled, tiles, await lightLayers(kernel, scene, sampled, tiles), sampling);
-    return [lit, await surveyLights(kernel, scene, sampled, lit)] as const;
+    return [lit, await surveyLights(kernel, scene, { ...sampled, patches: tiles }, lit)] as const;
   });
 
   cache.formFactors ??= await stages.run('form factors', () =>
@@ -62,14 +63,14 @@ export async function computeBake(
   const bounces = await stages.run('solve', () => solveBounces(kernel, sampled, formFactors, layers, options));
 
   const shape = await describeShape(kernel, scene, layout);
-  kernel.meanwhile = () => extras.onShape?.(shape);
-  const scouted: (Scouted | undefined)[] = [];
-  const cells = await stages.run('gather rays', async () => {
-    for (const solved of bounces.tiles)
-      scouted.push(await scoutVirtualLights(kernel, sampled, tiles, { solved, bright: bounces.bright }, sampling.seed));
-    const guidance = await guideBy(kernel, sampled, formFactors.hits, layers, { ...bounces, ...settings });
+  kernel.meanwhile = () => extras.onShape?.(shape());
+  const [cells, scouted] = await stages.run('gather rays', async () => {
+    const [scouted, guidance] = await together([
+      scoutLayers(kernel, sampled, tiles, bounces, sampling.seed),
+      guideBy(kernel, sampled, formFactors.hits, layers, { ...bounces, ...settings }),
+    ]);
     const solved = { formFactors, guidance, scouted, openings: bounces.openings };
-    return traceCells(kernel, sampled, solved, sampling, cache.cells);
+    return [await traceCells(kernel, sampled, solved, sampling, cache.cells), scouted] as const;
   });
   cache.cells = cells;
 
@@ -87,7 +88,7 @@ export async function computeBake(
     }
     return assembleBake(
       kernel,
-      { scene, layout, shape, layers, survey, formFactors, bounces, cells: cells.hits },
+      { scene, layout, shape: shape(), layers, survey, formFactors, bounces, cells: cells.hits },
       extras,
       stages.times,
     );

@@ -1,13 +1,11 @@
-import { jobs } from '../compute/boundary.js';
+import { type Data, jobs } from '../compute/boundary.js';
 import type { Kernel } from '../compute/kernel.js';
 import { sharedCopy, triples } from '../compute/shared.js';
 import type { BakeShape, Tiles } from '../model/bake.js';
 import type { SizedScene } from '../model/scene.js';
 import type { Layout } from './layout.js';
 
-async function describeTiles(kernel: Kernel, { sampled, tiles }: Layout): Promise<Tiles> {
-  const [centers, u, v] = [0, 1, 2].map(() => kernel.arena.vectors(tiles.count));
-  await jobs.frameTile(kernel, tiles.count, { ...sampled, patches: tiles, frames: { centers, u, v } });
+function describeTiles({ sampled, tiles }: Layout, { centers, u, v }: Data['frames']): Tiles {
   const center = sharedCopy(Float64Array, triples(centers));
   for (let i = 0; i < center.length; i++) center[i] += sampled.triangles.origin[i % 3];
   return {
@@ -22,8 +20,7 @@ async function describeTiles(kernel: Kernel, { sampled, tiles }: Layout): Promis
   };
 }
 
-/** In memory of its own. The tiles must have been painted. */
-export async function describeShape(kernel: Kernel, scene: SizedScene, layout: Layout): Promise<BakeShape> {
+function shapeOf(scene: SizedScene, layout: Layout, frames: Data['frames']): BakeShape {
   const { sampled, tiles } = layout;
   return {
     name: scene.name,
@@ -37,9 +34,22 @@ export async function describeShape(kernel: Kernel, scene: SizedScene, layout: L
     }),
     dynamic: scene.dynamic,
     document: scene.document,
-    tiles: await describeTiles(kernel, layout),
+    tiles: describeTiles(layout, frames),
     lights: scene.lights,
     cameras: scene.cameras,
     sensors: scene.sensors,
+  };
+}
+
+/** The shape is copied into memory of its own when it is first asked for. The tiles must have been painted. */
+export async function describeShape(kernel: Kernel, scene: SizedScene, layout: Layout): Promise<() => BakeShape> {
+  const { sampled, tiles } = layout;
+  const [centers, u, v] = [0, 1, 2].map(() => kernel.arena.vectors(tiles.count));
+  const frames = { centers, u, v };
+  await jobs.frameTile(kernel, tiles.count, { ...sampled, patches: tiles, frames });
+  let shape: BakeShape | undefined;
+  return () => {
+    shape ??= shapeOf(scene, layout, frames);
+    return shape;
   };
 }

@@ -40,7 +40,7 @@ function isAlmostBlack({ tiles, lighting }: Bake): boolean {
 /** The share of the emitted light that is in doubt. A sun's is counted by its photons, and few land on a sparse scene. */
 function doubtOf({ diagnostics }: Bake, firstHits: NamedHits[]): number {
   const suns = firstHits.filter(({ light }) => isSun(light));
-  const doubts = suns.map(({ flux, texels, landed }) => (3 * (landed + 1) ** 0.25 * totalOf(flux)) / texels.length);
+  const doubts = suns.map(({ flux, tiles, landed }) => (3 * (landed + 1) ** 0.25 * totalOf(flux)) / tiles.length);
   return totalOf(doubts) / (totalOf(diagnostics.energy.emitted) + Number.MIN_VALUE);
 }
 

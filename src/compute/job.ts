@@ -35,3 +35,14 @@ export function defineJob<Data extends object>(job: Job): JobFunction<Data> {
     runner.run(job, count, data, options);
   return Object.defineProperties(run, Object.getOwnPropertyDescriptors(job)) as JobFunction<Data>;
 }
+
+/**
+ * Awaits work that overlaps. If one part opens a scope of the arena, no other may allocate meanwhile.
+ * Even after a failure it waits for all, so that no thread is left at work in memory that is about to be freed.
+ */
+export async function together<Work extends readonly unknown[] | []>(
+  work: Work,
+): Promise<{ -readonly [Place in keyof Work]: Awaited<Work[Place]> }> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

@@ -1,7 +1,7 @@
 import { Arena } from './arena.js';
 import { FIELDS, SCRATCH_BYTES } from './boundary.js';
 import type { Device } from './device.js';
-import { fieldIn, type Job, type JobOptions, type JobRunner } from './job.js';
+import { fieldIn, type Job, type JobOptions, type JobRunner, together } from './job.js';
 import { type ItemsInput, RUN_ITEMS } from './run-items.js';
 import { sharedArray } from './shared.js';
 import type { Workers } from './workers.js';
@@ -45,7 +45,7 @@ export class Kernel implements JobRunner {
       bindings: this.#bind(job, data),
       job: { name: job.name, index: job.index },
       count,
-      chunk: Math.ceil(count / (256 * threads)),
+      threads,
       cursor: sharedArray(Int32Array, 1),
       scratch: this.#scratch,
       threadFields: THREAD_FIELDS,
@@ -57,10 +57,7 @@ export class Kernel implements JobRunner {
       this.meanwhile?.();
       this.meanwhile = undefined;
     }
-    // Even after a failure, no thread may be left at work in memory that is about to be freed.
-    await Promise.allSettled(tasks);
-    clearInterval(timer);
-    await Promise.all(tasks);
+    await together(tasks).finally(() => clearInterval(timer));
   }
 
   #bind({ name, reads, writes }: Job, data: object): Float64Array {

@@ -5,8 +5,8 @@ export interface ItemsInput {
   bindings: Float64Array;
   job: { name: string; index: number };
   count: number;
-  /** Items to take at a time. */
-  chunk: number;
+  /** That share the items. */
+  threads: number;
   /** The next item that no thread has taken. */
   cursor: Int32Array;
   /** The address of each thread's scratch memory, and whether some thread holds it. */
@@ -14,6 +14,10 @@ export interface ItemsInput {
   /** The places of `thread.index` and `thread.scratch` in `bindings`. */
   threadFields: number[];
 }
+
+/** A thread's share of a job is so many of its first chunks. The last are this much smaller. */
+const CHUNKS = 64;
+const LAST_CHUNK = 1 / 32;
 
 type RunRange = (job: number, start: number, end: number) => void;
 
@@ -35,9 +39,14 @@ export function runItems(input: ItemsInput): void {
   }
 }
 
-function takeChunks(runRange: RunRange, { job, count, chunk, cursor }: ItemsInput): void {
-  for (let start = Atomics.add(cursor, 0, chunk); start < count; start = Atomics.add(cursor, 0, chunk))
-    runRange(job.index, start, Math.min(count, start + chunk));
+/** Chunks shrink toward the end, so that the threads finish together. */
+function takeChunks(runRange: RunRange, { job, count, threads, cursor }: ItemsInput): void {
+  for (let end = 0; end < count; ) {
+    const size = Math.ceil((count - (1 - LAST_CHUNK) * end) / (CHUNKS * threads));
+    const start = Atomics.add(cursor, 0, size);
+    end = Math.min(count, start + size);
+    runRange(job.index, start, end);
+  }
 }
 
 export const RUN_ITEMS = { url: import.meta.url, run: runItems };

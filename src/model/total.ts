@@ -3,9 +3,3 @@ export function totalOf(values: ArrayLike<number>): number {
   for (let i = 0; i < values.length; i++) total += values[i];
   return total;
 }
-
-export function weightedMean(values: ArrayLike<number>, weights: ArrayLike<number>): number {
-  let total = 0;
-  for (let i = 0; i < weights.length; i++) total += values[i] * weights[i];
-  return total / totalOf(weights);
-}

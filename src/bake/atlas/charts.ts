@@ -1,13 +1,13 @@
-import type { Arena } from '../../compute/arena.js';
 import { type Data, jobs } from '../../compute/boundary.js';
 import type { JobFunction } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { LimitError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import type { SizedScene, Surface } from '../../model/scene.js';
+import { statedSizes } from './density.js';
 import { sumUp } from './groups.js';
 import type { SizedSurvey } from './survey.js';
-import type { Unwrapped } from './unwrap.js';
+import type { Island, Unwrapped } from './unwrap.js';
 
 export type Charts = Data['charts'] & {
   /** Of the surfaces' charts. */
@@ -40,25 +40,33 @@ function setBudgets({ count, firstTexel, budgets }: Charts): void {
   for (let chart = 0; budget < 1 && chart < count; chart++) if (isSmall(chart)) budgets[chart] = budget;
 }
 
+function placeIslands(islands: Island[], charts: Charts): void {
+  let chart = 0;
+  for (const island of islands) {
+    for (let back = 0; back <= Number(island.backed); back++, chart++) {
+      charts.start[chart] = island.start;
+      charts.end[chart] = island.end;
+      charts.width[chart] = island.width;
+      charts.height[chart] = island.height;
+      charts.texelSize[chart] = island.texelSize;
+      charts.back[chart] = back;
+    }
+  }
+}
+
 /** Makes a chart of each island, and a second of each whose back can be seen. */
-export function listCharts(
-  arena: Arena,
+export async function listCharts(
+  kernel: Kernel,
   scene: SizedScene,
   survey: SizedSurvey,
   { unwrapping, islands }: Unwrapped,
-): Charts {
-  const { backs } = survey.sides;
-  const sides: number[] = [];
-  islands.forEach(({ start, end }, island) => {
-    sides.push(2 * island);
-    let at = start;
-    while (at < end && !backs[unwrapping.order[at]]) at++;
-    if (at < end) sides.push(2 * island + 1);
-  });
-  const total = sides.length + scene.sensors.length;
+): Promise<Charts> {
+  const { arena } = kernel;
+  const count = islands.length + islands.filter(({ backed }) => backed).length;
+  const total = count + scene.sensors.length;
   const charts: Charts = {
     ...unwrapping,
-    count: sides.length,
+    count,
     total,
     grades: arena.array(Float32Array, total).fill(1),
     budgets: arena.array(Float32Array, total).fill(1),
@@ -69,25 +77,9 @@ export function listCharts(
     start: arena.array(Int32Array, total),
     end: arena.array(Int32Array, total),
     back: arena.array(Uint8Array, total),
-    ofFace: arena.array(Int32Array, 2 * backs.length).fill(-1),
+    ofFace: arena.array(Int32Array, 2 * survey.sides.backs.length).fill(-1),
   };
-  sides.forEach((side, chart) => {
-    const island = islands[side >> 1];
-    const back = side & 1;
-    charts.start[chart] = island.start;
-    charts.end[chart] = island.end;
-    charts.width[chart] = island.width;
-    charts.height[chart] = island.height;
-    charts.texelSize[chart] = island.texelSize;
-    charts.back[chart] = back;
-    const first = charts.order[charts.start[chart]];
-    const surface = scene.surfaces[survey.triangles.surface[first]];
-    const stated = Math.fround(scene.settings.texelSize / surface.texelScale);
-    charts.grades[chart] = (survey.density.texelSizes[first] / stated) * (scene.fittedTiles ? tileGrade(surface) : 1);
-    for (let at = charts.start[chart]; at < charts.end[chart]; at++) {
-      if (!back || backs[charts.order[at]]) charts.ofFace[2 * charts.order[at] + back] = chart;
-    }
-  });
+  placeIslands(islands, charts);
   let texels = 0;
   for (let chart = 0; chart < total; chart++) {
     texels += charts.width[chart] * charts.height[chart];
@@ -99,6 +91,9 @@ export function listCharts(
     });
   }
   setBudgets(charts);
+  const grades = scene.surfaces.map((surface) => (scene.fittedTiles ? tileGrade(surface) : 1));
+  const grading = { statedSizes: statedSizes(arena, scene), tileGrades: arena.copy(Float64Array, grades) };
+  await jobs.claimFaces(kernel, count, { ...survey, charts, grading });
   return charts;
 }
 

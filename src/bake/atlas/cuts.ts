@@ -1,5 +1,6 @@
 // Cuts a survey's triangles into pieces: jobs plan the cuts, make convex polygons by them, and triangulate those.
 import { CHORDS, type Data, jobs, POLYGON_ROOM } from '../../compute/boundary.js';
+import { together } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { allocateTriangles, allocateVertices } from '../../compute/rays/triangles.js';
 import { sharedCopy } from '../../compute/shared.js';
@@ -121,7 +122,7 @@ async function makeCuts(kernel: Kernel, old: Survey, plans: Plans): Promise<Surv
   const cut = widen(kernel, old, tally);
   await arena.scope(async () => {
     const recut = recutOf(kernel, old, cut);
-    await Promise.all([
+    await together([
       jobs.moveVertices(kernel, old.blends.length, { ...old, recut }),
       jobs.triangulate(kernel, count, { ...data, tally: { ...tally, writing: 1 }, recut }),
       jobs.renumberLeaf(kernel, old.bvh.leafCount, { ...old, renumbering: { numbers: pieces } }),

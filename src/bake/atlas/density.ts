@@ -1,5 +1,6 @@
 // Where no texel size is given, the fitted one is for open ground. Rooms get the texels that they would get alone,
 // and what stands near other things gets as many as can be spared.
+import type { Arena } from '../../compute/arena.js';
 import { CELL_TEXELS, type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Scene } from '../../model/scene.js';
@@ -107,15 +108,18 @@ export async function findZones(kernel: Kernel, scene: Scene, survey: Survey): P
   });
 }
 
+/** The texel size of each surface, outside the zones. */
+export function statedSizes(arena: Arena, { surfaces, settings }: Scene): Float32Array {
+  const sizes = surfaces.map(({ texelScale }) => settings.texelSize / texelScale);
+  return arena.copy(Float32Array, sizes);
+}
+
 export async function sizeTexels(kernel: Kernel, scene: Scene, survey: Survey, zoning: Zoning): Promise<SizedSurvey> {
   const { arena } = kernel;
   const scales = scene.surfaces.map(({ texelScale }) => texelScale);
   const sizing = {
     texelScales: arena.copy(Float32Array, scales),
-    statedSizes: arena.copy(
-      Float32Array,
-      scales.map((scale) => scene.settings.texelSize / scale),
-    ),
+    statedSizes: statedSizes(arena, scene),
     maxEdge: maxEdgeTexels(scene),
   };
   const density = { texelSizes: arena.array(Float32Array, survey.triangles.count) };

@@ -22,7 +22,7 @@ import {
 } from '../../compute/vector.kernel';
 import { FREE, OVERLAID } from './claims.kernel';
 import { BAND_CELLS, findOverlaid, overdrawn } from './overlap.kernel';
-import { charts, density, edges, growth, islands } from './tables.kernel';
+import { charts, density, edges, growth, islands, sides } from './tables.kernel';
 import { nextEdge } from './topology.kernel';
 import { boundUvs, moveUvs, setIsland, setUv, shareUv, totalArea, uvHigh, uvLow, uvOf } from './uvs.kernel';
 
@@ -203,6 +203,7 @@ export function flattenChart(start: i32): void {
 
 /** @job For each triangle. */
 export function markBorders(triangle: i32): void {
+  if (sides.backs[triangle]) islands.backed[islands.ofTriangle[triangle]] = 1;
   for (let edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
     const other = edges.opposites[edge];
     const joined = other >= 0 && islands.ofTriangle[other / 3] === islands.ofTriangle[triangle];

@@ -111,13 +111,3 @@ export async function reflect(
   }
   return means;
 }
-
-/** The area of a whole patch, from those of all. Slivers would make the plain mean far smaller. */
-export function wholeArea(areas: Float32Array): number {
-  let [total, squares] = [0, 0];
-  for (let i = 0; i < areas.length; i++) {
-    total += areas[i];
-    squares += areas[i] * areas[i];
-  }
-  return squares / total;
-}

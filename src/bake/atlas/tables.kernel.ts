@@ -156,6 +156,8 @@ export declare namespace islands {
   const width: Ints;
   const height: Ints;
   const texelSize: Floats;
+  /** 1 if the back of any of its triangles can be seen. */
+  const backed: Bytes;
   const ofTriangle: Ints;
 }
 

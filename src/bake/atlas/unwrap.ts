@@ -18,6 +18,8 @@ export interface Island {
   height: number;
   /** In metres. */
   texelSize: number;
+  /** Whether the back of any of them can be seen. */
+  backed: boolean;
 }
 
 export interface Unwrapped {
@@ -62,10 +64,17 @@ function describeRejections({ surfaces }: Scene, rejections: Uint8Array): string
   });
 }
 
-function listIslands({ end, width, height, texelSize }: Data['islands']): Island[] {
+function listIslands({ end, width, height, texelSize, backed }: Data['islands']): Island[] {
   const islands: Island[] = [];
   for (let start = 0; start < end.length; start = end[start])
-    islands.push({ start, end: end[start], width: width[start], height: height[start], texelSize: texelSize[start] });
+    islands.push({
+      start,
+      end: end[start],
+      width: width[start],
+      height: height[start],
+      texelSize: texelSize[start],
+      backed: backed[start] > 0,
+    });
   return islands;
 }
 
@@ -94,7 +103,7 @@ export async function unwrap(
       rejections: bytes(scene.surfaces.length),
     };
     const texelSize = arena.array(Float32Array, count);
-    const islands = { end: ints(), width: ints(), height: ints(), texelSize, ofTriangle: ints() };
+    const islands = { end: ints(), width: ints(), height: ints(), texelSize, backed: bytes(), ofTriangle: ints() };
     const data = { ...survey, charts, edges, barriers, flanks, growth, islands, faceting: { small: ints(1) } };
     await jobs.countFacets(kernel, survey.components.count, data);
     await jobs.growCharts(kernel, survey.components.count, data);

@@ -1,7 +1,7 @@
 import { type Data, jobs, TEXEL_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { addTo } from '../../compute/shared.js';
-import { weightedMean } from '../../model/total.js';
+import { weightedMean } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import { addGlow, type Hits } from '../matrix/hemisphere.js';

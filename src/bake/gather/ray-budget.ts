@@ -1,7 +1,7 @@
 import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Effort } from '../../model/effort.js';
-import { totalOf } from '../../model/total.js';
+import { sumOf } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { Neighbourhood } from './neighbours.js';
 
@@ -26,11 +26,11 @@ export async function countRays(
   const count = patches.count - sensors;
   const needs = { survey, rays: arena.array(Float32Array, count), even: arena.array(Float32Array, count) };
   await jobs.measureNeed(kernel, count, { ...sampled, ...steering, patches, neighbours, needs });
-  const total = totalOf(needs.rays);
+  const total = sumOf(needs.rays);
   const least = Math.min(LEAST.each, LEAST.all / total) / unit;
   const factor = Math.max(1, least, Math.min(SPARE.factor, SPARE.rays / total, patches.count / 1000));
   await jobs.findLack(kernel, count, { needs, cellRays: { factor } });
-  const paid = Math.min(1, EVEN_RAYS / totalOf(needs.even));
+  const paid = Math.min(1, EVEN_RAYS / sumOf(needs.even));
   const counts = arena.array(Int32Array, patches.count);
   await jobs.countCellRays(kernel, count, { needs, cellRays: { factor, paid, unit, counts } });
   return counts.slice().fill(Math.max(SENSOR_RAYS.least, Math.min(SENSOR_RAYS.each, SENSOR_RAYS.all / sensors)), count);

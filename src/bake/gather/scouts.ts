@@ -1,12 +1,13 @@
 import type { Arena } from '../../compute/arena.js';
 import { type Data, jobs, KEY_LIGHTS, LIGHT_NODE_ROWS, SIGHTINGS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { weightedMean } from '../../model/total.js';
-import { type Patches, wholeArea } from '../atlas/patches.js';
+import type { Patches } from '../atlas/patches.js';
+import { weightedMean, wholeArea } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { Openings } from '../openings/openings.js';
 import type { BrightTiles } from '../photons/bright-tiles.js';
 import type { PhotonLight } from '../photons/paths.js';
+import type { Bounces } from '../solve/bounces.js';
 import type { TileLight } from '../solve/tile-system.js';
 
 /** A layer's virtual lights, and what each tile sees of them. */
@@ -51,7 +52,7 @@ function allocateScouts(
 }
 
 /** Gives nothing if the layer has no light on bright tiles. */
-export async function scoutVirtualLights(
+async function scoutVirtualLights(
   kernel: Kernel,
   sampled: SampledScene,
   tiles: Patches,
@@ -72,6 +73,18 @@ export async function scoutVirtualLights(
     bright,
     random: { seed: ~seed },
   });
+  return scouted;
+}
+
+export async function scoutLayers(
+  kernel: Kernel,
+  sampled: SampledScene,
+  tiles: Patches,
+  { tiles: layers, bright }: Bounces,
+  seed: number,
+): Promise<(Scouted | undefined)[]> {
+  const scouted: (Scouted | undefined)[] = [];
+  for (const solved of layers) scouted.push(await scoutVirtualLights(kernel, sampled, tiles, { solved, bright }, seed));
   return scouted;
 }
 

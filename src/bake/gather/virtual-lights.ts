@@ -1,8 +1,8 @@
 import { jobs, MAX_PICKS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
-import { totalOf } from '../../model/total.js';
 import { averageTiles, type Patches } from '../atlas/patches.js';
+import { sumOf } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { Cells } from './cells.js';
 import { Smoother } from './denoise.js';
@@ -47,7 +47,7 @@ export async function gatherVirtualLights(
       const powers = await smoother.blur(sampleCounts.powers);
       for (let factor = Infinity, total = Infinity; total > 1.05 * budget; ) {
         await jobs.shareSamples(kernel, count, { ...data, sampleCounts: { ...sampleCounts, powers, factor } });
-        total = totalOf(samples);
+        total = sumOf(samples);
         factor = Math.min(factor, 4) * (budget / total);
       }
     };

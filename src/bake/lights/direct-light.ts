@@ -1,10 +1,11 @@
 import { type Data, jobs } from '../../compute/boundary.js';
+import { together } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { addTo } from '../../compute/shared.js';
 import { EFFORTS, type Effort } from '../../model/effort.js';
 import type { Scene } from '../../model/scene.js';
-import { totalOf } from '../../model/total.js';
 import { average, type Patches, paint } from '../atlas/patches.js';
+import { sumOf } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { buildClusters } from './clusters.js';
 import { findEmitters } from './emitters.js';
@@ -59,7 +60,7 @@ async function tabulateLights(
     ...emitters.flatMap((emitter) => emitterMembers(emitter, triangles)),
   ];
   if (members.some(({ body }) => body)) await jobs.spanTriangles(kernel, 1, { bvh });
-  const ambient = (LEAST_DAYLIGHT * 3 * totalOf(sky)) / sky.length;
+  const ambient = (LEAST_DAYLIGHT * 3 * sumOf(sky)) / sky.length;
   return { clusters: await buildClusters(kernel, members), direct: { profiles: profiles.table, ambient } };
 }
 
@@ -79,6 +80,18 @@ export async function directLight(
   return irradiance;
 }
 
+type SortedLayer = Layer & { lights?: Lights; hiddenLights?: Lights };
+
+async function sortLights(kernel: Kernel, scene: Scene, sampled: SampledScene, tiles: Patches): Promise<SortedLayer[]> {
+  const emitters = await findEmitters(kernel, scene, sampled, sumOf(tiles.areas));
+  const layers: SortedLayer[] = [];
+  for (const layer of splitLayers(scene, emitters, skyGridFor(scene.lights))) {
+    const lights = await tabulateLights(kernel, sampled, layer.shown);
+    layers.push({ ...layer, lights, hiddenLights: await tabulateLights(kernel, sampled, layer.hidden) });
+  }
+  return layers;
+}
+
 /** Paints the tiles, sorts the scene's lights into layers, and traces each layer's direct light. */
 export async function lightLayers(
   kernel: Kernel,
@@ -86,20 +99,16 @@ export async function lightLayers(
   sampled: SampledScene,
   tiles: Patches,
 ): Promise<LitLayer[]> {
-  await paint(kernel, sampled, tiles);
-  const area = totalOf(tiles.areas);
-  const unlit = splitLayers(scene, await findEmitters(kernel, scene, sampled, area), skyGridFor(scene.lights));
+  const [, sorted] = await together([paint(kernel, sampled, tiles), sortLights(kernel, scene, sampled, tiles)]);
   const effort = EFFORTS[scene.settings.quality];
   const layers: LitLayer[] = [];
-  for (const layer of unlit) {
+  for (const { hiddenLights, ...layer } of sorted) {
     const directions = scene.settings.directional ? allocateDirections(kernel, sampled) : undefined;
-    const lights = await tabulateLights(kernel, sampled, layer.shown);
-    const hidden = await tabulateLights(kernel, sampled, layer.hidden);
-    const texels = await directLight(kernel, sampled, lights, effort, directions);
-    const hiddenTexels = hidden && (await directLight(kernel, sampled, hidden, effort));
+    const texels = await directLight(kernel, sampled, layer.lights, effort, directions);
+    const hiddenTexels = hiddenLights && (await directLight(kernel, sampled, hiddenLights, effort));
     const means = await average(kernel, sampled, tiles, texels);
     const hiddenTiles = hiddenTexels && (await average(kernel, sampled, tiles, hiddenTexels));
-    layers.push({ ...layer, lights, texels, directions, hiddenTexels, hiddenTiles, tiles: addTo(means, hiddenTiles) });
+    layers.push({ ...layer, texels, directions, hiddenTexels, hiddenTiles, tiles: addTo(means, hiddenTiles) });
   }
   return layers;
 }

@@ -1,8 +1,8 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Effort } from '../../model/effort.js';
-import { totalOf, weightedMean } from '../../model/total.js';
-import { type Patches, wholeArea } from '../atlas/patches.js';
+import type { Patches } from '../atlas/patches.js';
+import { sumOf, weightedMean, wholeArea } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
 
@@ -33,7 +33,7 @@ export async function countTileRays(
   effort: Effort,
 ): Promise<Int32Array> {
   const weights = patches.gradedWeights;
-  const area = totalOf(weights);
+  const area = sumOf(weights);
   const few = Math.min(FEW_TILES, sampled.texels.count / 4 + 500);
   const rays = effort.tileRays * Math.min(MANY_TILES, Math.max(few, area / wholeArea(weights)));
   const brightness = await reflectedDirect(kernel, patches, layers);

@@ -1,6 +1,6 @@
 import { type Data, jobs, VIEWS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { totalOf } from '../../model/total.js';
+import { sumOf } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import { allocateHits, allocateRowIndex, evenAim, type Hits, type Toward } from '../matrix/hemisphere.js';
@@ -59,6 +59,6 @@ export async function findOpenings(
   const list = await searchOpenings(kernel, search);
   if (list.length === 0) return undefined;
   const toward = await findViews(kernel, search, list);
-  if (totalOf(toward.views.shares) < Math.min(WORTH.tiles, WORTH.share * hits.patches.count)) return undefined;
+  if (sumOf(toward.views.shares) < Math.min(WORTH.tiles, WORTH.share * hits.patches.count)) return undefined;
   return { ...toward, hits: await reshoot(kernel, sampled, hits, toward, ~seed) };
 }

@@ -1,5 +1,4 @@
 import { totalOf } from '../../model/total.js';
-import type { Patches } from '../atlas/patches.js';
 import type { BrightTiles } from './bright-tiles.js';
 import type { FirstHits } from './first-hits.js';
 import { isSun, type Light } from './sources.js';
@@ -8,33 +7,26 @@ import { isSun, type Light } from './sources.js';
 const BY_FLUX = 0.2;
 
 /** The tile of each photon that has landed on a bright one. */
-function brightLandings(texels: Int32Array, ofTexel: Int32Array, areasLit: Float32Array): number[] {
-  const tiles: number[] = [];
-  for (let i = 0; i < texels.length; i++) {
-    const tile = texels[i] < 0 ? -1 : ofTexel[texels[i]];
-    if (tile >= 0 && areasLit[tile] > 0) tiles.push(tile);
-  }
-  return tiles;
+function brightLandings(tiles: Int32Array, areasLit: Float32Array): number[] {
+  const bright: number[] = [];
+  for (let i = 0; i < tiles.length; i++) if (tiles[i] >= 0 && areasLit[tiles[i]] > 0) bright.push(tiles[i]);
+  return bright;
 }
 
 /**
  * Paths go mostly by the area that each lamp or emitter lights by way of bright tiles. By flux, a floodlight outside
  * would leave none for a cove indoors.
  */
-export function boostsOf(
-  { ofTexel }: Patches,
-  { areasLit }: BrightTiles,
-  firstHits: readonly FirstHits[],
-): Map<Light, number> {
+export function boostsOf({ areasLit }: BrightTiles, firstHits: readonly FirstHits[]): Map<Light, number> {
   const local = firstHits.filter(({ light, flux }) => !isSun(light) && totalOf(flux) > 0);
   const fluxes = local.map(({ flux }) => totalOf(flux));
-  const landings = local.map(({ texels }) => brightLandings(texels, ofTexel, areasLit));
+  const landings = local.map(({ tiles }) => brightLandings(tiles, areasLit));
   const caught = new Float64Array(areasLit.length);
   for (const [i, tiles] of landings.entries())
-    for (const tile of tiles) caught[tile] += fluxes[i] / local[i].texels.length;
+    for (const tile of tiles) caught[tile] += fluxes[i] / local[i].tiles.length;
   // For each lumen.
   const areas = landings.map(
-    (tiles, i) => totalOf(tiles.map((tile) => areasLit[tile] / caught[tile])) / local[i].texels.length,
+    (tiles, i) => totalOf(tiles.map((tile) => areasLit[tile] / caught[tile])) / local[i].tiles.length,
   );
   const mean = totalOf(areas.map((area, i) => area * fluxes[i])) / totalOf(fluxes);
   return new Map(local.map(({ light }, i) => [light, BY_FLUX + (1 - BY_FLUX) * (areas[i] / mean || 0)]));

@@ -1,8 +1,9 @@
 import { CONTRAST, type Data, GAP_GAIN, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { totalOf, weightedMean } from '../../model/total.js';
+import { totalOf } from '../../model/total.js';
 import type { Seams } from '../atlas/mend.js';
-import { type Patches, wholeArea } from '../atlas/patches.js';
+import type { Patches } from '../atlas/patches.js';
+import { sumOf, weightedMean, wholeArea } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { shareWithTwins } from '../atlas/twins.js';
 import type { FormFactors } from '../matrix/form-factors.js';
@@ -136,7 +137,7 @@ export async function findBrightTiles(
   for (const light of layers) {
     const { radiosity, irradiance, missed } = light;
     const found = await findAreasLit(kernel, matrix, patches, light);
-    const meanLux = weightedMean(irradiance, areas) + totalOf([...missed.values()]) / totalOf(areas);
+    const meanLux = weightedMean(irradiance, areas) + totalOf([...missed.values()]) / sumOf(areas);
     for (const [tile, flux] of missed)
       found.set(tile, Math.max(found.get(tile) ?? 0, flux / Math.min(meanLux, irradiance[tile] || meanLux)));
     for (const [tile, lit] of found) {
@@ -154,7 +155,7 @@ export async function findBrightTiles(
   const strongest = found.sort((a, b) => areasLit[b] - areasLit[a]).slice(0, MAX_TILES);
   const chosen = await shareWithTwins(kernel, sampled, patches, strongest, areasLit);
   const total = chosen.reduce((sum, tile) => sum + Math.sqrt(areasLit[tile]), 0);
-  const wellLit = Math.min(WELL_LIT.tiles * wholeArea(areas), WELL_LIT.share * totalOf(areas));
+  const wellLit = Math.min(WELL_LIT.tiles * wholeArea(areas), WELL_LIT.share * sumOf(areas));
   const lit = chosen.reduce((sum, tile) => sum + areasLit[tile], 0);
   const paths = Math.ceil(mostPaths * Math.min(1, Math.sqrt(lit / wellLit)));
   const bright = {

@@ -2,6 +2,7 @@ import { jobs, PHOTON_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { add, ORIGIN, scale, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import { totalOf } from '../../model/total.js';
+import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { isSun, type Light, type SourceTable, tabulateSources } from './sources.js';
 
@@ -19,8 +20,8 @@ export interface FirstHits {
   landed: number;
   /** If it is behind a surface: the one whose back takes the most of it. Otherwise -1. */
   blocker: number;
-  /** For each photon: the texel that takes it, if that is not negative. */
-  texels: Int32Array;
+  /** For each photon: the tile that takes it, if that is not negative. */
+  tiles: Int32Array;
 }
 
 /** A light or camera is behind a surface once this share of its view is backs. One above a roof has half at most. */
@@ -51,7 +52,7 @@ function findBlocker({ charts, triangles }: SampledScene, faces: Int32Array): nu
 /** Shares up to `budget` photons among the lights. This has nothing in common with the direct light at the texels. */
 export function traceFirstHits(
   kernel: Kernel,
-  sampled: SampledScene,
+  sampled: SampledScene & { patches: Patches },
   lights: readonly Light[],
   budget: number,
 ): Promise<FirstHits[]> {
@@ -68,9 +69,9 @@ export function traceFirstHits(
       firstRay[i + 1] = firstRay[i] + Math.round(Math.max(least, photons * strength));
     }
     const rays = firstRay[lights.length];
-    const [ofRay, faces, texels] = [0, 1, 2].map(() => arena.array(Int32Array, rays));
+    const [ofRay, faces, tiles] = [0, 1, 2].map(() => arena.array(Int32Array, rays));
     for (let i = 0; i < lights.length; i++) ofRay.fill(i, firstRay[i], firstRay[i + 1]);
-    const beams = { ...sources, firstRay, rays, ofRay, faces, texels, tints: arena.vectors(rays) };
+    const beams = { ...sources, firstRay, rays, ofRay, faces, tiles, tints: arena.vectors(rays) };
     await jobs.landPhotons(kernel, Math.ceil(rays / PHOTON_BATCH), { ...sampled, sources, beams });
     const fates = { sums: arena.array(Float64Array, 16 * lights.length) };
     await jobs.tallyBeam(kernel, lights.length, { ...sampled, beams, fates });
@@ -86,7 +87,7 @@ export function traceFirstHits(
         landed: fates.sums[16 * i + 3],
         kept: { front, back: add(back, buried), escaped },
         blocker: counts.back > BEHIND ? findBlocker(sampled, faces.subarray(first, end)) : -1,
-        texels: texels.slice(first, end),
+        tiles: tiles.slice(first, end),
       };
     });
   });

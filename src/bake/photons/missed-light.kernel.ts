@@ -4,9 +4,9 @@ import { sum } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
 
 declare namespace catching {
-  /** For each photon: the texel that takes it, if that is not negative, and its flux. */
+  /** For each photon: the tile that takes it, if that is not negative, and its flux. */
   const photons: i32;
-  const texels: Ints;
+  const tiles: Ints;
   const fluxes: Floats;
   /** For each tile: its irradiance by its texels; the flux that it caught, and the variance of that. */
   const direct: Vectors;
@@ -23,7 +23,7 @@ const DEVIATIONS: f64 = 3;
 /** @job Once. */
 export function catchPhotons(_: i32): void {
   for (let photon = 0; photon < catching.photons; photon++) {
-    const tile = catching.texels[photon] < 0 ? -1 : patches.ofTexel[catching.texels[photon]];
+    const tile = catching.tiles[photon];
     if (tile < 0) continue;
     const flux = catching.fluxes[photon] as f64;
     catching.caught[tile] += flux as f32;

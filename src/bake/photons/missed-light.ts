@@ -21,16 +21,16 @@ export async function findMissedLight(
 ): Promise<Map<number, number>> {
   const { arena } = kernel;
   const local = firstHits.filter(({ light }) => ('kind' in light ? !isSun(light) && isPhysical(light) : !light.broad));
-  const photons = totalOf(local.map(({ texels }) => texels.length));
+  const photons = totalOf(local.map(({ tiles }) => tiles.length));
   return arena.scope(async () => {
-    const [texels, missed] = [photons, patches.count + 1].map((length) => arena.array(Int32Array, length));
+    const [landings, missed] = [photons, patches.count + 1].map((length) => arena.array(Int32Array, length));
     const [fluxes, caught] = [photons, patches.count].map((length) => arena.array(Float32Array, length));
-    for (let i = 0, at = 0; i < local.length; at += local[i++].texels.length) {
-      texels.set(local[i].texels, at);
-      fluxes.fill(dot(local[i].flux, local[i].kept.front) / local[i].landed, at, at + local[i].texels.length);
+    for (let i = 0, at = 0; i < local.length; at += local[i++].tiles.length) {
+      landings.set(local[i].tiles, at);
+      fluxes.fill(dot(local[i].flux, local[i].kept.front) / local[i].landed, at, at + local[i].tiles.length);
     }
     const variances = arena.array(Float64Array, patches.count);
-    const catching = { photons, texels, fluxes, direct, caught, variances, missed };
+    const catching = { photons, tiles: landings, fluxes, direct, caught, variances, missed };
     await jobs.catchPhotons(kernel, 1, { patches, catching });
     const tiles = [...missed.subarray(0, missed.indexOf(-1))];
     const lackOf = (tile: number): number => caught[tile] - patches.weights[tile] * strength(direct, tile);

@@ -24,7 +24,7 @@ export async function tracePaths(
 ): Promise<Paths> {
   const { arena } = kernel;
   const lights = [...shown.lamps, ...hidden.lamps, ...shown.emitters];
-  const sources = tabulateSources(arena, sampled.triangles, lights, boostsOf(patches, bright, firstHits));
+  const sources = tabulateSources(arena, sampled.triangles, lights, boostsOf(bright, firstHits));
   const firstEmitted = bright.firstPath[patches.count];
   const emitted = sources.firstSun > 0 ? bright.paths : 0;
   const count = firstEmitted + emitted;

@@ -17,7 +17,7 @@ import {
 } from '../../compute/sampling.kernel';
 import { addScaled, blend, clamp, dot, PI, scale, splat, sub, wOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { BURIED_HIT, texelOfHit } from '../atlas/locate.kernel';
-import { charts } from '../atlas/tables.kernel';
+import { charts, patches } from '../atlas/tables.kernel';
 import { drawFromProfile, profileToward, solidAngleOfProfile } from '../lights/profiles.kernel';
 import { beams, sources } from './tables.kernel';
 
@@ -117,7 +117,8 @@ export function landPhotons(batch: i32): void {
     const origin = sun ? scale(addScaled(onDisc(direction, u, v), direction, -1.01), triangles.radius) : sourcePoint;
     beams.faces[ray] = followRay(origin, direction, Infinity, hash(ray)) ? hitFace() : -1;
     beams.tints[ray] = rayTint;
-    beams.texels[ray] = beams.faces[ray] < 0 ? -1 : texelOfHit(hitFace(), hitU, hitV);
+    const texel = beams.faces[ray] < 0 ? -1 : texelOfHit(hitFace(), hitU, hitV);
+    beams.tiles[ray] = texel < 0 ? texel : patches.ofTexel[texel];
   }
 }
 
@@ -130,7 +131,7 @@ declare namespace fates {
 export function tallyBeam(beam: i32): void {
   for (let ray = beams.firstRay[beam]; ray < beams.firstRay[beam + 1]; ray++) {
     const face = beams.faces[ray];
-    const fate = face < 0 ? 2 : charts.ofFace[face] < 0 ? 1 : beams.texels[ray] === BURIED_HIT ? 3 : 0;
+    const fate = face < 0 ? 2 : charts.ofFace[face] < 0 ? 1 : beams.tiles[ray] === BURIED_HIT ? 3 : 0;
     const at = 16 * beam + 4 * fate;
     fates.sums[at] += xOf(beams.tints[ray]);
     fates.sums[at + 1] += yOf(beams.tints[ray]);

@@ -3,6 +3,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import { light } from '../../model/color.js';
 import type { Vector } from '../../model/geometry/vector.js';
 import type { PointLight, Scene } from '../../model/scene.js';
+import type { Patches } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { Layer } from '../lights/layers.js';
 import { type FirstHits, traceFirstHits } from './first-hits.js';
@@ -36,7 +37,7 @@ function bulbAt(position: Vector): PointLight {
 export async function surveyLights(
   kernel: Kernel,
   scene: Scene,
-  sampled: SampledScene,
+  sampled: SampledScene & { patches: Patches },
   layers: readonly Layer[],
 ): Promise<LightSurvey> {
   const named: NamedHits[][] = [];

@@ -30,10 +30,10 @@ export declare namespace beams {
   const firstSource: Ints;
   const firstRay: Ints;
   const rays: i32;
-  /** For each ray: its beam, the face that it lands on or -1, its `texelOfHit`, and its colour by then. */
+  /** For each ray: its beam, the face that it lands on or -1, its tile or else its `texelOfHit`, and its colour by then. */
   const ofRay: Ints;
   const faces: Ints;
-  const texels: Ints;
+  const tiles: Ints;
   const tints: Vectors;
 }
 

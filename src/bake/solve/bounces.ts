@@ -1,12 +1,13 @@
 import { type Data, jobs } from '../../compute/boundary.js';
+import { together } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { addTo, strength } from '../../compute/shared.js';
 import type { Iteration } from '../../model/diagnostics.js';
 import type { Sampling } from '../../model/effort.js';
 import type { Settings } from '../../model/settings.js';
-import { totalOf, weightedMean } from '../../model/total.js';
 import type { Seams } from '../atlas/mend.js';
 import type { Patches } from '../atlas/patches.js';
+import { sumOf, weightedMean } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { addTransmitted, hasSheets } from '../atlas/twins.js';
 import type { LitLayer } from '../lights/direct-light.js';
@@ -100,7 +101,7 @@ async function solveLayers(
 
 /** The mean relative difference. Light too faint for the solver's tolerance hardly counts. */
 function changeBetween(before: Float32Array, after: Float32Array): number {
-  const floor = (1e-4 * totalOf(after)) / after.length + Number.MIN_VALUE;
+  const floor = (1e-4 * sumOf(after)) / after.length + Number.MIN_VALUE;
   let change = 0;
   for (let i = 0; i < after.length; i++)
     change += Math.abs(after[i] - before[i]) / (Math.max(after[i], Math.abs(before[i])) + floor);
@@ -158,22 +159,32 @@ async function settle(
   return follow();
 }
 
-/** A first solution, by conjugate gradient, with the sky and broad emitters as `hits` found them; and its bright tiles. */
+/** With the sky and broad emitters as `hits` found them. */
+async function findFirstLights(
+  kernel: Kernel,
+  sampled: SampledScene,
+  hits: Hits,
+  layers: readonly LitLayer[],
+): Promise<FirstLight[]> {
+  const firsts: FirstLight[] = [];
+  for (const layer of layers) firsts.push(await findFirstLight(kernel, sampled, hits, layer));
+  return firsts;
+}
+
+/** A first solution, by conjugate gradient; and its bright tiles. */
 async function solveRoughly(
   sampled: SampledScene,
   formFactors: FormFactors,
   tileSystem: TileSystem,
-  { layers, hits }: { layers: readonly LitLayer[]; hits: Hits },
+  firsts: readonly FirstLight[],
   options: BounceOptions,
-): Promise<Bounces & { firsts: FirstLight[] }> {
+): Promise<Bounces> {
   const { kernel } = tileSystem.system;
   const { settings, seams } = options;
-  const firsts: FirstLight[] = [];
-  for (const layer of layers) firsts.push(await findFirstLight(kernel, sampled, hits, layer));
   const incoming: Incoming[] = firsts.map((first) => ({ first }));
   const quickly = { ...options, settings: { ...settings, solver: 'cg' as const } };
   let bounces = await solveLayers(tileSystem, incoming, quickly);
-  if (!settings.indirect) return { ...bounces, firsts };
+  if (!settings.indirect) return bounces;
   if (hasSheets(sampled)) {
     for (const [index, light] of bounces.tiles.entries())
       incoming[index] = await settle(sampled, formFactors, tileSystem, { first: firsts[index], light }, settings);
@@ -181,11 +192,10 @@ async function solveRoughly(
   }
   const brightness: Brightness[] = [];
   for (const [index, light] of bounces.tiles.entries())
-    brightness.push(await brightnessOf(kernel, light, hits.patches, options.firstHits[index]));
-  const mostPaths = options.effort.paths * Math.min(1, FULL_LAYERS / layers.length);
+    brightness.push(await brightnessOf(kernel, light, formFactors.hits.patches, options.firstHits[index]));
+  const mostPaths = options.effort.paths * Math.min(1, FULL_LAYERS / firsts.length);
   return {
     ...bounces,
-    firsts,
     bright: await findBrightTiles(kernel, sampled, formFactors, brightness, { seams, mostPaths }),
   };
 }
@@ -214,12 +224,18 @@ export async function solveBounces(
 ): Promise<Bounces> {
   const { hits } = formFactors;
   const { settings, seed } = options;
-  let tileSystem = await createTileSystem(kernel, formFactors, settings.indirect);
-  let rough = await solveRoughly(sampled, formFactors, tileSystem, { layers, hits }, options);
+  let [tileSystem, firsts] = await together([
+    createTileSystem(kernel, formFactors, settings.indirect),
+    findFirstLights(kernel, sampled, hits, layers),
+  ]);
+  let rough = await solveRoughly(sampled, formFactors, tileSystem, firsts, options);
   const openings = await findOpenings(kernel, sampled, formFactors, roughLightOf(kernel, hits.patches, rough), seed);
-  if (openings) rough = await solveRoughly(sampled, formFactors, tileSystem, { layers, hits: openings.hits }, options);
+  if (openings) {
+    firsts = await findFirstLights(kernel, sampled, openings.hits, layers);
+    rough = await solveRoughly(sampled, formFactors, tileSystem, firsts, options);
+  }
 
-  const { bright, firsts } = rough;
+  const { bright } = rough;
   const incoming: Incoming[] = rough.tiles.map(({ first }) => ({ first }));
   if (bright) {
     tileSystem = withoutBright(tileSystem, bright);

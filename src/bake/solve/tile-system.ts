@@ -1,8 +1,9 @@
 // The radiosity equation as a symmetric system. With S = diag(sqrt(albedo / area)), A = I - S G S and b is the
 // radiosity of the incoming light over S. The whole radiosity is then S x, and the irradiance that it casts G S x / area.
+
 import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
-import { wholeArea } from '../atlas/patches.js';
+import { wholeArea } from '../atlas/sums.js';
 import type { FormFactors } from '../matrix/form-factors.js';
 import { type BrightTiles, blacken } from '../photons/bright-tiles.js';
 import type { PhotonLight } from '../photons/paths.js';

@@ -4,6 +4,13 @@ import { add, largest, lower, mul, splat, sub, sum, upper, xOf, yOf, zOf } from 
 import { LEAF_SIZE, NODE_AXIS, NODE_BYTES, NODE_CHILDREN, NODE_HIGH, NODE_WIDTH } from './node.kernel';
 import { tree } from './tables.kernel';
 
+declare namespace growing {
+  /** The first branch of this round. */
+  const first: i32;
+}
+
+/** A branch of so few boxes is not worth another round. */
+const SMALL_BRANCH = 1024;
 const BINS = 16;
 /** Of more boxes than this, an even sample chooses the plane. */
 const BINNED = 4096;
@@ -194,8 +201,8 @@ function splitWide(depth: i32): i32 {
   return children;
 }
 
-/** Fills a node from range 0 of this depth. Ranges of at most `branchSize` boxes are left for `buildBranch`. */
-function buildNode(node: i32, depth: i32, branchSize: i32): void {
+/** Fills a node from range 0 of this depth. If it `forks`, its children are left as new branches. */
+function buildNode(node: i32, depth: i32, forks: bool): void {
   const children = splitWide(depth);
   for (let slot = 0; slot < NODE_WIDTH; slot++) {
     const range = rangeAt(depth, slot);
@@ -216,26 +223,21 @@ function buildNode(node: i32, depth: i32, branchSize: i32): void {
     }
     const child = (next(NODES) + 1) * NODE_BYTES;
     store<i32>(lane, child, NODE_CHILDREN);
-    if (count <= branchSize) tree.branches[next(BRANCHES)] = i32x4(child, depth + 1, range.start, range.end);
+    if (forks) v128.store(tree.branches.slot(4 * next(BRANCHES)), i32x4(child, depth + 1, range.start, range.end));
     else {
       memory.copy(changetype<usize>(rangeAt(depth + 1, 0)), changetype<usize>(range), RANGE_BYTES);
-      buildNode(child, depth + 1, branchSize);
+      buildNode(child, depth + 1, false);
     }
   }
 }
 
-/** @job Once: builds the top of the tree, and lists the branches below it. */
-export function buildTrunk(_: i32): void {
-  measure(rangeAt(0, 0), 0, tree.size);
-  buildNode(0, 0, tree.size >> 4);
-}
-
-/** @job For each branch. */
+/** @job For each branch of a round: builds it whole if it is small, and otherwise its top node. */
 export function buildBranch(index: i32): void {
-  const branch = tree.branches[index];
+  const branch = v128.load(tree.branches.address(4 * (growing.first + index)));
   const depth = i32x4.extract_lane(branch, 1);
-  measure(rangeAt(depth, 0), i32x4.extract_lane(branch, 2), i32x4.extract_lane(branch, 3));
-  buildNode(i32x4.extract_lane(branch, 0), depth, 0);
+  const range = rangeAt(depth, 0);
+  measure(range, i32x4.extract_lane(branch, 2), i32x4.extract_lane(branch, 3));
+  buildNode(i32x4.extract_lane(branch, 0), depth, range.end - range.start > max(SMALL_BRANCH, tree.size >> 5));
 }
 
 /** Stores a box, before the build. An item may have several. */

@@ -26,15 +26,17 @@ export function allocateTree(arena: Arena, size: number): Tree {
     size,
     boxes: arena.vectors(2 * size),
     leafRanges: arena.array(Int32Array, 2 * size),
-    branches: arena.vectors(Math.ceil(size / 4)),
+    branches: arena.array(Int32Array, size + 4),
     nodes: arena.array(Uint8Array, NODE_BYTES * (Math.ceil(size / 4) + 1)),
     counts: arena.array(Int32Array, 4),
   };
 }
 
 export async function buildTree(kernel: Kernel, tree: Tree): Promise<void> {
-  await jobs.buildTrunk(kernel, 1, { tree });
-  await jobs.buildBranch(kernel, tree.counts[2], { tree });
+  tree.branches[3] = tree.size;
+  tree.counts[2] = 1;
+  for (let first = 0, end = 1; first < end; [first, end] = [end, tree.counts[2]])
+    await jobs.buildBranch(kernel, end - first, { tree, growing: { first } });
 }
 
 /** The nodes of a tree over the triangles, with room for the threads' own; and the triangles of its leaves. */

@@ -79,8 +79,8 @@ export declare namespace tree {
   const nodes: Bytes;
   /** The start and end of each leaf's boxes. */
   const leafRanges: Ints;
-  /** Subtrees that threads build side by side. */
-  const branches: Vectors;
+  /** Subtrees that threads build side by side: the node of each, its depth, and the start and end of its boxes. */
+  const branches: Ints;
   /** Of nodes below the root, leaves, branches, and nodes with slabs. */
   const counts: Ints;
 }
