@@ -1,3 +1,4 @@
+import { together } from '../compute/job.js';
 import type { Kernel } from '../compute/kernel.js';
 import { addTo, sharedArray, sharedCopy, triples } from '../compute/shared.js';
 import type { Bake, BakeShape, LightGroup } from '../model/bake.js';
@@ -6,7 +7,7 @@ import { mixEnergy, mixLighting, withMaps } from '../model/mix.js';
 import type { SizedScene } from '../model/scene.js';
 import { Pages } from './atlas/pages.js';
 import { average } from './atlas/patches.js';
-import { countTexels, finestOf } from './atlas/texels.js';
+import { countTexels, finestOf, type TexelCounts } from './atlas/texels.js';
 import { balanceEnergy, measureSkyFlux } from './energy.js';
 import type { Layout } from './layout.js';
 import type { LitLayer } from './lights/direct-light.js';
@@ -65,26 +66,21 @@ async function drawWhole(
   { sampled, tiles, packing, seams }: Layout,
   layers: LitLayer[],
   scene: SizedScene,
-): Promise<Pages> {
+): Promise<TexelCounts & { pages: Pages }> {
   const pages = new Pages(kernel.workers, packing, layers.length);
   const tileOfTexel = kernel.arena.copy(Int32Array, tiles.ofTexel);
   const canvas = { sampled, tiles: tileOfTexel, seams, pages };
   for (const [index, layer] of layers.entries()) await drawLayer(kernel, canvas, index, layer);
   await drawShade(kernel, canvas, scene);
-  await pages.drawTiles(sampled.charts, tileOfTexel);
-  return pages;
+  const [, counts] = await together([pages.drawTiles(sampled.charts, tileOfTexel), countTexels(kernel, sampled)]);
+  return { pages, ...counts };
 }
 
-/** Mends the texels, and copies everything out of the kernel's memory, so that the bake does not keep that alive. */
-export async function assembleBake(
+/** For each layer: the mean light of each tile, as vectors, and the balance of its energy. */
+async function sumLayers(
   kernel: Kernel,
-  computed: Computed,
-  extras: Extras,
-  stages: StageTime[],
-): Promise<Bake> {
-  const { scene, layout, shape, layers, survey, formFactors, bounces, cells } = computed;
-  const { sampled, tiles, packing, parts } = layout;
-  const { charts } = sampled;
+  { layout: { sampled, tiles }, layers, survey, formFactors, bounces, cells }: Computed,
+): Promise<{ means: Float32Array[]; energies: EnergyBalance[] }> {
   const means: Float32Array[] = [];
   const energies: EnergyBalance[] = [];
   for (const [index, { texels, shown, hiddenTiles }] of layers.entries()) {
@@ -95,12 +91,28 @@ export async function assembleBake(
     const light = { ...solved, irradiance };
     energies.push(await balanceEnergy(kernel, survey.layers[index], skyFlux, formFactors, light, bounces.bright));
   }
-  const { pages, ...counts } = parts
-    ? await bakeParts(kernel, layout, parts, layers, scene)
-    : { pages: await drawWhole(kernel, layout, layers, scene), ...(await countTexels(kernel, sampled)) };
+  return { means, energies };
+}
+
+/** Mends the texels, and copies everything out of the kernel's memory, so that the bake does not keep that alive. */
+export async function assembleBake(
+  kernel: Kernel,
+  computed: Computed,
+  extras: Extras,
+  stages: StageTime[],
+): Promise<Bake> {
+  const { scene, layout, shape, layers, survey, formFactors, bounces } = computed;
+  const { sampled, packing, parts } = layout;
+  const { charts } = sampled;
+  const { means, energies } = await sumLayers(kernel, computed);
+  const [{ pages, ...counts }, ofTiles, tileResidual] = await together([
+    parts ? bakeParts(kernel, layout, parts, layers, scene) : drawWhole(kernel, layout, layers, scene),
+    means.map(triples),
+    residualOfTiles(bounces.solution),
+  ]);
   const groups = layers.map(({ name, texels }, index): LightGroup => {
     const sensors = triples(texels.subarray(4 * charts.firstTexel[charts.count]));
-    const lighting = { tiles: triples(means[index]), sensors, atlases: pages.light[index] };
+    const lighting = { tiles: ofTiles[index], sensors, atlases: pages.light[index] };
     return { name, energy: energies[index], lighting: withMaps(lighting, pages.layerMaps[index]) };
   });
   const lighting = withMaps(mixLighting(groups.map((group) => group.lighting)), pages.maps);
@@ -114,7 +126,7 @@ export async function assembleBake(
       energy: mixEnergy(energies),
       conservative: scene.settings.indirect && scene.lights.every(isPhysical),
       probe: bounces.probe,
-      tileResidual: residualOfTiles(bounces.solution),
+      tileResidual,
       tileBackShare: formFactors.backShares.slice(),
       triangles: sampled.triangles.count,
       charts: charts.count,
