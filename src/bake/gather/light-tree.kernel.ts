@@ -43,10 +43,18 @@ export declare namespace virtualLights {
 
 /** The root is node 0. */
 export declare namespace lightTree {
-  /** Of nodes. Once they run out, leaves are larger. */
-  const capacity: i32;
   /** `LIGHT_NODE_ROWS` each, with a lane for each child. */
   const nodes: Vectors;
+}
+
+/** The tree is built a level at a time. */
+declare namespace lightLevel {
+  /** Its first node, and 1 if its nodes may have others below them. */
+  const first: i32;
+  const forks: i32;
+  /** Of all nodes so far, in its one element; and the start and end of each one's lights. */
+  const count: Ints;
+  const ranges: Ints;
 }
 
 // A node's rows.
@@ -68,11 +76,8 @@ export const CHILD = 13;
 export const LIGHT_NODE_ROWS = 14;
 
 const LEAF_LIGHTS = 32;
-const MAX_DEPTH = 24;
 /** In radians: the most that a speck's lights lie from its centre, as the receiver sees it, and their normals from its axis. */
 const SPECK: f32 = 0.4;
-
-let nodes: i32 = 0;
 
 /** @inline */
 function rowOf(node: i32, row: i32): v128 {
@@ -140,7 +145,7 @@ function halve(start: i32, end: i32): i32 {
     : partition(virtualLights.points, low, high, start, end);
 }
 
-function buildChild(node: i32, lane: i32, start: i32, end: i32, depth: i32): void {
+function buildChild(node: i32, lane: i32, start: i32, end: i32, forks: bool): void {
   const at = lightTree.nodes.slot(node * LIGHT_NODE_ROWS) + 4 * lane;
   store<i32>(at, start, 16 * START);
   store<i32>(at, end, 16 * END);
@@ -156,20 +161,26 @@ function buildChild(node: i32, lane: i32, start: i32, end: i32, depth: i32): voi
   store<f32>(at, flux, 16 * FLUX);
   store<f32>(at, thickness, 16 * THICKNESS);
   store<f32>(at, wOf(center), 16 * NEAR);
-  if (end - start <= LEAF_LIGHTS || depth === MAX_DEPTH || nodes === lightTree.capacity) return;
-  store<i32>(at, nodes, 16 * CHILD);
-  buildNode(nodes++, start, end, depth + 1);
+  if (end - start <= LEAF_LIGHTS || !forks) return;
+  const child = atomic.add<i32>(lightLevel.count.slot(0), 1);
+  store<i32>(at, child, 16 * CHILD);
+  lightLevel.ranges[2 * child] = start;
+  lightLevel.ranges[2 * child + 1] = end;
 }
 
-function buildNode(node: i32, start: i32, end: i32, depth: i32): void {
+/** @job For each node of a level. It reorders the node's lights. */
+export function buildLightNode(index: i32): void {
+  const node = lightLevel.first + index;
+  const start = lightLevel.ranges[2 * node];
+  const end = lightLevel.ranges[2 * node + 1];
   const middle = halve(start, end);
   const first = halve(start, middle);
   const third = halve(middle, end);
-  const next = middle === start || middle === end ? MAX_DEPTH : depth;
-  buildChild(node, 0, start, first, next);
-  buildChild(node, 1, first, middle, next);
-  buildChild(node, 2, middle, third, next);
-  buildChild(node, 3, third, end, next);
+  const forks = lightLevel.forks !== 0 && middle !== start && middle !== end;
+  buildChild(node, 0, start, first, forks);
+  buildChild(node, 1, first, middle, forks);
+  buildChild(node, 2, middle, third, forks);
+  buildChild(node, 3, third, end, forks);
 }
 
 declare namespace lightList {
@@ -188,10 +199,8 @@ export function listVirtualLights(_: i32): void {
   }
 }
 
-/** @job Once. It reorders the lights. */
-export function buildLightTree(_: i32): void {
-  nodes = 1;
-  buildNode(0, 0, virtualLights.count, 0);
+/** @job Once, when the lights are in their order. */
+export function sumVirtualLights(_: i32): void {
   for (let i = 0; i < virtualLights.count; i++) {
     virtualLights.cumulative[i + 1] = virtualLights.cumulative[i] + (sum(virtualLights.fluxes[i]) as f64);
   }

@@ -15,6 +15,8 @@ export type Scouted = Pick<Data, 'virtualLights' | 'lightTree' | 'scouts'>;
 
 /** Light below this share of the layer's mean is mostly the solver's error, so noise is measured against no less. */
 const FAINTEST = 1e-5;
+/** Of the tree of virtual lights. Past that, or once nodes run out, its leaves are larger. */
+const MAX_DEPTH = 24;
 
 /** One for each path that reflects any light. */
 async function listVirtualLights(kernel: Kernel, { paths, ...carriage }: PhotonLight): Promise<Data['virtualLights']> {
@@ -27,9 +29,20 @@ async function listVirtualLights(kernel: Kernel, { paths, ...carriage }: PhotonL
 }
 
 async function buildLightTree(kernel: Kernel, virtualLights: Data['virtualLights']): Promise<Data['lightTree']> {
-  const capacity = 64 + (virtualLights.count >> 4);
-  const lightTree = { capacity, nodes: kernel.arena.vectors(LIGHT_NODE_ROWS * capacity) };
-  await jobs.buildLightTree(kernel, 1, { virtualLights, lightTree });
+  const { arena } = kernel;
+  const capacity = 64 + (virtualLights.count >> 3);
+  const lightTree = { nodes: arena.vectors(LIGHT_NODE_ROWS * capacity) };
+  const [count, ranges] = [arena.copy(Int32Array, [1]), arena.array(Int32Array, 2 * capacity)];
+  ranges[1] = virtualLights.count;
+  for (let depth = 0, first = 0, end = 1; first < end; [depth, first, end] = [depth + 1, end, count[0]]) {
+    const forks = Number(depth < MAX_DEPTH && end + 4 * (end - first) <= capacity);
+    await jobs.buildLightNode(kernel, end - first, {
+      virtualLights,
+      lightTree,
+      lightLevel: { first, forks, count, ranges },
+    });
+  }
+  await jobs.sumVirtualLights(kernel, 1, { virtualLights });
   return lightTree;
 }
 

@@ -1,14 +1,12 @@
-// Draws a reflection probe as an octahedral map, and blurs it level by level.
-import { Ints, reserve, Vectors } from '../../compute/arrays.kernel';
-import { golden, hash, seedOf, sobolU, sobolV, toDisc } from '../../compute/sampling.kernel';
+// A reflection probe is an octahedral map, which is blurred level by level.
+import { reserve, Vectors } from '../../compute/arrays.kernel';
+import { golden, toDisc } from '../../compute/sampling.kernel';
 import {
-  add,
   addScaled,
   cross,
   dot,
   mix,
   normalize,
-  PI,
   scale,
   splat,
   tangentOf,
@@ -17,7 +15,6 @@ import {
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { seenAlong } from './scenery.kernel';
 
 /** One level of one probe. The level before it lies to its left, and is twice its size. */
 export declare namespace reflection {
@@ -27,10 +24,6 @@ export declare namespace reflection {
   const left: i32;
   const top: i32;
   const side: i32;
-  /** One vector. */
-  const position: Vectors;
-  /** How many rays each pixel of a first level gets. One with none stays as it is. */
-  const samples: Ints;
   /** Of the GGX lobe that takes the level before to this one. */
   const alpha: f32;
 }
@@ -41,13 +34,18 @@ const LOBE_SAMPLES = 48;
 const slopes = reserve<v128>(LOBE_SAMPLES);
 
 /** Up is in the middle of the map, X runs across it and Z down it, and the lower half is folded over its corners. */
-function directionAt(column: f32, row: f32): v128 {
+export function directionAt(column: f32, row: f32): v128 {
   const x: f32 = (2 * column) / ((reflection.side - 1) as f32) - 1;
   const z: f32 = (2 * row) / ((reflection.side - 1) as f32) - 1;
   const y: f32 = 1 - abs(x) - abs(z);
   return normalize(
     y < 0 ? vector(copysign<f32>(1, x) * (1 - abs(z)), y, copysign<f32>(1, z) * (1 - abs(x))) : vector(x, y, z),
   );
+}
+
+/** Of a pixel of the level, in the atlas. */
+export function placeOf(column: i32, row: i32): i32 {
+  return (reflection.top + row) * reflection.width + reflection.left + column;
 }
 
 function readLevelBefore(direction: v128): v128 {
@@ -59,31 +57,10 @@ function readLevelBefore(direction: v128): v128 {
   const down: f32 = 0.5 * (z + 1) * ((side - 1) as f32);
   const column = min(across as i32, side - 2);
   const row = min(down as i32, side - 2);
-  const at = (reflection.top + row) * reflection.width + reflection.left - side + column;
+  const at = placeOf(column - side, row);
   const share = across - (column as f32);
   const below = mix(reflection.atlas[at + reflection.width], reflection.atlas[at + reflection.width + 1], share);
   return mix(mix(reflection.atlas[at], reflection.atlas[at + 1], share), below, down - (row as f32));
-}
-
-/** @job For each row of a first level. */
-export function drawReflection(row: i32): void {
-  for (let column = 0; column < reflection.side; column++) {
-    const samples = reflection.samples[row * reflection.side + column];
-    if (samples === 0) continue;
-    const seed = seedOf(row * reflection.side + column);
-    let total = splat(0);
-    for (let i = 0; i < samples; i++) {
-      const direction = directionAt(
-        (column as f32) + sobolU(i, 0x20000000) - 0.5,
-        (row as f32) + sobolV(i, 0x60000000) - 0.5,
-      );
-      total = add(total, seenAlong(reflection.position[0], direction, hash(seed + i)));
-    }
-    reflection.atlas[(reflection.top + row) * reflection.width + reflection.left + column] = scale(
-      total,
-      1 / (PI * (samples as f32)),
-    );
-  }
 }
 
 /** @job For each row of a later level. */
@@ -107,6 +84,6 @@ export function blurReflection(row: i32): void {
       total = addScaled(total, readLevelBefore(addScaled(scale(axis, 1 - squared), aside, 2)), weight);
       weights += weight;
     }
-    reflection.atlas[(reflection.top + row) * reflection.width + reflection.left + column] = scale(total, 1 / weights);
+    reflection.atlas[placeOf(column, row)] = scale(total, 1 / weights);
   }
 }

@@ -6,17 +6,15 @@ import { add, subtract } from '../../model/geometry/vector.js';
 import { LIMITS } from '../../model/limits.js';
 import { LEAST_SIDE, LOBE_PIXELS, type ReflectionRequest, type Reflections } from '../../model/reflections.js';
 import type { Settings } from '../../model/settings.js';
+import { sumOf } from '../atlas/sums.js';
 import { centerOf, findRooms, type Space, surveySpaces, volumeOf } from './rooms.js';
 import { type Finished, sceneryOf } from './scenery.js';
-import { findEdges, soften } from './sharp-level.js';
 
 /** The probes of a scene's rooms are made smaller, down to `least`, until their first levels hold no more pixels. */
 const ROOM_PIXELS = { all: 4 * 256 * 256, least: 32 };
 const PIXEL_SAMPLES = { draft: 1, medium: 4, high: 16 };
 /** A small map can afford more. */
 const LEAST_RAYS = 2 ** 15;
-/** For a pixel on the edge of something bright. */
-const EDGE_SAMPLES = 32;
 /** Each level is blurred from the one before, which has half its lobe already. This share of its own makes up the rest. */
 const LOBE_LEFT = 0.75;
 
@@ -43,14 +41,18 @@ export async function bakeReflections(
     const [atlas, scenery] = [arena.vectors(width * height), sceneryOf(arena, finished, index)];
     for (const [i, { position, side: first }] of spots.entries()) {
       const { x, y: top } = places[i];
-      const level = { atlas, width, top, left: x, side: first, position: arena.copy(Float32Array, [...position, 0]) };
-      const least = Math.max(PIXEL_SAMPLES[quality], LEAST_RAYS / first ** 2);
-      const samples = arena.array(Int32Array, first ** 2).fill(least);
-      const data = { ...sampled, scenery, sky, reflection: { ...level, samples }, random: { seed } };
+      const level = { atlas, width, top, left: x, side: first };
+      const sharpLevel = {
+        position: arena.copy(Float32Array, [...position, 0]),
+        pixels: arena.vectors(first ** 2),
+        samples: arena.array(Int32Array, first ** 2).fill(Math.max(PIXEL_SAMPLES[quality], LEAST_RAYS / first ** 2)),
+      };
+      const data = { ...sampled, scenery, sky, reflection: level, sharpLevel, random: { seed } };
       await jobs.drawReflection(kernel, first, data);
-      samples.set(findEdges(level).map((isEdge) => (isEdge && least < EDGE_SAMPLES ? EDGE_SAMPLES : 0)));
+      const mean = sumOf(sharpLevel.pixels) / first ** 2;
+      await jobs.findEdges(kernel, first, { ...data, sharpLevel: { ...sharpLevel, mean } });
       await jobs.drawReflection(kernel, first, data);
-      soften(level);
+      await jobs.softenReflection(kernel, first, data);
       for (let side = first / 2; side >= LEAST_SIDE; side /= 2) {
         const blur = {
           left: x + 2 * (first - side),

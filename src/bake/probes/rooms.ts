@@ -1,3 +1,4 @@
+import { IN_SOLID, INDOORS, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { allocateRays, cast } from '../../compute/rays/rays.js';
 import {
@@ -9,6 +10,8 @@ import {
   scale,
   subtract,
   type Vector,
+  vectorAt,
+  Y_AXIS,
 } from '../../model/geometry/vector.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { Finished } from './scenery.js';
@@ -22,84 +25,46 @@ export interface Space {
   clearance: number;
 }
 
-interface Hit {
-  distance: number;
-  /** Toward the ray's origin. */
-  facing: Vector;
-  isLit: boolean;
-}
-
 const SAMPLES = 256;
-const DIRECTIONS = Array.from({ length: 96 }, (_, i): Vector => {
-  const [y, turn] = [1 - (2 * i + 1) / 96, i * Math.PI * (3 - Math.sqrt(5))];
-  return [Math.sqrt(1 - y * y) * Math.cos(turn), y, Math.sqrt(1 - y * y) * Math.sin(turn)];
-});
-/** Of the faces that look one way, this share are nearer than the wall. Furniture is, and what a door shows is not. */
-const WALL_RANK = 0.7;
 /** In metres, unless the whole scene is small. A narrower space is a gap, not a room. */
 const LEAST_ROOM = 0.8;
 /** The share of a scene's surface that must lie in the open for it to have a probe there. */
 const LEAST_OUTDOORS = 0.02;
 
-function trace(kernel: Kernel, sampled: SampledScene, list: [origin: Vector, direction: Vector][]): Promise<Hit[]> {
-  return kernel.arena.scope(async () => {
-    const rays = allocateRays(kernel.arena, list.length);
-    list.forEach(([origin, direction], i) => {
-      rays.origins.set(origin, 4 * i);
-      rays.directions.set([...direction, Infinity], 4 * i);
-    });
-    await cast(kernel, sampled, 'castRays', rays);
-    return Array.from(rays.faces, (face, i) => ({
-      distance: rays.results[i],
-      facing: eachAxis((k) => (face < 0 ? 0 : sampled.triangles.planes[4 * (face >> 1) + k] * (face & 1 ? -1 : 1))),
-      isLit: face < 0 || (face & 1) === 0 || sampled.charts.ofFace[face] >= 0,
-    }));
-  });
-}
-
 /** The space around each point, or nothing for one within a solid. */
-export async function surveySpaces(
-  kernel: Kernel,
-  sampled: SampledScene,
-  points: Vector[],
-): Promise<(Space | undefined)[]> {
-  const all = await trace(
-    kernel,
-    sampled,
-    points.flatMap((point) => DIRECTIONS.map((direction): [Vector, Vector] => [point, direction])),
-  );
-  return points.map((position, index) => {
-    const hits = all.slice(index * DIRECTIONS.length, (index + 1) * DIRECTIONS.length);
-    if (hits.filter(({ isLit }) => !isLit).length > hits.length / 4) return undefined;
-    const reachOf = (k: number, sign: number): number => {
-      const reaches = hits.flatMap(({ distance, facing }, i) =>
-        -sign * facing[k] > 0.6 && sign * DIRECTIONS[i][k] > 0 ? sign * distance * DIRECTIONS[i][k] : [],
-      );
-      return reaches.sort((a, b) => a - b)[Math.floor(WALL_RANK * reaches.length)] ?? sampled.triangles.radius;
-    };
-    const isIndoors = hits.filter(({ distance }) => distance < Infinity).length >= 0.75 * hits.length;
-    const box = isIndoors
-      ? { min: eachAxis((k) => position[k] - reachOf(k, -1)), max: eachAxis((k) => position[k] + reachOf(k, 1)) }
-      : undefined;
-    return { position, box, clearance: Math.min(...hits.map(({ distance }) => distance)) };
+export function surveySpaces(kernel: Kernel, sampled: SampledScene, list: Vector[]): Promise<(Space | undefined)[]> {
+  return kernel.arena.scope(async () => {
+    const [points, lows, highs] = [0, 1, 2].map(() => kernel.arena.vectors(list.length));
+    for (const [i, point] of list.entries()) points.set(point, 4 * i);
+    await jobs.surveySpace(kernel, list.length, { ...sampled, spaces: { points, lows, highs } });
+    return list.map((position, i) => {
+      const [clearance, kind] = [lows[4 * i + 3], highs[4 * i + 3]];
+      const box = kind === INDOORS ? { min: vectorAt(lows, i, 4), max: vectorAt(highs, i, 4) } : undefined;
+      return kind === IN_SOLID ? undefined : { position, box, clearance };
+    });
   });
 }
 
 /** Each point moved toward its goal, by no more than a share of the way to what stands before it. */
-async function advance(
+function advance(
   kernel: Kernel,
   sampled: SampledScene,
   moves: [from: Vector, to: Vector][],
   share: number,
 ): Promise<Vector[]> {
-  const rays = moves.map(([from, to]): [Vector, Vector] => [
-    from,
-    length(subtract(to, from)) > 0 ? normalize(subtract(to, from)) : [0, 1, 0],
-  ]);
-  const hits = await trace(kernel, sampled, rays);
-  return moves.map(([from, to], i) =>
-    add(from, scale(rays[i][1], Math.min(length(subtract(to, from)), share * hits[i].distance))),
-  );
+  return kernel.arena.scope(async () => {
+    const rays = allocateRays(kernel.arena, moves.length);
+    const spans = moves.map(([from, to]) => subtract(to, from));
+    const directions = spans.map((span) => (length(span) > 0 ? normalize(span) : Y_AXIS));
+    for (const [i, [from]] of moves.entries()) {
+      rays.origins.set(from, 4 * i);
+      rays.directions.set([...directions[i], Infinity], 4 * i);
+    }
+    await cast(kernel, sampled, 'castRays', rays);
+    return moves.map(([from], i) =>
+      add(from, scale(directions[i], Math.min(length(spans[i]), share * rays.results[i]))),
+    );
+  });
 }
 
 export function centerOf({ min, max }: Bounds): Vector {
