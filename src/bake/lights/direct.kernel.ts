@@ -111,8 +111,8 @@ function addDrawn(leaf: i32): void {
 }
 
 /** Adds a light of which `visible` gets through. */
-function addVisible(cluster: i32): void {
-  findUnshadowed(cluster);
+function addVisible(cluster: i32, share: f32): void {
+  findUnshadowed(cluster, share);
   const sums = total;
   const lights = unshadowed;
   const shares = visible;
@@ -137,7 +137,7 @@ function addIrradiance(cluster: i32, share: f32): void {
   chooseLight(cluster, samples);
   const drawn = hard && !has(cluster, SHADOWLESS) ? drawShadows(cluster) : UNDRAWN;
   if (drawn === DRAWN) addDrawn(cluster);
-  else if (drawn === UNDRAWN && traceShadows(cluster, weight)) addVisible(cluster);
+  else if (drawn === UNDRAWN && traceShadows(cluster, weight)) addVisible(cluster, share);
 }
 
 function addLight(cluster: i32, share: f32): void {

@@ -27,6 +27,7 @@ import {
 } from '../../compute/vector.kernel';
 import { FACETS, has, isBall, LINEAR, SPOTS, SUNS, shapeOf } from './clusters.kernel';
 import { MAX_PLACES } from './grid.kernel';
+import { meanOfPositive, reachOf } from './lobes.kernel';
 import { profileToward } from './profiles.kernel';
 import { clusters, direct } from './tables.kernel';
 
@@ -89,7 +90,8 @@ function shinePoint(cluster: i32, offset: v128, share: f32, adding: bool, from: 
   const range = clusters.ranges[cluster];
   const cone = spot ? shapeOf(cluster, 0) : zero;
   const forward = scale(axis, -wOf(clusters.powers[cluster]));
-  const bulge = splat(wOf(clusters.deviations[3 * cluster]) + dot(forward, offset));
+  const tilt = 3 * cluster;
+  const curved = flat && dot(clusters.tilts[tilt], clusters.tilts[tilt]) > 1e-8;
   let i = from;
   do {
     const four = fourAt(i);
@@ -103,7 +105,10 @@ function shinePoint(cluster: i32, offset: v128, share: f32, adding: bool, from: 
       const near = scale(dots(x, y, z, x, y, z), 1 / (range * range));
       factor = mul(factor, upper(sub(splat(1), mul(near, near)), zero));
     }
-    if (flat) factor = mul(factor, upper(mul(sub(dotFour(forward, x, y, z), bulge), inverse), zero));
+    if (curved) {
+      const reach = reachOf(clusters.tilts[tilt], clusters.tilts[tilt + 1], clusters.tilts[tilt + 2], x, y, z);
+      factor = mul(factor, mul(meanOfPositive(dotFour(forward, x, y, z), reach), inverse));
+    } else if (flat) factor = mul(factor, upper(mul(dotFour(forward, x, y, z), inverse), zero));
     else if (spot) {
       if (wOf(cone) > 0) factor = mul(factor, profileAtFour(wOf(cone) as i32, x, y, z));
       // A chord from the axis keeps its precision in a narrow cone, where a cosine does not.

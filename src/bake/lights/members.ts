@@ -35,8 +35,6 @@ export interface Member {
   /** In radians from the axis: to the rim of a cone, or 0 for a facet's normal. */
   spread: number;
   power: Vector;
-  /** The sum of the power's channels. */
-  weight: number;
   /** In m²; 0 for a lamp or a ball. */
   area: number;
   /** Where a lamp's light ends, in metres. */
@@ -46,17 +44,16 @@ export interface Member {
   body?: Body;
 }
 
-type Given = Pick<Member, 'kinds' | 'center' | 'hull' | 'frame' | 'power' | 'shape'> & Partial<Omit<Member, 'weight'>>;
+type Given = Pick<Member, 'kinds' | 'center' | 'hull' | 'frame' | 'power' | 'shape'> & Partial<Member>;
 
-/** Members that all have the same fields in the same order are several times quicker to sort into a tree. */
+/** Members that all have the same fields in the same order are several times quicker to tabulate. */
 function memberOf(given: Given): Member {
   const { kinds, center, hull, frame, power, shape, range, body } = given;
   const { anchor = center, axis = Y_AXIS, spread = Math.PI, area = 0 } = given;
-  const weight = power[0] + power[1] + power[2];
-  return { kinds, center, anchor, hull, frame, axis, spread, power, weight, area, range, shape, body };
+  return { kinds, center, anchor, hull, frame, axis, spread, power, area, range, shape, body };
 }
 
-export const WORLD_FRAME: readonly UnitVector[] = [X_AXIS, Y_AXIS, Z_AXIS];
+const WORLD_FRAME: readonly UnitVector[] = [X_AXIS, Y_AXIS, Z_AXIS];
 /** How far off a sun stands, in radii of the scene. */
 const SUN_DISTANCE = 1024;
 

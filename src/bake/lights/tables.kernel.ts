@@ -19,6 +19,11 @@ export declare namespace clusters {
    * is the mean height of its facets' planes over its centre.
    */
   const deviations: Vectors;
+  /**
+   * If it has only facets: likewise for their normals, but reaching as far as `lobes.kernel.ts` takes those to. The fourth
+   * lanes are its misfit: the root mean square error of that lobe, as a share of the mean intensity.
+   */
+  const tilts: Vectors;
   /** The largest share of its power that one of its unbroken parts has. */
   const peaks: Floats;
   /** The distance at which all its light has ended. It is infinite but for lamps with a range, which are kept apart. */

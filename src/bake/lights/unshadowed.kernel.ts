@@ -57,8 +57,8 @@ import { clusters, direct } from './tables.kernel';
 const FAR: f32 = 0.25;
 /** For the `ways` of `shineCenter`: a facet or a rod, by its own formula. */
 const EXACT = -1;
-/** The cosine of the widest cone of normals that counts as one, even where the cluster is seen edge-on. */
-const FLAT: f32 = 0.995;
+/** However faint a light, its lobes may be no further off: copies of one fitting all err alike. */
+const MAX_MISFIT: f32 = 0.04;
 /** Light is as good as linear over a length that its grain is this many times, and as good as cubic over the grain. */
 const SMOOTH: f32 = 5;
 
@@ -80,6 +80,8 @@ let places: i32 = 0;
 let hasLattice: bool = false;
 let weighed: bool = false;
 let latticeLit: bool = false;
+/** The relative error that the lobe of a cluster may have. */
+let tolerance: f32 = 0;
 
 /** Call this once for each grid. */
 export function placePoints(): void {
@@ -292,9 +294,8 @@ function isFar(cluster: i32): bool {
   if (has(cluster, SPOTS | RODS)) return false;
   if (!has(cluster, FACETS)) return true;
   // Where normals vary with place, as on a ball, the error is of the first order in the bulge.
-  if (has(cluster, POINTS) || abs(wOf(clusters.deviations[3 * cluster])) > max((FAR / 64) * gap, texelSize / 256))
-    return false;
-  return wOf(clusters.axes[cluster]) > FLAT || facesGrid(cluster);
+  const bulge = abs(wOf(clusters.deviations[3 * cluster])) / max(gap, texelSize);
+  return !has(cluster, POINTS) && wOf(clusters.tilts[3 * cluster]) + bulge <= tolerance;
 }
 
 /** How many of a cluster's deviations show from the grid. None do if it is a speck that is taken whole from close by. */
@@ -320,7 +321,9 @@ function addCluster(cluster: i32, onLattice: bool): void {
   else for (let i = 0; i < 2; i++) addCluster(clusters.children[cluster] + i, coarse);
 }
 
-export function findUnshadowed(cluster: i32): void {
+/** For a cluster that gives this share of the light here. */
+export function findUnshadowed(cluster: i32, share: f32): void {
+  tolerance = min(MAX_MISFIT, 1 / ((direct.samples as f32) * sqrt(share)));
   for (let i = 0; i < places; i++) unshadowed[i] = splat(0);
   for (let i = 0; i < 16; i++) unshadowed[LATTICE + i] = splat(0);
   latticeLit = false;

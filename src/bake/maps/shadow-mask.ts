@@ -66,7 +66,6 @@ export async function traceShadowMask(kernel: Kernel, sampled: SampledScene, sce
     const members = lamps.map((lamp) => ({
       ...lampMember(lamp, sampled.triangles, profiles),
       power: [1, lamp.shadowMask as number, 0] as const,
-      weight: 1,
     }));
     await jobs.maskBlock(kernel, sampled.blocks.count, {
       ...sampled,

@@ -1,0 +1,113 @@
+// How a cluster of facets shines from afar. Seen from one side, its facets' cosines are taken to be spread evenly, with
+// their true mean and about their true variance. That is exact for a flat emitter and for a sphere. For any other, the
+// misfit is measured.
+
+import { reserve } from '../../compute/arrays.kernel';
+import { storeLanes } from '../../compute/rays/node.kernel';
+import { coneDirection, golden } from '../../compute/sampling.kernel';
+import {
+  add,
+  addScaled,
+  dotFour,
+  dots,
+  mul,
+  scale,
+  splat,
+  sub,
+  sumLanes,
+  upper,
+  withW,
+} from '../../compute/vector.kernel';
+import { addOuter, clearCovariance, factorCovariance } from './covariance.kernel';
+import { clusters } from './tables.kernel';
+
+/** Fours of directions that a lobe is tried in. A half of the sphere will do, since the misfit is the same both ways. */
+const FOURS = 8;
+const DIRECTIONS = 4 * FOURS;
+/** Their pole, which few models have an axis along. */
+const POLE = f32x4(0.48, 0.8, 0.36, 0);
+/** An even spread ends this many deviations from its mean. The fit may widen or narrow that by so much. */
+const EXTENT: f32 = 1.732;
+const LEEWAY: f32 = 0.25;
+const FITTING_STEPS = 6;
+
+/** The components of each four, and the true intensity along them less that of the mean normal. */
+const directions = reserve<v128>(3 * FOURS);
+const truths = reserve<v128>(FOURS);
+let forward: v128 = splat(0);
+/** The result of `tryExtent`. */
+let squaredError: f32 = 0;
+
+/** The mean of the positive part of values that are spread evenly, `reach` to each side of `mean`. @inline */
+export function meanOfPositive(mean: v128, reach: v128): v128 {
+  const overlap = upper(sub(reach, f32x4.abs(mean)), splat(0));
+  return add(upper(mean, splat(0)), f32x4.div(mul(overlap, overlap), addScaled(splat(1e-30), reach, 4)));
+}
+
+/** How far three deviations reach along each of four vectors, times its length. @inline */
+export function reachOf(a: v128, b: v128, c: v128, xs: v128, ys: v128, zs: v128): v128 {
+  const first = dotFour(a, xs, ys, zs);
+  const second = dotFour(b, xs, ys, zs);
+  const third = dotFour(c, xs, ys, zs);
+  return f32x4.sqrt(dots(first, second, third, first, second, third));
+}
+
+/** Call this before any lobe is fitted. */
+export function spreadDirections(): void {
+  for (let i = 0; i < DIRECTIONS; i++) {
+    const direction = coneDirection(POLE, 0, ((i as f32) + 0.5) / (DIRECTIONS as f32), golden(i, 1 << 30));
+    storeLanes(directions.slot(3 * (i >> 2)) + 4 * (i & 3), direction);
+  }
+}
+
+function cosinesOf(normal: v128, four: i32): v128 {
+  return dotFour(normal, directions[3 * four], directions[3 * four + 1], directions[3 * four + 2]);
+}
+
+/** `mean` is that of the normals that will be added. */
+export function clearLobe(mean: v128): void {
+  forward = mean;
+  clearCovariance();
+  for (let four = 0; four < FOURS; four++) truths[four] = splat(0);
+}
+
+export function addToLobe(normal: v128, share: f32): void {
+  addOuter(sub(normal, forward), share);
+  for (let four = 0; four < FOURS; four++)
+    truths[four] = addScaled(truths[four], upper(cosinesOf(normal, four), splat(0)), share);
+}
+
+/** Returns the lobe's excess of flux. */
+function tryExtent(cluster: i32, extent: f32): f32 {
+  const tilts = clusters.tilts;
+  let excess = splat(0);
+  let squares = splat(0);
+  for (let four = 0; four < FOURS; four++) {
+    const at = 3 * four;
+    const reach = reachOf(
+      tilts[3 * cluster],
+      tilts[3 * cluster + 1],
+      tilts[3 * cluster + 2],
+      directions[at],
+      directions[at + 1],
+      directions[at + 2],
+    );
+    const error = sub(meanOfPositive(cosinesOf(forward, four), scale(reach, extent)), truths[four]);
+    excess = add(excess, error);
+    squares = add(squares, mul(error, error));
+  }
+  squaredError = sumLanes(squares) / (DIRECTIONS as f32);
+  return sumLanes(excess);
+}
+
+/** Sets a cluster's `tilts`, as wide as keeps its flux. */
+export function fitLobe(cluster: i32): void {
+  factorCovariance(clusters.tilts, cluster);
+  let extent = EXTENT;
+  for (let step = 1; step <= FITTING_STEPS; step++)
+    extent -= copysign<f32>((EXTENT * LEEWAY) / ((1 << step) as f32), tryExtent(cluster, extent));
+  tryExtent(cluster, extent);
+  // The mean intensity of any facets is a quarter of their peaks.
+  for (let k = 0; k < 3; k++)
+    clusters.tilts[3 * cluster + k] = withW(scale(clusters.tilts[3 * cluster + k], extent), 4 * sqrt(squaredError));
+}
