@@ -19,8 +19,13 @@ export function isConvex(facets: Facet[], slack: number): boolean {
   });
 }
 
-/** The triangles of these facets, if they are one run, and each is one facet. */
+/** The triangles of these facets, if they are one run, and the facets cover it. */
 export function bodyOf(facets: Facet[]): Body | undefined {
-  const first = facets[0].triangle;
-  return facets.every(({ triangle }, i) => triangle === first + i) ? [first, first + facets.length] : undefined;
+  let [first, end, covered] = [Infinity, 0, 0];
+  for (const { triangle, share } of facets) {
+    first = Math.min(first, triangle);
+    end = Math.max(end, triangle + 1);
+    covered += share;
+  }
+  return covered === end - first ? [first, end] : undefined;
 }

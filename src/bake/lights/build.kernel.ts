@@ -25,16 +25,17 @@ import {
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { APART, FACETS, LINEAR, RODS, SHADOWLESS, SUNS, UNBROKEN } from './clusters.kernel';
+import { APART, BALLS, BUNDLE, FACETS, has, LINEAR, RODS, SHADOWLESS, SUNS, UNBROKEN } from './clusters.kernel';
 import { addOuter, clearCovariance, factorCovariance } from './covariance.kernel';
 import { addToLobe, clearLobe, fitLobe, spreadDirections } from './lobes.kernel';
-import { clusters } from './tables.kernel';
+import { clusters, fittings } from './tables.kernel';
 
 /** As `Member` in `members.ts` has them. Those of one emitter lie side by side. */
 declare namespace members {
   const count: i32;
   const kinds: Ints;
   const bodies: Ints;
+  const fittings: Ints;
   const ranges: Floats;
   const centers: Vectors;
   /** With the number of its lamp or emitter in the fourth lane; with its spread; and with its area. */
@@ -59,6 +60,8 @@ const FILLED: f32 = 0.4;
 const UNLIKE: f32 = 4;
 /** So few lamps with no radius are quicker to draw one by one than to sample as one. */
 const FEW = 16;
+/** More facets than this would not fit in a shaft's list. */
+const CROWD = 64;
 
 // The keys that members are halved by, in order. The last two compete.
 const BY_WAYS = 0;
@@ -208,6 +211,7 @@ function describeLeaf(leaf: i32): void {
   clusters.axes[leaf] = members.axes[member];
   clusters.powers[leaf] = withW(members.powers[member], 1);
   clusters.peaks[leaf] = 1;
+  clusters.fittings[leaf] = members.fittings[member];
   for (let k = 0; k < 2; k++) clusters.bodies[2 * leaf + k] = members.bodies[2 * member + k];
   for (let k = 0; k < 3; k++) clusters.shapes[3 * start + k] = members.shapes[3 * member + k];
   clearCovariance();
@@ -271,15 +275,26 @@ function build(cluster: i32, from: i32, to: i32): f32 {
   const first: f32 = 1 - second;
   const area: f32 = 1 / ((first * first) / firstArea + (second * second) / secondArea);
   clusters.children[cluster] = child;
-  clusters.kinds[cluster] = (clusters.kinds[child] | clusters.kinds[child + 1]) & ~(UNBROKEN | APART);
+  clusters.kinds[cluster] = (clusters.kinds[child] | clusters.kinds[child + 1]) & ~(UNBROKEN | APART | BUNDLE);
   clusters.ranges[cluster] = max(clusters.ranges[child], clusters.ranges[child + 1]);
   if (clusters.bodies[2 * child + 1] === clusters.bodies[2 * child + 3])
     for (let k = 0; k < 2; k++) clusters.bodies[2 * cluster + k] = clusters.bodies[2 * child + k];
+  const fitting = clusters.fittings[child];
+  if (fitting && fitting === clusters.fittings[child + 1]) {
+    clusters.fittings[cluster] = fitting;
+    fittings.roots[fitting - 1] = cluster;
+    clusters.fittings[child] = clusters.fittings[child + 1] = 0;
+  }
   mergeMoments(cluster, child, second);
   bound(cluster);
   if (clusters.kinds[cluster] === FACETS) describeLobe(cluster);
-  const unbroken = (area > FILLED * fitBox(cluster) && areAlike()) || wOf(clusters.centers[cluster]) === 0;
-  clusters.kinds[cluster] |= (unbroken ? UNBROKEN : 0) | (areApart(cluster) ? APART : 0);
+  // Of closed emitters, only a half shows. A gap between two must not hide behind the rest.
+  const several = wOf(members.anchors[members.order[from]]) !== wOf(members.anchors[members.order[to - 1]]);
+  const shown = several ? (area * (1 + wOf(clusters.powers[cluster]))) / 2 : area;
+  const unbroken = (shown > FILLED * fitBox(cluster) && areAlike()) || wOf(clusters.centers[cluster]) === 0;
+  const rounded = has(cluster, FACETS) && to - from > CROWD && wOf(clusters.axes[cluster]) < 0;
+  const bundle = several && !unbroken && (rounded || has(cluster, RODS | BALLS));
+  clusters.kinds[cluster] |= (unbroken ? UNBROKEN : 0) | (areApart(cluster) ? APART : 0) | (bundle ? BUNDLE : 0);
   clusters.peaks[cluster] = unbroken ? 1 : max(first * clusters.peaks[child], second * clusters.peaks[child + 1]);
   return area;
 }

@@ -1,7 +1,8 @@
 // What a cluster of lights is, and how it looks from a box of surface.
 
 import { Box, boxAt } from '../../compute/rays/box.kernel';
-import { aimShaft, overlook } from '../../compute/rays/shaft.kernel';
+import { overlook } from '../../compute/rays/overlook.kernel';
+import { aimShaft } from '../../compute/rays/shaft.kernel';
 import { clamp, dot, length, scale, sub, sum, wOf } from '../../compute/vector.kernel';
 import { clusters } from './tables.kernel';
 
@@ -26,6 +27,8 @@ export const BALLS: i32 = 128;
 export const UNBROKEN: i32 = 256;
 /** Its members are too unlike, or too few, ever to be taken as one light. @shared */
 export const APART: i32 = 512;
+/** It has several solid emitters, which crowd every shaft to it with their own triangles. */
+export const BUNDLE: i32 = 1024;
 
 export function has(cluster: i32, kinds: i32): bool {
   return (clusters.kinds[cluster] & kinds) !== 0;
@@ -47,15 +50,10 @@ export function radiusOf(cluster: i32): f32 {
   return wOf(clusters.centers[cluster]);
 }
 
-/** Whether it has several tubes or balls, which then crowd every shaft to it with their own triangles. */
-export function isBundle(cluster: i32): bool {
-  return has(cluster, RODS | BALLS) && !has(cluster, UNBROKEN) && clusters.bodies[2 * cluster + 1] === 0;
-}
-
 /** Aims the shaft from a box of surface at a cluster. */
 export function aimAt(cluster: i32, surface: Box): void {
   aimShaft(surface, boxAt(clusters.boxes, cluster), has(cluster, SUNS));
-  overlook(clusters.bodies[2 * cluster], clusters.bodies[2 * cluster + 1]);
+  overlook(clusters.bodies, cluster, cluster + ((clusters.bodies[2 * cluster + 1] > 0) as i32), 0);
 }
 
 // The result of `strengthAt`.

@@ -1,9 +1,9 @@
 import type { Arena } from '../../compute/arena.js';
 import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
+import type { SampledScene } from '../atlas/texels.js';
+import { type Fitting, MAX_FITTINGS, tabulateFittings } from './fittings.js';
 import type { Member } from './members.js';
-
-type Clusters = Data['clusters'];
 
 function put(table: Float32Array, index: number, [x, y, z]: readonly number[], w = 0): void {
   table[4 * index] = x;
@@ -12,12 +12,13 @@ function put(table: Float32Array, index: number, [x, y, z]: readonly number[], w
   table[4 * index + 3] = w;
 }
 
-function tabulateMembers(arena: Arena, all: Member[]): Data['members'] {
+function tabulateMembers(arena: Arena, all: Member[], fittings: Fitting[]): Data['members'] {
   const count = all.length;
   const members = {
     count,
     kinds: arena.array(Int32Array, count),
     bodies: arena.array(Int32Array, 2 * count),
+    fittings: arena.array(Int32Array, count),
     ranges: arena.array(Float32Array, count),
     centers: arena.vectors(count),
     anchors: arena.vectors(count),
@@ -29,9 +30,11 @@ function tabulateMembers(arena: Arena, all: Member[]): Data['members'] {
     hulls: arena.vectors(all.reduce((sum, { hull }) => sum + hull.length, 0)),
     order: arena.array(Int32Array, 2 * count),
   };
-  let [emitter, points] = [0, 0];
+  let [emitter, fitting, points] = [0, 0, 0];
   all.forEach((member, i) => {
     if (member.anchor !== all[i - 1]?.anchor) emitter++;
+    if (member.fitting !== all[i - 1]?.fitting) fitting = member.fitting ? fittings.indexOf(member.fitting) + 1 : 0;
+    members.fittings[i] = fitting;
     members.kinds[i] = member.kinds;
     if (member.body) members.bodies.set(member.body, 2 * i);
     members.ranges[i] = member.range || Infinity;
@@ -49,12 +52,17 @@ function tabulateMembers(arena: Arena, all: Member[]): Data['members'] {
 }
 
 /** Builds the tree of lights over at least one member. */
-export async function buildClusters(kernel: Kernel, all: Member[]): Promise<Clusters> {
+export async function buildClusters(
+  kernel: Kernel,
+  sampled: SampledScene,
+  all: Member[],
+): Promise<Pick<Data, 'clusters' | 'fittings'>> {
   const { arena } = kernel;
   const count = 2 * all.length - 1;
-  const clusters: Clusters = {
+  const clusters: Data['clusters'] = {
     kinds: arena.array(Int32Array, count),
     bodies: arena.array(Int32Array, 2 * count),
+    fittings: arena.array(Int32Array, count),
     children: arena.array(Int32Array, count),
     centers: arena.vectors(count),
     deviations: arena.vectors(3 * count),
@@ -66,6 +74,10 @@ export async function buildClusters(kernel: Kernel, all: Member[]): Promise<Clus
     powers: arena.vectors(count),
     shapes: arena.vectors(3 * all.length),
   };
-  await arena.scope(() => jobs.buildLightClusters(kernel, 1, { clusters, members: tabulateMembers(arena, all) }));
-  return clusters;
+  const listed = [...new Set(all.flatMap(({ fitting }) => fitting ?? []))].slice(0, MAX_FITTINGS);
+  const fittings = tabulateFittings(arena, sampled, listed);
+  await arena.scope(() =>
+    jobs.buildLightClusters(kernel, 1, { clusters, fittings, members: tabulateMembers(arena, all, listed) }),
+  );
+  return { clusters, fittings };
 }

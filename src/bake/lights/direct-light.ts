@@ -30,7 +30,7 @@ export function allocateDirections({ arena }: Kernel, { texels }: SampledScene):
 }
 
 /** The tree of some lamps and compact emitters. */
-export type Lights = Pick<Data, 'clusters'> & { direct: Pick<Data['direct'], 'profiles' | 'ambient'> };
+export type Lights = Pick<Data, 'clusters' | 'fittings'> & { direct: Pick<Data['direct'], 'profiles' | 'ambient'> };
 
 /** A layer with its direct light. */
 export interface LitLayer extends Layer {
@@ -50,18 +50,18 @@ export interface LitLayer extends Layer {
 
 async function tabulateLights(
   kernel: Kernel,
-  { triangles, bvh }: SampledScene,
+  sampled: SampledScene,
   { lamps, emitters, sky }: Sources,
 ): Promise<Lights | undefined> {
   if (lamps.length + emitters.length === 0) return undefined;
   const profiles = tabulateProfiles(kernel.arena, lamps);
   const members = [
-    ...lamps.map((lamp) => lampMember(lamp, triangles, profiles)),
-    ...emitters.flatMap((emitter) => emitterMembers(emitter, triangles)),
+    ...lamps.map((lamp) => lampMember(lamp, sampled.triangles, profiles)),
+    ...emitters.flatMap((emitter) => emitterMembers(emitter, sampled)),
   ];
-  if (members.some(({ body }) => body)) await jobs.spanTriangles(kernel, 1, { bvh });
+  if (members.some(({ body, fitting }) => body ?? fitting)) await jobs.spanTriangles(kernel, 1, sampled);
   const ambient = (LEAST_DAYLIGHT * 3 * sumOf(sky)) / sky.length;
-  return { clusters: await buildClusters(kernel, members), direct: { profiles: profiles.table, ambient } };
+  return { ...(await buildClusters(kernel, sampled, members)), direct: { profiles: profiles.table, ambient } };
 }
 
 /** The irradiance from lamps and compact emitters at every texel, as vectors, in lux. It fills in any `directions`' moments. */

@@ -28,6 +28,8 @@ export interface Facet {
   /** In m². */
   area: number;
   radiance: Vector;
+  /** The share of its triangle that it covers; 0 on a back. */
+  share: number;
 }
 
 export function areaOf(facets: Facet[]): number {
@@ -158,7 +160,7 @@ export async function cutFacets(
   const facets: Facet[] = [];
   let details: number[] | undefined;
   let powers: number[] | undefined;
-  for (let parts = wholeTriangles(world, materials); parts.length > 0; ) {
+  for (let [parts, share] = [wholeTriangles(world, materials), 1]; parts.length > 0; share /= 4) {
     const areas = sumByMaterial(world, parts, ({ area }) => area);
     const radiances = await measure(kernel, world, parts, areas);
     const powerAt = ({ area }: Part, i: number): number => powerOf({ area, radiance: vectorAt(radiances, i, 4) });
@@ -176,10 +178,10 @@ export async function cutFacets(
       }
       const [a, b, c] = corners;
       const [center, normal] = [scale(add(a, add(b, c)), 1 / 3), normalize(spanOf(corners))];
-      const front = { triangle, corners, center, normal, area, radiance: vectorAt(radiances, i, 4) };
+      const front = { triangle, corners, center, normal, area, radiance: vectorAt(radiances, i, 4), share };
       facets.push(front);
       if (hasBackFacet(materials[material], world.sides.backs[triangle]))
-        facets.push({ ...front, corners: [a, c, b], normal: normalize(scale(normal, -1)) });
+        facets.push({ ...front, corners: [a, c, b], normal: normalize(scale(normal, -1)), share: 0 });
     }
     parts = uneven;
   }

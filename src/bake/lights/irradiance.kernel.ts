@@ -1,7 +1,7 @@
 // The formulas for unshadowed irradiance, at four points at a time. Each gives a factor for the light's power.
 
-import { reserve } from '../../compute/arrays.kernel';
-import { storeLanes } from '../../compute/rays/node.kernel';
+import { reserve, Vectors } from '../../compute/arrays.kernel';
+import { laneOf, storeLanes } from '../../compute/rays/node.kernel';
 import {
   add,
   addScaled,
@@ -11,6 +11,7 @@ import {
   dot,
   dotFour,
   dots,
+  length,
   lower,
   mul,
   normalize,
@@ -26,8 +27,9 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import { FACETS, has, isBall, LINEAR, SPOTS, SUNS, shapeOf } from './clusters.kernel';
+import { chooseFitting, dipsBelow, readWeb, seenCenter, seenIntensity } from './fittings.kernel';
 import { MAX_PLACES } from './grid.kernel';
-import { meanOfPositive, reachOf } from './lobes.kernel';
+import { EXTENT, meanOfPositive, reachOf } from './lobes.kernel';
 import { profileToward } from './profiles.kernel';
 import { clusters, direct } from './tables.kernel';
 
@@ -269,6 +271,25 @@ export function shineRod(leaf: i32, from: i32, to: i32): void {
     const total = add(f32x4.div(mul(height, across), distance), mul(mul(slope, distance), sub(toFirst, toLast)));
     const seen = v128.and(f32x4.gt(last, first), f32x4.gt(fromAxis, splat(wOf(start))));
     v128.store(factors.slot(i), v128.and(seen, upper(zero, scale(mul(total, shrink), 0.5 / wOf(along)))));
+  }
+}
+
+/** Adds a fitting's irradiance to `sums`. Where the horizon cuts it, its heights are taken to be spread evenly. */
+export function addFitting(cluster: i32, sums: Vectors, from: i32, to: i32): void {
+  const extent: f32 = dipsBelow(cluster) ? EXTENT : 0;
+  const first = scale(clusters.deviations[3 * cluster], extent);
+  const second = scale(clusters.deviations[3 * cluster + 1], extent);
+  const third = scale(clusters.deviations[3 * cluster + 2], extent);
+  chooseFitting(cluster);
+  for (let i = from; i < to; i++) {
+    const lane = changetype<usize>(fourAt(i & ~3)) + 4 * (i & 3);
+    const point = laneOf(lane);
+    const normal = laneOf(lane + offsetof<Points>('normalX'));
+    readWeb(point);
+    const reach = reachOf(first, second, third, allX(normal), allY(normal), allZ(normal));
+    const height = xOf(meanOfPositive(splat(dot(normal, sub(seenCenter, point))), reach));
+    const distance = length(sub(clusters.centers[cluster], point));
+    sums[i] = addScaled(sums[i], seenIntensity, height / (distance * distance * distance));
   }
 }
 

@@ -10,6 +10,7 @@ import {
   addScaled,
   dotFour,
   dots,
+  length,
   mul,
   scale,
   splat,
@@ -27,7 +28,7 @@ const DIRECTIONS = 4 * FOURS;
 /** Their pole, which few models have an axis along. */
 const POLE = f32x4(0.48, 0.8, 0.36, 0);
 /** An even spread ends this many deviations from its mean. The fit may widen or narrow that by so much. */
-const EXTENT: f32 = 1.732;
+export const EXTENT: f32 = 1.732;
 const LEEWAY: f32 = 0.25;
 const FITTING_STEPS = 6;
 
@@ -103,9 +104,11 @@ function tryExtent(cluster: i32, extent: f32): f32 {
 /** Sets a cluster's `tilts`, as wide as keeps its flux. */
 export function fitLobe(cluster: i32): void {
   factorCovariance(clusters.tilts, cluster);
+  // A narrow lobe keeps its flux as it is, and too few of the directions graze it to tell.
+  const leeway = EXTENT * LEEWAY * (1 - length(forward));
   let extent = EXTENT;
   for (let step = 1; step <= FITTING_STEPS; step++)
-    extent -= copysign<f32>((EXTENT * LEEWAY) / ((1 << step) as f32), tryExtent(cluster, extent));
+    extent -= copysign<f32>(leeway / ((1 << step) as f32), tryExtent(cluster, extent));
   tryExtent(cluster, extent);
   // The mean intensity of any facets is a quarter of their peaks.
   for (let k = 0; k < 3; k++)

@@ -1,4 +1,5 @@
 import { BALLS, FACETS, LINEAR, POINTS, RODS, SHADOWLESS, SPOTS, SUNS } from '../../compute/boundary.js';
+import type { Geometry } from '../../compute/rays/bvh.js';
 import type { Triangles } from '../../compute/rays/triangles.js';
 import {
   add,
@@ -17,6 +18,7 @@ import { type Ball, findBall } from './balls.js';
 import { type Body, bodyOf, isConvex } from './bodies.js';
 import type { Emitter } from './emitters.js';
 import { type Facet, liftOf, meanOf } from './facets.js';
+import { type Fitting, findFitting } from './fittings.js';
 import type { Lamp } from './layers.js';
 import { joinPanels } from './panels.js';
 import { coneOf, depthOf, type Profiles, RADIANS } from './profiles.js';
@@ -42,15 +44,17 @@ export interface Member {
   shape: number[];
   /** The convex emitter that it is part of. */
   body?: Body;
+  /** Or the one that shades itself. */
+  fitting?: Fitting;
 }
 
 type Given = Pick<Member, 'kinds' | 'center' | 'hull' | 'frame' | 'power' | 'shape'> & Partial<Member>;
 
 /** Members that all have the same fields in the same order are several times quicker to tabulate. */
 function memberOf(given: Given): Member {
-  const { kinds, center, hull, frame, power, shape, range, body } = given;
+  const { kinds, center, hull, frame, power, shape, range, body, fitting } = given;
   const { anchor = center, axis = Y_AXIS, spread = Math.PI, area = 0 } = given;
-  return { kinds, center, anchor, hull, frame, axis, spread, power, area, range, shape, body };
+  return { kinds, center, anchor, hull, frame, axis, spread, power, area, range, shape, body, fitting };
 }
 
 const WORLD_FRAME: readonly UnitVector[] = [X_AXIS, Y_AXIS, Z_AXIS];
@@ -116,7 +120,8 @@ function ballMember({ center, radius, area, radiance }: Ball, lift: number): Giv
   return { kinds: POINTS | BALLS, center, hull, frame: WORLD_FRAME, power: scale(radiance, area / 4), shape };
 }
 
-export function emitterMembers({ facets }: Emitter, triangles: Triangles): Member[] {
+export function emitterMembers({ facets }: Emitter, geometry: Geometry): Member[] {
+  const { triangles } = geometry;
   const lift = facets.reduce((most, facet) => Math.max(most, liftOf(triangles, facet.triangle)), 0);
   const asBody = (members: Given[]): Member[] => {
     const body = bodyOf(facets);
@@ -128,7 +133,9 @@ export function emitterMembers({ facets }: Emitter, triangles: Triangles): Membe
   if (rod) return asBody([rodMember(rod, lift), ...facetMembers(rod.ends, rod.center, triangles)]);
   const joined = joinPanels(facets);
   const members = facetMembers(joined, meanOf(facets, 'center'), triangles);
-  return isConvex(joined, lift) ? asBody(members) : members.map(memberOf);
+  if (isConvex(joined, lift)) return asBody(members);
+  const fitting = findFitting(facets, geometry);
+  return members.map((given) => memberOf({ ...given, fitting }));
 }
 
 function facetMembers(facets: Facet[], anchor: Vector, triangles: Triangles): Given[] {

@@ -2,6 +2,7 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
+import { overlook } from '../../compute/rays/overlook.kernel';
 import {
   BLOCKED,
   CLEAR,
@@ -16,11 +17,12 @@ import { lastBlocker } from '../../compute/rays/traverse.kernel';
 import { golden, hash, toUnit } from '../../compute/sampling.kernel';
 import { add, addScaled, largest, lower, mix, scale, splat, sub, upper, wOf } from '../../compute/vector.kernel';
 import { BLOCK_SIZE } from '../atlas/texel.kernel';
-import { aimAt, has, isBundle, radiusOf, SHADOWLESS } from './clusters.kernel';
+import { aimAt, BUNDLE, has, radiusOf, SHADOWLESS } from './clusters.kernel';
+import { isMeasured, overlookFitting } from './fittings.kernel';
 import { within } from './footprint.kernel';
 import { enclose, gridHeight, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
 import { MAX_SCOUTS } from './samples.kernel';
-import { direct } from './tables.kernel';
+import { clusters, direct } from './tables.kernel';
 import { breadth, sampleCount, scoutCount, scouted, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
 
 /** The share of the light that gets to each place, by channel. */
@@ -42,6 +44,8 @@ let noise: f32 = 0;
 /** For `hidesSomething`. Once it has found anything, it looks at each plot as closely as at a texel. */
 let fewestRays: i32 = 0;
 let anyLit: bool = false;
+/** Whether it is a fitting whose own shade is already in its unshadowed light. */
+let measured: bool = false;
 /** The grid is plot 0, and the quarters of plot p are 4 p + 1 to 4 p + 4. */
 const MAX_PLOTS = (4 * MAX_PLACES - 1) / 3;
 const plotBoxes = reserve<v128>(4 * MAX_PLOTS);
@@ -231,9 +235,10 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   if (plotStates[plot] === 0) plotStates[plot] = enclose(boxAt(plotBoxes, plot), x0, y0, x1, y1) ? 1 : -1;
   if (plotStates[plot] > 0) {
     aimAt(light, boxAt(plotBoxes, plot));
+    if (measured) overlookFitting(light);
     if (has(light, SHADOWLESS)) holds = CLEAR;
     else if (end >= 0) holds = narrowShaft(start, end);
-    else if (!isBlockedBy(lastBlocker, 0)) holds = isBundle(light) ? CROWDED : searchShaft(0);
+    else if (!isBlockedBy(lastBlocker, 0)) holds = has(light, BUNDLE) ? CROWDED : searchShaft(0);
   }
   if (holds === CLEAR || holds === BLOCKED) {
     fill(splat(holds === CLEAR ? 1 : 0));
@@ -277,7 +282,9 @@ export function traceShadows(cluster: i32, itsShare: f32): bool {
   tolerance = 1 / (share * (direct.samples as f32));
   fewestRays = sampleCount >> 3;
   anyLit = false;
+  measured = isMeasured(cluster);
   for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotBoosts.slot(knot), splat(0));
   resolve(0, 0, 0, gridWidth, gridHeight, 0, -1);
+  overlook(clusters.bodies, 0, 0, 0);
   return anyLit;
 }

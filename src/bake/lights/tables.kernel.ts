@@ -1,5 +1,5 @@
 // The data that this folder's jobs read and write. The host's types are generated from these.
-import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
+import { Bytes, Floats, Ints, Vectors } from '../../compute/arrays.kernel';
 
 /**
  * One binary tree over a layer's lamps and facets. The root is cluster 0. A sun is a place far off, which is measured
@@ -10,6 +10,8 @@ export declare namespace clusters {
   const kinds: Ints;
   /** If it is one convex body, which cannot shade its own light: its first triangle, and the end of them. Else 0 twice. */
   const bodies: Ints;
+  /** If it is the whole of a fitting: its number in `fittings`, plus 1. Else 0. */
+  const fittings: Ints;
   /** The first of its two children, or for a leaf the complement of its number in `shapes`. */
   const children: Ints;
   /** The centre of its power, and the radius about that. */
@@ -41,6 +43,23 @@ export declare namespace clusters {
    * the way to the other end and its length. A ball's first holds the radius around it, and that of a sphere of its area.
    */
   const shapes: Vectors;
+}
+
+/** By `clusters.fittings`, less 1. */
+export declare namespace fittings {
+  /** The cluster that each is. */
+  const roots: Ints;
+  /** Where its `runs` start. Each is a first triangle and the end of them: its own, and then those of what it holds. */
+  const firstRuns: Ints;
+  const runs: Ints;
+  const twoSided: Bytes;
+  /** The fitting that it is a copy of, or itself; and three axes that turn as its copies do. */
+  const models: Ints;
+  const frames: Vectors;
+  /** Where a model's web starts. */
+  const firstNodes: Ints;
+  /** Two vectors a node, as `photometer.kernel.ts` gives them. The first's fourth lane is 0 until it is measured. */
+  const webs: Vectors;
 }
 
 /** The result, and how much work it gets. */

@@ -38,6 +38,7 @@ import {
   shapeOf,
   strengthAt,
 } from './clusters.kernel';
+import { isMeasured } from './fittings.kernel';
 import {
   gridBox,
   gridHeight,
@@ -49,7 +50,7 @@ import {
   pointOf,
   texelSize,
 } from './grid.kernel';
-import { factors, MAX_POINTS, setPoint, shineCenter, shineFacet, shineRod } from './irradiance.kernel';
+import { addFitting, factors, MAX_POINTS, setPoint, shineCenter, shineFacet, shineRod } from './irradiance.kernel';
 import { grainOfProfile } from './profiles.kernel';
 import { clusters, direct } from './tables.kernel';
 
@@ -306,7 +307,7 @@ function countWays(cluster: i32): i32 {
   return ways;
 }
 
-function addCluster(cluster: i32, onLattice: bool): void {
+function addCluster(cluster: i32, onLattice: bool, measured: bool): void {
   if (strengthAt(cluster, gridBox, gridNormal) === 0) return;
   let coarse = onLattice;
   // The lattice cannot follow the rim of a cone, nor the line where a flat emitter is seen edge-on.
@@ -315,10 +316,11 @@ function addCluster(cluster: i32, onLattice: bool): void {
     if (coarse && !weighed) weighLattice();
     latticeLit = latticeLit || coarse;
   }
-  if (isLeaf(cluster) && !has(cluster, FACETS)) addOne(cluster, 0, coarse);
+  if (measured) addFitting(cluster, unshadowed, coarse ? LATTICE : 0, coarse ? LATTICE + 16 : places);
+  else if (isLeaf(cluster) && !has(cluster, FACETS)) addOne(cluster, 0, coarse);
   else if (isLeaf(cluster)) addOne(cluster, radiusOf(cluster) > (FAR / 4) * gap ? EXACT : countWays(cluster), coarse);
   else if (isFar(cluster)) addOne(cluster, countWays(cluster), coarse);
-  else for (let i = 0; i < 2; i++) addCluster(clusters.children[cluster] + i, coarse);
+  else for (let i = 0; i < 2; i++) addCluster(clusters.children[cluster] + i, coarse, false);
 }
 
 /** For a cluster that gives this share of the light here. */
@@ -327,6 +329,6 @@ export function findUnshadowed(cluster: i32, share: f32): void {
   for (let i = 0; i < places; i++) unshadowed[i] = splat(0);
   for (let i = 0; i < 16; i++) unshadowed[LATTICE + i] = splat(0);
   latticeLit = false;
-  addCluster(cluster, false);
+  addCluster(cluster, false, isMeasured(cluster));
   if (latticeLit) spreadLattice();
 }

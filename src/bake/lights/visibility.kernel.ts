@@ -4,6 +4,7 @@ import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { passedHue } from '../../compute/rays/hit.kernel';
 import { laneOf } from '../../compute/rays/node.kernel';
+import { hollow, transmittanceToBody } from '../../compute/rays/overlook.kernel';
 import { MAX_PACKETS, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
 import { holdsCutOut, near as nearBox, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
@@ -53,8 +54,6 @@ let near: bool = false;
 let scoutsDrawn: bool = false;
 let samplesDrawn: i32 = 0;
 const texelBox = boxAt(reserve<v128>(4), 0);
-/** The samples' weights for each packet. */
-const weights = reserve<v128>(MAX_PACKETS);
 
 /** At a corner where rays are dear, the samples are spared if this many scouts agree. */
 export let scoutCount: i32 = 1;
@@ -82,7 +81,7 @@ function prepare(place: i32, set: i32, count: i32): void {
     enclose(texelBox, x, y, x + 1, y + 1);
     drawSamples(light, first, count, texelBox, withW(texels.normals[gridTexels[place]], 0), true);
   } else if (set ? samplesDrawn !== count : !scoutsDrawn)
-    drawSamples(light, first, count, gridBox, gridNormal, has(light, SPOTS));
+    drawSamples(light, first, count, gridBox, gridNormal, hollow > 0 || has(light, SPOTS));
   if (set) samplesDrawn = count;
   else scoutsDrawn = true;
 }
@@ -104,7 +103,7 @@ function inFootprint(across: f32, down: f32, skew: f32, s: v128, t: v128): v128 
   return add(mul(s, add(splat(across), scale(t, skew))), scale(t, down));
 }
 
-/** Fills the packets and their weights from `count` samples. Rays start from `origin`, or in the footprint beyond it. */
+/** Fills the packets from `count` samples. Rays start from `origin`, or in the footprint beyond it. */
 function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32): void {
   const normal = texels.normals[gridTexels[place]];
   const first = gridCorners[4 * place];
@@ -144,7 +143,7 @@ function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32
     packet.spanY = scale(spanY, RAY_LENGTH);
     packet.spanZ = scale(spanZ, RAY_LENGTH);
     packet.passed = v128.and(splat(1), f32x4.gt(weight, zero));
-    weights[i] = weight;
+    packet.weight = weight;
   } while (4 * ++i < count);
 }
 
@@ -176,8 +175,8 @@ function send(place: i32, origin: v128, whole: bool, set: i32, rays: i32, start:
     let passedBlue = splat(0);
     for (let i = 0; i < count; i += 4) {
       const samples = samplesAt(first + i);
-      const weight = weights[i >> 2];
       const packet = packetAt(i >> 2);
+      const weight = packet.weight;
       const passed = packet.passed;
       if (!set) v128.store(scouted.slot(i), passed);
       red = add(red, mul(weight, samples.red));
@@ -232,7 +231,7 @@ export function traceScout(place: i32, point: v128, scout: i32): f32 {
   if (load<f32>(lane + offsetof<Samples>('floor')) === 0 && dot(span, laneOf(lane + offsetof<Samples>('lobeX'))) <= 0)
     return -1;
   const start = isGrazed(place) ? crestOf(texel) : point;
-  return transmittanceAlong(start, scale(parallel ? span : sub(target, start), RAY_LENGTH));
+  return transmittanceToBody(start, scale(parallel ? span : sub(target, start), RAY_LENGTH));
 }
 
 /** What gets through from one point of a cluster to a place's origin. It undoes `chooseLight`. */

@@ -69,7 +69,7 @@ export async function traceShadowMask(kernel: Kernel, sampled: SampledScene, sce
     }));
     await jobs.maskBlock(kernel, sampled.blocks.count, {
       ...sampled,
-      clusters: await buildClusters(kernel, members),
+      ...(await buildClusters(kernel, sampled, members)),
       direct: { samples: EFFORTS[scene.settings.quality].shadowSamples },
       masking: { levels },
     });

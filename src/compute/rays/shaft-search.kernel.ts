@@ -14,6 +14,7 @@ import {
   SLAB_HIGH,
   SLAB_LOW,
 } from './node.kernel';
+import { overlooks } from './overlook.kernel';
 import {
   ALL,
   BLOCKED,
@@ -24,7 +25,6 @@ import {
   near,
   nearHalfSize,
   occludersEnd,
-  overlooks,
   sift,
   span,
   startList,

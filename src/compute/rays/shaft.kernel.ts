@@ -11,6 +11,7 @@ import {
   dot,
   dotFour,
   dots,
+  length,
   lower,
   mul,
   scale,
@@ -23,7 +24,8 @@ import {
   zOf,
 } from '../vector.kernel';
 import { Box } from './box.kernel';
-import { LEAF_CORNER, LEAF_TRIANGLES, laneBits, leafAt, SEE_THROUGH } from './node.kernel';
+import { LEAF_CORNER, LEAF_TRIANGLES, laneBits, laneOf, leafAt, SEE_THROUGH } from './node.kernel';
+import { hollow, withoutBody } from './overlook.kernel';
 import { castsPicture } from './surface.kernel';
 
 /** The share of its span that a ray covers. A lamp may lie exactly on a ceiling, and rounding must not hide it. */
@@ -98,9 +100,11 @@ export let nearHalfSize: v128 = splat(0);
 let twist: v128 = splat(0);
 /** An edge whose squared length is below this share of its squared distance hides too little of the far box to show. */
 let speck: f32 = 0;
-let overlookedFirst: i32 = 0;
-let overlookedCount: i32 = 0;
 let sharp: bool = false;
+/** The summed widths of the listed triangles that reach into a hollow light. */
+let intrusion: f32 = 0;
+/** Only whole rays tell whether the light lies before those. That matters past this share of its width, as for no cord. */
+const MAX_INTRUSION: f32 = 0.1;
 /** Whether a triangle of the last list has an image that shapes its shadow. */
 export let holdsCutOut: bool = false;
 /** For each listed triangle that stops all rays on one side of one edge: a key for that edge and side. */
@@ -130,17 +134,6 @@ export function aimShaft(from: Box, to: Box, parallel: bool): void {
   }
 }
 
-/** Leaves the triangles from `first` up to `end` out of the shafts that follow. */
-export function overlook(first: i32, end: i32): void {
-  overlookedFirst = first;
-  overlookedCount = end - first;
-}
-
-/** Whether all the triangles from `least` to `greatest` are left out. @inline */
-export function overlooks(least: i32, greatest: i32): bool {
-  return overlookedCount > 0 && least >= overlookedFirst && greatest < overlookedFirst + overlookedCount;
-}
-
 /** Whether these triangles of a leaf each lack only one edge to stop every ray, and two such meet along that edge. */
 function completesCover(lanes: i32, keys: v128): bool {
   v128.store(halves.slot(halfCount), keys);
@@ -153,13 +146,31 @@ function completesCover(lanes: i32, keys: v128): bool {
   return false;
 }
 
-/** Whether each of a leaf's triangles overlaps the near box along one axis. */
+/** Whether each of a leaf's triangles overlaps a range along one axis. */
 function overlaps(corners: usize, center: f32, halfSize: f32): v128 {
   const a = v128.load(corners);
   const b = v128.load(corners, LEAF_CORNER);
   const c = v128.load(corners, 2 * LEAF_CORNER);
   const below = f32x4.le(lower(a, lower(b, c)), splat(center + halfSize));
   return v128.and(below, f32x4.ge(upper(a, upper(b, c)), splat(center - halfSize)));
+}
+
+/** A bit for each of these lanes of a leaf that may reach into a box along the world's axes. */
+function touching(leaf: usize, lanes: v128, center: v128, halfSize: v128): i32 {
+  lanes = v128.and(lanes, overlaps(leaf, xOf(center), xOf(halfSize)));
+  lanes = v128.and(lanes, overlaps(leaf + 16, yOf(center), yOf(halfSize)));
+  return i32x4.bitmask(v128.and(lanes, overlaps(leaf + 32, zOf(center), zOf(halfSize))));
+}
+
+/** Adds the widths of those lanes' triangles that reach into a hollow light. */
+function intrude(leaf: usize, lanes: v128): void {
+  for (let rest = touching(leaf, lanes, far.center, far.halfSize); rest; rest &= rest - 1) {
+    const lane = leaf + 4 * ctz(rest);
+    const a = sub(laneOf(lane + LEAF_CORNER), laneOf(lane));
+    const b = sub(laneOf(lane + 2 * LEAF_CORNER), laneOf(lane));
+    const size = max(length(a), length(b));
+    intrusion += length(cross(a, b)) / (2 * max(size, hollow));
+  }
 }
 
 function hasBit(lanes: v128, bit: i32): v128 {
@@ -228,8 +239,7 @@ export function sift(index: i32, before: v128): bool {
   const leaf = leafAt(index);
   const center = near.center;
   const zero = splat(0);
-  const numbers = i32x4.sub(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(overlookedFirst));
-  const counted = v128.andnot(before, i32x4.lt_u(numbers, i32x4.splat(overlookedCount)));
+  const counted = withoutBody(before, v128.load(leaf, LEAF_TRIANGLES));
   const open = v128.any_true(hasBit(counted, AT_START | AT_END)) ? crossPlanes(leaf, counted) : counted;
   let front = hasBit(open, AT_FRONT);
   let back = hasBit(open, AT_BACK);
@@ -298,15 +308,9 @@ export function sift(index: i32, before: v128): bool {
   for (let lanes = i32x4.bitmask(v128.and(met, seeThrough)); lanes; lanes &= lanes - 1) {
     if (castsPicture(load<i32>(leaf + 4 * ctz(lanes), LEAF_TRIANGLES) & ~SEE_THROUGH)) holdsCutOut = true;
   }
-  if (sharp || holdsCutOut || v128.any_true(v128.and(met, abrupt))) {
-    sharp = true;
-    return false;
-  }
-  let touches = hasBit(open, AT_START);
-  touches = v128.and(touches, overlaps(leaf, xOf(center), xOf(nearHalfSize)));
-  touches = v128.and(touches, overlaps(leaf + 16, yOf(center), yOf(nearHalfSize)));
-  touches = v128.and(touches, overlaps(leaf + 32, zOf(center), zOf(nearHalfSize)));
-  if (v128.any_true(v128.and(met, touches))) sharp = true;
+  if (hollow > 0) intrude(leaf, v128.and(met, hasBit(open, AT_END)));
+  sharp = sharp || holdsCutOut || v128.any_true(v128.and(met, abrupt));
+  sharp = sharp || touching(leaf, v128.and(met, hasBit(open, AT_START)), center, nearHalfSize) !== 0;
   return false;
 }
 
@@ -314,11 +318,12 @@ export function startList(start: i32): void {
   occludersEnd = start;
   halfCount = 0;
   sharp = false;
+  intrusion = 0;
   holdsCutOut = false;
 }
 
 export function verdict(start: i32): i32 {
-  return occludersEnd === start ? CLEAR : sharp ? SHARP : SOFT;
+  return occludersEnd === start ? CLEAR : intrusion > MAX_INTRUSION * hollow ? CROWDED : sharp ? SHARP : SOFT;
 }
 
 /** Whether one of the triangles of this leaf, if there is one, stops every ray. It may spoil the list at `start`. */
