@@ -1,5 +1,5 @@
 // Tells whether one fitting is another, moved and turned.
-import { cross, dot, length, normalize, subtract, type Vector } from '../../model/geometry/vector.js';
+import { add, cross, dot, length, normalize, scale, subtract, type Vector } from '../../model/geometry/vector.js';
 import type { Facet } from './facets.js';
 
 export interface Likeness {
@@ -7,20 +7,24 @@ export interface Likeness {
   /** The numbers of two corners that lie far from the first, and from the line through each other and that. */
   anchors: [number, number];
   facets: Facet[];
+  /** The corners of what it holds, and their mean. Copies of that are often cut in different ways, where its parts meet. */
+  held: { count: number; middle: Vector };
 }
 
 /** Copies differ by less than this share of their size and their radiance. */
 const ALIKE = 2e-3;
+const HELD_ALIKE = 0.02;
 
 function farthest(corners: Vector[], measure: (offset: Vector) => number): number {
   const distances = corners.map((corner) => measure(subtract(corner, corners[0])));
   return distances.reduce((best, distance, i) => (distance > distances[best] ? i : best), 0);
 }
 
-export function likenessOf(corners: Vector[], facets: Facet[]): Likeness {
+export function likenessOf(corners: Vector[], facets: Facet[], contents: Vector[]): Likeness {
+  const held = { count: contents.length, middle: scale(contents.reduce(add, corners[0]), 1 / (contents.length + 1)) };
   const far = farthest(corners, length);
   const along = subtract(corners[far], corners[0]);
-  return { corners, anchors: [far, farthest(corners, (offset) => length(cross(offset, along)))], facets };
+  return { corners, anchors: [far, farthest(corners, (offset) => length(cross(offset, along)))], facets, held };
 }
 
 export function frameOf(corners: Vector[], anchors: Likeness['anchors']): Vector[] {
@@ -29,15 +33,18 @@ export function frameOf(corners: Vector[], anchors: Likeness['anchors']): Vector
   return [normalize(along), normal, cross(normalize(along), normal)];
 }
 
-export function isCopy(copy: Likeness, { corners, anchors, facets }: Likeness): boolean {
+export function isCopy(copy: Likeness, { corners, anchors, facets, held }: Likeness): boolean {
   if (copy.corners.length !== corners.length || copy.facets.length !== facets.length) return false;
   const [frame, turned] = [corners, copy.corners].map((points) => frameOf(points, anchors));
-  const tolerance = ALIKE * length(subtract(corners[anchors[0]], corners[0]));
-  const liesAlike = (corner: Vector, i: number): boolean => {
-    const [offset, moved] = [subtract(corner, corners[0]), subtract(copy.corners[i], copy.corners[0])];
-    return frame.every((axis, k) => Math.abs(dot(axis, offset) - dot(turned[k], moved)) < tolerance);
+  const size = length(subtract(corners[anchors[0]], corners[0]));
+  const liesAlike = (point: Vector, moved: Vector, share: number): boolean => {
+    const [from, to] = [subtract(point, corners[0]), subtract(moved, copy.corners[0])];
+    return frame.every((axis, k) => Math.abs(dot(axis, from) - dot(turned[k], to)) < share * size);
   };
-  const shinesAlike = ({ radiance }: Facet, i: number): boolean =>
-    length(subtract(radiance, copy.facets[i].radiance)) < ALIKE * length(radiance);
-  return corners.every(liesAlike) && facets.every(shinesAlike);
+  return (
+    copy.held.count === held.count &&
+    liesAlike(held.middle, copy.held.middle, HELD_ALIKE) &&
+    corners.every((corner, i) => liesAlike(corner, copy.corners[i], ALIKE)) &&
+    facets.every(({ radiance }, i) => length(subtract(radiance, copy.facets[i].radiance)) < ALIKE * length(radiance))
+  );
 }

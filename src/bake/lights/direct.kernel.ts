@@ -25,7 +25,6 @@ import {
   strengthAt,
   UNBROKEN,
 } from './clusters.kernel';
-import { isMeasured } from './fittings.kernel';
 import {
   gridBox,
   gridHeight,
@@ -199,7 +198,7 @@ function dequeue(): Entry {
  * close by, any member may give most of its light.
  */
 function castsOneShadow(cluster: i32, share: f32): bool {
-  if (has(cluster, UNBROKEN) || isMeasured(cluster)) return true;
+  if (has(cluster, UNBROKEN)) return true;
   strengthAt(cluster, gridBox, gridNormal);
   const peak = max<f32>(clusters.peaks[cluster], radiusOf(cluster) > gap || has(cluster, SPOTS) ? 1 : 1.0 / 8);
   return isSlight(share * peak * edgeOf(cluster) * (effort / (direct.samples as f32)));

@@ -40,10 +40,10 @@ export function tabulateFittings(
   const runs: Body[] = [];
   const models = new Map<number, Likeness>();
   all.forEach(({ facets, body }, fitting) => {
-    const own = [body, ...findContents(scene, facets, body)];
-    table.firstRuns[fitting + 1] = runs.push(...own);
+    const contents = findContents(scene, facets, body);
+    table.firstRuns[fitting + 1] = runs.push(body, ...contents);
     twoSided[fitting] = Number(facets.some(({ share }) => share === 0));
-    const likeness = likenessOf(cornersOf(scene, own), facets);
+    const likeness = likenessOf(cornersOf(scene, [body]), facets, cornersOf(scene, contents));
     const [model, original] = [...models].find(([, other]) => isCopy(likeness, other)) ?? [fitting, likeness];
     if (model === fitting) table.firstNodes[fitting] = WEB_NODES * (models.set(fitting, likeness).size - 1);
     table.models[fitting] = model;
