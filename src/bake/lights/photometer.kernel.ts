@@ -57,6 +57,9 @@ let ys: v128 = splat(0);
 let zs: v128 = splat(0);
 let corner: v128 = splat(0);
 let zoom: v128 = splat(0);
+/** Of all the facets that face the eye, hidden or not: their area in pixels, and the pixels that they got. Their ratio mends the count. */
+let trueArea: f32 = 0;
+let drawnArea: f32 = 0;
 
 /** Onto the plane through the centre. Heights stay linear within a facet. @inline */
 function project(point: v128): v128 {
@@ -86,9 +89,9 @@ function frame(cluster: i32): void {
 function fillTriangle(a: v128, b: v128, c: v128, leaf: i32): void {
   const first = max(0, ceil(yOf(a)) as i32);
   const end = min(PIXELS, ceil(yOf(c)) as i32);
-  if (first >= end) return;
   const plane = cross(sub(b, a), sub(c, a));
-  if (zOf(plane) === 0) return;
+  if (leaf) trueArea += abs(zOf(plane)) / 2;
+  if (first >= end || zOf(plane) === 0) return;
   const slopeX = -xOf(plane) / zOf(plane);
   const slopeY = -yOf(plane) / zOf(plane);
   const long = (xOf(c) - xOf(a)) / (yOf(c) - yOf(a));
@@ -100,7 +103,9 @@ function fillTriangle(a: v128, b: v128, c: v128, leaf: i32): void {
     const one = xOf(a) + long * (y - yOf(a));
     const other = y < yOf(b) ? xOf(a) + top * (y - yOf(a)) : xOf(b) + bottom * (y - yOf(b));
     const right = min<f32>(max(one, other), PIXELS as f32);
-    for (let x = max<f32>(0, ceil(min(one, other))); x < right; x += 4) {
+    const left = max<f32>(0, ceil(min(one, other)));
+    if (leaf) drawnArea += max<f32>(0, ceil(right) - left);
+    for (let x = left; x < right; x += 4) {
       const columns = add(COLUMNS, splat(x));
       const height = addScaled(splat(level + slopeY * (y - yOf(a))), sub(columns, splat(xOf(a))), slopeX);
       const pixel = row * ROW + (x as i32);
@@ -165,7 +170,7 @@ function addUpPixels(across: v128, down: v128): void {
       moment = addScaled(moment, vector(x, y, 1), sum(radiance));
     }
   }
-  intensity = withW(scale(light, width * height), 0);
+  intensity = withW(scale(light, (width * height * trueArea) / max<f32>(1, drawnArea)), 0);
   shift = scale(addScaled(scale(across, xOf(moment)), down, yOf(moment)), 1 / (zOf(moment) + 1e-30));
 }
 
@@ -190,6 +195,7 @@ export function measure(fitting: i32, direction: v128, depth: f32, side: v128): 
     v128.store(heights.slot(pixel), splat(-Infinity));
     v128.store(leaves.slot(pixel), splat(0));
   }
+  trueArea = drawnArea = 0;
   drawFacets(cluster);
   drawDark(fitting);
   addUpPixels(across, down);
