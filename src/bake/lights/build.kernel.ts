@@ -25,7 +25,19 @@ import {
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { APART, BALLS, BUNDLE, FACETS, has, LINEAR, RODS, SHADOWLESS, SUNS, UNBROKEN } from './clusters.kernel';
+import {
+  APART,
+  BALLS,
+  BUNDLE,
+  FACETS,
+  forwardOf,
+  has,
+  LINEAR,
+  RODS,
+  SHADOWLESS,
+  SUNS,
+  UNBROKEN,
+} from './clusters.kernel';
 import { addOuter, clearCovariance, factorCovariance } from './covariance.kernel';
 import { addToLobe, clearLobe, fitLobe, spreadDirections } from './lobes.kernel';
 import { clusters, fittings } from './tables.kernel';
@@ -222,11 +234,6 @@ function describeLeaf(leaf: i32): void {
   factorCovariance(clusters.deviations, leaf);
   bound(leaf);
   fitBox(leaf);
-}
-
-/** The mean of its members' axes. */
-function forwardOf(cluster: i32): v128 {
-  return scale(clusters.axes[cluster], wOf(clusters.powers[cluster]));
 }
 
 /** From its children, the second of which has this share of its power. */

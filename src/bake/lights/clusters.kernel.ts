@@ -50,6 +50,11 @@ export function radiusOf(cluster: i32): f32 {
   return wOf(clusters.centers[cluster]);
 }
 
+/** The mean of its members' axes. */
+export function forwardOf(cluster: i32): v128 {
+  return scale(clusters.axes[cluster], wOf(clusters.powers[cluster]));
+}
+
 /** Aims the shaft from a box of surface at a cluster. */
 export function aimAt(cluster: i32, surface: Box): void {
   aimShaft(surface, boxAt(clusters.boxes, cluster), has(cluster, SUNS));

@@ -26,10 +26,10 @@ import {
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
-import { FACETS, has, isBall, LINEAR, SPOTS, SUNS, shapeOf } from './clusters.kernel';
+import { FACETS, forwardOf, has, isBall, LINEAR, SPOTS, SUNS, shapeOf } from './clusters.kernel';
 import { chooseFitting, dipsBelow, readWeb, seenCenter, seenIntensity } from './fittings.kernel';
 import { MAX_PLACES } from './grid.kernel';
-import { EXTENT, meanOfPositive, reachOf } from './lobes.kernel';
+import { EXTENT, isCurved, meanOfPositive, reachOf, tiltOf } from './lobes.kernel';
 import { profileToward } from './profiles.kernel';
 import { clusters, direct } from './tables.kernel';
 
@@ -91,9 +91,8 @@ function shinePoint(cluster: i32, offset: v128, share: f32, adding: bool, from: 
   const linear = has(cluster, LINEAR);
   const range = clusters.ranges[cluster];
   const cone = spot ? shapeOf(cluster, 0) : zero;
-  const forward = scale(axis, -wOf(clusters.powers[cluster]));
-  const tilt = 3 * cluster;
-  const curved = flat && dot(clusters.tilts[tilt], clusters.tilts[tilt]) > 1e-8;
+  const backward = scale(forwardOf(cluster), -1);
+  const curved = flat && isCurved(cluster);
   let i = from;
   do {
     const four = fourAt(i);
@@ -107,11 +106,10 @@ function shinePoint(cluster: i32, offset: v128, share: f32, adding: bool, from: 
       const near = scale(dots(x, y, z, x, y, z), 1 / (range * range));
       factor = mul(factor, upper(sub(splat(1), mul(near, near)), zero));
     }
-    if (curved) {
-      const reach = reachOf(clusters.tilts[tilt], clusters.tilts[tilt + 1], clusters.tilts[tilt + 2], x, y, z);
-      factor = mul(factor, mul(meanOfPositive(dotFour(forward, x, y, z), reach), inverse));
-    } else if (flat) factor = mul(factor, upper(mul(dotFour(forward, x, y, z), inverse), zero));
-    else if (spot) {
+    if (flat) {
+      const mean = dotFour(backward, x, y, z);
+      factor = mul(factor, mul(curved ? meanOfPositive(mean, tiltOf(cluster, x, y, z)) : upper(mean, zero), inverse));
+    } else if (spot) {
       if (wOf(cone) > 0) factor = mul(factor, profileAtFour(wOf(cone) as i32, x, y, z));
       // A chord from the axis keeps its precision in a narrow cone, where a cosine does not.
       x = add(mul(x, inverse), splat(xOf(axis)));

@@ -3,11 +3,16 @@
 // misfit is measured.
 
 import { reserve } from '../../compute/arrays.kernel';
+import { Box } from '../../compute/rays/box.kernel';
 import { storeLanes } from '../../compute/rays/node.kernel';
 import { coneDirection, golden } from '../../compute/sampling.kernel';
 import {
   add,
   addScaled,
+  allX,
+  allY,
+  allZ,
+  dot,
   dotFour,
   dots,
   length,
@@ -15,10 +20,13 @@ import {
   scale,
   splat,
   sub,
+  sum,
   sumLanes,
   upper,
   withW,
+  xOf,
 } from '../../compute/vector.kernel';
+import { forwardOf, radiusOf } from './clusters.kernel';
 import { addOuter, clearCovariance, factorCovariance } from './covariance.kernel';
 import { clusters } from './tables.kernel';
 
@@ -30,7 +38,11 @@ const POLE = f32x4(0.48, 0.8, 0.36, 0);
 /** An even spread ends this many deviations from its mean. The fit may widen or narrow that by so much. */
 export const EXTENT: f32 = 1.732;
 const LEEWAY: f32 = 0.25;
-const FITTING_STEPS = 6;
+const BISECTIONS = 6;
+/** Tilts below this are rounding. */
+const FLAT: f32 = 1e-4;
+/** The share of its peak that any facet is taken to send any way. */
+const LEAST: f32 = 0.002;
 
 /** The components of each four, and the true intensity along them less that of the mean normal. */
 const directions = reserve<v128>(3 * FOURS);
@@ -51,6 +63,33 @@ export function reachOf(a: v128, b: v128, c: v128, xs: v128, ys: v128, zs: v128)
   const second = dotFour(b, xs, ys, zs);
   const third = dotFour(c, xs, ys, zs);
   return f32x4.sqrt(dots(first, second, third, first, second, third));
+}
+
+/** Whether a cluster is of facets alone, and those face more than one way. */
+export function isCurved(cluster: i32): bool {
+  return dot(clusters.tilts[3 * cluster], clusters.tilts[3 * cluster]) > FLAT * FLAT;
+}
+
+/** How far the cosines of a cluster's facets reach from their mean, along each of four vectors. @inline */
+export function tiltOf(cluster: i32, xs: v128, ys: v128, zs: v128): v128 {
+  return reachOf(
+    clusters.tilts[3 * cluster],
+    clusters.tilts[3 * cluster + 1],
+    clusters.tilts[3 * cluster + 2],
+    xs,
+    ys,
+    zs,
+  );
+}
+
+/** Roughly what a cluster of facets sends toward anywhere in a box, summed over the channels; and never nothing. */
+export function intensityToward(cluster: i32, surface: Box): f32 {
+  const span = sub(surface.center, clusters.centers[cluster]);
+  const inverse: f32 = 1 / (length(span) + 1e-18);
+  const toward = scale(span, inverse);
+  const parallax = splat(min<f32>(1, (surface.radius + radiusOf(cluster)) * inverse));
+  const reach = add(tiltOf(cluster, allX(toward), allY(toward), allZ(toward)), parallax);
+  return sum(clusters.powers[cluster]) * (xOf(meanOfPositive(splat(dot(forwardOf(cluster), toward)), reach)) + LEAST);
 }
 
 /** Call this before any lobe is fitted. */
@@ -80,19 +119,10 @@ export function addToLobe(normal: v128, share: f32): void {
 
 /** Returns the lobe's excess of flux. */
 function tryExtent(cluster: i32, extent: f32): f32 {
-  const tilts = clusters.tilts;
   let excess = splat(0);
   let squares = splat(0);
   for (let four = 0; four < FOURS; four++) {
-    const at = 3 * four;
-    const reach = reachOf(
-      tilts[3 * cluster],
-      tilts[3 * cluster + 1],
-      tilts[3 * cluster + 2],
-      directions[at],
-      directions[at + 1],
-      directions[at + 2],
-    );
+    const reach = tiltOf(cluster, directions[3 * four], directions[3 * four + 1], directions[3 * four + 2]);
     const error = sub(meanOfPositive(cosinesOf(forward, four), scale(reach, extent)), truths[four]);
     excess = add(excess, error);
     squares = add(squares, mul(error, error));
@@ -107,7 +137,7 @@ export function fitLobe(cluster: i32): void {
   // A narrow lobe keeps its flux as it is, and too few of the directions graze it to tell.
   const leeway = EXTENT * LEEWAY * (1 - length(forward));
   let extent = EXTENT;
-  for (let step = 1; step <= FITTING_STEPS; step++)
+  for (let step = 1; step <= BISECTIONS; step++)
     extent -= copysign<f32>(leeway / ((1 << step) as f32), tryExtent(cluster, extent));
   tryExtent(cluster, extent);
   // The mean intensity of any facets is a quarter of their peaks.

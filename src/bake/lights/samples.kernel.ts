@@ -49,6 +49,7 @@ import {
   UNBROKEN,
 } from './clusters.kernel';
 import { SHORT_OF } from './footprint.kernel';
+import { intensityToward, isCurved } from './lobes.kernel';
 import { clusters } from './tables.kernel';
 
 export const MAX_SAMPLES = 8192;
@@ -317,15 +318,15 @@ function divide(low: f32, high: f32, first: f32, second: f32): f32 {
   return min(high, low + (high - low) * (first + second > 0 ? first / (first + second) : 0.5));
 }
 
-/** If `aimed`, about its irradiance. Close to a sheet of facets, the few nearest give most of that, which no box tells. */
+/** About its irradiance. Close to a sheet of facets, the few nearest give most of that, which no box tells. */
 function weigh(cluster: i32): f32 {
-  const power = sum(clusters.powers[cluster]);
-  if (!aimed) return power;
   const strength = strengthAt(cluster, surface, surfaceNormal);
   if (strength === 0 || !has(cluster, FACETS) || !has(cluster, UNBROKEN)) return strength;
   if (isLeaf(cluster)) {
     const corner = shapeOf(cluster, 0);
-    return (power / wOf(corner)) * weighTriangle(corner, shapeOf(cluster, 1), shapeOf(cluster, 2));
+    return (
+      (sum(clusters.powers[cluster]) / wOf(corner)) * weighTriangle(corner, shapeOf(cluster, 1), shapeOf(cluster, 2))
+    );
   }
   const child = clusters.children[cluster];
   return gap < radiusOf(cluster) / 4 ? weigh(child) + weigh(child + 1) : strength;
@@ -336,7 +337,11 @@ function draw(cluster: i32, low: f32, high: f32): void {
   if (rankAt(low) === rankAt(high)) return;
   if (!isLeaf(cluster)) {
     const child = clusters.children[cluster];
-    const split = divide(low, high, weigh(child), weigh(child + 1));
+    let split: f32;
+    if (aimed) split = divide(low, high, weigh(child), weigh(child + 1));
+    else if (isCurved(cluster))
+      split = divide(low, high, intensityToward(child, surface), intensityToward(child + 1, surface));
+    else split = divide(low, high, sum(clusters.powers[child]), sum(clusters.powers[child + 1]));
     draw(child, low, split);
     draw(child + 1, split, high);
   } else if (has(cluster, RODS)) drawRod(cluster, low, high);

@@ -4,7 +4,7 @@ import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { passedHue } from '../../compute/rays/hit.kernel';
 import { laneOf } from '../../compute/rays/node.kernel';
-import { hollow, transmittanceToBody } from '../../compute/rays/overlook.kernel';
+import { transmittanceToBody } from '../../compute/rays/overlook.kernel';
 import { MAX_PACKETS, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
 import { holdsCutOut, near as nearBox, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
@@ -81,7 +81,7 @@ function prepare(place: i32, set: i32, count: i32): void {
     enclose(texelBox, x, y, x + 1, y + 1);
     drawSamples(light, first, count, texelBox, withW(texels.normals[gridTexels[place]], 0), true);
   } else if (set ? samplesDrawn !== count : !scoutsDrawn)
-    drawSamples(light, first, count, gridBox, gridNormal, hollow > 0 || has(light, SPOTS));
+    drawSamples(light, first, count, gridBox, gridNormal, has(light, SPOTS));
   if (set) samplesDrawn = count;
   else scoutsDrawn = true;
 }
