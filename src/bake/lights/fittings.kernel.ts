@@ -35,7 +35,7 @@ const SIDE = 15;
 /** Of each fitting: `SHELLS` times six faces of `SIDE` squared. @shared */
 export const WEB_NODES = 6750;
 /** A fitting that the horizon cuts must lie this many radii away, and any this many texels. */
-const CUT_RADII: f32 = 4;
+const CUT_RADII: f32 = 8;
 const TEXELS: f32 = 5;
 
 // The results of `readWeb`.

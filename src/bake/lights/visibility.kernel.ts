@@ -219,7 +219,7 @@ export function visibilityOf(place: i32, corner: i32, boost: i32, start: i32, en
   return v128.bitselect(shares, splat(wOf(shares)), f32x4.gt(sent, splat(0)));
 }
 
-/** What gets through from one scout to a point of a place, or -1 if the two do not face each other. */
+/** What gets through from one scout to a point of a place, or -1 if the two do not face each other or the light is in its own way. */
 export function traceScout(place: i32, point: v128, scout: i32): f32 {
   if (!scoutsDrawn) prepare(place, 0, scoutCount);
   const texel = gridTexels[place];

@@ -1,18 +1,18 @@
 // The body of the light that shadow rays are aimed at. Shafts leave its triangles out.
 
 import { Ints } from '../arrays.kernel';
-import { addScaled, length, normalize } from '../vector.kernel';
-import { hitDistance, hitTriangle, SOLID, tintShare } from './hit.kernel';
-import { isPorous, marginOf } from './surface.kernel';
-import { nearestHit, transmittance, transmittanceAlong } from './traverse.kernel';
+import { addScaled, length, normalize, splat } from '../vector.kernel';
+import { hitDistance, hitTriangle, SOLID } from './hit.kernel';
+import { LEAF_TRIANGLES, leafAt } from './node.kernel';
+import { lastBlocker, nearestHit, transmittanceAlong } from './traverse.kernel';
+
+export const HIDDEN: f32 = -1;
 
 let runs: Ints = changetype<Ints>(0);
 let firstRun: i32 = 0;
 let endRun: i32 = 0;
 /** Its width if it is not convex, and else 0. */
 export let hollow: f32 = 0;
-/** Whether it hid the point that the last `transmittanceToBody` was aimed at. */
-export let hidden: bool = false;
 
 /** The body is the runs from `first` up to `end`. Each is a first triangle, and the end of them. */
 export function overlook(all: Ints, first: i32, end: i32, hollowWidth: f32): void {
@@ -38,28 +38,22 @@ export function withoutBody(lanes: v128, numbers: v128): v128 {
   return lanes;
 }
 
-/**
- * The share of light that gets to a point from the body, along a span to a point of that. A hollow one may hide that
- * point: then the light is that of what hides it.
- */
-export function transmittanceToBody(origin: v128, span: v128): f32 {
-  hidden = false;
-  if (!hollow) return transmittanceAlong(origin, span);
+/** Whether it lies along a blocked span to a point of itself, whatever else does. */
+function hides(origin: v128, span: v128): bool {
+  if (lastBlocker >= 0 && !v128.any_true(withoutBody(splat(1), v128.load(leafAt(lastBlocker), LEAF_TRIANGLES))))
+    return true;
   const direction = normalize(span);
-  let limit = length(span);
-  let passed: f32 = 0;
-  let blocked = false;
-  while (
-    !hidden &&
-    passed < limit &&
-    nearestHit(addScaled(origin, direction, passed), direction, limit - passed, SOLID)
-  ) {
-    // A step along the ray must outgrow the rounding of its length.
-    const step = marginOf(hitTriangle) + 1e-4 * limit;
-    hidden = overlooks(hitTriangle, hitTriangle);
-    blocked = blocked || (!hidden && !isPorous(hitTriangle));
-    if (hidden) limit = passed + hitDistance - step;
-    else passed = max(passed + hitDistance + step, limit - hollow);
+  const limit = length(span);
+  // A step along the ray must outgrow the rounding of its length.
+  for (let passed = max<f32>(0, limit - hollow); passed < limit; passed += hitDistance + 1e-4 * limit) {
+    if (!nearestHit(addScaled(origin, direction, passed), direction, limit - passed, SOLID)) break;
+    if (overlooks(hitTriangle, hitTriangle)) return true;
   }
-  return blocked ? 0 : passed > 0 ? transmittance(origin, direction, limit) : tintShare(1, 0);
+  return false;
+}
+
+/** The share of light that gets along a span from a point of the body, or `HIDDEN` if a hollow one is itself in the way. */
+export function transmittanceToBody(origin: v128, span: v128): f32 {
+  const passed = transmittanceAlong(origin, span);
+  return passed === 0 && hollow > 0 && hides(origin, span) ? HIDDEN : passed;
 }

@@ -5,7 +5,7 @@ import { add, allX, allY, allZ, dots, mul, scale, splat, sub, wOf } from '../vec
 import { passedHue } from './hit.kernel';
 import { filterOfPane, forgetListedPanes, listedPanes, paneBitOf } from './listed-panes.kernel';
 import { LEAF_TRIANGLES, laneOf, leafAt, SEE_THROUGH, storeLanes } from './node.kernel';
-import { hidden, transmittanceToBody } from './overlook.kernel';
+import { HIDDEN, transmittanceToBody } from './overlook.kernel';
 import {
   AT_END,
   AT_START,
@@ -23,8 +23,6 @@ import {
 export const MAX_PACKETS = 32;
 /** In `Packet.passed`: the ray must go through the hierarchy. */
 const UNKNOWN: f32 = 2;
-/** What a ray still counts for if its light hides the point that it is aimed at, in case that goes for them all. */
-const HIDDEN: f32 = 0.001;
 
 @unmanaged
 export class Packet {
@@ -42,7 +40,7 @@ export class Packet {
   red: v128;
   green: v128;
   blue: v128;
-  /** What each ray counts for. */
+  /** What each ray counts for. That becomes 0 where `passed` comes out as `HIDDEN`. */
   weight: v128;
   /** The start crossed with the span. */
   momentX: v128;
@@ -172,8 +170,7 @@ export function tracePackets(count: i32, start: i32, end: i32): void {
       const passed = transmittanceToBody(add(near.center, laneOf(lane)), laneOf(lane + offsetof<Packet>('spanX')));
       store<f32>(lane + offsetof<Packet>('passed'), passed);
       storeLanes(lane + offsetof<Packet>('red'), passedHue);
-      const weight = lane + offsetof<Packet>('weight');
-      if (hidden) store<f32>(weight, HIDDEN * load<f32>(weight));
+      if (passed === HIDDEN) store<f32>(lane + offsetof<Packet>('weight'), 0);
     }
   }
 }
