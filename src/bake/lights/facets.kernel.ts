@@ -2,7 +2,7 @@
 
 import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
 import { hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
-import { emissionAt, hasAlpha, marginOf, opacityAt, pointAt, uvsAt } from '../../compute/rays/surface.kernel';
+import { emissionBy, hasAlpha, marginOf, opacityAt, pixelAt, pointAt, uvsAt } from '../../compute/rays/surface.kernel';
 import { materials, textures, triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import {
@@ -39,6 +39,9 @@ const MIN_ROWS: f32 = 16;
 // The sums so far, of radiance and its square; the fourth lane of the first is their weight.
 let total: v128 = splat(0);
 let squares: v128 = splat(0);
+// The same for one row, since floats would lose a pixel beside millions.
+let rowTotal: v128 = splat(0);
+let rowSquares: v128 = splat(0);
 
 /** Twice the area between three points, in their first two lanes. */
 function areaBetween(a: v128, b: v128, c: v128): f32 {
@@ -61,21 +64,41 @@ function inPixels(triangle: i32, corner: v128, image: i32): v128 {
   return f32x4(x, (image ? wOf(uvs) : yOf(uvs)) * (textures.height[texture] as f32), xOf(corner), yOf(corner));
 }
 
+/** @inline */
+function addRun(radiance: v128, length: f32): void {
+  rowTotal = addScaled(rowTotal, withW(radiance, 1), length);
+  rowSquares = addScaled(rowSquares, mul(radiance, radiance), length);
+}
+
+/** Runs of one colour, which most of an emission image is, are read once. */
 function readRow(triangle: i32, start: v128, end: v128, step: f32, height: f32): void {
-  const length = xOf(end) - xOf(start);
-  let row = splat(0);
-  let rowSquares = splat(0);
-  for (let column = floor((xOf(start) as f64) / (step as f64)); column * (step as f64) < (xOf(end) as f64); column++) {
-    const from = max(xOf(start), (column * (step as f64)) as f32);
-    const to = min(xOf(end), ((column + 1) * (step as f64)) as f32);
-    if (!(to > from)) continue;
-    const at = mix(start, end, ((from + to) / 2 - xOf(start)) / length);
-    const radiance = scale(emissionAt(triangle, zOf(at), wOf(at)), glowAt(triangle, zOf(at), wOf(at)));
-    row = addScaled(row, withW(radiance, 1), to - from);
-    rowSquares = addScaled(rowSquares, mul(radiance, radiance), to - from);
+  const length = (xOf(end) - xOf(start)) / step;
+  if (!(length > 0)) return;
+  const texture = materials.emissionTexture[triangles.material[triangle]];
+  const varies = hasAlpha(triangle);
+  const firstUvs = texture < 0 ? splat(0) : uvsAt(triangle, zOf(start), wOf(start));
+  const uvStep = texture < 0 ? splat(0) : scale(sub(uvsAt(triangle, zOf(end), wOf(end)), firstUvs), 1 / length);
+  // In steps from the row's start: to the first edge between steps, and to where the run in hand began.
+  const place = (xOf(start) as f64) / (step as f64);
+  const edge = (floor(place) + 1 - place) as f32;
+  let began: f32 = 0;
+  let bytes: u32 = 0;
+  let radiance = splat(0);
+  rowTotal = rowSquares = splat(0);
+  for (let i = 0, from: f32 = 0; from < length; from = edge + (i++ as f32)) {
+    const middle = (from + min(edge + (i as f32), length)) / 2;
+    const uvs = addScaled(firstUvs, uvStep, middle);
+    const next = texture < 0 ? 0 : load<u32>(textures.pixels.address(pixelAt(texture, zOf(uvs), wOf(uvs))));
+    if (next === bytes && from > 0 && !varies) continue;
+    addRun(radiance, from - began);
+    const at = mix(start, end, middle / length);
+    radiance = scale(emissionBy(triangle, uvs), glowAt(triangle, zOf(at), wOf(at)));
+    bytes = next;
+    began = from;
   }
-  total = addScaled(total, row, height);
-  squares = addScaled(squares, rowSquares, height);
+  addRun(radiance, length - began);
+  total = addScaled(total, rowTotal, height * step);
+  squares = addScaled(squares, rowSquares, height * step);
 }
 
 /** Reads the rows between the heights of `from` and `to`, from that edge across to the one from `top` to `bottom`. */

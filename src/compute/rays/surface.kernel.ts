@@ -78,7 +78,7 @@ export function wrap(coordinate: f32, size: i32, mode: i32): i32 {
 }
 
 /** Where the nearest pixel's bytes start. Callers average over many points, so no filter is needed. @inline */
-function pixelAt(texture: i32, u: f32, v: f32): i32 {
+export function pixelAt(texture: i32, u: f32, v: f32): i32 {
   const width = textures.width[texture];
   const row = wrap(v, textures.height[texture], textures.wrapV[texture]);
   return (textures.start[texture] + row * width + wrap(u, width, textures.wrapU[texture])) * 4;
@@ -129,12 +129,18 @@ export function translucencyAt(triangle: i32, u: f32, v: f32): v128 {
   return filterAt(materials.translucency[triangles.material[triangle]], triangle, u, v);
 }
 
-/** In cd/m². */
-export function emissionAt(triangle: i32, u: f32, v: f32): v128 {
+/** In cd/m², where `uvsAt` gives these. */
+export function emissionBy(triangle: i32, uvs: v128): v128 {
   const material = triangles.material[triangle];
   if (materials.emissionTexture[material] < 0) return materials.emission[material];
-  const uv = uvsAt(triangle, u, v);
-  return mul(materials.emission[material], sample(materials.emissionTexture[material], zOf(uv), wOf(uv)));
+  return mul(materials.emission[material], sample(materials.emissionTexture[material], zOf(uvs), wOf(uvs)));
+}
+
+export function emissionAt(triangle: i32, u: f32, v: f32): v128 {
+  const material = triangles.material[triangle];
+  return materials.emissionTexture[material] < 0
+    ? materials.emission[material]
+    : emissionBy(triangle, uvsAt(triangle, u, v));
 }
 
 /** Whether it is of a cut-out or a blend, and some of it is missing. */
