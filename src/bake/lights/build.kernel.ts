@@ -68,8 +68,6 @@ declare namespace members {
 const WAYS = SUNS | LINEAR | SHADOWLESS;
 /** The share of three sides of its box that an emitter must shine from, to cast a single shadow. */
 const FILLED: f32 = 0.4;
-/** A fitting's light is spread along all of it, so less will do, as of a ring. */
-const FILLED_FITTING: f32 = 0.1;
 /** Nor may one of its emitters have over this many times the power of another. */
 const UNLIKE: f32 = 4;
 /** So few lamps with no radius are quicker to draw one by one than to sample as one. */
@@ -300,9 +298,7 @@ function build(cluster: i32, from: i32, to: i32): f32 {
   // Of closed emitters, only a half shows. A gap between two must not hide behind the rest.
   const several = wOf(members.anchors[members.order[from]]) !== wOf(members.anchors[members.order[to - 1]]);
   const shown = several ? (area * (1 + wOf(clusters.powers[cluster]))) / 2 : area;
-  const unbroken =
-    (shown > (clusters.fittings[cluster] ? FILLED_FITTING : FILLED) * fitBox(cluster) && areAlike()) ||
-    wOf(clusters.centers[cluster]) === 0;
+  const unbroken = (shown > FILLED * fitBox(cluster) && areAlike()) || wOf(clusters.centers[cluster]) === 0;
   const rounded = has(cluster, FACETS) && to - from > CROWD && wOf(clusters.axes[cluster]) < 0;
   const bundle = several && !unbroken && (rounded || has(cluster, RODS | BALLS));
   clusters.kinds[cluster] |= (unbroken ? UNBROKEN : 0) | (areApart(cluster) ? APART : 0) | (bundle ? BUNDLE : 0);

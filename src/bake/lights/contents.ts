@@ -3,7 +3,7 @@ import type { Data } from '../../compute/boundary.js';
 import type { Geometry } from '../../compute/rays/bvh.js';
 import { boundsOf, length, subtract, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import type { Body } from './bodies.js';
-import { type Facet, meanOf } from './facets.js';
+import { type Facet, sphereOf } from './facets.js';
 
 /** Contents end within this many of the fitting's radii from its centre, which is short of its web. */
 const REACH = 1.3;
@@ -30,11 +30,9 @@ function runsOf(triangles: number[]): Body[] {
 export function findContents(scene: Geometry & Pick<Data, 'components'>, facets: Facet[], [first, end]: Body): Body[] {
   const { components, triangles, materials } = scene;
   const { boxes } = components;
-  const corners = cornersOf(scene, [[first, end]]);
-  const { min, max } = boundsOf(corners);
-  const center = meanOf(facets, 'center');
-  const distanceOf = (corner: Vector): number => length(subtract(corner, center));
-  const reach = REACH * corners.reduce((most, corner) => Math.max(most, distanceOf(corner)), 0);
+  const { min, max } = boundsOf(facets.flatMap(({ corners }) => corners));
+  const { center, radius } = sphereOf(facets);
+  const reach = REACH * radius;
   const isWithin = (component: number, k: number): boolean => {
     const [low, high] = [boxes[8 * component + k], boxes[8 * component + 4 + k]];
     return low + high > 2 * min[k] && low + high < 2 * max[k] && high - low < 2 * reach;
@@ -47,7 +45,7 @@ export function findContents(scene: Geometry & Pick<Data, 'components'>, facets:
   for (let component = 0; component < components.count; component++) {
     if (!(isWithin(component, 0) && isWithin(component, 1) && isWithin(component, 2))) continue;
     const members = [...components.members.subarray(components.first[component], components.first[component + 1])];
-    if (cornersOf(scene, runsOf(members)).every((corner) => distanceOf(corner) < reach))
+    if (cornersOf(scene, runsOf(members)).every((corner) => length(subtract(corner, center)) < reach))
       held.push(members.filter(isHeld));
   }
   return runsOf(held.flat()).slice(0, MAX_RUNS);

@@ -25,6 +25,7 @@ import {
   strengthAt,
   UNBROKEN,
 } from './clusters.kernel';
+import { isOneLight } from './fittings.kernel';
 import {
   gridBox,
   gridHeight,
@@ -198,7 +199,7 @@ function dequeue(): Entry {
  * close by, any member may give most of its light.
  */
 function castsOneShadow(cluster: i32, share: f32): bool {
-  if (has(cluster, UNBROKEN)) return true;
+  if (has(cluster, UNBROKEN) || isOneLight(cluster)) return true;
   strengthAt(cluster, gridBox, gridNormal);
   const peak = max<f32>(clusters.peaks[cluster], radiusOf(cluster) > gap || has(cluster, SPOTS) ? 1 : 1.0 / 8);
   return isSlight(share * peak * edgeOf(cluster) * (effort / (direct.samples as f32)));

@@ -44,6 +44,15 @@ export function meanOf(facets: Facet[], key: 'center' | 'normal' | 'radiance'): 
   );
 }
 
+/** The sphere about their centre that holds every corner. */
+export function sphereOf(facets: Facet[]): { center: Vector; radius: number } {
+  const center = meanOf(facets, 'center');
+  let radius = 0;
+  for (const { corners } of facets)
+    for (const corner of corners) radius = Math.max(radius, length(subtract(corner, center)));
+  return { center, radius };
+}
+
 /** Whether they all have one radiance, within 1%. */
 export function isEven(facets: Facet[]): boolean {
   const mean = meanOf(facets, 'radiance');

@@ -37,6 +37,8 @@ export const WEB_NODES = 6750;
 /** A fitting that the horizon cuts must lie this many radii away, and any this many texels. */
 const CUT_RADII: f32 = 8;
 const TEXELS: f32 = 5;
+/** In texels: the radius of one that casts a single shadow even from close by. */
+const SMALL: f32 = 32;
 
 // The results of `readWeb`.
 export let seenIntensity: v128 = splat(0);
@@ -57,6 +59,11 @@ export function isMeasured(cluster: i32): bool {
   const distance = length(span) - gridBox.reach(normalize(span));
   const radii: f32 = dipsBelow(cluster) ? CUT_RADII : 1 / (SHELL_STEP * ((SHELLS as f32) - 1));
   return distance > max(radii * radiusOf(cluster), TEXELS * texelSize);
+}
+
+/** Whether a cluster is a fitting that is not worth opening, though it may be as sparse as a ring. */
+export function isOneLight(cluster: i32): bool {
+  return clusters.fittings[cluster] !== 0 && (radiusOf(cluster) < SMALL * texelSize || isMeasured(cluster));
 }
 
 /** Has the shaft in hand, and its rays, end at a fitting. */

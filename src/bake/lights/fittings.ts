@@ -1,10 +1,11 @@
 import type { Arena } from '../../compute/arena.js';
 import { type Data, WEB_NODES } from '../../compute/boundary.js';
 import type { Geometry } from '../../compute/rays/bvh.js';
+import { totalOf } from '../../model/total.js';
 import { type Body, bodyOf } from './bodies.js';
 import { cornersOf, findContents } from './contents.js';
 import { frameOf, isCopy, type Likeness, likenessOf } from './copies.js';
-import { areaOf, type Facet, powerOf } from './facets.js';
+import { areaOf, type Facet, powerOf, sphereOf } from './facets.js';
 
 /** An opaque emitter that shades itself. `fittings.kernel.ts` measures its light. */
 export interface Fitting {
@@ -14,13 +15,16 @@ export interface Fitting {
 
 /** Its web would blur the shadow of a part that has less than this share of its mean radiance. */
 const DIMMEST = 0.1;
+/** One with less area, for its squared radius, would cover too few of the photometer's pixels. */
+const SPARSEST = 0.5;
 /** Past this many in a light group, the rest are sampled like any emitter. A web takes up to 216 kB. */
 export const MAX_FITTINGS = 1024;
 
 /** The fitting that the facets of an emitter make up, if they do. They are not convex. */
 export function findFitting(facets: Facet[], { triangles, materials }: Geometry): Fitting | undefined {
-  const body = bodyOf(facets);
-  const mean = facets.reduce((sum, facet) => sum + powerOf(facet), 0) / areaOf(facets);
+  const [body, area] = [bodyOf(facets), areaOf(facets)];
+  if (area < SPARSEST * sphereOf(facets).radius ** 2) return undefined;
+  const mean = totalOf(facets.map(powerOf)) / area;
   const isPlain = (facet: Facet): boolean =>
     powerOf(facet) > DIMMEST * mean * facet.area && !triangles.holes[facet.triangle];
   if (!body || materials.transmission[triangles.material[body[0]]] > 0 || !facets.every(isPlain)) return undefined;
