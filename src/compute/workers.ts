@@ -28,6 +28,4 @@ export interface Workers {
   /** Starts the threads that were held back. */
   startAll(): void;
   run<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output>;
-  /** Lets events in during long work on the main thread, and throws if one of them stopped it. */
-  breathe(): Promise<void>;
 }

@@ -113,7 +113,7 @@ function addDrawn(leaf: i32): void {
 
 /** Adds a light of which `visible` gets through. */
 function addVisible(cluster: i32, share: f32): void {
-  findUnshadowed(cluster, share);
+  findUnshadowed(cluster, 1 / (effort * sqrt(share)));
   const sums = total;
   const lights = unshadowed;
   const shares = visible;

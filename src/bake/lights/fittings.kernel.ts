@@ -52,9 +52,9 @@ export function dipsBelow(cluster: i32): bool {
   return lowest - wOf(gridNormal) * (length(span) + box.radius) < -0.02 * radiusOf(cluster);
 }
 
-/** Whether a cluster is a fitting, and the grid lies where its web holds. */
+/** Whether a cluster is a fitting, and the grid lies where its web holds. A sensor has the samples to do better. */
 export function isMeasured(cluster: i32): bool {
-  if (!clusters.fittings[cluster]) return false;
+  if (!clusters.fittings[cluster] || texelSize === 0) return false;
   const span = sub(gridBox.center, clusters.centers[cluster]);
   const distance = length(span) - gridBox.reach(normalize(span));
   const radii: f32 = dipsBelow(cluster) ? CUT_RADII : 1 / (SHELL_STEP * ((SHELLS as f32) - 1));

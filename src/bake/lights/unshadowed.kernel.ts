@@ -323,9 +323,9 @@ function addCluster(cluster: i32, onLattice: bool, measured: bool): void {
   else for (let i = 0; i < 2; i++) addCluster(clusters.children[cluster] + i, coarse, false);
 }
 
-/** For a cluster that gives this share of the light here. */
-export function findUnshadowed(cluster: i32, share: f32): void {
-  tolerance = min(MAX_MISFIT, 1 / ((direct.samples as f32) * sqrt(share)));
+/** Curved emitters may be off by the share `misfit`. */
+export function findUnshadowed(cluster: i32, misfit: f32): void {
+  tolerance = min(MAX_MISFIT, misfit);
   for (let i = 0; i < places; i++) unshadowed[i] = splat(0);
   for (let i = 0; i < 16; i++) unshadowed[LATTICE + i] = splat(0);
   latticeLit = false;

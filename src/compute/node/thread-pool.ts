@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { OptionError, WorkerError } from '../../model/errors.js';
 import { once } from '../../model/once.js';
@@ -59,11 +58,6 @@ export class ThreadPool implements Workers {
       this.#waiting.splice(place, 0, { message: { url, name: run.name, input }, warm, fillsIn, resolve, reject });
       this.#dispatch();
     });
-  }
-
-  async breathe(): Promise<void> {
-    await setImmediate();
-    this.signal?.throwIfAborted();
   }
 
   async close(): Promise<void> {
