@@ -30,6 +30,7 @@ import {
   BALLS,
   BUNDLE,
   FACETS,
+  FITTINGS,
   forwardOf,
   has,
   LINEAR,
@@ -291,7 +292,7 @@ function build(cluster: i32, from: i32, to: i32): f32 {
     clusters.fittings[cluster] = fitting;
     fittings.roots[fitting - 1] = cluster;
     clusters.fittings[child] = clusters.fittings[child + 1] = 0;
-  }
+  } else if (fitting || clusters.fittings[child + 1]) clusters.kinds[cluster] |= FITTINGS;
   mergeMoments(cluster, child, second);
   bound(cluster);
   if (clusters.kinds[cluster] === FACETS) describeLobe(cluster);
@@ -300,7 +301,7 @@ function build(cluster: i32, from: i32, to: i32): f32 {
   const shown = several ? (area * (1 + wOf(clusters.powers[cluster]))) / 2 : area;
   const unbroken = (shown > FILLED * fitBox(cluster) && areAlike()) || wOf(clusters.centers[cluster]) === 0;
   const rounded = has(cluster, FACETS) && to - from > CROWD && wOf(clusters.axes[cluster]) < 0;
-  const bundle = several && !unbroken && (rounded || has(cluster, RODS | BALLS));
+  const bundle = has(cluster, FITTINGS) || (several && !unbroken && (rounded || has(cluster, RODS | BALLS)));
   clusters.kinds[cluster] |= (unbroken ? UNBROKEN : 0) | (areApart(cluster) ? APART : 0) | (bundle ? BUNDLE : 0);
   clusters.peaks[cluster] = unbroken ? 1 : max(first * clusters.peaks[child], second * clusters.peaks[child + 1]);
   return area;

@@ -29,6 +29,8 @@ export const UNBROKEN: i32 = 256;
 export const APART: i32 = 512;
 /** It has several solid emitters, which crowd every shaft to it with their own triangles. */
 export const BUNDLE: i32 = 1024;
+/** It is such a bundle, and some of those are fittings. */
+export const FITTINGS: i32 = 2048;
 
 export function has(cluster: i32, kinds: i32): bool {
   return (clusters.kinds[cluster] & kinds) !== 0;

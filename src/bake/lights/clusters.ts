@@ -2,7 +2,7 @@ import type { Arena } from '../../compute/arena.js';
 import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { SampledScene } from '../atlas/texels.js';
-import { type Fitting, MAX_FITTINGS, tabulateFittings } from './fittings.js';
+import { chooseFittings, type Fitting, tabulateFittings } from './fittings.js';
 import type { Member } from './members.js';
 
 function put(table: Float32Array, index: number, [x, y, z]: readonly number[], w = 0): void {
@@ -12,7 +12,7 @@ function put(table: Float32Array, index: number, [x, y, z]: readonly number[], w
   table[4 * index + 3] = w;
 }
 
-function tabulateMembers(arena: Arena, all: Member[], fittings: Fitting[]): Data['members'] {
+function tabulateMembers(arena: Arena, all: Member[], numbers: Map<Fitting, number>): Data['members'] {
   const count = all.length;
   const members = {
     count,
@@ -30,11 +30,10 @@ function tabulateMembers(arena: Arena, all: Member[], fittings: Fitting[]): Data
     hulls: arena.vectors(all.reduce((sum, { hull }) => sum + hull.length, 0)),
     order: arena.array(Int32Array, 2 * count),
   };
-  let [emitter, fitting, points] = [0, 0, 0];
+  let [emitter, points] = [0, 0];
   all.forEach((member, i) => {
     if (member.anchor !== all[i - 1]?.anchor) emitter++;
-    if (member.fitting !== all[i - 1]?.fitting) fitting = member.fitting ? fittings.indexOf(member.fitting) + 1 : 0;
-    members.fittings[i] = fitting;
+    if (member.fitting) members.fittings[i] = numbers.get(member.fitting) ?? 0;
     members.kinds[i] = member.kinds;
     if (member.body) members.bodies.set(member.body, 2 * i);
     members.ranges[i] = member.range || Infinity;
@@ -74,10 +73,11 @@ export async function buildClusters(
     powers: arena.vectors(count),
     shapes: arena.vectors(3 * all.length),
   };
-  const listed = [...new Set(all.flatMap(({ fitting }) => fitting ?? []))].slice(0, MAX_FITTINGS);
-  const fittings = tabulateFittings(arena, sampled, listed);
+  const chosen = chooseFittings(sampled, [...new Set(all.flatMap(({ fitting }) => fitting ?? []))]);
+  const fittings = tabulateFittings(arena, chosen);
+  const numbers = new Map(chosen.map(({ fitting }, i) => [fitting, i + 1]));
   await arena.scope(() =>
-    jobs.buildLightClusters(kernel, 1, { clusters, fittings, members: tabulateMembers(arena, all, listed) }),
+    jobs.buildLightClusters(kernel, 1, { clusters, fittings, members: tabulateMembers(arena, all, numbers) }),
   );
   return { clusters, fittings };
 }

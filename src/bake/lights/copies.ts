@@ -1,4 +1,4 @@
-// Tells whether one fitting is another, moved and turned.
+// Tells whether one fitting is another, moved, turned and scaled.
 import { add, cross, dot, length, normalize, scale, subtract, type Vector } from '../../model/geometry/vector.js';
 import type { Facet } from './facets.js';
 
@@ -36,10 +36,10 @@ export function frameOf(corners: Vector[], anchors: Likeness['anchors']): Vector
 export function isCopy(copy: Likeness, { corners, anchors, facets, held }: Likeness): boolean {
   if (copy.corners.length !== corners.length || copy.facets.length !== facets.length) return false;
   const [frame, turned] = [corners, copy.corners].map((points) => frameOf(points, anchors));
-  const size = length(subtract(corners[anchors[0]], corners[0]));
+  const [size, copied] = [corners, copy.corners].map((points) => length(subtract(points[anchors[0]], points[0])));
   const liesAlike = (point: Vector, moved: Vector, share: number): boolean => {
     const [from, to] = [subtract(point, corners[0]), subtract(moved, copy.corners[0])];
-    return frame.every((axis, k) => Math.abs(dot(axis, from) - dot(turned[k], to)) < share * size);
+    return frame.every((axis, k) => Math.abs(dot(axis, from) / size - dot(turned[k], to) / copied) < share);
   };
   return (
     copy.held.count === held.count &&

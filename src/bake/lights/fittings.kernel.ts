@@ -4,7 +4,7 @@
 import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { laneOf } from '../../compute/rays/node.kernel';
-import { overlook } from '../../compute/rays/overlook.kernel';
+import { hides, overlook } from '../../compute/rays/overlook.kernel';
 import {
   addScaled,
   dot,
@@ -66,10 +66,21 @@ export function isOneLight(cluster: i32): bool {
   return clusters.fittings[cluster] !== 0 && (radiusOf(cluster) < SMALL * texelSize || isMeasured(cluster));
 }
 
-/** Has the shaft in hand, and its rays, end at a fitting. */
-export function overlookFitting(cluster: i32): void {
-  const first = fittings.firstRuns[clusters.fittings[cluster] - 1];
-  overlook(fittings.runs, first, fittings.firstRuns[clusters.fittings[cluster]], 2 * radiusOf(cluster));
+/** Has the shaft in hand leave a fitting out. It takes its number as `clusters.fittings` has that. */
+export function overlookFitting(number: i32): void {
+  overlook(
+    fittings.runs,
+    fittings.firstRuns[number - 1],
+    fittings.firstRuns[number],
+    2 * radiusOf(fittings.roots[number - 1]),
+  );
+}
+
+/** Whether a fitting, if there is one, is in the way of a ray to itself. `blocker` is the leaf that stopped that, or -1. */
+export function isHiddenBy(number: i32, origin: v128, span: v128, blocker: i32): bool {
+  if (!number || blocker < 0) return false;
+  overlookFitting(number);
+  return hides(origin, span, blocker);
 }
 
 /** Where a row or a column of nodes lies across its face, from -1 to 1. */
@@ -153,6 +164,7 @@ export function readWeb(point: v128): void {
     light = addScaled(light, fittings.webs[at], weight);
     offset = addScaled(offset, fittings.webs[at + 1], weight * sum(fittings.webs[at]));
   }
-  seenIntensity = withW(light, 0);
-  seenCenter = addScaled(clusters.centers[chosen], along(axes, 0, offset), 1 / (sum(light) + 1e-30));
+  const zoom = radiusOf(chosen) / radiusOf(fittings.roots[model]);
+  seenIntensity = withW(scale(light, zoom * zoom), 0);
+  seenCenter = addScaled(clusters.centers[chosen], along(axes, 0, offset), zoom / (sum(light) + 1e-30));
 }

@@ -17,8 +17,9 @@ export interface Fitting {
 const DIMMEST = 0.1;
 /** One with less area, for its squared radius, would cover too few of the photometer's pixels. */
 const SPARSEST = 0.5;
-/** Past this many in a light group, the rest are sampled like any emitter. A web takes up to 216 kB. */
-export const MAX_FITTINGS = 1024;
+/** Past this many in a light group, or this many that are no copies, the rest are sampled like any emitter. */
+const MAX_FITTINGS = 1024;
+const MAX_WEBS = 64;
 
 /** The fitting that the facets of an emitter make up, if they do. They are not convex. */
 export function findFitting(facets: Facet[], { triangles, materials }: Geometry): Fitting | undefined {
@@ -31,29 +32,48 @@ export function findFitting(facets: Facet[], { triangles, materials }: Geometry)
   return { facets, body };
 }
 
-/** Copies of a fitting share the web of the first. */
-export function tabulateFittings(
-  arena: Arena,
-  scene: Geometry & Pick<Data, 'components'>,
-  all: Fitting[],
-): Data['fittings'] {
-  const ints = (): Int32Array => arena.array(Int32Array, all.length + 1);
-  const table = { firstRuns: ints(), roots: ints(), models: ints(), firstNodes: ints() };
-  const frames = arena.vectors(3 * all.length);
-  const twoSided = arena.array(Uint8Array, all.length);
+/** A fitting that gets a web, or shares that of its model. */
+interface Measured {
+  fitting: Fitting;
+  contents: Body[];
+  likeness: Likeness;
+  /** Its place in the list. */
+  model: number;
+}
+
+export function chooseFittings(scene: Geometry & Pick<Data, 'components'>, all: Fitting[]): Measured[] {
+  const [chosen, models]: [Measured[], number[]] = [[], []];
+  for (const fitting of all.slice(0, MAX_FITTINGS)) {
+    const contents = findContents(scene, fitting.facets, fitting.body);
+    const likeness = likenessOf(cornersOf(scene, [fitting.body]), fitting.facets, cornersOf(scene, contents));
+    const model = models.find((other) => isCopy(likeness, chosen[other].likeness)) ?? chosen.length;
+    if (model === chosen.length) {
+      if (models.length === MAX_WEBS) continue;
+      models.push(model);
+    }
+    chosen.push({ fitting, contents, likeness, model });
+  }
+  return chosen;
+}
+
+export function tabulateFittings(arena: Arena, chosen: Measured[]): Data['fittings'] {
+  const [firstRuns, roots, models, firstNodes] = [1, 0, 0, 0].map((more) =>
+    arena.array(Int32Array, chosen.length + more),
+  );
+  const [frames, twoSided] = [arena.vectors(3 * chosen.length), arena.array(Uint8Array, chosen.length)];
   const runs: Body[] = [];
-  const models = new Map<number, Likeness>();
-  all.forEach(({ facets, body }, fitting) => {
-    const contents = findContents(scene, facets, body);
-    table.firstRuns[fitting + 1] = runs.push(body, ...contents);
-    twoSided[fitting] = Number(facets.some(({ share }) => share === 0));
-    const likeness = likenessOf(cornersOf(scene, [body]), facets, cornersOf(scene, contents));
-    const [model, original] = [...models].find(([, other]) => isCopy(likeness, other)) ?? [fitting, likeness];
-    if (model === fitting) table.firstNodes[fitting] = WEB_NODES * (models.set(fitting, likeness).size - 1);
-    table.models[fitting] = model;
-    for (const [k, axis] of frameOf(likeness.corners, original.anchors).entries())
-      frames.set(axis, 4 * (3 * fitting + k));
+  let nodes = 0;
+  chosen.forEach(({ fitting, contents, likeness, model }, i) => {
+    firstRuns[i + 1] = runs.push(fitting.body, ...contents);
+    twoSided[i] = Number(fitting.facets.some(({ share }) => share === 0));
+    models[i] = model;
+    firstNodes[i] = nodes;
+    if (model === i) nodes += WEB_NODES;
+    frames.set(
+      frameOf(likeness.corners, chosen[model].likeness.anchors).flatMap((axis) => [...axis, 0]),
+      12 * i,
+    );
   });
-  const webs = arena.vectors(2 * WEB_NODES * models.size);
-  return { ...table, frames, twoSided, runs: arena.copy(Int32Array, runs.flat()), webs };
+  const webs = arena.vectors(2 * nodes);
+  return { firstRuns, roots, models, firstNodes, frames, twoSided, runs: arena.copy(Int32Array, runs.flat()), webs };
 }

@@ -28,7 +28,7 @@ import {
 } from '../../compute/vector.kernel';
 import { FACETS, forwardOf, has, isBall, LINEAR, SPOTS, SUNS, shapeOf } from './clusters.kernel';
 import { chooseFitting, dipsBelow, readWeb, seenCenter, seenIntensity } from './fittings.kernel';
-import { MAX_PLACES } from './grid.kernel';
+import { gridBox, MAX_PLACES } from './grid.kernel';
 import { EXTENT, isCurved, meanOfPositive, reachOf, tiltOf } from './lobes.kernel';
 import { profileToward } from './profiles.kernel';
 import { clusters, direct } from './tables.kernel';
@@ -46,6 +46,9 @@ export class Points {
 
 /** A point lies within a ball's facets below this share of its squared radius. */
 const WITHIN: f32 = 0.98;
+
+/** In radians: half of an angle over which a fitting's light changes by a few percent at most. */
+const NARROW: f32 = 0.04;
 
 /** The grid's places, and some more. */
 export const MAX_POINTS = MAX_PLACES + 20;
@@ -273,17 +276,20 @@ export function shineRod(leaf: i32, from: i32, to: i32): void {
 }
 
 /** Adds a fitting's irradiance to `sums`. Where the horizon cuts it, its heights are taken to be spread evenly. */
-export function addFitting(cluster: i32, sums: Vectors, from: i32, to: i32): void {
+export function addFitting(cluster: i32, alone: bool, sums: Vectors, from: i32, to: i32): void {
   const extent: f32 = dipsBelow(cluster) ? EXTENT : 0;
   const first = scale(clusters.deviations[3 * cluster], extent);
   const second = scale(clusters.deviations[3 * cluster + 1], extent);
   const third = scale(clusters.deviations[3 * cluster + 2], extent);
   chooseFitting(cluster);
+  // Among many, one that is far off may look the same from all of the grid.
+  const once = !alone && gridBox.radius < NARROW * length(sub(clusters.centers[cluster], gridBox.center));
+  if (once) readWeb(gridBox.center);
   for (let i = from; i < to; i++) {
     const lane = changetype<usize>(fourAt(i & ~3)) + 4 * (i & 3);
     const point = laneOf(lane);
     const normal = laneOf(lane + offsetof<Points>('normalX'));
-    readWeb(point);
+    if (!once) readWeb(point);
     const reach = reachOf(first, second, third, allX(normal), allY(normal), allZ(normal));
     const height = xOf(meanOfPositive(splat(dot(normal, sub(seenCenter, point))), reach));
     const distance = length(sub(clusters.centers[cluster], point));

@@ -48,6 +48,7 @@ import {
   strengthAt,
   UNBROKEN,
 } from './clusters.kernel';
+import { isMeasured } from './fittings.kernel';
 import { SHORT_OF } from './footprint.kernel';
 import { intensityToward, isCurved } from './lobes.kernel';
 import { clusters } from './tables.kernel';
@@ -76,6 +77,8 @@ export class Samples {
   /** Across and down the footprint. */
   s: v128;
   t: v128;
+  /** The number of the fitting that it is on, if that is measured; or 0. */
+  fitting: v128;
 }
 
 const table = reserve<u8>(((MAX_SAMPLES + MAX_SCOUTS) / 4) * offsetof<Samples>());
@@ -102,6 +105,7 @@ let surface: Box = changetype<Box>(0);
 let surfaceNormal: v128 = splat(0);
 /** Whether samples go where the surface gets its light from, rather than by power alone. */
 let aimed: bool = false;
+let fitting: i32 = 0;
 
 /** The two coordinates of the point of this rank in Larcher and Pillichshammer's net, which is even from any angle. */
 function netU(rank: i32, count: i32): f32 {
@@ -132,6 +136,7 @@ function setSample(rank: i32, point: v128, color: v128, lobe: v128, floor: f32):
   storeLanes(lane + offsetof<Samples>('lobeX'), lobe);
   storeLanes(lane + offsetof<Samples>('lobeOffset'), f32x4(wOf(lobe), floor, netU(partner, count), 0));
   store<f32>(lane + offsetof<Samples>('t'), netV(partner, count));
+  store<i32>(lane + offsetof<Samples>('fitting'), fitting);
 }
 
 /** The first rank whose first coordinate is at least this. */
@@ -342,8 +347,11 @@ function draw(cluster: i32, low: f32, high: f32): void {
     else if (isCurved(cluster))
       split = divide(low, high, intensityToward(child, surface), intensityToward(child + 1, surface));
     else split = divide(low, high, sum(clusters.powers[child]), sum(clusters.powers[child + 1]));
+    const measured = isMeasured(cluster);
+    if (measured) fitting = clusters.fittings[cluster];
     draw(child, low, split);
     draw(child + 1, split, high);
+    if (measured) fitting = 0;
   } else if (has(cluster, RODS)) drawRod(cluster, low, high);
   else if (has(cluster, BALLS)) drawBall(cluster, low, high);
   else if (!has(cluster, FACETS)) drawLamp(cluster, low, high);

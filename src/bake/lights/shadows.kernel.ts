@@ -2,7 +2,6 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
-import { overlook } from '../../compute/rays/overlook.kernel';
 import {
   BLOCKED,
   CLEAR,
@@ -235,7 +234,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   if (plotStates[plot] === 0) plotStates[plot] = enclose(boxAt(plotBoxes, plot), x0, y0, x1, y1) ? 1 : -1;
   if (plotStates[plot] > 0) {
     aimAt(light, boxAt(plotBoxes, plot));
-    if (measured) overlookFitting(light);
+    if (measured) overlookFitting(clusters.fittings[light]);
     if (has(light, SHADOWLESS)) holds = CLEAR;
     else if (end >= 0) holds = narrowShaft(start, end);
     else if (!isBlockedBy(lastBlocker, 0)) holds = has(light, BUNDLE) ? CROWDED : searchShaft(0);
@@ -285,6 +284,5 @@ export function traceShadows(cluster: i32, itsShare: f32): bool {
   measured = isMeasured(cluster);
   for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotBoosts.slot(knot), splat(0));
   resolve(0, 0, 0, gridWidth, gridHeight, 0, -1);
-  overlook(clusters.bodies, 0, 0, 0);
   return anyLit;
 }

@@ -26,6 +26,7 @@ import { texels } from '../atlas/tables.kernel';
 import { planeOf } from '../atlas/texel.kernel';
 import {
   FACETS,
+  FITTINGS,
   gap,
   has,
   isBall,
@@ -292,7 +293,7 @@ function isFar(cluster: i32): bool {
   const height = dot(gridNormal, sub(box.center, gridBox.center));
   const radius = radiusOf(cluster);
   if (radius > max(FAR * gap * (height < box.reach(gridNormal) ? 0.25 : 1), texelSize / 8)) return false;
-  if (has(cluster, SPOTS | RODS)) return false;
+  if (has(cluster, SPOTS | RODS | FITTINGS)) return false;
   if (!has(cluster, FACETS)) return true;
   // Where normals vary with place, as on a ball, the error is of the first order in the bulge.
   const bulge = abs(wOf(clusters.deviations[3 * cluster])) / max(gap, texelSize);
@@ -307,7 +308,7 @@ function countWays(cluster: i32): i32 {
   return ways;
 }
 
-function addCluster(cluster: i32, onLattice: bool, measured: bool): void {
+function addCluster(cluster: i32, onLattice: bool, alone: bool): void {
   if (strengthAt(cluster, gridBox, gridNormal) === 0) return;
   let coarse = onLattice;
   // The lattice cannot follow the rim of a cone, nor the line where a flat emitter is seen edge-on.
@@ -316,7 +317,7 @@ function addCluster(cluster: i32, onLattice: bool, measured: bool): void {
     if (coarse && !weighed) weighLattice();
     latticeLit = latticeLit || coarse;
   }
-  if (measured) addFitting(cluster, unshadowed, coarse ? LATTICE : 0, coarse ? LATTICE + 16 : places);
+  if (isMeasured(cluster)) addFitting(cluster, alone, unshadowed, coarse ? LATTICE : 0, coarse ? LATTICE + 16 : places);
   else if (isLeaf(cluster) && !has(cluster, FACETS)) addOne(cluster, 0, coarse);
   else if (isLeaf(cluster)) addOne(cluster, radiusOf(cluster) > (FAR / 4) * gap ? EXACT : countWays(cluster), coarse);
   else if (isFar(cluster)) addOne(cluster, countWays(cluster), coarse);
@@ -329,6 +330,6 @@ export function findUnshadowed(cluster: i32, misfit: f32): void {
   for (let i = 0; i < places; i++) unshadowed[i] = splat(0);
   for (let i = 0; i < 16; i++) unshadowed[LATTICE + i] = splat(0);
   latticeLit = false;
-  addCluster(cluster, false, isMeasured(cluster));
+  addCluster(cluster, false, true);
   if (latticeLit) spreadLattice();
 }

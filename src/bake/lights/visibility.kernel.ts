@@ -4,10 +4,9 @@ import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { passedHue } from '../../compute/rays/hit.kernel';
 import { laneOf } from '../../compute/rays/node.kernel';
-import { transmittanceToBody } from '../../compute/rays/overlook.kernel';
-import { MAX_PACKETS, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
+import { MAX_PACKETS, Packet, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
 import { holdsCutOut, near as nearBox, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
-import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
+import { lastBlocker, transmittanceAlong } from '../../compute/rays/traverse.kernel';
 import { golden } from '../../compute/sampling.kernel';
 import {
   add,
@@ -37,6 +36,7 @@ import {
 import { texels } from '../atlas/tables.kernel';
 import { departure, planeOf } from '../atlas/texel.kernel';
 import { FACETS, gap, has, isLeaf, radiusOf, SPOTS, SUNS, strengthAt } from './clusters.kernel';
+import { isHiddenBy } from './fittings.kernel';
 import { crestOf, enclose, gridBox, gridCorners, gridNormal, gridTexels, gridWidth, texelSize } from './grid.kernel';
 import { drawSamples, MAX_SAMPLES, MAX_SCOUTS, Samples, sampleAt, samplesAt } from './samples.kernel';
 import { clusters } from './tables.kernel';
@@ -54,6 +54,8 @@ let near: bool = false;
 let scoutsDrawn: bool = false;
 let samplesDrawn: i32 = 0;
 const texelBox = boxAt(reserve<v128>(4), 0);
+/** The samples' weights for each packet. */
+const weights = reserve<v128>(MAX_PACKETS);
 
 /** At a corner where rays are dear, the samples are spared if this many scouts agree. */
 export let scoutCount: i32 = 1;
@@ -103,7 +105,7 @@ function inFootprint(across: f32, down: f32, skew: f32, s: v128, t: v128): v128 
   return add(mul(s, add(splat(across), scale(t, skew))), scale(t, down));
 }
 
-/** Fills the packets from `count` samples. Rays start from `origin`, or in the footprint beyond it. */
+/** Fills the packets and their weights from `count` samples. Rays start from `origin`, or in the footprint beyond it. */
 function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32): void {
   const normal = texels.normals[gridTexels[place]];
   const first = gridCorners[4 * place];
@@ -143,7 +145,7 @@ function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32
     packet.spanY = scale(spanY, RAY_LENGTH);
     packet.spanZ = scale(spanZ, RAY_LENGTH);
     packet.passed = v128.and(splat(1), f32x4.gt(weight, zero));
-    packet.weight = weight;
+    weights[i] = weight;
   } while (4 * ++i < count);
 }
 
@@ -156,6 +158,21 @@ function totals(red: v128, green: v128, blue: v128): v128 {
 // The light of the last `send`, and what arrived of it: by channel, and of all in the fourth lane.
 let sent: v128 = splat(0);
 let arrived: v128 = splat(0);
+
+/** A fitting's web has its own shade in it already. So a sample that it hides counts for nothing, and as -1 among scouts. */
+function dropHidden(index: i32, samples: Samples): void {
+  const packet = packetAt(index);
+  for (let lanes = i32x4.bitmask(i32x4.ge_s(packet.blockers, splat(0))); lanes; lanes &= lanes - 1) {
+    const offset = 4 * ctz(lanes);
+    const ray = changetype<usize>(packet) + offset;
+    const fitting = load<i32>(changetype<usize>(samples) + offset, offsetof<Samples>('fitting'));
+    const span = laneOf(ray + offsetof<Packet>('spanX'));
+    if (!isHiddenBy(fitting, add(nearBox.center, laneOf(ray)), span, load<i32>(ray, offsetof<Packet>('blockers'))))
+      continue;
+    store<f32>(weights.slot(index) + offset, 0);
+    store<f32>(ray, -1, offsetof<Packet>('passed'));
+  }
+}
 
 /** Traces the scouts (0) or so many samples (1). */
 function send(place: i32, origin: v128, whole: bool, set: i32, rays: i32, start: i32, end: i32): void {
@@ -176,7 +193,8 @@ function send(place: i32, origin: v128, whole: bool, set: i32, rays: i32, start:
     for (let i = 0; i < count; i += 4) {
       const samples = samplesAt(first + i);
       const packet = packetAt(i >> 2);
-      const weight = packet.weight;
+      if (v128.any_true(samples.fitting)) dropHidden(i >> 2, samples);
+      const weight = weights[i >> 2];
       const passed = packet.passed;
       if (!set) v128.store(scouted.slot(i), passed);
       red = add(red, mul(weight, samples.red));
@@ -231,7 +249,9 @@ export function traceScout(place: i32, point: v128, scout: i32): f32 {
   if (load<f32>(lane + offsetof<Samples>('floor')) === 0 && dot(span, laneOf(lane + offsetof<Samples>('lobeX'))) <= 0)
     return -1;
   const start = isGrazed(place) ? crestOf(texel) : point;
-  return transmittanceToBody(start, scale(parallel ? span : sub(target, start), RAY_LENGTH));
+  const ray = scale(parallel ? span : sub(target, start), RAY_LENGTH);
+  const passed = transmittanceAlong(start, ray);
+  return isHiddenBy(load<i32>(lane, offsetof<Samples>('fitting')), start, ray, lastBlocker) ? -1 : passed;
 }
 
 /** What gets through from one point of a cluster to a place's origin. It undoes `chooseLight`. */

@@ -4,9 +4,7 @@ import { Ints } from '../arrays.kernel';
 import { addScaled, length, normalize, splat } from '../vector.kernel';
 import { hitDistance, hitTriangle, SOLID } from './hit.kernel';
 import { LEAF_TRIANGLES, leafAt } from './node.kernel';
-import { lastBlocker, nearestHit, transmittanceAlong } from './traverse.kernel';
-
-export const HIDDEN: f32 = -1;
+import { nearestHit } from './traverse.kernel';
 
 let runs: Ints = changetype<Ints>(0);
 let firstRun: i32 = 0;
@@ -38,10 +36,9 @@ export function withoutBody(lanes: v128, numbers: v128): v128 {
   return lanes;
 }
 
-/** Whether it lies along a blocked span to a point of itself, whatever else does. */
-function hides(origin: v128, span: v128): bool {
-  if (lastBlocker >= 0 && !v128.any_true(withoutBody(splat(1), v128.load(leafAt(lastBlocker), LEAF_TRIANGLES))))
-    return true;
+/** Whether it is in the way of a span to a point of itself, whatever else is. The leaf `blocker` is known to be. */
+export function hides(origin: v128, span: v128, blocker: i32): bool {
+  if (!v128.any_true(withoutBody(splat(1), v128.load(leafAt(blocker), LEAF_TRIANGLES)))) return true;
   const direction = normalize(span);
   const limit = length(span);
   // A step along the ray must outgrow the rounding of its length.
@@ -50,10 +47,4 @@ function hides(origin: v128, span: v128): bool {
     if (overlooks(hitTriangle, hitTriangle)) return true;
   }
   return false;
-}
-
-/** The share of light that gets along a span from a point of the body, or `HIDDEN` if a hollow one is itself in the way. */
-export function transmittanceToBody(origin: v128, span: v128): f32 {
-  const passed = transmittanceAlong(origin, span);
-  return passed === 0 && hollow > 0 && hides(origin, span) ? HIDDEN : passed;
 }

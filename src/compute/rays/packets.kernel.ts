@@ -5,7 +5,6 @@ import { add, allX, allY, allZ, dots, mul, scale, splat, sub, wOf } from '../vec
 import { passedHue } from './hit.kernel';
 import { filterOfPane, forgetListedPanes, listedPanes, paneBitOf } from './listed-panes.kernel';
 import { LEAF_TRIANGLES, laneOf, leafAt, SEE_THROUGH, storeLanes } from './node.kernel';
-import { HIDDEN, transmittanceToBody } from './overlook.kernel';
 import {
   AT_END,
   AT_START,
@@ -19,6 +18,7 @@ import {
   signOfWay,
   waysOf,
 } from './shaft.kernel';
+import { lastBlocker, transmittanceAlong } from './traverse.kernel';
 
 export const MAX_PACKETS = 32;
 /** In `Packet.passed`: the ray must go through the hierarchy. */
@@ -40,8 +40,8 @@ export class Packet {
   red: v128;
   green: v128;
   blue: v128;
-  /** What each ray counts for. That becomes 0 where `passed` comes out as `HIDDEN`. */
-  weight: v128;
+  /** The leaf that stopped each ray that went through the hierarchy, or -1. */
+  blockers: v128;
   /** The start crossed with the span. */
   momentX: v128;
   momentY: v128;
@@ -163,14 +163,15 @@ export function tracePackets(count: i32, start: i32, end: i32): void {
   for (let pane = 0; pane < listedPanes; pane++) dimByPane(pane, count);
   for (let i = 0; i < count; i++) {
     const packet = packetAt(i);
+    packet.blockers = i32x4.splat(-1);
     const pending = f32x4.eq(packet.passed, splat(end < 0 ? 1 : UNKNOWN));
     if (!v128.any_true(pending)) continue;
     for (let lanes = i32x4.bitmask(pending); lanes; lanes &= lanes - 1) {
       const lane = changetype<usize>(packet) + 4 * ctz(lanes);
-      const passed = transmittanceToBody(add(near.center, laneOf(lane)), laneOf(lane + offsetof<Packet>('spanX')));
+      const passed = transmittanceAlong(add(near.center, laneOf(lane)), laneOf(lane + offsetof<Packet>('spanX')));
       store<f32>(lane + offsetof<Packet>('passed'), passed);
       storeLanes(lane + offsetof<Packet>('red'), passedHue);
-      if (passed === HIDDEN) store<f32>(lane + offsetof<Packet>('weight'), 0);
+      store<i32>(lane + offsetof<Packet>('blockers'), lastBlocker);
     }
   }
 }

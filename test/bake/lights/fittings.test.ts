@@ -12,7 +12,8 @@ const SHADE = [
   [0.25, -0.15],
   [0.15, 0.15],
 ];
-const LINING = SHADE.map(([radius, height]) => [0.9 * radius, 0.9 * height]);
+const scaled = (outline, factor) => outline.map((point) => point.map((x) => factor * x));
+const LINING = scaled(SHADE, 0.9);
 const RING = steps(0, 2 * Math.PI, 5).map((angle) => [0.25 + 0.03 * Math.cos(angle), 0.03 * Math.sin(angle)]);
 const BULB = steps(0, Math.PI, 6).map((angle) => [0.02 * Math.sin(angle), -0.035 * Math.cos(angle)]);
 
@@ -92,9 +93,12 @@ test.each([
   ['one that glows only outward', [lathe(SHADE, 'front', [0, 1.2, 0], 2.5)]],
   ['one with a dark lining', [lathe(SHADE, 'both', [0, 1.2, 0], 0.4), lathe(LINING, 'black', [0, 1.2, 0], 0.4)]],
   ['a ring', [lathe(RING, 'front', [0, 0.8, 0], 0.5)]],
-  ['copies that are turned', [-1.5, 0, 1.5].map((x) => lathe(SHADE, 'both', [x, 1.5, 0.3], x))],
   [
-    'copies of which one is lined',
+    'a row of copies, turned and scaled,',
+    [-1.5, 0, 1.5].map((x) => lathe(scaled(SHADE, 1 + x / 4), 'both', [x, 1.5, 0.3], x)),
+  ],
+  [
+    'a pair of which one is lined',
     [...[-1, 1].map((x) => lathe(SHADE, 'both', [x, 1.5, 0])), lathe(LINING, 'black', [1, 1.5, 0])],
   ],
 ])('%s lights a floor rightly, near and far', async (_, parts) => {
@@ -128,6 +132,18 @@ test('a shade leaves no mottling', async () => {
   const lux = steps(1.5, 3.9, 61).map((x) => at([x, 0, 0.3]));
   for (let i = 1; i < lux.length - 1; i++)
     expect(relativeGap(lux[i], (lux[i - 1] + lux[i + 1]) / 2)).toBeLessThan(0.005);
+});
+
+test('nor do many, which are sampled in groups', async () => {
+  const parts = steps(0, 149, 150).map((i) =>
+    lathe(scaled(SHADE, 0.2), 'both', [(i % 15) / 2 - 3.5, 2, Math.floor(i / 15) / 2 - 2], i),
+  );
+  const at = sampler(await bakeParts(parts), 'floor');
+  const lux = steps(-3.5, 3.5, 141).map((x) => at([x, 0, 0.3]));
+  for (let i = 1; i < lux.length - 1; i++)
+    expect(relativeGap(lux[i], (lux[i - 1] + lux[i + 1]) / 2)).toBeLessThan(0.005);
+  const apart = parts.reduce((sum, part) => sum + bruteLux([part], [0, 0, 0.3], undefined, 300), 0);
+  expect(relativeGap(lux[70], apart)).toBeLessThan(0.02);
 });
 
 test('a shade casts a penumbra', async () => {
