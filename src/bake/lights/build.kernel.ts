@@ -264,6 +264,17 @@ function describeLobe(cluster: i32): void {
   fitLobe(cluster);
 }
 
+/** Sets its last bits. Its power is in effect spread over `area`, and `boxArea` is that of three sides of its box. */
+function classify(cluster: i32, area: f32, boxArea: f32): void {
+  const several = wOf(members.anchors[members.order[start]]) !== wOf(members.anchors[members.order[end - 1]]);
+  // Solids hide half of their area, and so the gaps between them.
+  const solids = several && (has(cluster, FITTINGS) || (has(cluster, FACETS) && wOf(clusters.axes[cluster]) < 0));
+  const tubes = several && has(cluster, RODS | BALLS);
+  const unbroken = wOf(clusters.centers[cluster]) === 0 || (!solids && area > FILLED * boxArea && areAlike());
+  const bundle = has(cluster, FITTINGS) || (solids && end - start > CROWD) || (tubes && !unbroken);
+  clusters.kinds[cluster] |= (unbroken ? UNBROKEN : 0) | (areApart(cluster) ? APART : 0) | (bundle ? BUNDLE : 0);
+}
+
 /** Builds a cluster of the members from `from` up to `to`. Returns the area that its power is in effect spread over. */
 function build(cluster: i32, from: i32, to: i32): f32 {
   start = from;
@@ -296,14 +307,9 @@ function build(cluster: i32, from: i32, to: i32): f32 {
   mergeMoments(cluster, child, second);
   bound(cluster);
   if (clusters.kinds[cluster] === FACETS) describeLobe(cluster);
-  // Of closed emitters, only a half shows. A gap between two must not hide behind the rest.
-  const several = wOf(members.anchors[members.order[from]]) !== wOf(members.anchors[members.order[to - 1]]);
-  const shown = several ? (area * (1 + wOf(clusters.powers[cluster]))) / 2 : area;
-  const unbroken = (shown > FILLED * fitBox(cluster) && areAlike()) || wOf(clusters.centers[cluster]) === 0;
-  const rounded = has(cluster, FACETS) && to - from > CROWD && wOf(clusters.axes[cluster]) < 0;
-  const bundle = has(cluster, FITTINGS) || (several && !unbroken && (rounded || has(cluster, RODS | BALLS)));
-  clusters.kinds[cluster] |= (unbroken ? UNBROKEN : 0) | (areApart(cluster) ? APART : 0) | (bundle ? BUNDLE : 0);
-  clusters.peaks[cluster] = unbroken ? 1 : max(first * clusters.peaks[child], second * clusters.peaks[child + 1]);
+  classify(cluster, area, fitBox(cluster));
+  const peak = max(first * clusters.peaks[child], second * clusters.peaks[child + 1]);
+  clusters.peaks[cluster] = has(cluster, UNBROKEN) ? 1 : peak;
   return area;
 }
 
