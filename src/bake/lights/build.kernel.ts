@@ -71,6 +71,8 @@ const WAYS = SUNS | LINEAR | SHADOWLESS;
 const FILLED: f32 = 0.4;
 /** Nor may one of its emitters have over this many times the power of another. */
 const UNLIKE: f32 = 4;
+/** A share of the root of an area. */
+const BREADTH: f32 = 0.5;
 /** So few lamps with no radius are quicker to draw one by one than to sample as one. */
 const FEW = 16;
 /** More facets than this would not fit in a shaft's list. */
@@ -127,15 +129,18 @@ function measureHulls(frames: Vectors, frame: i32, origin: v128): f32 {
   return dot(size, vector(yOf(size), zOf(size), xOf(size)));
 }
 
+/** The distance that counts as much as a radian between axes. So a thin tube is cut across before it is cut along. */
+function breadth(): f32 {
+  let area: f32 = 0;
+  for (let at = start; at < end; at++) area += wOf(members.powers[members.order[at]]);
+  return BREADTH * sqrt(area);
+}
+
 /** Sorts the members into two parts, across the middle of what varies most. Returns where the second starts. */
 function halve(): i32 {
   let key = BY_WAYS;
   while (key < BY_PLACE && measureKey(key) === 0) key++;
-  if (key === BY_PLACE) {
-    measureHulls(WORLD_FRAME, 0, splat(0));
-    const size = length(sub(high, low));
-    if (size * measureKey(BY_AXIS) > measureKey(BY_PLACE)) key = BY_AXIS;
-  }
+  if (key === BY_PLACE && breadth() * measureKey(BY_AXIS) > measureKey(BY_PLACE)) key = BY_AXIS;
   const widest = splat(measureKey(key));
   const lane = 1 << ctz(i32x4.bitmask(f32x4.eq(sub(high, low), widest)));
   const divide = mix(low, high, 0.5);
