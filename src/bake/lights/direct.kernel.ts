@@ -6,7 +6,7 @@ import { unfocus } from '../../compute/rays/focus.kernel';
 import { isBlockedBy } from '../../compute/rays/shaft.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
 import { forgetBlocker, lastBlocker } from '../../compute/rays/traverse.kernel';
-import { add, lower, mul, splat, sum, withW } from '../../compute/vector.kernel';
+import { add, lower, mul, PI, splat, sum, withW } from '../../compute/vector.kernel';
 import { focusOnBlock } from '../atlas/blocks.kernel';
 import { nextRegion } from '../atlas/regions.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
@@ -230,9 +230,11 @@ function lightGrid(): void {
   }
 }
 
+/** The irradiance that would make a white face as bright as this one glows. */
 function glowOf(face: i32): f32 {
   const material = triangles.material[face >> 1];
-  return face & 1 || materials.emissionTexture[material] >= 0 ? 0 : sum(materials.emission[material]);
+  const dark = (face & 1 && !materials.emitsBoth[material]) || materials.emissionTexture[material] >= 0;
+  return dark ? 0 : PI * sum(materials.emission[material]);
 }
 
 /** False if a cluster has only suns, and the outlined grid faces away from them all. */
