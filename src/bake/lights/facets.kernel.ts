@@ -1,14 +1,27 @@
 // The mean radiance of a part of an emissive triangle, from every pixel of its image that lies in it.
 
-import { Floats, Ints, Vectors } from '../../compute/arrays.kernel';
-import { hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
-import { emissionBy, hasAlpha, marginOf, opacityAt, pixelAt, pointAt, uvsAt } from '../../compute/rays/surface.kernel';
+import { Bytes, Floats, Ints, Vectors } from '../../compute/arrays.kernel';
+import { hitDistance, hitTriangle, SOLID } from '../../compute/rays/hit.kernel';
+import {
+  emissionBy,
+  hasAlpha,
+  hasTrait,
+  isSeeThrough,
+  marginOf,
+  opacityAt,
+  pixelAt,
+  pointAt,
+  TRANSLUCENT,
+  uvsAt,
+} from '../../compute/rays/surface.kernel';
 import { materials, textures, triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
+import { cosineDirection, hash, sobolU, sobolV } from '../../compute/sampling.kernel';
 import {
   addScaled,
   blend,
   dot,
+  largest,
   mix,
   mul,
   scale,
@@ -21,6 +34,7 @@ import {
   yOf,
   zOf,
 } from '../../compute/vector.kernel';
+import { components, sides } from '../atlas/tables.kernel';
 
 declare namespace facets {
   /** The triangle that each is part of. */
@@ -31,10 +45,15 @@ declare namespace facets {
   const budgets: Floats;
   /** The result: the mean radiance, and the share of its mean square that is variance. */
   const radiances: Vectors;
+  /** And whether the back of its triangle could light anything. */
+  const openBacks: Bytes;
 }
 
 /** The fewest rows in which a part is read, however few pixels it covers. */
 const MIN_ROWS: f32 = 16;
+/** A hollow is narrow, as in a tube, if so many rays cross under this share of its component's width on average. */
+const BACK_RAYS = 16;
+const NARROW: f32 = 0.02;
 
 // The sums so far, of radiance and its square; the fourth lane of the first is their weight.
 let total: v128 = splat(0);
@@ -140,13 +159,32 @@ function hasTwin(triangle: i32, at: v128): bool {
   );
 }
 
+/** Whether a point of a triangle's back looks out of its component, or across more than a narrow hollow in it. */
+function isBackOpen(triangle: i32, at: v128): bool {
+  const component = components.ofTriangle[triangle];
+  const normal = scale(triangles.planes[triangle], -1);
+  const origin = addScaled(pointAt(triangle, xOf(at), yOf(at)), normal, marginOf(triangle));
+  let room =
+    (BACK_RAYS as f32) * NARROW * largest(sub(components.boxes[2 * component + 1], components.boxes[2 * component]));
+  for (let ray = 0; ray < BACK_RAYS; ray++) {
+    const direction = cosineDirection(normal, sobolU(ray, hash(triangle)), sobolV(ray, hash(~triangle)));
+    if (!nearestHit(origin, direction, room, SOLID) || isSeeThrough(hitTriangle) || hasTrait(hitTriangle, TRANSLUCENT))
+      return true;
+    if (components.ofTriangle[hitTriangle] !== component) return true;
+    room -= hitDistance;
+  }
+  return false;
+}
+
 /** @job For each part. A face that is given twice shines once. */
 export function measureFacet(index: i32): void {
   const triangle = facets.owners[index];
   const a = facets.corners[3 * index];
   const b = facets.corners[3 * index + 1];
   const c = facets.corners[3 * index + 2];
-  if (hasTwin(triangle, blend(a, b, c, 1.0 / 3, 1.0 / 3))) return;
+  const middle = blend(a, b, c, 1.0 / 3, 1.0 / 3);
+  if (hasTwin(triangle, middle)) return;
+  facets.openBacks[index] = (sides.backs[triangle] !== 0 && isBackOpen(triangle, middle)) as u8;
   total = splat(0);
   squares = splat(0);
   const byColor = areaBetween(inPixels(triangle, a, 0), inPixels(triangle, b, 0), inPixels(triangle, c, 0));

@@ -70,6 +70,8 @@ export function liftOf({ planes }: Triangles, triangle: number): number {
   return 2 * planes[4 * triangle + 3];
 }
 
+type Surveyed = World & Pick<Data, 'sides' | 'components'>;
+
 /** A part of a triangle: its corners as points, and as the weights of the triangle's second and third corners. */
 interface Part {
   triangle: number;
@@ -132,8 +134,13 @@ function sumByMaterial({ triangles }: World, parts: Part[], of: (part: Part, ind
   return sums;
 }
 
-/** Each part's mean radiance and unevenness, as vectors. `areas` are those of each material's parts. */
-function measure(kernel: Kernel, world: World, parts: Part[], areas: number[]): Promise<Float32Array> {
+/** Each part's mean radiance and unevenness, as vectors, and whether its back is open. `areas` are those of each material's parts. */
+function measure(
+  kernel: Kernel,
+  world: Surveyed,
+  parts: Part[],
+  areas: number[],
+): Promise<Pick<Data['facets'], 'radiances' | 'openBacks'>> {
   const { arena } = kernel;
   return arena.scope(async () => {
     const facets = {
@@ -141,6 +148,7 @@ function measure(kernel: Kernel, world: World, parts: Part[], areas: number[]): 
       corners: arena.vectors(3 * parts.length),
       budgets: arena.array(Float32Array, parts.length),
       radiances: arena.vectors(parts.length),
+      openBacks: arena.array(Uint8Array, parts.length),
     };
     parts.forEach(({ triangle, weights, area }, i) => {
       facets.owners[i] = triangle;
@@ -148,11 +156,11 @@ function measure(kernel: Kernel, world: World, parts: Part[], areas: number[]): 
       facets.budgets[i] = 256 + (PIXELS * area) / areas[world.triangles.material[triangle]];
     });
     await jobs.measureFacet(kernel, parts.length, { ...world, facets });
-    return facets.radiances.slice();
+    return { radiances: facets.radiances.slice(), openBacks: facets.openBacks.slice() };
   });
 }
 
-/** Exporters make nearly all materials two-sided. A back that cannot be seen, as within a globe, lights nothing. */
+/** Exporters make nearly all materials two-sided. A back that cannot be seen, as within a globe or a tube, lights nothing. */
 function hasBackFacet({ emits, twoSided, ior }: Material, isSeen: number): boolean {
   return emits === 'both' && (isSeen !== 0 || !twoSided || ior !== undefined);
 }
@@ -161,17 +169,13 @@ function hasBackFacet({ emits, twoSided, ior }: Material, isSeen: number): boole
  * Cuts the scene's emissive triangles into facets, finely where an image is bright and uneven. Each has the mean
  * radiance of its pixels, at the image's full size, so the flux is exact however coarse the cut.
  */
-export async function cutFacets(
-  kernel: Kernel,
-  { materials, settings }: Scene,
-  world: World & Pick<Data, 'sides'>,
-): Promise<Facet[]> {
+export async function cutFacets(kernel: Kernel, { materials, settings }: Scene, world: Surveyed): Promise<Facet[]> {
   const facets: Facet[] = [];
   let details: number[] | undefined;
   let powers: number[] | undefined;
   for (let [parts, share] = [wholeTriangles(world, materials), 1]; parts.length > 0; share /= 4) {
     const areas = sumByMaterial(world, parts, ({ area }) => area);
-    const radiances = await measure(kernel, world, parts, areas);
+    const { radiances, openBacks } = await measure(kernel, world, parts, areas);
     const powerAt = ({ area }: Part, i: number): number => powerOf({ area, radiance: vectorAt(radiances, i, 4) });
     details ??= areas.map((area) => Math.max(settings.texelSize, FINEST * Math.sqrt(area)));
     powers ??= sumByMaterial(world, parts, powerAt);
@@ -189,7 +193,7 @@ export async function cutFacets(
       const [center, normal] = [scale(add(a, add(b, c)), 1 / 3), normalize(spanOf(corners))];
       const front = { triangle, corners, center, normal, area, radiance: vectorAt(radiances, i, 4), share };
       facets.push(front);
-      if (hasBackFacet(materials[material], world.sides.backs[triangle]))
+      if (hasBackFacet(materials[material], openBacks[i]))
         facets.push({ ...front, corners: [a, c, b], normal: normalize(scale(normal, -1)), share: 0 });
     }
     parts = uneven;

@@ -65,7 +65,7 @@ export function tabulateFittings(arena: Arena, chosen: Measured[]): Data['fittin
   let nodes = 0;
   chosen.forEach(({ fitting, contents, likeness, model }, i) => {
     firstRuns[i + 1] = runs.push(fitting.body, ...contents);
-    twoSided[i] = Number(fitting.facets.some(({ share }) => share === 0));
+    twoSided[i] = Number(2 * fitting.facets.filter(({ share }) => share === 0).length === fitting.facets.length);
     models[i] = model;
     firstNodes[i] = nodes;
     if (model === i) nodes += WEB_NODES;

@@ -164,6 +164,15 @@ test('a shade against a thin wall gives no light behind it', async () => {
   for (const x of [0.1, 0.3, 1, 3]) expect(at([x, 0, 0])).toBe(0);
 });
 
+test('the inside of a thin, open tube does not shine, but that of a wide one does', async () => {
+  const fluxOf = async (radius, material) => {
+    const outline = steps(-0.5, 0.5, 5).map((y) => [radius, y]);
+    return (await bakeParts([lathe(outline, material, [0, 1, 0], 1)])).diagnostics.energy.emitted[1];
+  };
+  expect((await fluxOf(0.004, 'both')) / (await fluxOf(0.004, 'front'))).toBeCloseTo(1, 3);
+  expect((await fluxOf(0.1, 'both')) / (await fluxOf(0.1, 'front'))).toBeCloseTo(2, 3);
+});
+
 test('a string of small bulbs lights a floor rightly', async () => {
   const parts = steps(-2, 2, 12).map((x) => lathe(BULB, 'front', [x, 2 + 0.1 * x * x, 0.2 * x], 3 * x, 6));
   const at = sampler(await bakeParts(parts), 'floor');
