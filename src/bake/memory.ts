@@ -1,7 +1,9 @@
 // The memory that a bake takes. The sizes are fitted to the peaks of whole processes, with default outputs.
 import { ARENA_BYTES } from '../compute/arena.js';
+import { isBlack } from '../model/color.js';
 import { EFFORTS } from '../model/effort.js';
 import type { Scene } from '../model/scene.js';
+import { totalOf } from '../model/total.js';
 import { groupNames } from './lights/layers.js';
 
 /** What a bake's memory grows with, beyond the scene's own materials and settings. */
@@ -16,6 +18,8 @@ export interface Load {
 
 const BASE_BYTES = 170e6;
 const TRIANGLE_BYTES = 400;
+/** More for one that glows: its facets, and their place in the tree of lights. */
+const EMITTER_BYTES = 2500;
 const TILE_BYTES = 2500;
 /** For each pixel of a texture as it is held: in the scene, in the arena and in the preview's mipmaps. */
 const PIXEL_BYTES = 13;
@@ -59,11 +63,25 @@ function textureBytes({ materials }: Scene): number {
   return pixels > 0 ? DECODER_BYTES + PIXEL_BYTES * pixels : 0;
 }
 
+function emitterBytes({ surfaces, materials }: Scene): number {
+  // Of a surface with an emission image, most is usually dark.
+  const glowing = surfaces.filter(
+    ({ material }) => !isBlack(materials[material].emission) && !materials[material].emissionTexture,
+  );
+  return EMITTER_BYTES * totalOf(glowing.map(({ mesh }) => mesh.indices.length / 3));
+}
+
 /** Of the whole process. */
 export function peakBytes(scene: Scene, { triangles, chartTexels, atlasTexels, tiles }: Load): number {
   const texels = chartTexels <= roomForTexels(scene) ? FILLED * bytesPerTexel(scene) * chartTexels : PARTS_BYTES;
   const atlases = ATLAS_BYTES * (groupNames(scene).length + 1) * atlasTexels;
   return Math.round(
-    BASE_BYTES + TRIANGLE_BYTES * triangles + TILE_BYTES * tiles + textureBytes(scene) + texels + atlases,
+    BASE_BYTES +
+      TRIANGLE_BYTES * triangles +
+      TILE_BYTES * tiles +
+      textureBytes(scene) +
+      emitterBytes(scene) +
+      texels +
+      atlases,
   );
 }

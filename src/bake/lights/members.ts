@@ -123,19 +123,16 @@ function ballMember({ center, radius, area, radiance }: Ball, lift: number): Giv
 export function emitterMembers({ facets }: Emitter, geometry: Geometry): Member[] {
   const { triangles } = geometry;
   const lift = facets.reduce((most, facet) => Math.max(most, liftOf(triangles, facet.triangle)), 0);
-  const asBody = (members: Given[]): Member[] => {
-    const body = bodyOf(facets);
-    return members.map((given) => memberOf({ ...given, body }));
-  };
+  const asPartsOf = (whole: Pick<Member, 'body' | 'fitting'>, members: Given[]): Member[] =>
+    members.map((given) => Object.assign(memberOf(given), whole));
+  const asBody = (members: Given[]): Member[] => asPartsOf({ body: bodyOf(facets) }, members);
   const ball = findBall(facets);
   if (ball) return asBody([ballMember(ball, lift)]);
   const rod = findRod(facets);
   if (rod) return asBody([rodMember(rod, lift), ...facetMembers(rod.ends, rod.center, triangles)]);
   const joined = joinPanels(facets);
   const members = facetMembers(joined, meanOf(facets, 'center'), triangles);
-  if (isConvex(joined, lift)) return asBody(members);
-  const fitting = findFitting(facets, geometry);
-  return members.map((given) => memberOf({ ...given, fitting }));
+  return isConvex(joined, lift) ? asBody(members) : asPartsOf({ fitting: findFitting(facets, geometry) }, members);
 }
 
 function facetMembers(facets: Facet[], anchor: Vector, triangles: Triangles): Given[] {
