@@ -23,9 +23,9 @@ export const SHADOWLESS: i32 = 32;
 export const RODS: i32 = 64;
 /** They are points too. @shared */
 export const BALLS: i32 = 128;
-/** It fills its box, so it casts one soft shadow and not many. @shared */
+/** It fills its box, so it casts one soft shadow and not many. */
 export const UNBROKEN: i32 = 256;
-/** Its members are too unlike, or too few, ever to be taken as one light. @shared */
+/** Its members are too unlike, or too few, ever to be taken as one light. */
 export const APART: i32 = 512;
 /** It has several solid emitters, which crowd every shaft to it with their own triangles. */
 export const BUNDLE: i32 = 1024;

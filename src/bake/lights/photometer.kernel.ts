@@ -32,8 +32,6 @@ const PIXELS = 56;
 /** Its rows lie at an angle whose tangent is the golden ratio, so that no straight edge of the fitting runs along one. */
 const SINE: f32 = 0.5257;
 const COSINE: f32 = 0.8507;
-/** In radii. What is dark gives way to a facet that is this little behind it. */
-const BACK_BIAS: f32 = 1e-3;
 const COLUMNS = f32x4(0, 1, 2, 3);
 
 /** A row has room for four pixels from its last. */
@@ -50,7 +48,6 @@ let center: v128 = splat(0);
 let toEye: v128 = splat(0);
 /** 1 over the eye's distance from the centre. */
 let nearness: f32 = 0;
-let backBias: f32 = 0;
 // The components of the picture's three axes, the last toward the eye; and what takes those to pixels.
 let xs: v128 = splat(0);
 let ys: v128 = splat(0);
@@ -97,7 +94,6 @@ function fillTriangle(a: v128, b: v128, c: v128, leaf: i32): void {
   const long = (xOf(c) - xOf(a)) / (yOf(c) - yOf(a));
   const top = (xOf(b) - xOf(a)) / (yOf(b) - yOf(a));
   const bottom = (xOf(c) - xOf(b)) / (yOf(c) - yOf(b));
-  const level = zOf(a) - (leaf ? 0 : backBias);
   for (let row = first; row < end; row++) {
     const y = row as f32;
     const one = xOf(a) + long * (y - yOf(a));
@@ -107,7 +103,7 @@ function fillTriangle(a: v128, b: v128, c: v128, leaf: i32): void {
     if (leaf) drawnArea += max<f32>(0, ceil(right) - left);
     for (let x = left; x < right; x += 4) {
       const columns = add(COLUMNS, splat(x));
-      const height = addScaled(splat(level + slopeY * (y - yOf(a))), sub(columns, splat(xOf(a))), slopeX);
+      const height = addScaled(splat(zOf(a) + slopeY * (y - yOf(a))), sub(columns, splat(xOf(a))), slopeX);
       const pixel = row * ROW + (x as i32);
       const held = v128.load(heights.address(pixel));
       const shows = v128.and(f32x4.lt(columns, splat(right)), f32x4.gt(height, held));
@@ -140,7 +136,7 @@ function drawFacets(cluster: i32): void {
     drawTriangle(shapeOf(cluster, 0), shapeOf(cluster, 1), shapeOf(cluster, 2), cluster);
 }
 
-/** What it holds, and its own backs. A two-sided fitting has a facet on every back. */
+/** What it holds, and its own triangles, which lie just behind its facets. A two-sided fitting has a facet on every back. */
 function drawDark(fitting: i32): void {
   for (
     let run = fittings.firstRuns[fitting] + fittings.twoSided[fitting];
@@ -183,7 +179,6 @@ export function measure(fitting: i32, direction: v128, depth: f32, side: v128): 
   center = clusters.centers[cluster];
   toEye = direction;
   nearness = depth / radiusOf(cluster);
-  backBias = BACK_BIAS * radiusOf(cluster);
   const level = normalize(cross(side, direction));
   const across = addScaled(scale(level, COSINE), cross(direction, level), SINE);
   const down = cross(direction, across);

@@ -164,6 +164,11 @@ test('a shade against a thin wall gives no light behind it', async () => {
   for (const x of [0.1, 0.3, 1, 3]) expect(at([x, 0, 0])).toBe(0);
 });
 
+test('a closed shape that glows inward gives no light outside', async () => {
+  const at = sampler(await bakeParts([lathe(scaled(BULB, 8).toReversed(), 'front', [0, 1, 0], 0.5)]), 'floor');
+  for (const x of steps(-3.9, 3.9, 40)) expect(at([x, 0, 0.2])).toBeLessThan(0.01);
+});
+
 test('the inside of a thin, open tube does not shine, but that of a wide one does', async () => {
   const fluxOf = async (radius, material) => {
     const outline = steps(-0.5, 0.5, 5).map((y) => [radius, y]);
