@@ -194,15 +194,19 @@ function bound(cluster: i32): void {
   clusters.axes[cluster] = withW(axis, Mathf.cos(min(PI, spread)) - (clusters.kinds[cluster] & FACETS ? 0 : 1e-6));
 }
 
+/** The number of the lamp or emitter that a place of `members.order` belongs to. */
+function emitterAt(at: i32): f32 {
+  return wOf(members.anchors[members.order[at]]);
+}
+
 /** A faint emitter would get none of the samples that it shared with a strong one, though it may be all that a room has. */
 function areAlike(): bool {
   let least: f32 = Infinity;
   let most: f32 = 0;
   for (let at = start; at < end; ) {
-    const emitter = wOf(members.anchors[members.order[at]]);
+    const emitter = emitterAt(at);
     let power: f32 = 0;
-    for (; at < end && wOf(members.anchors[members.order[at]]) === emitter; at++)
-      power += sum(members.powers[members.order[at]]);
+    for (; at < end && emitterAt(at) === emitter; at++) power += sum(members.powers[members.order[at]]);
     least = min(least, power);
     most = max(most, power);
   }
@@ -271,7 +275,7 @@ function describeLobe(cluster: i32): void {
 
 /** Sets its last bits. Its power is in effect spread over `area`, and `boxArea` is that of three sides of its box. */
 function classify(cluster: i32, area: f32, boxArea: f32): void {
-  const several = wOf(members.anchors[members.order[start]]) !== wOf(members.anchors[members.order[end - 1]]);
+  const several = emitterAt(start) !== emitterAt(end - 1);
   // Solids hide half of their area, and so the gaps between them.
   const solids = several && (has(cluster, FITTINGS) || (has(cluster, FACETS) && wOf(clusters.axes[cluster]) < 0));
   const tubes = several && has(cluster, RODS | BALLS);

@@ -10,6 +10,10 @@ const REACH = 1.3;
 /** Each run slows the shafts toward it. */
 const MAX_RUNS = 16;
 
+export function isOpaque({ triangles, materials }: Geometry, triangle: number): boolean {
+  return !triangles.holes[triangle] && !materials.transmission[triangles.material[triangle]];
+}
+
 export function cornersOf({ triangles, vertices }: Geometry, runs: Body[]): Vector[] {
   return runs.flatMap(([first, end]) =>
     Array.from(triangles.indices.subarray(3 * first, 3 * end), (vertex) => vectorAt(vertices.positions, vertex, 4)),
@@ -28,7 +32,7 @@ function runsOf(triangles: number[]): Body[] {
 
 /** The opaque triangles of the small components whose middles lie within a fitting's bounds, less its own. */
 export function findContents(scene: Geometry & Pick<Data, 'components'>, facets: Facet[], [first, end]: Body): Body[] {
-  const { components, triangles, materials } = scene;
+  const { components } = scene;
   const { boxes } = components;
   const { min, max } = boundsOf(facets.flatMap(({ corners }) => corners));
   const { center, radius } = sphereOf(facets);
@@ -37,10 +41,7 @@ export function findContents(scene: Geometry & Pick<Data, 'components'>, facets:
     const [low, high] = [boxes[8 * component + k], boxes[8 * component + 4 + k]];
     return low + high > 2 * min[k] && low + high < 2 * max[k] && high - low < 2 * reach;
   };
-  const isHeld = (triangle: number): boolean =>
-    (triangle < first || triangle >= end) &&
-    !triangles.holes[triangle] &&
-    !materials.transmission[triangles.material[triangle]];
+  const isHeld = (triangle: number): boolean => (triangle < first || triangle >= end) && isOpaque(scene, triangle);
   const held: number[][] = [];
   for (let component = 0; component < components.count; component++) {
     if (!(isWithin(component, 0) && isWithin(component, 1) && isWithin(component, 2))) continue;

@@ -3,6 +3,9 @@
 import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { addScaled, scale, splat, withW, xOf, yOf, zOf } from '../../compute/vector.kernel';
 
+/** An even spread ends this many deviations from its mean. */
+export const EXTENT: f32 = 1.732;
+
 const rows = reserve<v128>(3);
 
 export function clearCovariance(): void {

@@ -3,7 +3,7 @@ import { type Data, WEB_NODES } from '../../compute/boundary.js';
 import type { Geometry } from '../../compute/rays/bvh.js';
 import { totalOf } from '../../model/total.js';
 import { type Body, bodyOf } from './bodies.js';
-import { cornersOf, findContents } from './contents.js';
+import { cornersOf, findContents, isOpaque } from './contents.js';
 import { frameOf, isCopy, type Likeness, likenessOf } from './copies.js';
 import { areaOf, type Facet, powerOf, sphereOf } from './facets.js';
 
@@ -22,14 +22,13 @@ const MAX_FITTINGS = 1024;
 const MAX_WEBS = 64;
 
 /** The fitting that the facets of an emitter make up, if they do. They are not convex. */
-export function findFitting(facets: Facet[], { triangles, materials }: Geometry): Fitting | undefined {
+export function findFitting(facets: Facet[], geometry: Geometry): Fitting | undefined {
   const [body, area] = [bodyOf(facets), areaOf(facets)];
   if (area < SPARSEST * sphereOf(facets).radius ** 2) return undefined;
   const mean = totalOf(facets.map(powerOf)) / area;
   const isPlain = (facet: Facet): boolean =>
-    powerOf(facet) > DIMMEST * mean * facet.area && !triangles.holes[facet.triangle];
-  if (!body || materials.transmission[triangles.material[body[0]]] > 0 || !facets.every(isPlain)) return undefined;
-  return { facets, body };
+    powerOf(facet) > DIMMEST * mean * facet.area && isOpaque(geometry, facet.triangle);
+  return body && facets.every(isPlain) ? { facets, body } : undefined;
 }
 
 /** A fitting that gets a web, or shares that of its model. */
@@ -37,7 +36,7 @@ interface Measured {
   fitting: Fitting;
   contents: Body[];
   likeness: Likeness;
-  /** Its place in the list. */
+  /** The place in the list of the fitting that it is a copy of, or its own. */
   model: number;
 }
 

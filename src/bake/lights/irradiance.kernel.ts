@@ -27,9 +27,10 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import { FACETS, forwardOf, has, isBall, LINEAR, SPOTS, SUNS, shapeOf } from './clusters.kernel';
+import { EXTENT } from './covariance.kernel';
 import { chooseFitting, dipsBelow, readWeb, seenCenter, seenIntensity } from './fittings.kernel';
 import { gridBox, MAX_PLACES } from './grid.kernel';
-import { EXTENT, isCurved, meanOfPositive, reachOf, tiltOf } from './lobes.kernel';
+import { isCurved, meanOfPositive, reachOf, tiltOf } from './lobes.kernel';
 import { profileToward } from './profiles.kernel';
 import { clusters, direct } from './tables.kernel';
 

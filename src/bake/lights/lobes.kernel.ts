@@ -27,7 +27,7 @@ import {
   xOf,
 } from '../../compute/vector.kernel';
 import { forwardOf, radiusOf } from './clusters.kernel';
-import { addOuter, clearCovariance, factorCovariance } from './covariance.kernel';
+import { addOuter, clearCovariance, EXTENT, factorCovariance } from './covariance.kernel';
 import { clusters } from './tables.kernel';
 
 /** Fours of directions that a lobe is tried in. A half of the sphere will do, since the misfit is the same both ways. */
@@ -35,8 +35,7 @@ const FOURS = 8;
 const DIRECTIONS = 4 * FOURS;
 /** Their pole, which few models have an axis along. */
 const POLE = f32x4(0.48, 0.8, 0.36, 0);
-/** An even spread ends this many deviations from its mean. The fit may widen or narrow that by so much. */
-export const EXTENT: f32 = 1.732;
+/** The share by which the fit may widen or narrow an even spread. */
 const LEEWAY: f32 = 0.25;
 const BISECTIONS = 6;
 /** Tilts below this are rounding. */
@@ -44,7 +43,7 @@ const FLAT: f32 = 1e-4;
 /** The share of its peak that any facet is taken to send any way. */
 const LEAST: f32 = 0.002;
 
-/** The components of each four, and the true intensity along them less that of the mean normal. */
+/** The components of each four, and the true intensity along them, for a peak of 1. */
 const directions = reserve<v128>(3 * FOURS);
 const truths = reserve<v128>(FOURS);
 let forward: v128 = splat(0);

@@ -48,11 +48,13 @@ export interface Member {
   fitting?: Fitting;
 }
 
-type Given = Pick<Member, 'kinds' | 'center' | 'hull' | 'frame' | 'power' | 'shape'> & Partial<Member>;
+type Whole = Pick<Member, 'body' | 'fitting'>;
+type Given = Pick<Member, 'kinds' | 'center' | 'hull' | 'frame' | 'power' | 'shape'> &
+  Partial<Omit<Member, keyof Whole>>;
 
 /** Members that all have the same fields in the same order are several times quicker to tabulate. */
-function memberOf(given: Given): Member {
-  const { kinds, center, hull, frame, power, shape, range, body, fitting } = given;
+function memberOf(given: Given, { body, fitting }: Whole = {}): Member {
+  const { kinds, center, hull, frame, power, shape, range } = given;
   const { anchor = center, axis = Y_AXIS, spread = Math.PI, area = 0 } = given;
   return { kinds, center, anchor, hull, frame, axis, spread, power, area, range, shape, body, fitting };
 }
@@ -123,8 +125,7 @@ function ballMember({ center, radius, area, radiance }: Ball, lift: number): Giv
 export function emitterMembers({ facets }: Emitter, geometry: Geometry): Member[] {
   const { triangles } = geometry;
   const lift = facets.reduce((most, facet) => Math.max(most, liftOf(triangles, facet.triangle)), 0);
-  const asPartsOf = (whole: Pick<Member, 'body' | 'fitting'>, members: Given[]): Member[] =>
-    members.map((given) => Object.assign(memberOf(given), whole));
+  const asPartsOf = (whole: Whole, members: Given[]): Member[] => members.map((given) => memberOf(given, whole));
   const asBody = (members: Given[]): Member[] => asPartsOf({ body: bodyOf(facets) }, members);
   const ball = findBall(facets);
   if (ball) return asBody([ballMember(ball, lift)]);

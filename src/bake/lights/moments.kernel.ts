@@ -5,6 +5,7 @@ import { Vectors } from '../../compute/arrays.kernel';
 import { addScaled, clamp, dot, length, scale, sub, vector, withW, wOf } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
 import { has, radiusOf, SUNS } from './clusters.kernel';
+import { EXTENT } from './covariance.kernel';
 import { gridHeight, gridTexels, gridWidth } from './grid.kernel';
 import { clusters } from './tables.kernel';
 
@@ -19,8 +20,6 @@ const LOWEST_LIGHT: f32 = 0.125;
 export const LOWEST_RAY: f32 = 0.25;
 /** The light of a lamp falls with the cosine of a tilt, and light from all around by this share as much. */
 export const GATHERED_LOSS: f32 = 0.5;
-/** An even spread ends this many deviations from its centre. */
-const EXTENT: f32 = 1.73;
 /** The variance of the part of a wide source that lights a point, over its squared distance. */
 const FOCUS: f32 = 0.35;
 

@@ -103,7 +103,7 @@ let speck: f32 = 0;
 let sharp: bool = false;
 /** The summed widths of the listed triangles that reach into a hollow light. */
 let intrusion: f32 = 0;
-/** Only whole rays tell whether the light lies before those. That matters past this share of its width, as for no cord. */
+/** Past this share of the light's width, rays must find out whether it lies before those. A cord stays below that. */
 const MAX_INTRUSION: f32 = 0.1;
 /** Whether a triangle of the last list has an image that shapes its shadow. */
 export let holdsCutOut: bool = false;
