@@ -106,6 +106,17 @@ export function smallest(a: v128): f32 {
   return min(xOf(a), min(yOf(a), zOf(a)));
 }
 
+/** Of all four lanes. */
+export function leastLane(a: v128): f32 {
+  return min(smallest(a), wOf(a));
+}
+
+/** 1 over each lane, kept finite. */
+export function inverseOf(a: v128): v128 {
+  const tiny = splat(1e-20);
+  return f32x4.div(splat(1), v128.bitselect(tiny, a, f32x4.lt(f32x4.abs(a), tiny)));
+}
+
 export function dot(a: v128, b: v128): f32 {
   return sum(f32x4.mul(a, b));
 }

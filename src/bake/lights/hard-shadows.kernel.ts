@@ -18,7 +18,7 @@ import {
   signOfWay,
   waysOf,
 } from '../../compute/rays/shaft.kernel';
-import { continueSearch, startSearch } from '../../compute/rays/shaft-search.kernel';
+import { continueSearch, hasMoreAhead, startSearch } from '../../compute/rays/shaft-search.kernel';
 import { dot, scale, splat, withW, wOf } from '../../compute/vector.kernel';
 import { aimAt } from './clusters.kernel';
 import { COVERAGE_SAMPLES, coverageOf, placeSamples } from './coverage.kernel';
@@ -31,8 +31,9 @@ export const DRAWN = 1;
 /** Something lets light through, or there are so many triangles that rays are quicker. */
 export const UNDRAWN = 2;
 
-/** The most leaves to draw, besides one for each place. */
-const FEW_LEAVES = 24;
+/** So many leaves are always drawn, as they may hide the light. The rest are only if they are few for the places. */
+const FEW_LEAVES = 16;
+const LEAVES_PER_PLACE = 2;
 const MAX_OUTLINES = 128;
 const EDGE_SLOTS = 64;
 
@@ -176,13 +177,15 @@ export function drawShadows(light: i32): i32 {
   unsampled.copy(present);
   aimAt(light, gridBox);
   startSearch();
-  for (let holds = CROWDED, room = FEW_LEAVES + gridWidth * gridHeight; holds === CROWDED; room -= occludersEnd) {
+  for (let holds = CROWDED, drawn = 0; holds === CROWDED; drawn += occludersEnd) {
     holds = continueSearch(0, 2);
     if (holds === BLOCKED) return DARK;
-    if (room < 0 || !drawListed()) return UNDRAWN;
+    if (!drawListed()) return UNDRAWN;
     // Once shadows reach every place, they may well hide the light between them, and so end the search.
     if (outlines > 0 && (holds !== CROWDED || untouched.isEmpty)) sampleOutlines();
     if (open.isEmpty) return DARK;
+    const isLong = holds === CROWDED && drawn <= FEW_LEAVES && drawn + occludersEnd > FEW_LEAVES;
+    if (isLong && hasMoreAhead(FEW_LEAVES + LEAVES_PER_PLACE * gridWidth * gridHeight)) return UNDRAWN;
   }
   return DRAWN;
 }

@@ -86,7 +86,7 @@ function traceKnot(x: i32, y: i32, corner: i32): i32 {
   knotCorners[knot] = 4 * (y * gridWidth + x) + corner;
   if (knotBoosts[knot]) return knot;
   knotBoosts[knot] = 1;
-  knotValues[knot] = visibilityOf(y * gridWidth + x, corner, 1, listStart, listEnd);
+  knotValues[knot] = visibilityOf(y * gridWidth + x, corner, sampleCount, listStart, listEnd);
   for (let i = 0, count = distinctScouts(); i < count; i++) {
     knotScouts[knot * MAX_SCOUTS + i] = listEnd < 0 ? scouted[i] : wOf(knotValues[knot]);
   }
@@ -97,7 +97,13 @@ function traceKnot(x: i32, y: i32, corner: i32): i32 {
 function refineKnot(knot: i32, boost: i32): v128 {
   if ((knotBoosts[knot] as i32) < boost) {
     knotBoosts[knot] = boost as u8;
-    knotValues[knot] = visibilityOf(knotCorners[knot] >> 2, knotCorners[knot] & 3, boost, listStart, listEnd);
+    knotValues[knot] = visibilityOf(
+      knotCorners[knot] >> 2,
+      knotCorners[knot] & 3,
+      boost * sampleCount,
+      listStart,
+      listEnd,
+    );
   }
   return knotValues[knot];
 }
@@ -152,7 +158,13 @@ function hidesSomething(rays: i32, boost: i32): bool {
       below = below && passed < there;
     }
     if (!above && !below) continue;
-    if (agrees(visibilityOf(place, WHOLE, boost, listStart, listEnd), (column as f32) + 0.5, (row as f32) + 0.5))
+    if (
+      agrees(
+        visibilityOf(place, WHOLE, boost * sampleCount, listStart, listEnd),
+        (column as f32) + 0.5,
+        (row as f32) + 0.5,
+      )
+    )
       return false;
     fewestRays = sampleCount;
     return true;
@@ -223,8 +235,11 @@ function fillBetweenCorners(): void {
   }
 }
 
-/** Resolves a plot. `start` and `end` bound the list of the plot around it, if that has one. */
-function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end: i32): void {
+/**
+ * Resolves a plot. `start` and `end` bound the list of the plot around it, if that has one. That is `outlined` if a hard
+ * shadow runs between its corners.
+ */
+function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end: i32, outlined: bool): void {
   if (x0 === x1 || y0 === y1) return;
   left = x0;
   top = y0;
@@ -249,7 +264,9 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   listEnd = ownEnd;
   const size = max(x1 - x0, y1 - y0);
   if (size === 1) {
-    fill(visibilityOf(y0 * gridWidth + x0, WHOLE, 1, ownStart, ownEnd));
+    // Along an outline, noise only shifts it by a little of a texel. A gleam between the corners needs all the samples.
+    const samples = outlined && holds === CROWDED ? max(8, sampleCount >> 2) : sampleCount;
+    fill(visibilityOf(y0 * gridWidth + x0, WHOLE, samples, ownStart, ownEnd));
     return;
   }
   // The fainter a light, the wider the plots whose detail is lost among the other lights.
@@ -260,13 +277,14 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
       fillBetweenCorners();
       return;
     }
+    outlined = radiusOf(light) === 0 && spreadOfCorners(1) > 0;
   }
   const x = (x0 + x1) >> 1;
   const y = (y0 + y1) >> 1;
-  resolve(4 * plot + 1, x0, y0, x, y, ownStart, ownEnd);
-  resolve(4 * plot + 2, x, y0, x1, y, ownStart, ownEnd);
-  resolve(4 * plot + 3, x0, y, x, y1, ownStart, ownEnd);
-  resolve(4 * plot + 4, x, y, x1, y1, ownStart, ownEnd);
+  resolve(4 * plot + 1, x0, y0, x, y, ownStart, ownEnd, outlined);
+  resolve(4 * plot + 2, x, y0, x1, y, ownStart, ownEnd, outlined);
+  resolve(4 * plot + 3, x0, y, x, y1, ownStart, ownEnd, outlined);
+  resolve(4 * plot + 4, x, y, x1, y1, ownStart, ownEnd, outlined);
 }
 
 /** Call this once for each grid. */
@@ -283,6 +301,6 @@ export function traceShadows(cluster: i32, itsShare: f32): bool {
   anyLit = false;
   measured = isMeasured(cluster);
   for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotBoosts.slot(knot), splat(0));
-  resolve(0, 0, 0, gridWidth, gridHeight, 0, -1);
+  resolve(0, 0, 0, gridWidth, gridHeight, 0, -1, false);
   return anyLit;
 }

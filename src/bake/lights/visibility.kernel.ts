@@ -4,7 +4,8 @@ import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { passedHue } from '../../compute/rays/hit.kernel';
 import { laneOf } from '../../compute/rays/node.kernel';
-import { MAX_PACKETS, Packet, packetAt, tracePackets } from '../../compute/rays/packets.kernel';
+import { MAX_PACKETS, Packet, packetAt } from '../../compute/rays/packets.kernel';
+import { tracePackets } from '../../compute/rays/shadow-rays.kernel';
 import { holdsCutOut, near as nearBox, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { lastBlocker, transmittanceAlong } from '../../compute/rays/traverse.kernel';
 import { golden } from '../../compute/sampling.kernel';
@@ -211,9 +212,9 @@ function send(place: i32, origin: v128, whole: bool, set: i32, rays: i32, start:
 
 /**
  * The share of the light that reaches a place's footprint or one corner of it: by channel, and of all in the fourth
- * lane. It takes `boost` times the light's samples. `start` and `end` are as `tracePackets` takes them.
+ * lane. It takes so many `samples`. `start` and `end` are as `tracePackets` takes them.
  */
-export function visibilityOf(place: i32, corner: i32, boost: i32, start: i32, end: i32): v128 {
+export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, end: i32): v128 {
   const point = gridCorners[4 * place + max(corner, 0)];
   if (corner !== WHOLE && radiusOf(light) === 0) {
     // From a point to a point, all the samples are one ray.
@@ -224,13 +225,13 @@ export function visibilityOf(place: i32, corner: i32, boost: i32, start: i32, en
   const origin = grazed ? crestOf(gridTexels[place]) : point;
   const whole = corner === WHOLE && !grazed;
   let settled = false;
-  if (holdsCutOut || (end < 0 && corner !== WHOLE && boost === 1)) {
+  if (holdsCutOut || (end < 0 && corner !== WHOLE && samples === sampleCount)) {
     send(place, origin, whole, 0, scoutCount, start, end);
     const unanimous = wOf(sent) > 0 && (wOf(arrived) === 0 || wOf(arrived) === wOf(sent));
     // Each ray through a cut-out reads its image, and the outline is too ragged to repay more.
     settled = unanimous || holdsCutOut || scoutCount === sampleCount;
   }
-  if (!settled) send(place, origin, whole, 1, min(MAX_SAMPLES, boost * sampleCount), start, end);
+  if (!settled) send(place, origin, whole, 1, min(MAX_SAMPLES, samples), start, end);
   if (!(wOf(sent) > 0)) return splat(0);
   // A colour that no sample happened to carry goes as the others do.
   const shares = f32x4.div(arrived, sent);

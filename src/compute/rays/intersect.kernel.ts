@@ -4,7 +4,7 @@
 // runs along z, the two triangles of an edge compute the same products for it, so no ray slips between them.
 // traverse.wgsl has the GPU's own form of this file.
 
-import { add, allX, allY, allZ, dots, held, mul, splat, sub, withW, xOf, yOf, zOf } from '../vector.kernel';
+import { add, allX, allY, allZ, dots, held, inverseOf, mul, splat, sub, withW, xOf, yOf, zOf } from '../vector.kernel';
 import { HIGH_SIDES, LEAF_CORNER, LEAF_TRIANGLES, LOW_SIDES, laneBits } from './node.kernel';
 import { bvh } from './tables.kernel';
 
@@ -73,8 +73,7 @@ export function lane(vector: i32, index: usize): f32 {
 /** Fills a ray's record. @inline */
 export function aim(ray: usize, origin: v128, direction: v128, limit: f32): void {
   const size = f32x4.abs(direction);
-  const tiny = splat(1e-20);
-  const inverse = f32x4.div(splat(1), v128.bitselect(tiny, direction, f32x4.lt(size, tiny)));
+  const inverse = inverseOf(direction);
   const signs = i32x4.shr_s(inverse, 31);
   const words = i16x8.narrow_i32x4_s(signs, signs);
   const negative = i32x4.extract_lane(i8x16.narrow_i16x8_s(words, words), 0);

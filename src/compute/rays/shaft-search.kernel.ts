@@ -2,12 +2,12 @@
 
 import { reserve } from '../arrays.kernel';
 import { add, dotFour, lower, mul, splat, sub, upper } from '../vector.kernel';
+import { aimHull, exits, meetsHull } from './hull.kernel';
 import {
+  firstChild,
   laneBits,
-  NODE_AXIS,
   NODE_CHILDREN,
   NODE_GREATEST,
-  NODE_HIGH,
   NODE_LEAST,
   NODE_SLABS,
   SLAB_BYTES,
@@ -32,19 +32,8 @@ import {
 } from './shaft.kernel';
 import { bvh } from './tables.kernel';
 
-const stack = reserve<u64>(512);
+const stack = reserve<u64>(1024);
 let waiting: i32 = 0;
-/** For the low side of the shaft along each axis and then the high side: where it starts, and 1 over how it moves. */
-const sides = reserve<v128>(4);
-
-/** How far along the shaft it leaves each child of the last node. */
-const exits = reserve<i32>(8);
-
-function setSide(index: i32, start: v128, motion: v128): void {
-  const tiny = splat(1e-20);
-  sides[index] = start;
-  sides[2 + index] = f32x4.div(splat(1), v128.bitselect(tiny, motion, f32x4.lt(f32x4.abs(motion), tiny)));
-}
 
 /** Which of four children's slabs the shaft meets. */
 function meetsSlabs(first: usize): v128 {
@@ -71,31 +60,9 @@ function meetsSlabs(first: usize): v128 {
   return f32x4.le(entry, exit);
 }
 
-/** Bit 8 k is set if the hull of the shaft's two axis-aligned boxes meets child k of the node. */
+/** Bit 8 k is set if the shaft may meet child k of the node. */
 function childrenMet(node: usize): i64 {
-  let entry = splat(0);
-  let nextEntry = splat(0);
-  let exit = splat(1);
-  let nextExit = splat(1);
-  for (let i = 0; i < 6; i++) {
-    // The shaft's low side must stay below a child's high side, and its high side above the child's low side.
-    const side = sides.address(i & 1) + 4 * (i >> 1);
-    const planes = node + (i >> 1) * NODE_AXIS + (i & 1 ? 0 : NODE_HIGH);
-    const start = v128.load32_splat(side);
-    const inverse = v128.load32_splat(side, 32);
-    const time = mul(sub(v128.load(planes), start), inverse);
-    const nextTime = mul(sub(v128.load(planes, 16), start), inverse);
-    if (load<u32>(side, 32) >> 31 === ((i & 1) as u32)) {
-      exit = i32x4.min_s(exit, time);
-      nextExit = i32x4.min_s(nextExit, nextTime);
-    } else {
-      entry = i32x4.max_s(entry, time);
-      nextEntry = i32x4.max_s(nextEntry, nextTime);
-    }
-  }
-  v128.store(exits.slot(0), exit);
-  v128.store(exits.slot(4), nextExit);
-  const met = laneBits(i32x4.le_s(entry, exit), i32x4.le_s(nextEntry, nextExit));
+  const met = meetsHull(node);
   if (!met || !load<i32>(node, NODE_SLABS)) return met;
   const slabs = bvh.slabs.address(load<i32>(node, NODE_SLABS));
   return met & laneBits(meetsSlabs(slabs), meetsSlabs(slabs + 16));
@@ -104,8 +71,7 @@ function childrenMet(node: usize): i64 {
 /** Takes the shaft to the root of the hierarchy. */
 export function startSearch(): void {
   const growth = sub(far.halfSize, mul(nearHalfSize, splat(converging)));
-  setSide(0, sub(near.center, nearHalfSize), sub(span, growth));
-  setSide(1, add(near.center, nearHalfSize), add(span, growth));
+  aimHull(sub(near.center, nearHalfSize), add(near.center, nearHalfSize), sub(span, growth), add(span, growth));
   stack[0] = 0;
   waiting = 1;
 }
@@ -133,6 +99,22 @@ export function continueSearch(start: i32, most: i32): i32 {
     }
   }
   return verdict(start);
+}
+
+/** Whether a search that has paused has more than so many leaves still before it, by their boxes alone. */
+export function hasMoreAhead(most: i32): bool {
+  for (let first = waiting - 1; first >= 0 && most >= 0; first--) {
+    let top = waiting;
+    stack[top++] = stack[first];
+    while (top > waiting && most >= 0) {
+      const reference = stack[--top] as i32;
+      most -= (reference < 0) as i32;
+      if (reference < 0) continue;
+      const node = bvh.nodes.address(reference);
+      for (let met = childrenMet(node); met; met &= met - 1) stack[top++] = firstChild(node, met);
+    }
+  }
+  return most < 0;
 }
 
 /** What the shaft holds, of the whole scene. Its list begins at `start`. */

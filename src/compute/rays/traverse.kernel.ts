@@ -5,7 +5,7 @@ import { reserve } from '../arrays.kernel';
 import { dot, mul, splat, sub } from '../vector.kernel';
 import { rootFor } from './focus.kernel';
 import { acceptHits, forgetPair, passHits, settleHit, tintShare } from './hit.kernel';
-import { aim, INVERSE, RAY_BYTES, SIDES, takeRay, testLeaf } from './intersect.kernel';
+import { aim, INVERSE, ORIGIN, RAY_BYTES, SIDES, takeRay, testLeaf } from './intersect.kernel';
 import { firstChild, leafAt, NODE_WIDTH } from './node.kernel';
 import { listShells, stepOut } from './outlook.kernel';
 import { forgetPanes } from './panes.kernel';
@@ -42,13 +42,12 @@ function traverse(origin: v128, direction: v128, limit: f32, chance: u32): void 
   }
 }
 
-/** The share of light that passes the leaves along the ray. Any order will do for that, which is quicker. */
-function passThrough(origin: v128, direction: v128, limit: f32): f32 {
+/** The share of light that passes the leaves below the first `count` that are `pending`. Any order will do for that, which is quicker. */
+function passThrough(ray: usize, count: i32): f32 {
+  const origin = v128.load(ray, ORIGIN);
   const inverse = v128.load(ray, INVERSE);
   const sides = load<u32>(ray, SIDES);
   const stack = pending;
-  let count = listShells(origin, direction, limit, stack);
-  if (count === 0) stack[count++] = rootFor(origin, direction, limit);
   let share: f32 = 1;
   while (count > 0 && share > 0) {
     let reference = stack[--count];
@@ -85,7 +84,17 @@ export function transmittance(origin: v128, direction: v128, limit: f32): f32 {
     lastBlocker = -1;
     forgetPanes();
   }
-  return tintShare(passThrough(origin, direction, limit), limit);
+  let count = listShells(origin, direction, limit, pending);
+  if (count === 0) pending[count++] = rootFor(origin, direction, limit);
+  return tintShare(passThrough(ray, count), limit);
+}
+
+/** The share of light that passes one node or leaf, along a ray that has been aimed. @inline */
+export function passBelow(aimed: usize, reference: i32): f32 {
+  forgetPanes();
+  takeRay(aimed);
+  pending[0] = reference;
+  return passThrough(aimed, 1);
 }
 
 /** Makes `lastBlocker` depend only on the rays that follow, and not on what the thread did before. */

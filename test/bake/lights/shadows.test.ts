@@ -147,3 +147,38 @@ test("a group's light is just what its lights give alone, however bright the oth
     ),
   ).toBe(0);
 });
+
+/** A level, square plate 0.6 m wide, cut into so many squares a side. */
+function plate(squares) {
+  const places = steps(-0.3, 0.3, squares + 1);
+  const vertices = places.flatMap((x) => places.map((z) => `v ${x} 0 ${z}\n`));
+  const faces = Array.from({ length: squares ** 2 }, (_, i) => {
+    const first = i + Math.floor(i / squares) + 1;
+    return `f ${first} ${first + 1} ${first + squares + 2} ${first + squares + 1}\n`;
+  });
+  return vertices.join('') + faces.join('');
+}
+
+const LAMP = '<point-light position="0.2 3 0" intensity="9"';
+const PANEL =
+  '<material id="glow" color="0" emission="100"/><quad material="glow" points="0 3 0, 0.4 3 0, 0.4 3 0.3, 0 3 0.3"/>';
+
+test.each([
+  ['a point', `${LAMP}/>`, ''],
+  ['a wide lamp', `${LAMP} radius="0.2"/>`, ''],
+  ['a panel', PANEL, ''],
+  ['a point, through a veil', `${LAMP}/>`, 'transmission="0.5"'],
+])('under %s, a plate of tiny triangles casts the shadow that one of two does', async (_, light, veil) => {
+  const body = `${FLOOR}${light}<material id="plate" color="0" ${veil}/>
+    <mesh src="plate.obj" material="plate" rotate="10 20 0" translate="0 0.6 0"/>`;
+  const [coarse, fine] = await Promise.all(
+    [1, 150].map(async (squares) =>
+      sampler(await bakeBody(body, { ...DIRECT, texelSize: 0.04 }, { 'plate.obj': plate(squares) }), 'floor'),
+    ),
+  );
+  const points = steps(-0.8, 0.8, 41).flatMap((x) => steps(-0.8, 0.8, 41).map((z) => [x, 0, z]));
+  const gaps = points.map((point) => Math.abs(fine(point) - coarse(point)) / coarse([0.8, 0, 0]));
+  expect(fine([0, 0, 0])).toBeLessThan(0.6 * fine([0.8, 0, 0]));
+  expect(Math.max(...gaps)).toBeLessThan(0.1);
+  expect(gaps.reduce((a, b) => a + b) / gaps.length).toBeLessThan(0.003);
+});
