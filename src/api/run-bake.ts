@@ -1,6 +1,5 @@
-import type { Extras } from '../bake/assemble.js';
 import { estimateBake, withTileSize } from '../bake/estimate.js';
-import { computeBake } from '../bake/pipeline.js';
+import { computeBake, type Extras } from '../bake/pipeline.js';
 import { type Progress, Stages } from '../bake/stages.js';
 import type { Device, DeviceKind } from '../compute/device.js';
 import { loadKernel } from '../compute/node/load-kernel.js';

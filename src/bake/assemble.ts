@@ -1,8 +1,8 @@
 import { together } from '../compute/job.js';
 import type { Kernel } from '../compute/kernel.js';
-import { addTo, sharedArray, sharedCopy, triples } from '../compute/shared.js';
+import { addTo, triples } from '../compute/shared.js';
 import type { Bake, BakeShape, LightGroup } from '../model/bake.js';
-import type { EnergyBalance, LinearSystem, StageTime } from '../model/diagnostics.js';
+import type { EnergyBalance, StageTime } from '../model/diagnostics.js';
 import { mixEnergy, mixLighting, withMaps } from '../model/mix.js';
 import type { SizedScene } from '../model/scene.js';
 import { Pages } from './atlas/pages.js';
@@ -15,21 +15,11 @@ import { groupNames, isPhysical } from './lights/layers.js';
 import { drawLayer, drawShade } from './maps/maps.js';
 import type { FormFactors } from './matrix/form-factors.js';
 import type { Hits } from './matrix/hemisphere.js';
-import { tintOf } from './matrix/sparse-rows.js';
 import { bakeParts } from './parts/bake-parts.js';
 import type { LightSurvey } from './photons/survey.js';
 import type { Bounces } from './solve/bounces.js';
 import { residualOfTiles } from './solve/solve.js';
 import { warnOfLight } from './warnings.js';
-
-export interface Extras {
-  /** Keeps each iteration's estimate, in `Bake.snapshots`. */
-  snapshots?: boolean;
-  /** Keeps the system that was solved, in `Bake.system`. */
-  exportMatrix?: boolean;
-  /** Called while the workers trace the gather, if they do. The calling thread has nothing else to do then. */
-  onShape?: (shape: BakeShape) => void;
-}
 
 /** What the stages made. The layers' texels hold all their light by now. */
 export interface Computed {
@@ -41,23 +31,6 @@ export interface Computed {
   formFactors: FormFactors;
   bounces: Bounces;
   cells: Hits;
-}
-
-function describeSystem({ system: { matrix, scale, b } }: Bounces): LinearSystem {
-  const used = matrix.starts[matrix.size];
-  return {
-    size: matrix.size,
-    rowStart: sharedCopy(Uint32Array, matrix.starts),
-    rowEnd: sharedCopy(Uint32Array, matrix.ends),
-    columns: sharedCopy(Uint32Array, matrix.columns.subarray(0, used)),
-    values: sharedCopy(Float32Array, matrix.values.subarray(0, used)),
-    ...(matrix.tinted && {
-      tints: sharedArray(Float32Array, 3 * used).map((_, i) => tintOf(matrix, Math.floor(i / 3), i % 3)),
-    }),
-    diagonal: sharedCopy(Float64Array, matrix.diagonal),
-    scale: sharedCopy(Float64Array, scale),
-    b: sharedCopy(Float64Array, b),
-  };
 }
 
 /** Readies the texels for bilinear filtering, and draws them. */
@@ -95,12 +68,7 @@ async function sumLayers(
 }
 
 /** Mends the texels, and copies everything out of the kernel's memory, so that the bake does not keep that alive. */
-export async function assembleBake(
-  kernel: Kernel,
-  computed: Computed,
-  extras: Extras,
-  stages: StageTime[],
-): Promise<Bake> {
+export async function assembleBake(kernel: Kernel, computed: Computed, stages: StageTime[]): Promise<Bake> {
   const { scene, layout, shape, layers, survey, formFactors, bounces } = computed;
   const { sampled, packing, parts } = layout;
   const { charts } = sampled;
@@ -138,7 +106,7 @@ export async function assembleBake(
     },
     warnings: [],
     snapshots: bounces.snapshots?.map((estimate) => triples(estimate.map((value) => Math.max(0, value)))),
-    system: extras.exportMatrix ? describeSystem(bounces) : undefined,
+    system: bounces.exported,
   };
   return { ...bake, warnings: [...scene.warnings, ...layout.warnings, ...warnOfLight(bake, survey)] };
 }

@@ -1,9 +1,9 @@
 import { together } from '../compute/job.js';
 import type { Kernel } from '../compute/kernel.js';
-import type { Bake } from '../model/bake.js';
+import type { Bake, BakeShape } from '../model/bake.js';
 import { EFFORTS } from '../model/effort.js';
 import type { SizedScene } from '../model/scene.js';
-import { assembleBake, type Extras } from './assemble.js';
+import { assembleBake } from './assemble.js';
 import { paint } from './atlas/patches.js';
 import { addCaustics } from './caustics/caustics.js';
 import { type Cells, traceCells } from './gather/cells.js';
@@ -21,6 +21,15 @@ import { planGrids } from './probes/grids.js';
 import { describeShape } from './shape.js';
 import { solveBounces } from './solve/bounces.js';
 import type { Stages } from './stages.js';
+
+export interface Extras {
+  /** Keeps each iteration's estimate, in `Bake.snapshots`. */
+  snapshots?: boolean;
+  /** Keeps the system that was solved, in `Bake.system`. */
+  exportMatrix?: boolean;
+  /** Called while the workers trace the gather, if they do. The calling thread has nothing else to do then. */
+  onShape?: (shape: BakeShape) => void;
+}
 
 /** What one bake leaves for the next, if only lights, colours or cameras change. It lies in the kernel's arena. */
 export interface BakeCache {
@@ -89,7 +98,6 @@ export async function computeBake(
     return assembleBake(
       kernel,
       { scene, layout, shape: shape(), layers, survey, formFactors, bounces, cells: cells.hits },
-      extras,
       stages.times,
     );
   });

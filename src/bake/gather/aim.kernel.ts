@@ -7,7 +7,7 @@ import { patches } from '../atlas/tables.kernel';
 import { offerView, VIEWS } from '../matrix/openings.kernel';
 import { raysShotBy } from '../matrix/sparse-rows.kernel';
 import { hits, rows, sky } from '../matrix/tables.kernel';
-import { aim, guidance, guide, neighbours } from './tables.kernel';
+import { aim, guidance, guide, NEIGHBOURS, neighbours } from './tables.kernel';
 
 /** The tiles' `views`. */
 declare namespace tileViews {
@@ -56,6 +56,6 @@ export function inheritFromTile(heir: i32, tile: i32): void {
 
 /** @job For each cell: takes the views of its own tile, and of its neighbours'. */
 export function inheritViews(cell: i32): void {
-  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++)
+  for (let at = cell * NEIGHBOURS, end = at + neighbours.counts[cell]; at < end; at++)
     inheritFromTile(cell, guide.ofTexel[patches.anchors[neighbours.cells[at]]]);
 }

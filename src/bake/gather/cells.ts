@@ -100,24 +100,16 @@ async function planCells(
   const { arena } = kernel;
   const tiles = openings?.hits ?? formFactors.hits;
   const survey = await surveyTiles(kernel, tiles, guidance);
-  const plan = {
-    unevenness: arena.vectors(2 * tiles.targets),
-    probes: effort.cellProbes,
-    tolerance: effort.cellTolerance,
-    survey,
-    labels: arena.array(Int32Array, sampled.texels.count),
-  };
+  const plan = { survey, labels: arena.array(Int32Array, sampled.texels.count) };
   const { sky } = tiles;
   const steering = { guidance, plan, rooms: formFactors.rooms, guide: tiles.patches };
-  await jobs.measureUnevenness(kernel, tiles.patches.count, { ...sampled, ...steering, patches: tiles.patches });
-  await jobs.planBlock(kernel, sampled.blocks.count, {
-    ...sampled,
-    ...steering,
-    patches: tiles.patches,
-    sky,
-    bright: guidance,
-    keyLights: await chooseKeyLights(kernel, tiles.patches, scouted, openings),
-    random: { seed: seed + 1 },
+  await arena.scope(async () => {
+    const unevenness = arena.vectors(2 * tiles.targets);
+    const cutting = { ...plan, unevenness, probes: effort.cellProbes, tolerance: effort.cellTolerance };
+    const data = { ...sampled, ...steering, plan: cutting, patches: tiles.patches, sky, bright: guidance };
+    await jobs.measureUnevenness(kernel, tiles.patches.count, data);
+    const keyLights = await chooseKeyLights(kernel, tiles.patches, scouted, openings);
+    await jobs.planBlock(kernel, sampled.blocks.count, { ...data, keyLights, random: { seed: seed + 1 } });
   });
   const patches = await collectPatches(kernel, sampled, sampled.blocks, plan.labels);
   const levels = arena.array(Float32Array, patches.count);
@@ -130,9 +122,9 @@ async function planCells(
   const rays = await arena.scope(async () =>
     countRays(kernel, sampled, neighbourhood, { survey: await atCells(survey), ...steering, ...toward }, effort),
   );
-  const hits = allocateHits(arena, sampled, { patches, sky }, rays, !kernel.device);
-  const radii = await takeFromTiles(kernel, patches, tiles.patches, guidance.nearRadii, hits.targets);
   const leans = arena.vectors(patches.count);
   await arena.scope(async () => leans.set(await atCells(await leanTiles(kernel, formFactors, guidance, survey))));
+  const hits = allocateHits(arena, sampled, { patches, sky }, rays, !kernel.device);
+  const radii = await takeFromTiles(kernel, patches, tiles.patches, guidance.nearRadii, hits.targets);
   return { hits, aim: { shooting: { leans, signed: 1, radii }, ...toward }, neighbourhood, cutFor: guidance };
 }

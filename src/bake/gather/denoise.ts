@@ -58,17 +58,11 @@ export class Smoother {
 
   /** Fits planes once, and gives them whole, in arrays of their own. */
   async planesOf(means: Float32Array): Promise<Planes> {
-    const { patches, neighbours } = this.#neighbourhood;
-    const sharpened = await this.#sharpen(means, 1);
-    const sumBy = (weights: Float32Array): Promise<Float32Array> =>
-      this.#mix(weights, sharpened, this.#kernel.arena.vectors(patches.count));
-    const planes = {
-      values: await sumBy(neighbours.fits),
-      across: await sumBy(neighbours.slopesAcross),
-      down: await sumBy(neighbours.slopesDown),
-      floors: this.#kernel.arena.vectors(patches.count),
-    };
-    await jobs.limitPlane(this.#kernel, patches.count, { neighbours, denoising: { means }, planes });
+    const { patches } = this.#neighbourhood;
+    const denoising = { means, smoothed: await this.#sharpen(means, 1) };
+    const [values, across, down, floors] = [0, 1, 2, 3].map(() => this.#kernel.arena.vectors(patches.count));
+    const planes = { values, across, down, floors };
+    await jobs.fitPlane(this.#kernel, patches.count, { ...this.#neighbourhood, denoising, planes });
     return planes;
   }
 }
@@ -93,14 +87,16 @@ export function denoise(kernel: Kernel, neighbourhood: Neighbourhood, means: Flo
 }
 
 /** Fits planes to the cells' means, and adds a blend of those to each texel's `irradiance`. */
-export async function spread(
+export function spread(
   kernel: Kernel,
   sampled: SampledScene,
   neighbourhood: Neighbourhood,
   means: Float32Array,
   irradiance: Float32Array,
 ): Promise<void> {
-  const planes = await new Smoother(kernel, neighbourhood).planesOf(means);
-  const data = { ...sampled, ...neighbourhood, planes, spreading: { irradiance } };
-  await jobs.spreadCell(kernel, neighbourhood.patches.count, data);
+  return kernel.arena.scope(async () => {
+    const planes = await new Smoother(kernel, neighbourhood).planesOf(means);
+    const data = { ...sampled, ...neighbourhood, planes, spreading: { irradiance } };
+    await jobs.spreadCell(kernel, neighbourhood.patches.count, data);
+  });
 }

@@ -11,52 +11,64 @@ import type { TileLight } from '../solve/tile-system.js';
 import type { Cells } from './cells.js';
 import { denoise, spread } from './denoise.js';
 import type { Scouted } from './scouts.js';
-import { gatherSlopes } from './slopes.js';
+import { type CellLight, gatherSlopes } from './slopes.js';
 import { gatherVirtualLights } from './virtual-lights.js';
 
+interface Gathering {
+  tiles: Patches;
+  solved: TileLight;
+  scouted?: Scouted;
+  passes: number;
+  sampling: Sampling;
+}
+
 /**
- * Adds the sky's light and all bounced light to a layer's texels. The cells start from the solved tiles; each pass
- * then gathers from the cells themselves, along the same rays, so the last bounces are as fine as the cells are.
- * With no passes, nothing bounces.
+ * The cells start from the solved tiles; each pass then gathers from the cells themselves, along the same rays, so the
+ * last bounces are as fine as the cells are. With no passes, nothing bounces.
  */
-export async function gather(
+async function lightCells(
   kernel: Kernel,
   sampled: SampledScene,
   cells: Cells,
   layer: LitLayer,
-  {
-    tiles,
-    solved,
-    scouted,
-    passes,
-    sampling,
-  }: { tiles: Patches; solved: TileLight; scouted?: Scouted; passes: number; sampling: Sampling },
-): Promise<void> {
+  { tiles, solved, scouted, passes, sampling }: Gathering,
+): Promise<CellLight> {
   const { arena } = kernel;
   const { hits, neighbourhood } = cells;
   const { patches } = hits;
-  await arena.scope(async () => {
-    const { virtual, moments } = await gatherVirtualLights(kernel, sampled, tiles, scouted, cells, sampling);
-    const gathered = await averageTiles(kernel, sampled, patches, tiles, solved.gathered);
-    await gatherCaustics(kernel, sampled, patches, layer, scouted, { virtual, gathered }, sampling);
-    const reflected = await reflect(kernel, sampled, patches, [layer.texels, layer.hiddenTexels]);
-    const shown = addGlow(arena.vectors(hits.targets), sampled, patches, layer.shown);
-    const everything = addGlow(arena.copy(Float32Array, shown), sampled, patches, layer.hidden);
-    const [radiosity, collected] = [arena.vectors(hits.targets), arena.vectors(patches.count)];
-    for (let pass = Math.min(1, passes); pass <= passes; pass++) {
-      const glow = pass < passes ? everything : shown;
-      const passing = { collected, virtual, gathered, reflected, glow, radiosity };
-      radiosity.set(glow);
-      if (pass > 0) {
-        await jobs.shineCell(kernel, patches.count, { patches, passing });
-        await addTransmitted(kernel, sampled, patches, gathered, radiosity);
-      }
-      await collect(kernel, hits, radiosity, collected);
-      await jobs.totalCell(kernel, patches.count, { ...neighbourhood, passing });
+  const { virtual, moments } = await gatherVirtualLights(kernel, sampled, tiles, scouted, cells, sampling);
+  const gathered = await averageTiles(kernel, sampled, patches, tiles, solved.gathered);
+  await gatherCaustics(kernel, sampled, patches, layer, scouted, { virtual, gathered }, sampling);
+  const reflected = await reflect(kernel, sampled, patches, [layer.texels, layer.hiddenTexels]);
+  const shown = addGlow(arena.vectors(hits.targets), sampled, patches, layer.shown);
+  const everything = addGlow(arena.copy(Float32Array, shown), sampled, patches, layer.hidden);
+  const [radiosity, collected] = [arena.vectors(hits.targets), arena.vectors(patches.count)];
+  for (let pass = Math.min(1, passes); pass <= passes; pass++) {
+    const glow = pass < passes ? everything : shown;
+    const passing = { collected, virtual, gathered, reflected, glow, radiosity };
+    radiosity.set(glow);
+    if (pass > 0) {
+      await jobs.shineCell(kernel, patches.count, { patches, passing });
+      await addTransmitted(kernel, sampled, patches, gathered, radiosity);
     }
-    await denoise(kernel, neighbourhood, gathered);
-    await spread(kernel, sampled, neighbourhood, gathered, layer.texels);
-    if (layer.directions)
-      await gatherSlopes(kernel, sampled, cells, { radiosity, moments, gathered }, layer.directions.slopes);
+    await collect(kernel, hits, radiosity, collected);
+    await jobs.totalCell(kernel, patches.count, { ...neighbourhood, passing });
+  }
+  return { radiosity, moments, gathered };
+}
+
+/** Adds the sky's light and all bounced light to a layer's texels. */
+export function gather(
+  kernel: Kernel,
+  sampled: SampledScene,
+  cells: Cells,
+  layer: LitLayer,
+  gathering: Gathering,
+): Promise<void> {
+  return kernel.arena.scope(async () => {
+    const light = await kernel.arena.compact(() => lightCells(kernel, sampled, cells, layer, gathering));
+    await denoise(kernel, cells.neighbourhood, light.gathered);
+    await spread(kernel, sampled, cells.neighbourhood, light.gathered, layer.texels);
+    if (layer.directions) await gatherSlopes(kernel, sampled, cells, light, layer.directions.slopes);
   });
 }

@@ -9,7 +9,7 @@ import { isSensor } from '../atlas/texel.kernel';
 import { VIEWS } from '../matrix/openings.kernel';
 import { rooms } from '../matrix/rooms.kernel';
 import { openings, views } from '../matrix/tables.kernel';
-import { guidance, guide, neighbours } from './tables.kernel';
+import { guidance, guide, NEIGHBOURS, neighbours } from './tables.kernel';
 
 /** For each cell. Needs are multiples of the effort's `cellRays`. */
 declare namespace needs {
@@ -64,7 +64,7 @@ export function importanceFor(backShare: f32): f32 {
 /** The share of its noise's power that a cell keeps when it is smoothed. On a narrow face, it has few others to lean on. */
 function noiseKept(cell: i32): f32 {
   let kept: f32 = 0;
-  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++)
+  for (let at = cell * NEIGHBOURS, end = at + neighbours.counts[cell]; at < end; at++)
     kept += neighbours.fits[at] * neighbours.fits[at];
   return min<f32>(1, kept);
 }

@@ -26,7 +26,7 @@ import { isClear } from '../atlas/links.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { chartAxis, isSensor, planeOf } from '../atlas/texel.kernel';
 import { darknessOf } from './needs.kernel';
-import { guidance, guide, neighbours, plan, shapes } from './tables.kernel';
+import { guidance, guide, NEIGHBOURS, neighbours, plan, shapes } from './tables.kernel';
 
 /** The surface itself at each cell's anchor. The anchor's origin may lie well over that, on a sliver or under a decal. */
 declare namespace ground {
@@ -156,12 +156,11 @@ function consider(cell: i32, other: i32): void {
     max(shapes.levels[cell], shapes.levels[other]) / min(shapes.levels[cell], shapes.levels[other]) / CONTRAST;
   const kinship: f32 = alike / (contrast * contrast + 1);
   const weight = kinship * (bell(1 / (reach * reach)) + 1e-3) * min<f32>(1, patches.areas[other] / patches.areas[cell]);
-  const first = cell * neighbours.capacity;
+  const first = cell * NEIGHBOURS;
   let slot = neighbours.counts[cell];
-  if (slot === neighbours.capacity) {
+  if (slot === NEIGHBOURS) {
     slot = 1;
-    for (let i = 2; i < neighbours.capacity; i++)
-      if (neighbours.weights[first + i] < neighbours.weights[first + slot]) slot = i;
+    for (let i = 2; i < NEIGHBOURS; i++) if (neighbours.weights[first + i] < neighbours.weights[first + slot]) slot = i;
     if (neighbours.weights[first + slot] >= weight) return;
   }
   neighbours.cells[first + slot] = other;
@@ -172,9 +171,9 @@ function consider(cell: i32, other: i32): void {
 
 /** @job For each cell: the cells that weigh most with it, in sight or not. A cell is its own first neighbour. */
 export function listNeighbours(cell: i32): void {
-  neighbours.cells[cell * neighbours.capacity] = cell;
-  neighbours.affinities[cell * neighbours.capacity] = 1;
-  neighbours.weights[cell * neighbours.capacity] = 1;
+  neighbours.cells[cell * NEIGHBOURS] = cell;
+  neighbours.affinities[cell * NEIGHBOURS] = 1;
+  neighbours.weights[cell * NEIGHBOURS] = 1;
   neighbours.counts[cell] = 1;
   if (isSensor(patches.anchors[cell])) return;
   const reach = reachOf(cell);
@@ -197,14 +196,14 @@ export function listNeighbours(cell: i32): void {
 /** Where a cell lists another, or 0 if it does not. */
 function slotOf(cell: i32, other: i32): i32 {
   let slot = neighbours.counts[cell] - 1;
-  while (slot > 0 && neighbours.cells[cell * neighbours.capacity + slot] !== other) slot--;
+  while (slot > 0 && neighbours.cells[cell * NEIGHBOURS + slot] !== other) slot--;
   return slot;
 }
 
 /** @job For each cell: marks the neighbours that are out of its sight. Of two that list each other, the first looks for both. */
 export function sightNeighbours(cell: i32): void {
   for (let slot = 1; slot < neighbours.counts[cell]; slot++) {
-    const other = neighbours.cells[cell * neighbours.capacity + slot];
+    const other = neighbours.cells[cell * NEIGHBOURS + slot];
     if ((other < cell && slotOf(other, cell) > 0) || shareSpace(patches.anchors[cell], patches.anchors[other]))
       continue;
     atomic.or<i32>(sight.hidden.slot(cell), 1 << slot);
@@ -214,7 +213,7 @@ export function sightNeighbours(cell: i32): void {
 
 /** @job For each cell. */
 export function dropHiddenNeighbours(cell: i32): void {
-  const first = cell * neighbours.capacity;
+  const first = cell * NEIGHBOURS;
   let count = 1;
   for (let slot = 1; slot < neighbours.counts[cell]; slot++) {
     if (sight.hidden[cell] & (1 << slot)) continue;

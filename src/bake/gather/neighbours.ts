@@ -1,4 +1,4 @@
-import { type Data, jobs } from '../../compute/boundary.js';
+import { type Data, jobs, NEIGHBOURS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { allocateTree, buildTree } from '../../compute/rays/bvh.js';
 import type { Patches } from '../atlas/patches.js';
@@ -11,9 +11,6 @@ export type Shapes = Data['shapes'];
 /** Cells, and how they lie among each other. */
 export type Neighbourhood = { patches: Patches; neighbours: Neighbours; shapes: Shapes };
 
-/** At most the 32 bits of `sight.hidden`. */
-const CAPACITY = 14;
-
 export async function findNeighbours(
   kernel: Kernel,
   sampled: SampledScene,
@@ -21,11 +18,9 @@ export async function findNeighbours(
   levels: Float32Array,
 ): Promise<Neighbourhood> {
   const { arena } = kernel;
-  const [affinities, weights, fits, slopesAcross, slopesDown] = Array.from({ length: 5 }, () =>
-    arena.array(Float32Array, CAPACITY * patches.count),
-  );
-  const [counts, cells] = [1, CAPACITY].map((size) => arena.array(Int32Array, size * patches.count));
-  const neighbours = { capacity: CAPACITY, counts, cells, affinities, weights, fits, slopesAcross, slopesDown };
+  const [affinities, weights, fits] = [0, 1, 2].map(() => arena.array(Float32Array, NEIGHBOURS * patches.count));
+  const [counts, cells] = [1, NEIGHBOURS].map((size) => arena.array(Int32Array, size * patches.count));
+  const neighbours = { counts, cells, affinities, weights, fits };
   const shapes = { across: arena.vectors(patches.count), down: arena.vectors(patches.count), levels };
   await arena.scope(async () => {
     const sight = { hidden: arena.array(Int32Array, patches.count) };

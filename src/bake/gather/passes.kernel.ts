@@ -2,7 +2,7 @@
 import { Vectors } from '../../compute/arrays.kernel';
 import { add, mul, scale, splat, sum, upper, wOf } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
-import { neighbours } from './tables.kernel';
+import { NEIGHBOURS, neighbours } from './tables.kernel';
 
 /** For each cell. */
 declare namespace passing {
@@ -32,7 +32,7 @@ function withoutFirefly(cell: i32): v128 {
   const certain = sum(light) - abs(wOf(light));
   if (neighbours.counts[cell] <= LONE || certain >= sum(light) / 2) return light;
   let brightest: f32 = 0;
-  for (let at = cell * neighbours.capacity + 1, end = at + neighbours.counts[cell] - 1; at < end; at++)
+  for (let at = cell * NEIGHBOURS + 1, end = at + neighbours.counts[cell] - 1; at < end; at++)
     brightest = max(
       brightest,
       sum(add(passing.collected[neighbours.cells[at]], passing.virtual[neighbours.cells[at]])),

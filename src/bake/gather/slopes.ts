@@ -8,16 +8,15 @@ import { Smoother, spread } from './denoise.js';
 /** A slope is noisier than light, and shows only on bumps, so it is smoothed further. */
 const FITS = 2;
 
-/**
- * Adds to `slopes` the mean slope of the light that each texel gathers, plus `SLOPE_BIAS`. It takes the last pass's
- * `radiosity` of each target, and the `moments` of each cell's virtual lights, and spoils both. `gathered`
- * is the cells' finished light.
- */
+/** The last pass's `radiosity` of each target, the `moments` of each cell's virtual lights, and all that it has `gathered`. */
+export type CellLight = Omit<Data['sloping'], 'ofRays'>;
+
+/** Adds to `slopes` the mean slope of the light that each texel gathers, plus `SLOPE_BIAS`. It spoils `light`. */
 export async function gatherSlopes(
   kernel: Kernel,
   sampled: SampledScene,
   { hits, neighbourhood }: Cells,
-  light: Omit<Data['sloping'], 'ofRays'>,
+  light: CellLight,
   slopes: Float32Array,
 ): Promise<void> {
   const { patches, rows } = hits;

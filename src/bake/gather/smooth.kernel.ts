@@ -1,7 +1,7 @@
 // Smoothing among cells. Each fits a plane through its neighbours' values: a plane, unlike a mean, stays true at a
 // border, where all the neighbours lie to one side.
 
-import { Floats, Vectors } from '../../compute/arrays.kernel';
+import { Floats, reserve, Vectors } from '../../compute/arrays.kernel';
 import {
   addScaled,
   dot,
@@ -19,7 +19,7 @@ import {
   yOf,
 } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
-import { neighbours, planes, shapes } from './tables.kernel';
+import { NEIGHBOURS, neighbours, planes, shapes } from './tables.kernel';
 
 declare namespace mixing {
   /** For each neighbour of each cell. */
@@ -46,25 +46,27 @@ const PLANE_UNDERSHOOT: f32 = 0.85;
 /** Nor does a plane fall below this share of its value at the centre. */
 const FLOOR: f32 = 0.25;
 
-/** @job For each cell: its weights, for a mean and for least squares. */
-export function weighNeighbours(cell: i32): void {
-  const first = cell * neighbours.capacity;
-  const end = first + neighbours.counts[cell];
-  let total: f32 = 0;
-  for (let at = first; at < end; at++) total += neighbours.weights[at];
+// What `weighSlopes` finds: each neighbour's weight in the plane's slope along each axis, and the neighbours' mean place.
+const slopesAcross = reserve<f32>(NEIGHBOURS);
+const slopesDown = reserve<f32>(NEIGHBOURS);
+let meanAcross: f32 = 0;
+let meanDown: f32 = 0;
+
+/** Solves a cell's least squares. */
+function weighSlopes(cell: i32): void {
+  const first = cell * NEIGHBOURS;
   let x: f32 = 0;
   let y: f32 = 0;
   let xx = RIDGE;
   let xy: f32 = 0;
   let yy = RIDGE;
-  for (let at = first; at < end; at++) {
-    const weight = neighbours.weights[at] / total;
-    const span = sub(patches.centers[neighbours.cells[at]], patches.centers[cell]);
+  for (let i = 0; i < neighbours.counts[cell]; i++) {
+    const weight = neighbours.weights[first + i];
+    const span = sub(patches.centers[neighbours.cells[first + i]], patches.centers[cell]);
     const across = dot(span, shapes.across[cell]);
     const down = dot(span, shapes.down[cell]);
-    neighbours.weights[at] = weight;
-    neighbours.slopesAcross[at] = across;
-    neighbours.slopesDown[at] = down;
+    slopesAcross[i] = across;
+    slopesDown[i] = down;
     x += weight * across;
     y += weight * down;
     xx += weight * across * across;
@@ -74,20 +76,34 @@ export function weighNeighbours(cell: i32): void {
   xx -= x * x;
   xy -= x * y;
   yy -= y * y;
-  for (let at = first; at < end; at++) {
-    const factor = neighbours.weights[at] / (xx * yy - xy * xy);
-    const across = neighbours.slopesAcross[at] - x;
-    const down = neighbours.slopesDown[at] - y;
-    neighbours.slopesAcross[at] = factor * (yy * across - xy * down);
-    neighbours.slopesDown[at] = factor * (xx * down - xy * across);
-    neighbours.fits[at] = neighbours.weights[at] - x * neighbours.slopesAcross[at] - y * neighbours.slopesDown[at];
+  for (let i = 0; i < neighbours.counts[cell]; i++) {
+    const factor = neighbours.weights[first + i] / (xx * yy - xy * xy);
+    const across = slopesAcross[i] - x;
+    const down = slopesDown[i] - y;
+    slopesAcross[i] = factor * (yy * across - xy * down);
+    slopesDown[i] = factor * (xx * down - xy * across);
   }
+  meanAcross = x;
+  meanDown = y;
+}
+
+/** @job For each cell: its weights, for a mean and for least squares. */
+export function weighNeighbours(cell: i32): void {
+  const first = cell * NEIGHBOURS;
+  const end = first + neighbours.counts[cell];
+  let total: f32 = 0;
+  for (let at = first; at < end; at++) total += neighbours.weights[at];
+  for (let at = first; at < end; at++) neighbours.weights[at] /= total;
+  weighSlopes(cell);
+  for (let i = 0; i < neighbours.counts[cell]; i++)
+    neighbours.fits[first + i] =
+      neighbours.weights[first + i] - meanAcross * slopesAcross[i] - meanDown * slopesDown[i];
 }
 
 /** @job For each cell: a weighted sum over its neighbours. */
 export function mixCell(cell: i32): void {
   let value = splat(0);
-  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++)
+  for (let at = cell * NEIGHBOURS, end = at + neighbours.counts[cell]; at < end; at++)
     value = addScaled(value, mixing.from[neighbours.cells[at]], mixing.weights[at]);
   mixing.to[cell] = value;
 }
@@ -100,7 +116,7 @@ export function addBackDetail(cell: i32): void {
 /** The least light of a cell and its neighbours. */
 function troughOf(cell: i32): v128 {
   let least = splat(Infinity);
-  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++)
+  for (let at = cell * NEIGHBOURS, end = at + neighbours.counts[cell]; at < end; at++)
     least = lower(least, denoising.means[neighbours.cells[at]]);
   return least;
 }
@@ -111,10 +127,22 @@ export function limitFit(cell: i32): void {
   denoising.smoothed[cell] = withW(upper(smoothed, scale(troughOf(cell), UNDERSHOOT)), wOf(smoothed));
 }
 
-/** @job For each cell. */
-export function limitPlane(cell: i32): void {
-  const floor = upper(scale(planes.values[cell], FLOOR), scale(troughOf(cell), PLANE_UNDERSHOOT));
-  planes.floors[cell] = upper(floor, splat(0));
+/** @job For each cell: the plane through the smoothed values around it. */
+export function fitPlane(cell: i32): void {
+  weighSlopes(cell);
+  let value = splat(0);
+  let across = splat(0);
+  let down = splat(0);
+  for (let i = 0; i < neighbours.counts[cell]; i++) {
+    const other = denoising.smoothed[neighbours.cells[cell * NEIGHBOURS + i]];
+    value = addScaled(value, other, neighbours.fits[cell * NEIGHBOURS + i]);
+    across = addScaled(across, other, slopesAcross[i]);
+    down = addScaled(down, other, slopesDown[i]);
+  }
+  planes.values[cell] = value;
+  planes.across[cell] = across;
+  planes.down[cell] = down;
+  planes.floors[cell] = upper(upper(scale(value, FLOOR), scale(troughOf(cell), PLANE_UNDERSHOOT)), splat(0));
 }
 
 /** @job For each cell. */

@@ -4,7 +4,7 @@ import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { laneOf, storeLanes } from '../../compute/rays/node.kernel';
 import { add, allX, allY, allZ, dotFour, mul, scale, splat, sub, upper, wOf } from '../../compute/vector.kernel';
 import { patches, texels } from '../atlas/tables.kernel';
-import { neighbours, planes, shapes } from './tables.kernel';
+import { NEIGHBOURS, neighbours, planes, shapes } from './tables.kernel';
 
 declare namespace spreading {
   /** Of each texel. */
@@ -34,7 +34,7 @@ function blendLanes(cell: i32): void {
   let red = allX(own);
   let green = allY(own);
   let blue = allZ(own);
-  for (let at = cell * neighbours.capacity, end = at + neighbours.counts[cell]; at < end; at++) {
+  for (let at = cell * NEIGHBOURS, end = at + neighbours.counts[cell]; at < end; at++) {
     const other = neighbours.cells[at];
     const offset = sub(patches.centers[cell], patches.centers[other]);
     const x = add(xs, allX(offset));

@@ -41,19 +41,18 @@ export declare namespace plan {
   const survey: Vectors;
 }
 
+/** The most that a cell may have: no more than the 32 bits of `sight.hidden`. @shared */
+export const NEIGHBOURS = 14;
+
 /** For each cell, the cells that it shares rays with. It is the first of them itself. */
 export declare namespace neighbours {
-  /** Room for each cell. */
-  const capacity: i32;
   const counts: Ints;
   const cells: Ints;
   /** How much the two lie on one smooth surface, and that times their closeness. A cell's weights add up to 1. */
   const affinities: Floats;
   const weights: Floats;
-  /** The plane of least squares through them, as sums of their values: at the cell's centre, and its slope along each axis. */
+  /** The weights that give the plane of least squares through them, at the cell's centre. */
   const fits: Floats;
-  const slopesAcross: Floats;
-  const slopesDown: Floats;
 }
 
 /** Each cell's two axes, as vectors: a direction over a length, and that length. */

@@ -35,7 +35,7 @@ import {
   picks,
   pickVirtualLights,
 } from './picks.kernel';
-import { guide, neighbours } from './tables.kernel';
+import { guide, NEIGHBOURS, neighbours } from './tables.kernel';
 
 /** For each tile. */
 export declare namespace scouts {
@@ -175,7 +175,7 @@ export function scoutTile(tile: i32): void {
 function listNearbyTiles(cell: i32): i32 {
   let count = 0;
   for (let i = 0; i < neighbours.counts[cell] && count < POOLED_TILES; i++) {
-    const tile = guide.ofTexel[patches.anchors[neighbours.cells[cell * neighbours.capacity + i]]];
+    const tile = guide.ofTexel[patches.anchors[neighbours.cells[cell * NEIGHBOURS + i]]];
     let known = tile < 0;
     for (let k = 0; k < count; k++) known = known || nearbyTiles[k] === tile;
     if (!known) nearbyTiles[count++] = tile;

@@ -2,7 +2,7 @@ import { type Data, jobs } from '../../compute/boundary.js';
 import { together } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { addTo, strength } from '../../compute/shared.js';
-import type { Iteration } from '../../model/diagnostics.js';
+import type { Iteration, LinearSystem } from '../../model/diagnostics.js';
 import type { Sampling } from '../../model/effort.js';
 import type { Settings } from '../../model/settings.js';
 import type { Seams } from '../atlas/mend.js';
@@ -22,7 +22,7 @@ import { createAccelerator } from './acceleration.js';
 import { type FirstLight, findFirstLight } from './first-light.js';
 import { probeSystem } from './probe.js';
 import { type Solution, solve } from './solve.js';
-import type { System } from './system.js';
+import { describeSystem, type System } from './system.js';
 import {
   allocateLight,
   createTileSystem,
@@ -42,11 +42,14 @@ export interface Bounces {
   bright?: BrightTiles;
   openings?: Openings;
   /** For all the light together. */
-  system: System;
-  solution: Solution;
+  solution: Pick<Solution, 'residual' | 'norms' | 'outcome'>;
   probe?: Iteration[];
   snapshots?: Float32Array[];
+  exported?: LinearSystem;
 }
+
+/** With the system that it came from. */
+type Solved = Bounces & { system: System };
 
 export interface BounceOptions extends Sampling {
   settings: Settings;
@@ -54,6 +57,7 @@ export interface BounceOptions extends Sampling {
   /** For each layer. */
   firstHits: FirstHits[][];
   snapshots?: boolean;
+  exportMatrix?: boolean;
 }
 
 /** Paths are settled once a round changes the solution by less than this; the next would change it far less. */
@@ -82,7 +86,7 @@ async function solveLayers(
   tileSystem: TileSystem,
   layers: readonly Incoming[],
   { settings, snapshots: wanted }: BounceOptions,
-): Promise<Bounces> {
+): Promise<Solved> {
   const system = await systemFor(tileSystem, layers);
   const snapshots: Float32Array[] = [];
   const onEstimate = async (x: Float64Array): Promise<void> =>
@@ -178,7 +182,7 @@ async function solveRoughly(
   tileSystem: TileSystem,
   firsts: readonly FirstLight[],
   options: BounceOptions,
-): Promise<Bounces> {
+): Promise<Solved> {
   const { kernel } = tileSystem.system;
   const { settings, seams } = options;
   const incoming: Incoming[] = firsts.map((first) => ({ first }));
@@ -211,17 +215,17 @@ function roughLightOf(kernel: Kernel, patches: Patches, { tiles, bright }: Bounc
 }
 
 /**
- * Solves for every bounce. A first solution shows which tiles are bright, and which openings matter. If any opening
+ * A first solution shows which tiles are bright, and which openings matter. If any opening
  * does, it is made anew with rays toward those. If any tile is bright, photons take over its light, and the other tiles
  * are solved again with what those deliver.
  */
-export async function solveBounces(
+async function solveFully(
   kernel: Kernel,
   sampled: SampledScene,
   formFactors: FormFactors,
   layers: readonly LitLayer[],
   options: BounceOptions,
-): Promise<Bounces> {
+): Promise<Solved> {
   const { hits } = formFactors;
   const { settings, seed } = options;
   let [tileSystem, firsts] = await together([
@@ -261,5 +265,21 @@ export async function solveBounces(
     }
   }
   const bounces = bright || settings.solver !== 'cg' ? await solveLayers(tileSystem, incoming, options) : rough;
-  return { ...bounces, bright, openings, probe: await kernel.arena.scope(() => probeSystem(bounces.system)) };
+  return { ...bounces, bright, openings };
+}
+
+/** Solves for every bounce, and keeps only what later stages need. */
+export function solveBounces(
+  kernel: Kernel,
+  sampled: SampledScene,
+  formFactors: FormFactors,
+  layers: readonly LitLayer[],
+  options: BounceOptions,
+): Promise<Bounces> {
+  return kernel.arena.compact(async () => {
+    const { system, solution, ...solved } = await solveFully(kernel, sampled, formFactors, layers, options);
+    const { residual, norms, outcome } = solution;
+    const exported = options.exportMatrix ? describeSystem(system) : undefined;
+    return { ...solved, solution: { residual, norms, outcome }, probe: await probeSystem(system), exported };
+  });
 }

@@ -116,7 +116,7 @@ export async function solve(
 }
 
 /** For each tile: its entry of |b - A x| / |b|, in its worst channel. */
-export function residualOfTiles({ residual, norms }: Solution): Float32Array {
+export function residualOfTiles({ residual, norms }: Pick<Solution, 'residual' | 'norms'>): Float32Array {
   const worst = new Float32Array(residual.length / 4);
   for (let c = 0; c < 3; c++) {
     for (let tile = 0; norms[c] > 0 && tile < worst.length; tile++)

@@ -1,9 +1,10 @@
 import { type Data, jobs, TILE_BATCH } from '../../compute/boundary.js';
 import type { JobFunction } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
+import { sharedArray, sharedCopy } from '../../compute/shared.js';
 import type { Rgb } from '../../model/color.js';
-import type { Iteration } from '../../model/diagnostics.js';
-import type { SparseMatrix } from '../matrix/sparse-rows.js';
+import type { Iteration, LinearSystem } from '../../model/diagnostics.js';
+import { type SparseMatrix, tintOf } from '../matrix/sparse-rows.js';
 
 /**
  * A x = b for three channels at once, with A = I - S G S. A is symmetric, and positive definite for any albedo
@@ -75,4 +76,22 @@ export async function multiply(system: System, x: Float64Array): Promise<void> {
 export async function stepAt(system: System, { x, residual }: Data['estimate']): Promise<Step> {
   await multiply(system, x);
   return { x, residual, squares: await runOn(system, jobs.findResidual, residual, { estimate: { x, residual } }) };
+}
+
+/** A copy, outside the arena. */
+export function describeSystem({ matrix, scale, b }: System): LinearSystem {
+  const used = matrix.starts[matrix.size];
+  return {
+    size: matrix.size,
+    rowStart: sharedCopy(Uint32Array, matrix.starts),
+    rowEnd: sharedCopy(Uint32Array, matrix.ends),
+    columns: sharedCopy(Uint32Array, matrix.columns.subarray(0, used)),
+    values: sharedCopy(Float32Array, matrix.values.subarray(0, used)),
+    ...(matrix.tinted && {
+      tints: sharedArray(Float32Array, 3 * used).map((_, i) => tintOf(matrix, Math.floor(i / 3), i % 3)),
+    }),
+    diagonal: sharedCopy(Float64Array, matrix.diagonal),
+    scale: sharedCopy(Float64Array, scale),
+    b: sharedCopy(Float64Array, b),
+  };
 }

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
 import { denoise } from '../../../dist/bake/gather/denoise.js';
-import { jobs } from '../../../dist/compute/boundary.js';
+import { jobs, NEIGHBOURS } from '../../../dist/compute/boundary.js';
 import { ThreadPool } from '../../../dist/compute/node/thread-pool.js';
 import { checkedKernel } from '../../support/checked-kernel.ts';
 import { seededRandom } from '../../support/random.js';
@@ -17,19 +17,19 @@ async function gridOf(kernel) {
   const [centers, across, down] = [([x, y]) => [x, y, 0, 0], () => [1, 0, 0, 1], () => [0, 1, 0, 1]].map((vectorOf) =>
     arena.copy(Float32Array, CELLS.flatMap(vectorOf)),
   );
-  const [counts, cells] = [1, 9].map((size) => arena.array(Int32Array, size * CELLS.length));
-  const [weights, fits, slopesAcross, slopesDown] = [0, 1, 2, 3].map(() => arena.array(Float32Array, cells.length));
+  const [counts, cells] = [1, NEIGHBOURS].map((size) => arena.array(Int32Array, size * CELLS.length));
+  const [weights, fits] = [0, 1].map(() => arena.array(Float32Array, cells.length));
   CELLS.forEach(([x, y], cell) => {
     counts[cell] = 1;
     CELLS.forEach(([u, v], other) => {
       if (Math.hypot(u - x, v - y) > 1.5) return;
-      const at = 9 * cell + (other === cell ? 0 : counts[cell]++);
+      const at = NEIGHBOURS * cell + (other === cell ? 0 : counts[cell]++);
       weights[at] = 0.5 ** ((u - x) ** 2 + (v - y) ** 2);
       cells[at] = other;
     });
   });
   const patches = { count: CELLS.length, centers };
-  const neighbours = { capacity: 9, counts, cells, weights, fits, slopesAcross, slopesDown };
+  const neighbours = { counts, cells, weights, fits };
   const grid = { patches, shapes: { across, down }, neighbours };
   await jobs.weighNeighbours(kernel, CELLS.length, grid);
   return grid;
