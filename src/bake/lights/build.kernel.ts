@@ -28,7 +28,6 @@ import {
 import {
   APART,
   BALLS,
-  BUNDLE,
   FACETS,
   FITTINGS,
   forwardOf,
@@ -37,6 +36,7 @@ import {
   RODS,
   SHADOWLESS,
   SUNS,
+  THICKET,
   UNBROKEN,
 } from './clusters.kernel';
 import { addOuter, clearCovariance, factorCovariance } from './covariance.kernel';
@@ -280,8 +280,8 @@ function classify(cluster: i32, area: f32, boxArea: f32): void {
   const solids = several && (has(cluster, FITTINGS) || (has(cluster, FACETS) && wOf(clusters.axes[cluster]) < 0));
   const tubes = several && has(cluster, RODS | BALLS);
   const unbroken = wOf(clusters.centers[cluster]) === 0 || (!solids && area > FILLED * boxArea && areAlike());
-  const bundle = has(cluster, FITTINGS) || (solids && end - start > CROWD) || (tubes && !unbroken);
-  clusters.kinds[cluster] |= (unbroken ? UNBROKEN : 0) | (areApart(cluster) ? APART : 0) | (bundle ? BUNDLE : 0);
+  const thicket = has(cluster, FITTINGS) || (solids && end - start > CROWD) || (tubes && !unbroken);
+  clusters.kinds[cluster] |= (unbroken ? UNBROKEN : 0) | (areApart(cluster) ? APART : 0) | (thicket ? THICKET : 0);
 }
 
 /** Builds a cluster of the members from `from` up to `to`. Returns the area that its power is in effect spread over. */
@@ -303,7 +303,7 @@ function build(cluster: i32, from: i32, to: i32): f32 {
   const first: f32 = 1 - second;
   const area: f32 = 1 / ((first * first) / firstArea + (second * second) / secondArea);
   clusters.children[cluster] = child;
-  clusters.kinds[cluster] = (clusters.kinds[child] | clusters.kinds[child + 1]) & ~(UNBROKEN | APART | BUNDLE);
+  clusters.kinds[cluster] = (clusters.kinds[child] | clusters.kinds[child + 1]) & ~(UNBROKEN | APART | THICKET);
   clusters.ranges[cluster] = max(clusters.ranges[child], clusters.ranges[child + 1]);
   if (clusters.bodies[2 * child + 1] === clusters.bodies[2 * child + 3])
     for (let k = 0; k < 2; k++) clusters.bodies[2 * cluster + k] = clusters.bodies[2 * child + k];

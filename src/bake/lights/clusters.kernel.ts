@@ -28,8 +28,8 @@ export const UNBROKEN: i32 = 256;
 /** Its members are too unlike, or too few, ever to be taken as one light. */
 export const APART: i32 = 512;
 /** It has several solid emitters, which crowd every shaft to it with their own triangles. */
-export const BUNDLE: i32 = 1024;
-/** It is such a bundle, and some of those are fittings. */
+export const THICKET: i32 = 1024;
+/** It is such a thicket, and some of those are fittings. */
 export const FITTINGS: i32 = 2048;
 
 export function has(cluster: i32, kinds: i32): bool {

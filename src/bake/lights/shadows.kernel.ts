@@ -16,7 +16,7 @@ import { lastBlocker } from '../../compute/rays/traverse.kernel';
 import { golden, hash, toUnit } from '../../compute/sampling.kernel';
 import { add, addScaled, largest, lower, mix, scale, splat, sub, upper, wOf } from '../../compute/vector.kernel';
 import { BLOCK_SIZE } from '../atlas/texel.kernel';
-import { aimAt, BUNDLE, has, radiusOf, SHADOWLESS } from './clusters.kernel';
+import { aimAt, has, radiusOf, SHADOWLESS, THICKET } from './clusters.kernel';
 import { isMeasured, overlookFitting } from './fittings.kernel';
 import { within } from './footprint.kernel';
 import { enclose, gridHeight, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
@@ -252,7 +252,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
     if (measured) overlookFitting(clusters.fittings[light]);
     if (has(light, SHADOWLESS)) holds = CLEAR;
     else if (end >= 0) holds = narrowShaft(start, end);
-    else if (!isBlockedBy(lastBlocker, 0)) holds = has(light, BUNDLE) ? CROWDED : searchShaft(0);
+    else if (!isBlockedBy(lastBlocker, 0)) holds = has(light, THICKET) ? CROWDED : searchShaft(0);
   }
   if (holds === CLEAR || holds === BLOCKED) {
     fill(splat(holds === CLEAR ? 1 : 0));
