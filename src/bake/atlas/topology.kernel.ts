@@ -1,8 +1,9 @@
 // How triangles are joined. Edge 3 t + k runs from corner k of triangle t to the next.
 import { Ints } from '../../compute/arrays.kernel';
-import { vertexOf } from '../../compute/rays/surface.kernel';
+import { castsPicture, isPorous, vertexOf } from '../../compute/rays/surface.kernel';
 import { triangles, vertices } from '../../compute/rays/tables.kernel';
-import { add, dot, splat } from '../../compute/vector.kernel';
+import { BEND_STEPS } from '../../compute/rays/veil.kernel';
+import { add, dot, length, splat, sub } from '../../compute/vector.kernel';
 import { keyOf, offer } from './dictionary.kernel';
 import { components, edges, units, welding } from './tables.kernel';
 
@@ -110,4 +111,17 @@ function oppositeOf(edge: i32): i32 {
 /** @job For each triangle. */
 export function pairEdges(triangle: i32): void {
   for (let edge = 3 * triangle; edge < 3 * triangle + 3; edge++) edges.opposites[edge] = oppositeOf(edge);
+}
+
+/** @job For each triangle, once edges are paired. */
+export function measureBend(triangle: i32): void {
+  if (!isPorous(triangle) || castsPicture(triangle)) return;
+  let chord: f32 = 0;
+  for (let edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
+    const opposite = edges.opposites[edge];
+    if (opposite < 0 || edges.opposites[opposite] !== edge) return;
+    if (triangles.surface[opposite / 3] !== triangles.surface[triangle] || castsPicture(opposite / 3)) return;
+    chord = max(chord, length(sub(triangles.planes[triangle], triangles.planes[opposite / 3])));
+  }
+  if (chord < 1) triangles.bends[triangle] = (1 + BEND_STEPS * chord) as u8;
 }

@@ -105,6 +105,7 @@ export async function unwrap(
     const texelSize = arena.array(Float32Array, count);
     const islands = { end: ints(), width: ints(), height: ints(), texelSize, backed: bytes(), ofTriangle: ints() };
     const data = { ...survey, charts, edges, barriers, flanks, growth, islands, faceting: { small: ints(1) } };
+    if (survey.materials.porous) await jobs.measureBend(kernel, count, data);
     await jobs.countFacets(kernel, survey.components.count, data);
     await jobs.growCharts(kernel, survey.components.count, data);
     await jobs.flattenChart(kernel, count, data);

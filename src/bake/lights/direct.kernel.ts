@@ -6,6 +6,7 @@ import { unfocus } from '../../compute/rays/focus.kernel';
 import { isBlockedBy } from '../../compute/rays/shaft.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
 import { forgetBlocker, lastBlocker } from '../../compute/rays/traverse.kernel';
+import { veilShares } from '../../compute/rays/veil.kernel';
 import { add, lower, mul, PI, splat, sum, withW } from '../../compute/vector.kernel';
 import { focusOnBlock } from '../atlas/blocks.kernel';
 import { nextRegion } from '../atlas/regions.kernel';
@@ -96,7 +97,7 @@ function edgeOf(cluster: i32): f32 {
 function addDrawn(leaf: i32): void {
   findFactors(leaf);
   shade(factors);
-  const power = clusters.powers[leaf];
+  const power = mul(clusters.powers[leaf], veilShares());
   let least = splat(Infinity);
   // V8 would read a variable of the module again after each store.
   const sums = total;

@@ -168,7 +168,7 @@ function drawListed(): bool {
   return true;
 }
 
-/** Draws the shadows of the chosen light, which must be a single point or direction. */
+/** Draws the shadows of the chosen light, which must be a single point or direction. What they leave lit lies behind the `veil`. */
 export function drawShadows(light: i32): i32 {
   open.copy(present);
   untouched.copy(present);
@@ -176,7 +176,7 @@ export function drawShadows(light: i32): i32 {
   edgesUsed = 0;
   unsampled.copy(present);
   aimAt(light, gridBox);
-  startSearch();
+  startSearch(true);
   for (let holds = CROWDED, drawn = 0; holds === CROWDED; drawn += occludersEnd) {
     holds = continueSearch(0, 2);
     if (holds === BLOCKED) return DARK;

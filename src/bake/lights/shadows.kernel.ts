@@ -13,6 +13,7 @@ import {
 } from '../../compute/rays/shaft.kernel';
 import { searchShaft } from '../../compute/rays/shaft-search.kernel';
 import { lastBlocker } from '../../compute/rays/traverse.kernel';
+import { clearVeil, veilShares } from '../../compute/rays/veil.kernel';
 import { golden, hash, toUnit } from '../../compute/sampling.kernel';
 import { add, addScaled, largest, lower, mix, scale, splat, sub, upper, wOf } from '../../compute/vector.kernel';
 import { BLOCK_SIZE } from '../atlas/texel.kernel';
@@ -250,12 +251,11 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   if (plotStates[plot] > 0) {
     aimAt(light, boxAt(plotBoxes, plot));
     if (measured) overlookFitting(clusters.fittings[light]);
-    if (has(light, SHADOWLESS)) holds = CLEAR;
-    else if (end >= 0) holds = narrowShaft(start, end);
+    if (end >= 0) holds = narrowShaft(start, end);
     else if (!isBlockedBy(lastBlocker, 0)) holds = has(light, THICKET) ? CROWDED : searchShaft(0);
   }
   if (holds === CLEAR || holds === BLOCKED) {
-    fill(splat(holds === CLEAR ? 1 : 0));
+    fill(holds === CLEAR ? veilShares() : splat(0));
     return;
   }
   const ownStart = max(end, 0);
@@ -301,6 +301,8 @@ export function traceShadows(cluster: i32, itsShare: f32): bool {
   anyLit = false;
   measured = isMeasured(cluster);
   for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotBoosts.slot(knot), splat(0));
-  resolve(0, 0, 0, gridWidth, gridHeight, 0, -1, false);
+  // A light with no shadows has an empty list.
+  clearVeil();
+  resolve(0, 0, 0, gridWidth, gridHeight, 0, has(cluster, SHADOWLESS) ? 0 : -1, false);
   return anyLit;
 }

@@ -210,6 +210,17 @@ function send(place: i32, origin: v128, whole: bool, set: i32, rays: i32, start:
   }
 }
 
+/** Whether the last scouts, but for those that carry no light, all got through alike. */
+function areUnanimous(): bool {
+  const mean = splat(wOf(arrived) / wOf(sent));
+  let differ = splat(0);
+  for (let i = 0; i < scoutCount; i += 4) {
+    const alike = f32x4.le(f32x4.abs(sub(packetAt(i >> 2).passed, mean)), scale(mean, 1e-5));
+    differ = v128.or(differ, v128.andnot(f32x4.gt(weights[i >> 2], splat(0)), alike));
+  }
+  return wOf(sent) > 0 && !v128.any_true(differ);
+}
+
 /**
  * The share of the light that reaches a place's footprint or one corner of it: by channel, and of all in the fourth
  * lane. It takes so many `samples`. `start` and `end` are as `tracePackets` takes them.
@@ -227,9 +238,8 @@ export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, 
   let settled = false;
   if (holdsCutOut || (end < 0 && corner !== WHOLE && samples === sampleCount)) {
     send(place, origin, whole, 0, scoutCount, start, end);
-    const unanimous = wOf(sent) > 0 && (wOf(arrived) === 0 || wOf(arrived) === wOf(sent));
     // Each ray through a cut-out reads its image, and the outline is too ragged to repay more.
-    settled = unanimous || holdsCutOut || scoutCount === sampleCount;
+    settled = areUnanimous() || holdsCutOut || scoutCount === sampleCount;
   }
   if (!settled) send(place, origin, whole, 1, min(MAX_SAMPLES, samples), start, end);
   if (!(wOf(sent) > 0)) return splat(0);

@@ -3,6 +3,7 @@
 import { Floats } from '../../compute/arrays.kernel';
 import { unfocus } from '../../compute/rays/focus.kernel';
 import { forgetBlocker } from '../../compute/rays/traverse.kernel';
+import { veilShares } from '../../compute/rays/veil.kernel';
 import { length, sub, sum, yOf } from '../../compute/vector.kernel';
 import { focusOnBlock } from '../atlas/blocks.kernel';
 import { nextRegion } from '../atlas/regions.kernel';
@@ -28,7 +29,7 @@ function findShares(lamp: i32): bool {
   const drawn = radiusOf(lamp) === 0 ? drawShadows(lamp) : UNDRAWN;
   if (drawn !== DRAWN && (drawn !== UNDRAWN || !traceShadows(lamp, 1))) return false;
   for (let place = 0; place < gridWidth * gridHeight; place++)
-    factors[place] = drawn === DRAWN ? 1 : sum(visible[place]) / 3;
+    factors[place] = sum(drawn === DRAWN ? veilShares() : visible[place]) / 3;
   if (drawn === DRAWN) shade(factors);
   return true;
 }

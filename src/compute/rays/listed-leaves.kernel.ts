@@ -16,6 +16,7 @@ import {
   signOfWay,
   waysOf,
 } from './shaft.kernel';
+import { veil } from './veil.kernel';
 
 /** One triangle's lane of a vector, in all four. @inline */
 function spreadLane(sides: usize, field: usize, sign: f32): v128 {
@@ -64,11 +65,11 @@ function markPane(bit: i32, count: i32): void {
   }
 }
 
-function dimByPane(pane: i32, count: i32): void {
-  const filter = filterOfPane(pane);
+/** Dims the rays that have all of some bits of panes. */
+function dim(filter: v128, panes: i32, count: i32): void {
   for (let i = 0; i < count; i++) {
     const packet = packetAt(i);
-    const met = i32x4.ne(v128.and(packet.panes, i32x4.splat(1 << pane)), splat(0));
+    const met = i32x4.eq(v128.and(packet.panes, i32x4.splat(panes)), i32x4.splat(panes));
     const through = v128.and(met, f32x4.ne(packet.passed, splat(UNKNOWN)));
     packet.red = mul(packet.red, v128.bitselect(allX(filter), splat(1), through));
     packet.green = mul(packet.green, v128.bitselect(allY(filter), splat(1), through));
@@ -115,5 +116,6 @@ export function traceListed(count: i32, start: i32, end: i32): void {
   }
   forgetListedPanes();
   for (let at = start; at < end && testListed(at, count); ) at++;
-  for (let pane = 0; pane < listedPanes; pane++) dimByPane(pane, count);
+  for (let pane = 0; pane < listedPanes; pane++) dim(filterOfPane(pane), 1 << pane, count);
+  if (wOf(veil) < 1) dim(veil, 0, count);
 }

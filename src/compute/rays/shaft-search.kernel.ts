@@ -21,6 +21,7 @@ import {
   CROWDED,
   converging,
   far,
+  holdsPane,
   MAX_LISTED,
   near,
   nearHalfSize,
@@ -31,9 +32,14 @@ import {
   verdict,
 } from './shaft.kernel';
 import { bvh } from './tables.kernel';
+import { clearVeil, settleVeil, takeVeil, veilLeaves } from './veil.kernel';
+
+/** A veil of more leaves than this takes longer than rays would. */
+const MAX_VEIL = 256;
 
 const stack = reserve<u64>(1024);
 let waiting: i32 = 0;
+let veiling: bool = false;
 
 /** Which of four children's slabs the shaft meets. */
 function meetsSlabs(first: usize): v128 {
@@ -69,14 +75,21 @@ function childrenMet(node: usize): i64 {
 }
 
 /** Takes the shaft to the root of the hierarchy. */
-export function startSearch(): void {
+export function startSearch(withVeil: bool): void {
+  veiling = withVeil;
+  clearVeil();
   const growth = sub(far.halfSize, mul(nearHalfSize, splat(converging)));
   aimHull(sub(near.center, nearHalfSize), add(near.center, nearHalfSize), sub(span, growth), add(span, growth));
   stack[0] = 0;
   waiting = 1;
 }
 
-/** What the rest of the scene puts in the shaft, in a list that begins at `start`. It pauses past `most` leaves. */
+/** Whether the veil may end within the shaft, at a triangle of the list. */
+function isVeilTorn(): bool {
+  return veilLeaves > 0 && holdsPane;
+}
+
+/** What the rest of the scene puts in the shaft, in a list that begins at `start`. It pauses past `most` leaves, or at a tear. */
 export function continueSearch(start: i32, most: i32): i32 {
   startList(start);
   for (let top = waiting; top > 0; ) {
@@ -92,12 +105,13 @@ export function continueSearch(start: i32, most: i32): i32 {
         for (; at > first && stack[at - 1] >> 32 > item >> 32; at--) stack[at] = stack[at - 1];
         stack[at] = item;
       }
-    } else if (sift(~reference, ALL)) return BLOCKED;
-    else if (occludersEnd - start > most) {
+    } else if (sift(~reference, veiling ? takeVeil(~reference) : ALL)) return BLOCKED;
+    else if (occludersEnd - start > most || veilLeaves > MAX_VEIL || isVeilTorn()) {
       waiting = top;
       return CROWDED;
     }
   }
+  settleVeil();
   return verdict(start);
 }
 
@@ -117,8 +131,11 @@ export function hasMoreAhead(most: i32): bool {
   return most < 0;
 }
 
-/** What the shaft holds, of the whole scene. Its list begins at `start`. */
+/** What the shaft holds, of the whole scene, besides its `veil`. Its list begins at `start`. */
 export function searchShaft(start: i32): i32 {
-  startSearch();
+  startSearch(true);
+  const holds = continueSearch(start, MAX_LISTED);
+  if (holds !== CROWDED || !isVeilTorn()) return holds;
+  startSearch(false);
   return continueSearch(start, MAX_LISTED);
 }

@@ -105,8 +105,9 @@ let sharp: bool = false;
 let intrusion: f32 = 0;
 /** Past this share of the light's width, rays must find out whether it lies before those. A cord stays below that. */
 const MAX_INTRUSION: f32 = 0.1;
-/** Whether a triangle of the last list has an image that shapes its shadow. */
+/** Whether a triangle of the last list has an image that shapes its shadow; and whether one is plain glass. */
 export let holdsCutOut: bool = false;
+export let holdsPane: bool = false;
 /** For each listed triangle that stops all rays on one side of one edge: a key for that edge and side. */
 const halves = reserve<f32>(4 * (MAX_LISTED + 1));
 let halfCount: i32 = 0;
@@ -307,6 +308,7 @@ export function sift(index: i32, before: v128): bool {
   occluders[occludersEnd++] = index;
   for (let lanes = i32x4.bitmask(v128.and(met, seeThrough)); lanes; lanes &= lanes - 1) {
     if (castsPicture(load<i32>(leaf + 4 * ctz(lanes), LEAF_TRIANGLES) & ~SEE_THROUGH)) holdsCutOut = true;
+    else holdsPane = true;
   }
   if (hollow > 0) intrude(leaf, v128.and(met, hasBit(open, AT_END)));
   sharp = sharp || holdsCutOut || v128.any_true(v128.and(met, abrupt));
@@ -319,7 +321,7 @@ export function startList(start: i32): void {
   halfCount = 0;
   sharp = false;
   intrusion = 0;
-  holdsCutOut = false;
+  holdsCutOut = holdsPane = false;
 }
 
 export function verdict(start: i32): i32 {

@@ -25,6 +25,11 @@ export declare namespace triangles {
   const material: Ints;
   /** The share of it that alpha takes away, in 255ths; 0 only if it takes none. The hierarchy's build fills it. */
   const holes: Bytes;
+  /**
+   * For plain glass with the same on all sides: how far a neighbour's normal turns from its own at most, in `BEND_STEPS`
+   * and rounded up. Otherwise 0. Unwrapping fills it.
+   */
+  const bends: Bytes;
   /** The unit normal, and the margin by which a ray must start off the triangle. The hierarchy's build fills it. */
   const planes: Vectors;
 }

@@ -42,6 +42,7 @@ export function allocateTriangles(arena: Arena, count: number): Omit<Data['trian
     surface: arena.array(Int32Array, count),
     material: arena.array(Int32Array, count),
     holes: arena.array(Uint8Array, count),
+    bends: arena.array(Uint8Array, count),
     planes: arena.vectors(count),
   };
 }

@@ -167,9 +167,9 @@ test.each([
   ['a point', `${LAMP}/>`, ''],
   ['a wide lamp', `${LAMP} radius="0.2"/>`, ''],
   ['a panel', PANEL, ''],
-  ['a point, through a veil', `${LAMP}/>`, 'transmission="0.5"'],
-])('under %s, a plate of tiny triangles casts the shadow that one of two does', async (_, light, veil) => {
-  const body = `${FLOOR}${light}<material id="plate" color="0" ${veil}/>
+  ['a point, through glass', `${LAMP}/>`, 'transmission="0.5"'],
+])('under %s, a plate of tiny triangles casts the shadow that one of two does', async (_, light, glass) => {
+  const body = `${FLOOR}${light}<material id="plate" color="0" ${glass}/>
     <mesh src="plate.obj" material="plate" rotate="10 20 0" translate="0 0.6 0"/>`;
   const [coarse, fine] = await Promise.all(
     [1, 150].map(async (squares) =>
