@@ -6,7 +6,7 @@ import { passedHue } from '../../compute/rays/hit.kernel';
 import { laneOf } from '../../compute/rays/node.kernel';
 import { MAX_PACKETS, Packet, packetAt } from '../../compute/rays/packets.kernel';
 import { tracePackets } from '../../compute/rays/shadow-rays.kernel';
-import { holdsCutOut, near as nearBox, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
+import { near as nearBox, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { lastBlocker, transmittanceAlong } from '../../compute/rays/traverse.kernel';
 import { golden } from '../../compute/sampling.kernel';
 import {
@@ -236,10 +236,9 @@ export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, 
   const origin = grazed ? crestOf(gridTexels[place]) : point;
   const whole = corner === WHOLE && !grazed;
   let settled = false;
-  if (holdsCutOut || (end < 0 && corner !== WHOLE && samples === sampleCount)) {
+  if (end < 0 && corner !== WHOLE && samples === sampleCount) {
     send(place, origin, whole, 0, scoutCount, start, end);
-    // Each ray through a cut-out reads its image, and the outline is too ragged to repay more.
-    settled = areUnanimous() || holdsCutOut || scoutCount === sampleCount;
+    settled = areUnanimous() || scoutCount === sampleCount;
   }
   if (!settled) send(place, origin, whole, 1, min(MAX_SAMPLES, samples), start, end);
   if (!(wOf(sent) > 0)) return splat(0);

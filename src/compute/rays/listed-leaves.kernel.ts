@@ -1,6 +1,7 @@
 // Packets of shadow rays within a shaft are tested against its list alone.
 
 import { add, allX, allY, allZ, dots, mul, scale, splat, sub, wOf } from '../vector.kernel';
+import { passHoles } from './listed-cut-outs.kernel';
 import { filterOfPane, forgetListedPanes, listedPanes, paneBitOf } from './listed-panes.kernel';
 import { LEAF_TRIANGLES, leafAt, SEE_THROUGH } from './node.kernel';
 import { packetAt, UNKNOWN } from './packets.kernel';
@@ -16,6 +17,7 @@ import {
   signOfWay,
   waysOf,
 } from './shaft.kernel';
+import { hasTrait, TINTS } from './surface.kernel';
 import { veil } from './veil.kernel';
 
 /** One triangle's lane of a vector, in all four. @inline */
@@ -65,6 +67,13 @@ function markPane(bit: i32, count: i32): void {
   }
 }
 
+/** Takes off `met` the rays whose fate at a see-through triangle can be told here. */
+function passSeeThrough(triangle: i32, corners: usize, count: i32): void {
+  const pane = paneBitOf(triangle);
+  if (pane) markPane(pane, count);
+  else if (!hasTrait(triangle, TINTS)) passHoles(triangle, corners, count);
+}
+
 /** Dims the rays that have all of some bits of panes. */
 function dim(filter: v128, panes: i32, count: i32): void {
   for (let i = 0; i < count; i++) {
@@ -89,8 +98,7 @@ function testListed(at: i32, count: i32): bool {
       keepInside(changetype<usize>(sidesOf(at, ctz(edges))) + lane, signOfWay(ways), count);
     if (doubt & (AT_START | AT_END)) keepCrossing(changetype<usize>(sidesOf(at, OWN_PLANE)) + lane, count);
     const entry = load<i32>(leaf + lane, LEAF_TRIANGLES);
-    const pane = entry & SEE_THROUGH ? paneBitOf(entry & ~SEE_THROUGH) : 0;
-    if (pane) markPane(pane, count);
+    if (entry & SEE_THROUGH) passSeeThrough(entry & ~SEE_THROUGH, leaf + lane, count);
     const left = splat(entry & SEE_THROUGH ? UNKNOWN : 0);
     going = splat(0);
     let i = 0;
@@ -104,7 +112,7 @@ function testListed(at: i32, count: i32): bool {
   return v128.any_true(going);
 }
 
-/** Traces packets against the list from `start` to `end`. A ray that meets what is neither opaque nor a plain pane is left `UNKNOWN`. */
+/** Traces packets against the list from `start` to `end`. A ray that is dimmed by other than plain panes is left `UNKNOWN`. */
 export function traceListed(count: i32, start: i32, end: i32): void {
   for (let i = 0; i < count && start < end; i++) {
     const packet = packetAt(i);
