@@ -105,8 +105,9 @@ let sharp: bool = false;
 let intrusion: f32 = 0;
 /** Past this share of the light's width, rays must find out whether it lies before those. A cord stays below that. */
 const MAX_INTRUSION: f32 = 0.1;
-/** Whether a triangle of the last list has an image that shapes its shadow; and whether one is plain glass. */
-export let holdsCutOut: bool = false;
+/** A pattern that repeats may hide between the corners of the near box, unless its penumbras are this many times as wide. */
+const BLUR: f32 = 3;
+/** Whether a triangle of the last list is plain glass. */
 export let holdsPane: bool = false;
 /** For each listed triangle that stops all rays on one side of one edge: a key for that edge and side. */
 const halves = reserve<f32>(4 * (MAX_LISTED + 1));
@@ -172,6 +173,19 @@ function intrude(leaf: usize, lanes: v128): void {
     const size = max(length(a), length(b));
     intrusion += length(cross(a, b)) / (2 * max(size, hollow));
   }
+}
+
+/** Whether any outline within a leaf's triangle, whichever way it runs, has a penumbra far wider than the near box. */
+function isBlurred(corners: usize): bool {
+  if (!wide) return false;
+  let along: f32 = 1;
+  let narrowest: f32 = Infinity;
+  for (let i = 0; i < 3; i++) {
+    along = min(along, dot(sub(laneOf(corners + i * LEAF_CORNER), near.center), span) / dot(span, span));
+    const across = cross(span, axisOf(far, i));
+    if (length(across) > 0) narrowest = min(narrowest, far.reach(across) / length(across));
+  }
+  return along * narrowest > BLUR * (1 - converging * along) * near.radius;
 }
 
 function hasBit(lanes: v128, bit: i32): v128 {
@@ -307,11 +321,12 @@ export function sift(index: i32, before: v128): bool {
   doubts[occludersEnd] = v128.or(v128.and(doubt, met), ways);
   occluders[occludersEnd++] = index;
   for (let lanes = i32x4.bitmask(v128.and(met, seeThrough)); lanes; lanes &= lanes - 1) {
-    if (castsPicture(load<i32>(leaf + 4 * ctz(lanes), LEAF_TRIANGLES) & ~SEE_THROUGH)) holdsCutOut = true;
+    const lane = leaf + 4 * ctz(lanes);
+    if (castsPicture(load<i32>(lane, LEAF_TRIANGLES) & ~SEE_THROUGH)) sharp = sharp || !isBlurred(lane);
     else holdsPane = true;
   }
   if (hollow > 0) intrude(leaf, v128.and(met, hasBit(open, AT_END)));
-  sharp = sharp || holdsCutOut || v128.any_true(v128.and(met, abrupt));
+  sharp = sharp || v128.any_true(v128.and(met, abrupt));
   sharp = sharp || touching(leaf, v128.and(met, hasBit(open, AT_START)), center, nearHalfSize) !== 0;
   return false;
 }
@@ -321,7 +336,7 @@ export function startList(start: i32): void {
   halfCount = 0;
   sharp = false;
   intrusion = 0;
-  holdsCutOut = holdsPane = false;
+  holdsPane = false;
 }
 
 export function verdict(start: i32): i32 {
