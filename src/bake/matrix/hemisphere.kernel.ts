@@ -11,7 +11,7 @@ import { dropOutlook } from '../../compute/rays/outlook.kernel';
 import { WAVE } from '../../compute/rays/steps.kernel';
 import { hasTrait, MIRRORS, REFRACTS } from '../../compute/rays/surface.kernel';
 import { materials } from '../../compute/rays/tables.kernel';
-import { hasStrayed, putRay, setWaveHit, traceWave, waveHit } from '../../compute/rays/wave.kernel';
+import { putRay, setWaveHit, traceWave, waveHit, waveTint } from '../../compute/rays/wave.kernel';
 import { seedOf } from '../../compute/sampling.kernel';
 import {
   add,
@@ -156,12 +156,12 @@ function putRays(count: i32): void {
     putRay(ray, departure(starts[ray], directions[ray]), directions[ray], Infinity, chances[ray] | 1);
 }
 
-/** Sends again, one by one, the rays that the wave cannot finish. */
+/** Tints the rays, and sends again, one by one, those that may turn. */
 function followOptics(count: i32): void {
   for (let ray = 0; ray < count; ray++) {
     const face = faceOf(waveHit(ray));
-    tints[ray] = 0;
-    if (!hasStrayed(ray) && (face < 0 || !hasTrait(face >> 1, MIRRORS | REFRACTS))) continue;
+    tints[ray] = rows.tinted ? packTint(waveTint(ray)) : 0;
+    if (face < 0 || !hasTrait(face >> 1, MIRRORS | REFRACTS)) continue;
     const met = send(starts[ray], directions[ray], Infinity, chances[ray]);
     setWaveHit(ray, hitOf(met, nearDistance(), hitU, hitV));
     directions[ray] = rayDirection;
@@ -194,7 +194,7 @@ function findTargets(count: i32): void {
 export function traceRays(count: i32): void {
   putRays(count);
   traceWave(count);
-  if (materials.optics | materials.porous) followOptics(count);
+  if (materials.optics) followOptics(count);
   findTargets(count);
 }
 

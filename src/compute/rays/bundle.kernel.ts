@@ -20,12 +20,24 @@ import {
   yOf,
   zOf,
 } from '../vector.kernel';
+import { passedHue, tintShare } from './hit.kernel';
 import { aimHull, meetsHull } from './hull.kernel';
 import { aim, RAY_BYTES } from './intersect.kernel';
-import { laneBits, laneOf, NODE_AXIS, NODE_CHILDREN, NODE_HIGH, NODE_SLABS, NODE_WIDTH } from './node.kernel';
-import { MAX_PACKETS, Packet, packetAt, UNKNOWN } from './packets.kernel';
+import {
+  laneBits,
+  laneOf,
+  NODE_AXIS,
+  NODE_CHILDREN,
+  NODE_HIGH,
+  NODE_SLABS,
+  NODE_WIDTH,
+  storeLanes,
+} from './node.kernel';
+import { MAX_PACKETS, Packet, packetAt } from './packets.kernel';
+import { clearShelves, fetchPanes, shelvePanes } from './panes.kernel';
 import { MAX_FRAMES } from './steps.kernel';
-import { bvh } from './tables.kernel';
+import { TINTS } from './surface.kernel';
+import { bvh, materials } from './tables.kernel';
 import { lastBlocker, passBelow } from './traverse.kernel';
 
 /** So many rays are quicker alone. */
@@ -96,6 +108,7 @@ function beginBundle(count: i32, center: v128): void {
   measureAlong(1, count, yOf(center));
   measureAlong(2, count, zOf(center));
   aimHull(corners[0], corners[1], sub(corners[2], corners[0]), sub(corners[3], corners[1]));
+  clearShelves();
   going = 0;
   for (let i = 0; i < count; i++) {
     const wanted = f32x4.ne(packetAt(i).passed, splat(0));
@@ -153,10 +166,11 @@ function stopsBelow(reference: i32, index: i32, lane: i32): bool {
     const distance = sqrt(dot(span, span));
     aim(ray, laneOf(line), mul(span, splat(1 / distance)), distance);
   }
-  const share = passBelow(ray, reference);
-  if (share === 1) return false;
-  // Panes are kept for one ray at a time.
-  store<f32>(packet, share > 0 ? UNKNOWN : 0, offsetof<Packet>('passed'));
+  fetchPanes(4 * index + lane);
+  const share = passBelow(ray, reference) * load<f32>(packet, offsetof<Packet>('passed'));
+  store<f32>(packet, share, offsetof<Packet>('passed'));
+  shelvePanes(4 * index + lane);
+  if (share > 0) return false;
   store<i32>(packet, lastBlocker, offsetof<Packet>('blockers'));
   store<f32>(line, -1, offsetof<Lines>('reach'));
   if (i32x4.all_true(f32x4.lt(linesAt(index).reach, splat(0)))) going &= ~(1 << index);
@@ -179,9 +193,7 @@ function enterBox(box: usize, packets: u32): u32 {
   return 0;
 }
 
-/** Traces packets whose starts are measured from `center`. A ray that a pane dims is left `UNKNOWN`. */
-export function traceBundle(count: i32, center: v128): void {
-  beginBundle(count, center);
+function descend(count: i32): void {
   // What stopped the last ray may be a whole wall.
   for (let ray = 0, misses = 0; lastBlocker >= 0 && misses < 2 && ray < 4 * count; ray++)
     misses = stopsBelow(~lastBlocker, ray >> 2, ray & 3) ? 0 : misses + 1;
@@ -195,4 +207,18 @@ export function traceBundle(count: i32, center: v128): void {
     if (packets) packets = enterBox(box, packets);
     node = load<i32>(box, NODE_CHILDREN);
   }
+}
+
+function tintRay(ray: i32): void {
+  const lane = changetype<usize>(packetAt(ray >> 2)) + 4 * (ray & 3);
+  fetchPanes(ray);
+  store<f32>(lane, tintShare(load<f32>(lane, offsetof<Packet>('passed')), Infinity), offsetof<Packet>('passed'));
+  storeLanes(lane + offsetof<Packet>('red'), passedHue);
+}
+
+/** Traces packets whose starts are measured from `center`. */
+export function traceBundle(count: i32, center: v128): void {
+  beginBundle(count, center);
+  descend(count);
+  for (let ray = 0; materials.optics & TINTS && ray < 4 * count; ray++) tintRay(ray);
 }

@@ -1,9 +1,10 @@
 // Shadow rays that start close together, four to a packet.
 
 import { reserve } from '../arrays.kernel';
+import { WAVE } from './steps.kernel';
 
-/** A bundle has a bit for each. */
-export const MAX_PACKETS = 32;
+/** A bundle has a bit for each, and a shelf of panes for each ray. */
+export const MAX_PACKETS = WAVE / 4;
 /** In `Packet.passed`: the ray must go through the hierarchy alone. */
 export const UNKNOWN: f32 = 2;
 

@@ -3,6 +3,7 @@
 
 import { reserve } from '../arrays.kernel';
 import { dot, lower, mul, splat } from '../vector.kernel';
+import { WAVE } from './steps.kernel';
 import { marginOf } from './surface.kernel';
 import { triangles } from './tables.kernel';
 
@@ -18,9 +19,33 @@ export function forgetPanes(): void {
   count = 0;
 }
 
+/** Rays that go through the hierarchy together take turns, and each has a shelf for its panes between those. */
+const SHELF_BYTES = 32 * MAX_PANES;
+const shelves = reserve<u8>(WAVE * SHELF_BYTES);
+const shelfCounts = reserve<u8>(WAVE);
+
+export function clearShelves(): void {
+  memory.fill(shelfCounts.slot(0), 0, WAVE);
+}
+
 /** @inline */
-export function hasPanes(): bool {
-  return count > 0;
+export function shelvePanes(ray: i32): void {
+  shelfCounts[ray] = count as u8;
+  for (let pane = 0, at = shelves.slot(ray * SHELF_BYTES); pane < count; pane++, at += 32) {
+    v128.store(at, tints[pane]);
+    store<f32>(at, distances[pane], 16);
+    store<f32>(at, paneValues[pane], 20);
+  }
+}
+
+/** @inline */
+export function fetchPanes(ray: i32): void {
+  count = shelfCounts[ray];
+  for (let pane = 0, at = shelves.slot(ray * SHELF_BYTES); pane < count; pane++, at += 32) {
+    tints[pane] = v128.load(at);
+    distances[pane] = load<f32>(at, 16);
+    paneValues[pane] = load<f32>(at, 20);
+  }
 }
 
 /** The number of the pane at a hit. A new one starts with `value`. */

@@ -2,12 +2,11 @@
 
 import { seedOf } from '../sampling.kernel';
 import { wOf, yOf } from '../vector.kernel';
-import { hitDistance, hitFace } from './hit.kernel';
-import { faceOf, hitOf } from './intersect.kernel';
+import { faceOf } from './intersect.kernel';
 import { WAVE } from './steps.kernel';
 import { rays } from './tables.kernel';
-import { nearestHit, transmittance } from './traverse.kernel';
-import { hasStrayed, putRay, traceWave, waveHit } from './wave.kernel';
+import { transmittance } from './traverse.kernel';
+import { putRay, traceWave, waveHit } from './wave.kernel';
 
 /** @job For each wave of rays: the nearest face (twice the triangle, plus 1 for its back; or -1) and its distance. */
 export function castRays(wave: i32): void {
@@ -17,13 +16,8 @@ export function castRays(wave: i32): void {
     putRay(i - first, rays.origins[i], rays.directions[i], wOf(rays.directions[i]), seedOf(i) | 1);
   traceWave(end - first);
   for (let i = first; i < end; i++) {
-    let hit = waveHit(i - first);
-    if (
-      hasStrayed(i - first) &&
-      nearestHit(rays.origins[i], rays.directions[i], wOf(rays.directions[i]), seedOf(i) | 1)
-    )
-      hit = hitOf(hitFace(), hitDistance, 0, 0);
-    rays.faces[i] = max(-1, faceOf(hit));
+    const hit = waveHit(i - first);
+    rays.faces[i] = faceOf(hit);
     rays.results[i] = faceOf(hit) < 0 ? Infinity : yOf(hit);
   }
 }

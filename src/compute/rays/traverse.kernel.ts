@@ -89,9 +89,8 @@ export function transmittance(origin: v128, direction: v128, limit: f32): f32 {
   return tintShare(passThrough(ray, count), limit);
 }
 
-/** The share of light that passes one node or leaf, along a ray that has been aimed. @inline */
+/** The share of light that passes one node or leaf, along a ray that has been aimed and whose panes are in hand. @inline */
 export function passBelow(aimed: usize, reference: i32): f32 {
-  forgetPanes();
   takeRay(aimed);
   pending[0] = reference;
   return passThrough(aimed, 1);

@@ -4,18 +4,17 @@
 import { reserve } from '../arrays.kernel';
 import { yOf } from '../vector.kernel';
 import { acceptHits, shortOf } from './hit.kernel';
-import { aim, faceOf, HIT, hitOf, RAY_BYTES, REACH, takeRay, testLeaf } from './intersect.kernel';
+import { aim, faceOf, HIT, hitOf, RAY_BYTES, takeRay, testLeaf } from './intersect.kernel';
 import { leafAt } from './node.kernel';
 import { stepOut } from './outlook.kernel';
-import { forgetPanes, hasPanes } from './panes.kernel';
+import { clearShelves, fetchPanes, shelvePanes, tintWithin } from './panes.kernel';
 import { childToward, pieces, pieceU, pieceV, placeOnPiece } from './pieces.kernel';
 import { FRAME_BYTES, frameOf, referenceOf, stepBack, stepDown, stepTo, WAVE } from './steps.kernel';
+import { bvh } from './tables.kernel';
 
 // After a ray's own record come its chance, and what its last leaf test gave.
 const CHANCE = RAY_BYTES;
 const STRUCK = RAY_BYTES + 4;
-/** In place of a face: see `hasStrayed`. */
-const STRAYED = -2;
 const RECORD_BYTES = 3 * FRAME_BYTES;
 /** The rays' frames of one depth lie side by side. */
 const STRIDE = WAVE * FRAME_BYTES;
@@ -95,15 +94,13 @@ function goBack(ends: u64): u64 {
 }
 
 function acceptAll(count: i32): void {
-  forgetPanes();
   for (let i = 0; i < count; i++) {
     const ray = rayOf(struck[i]);
+    const index = (frameOf(struck[i]) & (STRIDE - 1)) / FRAME_BYTES;
     takeRay(ray);
+    fetchPanes(index);
     acceptHits(leafAt(~referenceOf(struck[i])), load<i32>(ray + STRUCK), load<u32>(ray + CHANCE));
-    if (!hasPanes()) continue;
-    store<f32>(ray + REACH, 0);
-    store<i32>(ray + HIT, STRAYED);
-    forgetPanes();
+    shelvePanes(index);
   }
 }
 
@@ -159,6 +156,7 @@ function settleHits(count: i32): void {
 
 /** Finds the nearest hits of the first so many rays. */
 export function traceWave(count: i32): void {
+  clearShelves();
   let ends = EMPTY + 8 * (count as u64);
   while (emptied(ends, DONE) !== EMPTY) ends = goBack(testLeaves(openNodes(ends)));
   if (pieces.count > 0) settleHits(count);
@@ -174,7 +172,8 @@ export function setWaveHit(index: i32, hit: v128): void {
   v128.store(rayAt(index) + HIT, hit);
 }
 
-/** Whether a ray has met a pane. Panes are kept for one ray at a time, so it has no hit, and must be traced alone. @inline */
-export function hasStrayed(index: i32): bool {
-  return faceOf(waveHit(index)) === STRAYED;
+/** The colour of the panes that a ray has passed. */
+export function waveTint(index: i32): v128 {
+  fetchPanes(index);
+  return tintWithin(faceOf(waveHit(index)) < 0 ? Infinity : yOf(waveHit(index)) - bvh.tieReach);
 }

@@ -85,3 +85,28 @@ test.each(Object.keys(LIGHTS))('under %s, the tint of a glass tube ends at its r
   };
   expect(worstGap(found, crossingsAt)).toBeLessThan(0.01);
 });
+
+/** Beads of glass, in folds: too many to list, and with too many rims for a veil. */
+function beads() {
+  const places = steps(-0.6, 0.6, 41).flatMap((x) =>
+    steps(-0.6, 0.6, 41).map((z) => [x, 1 + 0.1 * Math.sin(20 * x), z]),
+  );
+  const bead = ([x, y, z]) => `v ${x} ${y} ${z}\nv ${x} ${y} ${z + 0.04}\nv ${x + 0.04} ${y + 0.01} ${z}\nf -3 -2 -1\n`;
+  return places.map(bead).join('');
+}
+
+test.each([1, 2])('beads that stop no red filter green as grey ones do, when given %i times', async (copies) => {
+  const sharesOf = (transmission, count) =>
+    sharesBehind(
+      '<mesh src="beads.obj" material="beads" texel-scale="0.1"/>'.repeat(count),
+      `<material id="beads" color="0" transmission="${transmission}"/><point-light position="${LAMP}" intensity="10" radius="0.2"/>`,
+      { 'beads.obj': beads() },
+    );
+  const [red, grey] = await Promise.all([sharesOf('1 0.3 0', copies), sharesOf('0.3', 1)]);
+  expect(grey.filter(({ shares }) => shares[1] < 0.6).length).toBeGreaterThan(200);
+  expect(Math.max(...red.map(({ shares }) => Math.abs(shares[0] - 1)))).toBeLessThan(0.002);
+  // The two are interpolated over different plots, so they differ by their noise.
+  const gaps = red.map(({ shares }, i) => Math.abs(shares[1] - grey[i].shares[1]));
+  expect(gaps.reduce((sum, gap) => sum + gap) / gaps.length).toBeLessThan(0.01);
+  expect(Math.max(...gaps)).toBeLessThan(0.1);
+});
