@@ -68,7 +68,7 @@ export function takeVeil(index: i32): v128 {
 
 /** Sets `veil`, once the whole shaft has been searched. */
 export function settleVeil(): void {
-  if (share === 1) return;
+  if (veilLeaves === 0) return;
   const passed = tintShare(share, Infinity);
   veil = withW(passedHue, passed);
 }

@@ -3,7 +3,8 @@ import { cross, length, normalize, subtract } from '../../../dist/model/geometry
 import { BLACK, bakeBody, level, sampler, steps } from '../../support/baking.ts';
 
 const LAMP = [0.1, 2, 0];
-const TINT = [0.9, 0.6, 0.3];
+/** It stops no red, so a ray's share alone does not tell it from clear air. */
+const TINT = [1, 0.6, 0.3];
 const SETTING = `${BLACK}<material id="glass" color="0" transmission="${TINT.join(' ')}"/>
   <material id="glow" color="0" emission="1000"/>${level([-2, 2], 0, [-2, 2], 'id="floor" material="black"')}`;
 const POINTS = steps(-1.8, 1.8, 37).flatMap((x) => steps(-1.8, 1.8, 37).map((z) => [x, 0, z]));
