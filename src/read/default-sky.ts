@@ -34,10 +34,7 @@ export function lightByDefault(
 ): Sky[] {
   const emitters = surfaces.filter(({ material }) => !isBlack(material.emission));
   const sources = emitters.map(({ material }) => reading.glows.get(material));
-  const mayNeedSky = draft.isBare
-    ? sources.every(Boolean)
-    : sources.length > 0 && sources.every((source) => source?.isBlender);
-  if (!mayNeedSky) return [];
+  if (!sources.every(Boolean) || (sources.length === 0 && !draft.isBare)) return [];
   const means = new Map<TextureImage, number>();
   const fluxes = emitters.map(({ material: { emission, emissionTexture: map }, mesh }) => {
     const share = map ? once(means, map.image, () => meanLuminance(map.image)) : 1;
@@ -48,6 +45,13 @@ export function lightByDefault(
 
   const [source] = sources;
   const name = basename(source?.file ?? draft.root.place.file);
+  if (!draft.isBare && !sources.every((one) => one?.isBlender)) {
+    reading.warnings.add(
+      `${name} has only faint emitters, which give under ${FAINT} lux, and the scene has no lamps. ` +
+        'Add a <sky> or a lamp; or, to light it by its emitters alone, give its <mesh> an emission-scale of 1 or more.',
+    );
+    return [];
+  }
   const lit = `so it is lit by a default sky of ${DEFAULT_SKY_RADIANCE} cd/m².`;
   reading.warnings.add(
     source

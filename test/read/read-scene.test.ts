@@ -18,7 +18,6 @@ const MESH = '<mesh src="m.gltf"/>';
 test.each([
   ['a faint glow', true, () => readFiles(glowing(0.1, { generator: 'other' }))],
   ['a faint glow from Blender, in a scene', true, () => readBody(MESH, glowing(0.1))],
-  ['a faint glow from elsewhere, in a scene', false, () => readBody(MESH, glowing(0.1, { generator: 'other' }))],
   ['a bright emitter', false, () => readFiles(glowing(100))],
   ['a faint glow that was given a scale', false, () => readFiles(glowing(0.1), { emissionScale: 1 })],
   [
@@ -32,6 +31,13 @@ test.each([
   expect(warnings).toEqual(
     isLit ? [expect.stringMatching(/^m.gltf has no lamps and only faint.*--emission-scale/)] : [],
   );
+});
+
+test('a faint glow from elsewhere is all the light of its scene, with a warning until it has a scale', async () => {
+  const files = glowing(0.1, { generator: 'other' });
+  const { lights, warnings } = await readBody(MESH, files);
+  expect([lights, warnings]).toEqual([[], [expect.stringMatching(/^m.gltf has only faint.*<sky>.*emission-scale/)]]);
+  expect((await readBody('<mesh src="m.gltf" emission-scale="1"/>', files)).warnings).toEqual([]);
 });
 
 test("Blender's lamps beside its emitters get a note, until the emission has a scale", async () => {
