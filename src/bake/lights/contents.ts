@@ -10,7 +10,7 @@ const REACH = 1.3;
 /** Each run slows the shafts toward it. */
 const MAX_RUNS = 16;
 
-export function isOpaque({ triangles, materials }: Geometry, triangle: number): boolean {
+function isOpaque({ triangles, materials }: Geometry, triangle: number): boolean {
   return !triangles.holes[triangle] && !materials.transmission[triangles.material[triangle]];
 }
 

@@ -7,6 +7,7 @@ export interface Likeness {
   /** The numbers of two corners that lie far from the first, and from the line through each other and that. */
   anchors: [number, number];
   facets: Facet[];
+  filter: Vector;
   /** The corners of what it holds, and their mean. Copies of that are often cut in different ways, where its parts meet. */
   held: { count: number; middle: Vector };
 }
@@ -20,11 +21,15 @@ function farthest(corners: Vector[], measure: (offset: Vector) => number): numbe
   return distances.reduce((best, distance, i) => (distance > distances[best] ? i : best), 0);
 }
 
-export function likenessOf(corners: Vector[], facets: Facet[], contents: Vector[]): Likeness {
+export function likenessOf(
+  corners: Vector[],
+  { facets, filter }: Pick<Likeness, 'facets' | 'filter'>,
+  contents: Vector[],
+): Likeness {
   const held = { count: contents.length, middle: scale(contents.reduce(add, corners[0]), 1 / (contents.length + 1)) };
   const far = farthest(corners, length);
   const along = subtract(corners[far], corners[0]);
-  return { corners, anchors: [far, farthest(corners, (offset) => length(cross(offset, along)))], facets, held };
+  return { corners, anchors: [far, farthest(corners, (offset) => length(cross(offset, along)))], facets, filter, held };
 }
 
 export function frameOf(corners: Vector[], anchors: Likeness['anchors']): Vector[] {
@@ -33,7 +38,7 @@ export function frameOf(corners: Vector[], anchors: Likeness['anchors']): Vector
   return [normalize(along), normal, cross(normalize(along), normal)];
 }
 
-export function isCopy(copy: Likeness, { corners, anchors, facets, held }: Likeness): boolean {
+export function isCopy(copy: Likeness, { corners, anchors, facets, filter, held }: Likeness): boolean {
   if (copy.corners.length !== corners.length || copy.facets.length !== facets.length) return false;
   const [frame, turned] = [corners, copy.corners].map((points) => frameOf(points, anchors));
   const [size, copied] = [corners, copy.corners].map((points) => length(subtract(points[anchors[0]], points[0])));
@@ -42,6 +47,7 @@ export function isCopy(copy: Likeness, { corners, anchors, facets, held }: Liken
     return frame.every((axis, k) => Math.abs(dot(axis, from) / size - dot(turned[k], to) / copied) < share);
   };
   return (
+    length(subtract(filter, copy.filter)) < ALIKE &&
     copy.held.count === held.count &&
     liesAlike(held.middle, copy.held.middle, HELD_ALIKE) &&
     corners.every((corner, i) => liesAlike(corner, copy.corners[i], ALIKE)) &&

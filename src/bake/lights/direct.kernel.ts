@@ -26,7 +26,7 @@ import {
   strengthAt,
   UNBROKEN,
 } from './clusters.kernel';
-import { isOneLight } from './fittings.kernel';
+import { isMeasured, isOneLight } from './fittings.kernel';
 import {
   gridBox,
   gridHeight,
@@ -136,6 +136,8 @@ function addIrradiance(cluster: i32, share: f32): void {
   const wanted = effort * (hard ? sqrt(share) : min<f32>(sqrt(weight), 2 * weight));
   let samples = 8;
   while ((samples as f32) * 1.5 < wanted && samples < MAX_SAMPLES) samples <<= 1;
+  // A fitting hides about half of its own samples.
+  if (isMeasured(cluster)) samples = min(2 * samples, MAX_SAMPLES);
   chooseLight(cluster, samples);
   const drawn = hard && !has(cluster, SHADOWLESS) ? drawShadows(cluster) : UNDRAWN;
   if (drawn === DRAWN) addDrawn(cluster);

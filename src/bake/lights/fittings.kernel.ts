@@ -76,9 +76,9 @@ export function overlookFitting(number: i32): void {
   );
 }
 
-/** Whether a fitting, if there is one, is in the way of a ray to itself. `blocker` is the leaf that stopped that, or -1. */
+/** Whether a fitting, if there is one, is in the way of a ray to itself. `blocker` is the leaf that stopped that, or -1 if it was only dimmed. */
 export function isHiddenBy(number: i32, origin: v128, span: v128, blocker: i32): bool {
-  if (!number || blocker < 0) return false;
+  if (!number) return false;
   overlookFitting(number);
   return hides(origin, span, blocker);
 }

@@ -1,16 +1,19 @@
 import type { Arena } from '../../compute/arena.js';
 import { type Data, WEB_NODES } from '../../compute/boundary.js';
 import type { Geometry } from '../../compute/rays/bvh.js';
+import { length, scale, type Vector, vectorAt } from '../../model/geometry/vector.js';
 import { totalOf } from '../../model/total.js';
 import { type Body, bodyOf } from './bodies.js';
-import { cornersOf, findContents, isOpaque } from './contents.js';
+import { cornersOf, findContents } from './contents.js';
 import { frameOf, isCopy, type Likeness, likenessOf } from './copies.js';
 import { areaOf, type Facet, powerOf, sphereOf } from './facets.js';
 
-/** An opaque emitter that shades itself. `fittings.kernel.ts` measures its light. */
+/** An emitter that shades itself. `fittings.kernel.ts` measures its light. */
 export interface Fitting {
   facets: Facet[];
   body: Body;
+  /** The share of each colour that passes its surface. */
+  filter: Vector;
 }
 
 /** Its web would blur the shadow of a part that has less than this share of its mean radiance. */
@@ -21,14 +24,29 @@ const SPARSEST = 0.5;
 const MAX_FITTINGS = 1024;
 const MAX_WEBS = 64;
 
+/** What passes a triangle, if that is the same all over it. */
+function filterOf({ triangles, materials }: Geometry, triangle: number): Vector | undefined {
+  const material = triangles.material[triangle];
+  const [transmission, isPainted] = [materials.transmission[material], materials.tint[4 * material + 3] > 0];
+  if (triangles.holes[triangle] || (transmission > 0 && isPainted)) return undefined;
+  return scale(vectorAt(materials.tint, material, 4), transmission);
+}
+
+function isTwoSided(facets: Facet[]): boolean {
+  return 2 * facets.filter(({ share }) => share === 0).length === facets.length;
+}
+
 /** The fitting that the facets of an emitter make up, if they do. They are not convex. */
 export function findFitting(facets: Facet[], geometry: Geometry): Fitting | undefined {
-  const [body, area] = [bodyOf(facets), areaOf(facets)];
-  if (area < SPARSEST * sphereOf(facets).radius ** 2) return undefined;
+  const [body, area, filter] = [bodyOf(facets), areaOf(facets), filterOf(geometry, facets[0].triangle)];
+  if (!body || !filter || area < SPARSEST * sphereOf(facets).radius ** 2) return undefined;
+  // Only samples on the nearest layer tell what else shades it, so that layer must glow.
+  if (length(filter) > 0 && !isTwoSided(facets)) return undefined;
   const mean = totalOf(facets.map(powerOf)) / area;
   const isPlain = (facet: Facet): boolean =>
-    powerOf(facet) > DIMMEST * mean * facet.area && isOpaque(geometry, facet.triangle);
-  return body && facets.every(isPlain) ? { facets, body } : undefined;
+    powerOf(facet) > DIMMEST * mean * facet.area &&
+    !!filterOf(geometry, facet.triangle)?.every((share, c) => share === filter[c]);
+  return facets.every(isPlain) ? { facets, body, filter } : undefined;
 }
 
 /** A fitting that gets a web, or shares that of its model. */
@@ -44,7 +62,7 @@ export function chooseFittings(scene: Geometry & Pick<Data, 'components'>, all: 
   const [chosen, models]: [Measured[], number[]] = [[], []];
   for (const fitting of all.slice(0, MAX_FITTINGS)) {
     const contents = findContents(scene, fitting.facets, fitting.body);
-    const likeness = likenessOf(cornersOf(scene, [fitting.body]), fitting.facets, cornersOf(scene, contents));
+    const likeness = likenessOf(cornersOf(scene, [fitting.body]), fitting, cornersOf(scene, contents));
     const model = models.find((other) => isCopy(likeness, chosen[other].likeness)) ?? chosen.length;
     if (model === chosen.length) {
       if (models.length === MAX_WEBS) continue;
@@ -64,7 +82,7 @@ export function tabulateFittings(arena: Arena, chosen: Measured[]): Data['fittin
   let nodes = 0;
   chosen.forEach(({ fitting, contents, likeness, model }, i) => {
     firstRuns[i + 1] = runs.push(fitting.body, ...contents);
-    twoSided[i] = Number(2 * fitting.facets.filter(({ share }) => share === 0).length === fitting.facets.length);
+    twoSided[i] = Number(isTwoSided(fitting.facets));
     models[i] = model;
     firstNodes[i] = nodes;
     if (model === i) nodes += WEB_NODES;
@@ -74,5 +92,19 @@ export function tabulateFittings(arena: Arena, chosen: Measured[]): Data['fittin
     );
   });
   const webs = arena.vectors(2 * nodes);
-  return { firstRuns, roots, models, firstNodes, frames, twoSided, runs: arena.copy(Int32Array, runs.flat()), webs };
+  const filters = arena.copy(
+    Float32Array,
+    chosen.flatMap(({ fitting }) => [...fitting.filter, 0]),
+  );
+  return {
+    firstRuns,
+    roots,
+    models,
+    firstNodes,
+    frames,
+    twoSided,
+    filters,
+    runs: arena.copy(Int32Array, runs.flat()),
+    webs,
+  };
 }

@@ -1,4 +1,5 @@
 // Measures the light of a fitting at one point outside it. Its facets are drawn with a depth buffer, as seen from there.
+// One that is see-through is peeled: drawn again for each layer behind the last.
 
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
@@ -9,6 +10,7 @@ import {
   cross,
   dot,
   dotFour,
+  largest,
   lower,
   mul,
   normalize,
@@ -39,6 +41,11 @@ const ROW = PIXELS + 4;
 /** For each pixel, its height toward the eye; and its facet's leaf, or 0 where it is dark. */
 const heights = reserve<f32>(PIXELS * ROW);
 const leaves = reserve<i32>(PIXELS * ROW);
+/** The height below which each pixel's next layer lies. */
+const ceilings = reserve<f32>(PIXELS * ROW);
+/** Layers lie this share of the fitting's radius apart at least, and end once this little of their light gets out. */
+const THINNEST_LAYER: f32 = 1e-3;
+const LEAST_PASSED: f32 = 0.005;
 
 /** The results: the intensity, in cd; and where that seems to come from, as an offset from the fitting's centre. */
 export let intensity: v128 = splat(0);
@@ -57,6 +64,9 @@ let zoom: v128 = splat(0);
 /** Of all the facets that face the eye, hidden or not: their area in pixels, and the pixels that they got. Their ratio mends the count. */
 let trueArea: f32 = 0;
 let drawnArea: f32 = 0;
+/** Sums over the pixels: of their light; and, weighted by that, of their two coordinates and of 1. */
+let light: v128 = splat(0);
+let moment: v128 = splat(0);
 
 /** Onto the plane through the centre. Heights stay linear within a facet. @inline */
 function project(point: v128): v128 {
@@ -80,6 +90,10 @@ function frame(cluster: i32): void {
   corner = upper(low, f32x4.neg(most));
   zoom = f32x4.div(splat((PIXELS as f32) - 1), upper(sub(lower(high, most), corner), splat(1e-6 * radius)));
   zoom = f32x4.replace_lane(zoom, 2, 1);
+}
+
+function fillPicture(pixels: usize, value: f32): void {
+  for (let pixel = 0; pixel < PIXELS * ROW; pixel += 4) v128.store(pixels + 4 * pixel, splat(value));
 }
 
 /** Corners are in pixels, from the top down. */
@@ -106,7 +120,8 @@ function fillTriangle(a: v128, b: v128, c: v128, leaf: i32): void {
       const height = addScaled(splat(zOf(a) + slopeY * (y - yOf(a))), sub(columns, splat(xOf(a))), slopeX);
       const pixel = row * ROW + (x as i32);
       const held = v128.load(heights.address(pixel));
-      const shows = v128.and(f32x4.lt(columns, splat(right)), f32x4.gt(height, held));
+      const between = v128.and(f32x4.gt(height, held), f32x4.lt(height, v128.load(ceilings.address(pixel))));
+      const shows = v128.and(f32x4.lt(columns, splat(right)), between);
       v128.store(heights.slot(pixel), v128.bitselect(height, held, shows));
       v128.store(leaves.slot(pixel), v128.bitselect(i32x4.splat(leaf), v128.load(leaves.address(pixel)), shows));
     }
@@ -148,12 +163,10 @@ function drawDark(fitting: i32): void {
   }
 }
 
-function addUpPixels(across: v128, down: v128): void {
+/** Adds a layer's light, of which a share gets out. */
+function addUpPixels(passed: v128): void {
   const width: f32 = 1 / xOf(zoom);
   const height: f32 = 1 / yOf(zoom);
-  let light = splat(0);
-  // Weighted sums of each pixel's two coordinates and of 1.
-  let moment = splat(0);
   for (let row = 0; row < PIXELS; row++) {
     const y = yOf(corner) + height * (row as f32);
     for (let column = 0; column < PIXELS; column++) {
@@ -161,13 +174,23 @@ function addUpPixels(across: v128, down: v128): void {
       if (!leaf) continue;
       const x = xOf(corner) + width * (column as f32);
       const slant: f32 = 1 + (x * x + y * y) * nearness * nearness;
-      const radiance = scale(clusters.powers[leaf], 1 / (wOf(shapeOf(leaf, 0)) * slant * slant));
+      const radiance = scale(mul(clusters.powers[leaf], passed), 1 / (wOf(shapeOf(leaf, 0)) * slant * slant));
       light = add(light, radiance);
       moment = addScaled(moment, vector(x, y, 1), sum(radiance));
     }
   }
-  intensity = withW(scale(light, (width * height * trueArea) / max<f32>(1, drawnArea)), 0);
-  shift = scale(addScaled(scale(across, xOf(moment)), down, yOf(moment)), 1 / (zOf(moment) + 1e-30));
+}
+
+/** Lowers the ceilings past the layer that was drawn, and tells whether another may lie behind it. */
+function peel(gap: f32): bool {
+  let any = splat(0);
+  for (let pixel = 0; pixel < PIXELS * ROW; pixel += 4) {
+    const own = i32x4.ne(v128.load(leaves.address(pixel)), splat(0));
+    const below = sub(v128.load(heights.address(pixel)), splat(gap));
+    v128.store(ceilings.slot(pixel), v128.bitselect(below, splat(-Infinity), own));
+    any = v128.or(any, own);
+  }
+  return v128.any_true(any);
 }
 
 /**
@@ -186,12 +209,18 @@ export function measure(fitting: i32, direction: v128, depth: f32, side: v128): 
   ys = vector(yOf(across), yOf(down), yOf(direction));
   zs = vector(zOf(across), zOf(down), zOf(direction));
   frame(cluster);
-  for (let pixel = 0; pixel < PIXELS * ROW; pixel += 4) {
-    v128.store(heights.slot(pixel), splat(-Infinity));
-    v128.store(leaves.slot(pixel), splat(0));
-  }
-  trueArea = drawnArea = 0;
-  drawFacets(cluster);
-  drawDark(fitting);
-  addUpPixels(across, down);
+  fillPicture(ceilings.slot(0), Infinity);
+  light = moment = splat(0);
+  let passed = splat(1);
+  do {
+    fillPicture(heights.slot(0), -Infinity);
+    fillPicture(leaves.slot(0), 0);
+    trueArea = drawnArea = 0;
+    drawFacets(cluster);
+    drawDark(fitting);
+    addUpPixels(passed);
+    passed = mul(passed, fittings.filters[fitting]);
+  } while (largest(passed) > LEAST_PASSED && peel(THINNEST_LAYER * radiusOf(cluster)));
+  intensity = withW(scale(light, trueArea / (xOf(zoom) * yOf(zoom) * max<f32>(1, drawnArea))), 0);
+  shift = scale(addScaled(scale(across, xOf(moment)), down, yOf(moment)), 1 / (zOf(moment) + 1e-30));
 }

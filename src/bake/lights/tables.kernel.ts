@@ -53,6 +53,8 @@ export declare namespace fittings {
   const firstRuns: Ints;
   const runs: Ints;
   const twoSided: Bytes;
+  /** The share of each colour that passes its own surface. */
+  const filters: Vectors;
   /** The fitting that it is a copy of, or itself; and three axes that turn as its copies do. */
   const models: Ints;
   const frames: Vectors;

@@ -4,7 +4,7 @@ import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
 import { passedHue } from '../../compute/rays/hit.kernel';
 import { laneOf } from '../../compute/rays/node.kernel';
-import { MAX_PACKETS, Packet, packetAt } from '../../compute/rays/packets.kernel';
+import { LISTED, MAX_PACKETS, Packet, packetAt } from '../../compute/rays/packets.kernel';
 import { tracePackets } from '../../compute/rays/shadow-rays.kernel';
 import { near as nearBox, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
 import { lastBlocker, transmittanceAlong } from '../../compute/rays/traverse.kernel';
@@ -163,7 +163,12 @@ let arrived: v128 = splat(0);
 /** A fitting's web has its own shade in it already. So a sample that it hides counts for nothing, and as -1 among scouts. */
 function dropHidden(index: i32, samples: Samples): void {
   const packet = packetAt(index);
-  for (let lanes = i32x4.bitmask(i32x4.ge_s(packet.blockers, splat(0))); lanes; lanes &= lanes - 1) {
+  const hindered = v128.and(f32x4.lt(packet.passed, splat(1)), f32x4.gt(weights[index], splat(0)));
+  for (
+    let lanes = i32x4.bitmask(v128.and(hindered, i32x4.ne(packet.blockers, i32x4.splat(LISTED))));
+    lanes;
+    lanes &= lanes - 1
+  ) {
     const offset = 4 * ctz(lanes);
     const ray = changetype<usize>(packet) + offset;
     const fitting = load<i32>(changetype<usize>(samples) + offset, offsetof<Samples>('fitting'));
@@ -261,7 +266,7 @@ export function traceScout(place: i32, point: v128, scout: i32): f32 {
   const start = isGrazed(place) ? crestOf(texel) : point;
   const ray = scale(parallel ? span : sub(target, start), RAY_LENGTH);
   const passed = transmittanceAlong(start, ray);
-  return isHiddenBy(load<i32>(lane, offsetof<Samples>('fitting')), start, ray, lastBlocker) ? -1 : passed;
+  return passed < 1 && isHiddenBy(load<i32>(lane, offsetof<Samples>('fitting')), start, ray, lastBlocker) ? -1 : passed;
 }
 
 /** What gets through from one point of a cluster to a place's origin. It undoes `chooseLight`. */

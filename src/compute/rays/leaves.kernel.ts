@@ -90,8 +90,9 @@ function spanNode(reference: i32): void {
       greatest = max(greatest, load<i32>(bvh.nodes.address(child), NODE_GREATEST));
     }
     for (let lane = 0; child < 0 && lane < LEAF_SIZE; lane++) {
-      least = min(least, entryOf(leafAt(~child), lane));
-      greatest = max(greatest, entryOf(leafAt(~child), lane));
+      const triangle = entryOf(leafAt(~child), lane) & ~SEE_THROUGH;
+      least = min(least, triangle);
+      greatest = max(greatest, triangle);
     }
   }
   store<i32>(node, least, NODE_LEAST);

@@ -3,7 +3,7 @@
 import { Ints } from '../arrays.kernel';
 import { addScaled, length, normalize, splat } from '../vector.kernel';
 import { hitDistance, hitTriangle, SOLID } from './hit.kernel';
-import { LEAF_TRIANGLES, leafAt } from './node.kernel';
+import { LEAF_TRIANGLES, leafAt, SEE_THROUGH } from './node.kernel';
 import { nearestHit } from './traverse.kernel';
 
 let runs: Ints = changetype<Ints>(0);
@@ -27,8 +27,9 @@ export function overlooks(least: i32, greatest: i32): bool {
   return run < endRun;
 }
 
-/** Clears the lanes whose triangles are of it. @inline */
-export function withoutBody(lanes: v128, numbers: v128): v128 {
+/** Clears the lanes of a leaf whose triangles are of it. @inline */
+export function withoutBody(lanes: v128, leaf: usize): v128 {
+  const numbers = v128.andnot(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(SEE_THROUGH));
   for (let run = firstRun; run < endRun; run++) {
     const after = i32x4.ge_s(numbers, i32x4.splat(runs[2 * run]));
     lanes = v128.andnot(lanes, v128.and(after, i32x4.lt_s(numbers, i32x4.splat(runs[2 * run + 1]))));
@@ -36,9 +37,9 @@ export function withoutBody(lanes: v128, numbers: v128): v128 {
   return lanes;
 }
 
-/** Whether it is in the way of a span to a point of itself, whatever else is. The leaf `blocker` is known to be. */
+/** Whether it is in the way of a span to a point of itself, whatever else is. The leaf `blocker` is known to be, unless it is -1. */
 export function hides(origin: v128, span: v128, blocker: i32): bool {
-  if (!v128.any_true(withoutBody(splat(1), v128.load(leafAt(blocker), LEAF_TRIANGLES)))) return true;
+  if (blocker >= 0 && !v128.any_true(withoutBody(splat(1), leafAt(blocker)))) return true;
   const direction = normalize(span);
   const limit = length(span);
   // A step along the ray must outgrow the rounding of its length.

@@ -7,6 +7,8 @@ import { WAVE } from './steps.kernel';
 export const MAX_PACKETS = WAVE / 4;
 /** In `Packet.passed`: the ray must go through the hierarchy alone. */
 export const UNKNOWN: f32 = 2;
+/** In `Packet.blockers`. */
+export const LISTED = -2;
 
 @unmanaged
 export class Packet {
@@ -24,7 +26,7 @@ export class Packet {
   red: v128;
   green: v128;
   blue: v128;
-  /** The leaf that stopped each ray that went through the hierarchy, or -1. */
+  /** The leaf that stopped each ray that went through the hierarchy, or -1; and `LISTED` for the rest. */
   blockers: v128;
   /** The start crossed with the span. */
   momentX: v128;

@@ -5,7 +5,7 @@ import { traceBundle } from './bundle.kernel';
 import { passedHue } from './hit.kernel';
 import { traceListed } from './listed-leaves.kernel';
 import { laneOf, storeLanes } from './node.kernel';
-import { Packet, packetAt, UNKNOWN } from './packets.kernel';
+import { LISTED, Packet, packetAt, UNKNOWN } from './packets.kernel';
 import { near } from './shaft.kernel';
 import { lastBlocker, transmittanceAlong } from './traverse.kernel';
 
@@ -33,7 +33,7 @@ export function tracePackets(count: i32, start: i32, end: i32): void {
   for (let i = 0; i < count; i++) {
     const packet = packetAt(i);
     packet.red = packet.green = packet.blue = splat(1);
-    packet.blockers = i32x4.splat(-1);
+    packet.blockers = i32x4.splat(end < 0 ? -1 : LISTED);
   }
   let pending = UNKNOWN;
   if (end >= 0) traceListed(count, start, end);

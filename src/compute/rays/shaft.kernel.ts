@@ -254,7 +254,7 @@ export function sift(index: i32, before: v128): bool {
   const leaf = leafAt(index);
   const center = near.center;
   const zero = splat(0);
-  const counted = withoutBody(before, v128.load(leaf, LEAF_TRIANGLES));
+  const counted = withoutBody(before, leaf);
   const open = v128.any_true(hasBit(counted, AT_START | AT_END)) ? crossPlanes(leaf, counted) : counted;
   let front = hasBit(open, AT_FRONT);
   let back = hasBit(open, AT_BACK);

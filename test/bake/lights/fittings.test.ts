@@ -190,3 +190,26 @@ test('threads that share the measuring of a fitting give the bytes of one', asyn
   const [one, three] = [await bakeParts(parts, FLOOR, { threads: 1 }), await bakeParts(parts, FLOOR, { threads: 3 })];
   expect(Buffer.from(three.lighting.atlases[0].buffer).equals(Buffer.from(one.lighting.atlases[0].buffer))).toBe(true);
 });
+
+// Its far half shines through its near half, so all of it is as bright as an opaque globe of that radiance.
+test.each([
+  ['one-sided', 'transmission="0.4"', [0.6, 0.6, 0.6]],
+  ['two-sided', 'transmission="0.4" two-sided="true"', [0.84, 0.84, 0.84]],
+  ['amber', 'transmission="0.5 0.3 0" two-sided="true"', [0.75, 0.65, 0.5]],
+])('a see-through globe that is %s gives the light of both its halves, in shadows too', async (_, kind, shares) => {
+  const globe = steps(0, Math.PI, 9).map((angle) => [0.15 * Math.sin(angle), -0.2 * Math.cos(angle)]);
+  const shadows = [lathe(RING, 'black', [-1, 0.9, 0], 0, 96), lathe(SHADE, 'black', [1, 0.9, 0], 0, 3)];
+  const floorUnder = async (material) => {
+    const body = `<material id="glass" color="0" emission="${RADIANCE}" ${kind}/>${FLOOR}`;
+    return sampler(await bakeParts([lathe(globe, material, [0, 2, 0]), ...shadows], body), 'floor');
+  };
+  const [clear, opaque] = await Promise.all(['glass', 'front'].map(floorUnder));
+  const gaps = steps(-3.5, 3.5, 141).flatMap((x) =>
+    shares.map((share, k) => {
+      const open = (opaque([0, 0, 0.1]) * 8) / Math.hypot(x, 2) ** 3;
+      return Math.abs(clear([x, 0, 0.1], [0, 1, 0], k) / share - opaque([x, 0, 0.1])) / open;
+    }),
+  );
+  expect(gaps.reduce((sum, gap) => sum + gap) / gaps.length).toBeLessThan(0.01);
+  expect(Math.max(...gaps)).toBeLessThan(0.06);
+});
