@@ -3,21 +3,18 @@
 
 import { Floats, reserve } from '../../compute/arrays.kernel';
 import { LEAF_TRIANGLES, laneOf, leafAt, SEE_THROUGH } from '../../compute/rays/node.kernel';
+import { BLOCKED, CROWDED, converging, occludersEnd } from '../../compute/rays/shaft.kernel';
 import {
   AT_END,
   AT_START,
-  BLOCKED,
-  CROWDED,
-  converging,
   doubts,
   laneOfWay,
   occluders,
-  occludersEnd,
   Sides,
   sidesOf,
   signOfWay,
   waysOf,
-} from '../../compute/rays/shaft.kernel';
+} from '../../compute/rays/shaft-list.kernel';
 import { continueSearch, hasMoreAhead, startSearch } from '../../compute/rays/shaft-search.kernel';
 import { dot, scale, splat, withW, wOf } from '../../compute/vector.kernel';
 import { aimAt } from './clusters.kernel';

@@ -1,9 +1,9 @@
 // The cut-outs in a shaft's list. Most rays find one wholly there or wholly missing, and need no walk of the hierarchy.
 
 import { reserve } from '../arrays.kernel';
-import { add, blend, cross, dotFour, mul, splat, sub } from '../vector.kernel';
+import { blend, cross, dotFour, mul, splat, sub } from '../vector.kernel';
 import { LEAF_CORNER, laneBits, laneOf } from './node.kernel';
-import { Packet, packetAt, UNKNOWN } from './packets.kernel';
+import { Packet, packetAt, sideOf, UNKNOWN } from './packets.kernel';
 import { findPiece, isInPieces, pieceU, pieceV } from './pieces.kernel';
 import { near } from './shaft.kernel';
 import { opacityAt } from './surface.kernel';
@@ -16,12 +16,6 @@ function opacityOfPiece(triangle: i32, corners: usize, u: f32, v: f32): f32 {
   const point = blend(laneOf(corners), laneOf(corners + LEAF_CORNER), laneOf(corners + 2 * LEAF_CORNER), u, v);
   const piece = findPiece(triangle, point);
   return opacityAt(piece, pieceU, pieceV);
-}
-
-/** Plücker's product of a packet's rays with a line. @inline */
-function sideOf(packet: Packet, edge: v128, moment: v128): v128 {
-  const turn = dotFour(edge, packet.momentX, packet.momentY, packet.momentZ);
-  return add(turn, dotFour(moment, packet.spanX, packet.spanY, packet.spanZ));
 }
 
 /** Of the rays that meet a triangle with no tint: lets those in its holes go on, and leaves `UNKNOWN` those that it only dims. */

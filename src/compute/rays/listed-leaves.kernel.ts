@@ -3,8 +3,8 @@
 import { add, allX, allY, allZ, dots, mul, scale, splat, sub, wOf } from '../vector.kernel';
 import { passHoles } from './listed-cut-outs.kernel';
 import { filterOfPane, forgetListedPanes, listedPanes, paneBitOf } from './listed-panes.kernel';
-import { LEAF_TRIANGLES, leafAt, SEE_THROUGH } from './node.kernel';
-import { packetAt, UNKNOWN } from './packets.kernel';
+import { LEAF_TRIANGLES, laneOf, leafAt, SEE_THROUGH } from './node.kernel';
+import { packetAt, sideOf, UNKNOWN } from './packets.kernel';
 import {
   AT_END,
   AT_START,
@@ -16,30 +16,19 @@ import {
   sidesOf,
   signOfWay,
   waysOf,
-} from './shaft.kernel';
+} from './shaft-list.kernel';
 import { hasTrait, TINTS } from './surface.kernel';
 import { veil } from './veil.kernel';
 
-/** One triangle's lane of a vector, in all four. @inline */
-function spreadLane(sides: usize, field: usize, sign: f32): v128 {
-  return scale(v128.load32_splat(sides + field), sign);
-}
-
 /** Plücker's test. The two triangles of an edge get the same numbers with opposite signs, so no ray slips between. @inline */
 function keepInside(sides: usize, sign: f32, count: i32): void {
-  const edgeX = spreadLane(sides, offsetof<Sides>('edgeX'), sign);
-  const edgeY = spreadLane(sides, offsetof<Sides>('edgeY'), sign);
-  const edgeZ = spreadLane(sides, offsetof<Sides>('edgeZ'), sign);
-  const momentX = spreadLane(sides, offsetof<Sides>('momentX'), sign);
-  const momentY = spreadLane(sides, offsetof<Sides>('momentY'), sign);
-  const momentZ = spreadLane(sides, offsetof<Sides>('momentZ'), sign);
+  const edge = scale(laneOf(sides + offsetof<Sides>('edgeX')), sign);
+  const moment = scale(laneOf(sides + offsetof<Sides>('momentX')), sign);
   // V8 keeps the products above out of a loop only if it is sure to run.
   let i = 0;
   do {
     const packet = packetAt(i);
-    const turn = dots(edgeX, edgeY, edgeZ, packet.momentX, packet.momentY, packet.momentZ);
-    const side = add(turn, dots(momentX, momentY, momentZ, packet.spanX, packet.spanY, packet.spanZ));
-    packet.met = v128.and(packet.met, f32x4.ge(side, splat(0)));
+    packet.met = v128.and(packet.met, f32x4.ge(sideOf(packet, edge, moment), splat(0)));
   } while (++i < count);
 }
 

@@ -1,6 +1,7 @@
 // Shadow rays that start close together, four to a packet.
 
 import { reserve } from '../arrays.kernel';
+import { add, dotFour } from '../vector.kernel';
 import { WAVE } from './steps.kernel';
 
 /** A bundle has a bit for each, and a shelf of panes for each ray. */
@@ -42,4 +43,10 @@ const packets = reserve<u8>(MAX_PACKETS * offsetof<Packet>());
 
 export function packetAt(index: i32): Packet {
   return changetype<Packet>(packets.slot(index * offsetof<Packet>()));
+}
+
+/** Plücker's product of a packet's rays with a line. @inline */
+export function sideOf(packet: Packet, edge: v128, moment: v128): v128 {
+  const turn = dotFour(edge, packet.momentX, packet.momentY, packet.momentZ);
+  return add(turn, dotFour(moment, packet.spanX, packet.spanY, packet.spanZ));
 }

@@ -16,13 +16,11 @@ import {
 } from './node.kernel';
 import { overlooks } from './overlook.kernel';
 import {
-  ALL,
   BLOCKED,
   CROWDED,
   converging,
   far,
   holdsPane,
-  MAX_LISTED,
   near,
   nearHalfSize,
   occludersEnd,
@@ -31,6 +29,7 @@ import {
   startList,
   verdict,
 } from './shaft.kernel';
+import { ALL, MAX_LISTED } from './shaft-list.kernel';
 import { bvh } from './tables.kernel';
 import { clearVeil, settleVeil, takeVeil, veilLeaves } from './veil.kernel';
 

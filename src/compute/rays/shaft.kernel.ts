@@ -24,8 +24,21 @@ import {
   zOf,
 } from '../vector.kernel';
 import { Box } from './box.kernel';
-import { LEAF_CORNER, LEAF_TRIANGLES, laneBits, laneOf, leafAt, SEE_THROUGH } from './node.kernel';
+import { LEAF_CORNER, LEAF_TRIANGLES, laneOf, leafAt, SEE_THROUGH } from './node.kernel';
 import { hollow, withoutBody } from './overlook.kernel';
+import {
+  ALL,
+  AT_BACK,
+  AT_END,
+  AT_FRONT,
+  AT_START,
+  doubts,
+  hasBit,
+  MAX_LISTED,
+  OWN_PLANE,
+  occluders,
+  sidesOf,
+} from './shaft-list.kernel';
 import { castsPicture } from './surface.kernel';
 
 /** The share of its span that a ray covers. A lamp may lie exactly on a ceiling, and rounding must not hide it. */
@@ -41,48 +54,6 @@ export const SHARP = 2;
 export const CROWDED = 3;
 /** One opaque triangle, or two side by side, stop every ray. */
 export const BLOCKED = 4;
-
-/** Past this many leaves in a list, rays are quicker through the hierarchy. */
-export const MAX_LISTED = 12;
-/** A stack of lists of leaves. */
-export const occluders = reserve<i32>(8 * MAX_LISTED);
-/** For each triangle of those leaves, a lane that says what a ray must test, or 0 if no ray meets it. */
-export const doubts = reserve<v128>(8 * MAX_LISTED);
-// Bits of such a lane. The first three are for the edges that end at each corner.
-/** The triangle's plane may pass through the near box, or the far one. */
-export const AT_START = 8;
-export const AT_END = 16;
-/** Rays may go in at its front, or its back. */
-export const AT_FRONT = 32;
-export const AT_BACK = 64;
-/** One edge of a leaf's triangles, or their own planes. All is measured from the centre of the near box. */
-@unmanaged
-export class Sides {
-  /**
-   * The normal and the offset of the plane through the edge and the centre of the far box. Rays that go in at the
-   * front keep behind it.
-   */
-  x: v128;
-  y: v128;
-  z: v128;
-  value: v128;
-  /** The edge, and its middle crossed with it: its Plücker coordinates. */
-  edgeX: v128;
-  edgeY: v128;
-  edgeZ: v128;
-  momentX: v128;
-  momentY: v128;
-  momentZ: v128;
-}
-
-/** For `sidesOf`: the triangles' own planes, after their three edges. Rays that go in at the front start behind these. */
-export const OWN_PLANE = 3;
-const sides = reserve<u8>(4 * 8 * MAX_LISTED * offsetof<Sides>());
-
-/** For a leaf of a list. Only those that its `doubts` name are set. The two triangles of an edge get opposite signs. @inline */
-export function sidesOf(at: i32, side: i32): Sides {
-  return changetype<Sides>(sides.slot((4 * at + side) * offsetof<Sides>()));
-}
 
 /** Where the last list ends. */
 export let occludersEnd: i32 = 0;
@@ -112,8 +83,6 @@ export let holdsPane: bool = false;
 /** For each listed triangle that stops all rays on one side of one edge: a key for that edge and side. */
 const halves = reserve<f32>(4 * (MAX_LISTED + 1));
 let halfCount: i32 = 0;
-/** Everything in doubt. */
-export const ALL = i32x4(-1, -1, -1, -1);
 const MIXER = f32x4(0.7548777, 0.5698403, 0.4301597, 0);
 
 function axisOf(box: Box, axis: i32): v128 {
@@ -186,29 +155,6 @@ function isBlurred(corners: usize): bool {
     if (length(across) > 0) narrowest = min(narrowest, far.reach(across) / length(across));
   }
   return along * narrowest > BLUR * (1 - converging * along) * near.radius;
-}
-
-function hasBit(lanes: v128, bit: i32): v128 {
-  return i32x4.ne(v128.and(lanes, i32x4.splat(bit)), splat(0));
-}
-
-/**
- * From a leaf's `doubts`: bit 8 k is set if rays may go in at the front of triangle k, and bit 8 (k + 4) for its back.
- * @inline
- */
-export function waysOf(doubt: v128): i64 {
-  return laneBits(hasBit(doubt, AT_FRONT), hasBit(doubt, AT_BACK));
-}
-
-/** Of the first bit that `waysOf` has: the offset of its triangle's lane. @inline */
-export function laneOfWay(ways: i64): i32 {
-  return ((ctz(ways) as i32) >> 1) & 12;
-}
-
-/** Likewise: what multiplies its `Sides`, so that the rays that meet it lie before them. @inline */
-export function signOfWay(ways: i64): f32 {
-  const back = (ctz(ways) as i32) >> 5;
-  return 2 * (back as f32) - 1;
 }
 
 /** Keeps those ways in which rays may cross each of a leaf's planes, and the doubt of it unless they all do. */

@@ -10,7 +10,8 @@ import { LEAF_TRIANGLES, laneBits, laneOf, leafAt, SEE_THROUGH } from './node.ke
 import { withoutBody } from './overlook.kernel';
 import { forgetPanes } from './panes.kernel';
 import { isInPieces } from './pieces.kernel';
-import { ALL, converging, far, near, RAY_LENGTH, span } from './shaft.kernel';
+import { converging, far, near, RAY_LENGTH, span } from './shaft.kernel';
+import { ALL } from './shaft-list.kernel';
 import { triangles } from './tables.kernel';
 
 /** Steps of `triangles.bends` to a chord of 1 between unit normals. */

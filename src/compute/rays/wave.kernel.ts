@@ -95,8 +95,8 @@ function goBack(ends: u64): u64 {
 
 function acceptAll(count: i32): void {
   for (let i = 0; i < count; i++) {
-    const ray = rayOf(struck[i]);
     const index = (frameOf(struck[i]) & (STRIDE - 1)) / FRAME_BYTES;
+    const ray = rayAt(index);
     takeRay(ray);
     fetchPanes(index);
     acceptHits(leafAt(~referenceOf(struck[i])), load<i32>(ray + STRUCK), load<u32>(ray + CHANCE));
