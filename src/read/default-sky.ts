@@ -26,6 +26,7 @@ const FAINT = 1;
 /**
  * The lights for a scene that has none. A mesh file alone gets the default sky, unless its emitters light it.
  * So does a scene of nothing but faint emitters from Blender, which leaves its lamps out unless it is asked.
+ * Any other scene of faint emitters gets only a warning.
  */
 export function lightByDefault(
   draft: SceneDraft,

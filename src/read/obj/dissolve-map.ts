@@ -6,7 +6,7 @@ const [GREEN, ALPHA] = [1, 3];
 /** The channel for each letter of `-imfchan`: m is the matte, and l luminance. */
 const CHANNELS = new Map(Object.entries({ r: 0, g: GREEN, b: 2, m: ALPHA, l: GREEN }));
 
-/** What `map_d` makes of a material: a cut-out, or a veil if most of what the map shows is half clear. */
+/** What `map_d` makes of a material: a cut-out, or a blend if most of what the map shows is half clear. */
 export async function applyDissolveMap(
   texture: Texture | undefined,
   mask: Texture,
