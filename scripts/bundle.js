@@ -11,6 +11,7 @@ const FOLDER = 'dist/bin';
 const GROUPS = [
   { name: 'commands', test: /cli.(bake|check|inspect|pack|preview|relight|view)\.js|api.bake\.js/ },
   { name: 'bake', test: /(run-bake|read-xml|read-kiln|read-obj)\.js/ },
+  { name: 'light', test: /light-layout\.js/ },
   { name: 'save', test: /(save-bake|bake-summary)\.js/ },
 ];
 

@@ -16,7 +16,8 @@ export function bake(scene: string | Scene, options: BakeOptions = {}): Promise<
   // One thread starts while the code loads and the scene is read. A tiny scene is done before more would pay for their start.
   return withWorkers(
     options,
-    async (workers) => (await import('./run-bake.js')).runBake(scene, options, workers),
+    async (workers) =>
+      (await import('./run-bake.js')).runBake(scene, { ...options, dismissWorkers: () => workers.close() }, workers),
     true,
   );
 }

@@ -11,7 +11,7 @@ import { checkSettings } from '../read/input/check-settings.js';
 import { withProbes } from '../read/probes.js';
 import { type ReadOptions, readScene } from '../read/read-scene.js';
 import { checkWritable } from '../store/folder.js';
-import type { SaveOptions } from '../store/save-bake.js';
+import type { SaveOptions, Saving } from '../store/save-bake.js';
 
 /** Settings among these override the scene's own. */
 export interface BakeOptions extends ReadOptions, WorkerOptions, SaveOptions {
@@ -39,7 +39,7 @@ async function load(source: string | Scene, options: BakeOptions): Promise<Scene
 /** One whole bake: reads the scene, refuses early what cannot work, computes, and writes. */
 export async function runBake(
   source: string | Scene,
-  options: BakeOptions,
+  options: BakeOptions & Pick<Saving, 'dismissWorkers'>,
   workers: Workers,
   baker: Baker = async (scene, stages, device, extras) =>
     computeBake(Object.assign(await loadKernel(workers), { device }), scene, extras, stages),
@@ -55,22 +55,20 @@ export async function runBake(
   if (folder !== undefined) await checkWritable(folder, scene.files);
 
   const sized = withTileSize(scene, estimate);
-  // The writers load while the workers trace.
-  const loading = folder === undefined ? undefined : import('../store/save-bake.js');
   let sceneGlb: Promise<Uint8Array> | undefined;
   const onShape = (shape: BakeShape): void => {
-    sceneGlb = loading && import('../formats/glb/encode.js').then(({ encodeSceneGlb }) => encodeSceneGlb(shape));
-    // A failure is thrown when the file is written.
-    sceneGlb?.catch(() => {});
+    if (folder === undefined) return;
+    // The writers load while the workers trace. A failure is thrown when the files are written.
+    sceneGlb = import('../formats/glb/encode.js').then(({ encodeSceneGlb }) => encodeSceneGlb(shape));
+    Promise.allSettled([sceneGlb, import('../store/save-bake.js')]);
   };
-  const [bake, store] = await Promise.all([
-    withDevice(options, (device) => baker(sized, stages, device, { ...options, onShape })),
-    loading,
-  ]);
+  const bake = await withDevice(options, (device) => baker(sized, stages, device, { ...options, onShape }));
   stages.begin('export');
-  if (store && triangles > HEAVY_TRIANGLES) await (await import('../compute/node/garbage.js')).releaseKernels(workers);
-  if (store && folder !== undefined)
-    await store.saveBake(bake, folder, { ...options, inputs: scene.files, sceneGlb }, workers);
+  if (folder !== undefined) {
+    if (triangles > HEAVY_TRIANGLES) await (await import('../compute/node/garbage.js')).releaseKernels(workers);
+    const { saveBake } = await import('../store/save-bake.js');
+    await saveBake(bake, folder, { ...options, inputs: scene.files, sceneGlb }, workers);
+  }
   stages.report(1);
   return bake;
 }

@@ -40,12 +40,14 @@ async function drawWhole(
   layers: LitLayer[],
   scene: SizedScene,
 ): Promise<TexelCounts & { pages: Pages }> {
-  const pages = new Pages(kernel.workers, packing, layers.length);
-  const tileOfTexel = kernel.arena.copy(Int32Array, tiles.ofTexel);
+  const [counts, tileOfTexel, pages] = await together([
+    countTexels(kernel, sampled),
+    kernel.arena.copy(Int32Array, tiles.ofTexel),
+    new Pages(kernel.workers, packing, layers.length),
+  ]);
   const canvas = { sampled, tiles: tileOfTexel, seams, pages };
   for (const [index, layer] of layers.entries()) await drawLayer(kernel, canvas, index, layer);
   await drawShade(kernel, canvas, scene);
-  const [, counts] = await together([pages.drawTiles(sampled.charts, tileOfTexel), countTexels(kernel, sampled)]);
   return { pages, ...counts };
 }
 
@@ -59,9 +61,10 @@ async function sumLayers(
   for (const [index, { texels, shown, hiddenTiles }] of layers.entries()) {
     means.push(await average(kernel, sampled, tiles, texels));
     const skyFlux = await measureSkyFlux(kernel, sampled, cells, shown);
-    const solved = bounces.tiles[index];
-    const irradiance = addTo(addTo(means[index].slice(), solved.first.hiddenSky), hiddenTiles);
-    const light = { ...solved, irradiance };
+    const light = {
+      ...bounces.tiles[index],
+      irradiance: addTo(kernel.arena.copy(Float32Array, means[index]), hiddenTiles),
+    };
     energies.push(await balanceEnergy(kernel, survey.layers[index], skyFlux, formFactors, light, bounces.bright));
   }
   return { means, energies };
@@ -73,10 +76,11 @@ export async function assembleBake(kernel: Kernel, computed: Computed, stages: S
   const { sampled, packing, parts } = layout;
   const { charts } = sampled;
   const { means, energies } = await sumLayers(kernel, computed);
-  const [{ pages, ...counts }, ofTiles, tileResidual] = await together([
+  const [{ pages, ...counts }, ofTiles, tileResidual, finest] = await together([
     parts ? bakeParts(kernel, layout, parts, layers, scene) : drawWhole(kernel, layout, layers, scene),
     means.map(triples),
     residualOfTiles(bounces.solution),
+    finestOf(charts, scene.settings),
   ]);
   const groups = layers.map(({ name, texels }, index): LightGroup => {
     const sensors = triples(texels.subarray(4 * charts.firstTexel[charts.count]));
@@ -99,7 +103,7 @@ export async function assembleBake(kernel: Kernel, computed: Computed, stages: S
       triangles: sampled.triangles.count,
       charts: charts.count,
       ...counts,
-      ...finestOf(charts, scene.settings),
+      ...finest,
       threads: kernel.workers.threads,
       ...(kernel.device && { device: kernel.device.name }),
       stages,

@@ -9,7 +9,9 @@ import { incoming } from './solve/tables.kernel';
 
 /** For each tile. */
 declare namespace balance {
+  /** All but that from a sky whose direct light is not baked; and that. */
   const irradiance: Vectors;
+  const hiddenSky: Vectors;
   /** What becomes of the light on it. */
   const absorbed: Vectors;
   const escaped: Vectors;
@@ -29,7 +31,7 @@ function lostToTints(tile: i32, first: i32, end: i32): v128 {
 /** @job For each tile: what becomes of the light on each m² of it. A bright one is left to the paths. */
 export function balanceTile(tile: i32): void {
   if (bright.nearRadii[tile] > 0) return;
-  const irradiance = balance.irradiance[tile];
+  const irradiance = add(balance.irradiance[tile], balance.hiddenSky[tile]);
   const reflected = add(incoming.reflected[tile], mul(patches.colors[tile], sub(irradiance, incoming.direct[tile])));
   const outward = lostToTints(tile, patches.count + 1, i32.MAX_VALUE);
   const kept = sub(splat(1), add(lostToTints(tile, 0, patches.count), outward));

@@ -1,9 +1,11 @@
 import { jobs } from '../compute/boundary.js';
+import { together } from '../compute/job.js';
 import type { Kernel } from '../compute/kernel.js';
 import { times } from '../model/color.js';
 import type { EnergyBalance } from '../model/diagnostics.js';
 import { add, ORIGIN, subtract, type Vector, vectorAt } from '../model/geometry/vector.js';
 import { UNCHANGED } from '../model/mix.js';
+import { sumVectors } from './atlas/sums.js';
 import type { SampledScene } from './atlas/texels.js';
 import type { Sources } from './lights/layers.js';
 import type { FormFactors } from './matrix/form-factors.js';
@@ -14,18 +16,6 @@ import { isSun } from './photons/sources.js';
 import type { Incoming } from './solve/tile-system.js';
 
 type Kept = FirstHits['kept'];
-
-/** The sum of some of the kernel's vectors, each times its weight if there are `weights`. */
-function total(vectors: Float32Array, start: number, end: number, weights?: Float32Array): Vector {
-  let [red, green, blue] = [0, 0, 0];
-  for (let i = start; i < end; i++) {
-    const weight = weights ? weights[i] : 1;
-    red += weight * vectors[4 * i];
-    green += weight * vectors[4 * i + 1];
-    blue += weight * vectors[4 * i + 2];
-  }
-  return [red, green, blue];
-}
 
 /** The flux that a sky casts straight on the surfaces, by the cells' rays. The tiles have too few to tell it within 0.1%. */
 export async function measureSkyFlux(
@@ -39,7 +29,7 @@ export async function measureSkyFlux(
   return kernel.arena.scope(async () => {
     const glow = addGlow(kernel.arena.vectors(cells.targets), sampled, cells.patches, { sky, broad: [] });
     const irradiance = await collect(kernel, cells, glow);
-    return total(irradiance, 0, firstOfSurface[firstOfSurface.length - 2], weights);
+    return sumVectors(kernel, irradiance, [0, firstOfSurface[firstOfSurface.length - 2]], weights);
   });
 }
 
@@ -59,19 +49,23 @@ export async function balanceEnergy(
   const { arena } = kernel;
   const { patches, rows, targets } = hits;
   const { count, weights } = patches;
-  const [absorbed, escaped, lostOnBacks] = await arena.scope(async () => {
+  const delivered = (start: number, end: number): Promise<Vector> | Vector =>
+    photons ? sumVectors(kernel, photons.delivered, [start, end]) : ORIGIN;
+  const [absorbed, escaped, lostOnBacks, hiddenSky, onFronts, onBacks, outward] = await arena.scope(async () => {
     const fates = { absorbed: arena.vectors(count), escaped: arena.vectors(count), lostOnBacks: arena.vectors(count) };
-    const balance = { irradiance: arena.copy(Float32Array, irradiance), ...fates };
+    const balance = { irradiance, hiddenSky: first.hiddenSky, ...fates };
     const data = { patches, rows, assembly, incoming: first, balance };
     await jobs.balanceTile(kernel, count, {
       ...data,
       bright: { nearRadii: nearRadiiOf(kernel, patches, bright) },
     });
-    return Object.values(fates).map((densities) => total(densities, 0, count, weights));
+    const fluxes = [...Object.values(fates), first.hiddenSky].map((each) =>
+      sumVectors(kernel, each, [0, count], weights),
+    );
+    return together([...fluxes, delivered(0, count), delivered(count, count + 1), delivered(count + 1, targets)]);
   });
   const overLights = (local: (kept: Kept) => Vector, sun: (kept: Kept) => Vector = () => ORIGIN): Vector =>
     firstHits.reduce((sum, { flux, light, kept }) => add(sum, times(flux, (isSun(light) ? sun : local)(kept))), ORIGIN);
-  const delivered = (start: number, end: number): Vector => (photons ? total(photons.delivered, start, end) : ORIGIN);
   return {
     emitted: [
       overLights(
@@ -79,14 +73,14 @@ export async function balanceEnergy(
         ({ front }) => front,
       ),
       skyFlux,
-      total(first.hiddenSky, 0, count, weights),
+      hiddenSky,
     ].reduce(add),
     absorbed: [
       overLights(({ front, back, escaped }) => [front, back, escaped].reduce(subtract, UNCHANGED)),
       absorbed,
-      subtract(photons ? vectorAt(photons.brought, 0) : ORIGIN, delivered(0, targets)),
+      [onFronts, onBacks, outward].reduce(subtract, photons ? vectorAt(photons.brought, 0) : ORIGIN),
     ].reduce(add),
-    escaped: [overLights(({ escaped }) => escaped), escaped, delivered(count + 1, targets)].reduce(add),
-    lostOnBacks: [overLights(({ back }) => back), lostOnBacks, delivered(count, count + 1)].reduce(add),
+    escaped: [overLights(({ escaped }) => escaped), escaped, outward].reduce(add),
+    lostOnBacks: [overLights(({ back }) => back), lostOnBacks, onBacks].reduce(add),
   };
 }

@@ -44,7 +44,7 @@ export async function layOut(
   const { tileSize } = scene.settings;
   const { survey, unwrapped, grading } = await stages.run('charts', () => chartScene(kernel, scene));
   return stages.run('texels', async () => {
-    const charts = await listCharts(kernel, scene, survey, unwrapped);
+    const charts = await listCharts(kernel, scene, survey, unwrapped.unwrapping);
     const parts = charts.firstTexel[charts.count] > room ? splitCharts(charts, SHARES.part * room) : undefined;
     const whole = parts ? coarsenCharts(arena, survey, charts, SHARES.whole * room) : charts;
     // The parts are baked within the gather. Each texel of theirs takes about twice what that stage spends on one.

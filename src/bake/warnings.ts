@@ -1,6 +1,8 @@
 import type { Bake } from '../model/bake.js';
 import { imbalanceOf } from '../model/diagnostics.js';
+import { vectorAt } from '../model/geometry/vector.js';
 import { totalOf } from '../model/total.js';
+import { largestOf, sumOf } from './atlas/sums.js';
 import { isDark } from './lights/layers.js';
 import { isSun } from './photons/sources.js';
 import type { LightSurvey, NamedHits } from './photons/survey.js';
@@ -25,16 +27,14 @@ function warnOfBacks({ surfaces }: Bake, firstHits: NamedHits[]): string[] {
 }
 
 function isAlmostBlack({ tiles, lighting }: Bake): boolean {
-  let [brightest, black, all, count] = [0, 0, 0, 0];
-  for (let i = 0; i < lighting.tiles.length; i++) if (lighting.tiles[i] > brightest) brightest = lighting.tiles[i];
+  const black = BLACK * largestOf(lighting.tiles);
+  let [area, count] = [(1 - BLACK_AREA) * sumOf(tiles.area), (1 - BLACK_AREA) * tiles.count];
   for (let tile = 0; tile < tiles.count; tile++) {
-    all += tiles.area[tile];
-    if (lighting.tiles[3 * tile] + lighting.tiles[3 * tile + 1] + lighting.tiles[3 * tile + 2] > BLACK * brightest)
-      continue;
-    black += tiles.area[tile];
-    count++;
+    if (totalOf(vectorAt(lighting.tiles, tile)) <= black) continue;
+    area -= tiles.area[tile];
+    if (area < 0 || --count < 0) return false;
   }
-  return black >= BLACK_AREA * all && count >= BLACK_AREA * tiles.count;
+  return true;
 }
 
 /** The share of the emitted light that is in doubt. A sun's is counted by its photons, and few land on a sparse scene. */

@@ -26,13 +26,14 @@ export class Arena {
   /** A zeroed array. */
   array<T extends NumberArray>(type: ArrayType<T>, length: number): T {
     const fresh = this.#fresh;
-    const array = this.#allocate(type, length);
+    const array = this.uncleared(type, length);
     const stale = Math.min(this.#top, fresh) - array.byteOffset;
     if (stale > 0) new Float64Array(array.buffer, array.byteOffset, stale / 8).fill(0);
     return array;
   }
 
-  #allocate<T extends NumberArray>(type: ArrayType<T>, length: number): T {
+  /** An array with arbitrary contents, for what is written before it is read. */
+  uncleared<T extends NumberArray>(type: ArrayType<T>, length: number): T {
     const start = this.#top + ALIGNMENT;
     const end = start + Math.ceil((length * type.BYTES_PER_ELEMENT) / ALIGNMENT) * ALIGNMENT;
     if (end > ARENA_BYTES) {
@@ -52,7 +53,7 @@ export class Arena {
   }
 
   copy<T extends NumberArray>(type: ArrayType<T>, values: ArrayLike<number>): T {
-    const array = this.array(type, values.length);
+    const array = this.uncleared(type, values.length);
     array.set(values);
     return array;
   }
@@ -95,7 +96,7 @@ export class Arena {
     this.#free(top);
     const memory = new Float64Array(this.memory.buffer);
     for (const array of kept) {
-      const to = this.#allocate(array.constructor as ArrayType<NumberArray>, array.length);
+      const to = this.uncleared(array.constructor as ArrayType<NumberArray>, array.length);
       const from = array.byteOffset / 8;
       if (to.byteOffset < array.byteOffset)
         memory.copyWithin(to.byteOffset / 8, from, from + Math.ceil(array.byteLength / 8));

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
-import { stat, writeFile } from 'node:fs/promises';
+import { open, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { FILES } from './file-names.js';
 import { commit, createStaging, discard, generationOf, recoverFolder } from './journal.js';
@@ -51,11 +51,21 @@ export async function replaceBake(
     const directory = createStaging(folder);
     staging = directory;
     const manifest: Manifest = new Map();
-    await produce(async (name, contents) => {
-      await writeFile(join(directory, name), contents, { signal, flush: true });
-      manifest.set(name, (await stat(join(directory, name))).size);
-    });
-    await writeFile(join(directory, FILES.manifest), formatManifest(manifest), { flush: true });
+    // Nothing but the commit waits for the disk.
+    const flushes: Promise<void>[] = [];
+    const write: WriteFile = async (name, contents) => {
+      const file = await open(join(directory, name), 'w');
+      try {
+        await writeFile(file, contents, { signal });
+        manifest.set(name, (await file.stat()).size);
+      } finally {
+        flushes.push(file.sync().finally(() => file.close()));
+        flushes.at(-1)?.catch(() => {});
+      }
+    };
+    await produce(write);
+    await write(FILES.manifest, formatManifest(manifest));
+    await Promise.all(flushes);
     signal?.throwIfAborted();
     await commit(folder, directory);
   } catch (error) {

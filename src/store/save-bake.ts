@@ -32,15 +32,24 @@ export interface SaveOptions {
   exportMatrix?: boolean;
 }
 
+/** What a caller that has just made the bake can add. */
+export interface Saving {
+  /** Files that must not be replaced. */
+  inputs?: readonly string[];
+  /** That file, if it was made earlier. */
+  sceneGlb?: Promise<Uint8Array>;
+  /** Called after the workers' last task, so that they can end while the last files are written. */
+  dismissWorkers?: () => void;
+}
+
 /**
  * Writes a bake's files, in place of any bake in `folder`. If it fails, that one is left whole.
- * It never replaces one of `inputs`, nor a file that Kiln did not write.
- * A bake without an exposure is given the one that its preview chose. `sceneGlb` is that file, if it was made earlier.
+ * It never replaces a file that Kiln did not write. A bake without an exposure is given the one that its preview chose.
  */
 export async function saveBake(
   given: Bake,
   folder: string,
-  options: SaveOptions & { inputs?: readonly string[]; sceneGlb?: Promise<Uint8Array> },
+  options: SaveOptions & Saving,
   workers: Workers,
 ): Promise<void> {
   const started = performance.now();
@@ -72,6 +81,7 @@ export async function saveBake(
       options.unlit && viewing.then((bake) => saveUnlit(bake, write, workers)),
       options.exportMatrix && saveMatrix(given, write, workers),
     ]);
+    options.dismissWorkers?.();
     given.exposure = bake.exposure;
 
     // These two tell how long each stage took, so they come last.

@@ -23,14 +23,16 @@ import {
   wOf,
 } from '../../compute/vector.kernel';
 import { REACH } from './contacts.kernel';
-import { enter, GRID_SHIFT, keyOfCell, lookUp } from './dictionary.kernel';
+import { GRID_SHIFT, keyOfCell, lookUp, offer } from './dictionary.kernel';
 import { isEnclosed, LITTLE_DOUBT, RAYS, SOME_DOUBT, seesLight, startsInSolid } from './enclosure.kernel';
 import { barriers, contacts, density } from './tables.kernel';
 import { planeOf } from './texel.kernel';
 import { bodyOf, unitOf } from './topology.kernel';
 
 declare namespace listing {
-  const count: Ints;
+  /** For each host, and one more: the barriers before it. They are counted first, and then written. */
+  const first: Ints;
+  const writing: i32;
 }
 
 /** In texels: the widest gap in a line of barriers that is closed. */
@@ -190,8 +192,12 @@ function cellOf(contact: i32, end: i32): u64 {
   return keyOfCell(f32x4.floor(add(place, splat(GRID_SHIFT))), triangles.surface[host]);
 }
 
-function addBarrier(contact: i32): void {
-  const barrier = listing.count[0]++;
+/** @job For each contact: notes where it ends, if it is a barrier. */
+export function markBarrierEnds(contact: i32): void {
+  for (let end = 0; end < 2 && contacts.verdicts[contact] === BARRIER; end++) offer(cellOf(contact, end), 0);
+}
+
+function setBarrier(barrier: i32, contact: i32): void {
   const face = contacts.faces[contact];
   for (let end = 0; end < 2; end++) {
     const point = contacts.ends[2 * contact + end];
@@ -203,16 +209,15 @@ function addBarrier(contact: i32): void {
 }
 
 /**
- * @job Once: lists the barriers, and the harmless contacts that end near one. A chart could otherwise slip through
- * where a line of barriers is broken, as it is wherever something else covers it.
+ * @job For each host: lists its barriers, and its harmless contacts that end near any. A chart could otherwise slip
+ * through where a line of barriers is broken, as it is wherever something else covers it.
  */
-export function listBarriers(_: i32): void {
-  for (let end = 0; end < 2 * contacts.count[0]; end++)
-    if (contacts.verdicts[end >> 1] === BARRIER) enter(cellOf(end >> 1, end & 1), 0);
-  for (let host = 0; host < contacts.hostCount; host++) {
-    for (let contact = contacts.heads[host] - 1; contact >= 0; contact = contacts.links[contact] - 1) {
-      if (contacts.verdicts[contact] && max(lookUp(cellOf(contact, 0)), lookUp(cellOf(contact, 1))) >= 0)
-        addBarrier(contact);
-    }
+export function listBarriers(host: i32): void {
+  let count = 0;
+  for (let contact = contacts.heads[host] - 1; contact >= 0; contact = contacts.links[contact] - 1) {
+    if (!contacts.verdicts[contact] || max(lookUp(cellOf(contact, 0)), lookUp(cellOf(contact, 1))) < 0) continue;
+    if (listing.writing) setBarrier(listing.first[host] + count, contact);
+    count++;
   }
+  if (!listing.writing) listing.first[host + 1] = count;
 }

@@ -1,6 +1,8 @@
+import type { Arena } from '../../compute/arena.js';
 import { BARRIER, type Data, HOST_BATCH, jobs, UNJUDGED } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { allocateDictionary, collect } from './collect.js';
+import { sumUp } from './groups.js';
 import type { SizedSurvey, Survey } from './survey.js';
 
 export type Barriers = Data['barriers'];
@@ -52,35 +54,29 @@ async function judgeContacts(kernel: Kernel, survey: SizedSurvey): Promise<Data[
   return contacts;
 }
 
+function allocateBarriers(arena: Arena, count: number): Barriers {
+  const [hosts, bodies] = [0, 1].map(() => arena.array(Int32Array, count));
+  return { count, hosts, bodies, ends: arena.vectors(2 * count), planes: arena.vectors(count) };
+}
+
 /** In the order of their hosts, whatever the threads. */
-export async function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise<Barriers> {
+export function findBarriers(kernel: Kernel, survey: SizedSurvey): Promise<Barriers> {
   const { arena } = kernel;
-  const { hosts, bodies, ends, planes } = await arena.scope(async () => {
+  const { count } = survey.triangles;
+  return arena.compact(async () => {
     const contacts = await judgeContacts(kernel, survey);
-    const most = contacts.count[0];
-    const [hosts, bodies] = [0, 1].map(() => arena.array(Int32Array, most));
-    const barriers = { hosts, bodies, ends: arena.vectors(2 * most), planes: arena.vectors(most) };
-    const listing = { count: arena.array(Int32Array, 1) };
-    const dictionary = allocateDictionary(
-      kernel,
-      2 * contacts.verdicts.filter((verdict) => verdict === BARRIER).length,
-    );
-    await jobs.listBarriers(kernel, 1, { ...survey, contacts, barriers, listing, dictionary });
-    const [count] = listing.count;
-    return {
-      hosts: hosts.slice(0, count),
-      bodies: bodies.slice(0, count),
-      ends: barriers.ends.slice(0, 8 * count),
-      planes: barriers.planes.slice(0, 4 * count),
-    };
+    const data = { ...survey, contacts, dictionary: allocateDictionary(kernel, 2 * contacts.count[0]) };
+    await jobs.markBarrierEnds(kernel, contacts.count[0], data);
+    const first = arena.array(Int32Array, count + 1);
+    await jobs.listBarriers(kernel, count, {
+      ...data,
+      barriers: allocateBarriers(arena, 0),
+      listing: { first, writing: 0 },
+    });
+    const barriers = allocateBarriers(arena, sumUp(first));
+    await jobs.listBarriers(kernel, count, { ...data, barriers, listing: { first, writing: 1 } });
+    return barriers;
   });
-  return {
-    count: hosts.length,
-    hosts: arena.copy(Int32Array, hosts),
-    bodies: arena.copy(Int32Array, bodies),
-    ends: arena.copy(Float32Array, ends),
-    planes: arena.copy(Float32Array, planes),
-  };
 }
 
 /** `survey` is of the scene as it is after the cuts. Each triangle that has a flank is marked in `flanked`. */

@@ -38,6 +38,8 @@ export async function chartScene(
   const { survey, barriers, zoned } = await kernel.arena.compact(() => cutScene(kernel, scene));
   const unwrapped = await unwrap(kernel, scene, survey, barriers);
   const exposed =
-    scene.fittedTexels && scene.fittedTiles ? await coarsenPlainCharts(kernel, scene, survey, unwrapped) : [];
+    scene.fittedTexels && scene.fittedTiles
+      ? await coarsenPlainCharts(kernel, scene, survey, unwrapped.unwrapping)
+      : [];
   return { survey, unwrapped, grading: { zoned, exposed } };
 }

@@ -1,5 +1,5 @@
 import { type Data, jobs } from '../../compute/boundary.js';
-import type { JobFunction } from '../../compute/job.js';
+import { type JobFunction, together } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { LimitError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
@@ -7,14 +7,9 @@ import type { SizedScene, Surface } from '../../model/scene.js';
 import { statedSizes } from './density.js';
 import { sumUp } from './groups.js';
 import type { SizedSurvey } from './survey.js';
-import type { Island, Unwrapped } from './unwrap.js';
+import type { Unwrapping } from './unwrap.js';
 
-export type Charts = Data['charts'] & {
-  /** Of the surfaces' charts. */
-  count: number;
-  /** Of all charts, with the sensors. */
-  total: number;
-};
+export type Charts = Data['charts'] & Unwrapping;
 
 /** Fitted tiles widen as a `texel-scale` widens texels, so that a vast, coarse ground leaves them to what stands on it. */
 export function tileGrade({ texelScale }: Surface): number {
@@ -40,46 +35,22 @@ function setBudgets({ count, firstTexel, budgets }: Charts): void {
   for (let chart = 0; budget < 1 && chart < count; chart++) if (isSmall(chart)) budgets[chart] = budget;
 }
 
-function placeIslands(islands: Island[], charts: Charts): void {
-  let chart = 0;
-  for (const island of islands) {
-    for (let back = 0; back <= Number(island.backed); back++, chart++) {
-      charts.start[chart] = island.start;
-      charts.end[chart] = island.end;
-      charts.width[chart] = island.width;
-      charts.height[chart] = island.height;
-      charts.texelSize[chart] = island.texelSize;
-      charts.back[chart] = back;
-    }
-  }
-}
-
-/** Makes a chart of each island, and a second of each whose back can be seen. */
+/** Numbers the charts' texels, and finds how much work each chart gets. */
 export async function listCharts(
   kernel: Kernel,
   scene: SizedScene,
   survey: SizedSurvey,
-  { unwrapping, islands }: Unwrapped,
+  unwrapping: Unwrapping,
 ): Promise<Charts> {
   const { arena } = kernel;
-  const count = islands.length + islands.filter(({ backed }) => backed).length;
-  const total = count + scene.sensors.length;
+  const { count, total } = unwrapping;
   const charts: Charts = {
     ...unwrapping,
-    count,
-    total,
     grades: arena.array(Float32Array, total).fill(1),
     budgets: arena.array(Float32Array, total).fill(1),
     firstTexel: arena.array(Int32Array, total + 1),
-    width: arena.array(Int32Array, total).fill(1),
-    height: arena.array(Int32Array, total).fill(1),
-    texelSize: arena.array(Float32Array, total),
-    start: arena.array(Int32Array, total),
-    end: arena.array(Int32Array, total),
-    back: arena.array(Uint8Array, total),
     ofFace: arena.array(Int32Array, 2 * survey.sides.backs.length).fill(-1),
   };
-  placeIslands(islands, charts);
   let texels = 0;
   for (let chart = 0; chart < total; chart++) {
     texels += charts.width[chart] * charts.height[chart];
@@ -90,10 +61,9 @@ export async function listCharts(
       message: `the scene's charts need ${texels} texels, and the limit is ${LIMITS.texels}; use a larger texel size`,
     });
   }
-  setBudgets(charts);
   const grades = scene.surfaces.map((surface) => (scene.fittedTiles ? tileGrade(surface) : 1));
   const grading = { statedSizes: statedSizes(arena, scene), tileGrades: arena.copy(Float64Array, grades) };
-  await jobs.claimFaces(kernel, count, { ...survey, charts, grading });
+  await together([jobs.claimFaces(kernel, count, { ...survey, charts, grading }), setBudgets(charts)]);
   return charts;
 }
 

@@ -67,6 +67,14 @@ function continues(edge: i32, other: i32): bool {
   return min(areaOf(a), areaOf(b)) * 2 * sqrt<f32>(2 - 2 * cosine) < least * density.texelSizes[a] * span;
 }
 
+/** @job For each triangle. */
+export function joinEdges(triangle: i32): void {
+  for (let corner = 0; corner < 3; corner++) {
+    const other = edges.opposites[3 * triangle + corner];
+    if (other >= 0 && continues(3 * triangle + corner, other)) growth.joins[triangle] |= 1 << (corner as u8);
+  }
+}
+
 /** Lists a chart's triangles in `charts.order`, from `start`, and returns their end. */
 function growChart(seed: i32, start: i32): i32 {
   const cone = smallCrease() > 1 && texelsOf(seed) < SMALL ? WIDE_CONE : CONE;
@@ -74,11 +82,11 @@ function growChart(seed: i32, start: i32): i32 {
   charts.order[start] = seed;
   let end = start + 1;
   for (let at = start; at < end; at++) {
-    for (let edge = 3 * charts.order[at], last = edge + 2; edge <= last; edge++) {
-      const other = edges.opposites[edge];
-      if (other < 0 || growth.states[other / 3] !== FREE) continue;
-      if (dot(triangles.planes[seed], triangles.planes[other / 3]) < cone || !continues(edge, other)) continue;
-      if (claim(seed, other / 3)) charts.order[end++] = other / 3;
+    const triangle = charts.order[at];
+    for (let joins = growth.joins[triangle] as i32; joins; joins &= joins - 1) {
+      const other = edges.opposites[3 * triangle + ctz(joins)] / 3;
+      if (growth.states[other] !== FREE || dot(triangles.planes[seed], triangles.planes[other]) < cone) continue;
+      if (claim(seed, other)) charts.order[end++] = other;
     }
   }
   growth.ends[start] = removeOverlaid(start, end);

@@ -1,9 +1,10 @@
+import { together } from '../../compute/job.js';
 import { sharedArray } from '../../compute/shared.js';
 import type { Workers } from '../../compute/workers.js';
 import { type AtlasMaps, listMaps, MAP_FORMATS, type MapKind } from '../../model/maps.js';
-import type { Charts } from './charts.js';
 import { GUTTER } from './limits.js';
 import type { Packing } from './pack.js';
+import type { SampledScene } from './texels.js';
 
 type Values = Float32Array | Int32Array;
 type Page = Values | Uint8ClampedArray;
@@ -19,14 +20,15 @@ function levelsOf(kind: MapKind, maps: Uint8Array[]): PageSet {
   return { pages: maps.map(({ buffer }) => new Uint8ClampedArray(buffer)), channels: MAP_FORMATS[kind].channels };
 }
 
-interface PageJob extends PageSet {
-  charts: Charts;
+type Drawn = Pick<SampledScene, 'charts' | 'bands'>;
+
+interface PageJob extends PageSet, Drawn {
   packing: Packing;
   values: Values;
   /** The numbers that `values` has for each texel. */
   stride: 1 | 4;
-  /** Threads take the rows of each chart in turn. */
-  share: { index: number; of: number };
+  /** The next band that no thread has taken. */
+  cursor: Int32Array;
 }
 
 /** A bake's atlases, in memory of their own. Charts are drawn into them all at once, or a part at a time. */
@@ -51,16 +53,16 @@ export class Pages {
   }
 
   /** `values` has a vector for each texel. */
-  drawLight(charts: Charts, layer: number, values: Float32Array): Promise<void> {
-    return this.#draw({ charts, values, stride: 4, channels: 3, pages: this.light[layer] });
+  drawLight(drawn: Drawn, layer: number, values: Float32Array): Promise<void> {
+    return this.#draw(drawn, { values, stride: 4, channels: 3, pages: this.light[layer] });
   }
 
   /** `values` has a vector of levels for each texel. */
-  drawMap(charts: Charts, kind: MapKind, values: Float32Array, layer?: number): Promise<void> {
+  drawMap(drawn: Drawn, kind: MapKind, values: Float32Array, layer?: number): Promise<void> {
     const maps = layer === undefined ? this.maps : this.layerMaps[layer];
     const { channels, blank } = MAP_FORMATS[kind];
     maps[kind] ??= this.tiles.map(({ length }) => sharedArray(Uint8Array, channels * length).fill(blank));
-    return this.#draw({ charts, values, stride: 4, ...levelsOf(kind, maps[kind]) });
+    return this.#draw(drawn, { values, stride: 4, ...levelsOf(kind, maps[kind]) });
   }
 
   /** All that an engine will filter. */
@@ -69,29 +71,35 @@ export class Pages {
     return [...this.light.map((pages) => ({ pages, channels: 3 })), ...maps.map((each) => levelsOf(...each))];
   }
 
-  drawTiles(charts: Charts, values: Int32Array): Promise<void> {
-    return this.#draw({ charts, values, stride: 1, channels: 1, pages: this.tiles });
+  drawTiles(drawn: Drawn, values: Int32Array): Promise<void> {
+    return this.#draw(drawn, { values, stride: 1, channels: 1, pages: this.tiles });
   }
 
-  async #draw(job: Omit<PageJob, 'packing' | 'share'>): Promise<void> {
-    const { threads } = this.#workers;
-    const shares = Array.from({ length: threads }, (_, index) => ({ index, of: threads }));
-    await Promise.all(shares.map((share) => this.#workers.run(DRAW_PAGES, { ...job, packing: this.#packing, share })));
+  async #draw({ charts, bands }: Drawn, job: Pick<PageJob, 'values' | 'stride' | keyof PageSet>): Promise<void> {
+    const input = { ...job, charts, bands, packing: this.#packing, cursor: sharedArray(Int32Array, 1) };
+    await together(Array.from({ length: this.#workers.threads }, () => this.#workers.run(DRAW_PAGES, input)));
   }
 }
 
-/** Copies each chart to its place, repeating its edge into its gutter. It runs on a worker. */
-export function drawPages({ charts, packing, values, stride, channels, pages, share }: PageJob): void {
-  for (let chart = 0; chart < charts.count; chart++) {
-    const width = charts.width[chart];
-    const height = charts.height[chart];
-    const page = pages[packing.page[chart]];
-    const pageWidth = packing.pages[packing.page[chart]].width;
-    for (let y = share.index - GUTTER; width > 0 && y < height + GUTTER; y += share.of) {
-      const from = stride * (charts.firstTexel[chart] + Math.min(height - 1, Math.max(0, y)) * width);
-      const to = channels * ((packing.top[chart] + y) * pageWidth + packing.left[chart]);
-      for (let c = 0; c < channels; c++) drawRow(values, from + c, stride, page, to + c, channels, width);
-    }
+/** Draws bands until none is left. Every thread runs this at once. */
+export function drawPages(job: PageJob): void {
+  const { bands, cursor } = job;
+  for (let band = Atomics.add(cursor, 0, 1); band < bands.count; band = Atomics.add(cursor, 0, 1)) drawBand(job, band);
+}
+
+/** Copies a band to its chart's place, repeating the chart's edge into its gutter. */
+function drawBand({ charts, bands, packing, values, stride, channels, pages }: PageJob, band: number): void {
+  const chart = bands.rectangles[4 * band + 1];
+  const width = charts.width[chart];
+  const height = charts.height[chart];
+  const top = (bands.rectangles[4 * band] - charts.firstTexel[chart]) / width;
+  const bottom = top + bands.rectangles[4 * band + 3];
+  const page = pages[packing.page[chart]];
+  const pageWidth = packing.pages[packing.page[chart]].width;
+  for (let y = top > 0 ? top : -GUTTER; y < (bottom < height ? bottom : height + GUTTER); y++) {
+    const from = stride * (charts.firstTexel[chart] + Math.min(height - 1, Math.max(0, y)) * width);
+    const to = channels * ((packing.top[chart] + y) * pageWidth + packing.left[chart]);
+    for (let c = 0; c < channels; c++) drawRow(values, from + c, stride, page, to + c, channels, width);
   }
 }
 

@@ -4,7 +4,7 @@ import type { Geometry } from '../../compute/rays/bvh.js';
 import { dot, subtract, type Vector } from '../../model/geometry/vector.js';
 import type { Scene } from '../../model/scene.js';
 import type { SizedSurvey } from './survey.js';
-import { scaleUvs, type Unwrapped } from './unwrap.js';
+import { scaleUvs, type Unwrapping } from './unwrap.js';
 
 /** How many times wider a plain chart's texels are made. */
 const COARSENING = 8;
@@ -32,11 +32,14 @@ export async function coarsenPlainCharts(
   kernel: Kernel,
   scene: Scene,
   survey: SizedSurvey,
-  { unwrapping, islands }: Unwrapped,
+  unwrapping: Unwrapping,
 ): Promise<number[]> {
-  const chosen = islands.filter(({ width, height }) => width * height >= LEAST_TEXELS);
+  const { count, start, end, width, height, back, texelSize } = unwrapping;
+  const chosen = [...back.subarray(0, count).keys()].filter(
+    (chart) => !back[chart] && width[chart] * height[chart] >= LEAST_TEXELS,
+  );
   const verdicts = await kernel.arena.scope(async () => {
-    const ranges = chosen.flatMap(({ start, end }) => [start, end]);
+    const ranges = chosen.flatMap((chart) => [start[chart], end[chart]]);
     const candidates = {
       ranges: kernel.arena.copy(Int32Array, ranges),
       verdicts: kernel.arena.array(Uint8Array, ranges.length),
@@ -44,22 +47,24 @@ export async function coarsenPlainCharts(
     await jobs.judgeChart(kernel, chosen.length, { ...survey, charts: unwrapping, candidates });
     return candidates.verdicts.slice();
   });
-  return chosen.flatMap((island, candidate) => {
-    const { start, end, width, height } = island;
-    const triangles = unwrapping.order.subarray(start, end);
-    const exposed = [0, 1].flatMap((back) =>
-      verdicts[2 * candidate + back] === EXPOSED_CHART ? 2 * triangles[0] + back : [],
+  return chosen.flatMap((chart, candidate) => {
+    const triangles = unwrapping.order.subarray(start[chart], end[chart]);
+    const exposed = [0, 1].flatMap((side) =>
+      verdicts[2 * candidate + side] === EXPOSED_CHART ? 2 * triangles[0] + side : [],
     );
     if (!verdicts[2 * candidate + 1] || exposed.some((face) => facesLamp(scene, survey, face))) return [];
     const least = exposed.length > 0 ? 0 : BURIED_STEPS;
     // The chart's bounds still run through the centres of its outer texels.
-    const [across, down] = [width, height].map((side) =>
+    const [across, down] = [width[chart], height[chart]].map((side) =>
       Math.max(side > 1 ? least : 0, Math.ceil((side - 1) / COARSENING)),
     );
-    const [scaleU, scaleV] = [across / (width - 1) || 1, down / (height - 1) || 1];
+    const [scaleU, scaleV] = [across / (width[chart] - 1) || 1, down / (height[chart] - 1) || 1];
     scaleUvs(unwrapping.uvs, triangles, [scaleU, scaleV]);
     const factor = 1 / Math.min(scaleU, scaleV);
-    Object.assign(island, { width: across + 1, height: down + 1, texelSize: island.texelSize * factor });
+    const next = chart + (back[chart + 1] ? 2 : 1);
+    width.fill(across + 1, chart, next);
+    height.fill(down + 1, chart, next);
+    texelSize.fill(texelSize[chart] * factor, chart, next);
     for (const triangle of triangles) survey.density.texelSizes[triangle] *= factor;
     return exposed;
   });

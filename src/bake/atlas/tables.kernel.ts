@@ -141,6 +141,8 @@ export declare namespace growth {
   const maxSize: f32;
   /** For each triangle: `FREE`, `TAKEN` or `OVERLAID`. */
   const states: Bytes;
+  /** For each triangle: bit k is set if a chart may grow across edge k. */
+  const joins: Bytes;
   const seeds: Ints;
   /** For each place in `charts.order`: the end of the chart that starts there, or 0. */
   const ends: Ints;

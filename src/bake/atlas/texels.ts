@@ -52,7 +52,7 @@ export async function sampleTexels(kernel: Kernel, sampled: SampledScene, sensor
     texels.states[texel] = COVERED;
   });
   await jobs.linkBlock(kernel, blocks.count, sampled);
-  await jobs.encloseBlock(kernel, blocks.count, sampled);
+  await jobs.encloseBlock(kernel, blocks.count, sampled, { long: true });
   await jobs.uncoverRims(kernel, charts.count, sampled);
   await jobs.buryBlock(kernel, blocks.count, sampled);
   await jobs.finishBlock(kernel, blocks.count, sampled);

@@ -3,28 +3,21 @@ import type { Kernel } from '../../compute/kernel.js';
 import { blendValues } from '../../model/geometry/blends.js';
 import type { Scene } from '../../model/scene.js';
 import { type Barriers, findFlanks } from './barriers.js';
+import { sumUp } from './groups.js';
 import { maxChartSize } from './limits.js';
 import type { SizedSurvey } from './survey.js';
 import { pairEdges } from './topology.js';
 
-/** What unwrapping finds for each triangle of the scene. */
-export type Unwrapping = Pick<Data['charts'], 'uvs' | 'order' | 'borders' | 'flanked'>;
-
-/** Triangles between `start` and `end` in `order`, with a rectangle of texels of their own. Each side is a chart. */
-export interface Island {
-  start: number;
-  end: number;
-  width: number;
-  height: number;
-  /** In metres. */
-  texelSize: number;
-  /** Whether the back of any of them can be seen. */
-  backed: boolean;
-}
+/** A chart for each island, and a second after each whose back can be seen. */
+export type Unwrapping = Omit<Data['charts'], 'firstTexel' | 'budgets' | 'grades' | 'ofFace'> & {
+  /** Of the surfaces' charts. */
+  count: number;
+  /** Of all charts, with the sensors. */
+  total: number;
+};
 
 export interface Unwrapped {
   unwrapping: Unwrapping;
-  islands: Island[];
   warnings: string[];
 }
 
@@ -64,18 +57,28 @@ function describeRejections({ surfaces }: Scene, rejections: Uint8Array): string
   });
 }
 
-function listIslands({ end, width, height, texelSize, backed }: Data['islands']): Island[] {
-  const islands: Island[] = [];
-  for (let start = 0; start < end.length; start = end[start])
-    islands.push({
-      start,
-      end: end[start],
-      width: width[start],
-      height: height[start],
-      texelSize: texelSize[start],
-      backed: backed[start] > 0,
-    });
-  return islands;
+async function placeIslands(
+  kernel: Kernel,
+  { islands, charts: { order } }: { islands: Data['islands']; charts: Pick<Unwrapping, 'order'> },
+  sensors: number,
+): Promise<Omit<Unwrapping, 'uvs' | 'order' | 'borders' | 'flanked'>> {
+  const { arena } = kernel;
+  const { length } = islands.end;
+  const placing = { firstChart: arena.array(Int32Array, length + 1) };
+  await jobs.countSides(kernel, length, { islands, placing, charts: { order } });
+  const count = sumUp(placing.firstChart);
+  const total = count + sensors;
+  const [start, end, width, height] = [0, 0, 1, 1].map((value) => arena.array(Int32Array, total).fill(value, count));
+  const charts = {
+    start,
+    end,
+    width,
+    height,
+    texelSize: arena.array(Float32Array, total),
+    back: arena.array(Uint8Array, total),
+  };
+  await jobs.placeIsland(kernel, length, { islands, placing, charts });
+  return { ...charts, count, total };
 }
 
 /** Cuts every surface into islands, none of which lies on both sides of a barrier. */
@@ -91,12 +94,13 @@ export async function unwrap(
   const bytes = (length = count): Uint8Array => arena.array(Uint8Array, length);
   const charts = { uvs: arena.array(Float32Array, 6 * count), order: ints(), borders: bytes(), flanked: bytes() };
   copySuppliedUvs(scene, survey, charts.uvs);
-  return arena.scope(async () => {
+  return arena.compact(async () => {
     const edges = await pairEdges(kernel, survey);
     const flanks = await findFlanks(kernel, survey, barriers, charts.flanked);
     const growth = {
       maxSize: maxChartSize(scene),
       states: bytes(),
+      joins: bytes(),
       seeds: ints(),
       ends: ints(),
       holders: ints(2 * barriers.count * kernel.workers.limit),
@@ -107,12 +111,12 @@ export async function unwrap(
     const data = { ...survey, charts, edges, barriers, flanks, growth, islands, faceting: { small: ints(1) } };
     if (survey.materials.porous) await jobs.measureBend(kernel, count, data);
     await jobs.countFacets(kernel, survey.components.count, data);
+    await jobs.joinEdges(kernel, count, data);
     await jobs.growCharts(kernel, survey.components.count, data);
     await jobs.flattenChart(kernel, count, data);
     await jobs.markBorders(kernel, count, data);
     return {
-      unwrapping: charts,
-      islands: listIslands(islands),
+      unwrapping: { ...charts, ...(await placeIslands(kernel, data, scene.sensors.length)) },
       warnings: describeRejections(scene, growth.rejections),
     };
   });

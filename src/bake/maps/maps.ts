@@ -1,4 +1,5 @@
 import { jobs } from '../../compute/boundary.js';
+import { together } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { DIRECTION, type MapKind } from '../../model/maps.js';
 import type { Scene } from '../../model/scene.js';
@@ -17,10 +18,14 @@ export interface Canvas {
   pages: Pages;
 }
 
-/** Readies a vector for each texel for bilinear filtering. */
-async function mend(kernel: Kernel, { sampled, tiles, seams }: Canvas, values: Float32Array): Promise<void> {
+/** Readies a vector for each texel for bilinear filtering. One thread stitches, so the others can draw the tiles. */
+async function mend(kernel: Kernel, canvas: Canvas, values: Float32Array, drawsTiles = false): Promise<void> {
+  const { sampled, tiles, seams, pages } = canvas;
   await fill(kernel, sampled, values, tiles);
-  if (seams) await jobs.stitchSeams(kernel, 1, { seams, repair: { irradiance: values } });
+  await together([
+    seams && jobs.stitchSeams(kernel, 1, { seams, repair: { irradiance: values } }),
+    drawsTiles && pages.drawTiles(sampled, tiles),
+  ]);
 }
 
 async function drawMap(
@@ -31,10 +36,10 @@ async function drawMap(
   layer?: number,
 ): Promise<void> {
   await mend(kernel, canvas, levels);
-  await canvas.pages.drawMap(canvas.sampled.charts, kind, levels, layer);
+  await canvas.pages.drawMap(canvas.sampled, kind, levels, layer);
 }
 
-/** Mends and draws a layer's light, and its directions if it has them. It spoils their moments. */
+/** Mends and draws a layer's light, and its directions if it has them, which spoils their moments. The tiles go with the first. */
 export async function drawLayer(
   kernel: Kernel,
   canvas: Canvas,
@@ -47,8 +52,8 @@ export async function drawLayer(
     await jobs.directBlock(kernel, sampled.blocks.count, { ...sampled, directing });
     await drawMap(kernel, canvas, 'direction', directions.moments, layer);
   }
-  await mend(kernel, canvas, irradiance);
-  await pages.drawLight(sampled.charts, layer, irradiance);
+  await mend(kernel, canvas, irradiance, layer === 0);
+  await pages.drawLight(sampled, layer, irradiance);
 }
 
 /** Traces and draws those maps that the scene asks for and that belong to no layer. */

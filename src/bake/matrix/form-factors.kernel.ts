@@ -3,9 +3,12 @@
 import { addToRow, appendToRow, raysShotBy } from './sparse-rows.kernel';
 import { assembly, hits, rows } from './tables.kernel';
 
-/** Of the tiles whose hits are turned about together. */
+/** Of the tiles whose hits are turned about together. Every band has about as many rays. */
 function firstOfBand(band: i32): i32 {
-  return (((band as i64) * (assembly.size as i64)) / (assembly.bands as i64)) as i32;
+  const rays = (((band as i64) * (hits.starts[assembly.size] as i64)) / (assembly.bands as i64)) as i32;
+  let tile = 0;
+  while (hits.starts[tile] < rays) tile++;
+  return tile;
 }
 
 /** @job For each band: counts its hits on each tile. */

@@ -64,8 +64,8 @@ export function allocateHits(
     size: patches.count,
     starts,
     ends: arena.array(Int32Array, patches.count),
-    columns: arena.array(Int32Array, room),
-    values: arena.array(Float32Array, room),
+    columns: arena.uncleared(Int32Array, room),
+    values: arena.uncleared(Float32Array, room),
     tinted,
     tints: arena.array(Int32Array, tinted * room),
   };

@@ -4,6 +4,7 @@ import { BLINDING, type Data, jobs, SCOUTED } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { vectorAt } from '../../model/geometry/vector.js';
 import { sumUp } from '../atlas/groups.js';
+import { largestOf, placesBetween } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { evenAim, type Hits } from '../matrix/hemisphere.js';
 import { type Pinch, thin } from './pinches.js';
@@ -27,13 +28,6 @@ export function allocateGlimpses(arena: Arena, from: Int32Array, most: number, o
   const each = Math.floor(SCOUT_RAYS.all / (count * Math.min(SCOUTED, openings)));
   const rays = Math.max(SCOUT_RAYS.least, Math.min(SCOUT_RAYS.most, each));
   return { tiles, rays, shares, glares, texels, directions: arena.vectors(count) };
-}
-
-export function tilesWhere(count: number, holds: (tile: number) => unknown): Int32Array {
-  const tiles = new Int32Array(count);
-  let found = 0;
-  for (let tile = 0; tile < count; tile++) if (holds(tile)) tiles[found++] = tile;
-  return tiles.subarray(0, found);
 }
 
 /** Has `send` find the glimpses of some tiles in one layer, and gives where those are pinched. */
@@ -74,17 +68,13 @@ export async function prospect(kernel: Kernel, search: Search, gloom: Data['gloo
         glimpses,
       });
     });
-  const brightest = glare.reduce((a, b) => Math.max(a, b));
-  const blinded = tilesWhere(ambient.length, (tile) => ambient[tile] > 0 && BLINDING * ambient[tile] < brightest);
+  const brightest = largestOf(glare);
+  const blinded = placesBetween(ambient, 0, brightest / BLINDING);
   const most = PROSPECT_RAYS.all / Math.min(MAX_SEEKERS, blinded.length);
   const starts = arena.array(Int32Array, ambient.length + 1);
   for (const tile of blinded) starts[tile + 1] = Math.min(most, (PROSPECT_RAYS.share * brightest) / ambient[tile]);
   sumUp(starts);
-  const own = await recall(
-    tilesWhere(ambient.length, (tile) => dazzled[tile]),
-    search.rows.starts,
-    glare,
-  );
+  const own = await recall(placesBetween(dazzled, 0, Infinity), search.rows.starts, glare);
   // Most of what lies just beyond a crack is bright tiles, and a ray to one shows the crack as well as any.
   return own.concat(await recall(blinded, starts, gloom.radiosity));
 }

@@ -1,5 +1,5 @@
 // Which tiles are so dim that a rare ray to something far brighter matters to them.
-import { Bytes, Floats, Vectors } from '../../compute/arrays.kernel';
+import { Floats, Vectors } from '../../compute/arrays.kernel';
 import { add, sum } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
 import { rooms } from '../matrix/rooms.kernel';
@@ -13,7 +13,7 @@ export declare namespace gloom {
   /** For each tile: its irradiance from all but rare, bright rays. It is infinite unless it is in a room. */
   const ambient: Floats;
   /** For each tile: 1 if one of its rays was dazzled. */
-  const dazzled: Bytes;
+  const dazzled: Floats;
 }
 
 /** The same as it was solved. */

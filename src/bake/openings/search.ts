@@ -3,9 +3,10 @@ import type { Arena } from '../../compute/arena.js';
 import { BEYOND, type Data, jobs, KEY_LIGHTS, MAX_OPENINGS } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { totalOf } from '../../model/total.js';
+import { placesBetween } from '../atlas/sums.js';
 import { allocateViews, type Toward } from '../matrix/hemisphere.js';
 import { fitOpenings, isSure, type Opening, remember, widen } from './boxes.js';
-import { allocateGlimpses, prospect, type Search, seek, tilesWhere } from './glimpses.js';
+import { allocateGlimpses, prospect, type Search, seek } from './glimpses.js';
 import type { Pinch } from './pinches.js';
 
 /** The search goes on while the openings' lengths grow by this factor in a round. */
@@ -38,7 +39,7 @@ function tabulateOpenings(arena: Arena, list: Opening[]): Data['openings'] {
 /** Those that the brightest of some openings may matter to. */
 function dimTiles({ ambient }: Data['gloom'], list: Opening[]): Int32Array {
   const most = Math.max(...list.map(({ glare }) => glare)) / BEYOND;
-  return tilesWhere(ambient.length, (tile) => ambient[tile] < most);
+  return placesBetween(ambient, -Infinity, most);
 }
 
 function allocateToward({ arena }: Kernel, { patches }: Search, list: Opening[]): Toward {

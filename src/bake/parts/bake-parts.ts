@@ -59,7 +59,6 @@ async function bakePart(
     });
   }
   await drawShade(kernel, canvas, scene);
-  await pages.drawTiles(sampled.charts, tiles);
   states.set(fine.states, charts.firstTexel[part.start]);
   return countTexels(kernel, sampled);
 }

@@ -1,9 +1,10 @@
 import { CONTRAST, type Data, GAP_GAIN, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { totalOf } from '../../model/total.js';
+import { sumUp } from '../atlas/groups.js';
 import type { Seams } from '../atlas/mend.js';
 import type { Patches } from '../atlas/patches.js';
-import { sumOf, weightedMean, wholeArea } from '../atlas/sums.js';
+import { placesBetween, sumOf, weightedMean, wholeArea } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { shareWithTwins } from '../atlas/twins.js';
 import type { FormFactors } from '../matrix/form-factors.js';
@@ -67,7 +68,7 @@ export async function findAreasLit(
     areasLit.set(tile, area);
     queue.set(tile, lux);
   };
-  for (let tile = 0; tile < size; tile++) join(tile, lit[4 * tile], lit[4 * tile + 1]);
+  for (const tile of placesBetween(lit, 0, Infinity, 4)) join(tile, lit[4 * tile], lit[4 * tile + 1]);
   const close = CLOSE * Math.sqrt(wholeArea(areas));
   const gap = (a: number, b: number, axis: number): number => centers[4 * a + axis] - centers[4 * b + axis];
   for (const [tile, lux] of queue) {
@@ -176,6 +177,6 @@ export async function findBrightTiles(
     const resolved = Math.min(1, (NEAR.most * spacing) / (NEAR.texels * texelSize));
     bright.nearRadii[tile] = spacing * Math.max(NEAR.least, NEAR.most * resolved);
   }
-  for (let tile = 0; tile < matrix.size; tile++) bright.firstPath[tile + 1] += bright.firstPath[tile];
+  sumUp(bright.firstPath);
   return bright;
 }

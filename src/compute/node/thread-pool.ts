@@ -113,7 +113,7 @@ function workerError(cause: unknown): WorkerError {
 /** Starts workers, lends them to `work`, and ends them however that turns out. */
 export async function withWorkers<T>(
   options: WorkerOptions,
-  work: (workers: Workers) => Promise<T>,
+  work: (workers: ThreadPool) => Promise<T>,
   lazy = false,
 ): Promise<T> {
   options.signal?.throwIfAborted();

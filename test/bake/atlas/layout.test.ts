@@ -160,7 +160,7 @@ test('a field of tiny facets has few charts, and a patch of them keeps one for e
     const { unwrapped } = await withWorkers({ threads: 1 }, async (workers) =>
       chartScene(await loadKernel(workers), scene),
     );
-    return unwrapped.islands.length;
+    return unwrapped.unwrapping.back.filter((back) => !back).length;
   };
   expect(await chartsFor(10)).toBe(100);
   expect(await chartsFor(370)).toBeLessThan(100);
