@@ -27,8 +27,8 @@ export type Baker = (scene: SizedScene, stages: Stages, device: Device | undefin
 
 /** Up to this size, and this time to read it, a scene bakes sooner on one thread. */
 const TINY = { texels: 60_000, triangles: 8, milliseconds: 50 };
-/** Past this many, writing a bake takes so much memory that it should not come on top of the arena's. */
-const HEAVY_TRIANGLES = 200_000;
+/** Past this much memory, the arena is given back before the bake is written, so that the two do not add up. */
+const HEAVY_BYTES = 300e6;
 
 async function load(source: string | Scene, options: BakeOptions): Promise<Scene> {
   if (typeof source === 'string') return readScene(source, options);
@@ -65,7 +65,7 @@ export async function runBake(
   const bake = await withDevice(options, (device) => baker(sized, stages, device, { ...options, onShape }));
   stages.begin('export');
   if (folder !== undefined) {
-    if (triangles > HEAVY_TRIANGLES) await (await import('../compute/node/garbage.js')).releaseKernels(workers);
+    if (estimate.bytes > HEAVY_BYTES) await (await import('../compute/node/garbage.js')).releaseKernels(workers);
     const { saveBake } = await import('../store/save-bake.js');
     await saveBake(bake, folder, { ...options, inputs: scene.files, sceneGlb }, workers);
   }

@@ -16,7 +16,7 @@ export interface ItemsInput {
 }
 
 /** A thread's share of a job is so many of its first chunks. The last are this much smaller. */
-const CHUNKS = 256;
+const CHUNKS = 64;
 const LAST_CHUNK = 1 / 32;
 
 type RunRange = (job: number, start: number, end: number) => void;
