@@ -1,8 +1,9 @@
 import type { Bake } from '../model/bake.js';
 import { imbalanceOf } from '../model/diagnostics.js';
 import { vectorAt } from '../model/geometry/vector.js';
+import { largestOf } from '../model/percentiles.js';
 import { totalOf } from '../model/total.js';
-import { largestOf, sumOf } from './atlas/sums.js';
+import { sumOf } from './atlas/sums.js';
 import { isDark } from './lights/layers.js';
 import { isSun } from './photons/sources.js';
 import type { LightSurvey, NamedHits } from './photons/survey.js';

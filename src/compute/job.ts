@@ -20,6 +20,8 @@ export function fieldIn(data: object, table: string, field: string): number | Nu
 export interface JobOptions {
   /** Whether this is the long job of its stage, whose progress is worth telling. */
   long?: boolean;
+  /** The most items that a thread takes at once, if a few of them may hold much of the work. */
+  grain?: number;
 }
 
 export interface JobRunner {

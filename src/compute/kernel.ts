@@ -37,7 +37,7 @@ export class Kernel implements JobRunner {
     this.#scratch = { addresses, held: sharedArray(Int32Array, workers.limit) };
   }
 
-  async run(job: Job, count: number, data: object, { long }: JobOptions = {}): Promise<void> {
+  async run(job: Job, count: number, data: object, { long, grain = Infinity }: JobOptions = {}): Promise<void> {
     const { threads } = this.workers;
     const input: ItemsInput = {
       module: this.#module,
@@ -46,6 +46,7 @@ export class Kernel implements JobRunner {
       job: { name: job.name, index: job.index },
       count,
       threads,
+      grain,
       cursor: sharedArray(Int32Array, 1),
       scratch: this.#scratch,
       threadFields: THREAD_FIELDS,

@@ -7,6 +7,8 @@ export interface ItemsInput {
   count: number;
   /** That share the items. */
   threads: number;
+  /** The most items in a chunk. */
+  grain: number;
   /** The next item that no thread has taken. */
   cursor: Int32Array;
   /** The address of each thread's scratch memory, and whether some thread holds it. */
@@ -40,9 +42,9 @@ export function runItems(input: ItemsInput): void {
 }
 
 /** Chunks shrink toward the end, so that the threads finish together. */
-function takeChunks(runRange: RunRange, { job, count, threads, cursor }: ItemsInput): void {
+function takeChunks(runRange: RunRange, { job, count, threads, grain, cursor }: ItemsInput): void {
   for (let end = 0; end < count; ) {
-    const size = Math.ceil((count - (1 - LAST_CHUNK) * end) / (CHUNKS * threads));
+    const size = Math.min(grain, Math.ceil((count - (1 - LAST_CHUNK) * end) / (CHUNKS * threads)));
     const start = Atomics.add(cursor, 0, size);
     end = Math.min(count, start + size);
     runRange(job.index, start, end);

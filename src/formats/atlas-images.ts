@@ -1,6 +1,6 @@
 import type { Task } from '../compute/workers.js';
 import { MAX_HALF } from '../model/limits.js';
-import { percentilesOf } from '../model/percentiles.js';
+import { largestOf, percentilesOf } from '../model/percentiles.js';
 import type { FloatImage } from '../model/scene.js';
 import { toSrgbBytes } from '../model/srgb-table.js';
 import { encodePng } from './png.js';
@@ -19,8 +19,7 @@ export interface ImageScales {
 }
 
 export function chooseScales(values: Float32Array): ImageScales {
-  let max = 0;
-  for (let i = 0; i < values.length; i++) if (values[i] > max) max = values[i];
+  const max = largestOf(values);
   if (max === 0) return { exr: 1, png: 1 };
   const percentile = percentilesOf(values);
   const fits = max <= MAX_HALF && (percentile(0.01) || max) >= SAFELY_NORMAL;

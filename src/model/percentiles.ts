@@ -18,6 +18,13 @@ export function percentilesOf(values: Float32Array): (share: number) => number {
   return (share) => sorted[Math.round(share * (sorted.length - 1))] ?? 0;
 }
 
+/** It gives 0 if none is positive. */
+export function largestOf(values: Float32Array): number {
+  let largest = 0;
+  for (let i = 0; i < values.length; i++) if (values[i] > largest) largest = values[i];
+  return largest;
+}
+
 /** The value below which this share of some items' values lie. It reads them all, of either sign. */
 export function rankOf<T>(items: T[], share: number, measure: (item: T) => number): number {
   return Float64Array.from(items, measure).sort()[Math.floor(share * items.length)];

@@ -13,6 +13,14 @@ declare namespace census {
   const firstMember: Ints;
 }
 
+/** The blocks, in groups; where each group's patches start, and then their end; and the texels in all patches. */
+declare namespace bySurface {
+  const first: Ints;
+  const members: Ints;
+  const firstOfSurface: Ints;
+  const texels: Ints;
+}
+
 declare namespace texelTally {
   const count: i32;
   /** Of those that are covered, and those that are buried. */
@@ -41,6 +49,20 @@ export function countPatches(index: i32): void {
       census.firstPatch[index]++;
       census.surfaces[index] = isSensor(texel) ? census.sensors : triangles.surface[texels.faces[texel] >> 1];
     }
+  }
+}
+
+/** @job Once: turns the blocks' counts into starts, surface by surface. */
+export function placePatches(_: i32): void {
+  for (let surface = 0, patch = 0; surface <= census.sensors; surface++) {
+    for (let at = bySurface.first[surface]; at < bySurface.first[surface + 1]; at++) {
+      const block = bySurface.members[at];
+      patch += census.firstPatch[block];
+      bySurface.texels[0] += census.firstMember[block];
+      census.firstPatch[block] = patch - census.firstPatch[block];
+      census.firstMember[block] = bySurface.texels[0] - census.firstMember[block];
+    }
+    bySurface.firstOfSurface[surface + 1] = patch;
   }
 }
 

@@ -133,7 +133,7 @@ async function makeCuts(kernel: Kernel, old: Survey, plans: Plans): Promise<Surv
   });
   return {
     ...cut,
-    components: { ...cut.components, ...groupBy(arena, cut.components.ofTriangle, cut.components.count) },
+    components: { ...cut.components, ...(await groupBy(kernel, cut.components.ofTriangle, cut.components.count)) },
   };
 }
 

@@ -47,10 +47,10 @@ function findSpots(kernel: Kernel, survey: Survey, texelSize: number): Promise<S
 }
 
 /** The texel size that the rooms would get with nothing around them, or infinity if there are none. */
-function fitRooms({ arena }: Kernel, survey: Survey, { count, triangles: hosts, needs }: Spots): number {
+async function fitRooms(kernel: Kernel, survey: Survey, { count, triangles: hosts, needs }: Spots): Promise<number> {
   let [area, triangles, volume] = [0, 0, 0];
   // Sums must not depend on the threads. One thread finds all of a triangle's spots, so their own order is fixed.
-  for (const spot of groupBy(arena, hosts.subarray(0, count[0]), survey.triangles.count).members) {
+  for (const spot of (await groupBy(kernel, hosts, survey.triangles.count, count[0])).members) {
     area += needs[4 * spot + 1];
     triangles += needs[4 * spot + 2];
     volume += needs[4 * spot + 1] * needs[4 * spot + 3];
@@ -73,7 +73,7 @@ export async function findZones(kernel: Kernel, scene: Scene, survey: Survey): P
   if (!scene.fittedTexels || largest < FINE)
     return { zones: allocateZones(kernel, [], 0), dictionary: allocateDictionary(kernel, 0) };
   const spots = await findSpots(kernel, survey, texelSize);
-  const roomSize = fitRooms(kernel, survey, spots);
+  const roomSize = await fitRooms(kernel, survey, spots);
   const hasRooms = roomSize <= largest;
   const finest = hasRooms ? roomSize : texelSize / 2 ** Math.floor(Math.log2(texelSize / FINE));
   const levels = Math.floor(Math.log2(largest / finest)) + 1;

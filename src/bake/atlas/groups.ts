@@ -1,4 +1,5 @@
-import type { Arena } from '../../compute/arena.js';
+import { jobs } from '../../compute/boundary.js';
+import type { Kernel } from '../../compute/kernel.js';
 
 /** Items sorted into groups: those of group g are `members[first[g]]` up to `members[first[g + 1]]`. */
 export interface Groups {
@@ -12,15 +13,17 @@ export function sumUp(counts: Int32Array): number {
   return counts[counts.length - 1];
 }
 
-/** A counting sort of items by their group, which keeps their order. Items of group -1 are left out. */
-export function groupBy(arena: Arena, groupOf: Int32Array, count: number): Groups {
-  const first = arena.array(Int32Array, count + 1);
-  for (let item = 0; item < groupOf.length; item++) first[groupOf[item] + 1]++;
-  first[0] = 0;
-  const members = arena.array(Int32Array, sumUp(first));
-  const next = first.slice();
-  for (let item = 0; item < groupOf.length; item++) {
-    if (groupOf[item] >= 0) members[next[groupOf[item]]++] = item;
-  }
-  return { first, members };
+/** Sorts the first so many `items` by their group, and keeps their order. Those of group -1 are left out. */
+export async function groupBy(
+  kernel: Kernel,
+  groupOf: Int32Array,
+  count: number,
+  items = groupOf.length,
+): Promise<Groups> {
+  const groups = {
+    first: kernel.arena.array(Int32Array, count + 1),
+    members: kernel.arena.uncleared(Int32Array, items),
+  };
+  await jobs.groupItems(kernel, 1, { grouping: { ...groups, groupOf, count, items } });
+  return groups;
 }

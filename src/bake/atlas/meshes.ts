@@ -53,13 +53,13 @@ export function buildMeshes(
     const data = { ...survey, charts, packing: { page, left, top, sizes } };
     const ofSide = arena.array(Int32Array, 2 * survey.triangles.count);
     await jobs.chooseMesh(kernel, ofSide.length, { ...data, meshes: { each, ofSide } });
-    const { first, members } = groupBy(arena, ofSide, each * surfaces.length);
+    const { first, members } = await groupBy(kernel, ofSide, each * surfaces.length);
     const meshes = {
       each,
       first,
       members,
       latest: arena.array(Int32Array, survey.vertices.positions.length / 4),
-      indices: arena.array(Int32Array, 3 * members.length),
+      indices: arena.array(Int32Array, 3 * first[first.length - 1]),
       firstVertex: arena.array(Int32Array, first.length),
     };
     await jobs.splitVertices(kernel, surfaces.length, { ...data, meshes });

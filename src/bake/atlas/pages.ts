@@ -113,8 +113,12 @@ function drawRow(
   channels: number,
   width: number,
 ): void {
-  for (let x = -GUTTER; x < width + GUTTER; x++)
-    page[to + channels * x] = values[from + stride * Math.max(0, Math.min(width - 1, x))];
+  const end = to + channels * width;
+  for (let at = to; at < end; at += channels, from += stride) page[at] = values[from];
+  for (let x = 1; x <= GUTTER; x++) {
+    page[to - channels * x] = page[to];
+    page[end + channels * (x - 1)] = page[end - channels];
+  }
 }
 
 const DRAW_PAGES = { url: import.meta.url, run: drawPages };

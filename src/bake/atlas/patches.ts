@@ -20,19 +20,14 @@ export async function collectPatches(
   const [surfaces, firstPatch, firstMember] = [0, 1, 2].map(() => arena.array(Int32Array, blocks.count));
   const census = { sensors: sampled.triangles.firstTriangle.length - 1, surfaces, firstPatch, firstMember };
   await jobs.countPatches(kernel, blocks.count, { ...sampled, blocks, census, patches: { ofTexel: labels } });
-  const bySurface = groupBy(arena, surfaces, census.sensors + 1);
-  const firstOfSurface = new Int32Array(census.sensors + 2);
-  let [count, members] = [0, 0];
-  for (let surface = 0; surface <= census.sensors; surface++) {
-    for (let at = bySurface.first[surface]; at < bySurface.first[surface + 1]; at++) {
-      const block = bySurface.members[at];
-      count += firstPatch[block];
-      members += firstMember[block];
-      firstPatch[block] = count - firstPatch[block];
-      firstMember[block] = members - firstMember[block];
-    }
-    firstOfSurface[surface + 1] = count;
-  }
+  const firstOfSurface = arena.array(Int32Array, census.sensors + 2);
+  const bySurface = {
+    ...(await groupBy(kernel, surfaces, census.sensors + 1)),
+    firstOfSurface,
+    texels: arena.array(Int32Array, 1),
+  };
+  await jobs.placePatches(kernel, 1, { census, bySurface });
+  const [count, members] = [firstOfSurface[census.sensors + 1], bySurface.texels[0]];
   const patches: Patches = {
     first: arena.array(Int32Array, count + 1).fill(members, count),
     members: arena.array(Int32Array, members),

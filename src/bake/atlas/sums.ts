@@ -41,9 +41,3 @@ export function placesBetween(values: Float32Array, low: number, high: number, s
     if (values[stride * place] > low && values[stride * place] < high) places[found++] = place;
   return places.subarray(0, found);
 }
-
-export function largestOf(values: Float32Array): number {
-  let largest = -Infinity;
-  for (let i = 0; i < values.length; i++) if (values[i] > largest) largest = values[i];
-  return largest;
-}

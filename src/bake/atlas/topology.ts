@@ -34,7 +34,12 @@ export async function findComponents(kernel: Kernel, meshes: Meshes): Promise<Co
     await jobs.numberComponents(kernel, 1, { ...meshes, welding, joining, components: { ofTriangle } });
     return joining.count[0];
   });
-  const components = { ...groupBy(arena, ofTriangle, count), count, ofTriangle, boxes: arena.vectors(2 * count) };
+  const components = {
+    ...(await groupBy(kernel, ofTriangle, count)),
+    count,
+    ofTriangle,
+    boxes: arena.vectors(2 * count),
+  };
   await jobs.boundComponent(kernel, count, { ...meshes, components });
   return components;
 }

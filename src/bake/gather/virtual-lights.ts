@@ -14,6 +14,8 @@ const BUDGET = 0.12;
 const SPARE = { cells: 25_000, factor: 2 };
 /** Shadow rays for each sensor, and for all of them. */
 const SENSOR_SAMPLES = { each: MAX_PICKS, least: 256, all: 2 ** 21 };
+/** Most samples go to the few cells around the bright tiles, which lie in runs. */
+const GRAIN = 32;
 
 /**
  * The irradiance that bright tiles cast on each cell from beyond their near radius, with a sample of its noise; and its
@@ -52,7 +54,7 @@ export async function gatherVirtualLights(
       }
     };
     const sample = (round: number): Promise<void> =>
-      jobs.gatherVirtualLights(kernel, cells.count, { ...data, random: { seed: ~(seed + round) } });
+      jobs.gatherVirtualLights(kernel, cells.count, { ...data, random: { seed: ~(seed + round) } }, { grain: GRAIN });
 
     await jobs.foretellNoise(kernel, cells.count, data);
     await shareOut();
