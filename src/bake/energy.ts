@@ -3,7 +3,7 @@ import { together } from '../compute/job.js';
 import type { Kernel } from '../compute/kernel.js';
 import { times } from '../model/color.js';
 import type { EnergyBalance } from '../model/diagnostics.js';
-import { add, ORIGIN, subtract, type Vector, vectorAt } from '../model/geometry/vector.js';
+import { add, ORIGIN, subtract, type Vector } from '../model/geometry/vector.js';
 import { UNCHANGED } from '../model/mix.js';
 import { sumVectors } from './atlas/sums.js';
 import type { SampledScene } from './atlas/texels.js';
@@ -78,7 +78,7 @@ export async function balanceEnergy(
     absorbed: [
       overLights(({ front, back, escaped }) => [front, back, escaped].reduce(subtract, UNCHANGED)),
       absorbed,
-      [onFronts, onBacks, outward].reduce(subtract, photons ? vectorAt(photons.brought, 0) : ORIGIN),
+      [onFronts, onBacks, outward].reduce(subtract, photons?.brought ?? ORIGIN),
     ].reduce(add),
     escaped: [overLights(({ escaped }) => escaped), escaped, outward].reduce(add),
     lostOnBacks: [overLights(({ back }) => back), lostOnBacks, onBacks].reduce(add),

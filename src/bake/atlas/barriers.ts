@@ -32,8 +32,8 @@ async function judgeContacts(kernel: Kernel, survey: SizedSurvey): Promise<Data[
   const { arena } = kernel;
   const { count } = survey.triangles;
   const found = await collect(kernel, 2 * count + 1000, async (list) => {
-    const [faces, blockers, links] = [0, 1, 2].map(() => arena.array(Int32Array, list.capacity));
-    const [ends, sizes] = [arena.vectors(2 * list.capacity), arena.array(Float32Array, list.capacity)];
+    const [faces, blockers, links] = [0, 1, 2].map(() => arena.uncleared(Int32Array, list.capacity));
+    const [ends, sizes] = [8, 1].map((size) => arena.uncleared(Float32Array, size * list.capacity));
     const contacts = {
       ...list,
       hostCount: count,

@@ -55,22 +55,38 @@ export function weldTriangle(triangle: i32): void {
   }
 }
 
+/** It halves the way as it goes. A point only ever gets one of its ancestors for a parent, so threads may do so at once. */
 function rootOf(start: i32): i32 {
-  const parents = welding.points;
   let point = start;
-  for (; parents[point] !== point; point = parents[point]) parents[point] = parents[parents[point]];
+  for (let parent = welding.points[point]; parent !== point; parent = welding.points[point]) {
+    const grandparent = welding.points[parent];
+    if (grandparent !== parent) welding.points[point] = grandparent;
+    point = grandparent;
+  }
   return point;
 }
 
-/** @job Once: numbers the components in the order of their first triangles. It spoils the points. */
+/** The greater root goes under the lesser, so no circle forms; and only while it is still a root. */
+function joinPoints(a: i32, b: i32): void {
+  for (a = rootOf(a), b = rootOf(b); a !== b; a = rootOf(a), b = rootOf(b))
+    if (atomic.cmpxchg<i32>(welding.points.slot(max(a, b)), max(a, b), min(a, b)) === max(a, b)) return;
+}
+
+/** @job For each triangle: makes the points into a forest, with a tree for each component. */
+export function joinCorners(triangle: i32): void {
+  joinPoints(vertexOf(triangle, 0), vertexOf(triangle, 1));
+  joinPoints(vertexOf(triangle, 0), vertexOf(triangle, 2));
+}
+
+/** @job For each triangle: names its component by the root of that. */
+export function findRoot(triangle: i32): void {
+  components.ofTriangle[triangle] = rootOf(vertexOf(triangle, 0));
+}
+
+/** @job Once: numbers the components in the order of their first triangles, which does not depend on the threads. */
 export function numberComponents(_: i32): void {
   for (let triangle = 0; triangle < joining.triangleCount; triangle++) {
-    const root = rootOf(vertexOf(triangle, 0));
-    welding.points[rootOf(vertexOf(triangle, 1))] = root;
-    welding.points[rootOf(vertexOf(triangle, 2))] = root;
-  }
-  for (let triangle = 0; triangle < joining.triangleCount; triangle++) {
-    const root = rootOf(vertexOf(triangle, 0));
+    const root = components.ofTriangle[triangle];
     if (!joining.numbers[root]) joining.numbers[root] = ++joining.count[0];
     components.ofTriangle[triangle] = joining.numbers[root] - 1;
   }

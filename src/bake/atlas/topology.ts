@@ -31,7 +31,10 @@ export async function findComponents(kernel: Kernel, meshes: Meshes): Promise<Co
     const welding = await weld(kernel, meshes, true);
     const numbers = arena.array(Int32Array, welding.points.length);
     const joining = { triangleCount, numbers, count: arena.array(Int32Array, 1) };
-    await jobs.numberComponents(kernel, 1, { ...meshes, welding, joining, components: { ofTriangle } });
+    const data = { ...meshes, welding, joining, components: { ofTriangle } };
+    await jobs.joinCorners(kernel, triangleCount, data);
+    await jobs.findRoot(kernel, triangleCount, data);
+    await jobs.numberComponents(kernel, 1, data);
     return joining.count[0];
   });
   const components = {

@@ -1,6 +1,6 @@
 // The light that paths carry, once it is known what shines on their starts.
-import { Doubles, Vectors } from '../../compute/arrays.kernel';
-import { add, mul, splat, upper, withW, xOf, yOf, zOf } from '../../compute/vector.kernel';
+import { Vectors } from '../../compute/arrays.kernel';
+import { add, mul, splat, upper, withW } from '../../compute/vector.kernel';
 import { paths } from './tables.kernel';
 
 declare namespace shining {
@@ -12,8 +12,8 @@ declare namespace shining {
 
 /** In lumens. */
 export declare namespace carriage {
-  /** In all, onto the bright tiles from elsewhere. */
-  const brought: Doubles;
+  /** What each path brings onto the bright tiles from elsewhere. */
+  const arrivals: Vectors;
   /** From the chosen bounce of each path, and the sum of those on each tile. */
   const fluxes: Vectors;
   const reflected: Vectors;
@@ -26,15 +26,23 @@ function radiosityOf(target: i32): v128 {
   return target < shining.tiles ? add(glow, upper(shining.seen[target], splat(0))) : glow;
 }
 
+/** @job For each path. */
+export function carryPath(path: i32): void {
+  const flux = withW(add(paths.direct[path], mul(paths.gains[path], radiosityOf(paths.from[path]))), 0);
+  carriage.arrivals[path] = flux;
+  carriage.fluxes[path] = mul(flux, paths.reflected[path]);
+}
+
 /** @job Once. */
-export function carryPaths(_: i32): void {
-  for (let path = 0; path < paths.count; path++) {
-    const flux = withW(add(paths.direct[path], mul(paths.gains[path], radiosityOf(paths.from[path]))), 0);
-    carriage.brought[0] += xOf(flux);
-    carriage.brought[1] += yOf(flux);
-    carriage.brought[2] += zOf(flux);
-    carriage.fluxes[path] = mul(flux, paths.reflected[path]);
+export function sumReflected(_: i32): void {
+  for (let path = 0; path < paths.count; path++)
     carriage.reflected[paths.tiles[path]] = add(carriage.reflected[paths.tiles[path]], carriage.fluxes[path]);
-    carriage.delivered[paths.to[path]] = add(carriage.delivered[paths.to[path]], mul(flux, paths.carried[path]));
+}
+
+/** @job Once. */
+export function sumDelivered(_: i32): void {
+  for (let path = 0; path < paths.count; path++) {
+    const target = paths.to[path];
+    carriage.delivered[target] = add(carriage.delivered[target], mul(carriage.arrivals[path], paths.carried[path]));
   }
 }

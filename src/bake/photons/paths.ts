@@ -1,5 +1,8 @@
 import { type Data, jobs, PATH_BATCH } from '../../compute/boundary.js';
+import { together } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
+import type { Vector } from '../../model/geometry/vector.js';
+import { sumVectors } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
 import type { Hits, Toward } from '../matrix/hemisphere.js';
@@ -10,7 +13,11 @@ import { tabulateSources } from './sources.js';
 
 export type Paths = Data['paths'];
 
-export type PhotonLight = Data['carriage'] & { paths: Paths };
+export type PhotonLight = Omit<Data['carriage'], 'arrivals'> & {
+  /** The sum of the arrivals. */
+  brought: Vector;
+  paths: Pick<Paths, 'count' | 'points' | 'normals'>;
+};
 
 /** Traces the paths of one layer's light across the bright tiles. */
 export async function tracePaths(
@@ -42,7 +49,14 @@ export async function tracePaths(
 export async function lightPaths(kernel: Kernel, paths: Paths, shining: Data['shining']): Promise<PhotonLight> {
   const { arena } = kernel;
   const [reflected, delivered] = [0, 1].map(() => arena.vectors(shining.glow.length / 4));
-  const carriage = { brought: arena.array(Float64Array, 4), fluxes: arena.vectors(paths.count), reflected, delivered };
-  await jobs.carryPaths(kernel, 1, { paths, shining, carriage });
-  return { ...carriage, paths };
+  const { count, points, normals } = paths;
+  const [arrivals, fluxes] = [0, 1].map(() => arena.uncleared(Float32Array, 4 * count));
+  const data = { paths, shining, carriage: { arrivals, fluxes, reflected, delivered } };
+  await jobs.carryPath(kernel, count, data);
+  const [, , brought] = await together([
+    jobs.sumReflected(kernel, 1, data),
+    jobs.sumDelivered(kernel, 1, data),
+    sumVectors(kernel, arrivals, [0, count]),
+  ]);
+  return { fluxes, reflected, delivered, brought, paths: { count, points, normals } };
 }
