@@ -9,8 +9,8 @@ import { BURIED, COVERED, CUT, chartPoint, columnOf, isLit, planeOf, rowOf, texe
 /** The texel that a point of a face lies in. @inline */
 export function nearestTexel(face: i32, chart: i32, u: f32, v: f32): i32 {
   const at = chartPoint(face >> 1, u, v);
-  const column = min(xOf(at) as i32, charts.width[chart] - 1);
-  const row = min(yOf(at) as i32, charts.height[chart] - 1);
+  const column = min(xOf(at), (charts.width[chart] - 1) as f32) as i32;
+  const row = min(yOf(at), (charts.height[chart] - 1) as f32) as i32;
   return charts.firstTexel[chart] + row * charts.width[chart] + column;
 }
 

@@ -112,12 +112,16 @@ function liftPoints(squared: v128, angles: v128): void {
 
 function makeBatch(): void {
   const size = (min(BATCH, count - taken) + 3) & ~3;
-  for (let i = 0; i < size; i++) {
-    indices[i] = index;
-    const past = (count - 1 - index - arms) >> 31;
-    arm -= past;
-    index = (arm & past) | ((index + arms) & ~past);
+  let point = index;
+  let start = arm;
+  for (let i = 0, step = arms, last = count - 1 - arms; i < size; i++) {
+    indices[i] = point;
+    const past = (last - point) >> 31;
+    start -= past;
+    point = (start & past) | ((point + step) & ~past);
   }
+  index = point;
+  arm = start;
   for (let i = 0; i < size; i += 4) {
     const points = v128.load(indices.address(i));
     const turns = i32x4.add(i32x4.splat(firstTurn), i32x4.mul(points, i32x4.splat(GOLDEN_TURN)));

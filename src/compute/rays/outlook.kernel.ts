@@ -26,8 +26,10 @@ const MAX_BOXES = SHELLS * NODE_WIDTH;
 /** A key is the bits of a box's squared distance, with the last of them replaced by its number. */
 const NUMBER_BITS = 63;
 
-/** The corners of the box that rays start in, and the plane that they start above. */
-const bounds = reserve<v128>(3);
+// The corners of the box that rays start in, and the plane that they start above.
+let nearLow: v128 = splat(0);
+let nearHigh: v128 = splat(0);
+let ground: v128 = splat(0);
 /** For each box: its place in `bvh.nodes`, and its key. */
 const places = reserve<i32>(MAX_BOXES);
 const keys = reserve<i32>(MAX_BOXES + 4);
@@ -46,18 +48,17 @@ function gapAlong(planes: usize, low: v128, high: v128): v128 {
 
 /** Stores the squared distances of four boxes, and tells which of them rise above the plane. @inline */
 function measureBoxes(boxes: usize, result: usize): v128 {
-  const x = gapAlong(boxes, allX(bounds[0]), allX(bounds[1]));
-  const y = gapAlong(boxes + NODE_AXIS, allY(bounds[0]), allY(bounds[1]));
-  const z = gapAlong(boxes + 2 * NODE_AXIS, allZ(bounds[0]), allZ(bounds[1]));
+  const x = gapAlong(boxes, allX(nearLow), allX(nearHigh));
+  const y = gapAlong(boxes + NODE_AXIS, allY(nearLow), allY(nearHigh));
+  const z = gapAlong(boxes + 2 * NODE_AXIS, allZ(nearLow), allZ(nearHigh));
   v128.store(result, dots(x, y, z, x, y, z));
-  const plane = bounds[2];
   const top = dotFour(
-    plane,
-    v128.load(boxes + select(NODE_HIGH, 0, xOf(plane) > 0)),
-    v128.load(boxes + select(NODE_HIGH, 0, yOf(plane) > 0), NODE_AXIS),
-    v128.load(boxes + select(NODE_HIGH, 0, zOf(plane) > 0), 2 * NODE_AXIS),
+    ground,
+    v128.load(boxes + select(NODE_HIGH, 0, xOf(ground) > 0)),
+    v128.load(boxes + select(NODE_HIGH, 0, yOf(ground) > 0), NODE_AXIS),
+    v128.load(boxes + select(NODE_HIGH, 0, zOf(ground) > 0), 2 * NODE_AXIS),
   );
-  return f32x4.gt(top, splat(wOf(plane)));
+  return f32x4.gt(top, splat(wOf(ground)));
 }
 
 function risesAbove(leaf: usize, plane: v128): bool {
@@ -119,9 +120,9 @@ function packShells(): void {
 export function lookOut(low: v128, high: v128, plane: v128): void {
   shellCount = boxCount = touchingCount = 0;
   if (load<i32>(bvh.nodes.address(0), NODE_SLABS)) return;
-  bounds[0] = withW(low, 0);
-  bounds[1] = withW(high, Infinity);
-  bounds[2] = plane;
+  nearLow = withW(low, 0);
+  nearHigh = withW(high, Infinity);
+  ground = plane;
   openNode(0);
   while (touchingCount > 0) {
     const place = touching[--touchingCount];
@@ -143,9 +144,8 @@ export function dropOutlook(): void {
 /** @inline */
 function serves(origin: v128, direction: v128): bool {
   if (shellCount === 0) return false;
-  const plane = bounds[2];
-  const start = withW(origin, min(dot(direction, plane), dot(origin, plane) - wOf(plane)));
-  return i32x4.all_true(v128.and(f32x4.le(bounds[0], start), f32x4.le(start, bounds[1])));
+  const start = withW(origin, min(dot(direction, ground), dot(origin, ground) - wOf(ground)));
+  return i32x4.all_true(v128.and(f32x4.le(nearLow, start), f32x4.le(start, nearHigh)));
 }
 
 /** The first step of a ray whose frames begin at `frame`, if the outlook serves it; or else 0. @inline */

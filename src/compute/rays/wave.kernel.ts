@@ -10,7 +10,7 @@ import { stepOut } from './outlook.kernel';
 import { clearShelves, fetchPanes, shelvePanes, tintWithin } from './panes.kernel';
 import { childToward, pieces, pieceU, pieceV, placeOnPiece } from './pieces.kernel';
 import { FRAME_BYTES, frameOf, referenceOf, stepBack, stepDown, stepTo, WAVE } from './steps.kernel';
-import { bvh } from './tables.kernel';
+import { bvh, materials } from './tables.kernel';
 
 // After a ray's own record come its chance, and what its last leaf test gave.
 const CHANCE = RAY_BYTES;
@@ -73,24 +73,28 @@ export function putRay(index: i32, origin: v128, direction: v128, limit: f32, ch
   store<u64>(queues.slot(8 * index), stepOut(origin, direction, frame, STRIDE) || stepTo(0, frame));
 }
 
-function openNodes(ends: u64): u64 {
-  const end = endOf(ends, AT_NODES);
-  ends = emptied(ends, AT_NODES);
-  for (let at = endOf(EMPTY, AT_NODES); at < end; at += 8) {
-    const step = load<u64>(queues.address(at));
-    ends = enqueue(ends, stepDown(rayOf(step), step, STRIDE, false));
-  }
+/** Moves each step of a queue to the one that it is now for. The loops that take steps overlap better without this. @inline */
+function requeue(ends: u64, queue: u64): u64 {
+  const end = endOf(ends, queue);
+  ends = emptied(ends, queue);
+  for (let at = endOf(EMPTY, queue); at < end; at += 8) ends = enqueue(ends, load<u64>(queues.address(at)));
   return ends;
 }
 
-function goBack(ends: u64): u64 {
-  const end = endOf(ends, GOING_BACK);
-  ends = emptied(ends, GOING_BACK);
-  for (let at = endOf(EMPTY, GOING_BACK); at < end; at += 8) {
+function openNodes(ends: u64): u64 {
+  for (let at = endOf(EMPTY, AT_NODES), end = endOf(ends, AT_NODES); at < end; at += 8) {
     const step = load<u64>(queues.address(at));
-    ends = enqueue(ends, stepBack(rayOf(step), step, STRIDE));
+    store<u64>(queues.slot(at), stepDown(rayOf(step), step, STRIDE, false));
   }
-  return ends;
+  return requeue(ends, AT_NODES);
+}
+
+function goBack(ends: u64): u64 {
+  for (let at = endOf(EMPTY, GOING_BACK), end = endOf(ends, GOING_BACK); at < end; at += 8) {
+    const step = load<u64>(queues.address(at));
+    store<u64>(queues.slot(at), stepBack(rayOf(step), step, STRIDE));
+  }
+  return requeue(ends, GOING_BACK);
 }
 
 function acceptAll(count: i32): void {
@@ -98,9 +102,9 @@ function acceptAll(count: i32): void {
     const index = (frameOf(struck[i]) & (STRIDE - 1)) / FRAME_BYTES;
     const ray = rayAt(index);
     takeRay(ray);
-    fetchPanes(index);
+    if (materials.porous) fetchPanes(index);
     acceptHits(leafAt(~referenceOf(struck[i])), load<i32>(ray + STRUCK), load<u32>(ray + CHANCE));
-    shelvePanes(index);
+    if (materials.porous) shelvePanes(index);
   }
 }
 
@@ -123,12 +127,16 @@ function testLeaves(ends: u64): u64 {
 
 /** Moves each hit on a triangle that is in pieces to its piece, as `settleHit` does. All go down their trees together. */
 function settleHits(count: i32): void {
-  let cut = 0;
   for (let index = 0; index < count; index++) {
     const face = faceOf(waveHit(index));
-    nodes[cut] = pieces.roots[(face & ~(face >> 31)) >> 1];
+    nodes[index] = pieces.roots[(face & ~(face >> 31)) >> 1] | (face >> 31);
+  }
+  let cut = 0;
+  for (let index = 0; index < count; index++) {
+    const node = nodes[index];
+    nodes[cut] = node;
     listed[cut] = index;
-    cut += ((face | nodes[cut]) >= 0) as i32;
+    cut += (node >= 0) as i32;
   }
   for (let i = 0; i < cut; i++) {
     const hit = waveHit(listed[i]);
