@@ -2,7 +2,7 @@
 // An array is an address, with its length in bytes in the word before it. Only the checked build reads that.
 
 /** Of each thread. @shared */
-export const SCRATCH_BYTES = 13 << 18;
+export const SCRATCH_BYTES = 15 << 18;
 /** Before each scratch array: room for its length, which keeps vectors aligned. */
 const HEADER_BYTES = 16;
 

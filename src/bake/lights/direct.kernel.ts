@@ -42,8 +42,9 @@ import { DRAWN, drawShadows, prepareDrawing, shade, UNDRAWN } from './hard-shado
 import { factors } from './irradiance.kernel';
 import { addMoments, moments } from './moments.kernel';
 import { MAX_SAMPLES } from './samples.kernel';
-import { forgetPlots, isSlight, traceShadows, visible } from './shadows.kernel';
+import { forgetPlots, traceShadows, visible } from './shadows.kernel';
 import { clusters, direct } from './tables.kernel';
+import { isSlight } from './tolerance.kernel';
 import { findFactors, findUnshadowed, isHard, placePoints, unshadowed } from './unshadowed.kernel';
 import { chooseLight, glimpse } from './visibility.kernel';
 

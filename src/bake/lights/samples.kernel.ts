@@ -81,7 +81,12 @@ export class Samples {
   fitting: v128;
 }
 
-const table = reserve<u8>(((MAX_SAMPLES + MAX_SCOUTS) / 4) * offsetof<Samples>());
+const table = reserve<u8>((firstOfSet(2 * MAX_SAMPLES) / 4) * offsetof<Samples>());
+
+/** The table has room for the scouts, and then for a set of each count that is a power of two. */
+export function firstOfSet(samples: i32): i32 {
+  return MAX_SCOUTS + samples;
+}
 
 /** The four samples from `index`, a multiple of 4. */
 export function samplesAt(index: i32): Samples {

@@ -20,30 +20,37 @@ import { BLOCK_SIZE } from '../atlas/texel.kernel';
 import { aimAt, has, radiusOf, SHADOWLESS, THICKET } from './clusters.kernel';
 import { isMeasured, overlookFitting } from './fittings.kernel';
 import { within } from './footprint.kernel';
-import { enclose, gridHeight, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
-import { MAX_SCOUTS } from './samples.kernel';
+import { enclose, gridHeight, gridMiddle, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
+import { MAX_SAMPLES, MAX_SCOUTS } from './samples.kernel';
 import { clusters, direct } from './tables.kernel';
+import {
+  allowForSliver,
+  isSlight,
+  isStrong,
+  mayMissSliver,
+  noiseOf,
+  share,
+  showsNoise,
+  tolerance,
+  tolerate,
+} from './tolerance.kernel';
 import { breadth, sampleCount, scoutCount, scouted, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
 
 /** The share of the light that gets to each place, by channel. */
 export const visible = reserve<v128>(MAX_PLACES);
 
-/** A wide penumbra is of a light with this share, and changes by less than this across a plot, for each unit of `breadth`. */
-const WIDE_SHARE: f32 = 0.1;
+/** A wide penumbra changes by less than this across a plot, for each unit of `breadth`. */
 const WIDE_SPREAD: f32 = 0.25;
-/** Even samples of an outline are seldom off by more than this, over their count to the power 3/4. */
-const NOISE: f32 = 1.5;
+/** A grid that seems dark may be searched for a sliver of the light, with this many times its samples. */
+const SLIVER_SEARCH = 8;
 
 let light: i32 = 0;
-/** The light's share of all the light here. */
-let share: f32 = 0;
-/** The error in its visibility that is lost among its own samples, or among the other lights. */
-let tolerance: f32 = 0;
-/** What the knots of the plot in hand may be off by, beyond that. */
+/** What the knots of the plot in hand may be off by, beyond the `tolerance`. */
 let noise: f32 = 0;
 /** For `hidesSomething`. Once it has found anything, it looks at each plot as closely as at a texel. */
 let fewestRays: i32 = 0;
-let anyLit: bool = false;
+/** The most of the light that has been found to reach any place. */
+let brightest: f32 = 0;
 /** Whether it is a fitting whose own shade is already in its unshadowed light. */
 let measured: bool = false;
 /** The grid is plot 0, and the quarters of plot p are 4 p + 1 to 4 p + 4. */
@@ -55,6 +62,8 @@ const plotStates = reserve<i8>(MAX_PLOTS);
 // Knots are the corners of texels, which neighbouring plots share.
 const MAX_KNOTS = (BLOCK_SIZE + 1) * (BLOCK_SIZE + 1);
 const knotValues = reserve<v128>(MAX_KNOTS);
+/** What got through before the knot was refined. */
+const knotFirsts = reserve<f32>(MAX_KNOTS);
 /** What got through along each of a knot's scouts. */
 const knotScouts = reserve<f32>(MAX_KNOTS * MAX_SCOUTS);
 /** The multiple of the light's samples that each has had, or 0; and its place and corner in the plot in hand. */
@@ -71,11 +80,6 @@ let bottom: i32 = 0;
 let listStart: i32 = 0;
 let listEnd: i32 = 0;
 
-/** Whether a change of this share of the light here, over one texel, is too small to trace. */
-export function isSlight(change: f32): bool {
-  return change * (direct.samples as f32) <= 2;
-}
-
 /** Of the scouts that differ at a knot. */
 function distinctScouts(): i32 {
   return radiusOf(light) === 0 ? 1 : scoutCount;
@@ -88,6 +92,7 @@ function traceKnot(x: i32, y: i32, corner: i32): i32 {
   if (knotBoosts[knot]) return knot;
   knotBoosts[knot] = 1;
   knotValues[knot] = visibilityOf(y * gridWidth + x, corner, sampleCount, listStart, listEnd);
+  knotFirsts[knot] = wOf(knotValues[knot]);
   for (let i = 0, count = distinctScouts(); i < count; i++) {
     knotScouts[knot * MAX_SCOUTS + i] = listEnd < 0 ? scouted[i] : wOf(knotValues[knot]);
   }
@@ -96,7 +101,7 @@ function traceKnot(x: i32, y: i32, corner: i32): i32 {
 
 /** A knot's value, from at least `boost` times the light's samples. */
 function refineKnot(knot: i32, boost: i32): v128 {
-  if ((knotBoosts[knot] as i32) < boost) {
+  if ((knotBoosts[knot] as i32) < min(boost, MAX_SAMPLES / sampleCount)) {
     knotBoosts[knot] = boost as u8;
     knotValues[knot] = visibilityOf(
       knotCorners[knot] >> 2,
@@ -132,6 +137,12 @@ function agrees(value: v128, x: f32, y: f32): bool {
   return largest(f32x4.abs(sub(value, interpolate(x, y)))) <= tolerance + noise;
 }
 
+function tracePlace(place: i32, samples: i32): v128 {
+  const value = visibilityOf(place, WHOLE, samples, listStart, listEnd);
+  brightest = max(brightest, wOf(value));
+  return value;
+}
+
 /**
  * Looks for a shadow or a beam between the corners, with single rays. One that differs from the same scout at all the
  * corners has its whole texel traced, and that decides.
@@ -159,14 +170,7 @@ function hidesSomething(rays: i32, boost: i32): bool {
       below = below && passed < there;
     }
     if (!above && !below) continue;
-    if (
-      agrees(
-        visibilityOf(place, WHOLE, boost * sampleCount, listStart, listEnd),
-        (column as f32) + 0.5,
-        (row as f32) + 0.5,
-      )
-    )
-      return false;
+    if (agrees(tracePlace(place, boost * sampleCount), (column as f32) + 0.5, (row as f32) + 0.5)) return false;
     fewestRays = sampleCount;
     return true;
   }
@@ -187,21 +191,44 @@ function spreadOfCorners(boost: i32): f32 {
   return largest(sub(most, least));
 }
 
+function meanOfCorners(): f32 {
+  return (wOf(least) + wOf(most)) / 2;
+}
+
+/** The deviation of their noise, from how far they moved when they were refined. */
+function deviationOfCorners(): f32 {
+  let squares: f32 = 0;
+  for (let corner = 0; corner < 4; corner++) {
+    const change = wOf(knotValues[corners[corner]]) - knotFirsts[corners[corner]];
+    squares += (change * change) / (knotBoosts[corners[corner]] as f32);
+  }
+  return sqrt(squares / 4);
+}
+
 /**
  * Whether corners that differ by this much lie in a penumbra so wide that its samples would show as bands and rings.
- * Smaller plots would only follow those more closely, so the knots take more samples instead.
+ * Smaller plots would only follow those more closely, so the knots take more samples instead. That holds all the more
+ * behind a fine pattern, whose noise alone makes corners differ.
  */
-function isWide(spread: f32): bool {
-  return spread > 0 && spread < WIDE_SPREAD * breadth && share > WIDE_SHARE;
+function isWide(spread: f32, crowded: bool): bool {
+  if (spread === 0 || !isStrong()) return false;
+  const widest = WIDE_SPREAD * breadth;
+  return spread < widest || (crowded && spread < 2 * widest + noiseOf(sampleCount, meanOfCorners(), true));
+}
+
+/** Of a wide plot's samples: half its shorter side, as a power of two; or the square of that, if their noise still shows. */
+function chooseBoost(): i32 {
+  const boost = 1 << (30 - clz(min(right - left, bottom - top) + 1));
+  spreadOfCorners(boost);
+  return boost > 1 && showsNoise(deviationOfCorners(), meanOfCorners()) ? boost * boost : boost;
 }
 
 /** Whether the plot's corners, which have been traced, speak for all of it. */
 function isSmooth(crowded: bool): bool {
-  const wide = isWide(spreadOfCorners(1));
-  // Half its shorter side, as a power of two.
-  const boost = wide ? 1 << (30 - clz(min(right - left, bottom - top) + 1)) : 1;
+  const wide = isWide(spreadOfCorners(1), crowded);
+  const boost = wide ? chooseBoost() : 1;
   const spread = spreadOfCorners(boost);
-  noise = wide ? NOISE * Mathf.pow((boost * sampleCount) as f32, -0.75) : 0;
+  noise = wide ? noiseOf(boost * sampleCount, meanOfCorners(), crowded) : 0;
   // A penumbra's curvature goes as the square of its slope.
   if ((spread - noise) * spread > min<f32>(4 * tolerance, 0.5)) return false;
   // Where it fades to nothing, the least error is all the light there is.
@@ -220,17 +247,17 @@ function isSmooth(crowded: bool): bool {
 function fill(value: v128): void {
   for (let row = top * gridWidth; row < bottom * gridWidth; row += gridWidth)
     for (let place = row + left; place < row + right; place++) visible[place] = value;
-  anyLit = anyLit || wOf(value) > 0;
+  brightest = max(brightest, wOf(value));
 }
 
 function fillBetweenCorners(): void {
+  for (let corner = 0; corner < 4; corner++) brightest = max(brightest, wOf(knotValues[corners[corner]]));
   const across: f32 = 1 / ((right - left) as f32);
   for (let y = top; y < bottom; y++) {
     const down = (((y - top) as f32) + 0.5) / ((bottom - top) as f32);
     const start = mix(knotValues[corners[0]], knotValues[corners[2]], down);
     const step = scale(sub(mix(knotValues[corners[1]], knotValues[corners[3]], down), start), across);
     let value = addScaled(start, step, 0.5);
-    anyLit = anyLit || wOf(value) > 0;
     for (let place = y * gridWidth + left, end = y * gridWidth + right; place < end; place++, value = add(value, step))
       visible[place] = value;
   }
@@ -266,7 +293,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   if (size === 1) {
     // Along an outline, noise only shifts it by a little of a texel. A gleam between the corners needs all the samples.
     const samples = outlined && holds === CROWDED ? max(8, sampleCount >> 2) : sampleCount;
-    fill(visibilityOf(y0 * gridWidth + x0, WHOLE, samples, ownStart, ownEnd));
+    fill(tracePlace(y0 * gridWidth + x0, samples));
     return;
   }
   // The fainter a light, the wider the plots whose detail is lost among the other lights.
@@ -275,6 +302,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
     for (let corner = 0; corner < 4; corner++) corners[corner] = traceCorner(corner);
     if (slight || isSmooth(holds === CROWDED)) {
       fillBetweenCorners();
+      if (plot === 0 && brightest === 0 && mayMissSliver()) tracePlace(gridMiddle, SLIVER_SEARCH * sampleCount);
       return;
     }
     outlined = radiusOf(light) === 0 && spreadOfCorners(1) > 0;
@@ -292,17 +320,21 @@ export function forgetPlots(): void {
   memory.fill(plotStates.slot(0), 0, MAX_PLOTS);
 }
 
-/** Fills `visible` for the chosen light, which gives this share of the light here. False if none of it gets through. */
-export function traceShadows(cluster: i32, itsShare: f32): bool {
-  light = cluster;
-  share = itsShare;
-  tolerance = 1 / (share * (direct.samples as f32));
-  fewestRays = sampleCount >> 3;
-  anyLit = false;
-  measured = isMeasured(cluster);
+function resolveGrid(): void {
+  brightest = 0;
   for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotBoosts.slot(knot), splat(0));
   // A light with no shadows has an empty list.
   clearVeil();
-  resolve(0, 0, 0, gridWidth, gridHeight, 0, has(cluster, SHADOWLESS) ? 0 : -1, false);
-  return anyLit;
+  resolve(0, 0, 0, gridWidth, gridHeight, 0, has(light, SHADOWLESS) ? 0 : -1, false);
+}
+
+/** Fills `visible` for the chosen light, which gives this share of the light here. False if none of it gets through. */
+export function traceShadows(cluster: i32, itsShare: f32): bool {
+  light = cluster;
+  tolerate(itsShare);
+  fewestRays = sampleCount >> 3;
+  measured = isMeasured(cluster);
+  resolveGrid();
+  if (allowForSliver(brightest)) resolveGrid();
+  return brightest > 0;
 }

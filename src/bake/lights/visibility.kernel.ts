@@ -2,13 +2,14 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
-import { passedHue } from '../../compute/rays/hit.kernel';
+import { hitFace, hitTriangle, hitU, hitV, passedHue, SOLID } from '../../compute/rays/hit.kernel';
 import { laneOf } from '../../compute/rays/node.kernel';
 import { LISTED, MAX_PACKETS, Packet, packetAt } from '../../compute/rays/packets.kernel';
 import { tracePackets } from '../../compute/rays/shadow-rays.kernel';
 import { near as nearBox, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
-import { lastBlocker, transmittanceAlong } from '../../compute/rays/traverse.kernel';
-import { golden } from '../../compute/sampling.kernel';
+import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
+import { lastBlocker, nearestHit, transmittanceAlong } from '../../compute/rays/traverse.kernel';
+import { cosineDirection, golden, plasticU, plasticV } from '../../compute/sampling.kernel';
 import {
   add,
   addScaled,
@@ -38,8 +39,18 @@ import { texels } from '../atlas/tables.kernel';
 import { departure, planeOf } from '../atlas/texel.kernel';
 import { FACETS, gap, has, isLeaf, radiusOf, SPOTS, SUNS, strengthAt } from './clusters.kernel';
 import { isHiddenBy } from './fittings.kernel';
-import { crestOf, enclose, gridBox, gridCorners, gridNormal, gridTexels, gridWidth, texelSize } from './grid.kernel';
-import { drawSamples, MAX_SAMPLES, MAX_SCOUTS, Samples, sampleAt, samplesAt } from './samples.kernel';
+import {
+  crestOf,
+  enclose,
+  gridBox,
+  gridCorners,
+  gridMiddle,
+  gridNormal,
+  gridTexels,
+  gridWidth,
+  texelSize,
+} from './grid.kernel';
+import { drawSamples, firstOfSet, MAX_SAMPLES, MAX_SCOUTS, Samples, sampleAt, samplesAt } from './samples.kernel';
 import { clusters } from './tables.kernel';
 
 /** Pass as a corner to take the whole footprint. */
@@ -51,9 +62,11 @@ export let breadth: f32 = 0;
 export let sampleCount: i32 = 1;
 /** Whether the light is so near that each texel needs samples of its own. */
 let near: bool = false;
-/** Whether the scouts are in the table, and how many samples are. */
+/** Whether only a sliver of it arrives. */
+let sliver: bool = false;
+/** Whether the scouts are in the table, and the sum of the counts of the sets of samples that are. */
 let scoutsDrawn: bool = false;
-let samplesDrawn: i32 = 0;
+let setsDrawn: i32 = 0;
 const texelBox = boxAt(reserve<v128>(4), 0);
 /** The samples' weights for each packet. */
 const weights = reserve<v128>(MAX_PACKETS);
@@ -71,22 +84,29 @@ export function chooseLight(cluster: i32, samples: i32): void {
   strengthAt(cluster, gridBox, gridNormal);
   breadth = min<f32>(1, radiusOf(cluster) / (gap + 1e-20));
   near = radiusOf(cluster) > gap && !has(cluster, SUNS);
-  scoutsDrawn = false;
-  samplesDrawn = 0;
+  scoutsDrawn = sliver = false;
+  setsDrawn = 0;
 }
 
-/** Has the scouts (0) or so many samples (1) drawn for a place. */
-function prepare(place: i32, set: i32, count: i32): void {
-  const first = set * MAX_SCOUTS;
+/** Multiplies the samples by a power of two. Scouts then no longer speak for them, since a sliver may fall between those. */
+export function sampleSliver(factor: i32): void {
+  sampleCount = min(MAX_SAMPLES, factor * sampleCount);
+  sliver = true;
+}
+
+/** Has the scouts (0) or so many samples (1) drawn for a place, and gives the first of them in the table. */
+function prepare(place: i32, set: i32, count: i32): i32 {
+  const first = set * firstOfSet(count);
   if (near) {
     const x = place % gridWidth;
     const y = place / gridWidth;
     enclose(texelBox, x, y, x + 1, y + 1);
     drawSamples(light, first, count, texelBox, withW(texels.normals[gridTexels[place]], 0), true);
-  } else if (set ? samplesDrawn !== count : !scoutsDrawn)
+  } else if (set ? !(setsDrawn & count) : !scoutsDrawn)
     drawSamples(light, first, count, gridBox, gridNormal, has(light, SPOTS));
-  if (set) samplesDrawn = count;
+  if (set) setsDrawn |= count;
   else scoutsDrawn = true;
+  return first;
 }
 
 /**
@@ -106,8 +126,8 @@ function inFootprint(across: f32, down: f32, skew: f32, s: v128, t: v128): v128 
   return add(mul(s, add(splat(across), scale(t, skew))), scale(t, down));
 }
 
-/** Fills the packets and their weights from `count` samples. Rays start from `origin`, or in the footprint beyond it. */
-function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32): void {
+/** Fills the packets and their weights from `count` samples, of a set of `strata`. Rays start from `origin`, or in the footprint beyond it. */
+function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32, strata: f32): void {
   const normal = texels.normals[gridTexels[place]];
   const first = gridCorners[4 * place];
   const zero = splat(0);
@@ -118,7 +138,6 @@ function aimPackets(place: i32, origin: v128, whole: bool, from: i32, count: i32
   const converging = splat(has(light, SUNS) ? 0 : 1);
   const softening = splat((texelSize * texelSize) / 16 + 1e-30);
   // Each texel shifts the samples within their strata, or a pattern that repeats with the texels would bias them all.
-  const strata = (from < MAX_SCOUTS ? scoutCount : samplesDrawn) as f32;
   const shiftS = splat((golden(gridTexels[place], 0) - 0.5) / strata);
   const shiftT = splat((golden(gridTexels[place], 1 << 30) - 0.5) / strata);
   let i = 0;
@@ -182,13 +201,13 @@ function dropHidden(index: i32, samples: Samples): void {
 
 /** Traces the scouts (0) or so many samples (1). */
 function send(place: i32, origin: v128, whole: bool, set: i32, rays: i32, start: i32, end: i32): void {
-  prepare(place, set, rays);
+  const from = prepare(place, set, rays);
   sent = splat(0);
   arrived = splat(0);
-  const last = set * MAX_SCOUTS + rays;
-  for (let first = set * MAX_SCOUTS; first < last; first += 4 * MAX_PACKETS) {
+  const last = from + rays;
+  for (let first = from; first < last; first += 4 * MAX_PACKETS) {
     const count = min(4 * MAX_PACKETS, last - first);
-    aimPackets(place, origin, whole, first, count);
+    aimPackets(place, origin, whole, first, count, rays as f32);
     tracePackets(count >> 2, start, end);
     let red = splat(0);
     let green = splat(0);
@@ -243,7 +262,7 @@ export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, 
   let settled = false;
   if (end < 0 && corner !== WHOLE && samples === sampleCount) {
     send(place, origin, whole, 0, scoutCount, start, end);
-    settled = areUnanimous() || scoutCount === sampleCount;
+    settled = (areUnanimous() && !sliver) || scoutCount === sampleCount;
   }
   if (!settled) send(place, origin, whole, 1, min(MAX_SAMPLES, samples), start, end);
   if (!(wOf(sent) > 0)) return splat(0);
@@ -267,6 +286,21 @@ export function traceScout(place: i32, point: v128, scout: i32): f32 {
   const ray = scale(parallel ? span : sub(target, start), RAY_LENGTH);
   const passed = transmittanceAlong(start, ray);
   return passed < 1 && isHiddenBy(load<i32>(lane, offsetof<Samples>('fitting')), start, ray, lastBlocker) ? -1 : passed;
+}
+
+/** About the share of the light that reaches the surfaces which the grid sees. It sends one ray to those for each scout. */
+export function visibilityAround(): f32 {
+  if (!scoutsDrawn) prepare(gridMiddle, 0, scoutCount);
+  const texel = gridTexels[gridMiddle];
+  let passed: f32 = 0;
+  for (let scout = 0; scout < scoutCount; scout++) {
+    const direction = cosineDirection(texels.normals[texel], plasticU(scout + 1), plasticV(scout + 1));
+    if (!nearestHit(departure(texel, direction), direction, Infinity, SOLID)) continue;
+    const point = addScaled(pointAt(hitTriangle, hitU, hitV), planeOf(hitFace()), marginOf(hitTriangle));
+    const target = laneOf(sampleAt(scout));
+    passed += transmittanceAlong(point, scale(has(light, SUNS) ? target : sub(target, point), RAY_LENGTH));
+  }
+  return passed / (scoutCount as f32);
 }
 
 /** What gets through from one point of a cluster to a place's origin. It undoes `chooseLight`. */
