@@ -25,10 +25,12 @@ import { MAX_SAMPLES, MAX_SCOUTS } from './samples.kernel';
 import { clusters, direct } from './tables.kernel';
 import {
   allowForSliver,
+  DEVIATIONS,
   isSlight,
   isStrong,
   mayMissSliver,
-  noiseOf,
+  outlineNoise,
+  patternNoise,
   share,
   showsNoise,
   tolerance,
@@ -213,7 +215,7 @@ function deviationOfCorners(): f32 {
 function isWide(spread: f32, crowded: bool): bool {
   if (spread === 0 || !isStrong()) return false;
   const widest = WIDE_SPREAD * breadth;
-  return spread < widest || (crowded && spread < 2 * widest + noiseOf(sampleCount, meanOfCorners(), true));
+  return spread < widest || (crowded && spread < 2 * widest + patternNoise(meanOfCorners()));
 }
 
 /** Of a wide plot's samples: half its shorter side, as a power of two; or the square of that, if their noise still shows. */
@@ -228,7 +230,7 @@ function isSmooth(crowded: bool): bool {
   const wide = isWide(spreadOfCorners(1), crowded);
   const boost = wide ? chooseBoost() : 1;
   const spread = spreadOfCorners(boost);
-  noise = wide ? noiseOf(boost * sampleCount, meanOfCorners(), crowded) : 0;
+  noise = wide ? max(outlineNoise(boost * sampleCount), DEVIATIONS * deviationOfCorners()) : 0;
   // A penumbra's curvature goes as the square of its slope.
   if ((spread - noise) * spread > min<f32>(4 * tolerance, 0.5)) return false;
   // Where it fades to nothing, the least error is all the light there is.

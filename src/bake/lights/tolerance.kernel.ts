@@ -9,8 +9,8 @@ import { breadth, sampleCount, sampleSliver, visibilityAround } from './visibili
 const STRONG: f32 = 0.1;
 /** Even samples of an outline are seldom off by more than this, over their count to the power 3/4. */
 const OUTLINE_NOISE: f32 = 1.5;
-/** Those of a fine pattern are off by this many deviations of plain chance. */
-const PATTERN_NOISE: f32 = 2;
+/** Any noise is seldom more than this many of its deviations. */
+export const DEVIATIONS: f32 = 2.5;
 /** The share of what reaches the surfaces around that comes back from them; and the least that any level is taken for. */
 const BOUNCED: f32 = 0.5;
 const LEAST_LEVEL: f32 = 0.005;
@@ -41,11 +41,14 @@ export function isStrong(): bool {
   return share > STRONG && breadth > 0;
 }
 
-/** What so many samples may be off by, where this much gets through. Among `crowded` triangles it may do so in a fine pattern. */
-export function noiseOf(samples: i32, passed: f32, crowded: bool): f32 {
-  const count = min(samples, MAX_SAMPLES) as f32;
-  const outline = OUTLINE_NOISE * Mathf.pow(count, -0.75);
-  return crowded ? max(outline, PATTERN_NOISE * sqrt<f32>((passed * max<f32>(0, 1 - passed)) / count)) : outline;
+/** What so many samples of an outline may be off by. */
+export function outlineNoise(samples: i32): f32 {
+  return OUTLINE_NOISE * Mathf.pow(min(samples, MAX_SAMPLES) as f32, -0.75);
+}
+
+/** The same for the light's samples of a fine pattern that passes this share. They do no better than chance. */
+export function patternNoise(passed: f32): f32 {
+  return DEVIATIONS * sqrt<f32>((passed * max<f32>(0, 1 - passed)) / (sampleCount as f32));
 }
 
 /** About all the light at a place where this much of the chosen one arrives: with the others, and with its own bounce. */

@@ -42,6 +42,55 @@ test('a large emitter behind an opening lights a floor with no rings or streaks'
   expect(Math.max(...errors)).toBeLessThan(0.045);
 });
 
+/** The mean and the greatest error on a floor under an emitter of 2 × 2 m, at a height of 2 m, behind something. */
+async function errorsBehind(occluders, truthAt) {
+  const floor = level([-1.8, 1.8], 0, [-1.8, 1.8], 'id="floor" material="black"');
+  const above = level([-1, 1], 2, [-1, 1], 'material="glow" texel-scale="0.1"', true);
+  const at = sampler(
+    await bakeBody(GLOW + GROUND + floor + occluders + above, { ...DIRECT, texelSize: 0.04 }),
+    'floor',
+  );
+  const places = steps(-1.25, 1.25, 17);
+  const errors = places.flatMap((x) => places.map((z) => relativeGap(at([x, 0, z]), truthAt([x, 0, z]))));
+  return { mean: errors.reduce((a, b) => a + b) / errors.length, worst: Math.max(...errors) };
+}
+
+test('a slit that shows a fortieth of an emitter lights a floor as evenly as an emitter of its own shape', async () => {
+  const curtains = [-3, 0.025].map((x) =>
+    level([x, x + 2.975], 1.95, [-3, 3], 'material="black" texel-scale="0.1"', true),
+  );
+  const { mean, worst } = await errorsBehind(curtains.join(''), (point) => {
+    const [low, high] = [-1, 1].map((end) => point[2] + ((end - point[2]) * 1.95) / 2);
+    return throughOpening(point, [-0.025, 0.025], 1.95, [low, high]);
+  });
+  expect(mean).toBeLessThan(0.03);
+  expect(worst).toBeLessThan(0.1);
+});
+
+test('a louvre that passes a quarter of an emitter, or far less, leaves no blocks', async () => {
+  const [lines, bottom] = [steps(-1, 1, 11), 1.7];
+  const blades = lines.flatMap((at) =>
+    [
+      `${at} ${bottom} -1, ${at} ${bottom} 1, ${at} 2 1, ${at} 2 -1`,
+      `-1 ${bottom} ${at}, 1 ${bottom} ${at}, 1 2 ${at}, -1 2 ${at}`,
+    ].map((points) => `<quad material="black" texel-scale="0.1" points="${points}"/>`),
+  );
+  // Through each cell, a point sees where its mouth overlaps its top, as that appears at the height of the mouth.
+  const openings = (from) =>
+    lines.slice(1).flatMap((end, i) => {
+      const [low, high] = [lines[i], end].map((top) => from + ((top - from) * bottom) / 2);
+      const span = [Math.max(low, lines[i]), Math.min(high, end)];
+      return span[0] < span[1] ? [span] : [];
+    });
+  const { mean, worst } = await errorsBehind(blades.join(''), (point) =>
+    openings(point[0])
+      .flatMap((xs) => openings(point[2]).map((zs) => throughOpening(point, xs, bottom, zs)))
+      .reduce((a, b) => a + b),
+  );
+  expect(mean).toBeLessThan(0.03);
+  expect(worst).toBeLessThan(0.1);
+});
+
 test('a recess just under an emitter of many triangles gets the light of the few that it sees', async () => {
   const floor = level([-0.1, 0.1], 0, [-0.1, 0.1], 'id="floor" material="black"');
   // A star is not convex, so its triangles stay as they are.
