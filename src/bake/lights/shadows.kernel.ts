@@ -25,14 +25,11 @@ import { MAX_SAMPLES, MAX_SCOUTS } from './samples.kernel';
 import { clusters, direct } from './tables.kernel';
 import {
   allowForSliver,
-  DEVIATIONS,
   isSlight,
   isStrong,
-  mayMissSliver,
   outlineNoise,
-  patternNoise,
   share,
-  showsNoise,
+  sliverFactor,
   tolerance,
   tolerate,
 } from './tolerance.kernel';
@@ -43,7 +40,13 @@ export const visible = reserve<v128>(MAX_PLACES);
 
 /** A wide penumbra changes by less than this across a plot, for each unit of `breadth`. */
 const WIDE_SPREAD: f32 = 0.25;
-/** A grid that seems dark may be searched for a sliver of the light, with this many times its samples. */
+/** That of a fine pattern, such as a louvre, is steeper, and its noise adds to that. */
+const PATTERN_SPREAD: f32 = 0.75;
+/** Noise is seldom more than this many of its deviations. */
+const DEVIATIONS: f32 = 2.5;
+/** A deviation past this share of the tolerance shows, and could hide a real shadow between the knots. */
+const NOISY: f32 = 0.6;
+/** A grid that seems dark is searched for a sliver of the light with up to this many times its samples. */
 const SLIVER_SEARCH = 8;
 
 let light: i32 = 0;
@@ -193,11 +196,7 @@ function spreadOfCorners(boost: i32): f32 {
   return largest(sub(most, least));
 }
 
-function meanOfCorners(): f32 {
-  return (wOf(least) + wOf(most)) / 2;
-}
-
-/** The deviation of their noise, from how far they moved when they were refined. */
+/** The deviation of the corners' noise, from how far they moved when they were refined. */
 function deviationOfCorners(): f32 {
   let squares: f32 = 0;
   for (let corner = 0; corner < 4; corner++) {
@@ -209,28 +208,28 @@ function deviationOfCorners(): f32 {
 
 /**
  * Whether corners that differ by this much lie in a penumbra so wide that its samples would show as bands and rings.
- * Smaller plots would only follow those more closely, so the knots take more samples instead. That holds all the more
- * behind a fine pattern, whose noise alone makes corners differ.
+ * Smaller plots would only follow those more closely, so the knots take more samples instead.
  */
-function isWide(spread: f32, crowded: bool): bool {
-  if (spread === 0 || !isStrong()) return false;
-  const widest = WIDE_SPREAD * breadth;
-  return spread < widest || (crowded && spread < 2 * widest + patternNoise(meanOfCorners()));
+function isWide(spread: f32, widest: f32): bool {
+  return spread > 0 && spread < widest * breadth && isStrong();
 }
 
-/** Of a wide plot's samples: half its shorter side, as a power of two; or the square of that, if their noise still shows. */
+/** What multiplies such a plot's samples: half its shorter side, as a power of two; or the square of that, if their noise still shows. */
 function chooseBoost(): i32 {
   const boost = 1 << (30 - clz(min(right - left, bottom - top) + 1));
   spreadOfCorners(boost);
-  return boost > 1 && showsNoise(deviationOfCorners(), meanOfCorners()) ? boost * boost : boost;
+  return boost > 1 && deviationOfCorners() > NOISY * tolerance ? boost * boost : boost;
 }
 
 /** Whether the plot's corners, which have been traced, speak for all of it. */
 function isSmooth(crowded: bool): bool {
-  const wide = isWide(spreadOfCorners(1), crowded);
-  const boost = wide ? chooseBoost() : 1;
+  const rough = spreadOfCorners(1);
+  const boost = isWide(rough, crowded ? PATTERN_SPREAD : WIDE_SPREAD) ? chooseBoost() : 1;
   const spread = spreadOfCorners(boost);
-  noise = wide ? max(outlineNoise(boost * sampleCount), DEVIATIONS * deviationOfCorners()) : 0;
+  noise = max<f32>(
+    isWide(rough, WIDE_SPREAD) ? outlineNoise(boost * sampleCount) : 0,
+    boost > 1 ? DEVIATIONS * deviationOfCorners() : 0,
+  );
   // A penumbra's curvature goes as the square of its slope.
   if ((spread - noise) * spread > min<f32>(4 * tolerance, 0.5)) return false;
   // Where it fades to nothing, the least error is all the light there is.
@@ -263,6 +262,11 @@ function fillBetweenCorners(): void {
     for (let place = y * gridWidth + left, end = y * gridWidth + right; place < end; place++, value = add(value, step))
       visible[place] = value;
   }
+}
+
+function searchForSliver(): void {
+  const factor = sliverFactor(0);
+  if (factor > 1) tracePlace(gridMiddle, min(factor, SLIVER_SEARCH) * sampleCount);
 }
 
 /**
@@ -304,7 +308,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
     for (let corner = 0; corner < 4; corner++) corners[corner] = traceCorner(corner);
     if (slight || isSmooth(holds === CROWDED)) {
       fillBetweenCorners();
-      if (plot === 0 && brightest === 0 && mayMissSliver()) tracePlace(gridMiddle, SLIVER_SEARCH * sampleCount);
+      if (plot === 0 && brightest === 0) searchForSliver();
       return;
     }
     outlined = radiusOf(light) === 0 && spreadOfCorners(1) > 0;

@@ -90,7 +90,7 @@ export function chooseLight(cluster: i32, samples: i32): void {
 
 /** Multiplies the samples by a power of two. Scouts then no longer speak for them, since a sliver may fall between those. */
 export function sampleSliver(factor: i32): void {
-  sampleCount = min(MAX_SAMPLES, factor * sampleCount);
+  sampleCount *= factor;
   sliver = true;
 }
 
