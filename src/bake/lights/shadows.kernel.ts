@@ -21,7 +21,19 @@ import { aimAt, has, radiusOf, SHADOWLESS, THICKET } from './clusters.kernel';
 import { isMeasured, overlookFitting } from './fittings.kernel';
 import { within } from './footprint.kernel';
 import { enclose, gridHeight, gridMiddle, gridTexels, gridWidth, MAX_PLACES, pointOf } from './grid.kernel';
-import { MAX_SAMPLES, MAX_SCOUTS } from './samples.kernel';
+import {
+  distinctScouts,
+  forgetKnots,
+  knotScouts,
+  knotValues,
+  listEnd,
+  listStart,
+  refineKnot,
+  traceKnot,
+  useList,
+  varianceOf,
+} from './knots.kernel';
+import { MAX_SCOUTS } from './samples.kernel';
 import { clusters, direct } from './tables.kernel';
 import {
   allowForSliver,
@@ -33,7 +45,7 @@ import {
   tolerance,
   tolerate,
 } from './tolerance.kernel';
-import { breadth, sampleCount, scoutCount, scouted, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
+import { breadth, sampleCount, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
 
 /** The share of the light that gets to each place, by channel. */
 export const visible = reserve<v128>(MAX_PLACES);
@@ -64,60 +76,14 @@ const plotBoxes = reserve<v128>(4 * MAX_PLOTS);
 /** 0 until a plot's box is known; then 1, or -1 if it has no texels. */
 const plotStates = reserve<i8>(MAX_PLOTS);
 
-// Knots are the corners of texels, which neighbouring plots share.
-const MAX_KNOTS = (BLOCK_SIZE + 1) * (BLOCK_SIZE + 1);
-const knotValues = reserve<v128>(MAX_KNOTS);
-/** What got through before the knot was refined. */
-const knotFirsts = reserve<f32>(MAX_KNOTS);
-/** What got through along each of a knot's scouts. */
-const knotScouts = reserve<f32>(MAX_KNOTS * MAX_SCOUTS);
-/** The multiple of the light's samples that each has had, or 0; and its place and corner in the plot in hand. */
-const knotBoosts = reserve<u8>((MAX_KNOTS + 15) & ~15);
-const knotCorners = reserve<i32>(MAX_KNOTS);
 /** The knots at the corners of the plot in hand. */
 const corners = reserve<i32>(4);
 
-// The plot in hand: its places, less its right and bottom, and its list of occluders as `tracePackets` takes it.
+// The plot in hand: its places, less its right and bottom.
 let left: i32 = 0;
 let top: i32 = 0;
 let right: i32 = 0;
 let bottom: i32 = 0;
-let listStart: i32 = 0;
-let listEnd: i32 = 0;
-
-/** Of the scouts that differ at a knot. */
-function distinctScouts(): i32 {
-  return radiusOf(light) === 0 ? 1 : scoutCount;
-}
-
-/** Traces one corner of the texel in this column and row, unless that has been done, and returns its knot. */
-function traceKnot(x: i32, y: i32, corner: i32): i32 {
-  const knot = (y + (corner >> 1)) * (gridWidth + 1) + x + (corner & 1);
-  knotCorners[knot] = 4 * (y * gridWidth + x) + corner;
-  if (knotBoosts[knot]) return knot;
-  knotBoosts[knot] = 1;
-  knotValues[knot] = visibilityOf(y * gridWidth + x, corner, sampleCount, listStart, listEnd);
-  knotFirsts[knot] = wOf(knotValues[knot]);
-  for (let i = 0, count = distinctScouts(); i < count; i++) {
-    knotScouts[knot * MAX_SCOUTS + i] = listEnd < 0 ? scouted[i] : wOf(knotValues[knot]);
-  }
-  return knot;
-}
-
-/** A knot's value, from at least `boost` times the light's samples. */
-function refineKnot(knot: i32, boost: i32): v128 {
-  if ((knotBoosts[knot] as i32) < min(boost, MAX_SAMPLES / sampleCount)) {
-    knotBoosts[knot] = boost as u8;
-    knotValues[knot] = visibilityOf(
-      knotCorners[knot] >> 2,
-      knotCorners[knot] & 3,
-      boost * sampleCount,
-      listStart,
-      listEnd,
-    );
-  }
-  return knotValues[knot];
-}
 
 /** The knot at a corner of the plot, or the nearest to it where the region does not reach so far. */
 function traceCorner(corner: i32): i32 {
@@ -196,14 +162,11 @@ function spreadOfCorners(boost: i32): f32 {
   return largest(sub(most, least));
 }
 
-/** The deviation of the corners' noise, from how far they moved when they were refined. */
+/** Of their noise. */
 function deviationOfCorners(): f32 {
-  let squares: f32 = 0;
-  for (let corner = 0; corner < 4; corner++) {
-    const change = wOf(knotValues[corners[corner]]) - knotFirsts[corners[corner]];
-    squares += (change * change) / (knotBoosts[corners[corner]] as f32);
-  }
-  return sqrt(squares / 4);
+  let variance: f32 = 0;
+  for (let corner = 0; corner < 4; corner++) variance += varianceOf(corners[corner]) / 4;
+  return sqrt(variance);
 }
 
 /**
@@ -214,7 +177,7 @@ function isWide(spread: f32, widest: f32): bool {
   return spread > 0 && spread < widest * breadth && isStrong();
 }
 
-/** What multiplies such a plot's samples: half its shorter side, as a power of two; or the square of that, if their noise still shows. */
+/** What multiplies such a plot's samples: half its shorter side, as a power of two; squared, if noise still shows. */
 function chooseBoost(): i32 {
   const boost = 1 << (30 - clz(min(right - left, bottom - top) + 1));
   spreadOfCorners(boost);
@@ -293,8 +256,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   }
   const ownStart = max(end, 0);
   const ownEnd = holds === CROWDED ? -1 : occludersEnd;
-  listStart = ownStart;
-  listEnd = ownEnd;
+  useList(ownStart, ownEnd);
   const size = max(x1 - x0, y1 - y0);
   if (size === 1) {
     // Along an outline, noise only shifts it by a little of a texel. A gleam between the corners needs all the samples.
@@ -328,7 +290,7 @@ export function forgetPlots(): void {
 
 function resolveGrid(): void {
   brightest = 0;
-  for (let knot = 0; knot < (gridWidth + 1) * (gridHeight + 1); knot += 16) v128.store(knotBoosts.slot(knot), splat(0));
+  forgetKnots();
   // A light with no shadows has an empty list.
   clearVeil();
   resolve(0, 0, 0, gridWidth, gridHeight, 0, has(light, SHADOWLESS) ? 0 : -1, false);

@@ -1,5 +1,5 @@
 // How far off the chosen light's visibility may be before that shows. Errors are shares of the light, were it all to
-// arrive. They show most where only a sliver of it does, as through a louvre or between curtains, and little else.
+// arrive. They show most where only a sliver of it does, as between curtains, and there is little other light.
 
 import { gridHeight, gridWidth } from './grid.kernel';
 import { MAX_SAMPLES } from './samples.kernel';
@@ -15,7 +15,7 @@ const BOUNCED: f32 = 0.5;
 const LEAST_LEVEL: f32 = 0.005;
 /** Below this level of light, the samples grow as it falls. */
 const SLIVER: f32 = 0.25;
-/** They grow by no more than one for so many places of the grid, since no block shows on such as a leaf. */
+/** Their factor is at most the grid's places over this, since no block shows on a thing as small as a leaf. */
 const PLACES_A_FACTOR = 8;
 
 /** The light's share of all the light here. */
