@@ -12,7 +12,7 @@ import { balanceEnergy, measureSkyFlux } from './energy.js';
 import type { Layout } from './layout.js';
 import type { LitLayer } from './lights/direct-light.js';
 import { groupNames, isPhysical } from './lights/layers.js';
-import { drawLayer, drawShade } from './maps/maps.js';
+import { type Canvas, drawLayer, drawShade } from './maps/maps.js';
 import type { FormFactors } from './matrix/form-factors.js';
 import type { Hits } from './matrix/hemisphere.js';
 import { bakeParts } from './parts/bake-parts.js';
@@ -40,15 +40,14 @@ async function drawWhole(
   layers: LitLayer[],
   scene: SizedScene,
 ): Promise<TexelCounts & { pages: Pages }> {
-  const [counts, tileOfTexel, pages] = await together([
-    countTexels(kernel, sampled),
-    kernel.arena.copy(Int32Array, tiles.ofTexel),
-    new Pages(kernel.workers, packing, layers.length),
-  ]);
-  const canvas = { sampled, tiles: tileOfTexel, seams, pages };
+  const prepare = async (): Promise<Canvas> => {
+    const pages = new Pages(kernel.workers, packing, layers.length);
+    return { sampled, tiles: kernel.arena.copy(Int32Array, tiles.ofTexel), seams, pages };
+  };
+  const [counts, canvas] = await together([countTexels(kernel, sampled), prepare()]);
   for (const [index, layer] of layers.entries()) await drawLayer(kernel, canvas, index, layer);
   await drawShade(kernel, canvas, scene);
-  return { pages, ...counts };
+  return { pages: canvas.pages, ...counts };
 }
 
 /** For each layer: the mean light of each tile, as vectors, and the balance of its energy. */

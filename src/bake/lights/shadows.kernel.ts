@@ -36,12 +36,12 @@ import {
 import { MAX_SCOUTS } from './samples.kernel';
 import { clusters, direct } from './tables.kernel';
 import {
-  allowForSliver,
+  allowForChink,
+  chinkFactor,
   isSlight,
   isStrong,
   outlineNoise,
   share,
-  sliverFactor,
   tolerance,
   tolerate,
 } from './tolerance.kernel';
@@ -58,8 +58,8 @@ const PATTERN_SPREAD: f32 = 0.75;
 const DEVIATIONS: f32 = 2.5;
 /** A deviation past this share of the tolerance shows, and could hide a real shadow between the knots. */
 const NOISY: f32 = 0.6;
-/** A grid that seems dark is searched for a sliver of the light with up to this many times its samples. */
-const SLIVER_SEARCH = 8;
+/** A grid that seems dark is searched for a chink of the light with up to this many times its samples. */
+const CHINK_SEARCH = 8;
 
 let light: i32 = 0;
 /** What the knots of the plot in hand may be off by, beyond the `tolerance`. */
@@ -227,9 +227,9 @@ function fillBetweenCorners(): void {
   }
 }
 
-function searchForSliver(): void {
-  const factor = sliverFactor(0);
-  if (factor > 1) tracePlace(gridMiddle, min(factor, SLIVER_SEARCH) * sampleCount);
+function searchForChink(): void {
+  const factor = chinkFactor(0);
+  if (factor > 1) tracePlace(gridMiddle, min(factor, CHINK_SEARCH) * sampleCount);
 }
 
 /**
@@ -270,7 +270,7 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
     for (let corner = 0; corner < 4; corner++) corners[corner] = traceCorner(corner);
     if (slight || isSmooth(holds === CROWDED)) {
       fillBetweenCorners();
-      if (plot === 0 && brightest === 0) searchForSliver();
+      if (plot === 0 && brightest === 0) searchForChink();
       return;
     }
     outlined = radiusOf(light) === 0 && spreadOfCorners(1) > 0;
@@ -303,6 +303,6 @@ export function traceShadows(cluster: i32, itsShare: f32): bool {
   fewestRays = sampleCount >> 3;
   measured = isMeasured(cluster);
   resolveGrid();
-  if (allowForSliver(brightest)) resolveGrid();
+  if (allowForChink(brightest)) resolveGrid();
   return brightest > 0;
 }

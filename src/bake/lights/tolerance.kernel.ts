@@ -1,10 +1,10 @@
 // How far off the chosen light's visibility may be before that shows. Errors are shares of the light, were it all to
-// arrive. They show most where only a sliver of it does, as between curtains, and there is little other light.
+// arrive. They show most where only a chink of it does, as between curtains, and there is little other light.
 
 import { gridHeight, gridWidth } from './grid.kernel';
 import { MAX_SAMPLES } from './samples.kernel';
 import { direct } from './tables.kernel';
-import { breadth, sampleCount, sampleSliver, visibilityAround } from './visibility.kernel';
+import { breadth, sampleChink, sampleCount, visibilityAround } from './visibility.kernel';
 
 /** A soft light with this share of all the light gets more samples where its noise would show. */
 const STRONG: f32 = 0.1;
@@ -14,7 +14,7 @@ const OUTLINE_NOISE: f32 = 1.5;
 const BOUNCED: f32 = 0.5;
 const LEAST_LEVEL: f32 = 0.005;
 /** Below this level of light, the samples grow as it falls. */
-const SLIVER: f32 = 0.25;
+const CHINK: f32 = 0.25;
 /** Their factor is at most the grid's places over this, since no block shows on a thing as small as a leaf. */
 const PLACES_A_FACTOR = 8;
 
@@ -58,18 +58,18 @@ function isDimmer(passed: f32, level: f32): bool {
 }
 
 /** What the samples should be multiplied by, if no more than this arrives anywhere in the grid: a power of two. */
-export function sliverFactor(brightest: f32): i32 {
+export function chinkFactor(brightest: f32): i32 {
   const most = isStrong() ? min((gridWidth * gridHeight) / PLACES_A_FACTOR, MAX_SAMPLES / sampleCount) : 1;
   let factor = 1;
-  while (2 * factor <= most && isDimmer(brightest, SLIVER / (factor as f32))) factor *= 2;
+  while (2 * factor <= most && isDimmer(brightest, CHINK / (factor as f32))) factor *= 2;
   return factor;
 }
 
-/** If only a sliver arrives, this narrows the tolerance, gives the light more samples, and returns true. */
-export function allowForSliver(brightest: f32): bool {
-  const factor = brightest > 0 ? sliverFactor(brightest) : 1;
+/** If only a chink arrives, this narrows the tolerance, gives the light more samples, and returns true. */
+export function allowForChink(brightest: f32): bool {
+  const factor = brightest > 0 ? chinkFactor(brightest) : 1;
   if (factor === 1) return false;
-  sampleSliver(factor);
+  sampleChink(factor);
   tolerance /= factor as f32;
   return true;
 }

@@ -62,8 +62,8 @@ export let breadth: f32 = 0;
 export let sampleCount: i32 = 1;
 /** Whether the light is so near that each texel needs samples of its own. */
 let near: bool = false;
-/** Whether only a sliver of it arrives. */
-let sliver: bool = false;
+/** Whether only a chink of it arrives. */
+let chink: bool = false;
 /** Whether the scouts are in the table, and the sum of the counts of the sets of samples that are. */
 let scoutsDrawn: bool = false;
 let setsDrawn: i32 = 0;
@@ -84,14 +84,14 @@ export function chooseLight(cluster: i32, samples: i32): void {
   strengthAt(cluster, gridBox, gridNormal);
   breadth = min<f32>(1, radiusOf(cluster) / (gap + 1e-20));
   near = radiusOf(cluster) > gap && !has(cluster, SUNS);
-  scoutsDrawn = sliver = false;
+  scoutsDrawn = chink = false;
   setsDrawn = 0;
 }
 
-/** Multiplies the samples by a power of two. Scouts then no longer speak for them, since a sliver may fall between those. */
-export function sampleSliver(factor: i32): void {
+/** Multiplies the samples by a power of two. Scouts then no longer speak for them, since a chink may fall between those. */
+export function sampleChink(factor: i32): void {
   sampleCount *= factor;
-  sliver = true;
+  chink = true;
 }
 
 /** Has the scouts (0) or so many samples (1) drawn for a place, and gives the first of them in the table. */
@@ -262,7 +262,7 @@ export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, 
   let settled = false;
   if (end < 0 && corner !== WHOLE && samples === sampleCount) {
     send(place, origin, whole, 0, scoutCount, start, end);
-    settled = (areUnanimous() && !sliver) || scoutCount === sampleCount;
+    settled = (areUnanimous() && !chink) || scoutCount === sampleCount;
   }
   if (!settled) send(place, origin, whole, 1, min(MAX_SAMPLES, samples), start, end);
   if (!(wOf(sent) > 0)) return splat(0);
