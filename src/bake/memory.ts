@@ -16,7 +16,7 @@ export interface Load {
   tiles: number;
 }
 
-const BASE_BYTES = 170e6;
+const BASE_BYTES = 145e6;
 const TRIANGLE_BYTES = 400;
 /** More for one that glows: its facets, and their place in the tree of lights. */
 const EMITTER_BYTES = 2500;
@@ -26,7 +26,7 @@ const PIXEL_BYTES = 13;
 /** For the library that decodes images. */
 const DECODER_BYTES = 50e6;
 /** For each texel of each layer's atlases. */
-const ATLAS_BYTES = 24;
+const ATLAS_BYTES = 16;
 /** A bake in parts takes this much of the arena. */
 const PARTS_BYTES = 2e9;
 
