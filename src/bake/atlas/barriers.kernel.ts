@@ -26,7 +26,7 @@ import { REACH } from './contacts.kernel';
 import { GRID_SHIFT, keyOfCell, lookUp, offer } from './dictionary.kernel';
 import { isEnclosed, LITTLE_DOUBT, RAYS, SOME_DOUBT, seesLight, startsInSolid } from './enclosure.kernel';
 import { barriers, contacts, density } from './tables.kernel';
-import { planeOf } from './texel.kernel';
+import { offHit, planeOf } from './texel.kernel';
 import { bodyOf, unitOf } from './topology.kernel';
 
 declare namespace listing {
@@ -87,7 +87,7 @@ function landsOnHost(point: v128, depth: f32): bool {
 /** Whether the last hit is on surface that can be seen, as it may be only from far `ahead`. Leaves it in `found`. */
 function hitIsOpen(ahead: v128, seed: i32, allowed: i32, thorough: bool): bool {
   const plane = planeOf(hitFace());
-  const origin = addScaled(pointAt(hitTriangle, hitU, hitV), plane, marginOf(hitTriangle));
+  const origin = offHit();
   found[0] = origin;
   // Few other rays find the mouth of a narrow wedge.
   if (!startsInSolid(origin, normalize(addScaled(ahead, plane, 0.02 - dot(ahead, plane))))) return true;

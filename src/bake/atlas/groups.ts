@@ -1,7 +1,10 @@
 import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 
-/** Items sorted into groups: those of group g are `members[first[g]]` up to `members[first[g + 1]]`. */
+/**
+ * Items sorted into groups: those of group g are `members[first[g]]` up to `members[first[g + 1]]`. `members` may have
+ * unused places after the last group.
+ */
 export interface Groups {
   first: Int32Array;
   members: Int32Array;

@@ -1,4 +1,5 @@
-// Sums over all tiles or cells, for which the workers wait. They take one type of array, so V8 compiles one tight loop.
+// Sums and searches over all tiles or cells. Those that the workers wait for take one type of array, so V8 compiles
+// one tight loop.
 import { jobs, SUM_BATCH } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { add, ORIGIN, type Vector, vectorAt } from '../../model/geometry/vector.js';

@@ -1,6 +1,7 @@
 // What is known of a texel, and how charts map to the surface.
 
-import { cornerOf } from '../../compute/rays/surface.kernel';
+import { hitFace, hitTriangle, hitU, hitV } from '../../compute/rays/hit.kernel';
+import { cornerOf, marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { addScaled, dot, scale, sub, wOf } from '../../compute/vector.kernel';
 import { blocks, charts, texels } from './tables.kernel';
@@ -51,6 +52,11 @@ export function isSensor(texel: i32): bool {
 /** The unit normal of a face, which is twice a triangle's number plus 1 for its back. */
 export function planeOf(face: i32): v128 {
   return scale(triangles.planes[face >> 1], face & 1 ? -1 : 1);
+}
+
+/** The point just off the last hit, on the side that the ray came from. @inline */
+export function offHit(): v128 {
+  return addScaled(pointAt(hitTriangle, hitU, hitV), planeOf(hitFace()), marginOf(hitTriangle));
 }
 
 /**

@@ -1,13 +1,11 @@
 // How much of the broad emitters is in view from the places that one of them lights.
 import { Bytes, Ints, Vectors } from '../../compute/arrays.kernel';
-import { hitFace, hitTriangle, hitU, hitV } from '../../compute/rays/hit.kernel';
-import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
+import { hitFace, hitTriangle } from '../../compute/rays/hit.kernel';
 import { triangles } from '../../compute/rays/tables.kernel';
 import { nearestHit } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, hash, plasticU, plasticV, sobolU, sobolV } from '../../compute/sampling.kernel';
-import { addScaled } from '../../compute/vector.kernel';
 import { charts } from '../atlas/tables.kernel';
-import { planeOf } from '../atlas/texel.kernel';
+import { offHit, planeOf } from '../atlas/texel.kernel';
 
 declare namespace breadth {
   /** For each surface: 1 if it may be broad, and 1 if it is not after all. */
@@ -34,7 +32,7 @@ export function judgeBreadth(item: i32): void {
     const outward = cosineDirection(breadth.normals[facet], plasticU(i), plasticV(i));
     if (!nearestHit(breadth.points[facet], outward, Infinity, hash(i)) || charts.ofFace[hitFace()] < 0) continue;
     const normal = planeOf(hitFace());
-    const landing = addScaled(pointAt(hitTriangle, hitU, hitV), normal, marginOf(hitTriangle));
+    const landing = offHit();
     landed++;
     if (nearestHit(landing, cosineDirection(normal, sobolU(i, item), sobolV(i, ~item)), Infinity, hash(~i)))
       seen += breadth.candidates[triangles.surface[hitTriangle]];

@@ -2,12 +2,11 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { boxAt } from '../../compute/rays/box.kernel';
-import { hitFace, hitTriangle, hitU, hitV, passedHue, SOLID } from '../../compute/rays/hit.kernel';
+import { passedHue, SOLID } from '../../compute/rays/hit.kernel';
 import { laneOf } from '../../compute/rays/node.kernel';
 import { LISTED, MAX_PACKETS, Packet, packetAt } from '../../compute/rays/packets.kernel';
 import { tracePackets } from '../../compute/rays/shadow-rays.kernel';
 import { near as nearBox, RAY_LENGTH } from '../../compute/rays/shaft.kernel';
-import { marginOf, pointAt } from '../../compute/rays/surface.kernel';
 import { lastBlocker, nearestHit, transmittanceAlong } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, golden, plasticU, plasticV } from '../../compute/sampling.kernel';
 import {
@@ -36,7 +35,7 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
-import { departure, planeOf } from '../atlas/texel.kernel';
+import { departure, offHit, planeOf } from '../atlas/texel.kernel';
 import { FACETS, gap, has, isLeaf, radiusOf, SPOTS, SUNS, strengthAt } from './clusters.kernel';
 import { isHiddenBy } from './fittings.kernel';
 import {
@@ -296,7 +295,7 @@ export function visibilityAround(): f32 {
   for (let scout = 0; scout < scoutCount; scout++) {
     const direction = cosineDirection(texels.normals[texel], plasticU(scout + 1), plasticV(scout + 1));
     if (!nearestHit(departure(texel, direction), direction, Infinity, SOLID)) continue;
-    const point = addScaled(pointAt(hitTriangle, hitU, hitV), planeOf(hitFace()), marginOf(hitTriangle));
+    const point = offHit();
     const target = laneOf(sampleAt(scout));
     passed += transmittanceAlong(point, scale(has(light, SUNS) ? target : sub(target, point), RAY_LENGTH));
   }

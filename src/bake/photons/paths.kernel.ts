@@ -4,7 +4,7 @@
 // find a spot however small, and points on the tiles find light however little of its source's it is.
 
 import { focusOn, unfocus } from '../../compute/rays/focus.kernel';
-import { hitFace, hitTriangle, hitU, hitV, passedHue, SOLID } from '../../compute/rays/hit.kernel';
+import { hitFace, hitU, hitV, passedHue, SOLID } from '../../compute/rays/hit.kernel';
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
 import { dropOutlook } from '../../compute/rays/outlook.kernel';
 import { colorAt, hasTrait, marginOf, pointAt, TRANSLUCENT, translucencyAt } from '../../compute/rays/surface.kernel';
@@ -13,7 +13,7 @@ import { cosineDirection, plasticU, plasticV, seedOf, sobolU, sobolV } from '../
 import { add, addScaled, dot, largest, length, mul, scale, splat, sub, sum, withW } from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
-import { planeOf } from '../atlas/texel.kernel';
+import { offHit, planeOf } from '../atlas/texel.kernel';
 import { twinAt } from '../atlas/twins.kernel';
 import { findFootprint, pointInFootprint } from '../lights/footprint.kernel';
 import { skyBin } from '../matrix/hemisphere.kernel';
@@ -50,7 +50,7 @@ function cast(origin: v128, direction: v128, fallback: i32): i32 {
   face = hitFace();
   u = hitU;
   v = hitV;
-  landing = addScaled(pointAt(hitTriangle, u, v), planeOf(face), marginOf(hitTriangle));
+  landing = offHit();
   if (charts.ofFace[face] < 0) return patches.count;
   const texel = locate(face, charts.ofFace[face], u, v);
   return texel < 0 ? fallback : patches.ofTexel[texel];
