@@ -59,7 +59,8 @@ export async function estimateFormFactors(
     await jobs.transposeHits(kernel, bands, data);
     await jobs.assembleRow(kernel, count, data);
   });
-  const rooms = { spacious: arena.array(Uint8Array, count), within: arena.array(Uint8Array, count) };
+  const [spacious, within, inGap] = [0, 1, 2].map(() => arena.array(Uint8Array, count));
+  const rooms = { spacious, within, inGap };
   const data = { ...sampled, ...tiles, hits: hits.rows, assembly: shares, rooms };
   await jobs.judgeSpace(kernel, count, data);
   await jobs.judgeRoom(kernel, count, data);

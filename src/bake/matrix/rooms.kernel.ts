@@ -1,7 +1,7 @@
 // Which tiles are in a room. Eyes and cameras adapt to a dim one, though the sun shines outside; but not to the inside
 // of a cupboard, however much of a scene such places are.
 import { Bytes } from '../../compute/arrays.kernel';
-import { clamp, length, sub } from '../../compute/vector.kernel';
+import { clamp, dot, length, sub } from '../../compute/vector.kernel';
 import { chartOf } from '../atlas/patches.kernel';
 import { charts, patches } from '../atlas/tables.kernel';
 import { isSensor } from '../atlas/texel.kernel';
@@ -13,6 +13,8 @@ export declare namespace rooms {
   /** Whether it faces open space; and whether it does, or sees tiles that do, as from under a desk. */
   const spacious: Bytes;
   const within: Bytes;
+  /** Whether it faces others from less than its own width away, as a slat does. */
+  const inGap: Bytes;
 }
 
 /** This share of a spacious tile's rays go further than so many metres, kept within so many texels; and few meet backs. */
@@ -23,6 +25,22 @@ const MOST_TEXELS: f32 = 32;
 const MOST_BACKS: f32 = 0.1;
 /** This share of the rays of a tile within a room meet spacious ones. */
 const SEEN_SHARE: f32 = 0.05;
+/** This share of the rays of a tile in a gap cross that, to tiles whose normals oppose its own by at least this cosine. */
+const GAP_SHARE: f32 = 0.15;
+const FACING: f32 = 0.5;
+
+function isInGap(tile: i32): bool {
+  const normal = patches.normals[tile];
+  const width = sqrt(patches.areas[tile]);
+  let rays: f32 = 0;
+  for (let at = hits.starts[tile]; at < hits.ends[tile]; at++) {
+    const other = hits.columns[at];
+    if (other >= patches.count || abs(dot(sub(patches.centers[other], patches.centers[tile]), normal)) > width)
+      continue;
+    if (dot(patches.normals[other], normal) < -FACING) rays += hits.values[at];
+  }
+  return rays > GAP_SHARE * (raysShotBy(tile) as f32);
+}
 
 /** @job For each tile. */
 export function judgeSpace(tile: i32): void {
@@ -30,6 +48,7 @@ export function judgeSpace(tile: i32): void {
   const chart = chartOf(patches.anchors[tile]);
   // The leaves of a tree make no room.
   if (charts.budgets[chart] < 1) return;
+  rooms.inGap[tile] = isInGap(tile) as u8;
   const texelSize = charts.texelSize[chart];
   const far = clamp(FAR_METRES, LEAST_TEXELS * texelSize, MOST_TEXELS * texelSize);
   let rays: f32 = 0;

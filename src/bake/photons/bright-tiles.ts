@@ -1,4 +1,4 @@
-import { CONTRAST, type Data, GAP_GAIN, jobs } from '../../compute/boundary.js';
+import { type Data, jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { totalOf } from '../../model/total.js';
 import { sumUp } from '../atlas/groups.js';
@@ -8,7 +8,6 @@ import { placesBetween, sumOf, weightedMean, wholeArea } from '../atlas/sums.js'
 import type { SampledScene } from '../atlas/texels.js';
 import { shareWithTwins } from '../atlas/twins.js';
 import type { FormFactors } from '../matrix/form-factors.js';
-import type { SparseMatrix } from '../matrix/sparse-rows.js';
 
 /**
  * Tiles that light far more surface than their own. Rays would find them only by chance, and their means would hide
@@ -50,35 +49,35 @@ const NEAR = { most: 32, least: 12, texels: 5 };
  */
 export async function findAreasLit(
   kernel: Kernel,
-  matrix: SparseMatrix,
-  patches: Patches,
+  { matrix, hits: { patches }, rooms, frontShares }: FormFactors,
   light: Brightness,
 ): Promise<Map<number, number>> {
   const [{ size, starts, ends, columns, values }, { weights: areas, centers }] = [matrix, patches];
   const lit = kernel.arena.vectors(size);
-  const contrast = { lit, levels: kernel.arena.array(Float32Array, size) };
-  const data = { rows: matrix, patches, brightness: light, contrast };
+  const [levels, takings] = [0, 1].map(() => kernel.arena.array(Float32Array, size));
+  const contrast = { lit, levels, takings };
+  const data = { rows: matrix, patches, rooms, assembly: { frontShares }, brightness: light, contrast };
   await jobs.measureLevel(kernel, size, data);
   await jobs.measureContrast(kernel, size, data);
   const areasLit = new Map<number, number>();
-  /** Each bright tile, and the irradiance where its light goes. A loop over it meets those that join meanwhile. */
+  /** Each bright tile, and the irradiance past which one that faces it joins. A loop over it meets those that join meanwhile. */
   const queue = new Map<number, number>();
-  const join = (tile: number, area: number, lux: number): void => {
+  const join = (tile: number, area: number, bar: number): void => {
     if (area === 0) return;
     areasLit.set(tile, area);
-    queue.set(tile, lux);
+    queue.set(tile, bar);
   };
   for (const tile of placesBetween(lit, 0, Infinity, 4)) join(tile, lit[4 * tile], lit[4 * tile + 1]);
   const close = CLOSE * Math.sqrt(wholeArea(areas));
   const gap = (a: number, b: number, axis: number): number => centers[4 * a + axis] - centers[4 * b + axis];
-  for (const [tile, lux] of queue) {
+  for (const [tile, bar] of queue) {
     for (let at = starts[tile]; at < ends[tile]; at++) {
       const other = columns[at];
       if (queue.has(other)) continue;
       if (gap(tile, other, 0) ** 2 + gap(tile, other, 1) ** 2 + gap(tile, other, 2) ** 2 > close ** 2) continue;
       const area = ((areasLit.get(tile) as number) * values[at]) / areas[tile];
-      const strong = GAP_GAIN * Math.max(light.irradiance[other], light.peak[other]) > CONTRAST * lux;
-      if (strong && area > ONWARD * areas[other]) join(other, area, lux);
+      const strong = Math.max(light.irradiance[other], light.peak[other]) > bar;
+      if (strong && area > ONWARD * areas[other]) join(other, area, bar);
       else join(other, lit[4 * other + 2], lit[4 * other + 3]);
     }
   }
@@ -127,17 +126,18 @@ function tilesBeside(tile: number, sampled: SampledScene, tiles: Patches, { star
 export async function findBrightTiles(
   kernel: Kernel,
   sampled: SampledScene,
-  { matrix, hits: { patches } }: FormFactors,
+  formFactors: FormFactors,
   layers: readonly Brightness[],
   { seams, mostPaths }: { seams: Seams; mostPaths: number },
 ): Promise<BrightTiles | undefined> {
   const { arena } = kernel;
+  const { patches } = formFactors.hits;
   const areas = patches.weights;
-  const areasLit = new Float32Array(matrix.size);
+  const areasLit = new Float32Array(patches.count);
   const reached = new Set<number>();
   for (const light of layers) {
     const { radiosity, irradiance, missed } = light;
-    const found = await findAreasLit(kernel, matrix, patches, light);
+    const found = await findAreasLit(kernel, formFactors, light);
     const meanLux = weightedMean(irradiance, areas) + totalOf([...missed.values()]) / sumOf(areas);
     for (const [tile, flux] of missed)
       found.set(tile, Math.max(found.get(tile) ?? 0, flux / Math.min(meanLux, irradiance[tile] || meanLux)));
@@ -161,10 +161,10 @@ export async function findBrightTiles(
   const paths = Math.ceil(mostPaths * Math.min(1, Math.sqrt(lit / wellLit)));
   const bright = {
     tiles: chosen,
-    areasLit: new Float32Array(matrix.size),
+    areasLit: new Float32Array(patches.count),
     paths,
-    firstPath: arena.array(Int32Array, matrix.size + 1),
-    nearRadii: arena.array(Float32Array, matrix.size),
+    firstPath: arena.array(Int32Array, patches.count + 1),
+    nearRadii: arena.array(Float32Array, patches.count),
   };
   for (const tile of chosen) {
     const count = Math.ceil(
