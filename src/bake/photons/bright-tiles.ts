@@ -32,10 +32,11 @@ export type Brightness = Data['brightness'] & {
 const CLOSE = 2;
 const ONWARD = 0.1;
 /** Beyond this many, those that light the least surface stay ordinary. */
-const MAX_TILES = 4096;
+const MAX_TILES = 32_768;
 /** Bright tiles that light less surface than this many whole tiles, and than this share of all, get fewer paths. */
 const WELL_LIT = { tiles: 500, share: 0.1 };
-const PATHS_A_TILE = [32, 16_384];
+/** The least is lowered, if need be, to keep within a total. */
+const PATHS_A_TILE = { least: 32, total: 4 * MAX_TILES, most: 16_384 };
 /**
  * A tile's near radius, in spacings of the paths that start on it. It is long enough to hide single virtual lights if
  * that spans `texels`, and shorter otherwise, since cells would be too coarse to take over.
@@ -144,7 +145,10 @@ export async function findBrightTiles(
     for (const [tile, lit] of found) {
       // A tile has few rays, so its like beside it may have missed what it lights, or what lights it through a gap.
       for (const other of tilesBeside(tile, sampled, patches, seams).add(tile)) {
-        const share = Math.min(1, Math.max(ONWARD, radiosity[other] / radiosity[tile] || 0));
+        const share = Math.min(
+          1,
+          (areas[other] / areas[tile]) * Math.max(ONWARD, radiosity[other] / radiosity[tile] || 0),
+        );
         areasLit[other] = Math.max(areasLit[other], share * lit);
         reached.add(other);
       }
@@ -166,10 +170,9 @@ export async function findBrightTiles(
     firstPath: arena.array(Int32Array, patches.count + 1),
     nearRadii: arena.array(Float32Array, patches.count),
   };
+  const least = Math.min(PATHS_A_TILE.least, PATHS_A_TILE.total / chosen.length);
   for (const tile of chosen) {
-    const count = Math.ceil(
-      Math.max(PATHS_A_TILE[0], Math.min(PATHS_A_TILE[1], (paths * Math.sqrt(areasLit[tile])) / total)),
-    );
+    const count = Math.ceil(Math.max(least, Math.min(PATHS_A_TILE.most, (paths * Math.sqrt(areasLit[tile])) / total)));
     bright.firstPath[tile + 1] = count;
     bright.areasLit[tile] = areasLit[tile];
     const spacing = Math.sqrt(areas[tile] / count);
