@@ -28,8 +28,8 @@ const CONTRAST: f32 = 12;
  */
 const GAP_GAIN: f32 = 3;
 /** Gaps light a room if they bring it this share of what it takes. A tile in one must supply this many times its own area. */
-const THROUGH_GAPS: f32 = 0.3;
-const SUPPLIED: f32 = 1;
+const THROUGH_GAPS: f32 = 0.15;
+const SUPPLIED: f32 = 0.5;
 /** What faces such a tile is bright too, at this contrast. */
 const GAP_CONTRAST: f32 = 1.5;
 /** However white, a tile takes this share of its irradiance. */
