@@ -3,7 +3,19 @@ import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { hitU, hitV } from '../../compute/rays/hit.kernel';
 import { transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { hash } from '../../compute/sampling.kernel';
-import { largest, normalize, scale, splat, sub, upper, vector, withW, wOf, xOf } from '../../compute/vector.kernel';
+import {
+  largest,
+  normalize,
+  scale,
+  splat,
+  sub,
+  upper,
+  vector,
+  withW,
+  wOf,
+  xOf,
+  zOf,
+} from '../../compute/vector.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { Block, columnOf, isLit, rowOf, texelAt } from '../atlas/texel.kernel';
 import { send, targetOf } from '../matrix/hemisphere.kernel';
@@ -26,6 +38,13 @@ export declare namespace keyLights {
 export const KEY_LIGHTS = 4;
 /** Texels are tested on a lattice of this many a side. */
 const SIDE = 6;
+/**
+ * A light is keen if its tile gives off this many times the irradiance that it falls on. A duller one that matters
+ * fills so much of the view that its shadows are soft, though any point of it casts sharp ones.
+ */
+const KEEN: f32 = 8;
+
+const keen = reserve<i32>(SIGHTINGS);
 
 /** The texel at each point of the lattice, or -1 where there is none; and how many of the key lights it sees. */
 const lattice = reserve<i32>(SIDE * SIDE);
@@ -43,12 +62,17 @@ export function keyShareOf(key: i32): f32 {
   return wOf(keyLights.points[KEY_LIGHTS * key]);
 }
 
-/** @job For each tile: takes a few of its sightings, if they give more of its light than those of earlier layers did. */
+/** @job For each tile: takes a few of its keen sightings, if they give more of its light than those of earlier layers did. */
 export function chooseKeyLights(tile: i32): void {
-  const share = xOf(scouts.shares[tile]);
+  let count = 0;
+  for (let i = 0; i < scouts.counts[tile]; i++) {
+    const light = scouts.sightings[SIGHTINGS * tile + i];
+    if (wOf(virtualLights.normals[light]) > KEEN * zOf(scouts.shares[tile])) keen[count++] = light;
+  }
+  const share = (xOf(scouts.shares[tile]) * (count as f32)) / (scouts.counts[tile] as f32);
   if (!(share > keyShareOf(2 * tile))) return;
   for (let i = 0; i < KEY_LIGHTS; i++) {
-    const light = scouts.sightings[SIGHTINGS * tile + ((2 * i + 1) * scouts.counts[tile]) / (2 * KEY_LIGHTS)];
+    const light = keen[((2 * i + 1) * count) / (2 * KEY_LIGHTS)];
     keyLights.points[KEY_LIGHTS * 2 * tile + i] = withW(virtualLights.points[light], share);
   }
 }

@@ -22,8 +22,10 @@ import {
   sum,
   sumLanes,
   upper,
+  withW,
   wOf,
 } from '../../compute/vector.kernel';
+import { patches } from '../atlas/tables.kernel';
 import { carriage } from '../photons/carry.kernel';
 import { paths } from '../photons/tables.kernel';
 
@@ -32,6 +34,7 @@ export declare namespace virtualLights {
   const count: i32;
   /** With the near radius of their tile. */
   const points: Vectors;
+  /** With the mean radiosity of their tile, summed over the channels. */
   const normals: Vectors;
   /** In lumens. */
   const fluxes: Vectors;
@@ -194,7 +197,9 @@ export function listVirtualLights(_: i32): void {
     if (!(sum(carriage.fluxes[path]) > 0)) continue;
     const light = lightList.count[0]++;
     virtualLights.points[light] = paths.points[path];
-    virtualLights.normals[light] = paths.normals[path];
+    const tile = paths.tiles[path];
+    const radiosity: f32 = tile < patches.count ? sum(carriage.reflected[tile]) / patches.weights[tile] : f32.MAX_VALUE;
+    virtualLights.normals[light] = withW(paths.normals[path], radiosity);
     virtualLights.fluxes[light] = carriage.fluxes[path];
   }
 }
