@@ -79,14 +79,13 @@ export async function lightLayout(
   cache.cells = cells;
 
   const bake = await stages.run('gather', async () => {
-    const passes = settings.indirect ? sampling.effort.passes : 0;
     await paint(kernel, sampled, cells.hits.patches);
     for (const [index, layer] of layers.entries()) {
       await gather(kernel, sampled, cells, layer, {
         tiles,
         solved: bounces.tiles[index],
         scouted: scouted[index],
-        passes,
+        indirect: settings.indirect,
         sampling,
       });
     }

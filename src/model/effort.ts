@@ -14,8 +14,8 @@ export interface Effort {
   cellProbes: number;
   /** Gather rays for a cell of 16 texels whose rays vary as much as their mean. */
   cellRays: number;
-  /** Passes of the gather over its own result. Each replaces one more bounce from the tiles with a finer one. */
-  passes: number;
+  /** Each pass of the gather replaces one more bounce from the tiles with a finer one, until one changes the light by less than this share. */
+  passChange: number;
   /** Paths across the bright tiles that start at lamps and emitters; and as many that start on those tiles. */
   paths: number;
   /** The most rays that photons take by way of mirrors and lenses in a scene of 100,000 texels. */
@@ -39,7 +39,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellTolerance: 0.2,
     cellProbes: 10,
     cellRays: 24,
-    passes: 3,
+    passChange: 0.008,
     paths: 2 ** 15,
     photonRays: 4e5,
     virtualNoise: 0.04,
@@ -52,7 +52,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellTolerance: 0.014,
     cellProbes: 32,
     cellRays: 240,
-    passes: 6,
+    passChange: 0.0012,
     paths: 2 ** 18,
     photonRays: 2e6,
     virtualNoise: 0.01,
@@ -65,7 +65,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellTolerance: 0.006,
     cellProbes: 48,
     cellRays: 1000,
-    passes: 7,
+    passChange: 0.0007,
     paths: 2 ** 19,
     photonRays: 1e7,
     virtualNoise: 0.004,

@@ -2,10 +2,12 @@ import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
 import { averageTiles, type Patches, reflect } from '../atlas/patches.js';
+import { weightedMean } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { addTransmitted } from '../atlas/twins.js';
 import { gatherCaustics } from '../caustics/caustics.js';
 import type { LitLayer } from '../lights/direct-light.js';
+import { glows } from '../lights/layers.js';
 import { addGlow, collect } from '../matrix/hemisphere.js';
 import type { TileLight } from '../solve/tile-system.js';
 import type { Cells } from './cells.js';
@@ -18,20 +20,24 @@ interface Gathering {
   tiles: Patches;
   solved: TileLight;
   scouted?: Scouted;
-  passes: number;
+  indirect: boolean;
   sampling: Sampling;
 }
 
+const MAX_PASSES = 24;
+/** Light below this share of the mean may be the solver's error, which no number of passes settles. */
+const FAINT = 1e-4;
+
 /**
  * The cells start from the solved tiles; each pass then gathers from the cells themselves, along the same rays, so the
- * last bounces are as fine as the cells are. With no passes, nothing bounces.
+ * last bounces are as fine as the cells are. Light that has come far, as down a stair, needs the most passes.
  */
 async function lightCells(
   kernel: Kernel,
   sampled: SampledScene,
   cells: Cells,
   layer: LitLayer,
-  { tiles, solved, scouted, passes, sampling }: Gathering,
+  { tiles, solved, scouted, indirect, sampling }: Gathering,
 ): Promise<CellLight> {
   const { arena } = kernel;
   const { hits, neighbourhood } = cells;
@@ -43,17 +49,23 @@ async function lightCells(
   const shown = addGlow(arena.vectors(hits.targets), sampled, patches, layer.shown);
   const everything = addGlow(arena.copy(Float32Array, shown), sampled, patches, layer.hidden);
   const [radiosity, collected] = [arena.vectors(hits.targets), arena.vectors(patches.count)];
-  for (let pass = Math.min(1, passes); pass <= passes; pass++) {
-    const glow = pass < passes ? everything : shown;
-    const passing = { collected, virtual, gathered, reflected, glow, radiosity };
+  const changes = arena.array(Float32Array, patches.count);
+  const faint = FAINT * weightedMean(solved.irradiance, tiles.gradedWeights);
+  const pass = async (glow: Float32Array): Promise<void> => {
+    const passing = { collected, virtual, gathered, reflected, glow, radiosity, changes, faint };
     radiosity.set(glow);
-    if (pass > 0) {
+    if (indirect) {
       await jobs.shineCell(kernel, patches.count, { patches, passing });
       await addTransmitted(kernel, sampled, patches, gathered, radiosity);
     }
     await collect(kernel, hits, radiosity, collected);
     await jobs.totalCell(kernel, patches.count, { ...neighbourhood, passing });
+  };
+  for (let done = 0; indirect && done < MAX_PASSES; done++) {
+    await pass(everything);
+    if (weightedMean(changes, patches.gradedWeights) < sampling.effort.passChange) break;
   }
+  if (!indirect || glows(layer.hidden)) await pass(shown);
   return { radiosity, moments, gathered };
 }
 

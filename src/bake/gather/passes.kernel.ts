@@ -1,6 +1,6 @@
 // One pass of the gather: what each cell gives off, from what it has gathered so far.
-import { Vectors } from '../../compute/arrays.kernel';
-import { add, mul, scale, splat, sum, upper, wOf } from '../../compute/vector.kernel';
+import { Floats, Vectors } from '../../compute/arrays.kernel';
+import { add, mul, scale, splat, sub, sum, upper, wOf } from '../../compute/vector.kernel';
 import { patches } from '../atlas/tables.kernel';
 import { NEIGHBOURS, neighbours } from './tables.kernel';
 
@@ -14,6 +14,9 @@ declare namespace passing {
   const reflected: Vectors;
   const glow: Vectors;
   const radiosity: Vectors;
+  /** The share by which the pass has changed that; and the radiosity below which a change hardly counts. */
+  const changes: Floats;
+  const faint: f32;
 }
 
 /** A firefly keeps this many times the light of its brightest neighbour. A cell with so few in its list is never one. */
@@ -42,5 +45,8 @@ function withoutFirefly(cell: i32): v128 {
 
 /** @job For each cell. */
 export function totalCell(cell: i32): void {
-  passing.gathered[cell] = add(withoutFirefly(cell), passing.virtual[cell]);
+  const gathered = add(withoutFirefly(cell), passing.virtual[cell]);
+  const change = abs(sum(mul(patches.colors[cell], sub(gathered, passing.gathered[cell]))));
+  passing.changes[cell] = change > 0 ? min<f32>(1, change / (sum(passing.radiosity[cell]) + passing.faint)) : 0;
+  passing.gathered[cell] = gathered;
 }

@@ -73,3 +73,8 @@ export function splitLayers(scene: Scene, emitters: Emitter[], grid: SkyGrid): L
     };
   });
 }
+
+/** Whether hemisphere rays can find any of them. */
+export function glows({ sky, broad }: Sources): boolean {
+  return broad.length > 0 || sky.some((value) => value > 0);
+}

@@ -1,4 +1,5 @@
 import { type Data, jobs } from '../../compute/boundary.js';
+import { together } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
 import { totalOf } from '../../model/total.js';
 import { sumUp } from '../atlas/groups.js';
@@ -15,7 +16,7 @@ import type { FormFactors } from '../matrix/form-factors.js';
  */
 export type BrightTiles = Data['bright'] & {
   tiles: number[];
-  /** For every tile: the far darker area that it lights, if it is bright. */
+  /** For every tile: the darker area that it lights, if it is bright. */
   areasLit: Float32Array;
   /** About how many paths start on them. As many start at lamps and emitters. */
   paths: number;
@@ -36,7 +37,7 @@ const MAX_TILES = 32_768;
 /** Bright tiles that light less surface than this many whole tiles, and than this share of all, get fewer paths. */
 const WELL_LIT = { tiles: 500, share: 0.1 };
 /** The least is lowered, if need be, to keep within a total. */
-const PATHS_A_TILE = { least: 32, total: 4 * MAX_TILES, most: 16_384 };
+const PATHS_A_TILE = { least: 32, total: 4 * MAX_TILES, most: 65_536 };
 /**
  * A tile's near radius, in spacings of the paths that start on it. It is long enough to hide single virtual lights if
  * that spans `texels`, and shorter otherwise, since cells would be too coarse to take over.
@@ -44,7 +45,7 @@ const PATHS_A_TILE = { least: 32, total: 4 * MAX_TILES, most: 16_384 };
 const NEAR = { most: 32, least: 12, texels: 5 };
 
 /**
- * For each bright tile of one layer, the far darker area that it lights. A tile that faces a bright
+ * For each bright tile of one layer, the darker area that it lights. A tile that faces a bright
  * one from close by forms a gap or a shade with it. It is bright too if its light is strong beside the surface that
  * either lights.
  */
@@ -55,11 +56,21 @@ export async function findAreasLit(
 ): Promise<Map<number, number>> {
   const [{ size, starts, ends, columns, values }, { weights: areas, centers }] = [matrix, patches];
   const lit = kernel.arena.vectors(size);
-  const [levels, takings] = [0, 1].map(() => kernel.arena.array(Float32Array, size));
-  const contrast = { lit, levels, takings };
-  const data = { rows: matrix, patches, rooms, assembly: { frontShares }, brightness: light, contrast };
+  const [levels, losses] = [0, 1].map(() => kernel.arena.array(Float32Array, size));
+  const data = {
+    rows: matrix,
+    patches,
+    rooms,
+    assembly: { frontShares },
+    brightness: light,
+    contrast: { lit, levels },
+  };
   await jobs.measureLevel(kernel, size, data);
-  await jobs.measureContrast(kernel, size, data);
+  await together([
+    jobs.measureContrast(kernel, size, data),
+    jobs.measureLoss(kernel, size, { ...data, gaps: { losses } }),
+  ]);
+  await jobs.measureSupply(kernel, size, { ...data, gaps: { losses } });
   const areasLit = new Map<number, number>();
   /** Each bright tile, and the irradiance past which one that faces it joins. A loop over it meets those that join meanwhile. */
   const queue = new Map<number, number>();

@@ -1,11 +1,10 @@
 // How much surface each tile lights that is far darker than itself.
 import { Floats, Vectors } from '../../compute/arrays.kernel';
 import { patches } from '../atlas/tables.kernel';
-import { rooms } from '../matrix/rooms.kernel';
-import { assembly, rows } from '../matrix/tables.kernel';
+import { rows } from '../matrix/tables.kernel';
 import { brightness } from './tables.kernel';
 
-declare namespace contrast {
+export declare namespace contrast {
   /**
    * For each tile: the darker area that it lights, and the irradiance past which a tile that faces it is bright too; or
    * zeros, if it is not bright. Then the same, were it `GAP_GAIN` times as bright.
@@ -13,8 +12,6 @@ declare namespace contrast {
   const lit: Vectors;
   /** For each tile: its irradiance, as far as that can be trusted to be low. */
   const levels: Floats;
-  /** For each tile of a room that gaps bring much of its light: the irradiance that it absorbs or loses. Otherwise 0. */
-  const takings: Floats;
 }
 
 /** A tile is bright once its lit part lights this many times its own area, of surface that is darker by the contrast. */
@@ -27,18 +24,6 @@ const CONTRAST: f32 = 12;
  * this many times more.
  */
 const GAP_GAIN: f32 = 3;
-/** Gaps light a room if they bring it this share of what it takes. A tile in one must supply this many times its own area. */
-const THROUGH_GAPS: f32 = 0.15;
-const SUPPLIED: f32 = 0.5;
-/** What faces such a tile is bright too, at this contrast. */
-const GAP_CONTRAST: f32 = 1.5;
-/** However white, a tile takes this share of its irradiance. */
-const LEAST_TAKEN: f32 = 0.05;
-
-/** What a tile gives along one of its links, less what it gets. @inline */
-function netFlux(tile: i32, at: i32): f32 {
-  return rows.values[at] * (brightness.radiosity[tile] - brightness.radiosity[rows.columns[at]]);
-}
 
 /**
  * @job For each tile. Beside far brighter light, the diagonal's correction can leave the solution near zero, and any tile
@@ -47,36 +32,11 @@ function netFlux(tile: i32, at: i32): f32 {
 export function measureLevel(tile: i32): void {
   let cast: f32 = 0;
   let links: f32 = 0;
-  let fromGaps: f32 = 0;
   for (let at = rows.starts[tile], end = rows.ends[tile]; at < end; at++) {
     cast += rows.values[at] * max<f32>(0, brightness.radiosity[rows.columns[at]]);
     links += rows.values[at];
-    if (rooms.inGap[rows.columns[at]]) fromGaps -= netFlux(tile, at);
   }
   contrast.levels[tile] = max(brightness.irradiance[tile], (LEAST_LEVEL * cast) / max(links, patches.weights[tile]));
-  const level = contrast.levels[tile];
-  const taken = max(LEAST_TAKEN * level, level - brightness.radiosity[tile] * assembly.frontShares[tile]);
-  if (rooms.spacious[tile] && !rooms.inGap[tile] && fromGaps > THROUGH_GAPS * taken * patches.weights[tile])
-    contrast.takings[tile] = taken;
-}
-
-/**
- * Light creeps across a tile, since that gives off its mean. So slats pass too much, even if they are hardly brighter than the
- * room. A white room takes little, and so multiplies that.
- */
-function suppliedBy(tile: i32): v128 {
-  let area: f32 = 0;
-  let levels: f32 = 0;
-  for (let at = rows.starts[tile], end = rows.ends[tile]; at < end; at++) {
-    const other = rows.columns[at];
-    if (contrast.takings[other] === 0) continue;
-    const supplied = max<f32>(0, netFlux(tile, at)) / contrast.takings[other];
-    area += supplied;
-    levels += supplied * contrast.levels[other];
-  }
-  return area > SUPPLIED * patches.weights[tile]
-    ? f32x4(area, (GAP_CONTRAST * levels) / area, 0, 0)
-    : f32x4(0, 0, 0, 0);
 }
 
 function litBy(tile: i32, gain: f32): v128 {
@@ -102,6 +62,4 @@ export function measureContrast(tile: i32): void {
   if (!(brightness.radiosity[tile] > 0)) return;
   const inGap = litBy(tile, GAP_GAIN);
   if (v128.any_true(inGap)) contrast.lit[tile] = f32x4.shuffle(litBy(tile, 1), inGap, 0, 1, 4, 5);
-  if (rooms.inGap[tile] && f32x4.extract_lane(contrast.lit[tile], 0) === 0)
-    contrast.lit[tile] = f32x4.shuffle(suppliedBy(tile), inGap, 0, 1, 4, 5);
 }

@@ -2,7 +2,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import { reflect } from '../atlas/patches.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
-import type { Sources } from '../lights/layers.js';
+import { glows, type Sources } from '../lights/layers.js';
 import { addGlow, collect, type Hits } from '../matrix/hemisphere.js';
 
 /** A layer's light on the tiles before any of it has bounced, as vectors in the arena. */
@@ -17,10 +17,6 @@ export interface FirstLight {
   reflected: Float32Array;
   /** Once translucent sheets have been settled: all that comes through them. `reflected` then holds it too. */
   transmitted?: Float32Array;
-}
-
-function glows({ sky, broad }: Sources): boolean {
-  return broad.length > 0 || sky.some((value) => value > 0);
 }
 
 export async function findFirstLight(

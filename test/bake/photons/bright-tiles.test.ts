@@ -6,6 +6,12 @@ import { ThreadPool } from '../../../dist/compute/node/thread-pool.js';
 const workers = new ThreadPool({ threads: 1 });
 afterAll(() => workers.close());
 
+/** Form factors by which only contrast can make a tile bright. */
+function withNoGaps({ arena }, matrix, patches) {
+  const [spacious, inGap] = [0, 1].map(() => arena.array(Uint8Array, matrix.size));
+  return { matrix, hits: { patches }, rooms: { spacious, inGap }, frontShares: arena.array(Float32Array, matrix.size) };
+}
+
 /**
  * Which are bright of a sunlit slat, the underside that faces it from this far, and a room of 1 lux that both light.
  * Each slat sends half its light to the other, and half to the room's hundred tiles.
@@ -28,7 +34,11 @@ async function brightSlats(underside: number, distance: number) {
   );
   const radiosity = floats([100, underside, ...room.map(() => 1)]);
   const light = { radiosity, peak: radiosity, irradiance: floats(radiosity.map((value) => Math.max(0, value))) };
-  const lit = await findAreasLit(kernel, matrix, { weights: floats(Array(size).fill(1)), centers }, light);
+  const lit = await findAreasLit(
+    kernel,
+    withNoGaps(kernel, matrix, { weights: floats(Array(size).fill(1)), centers }),
+    light,
+  );
   expect(room.some((tile) => lit.has(tile))).toBe(false);
   return [lit.has(0), lit.has(1)];
 }
@@ -60,6 +70,10 @@ test('the tiles of an even room are not bright against those that noise has solv
   };
   const irradiance = floats(tiles.map((tile) => (tile >= 1 && tile <= 3 ? 0.01 : 100)));
   const patches = { weights: floats(tiles.map((tile) => (tile === 0 ? 1 / 6 : 1))), centers: new Float32Array(80) };
-  const lit = await findAreasLit(kernel, matrix, patches, { radiosity: irradiance, peak: irradiance, irradiance });
+  const lit = await findAreasLit(kernel, withNoGaps(kernel, matrix, patches), {
+    radiosity: irradiance,
+    peak: irradiance,
+    irradiance,
+  });
   expect([...lit.keys()]).toEqual([]);
 });

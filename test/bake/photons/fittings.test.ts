@@ -71,6 +71,17 @@ const shade = (lid) => [
   box([1.44, lid, 1.44], [1.56, lid + 0.005, 1.56]),
 ];
 
+/** Bakes a scene of `countOnFarWall`, and gives the mean light of that wall too. */
+async function bakeRoom({ room, boxes, lamp, albedo }, options) {
+  const shapes = boxes.map(({ min, max }) => `<box material="paint" min="${min}" max="${max}"/>`);
+  const result = await bakeBody(
+    `<material id="paint" color="${albedo}"/><room id="room" material="paint" min="0 0 0" max="${room}"/>
+     ${shapes.join('')}<point-light position="${lamp}" intensity="1"/>`,
+    options,
+  );
+  return { result, wall: meanLux(tilesOf(result, 'room').filter(({ center }) => center[0] > room[0] - 1e-4)) };
+}
+
 test.each([
   ['a lamp 3 mm under the ceiling', [1.23, 2.397, 1.41], []],
   ['a lamp in a shade', [1.5, 1.55, 1.5], shade(1.6)],
@@ -78,22 +89,34 @@ test.each([
   ['a lamp behind a panel', [0.02, 1.2, 1.5], [box([0.04, 1, 1.25], [0.06, 1.4, 1.75])]],
 ])('%s lights the far wall evenly, and as a count of photons does', async (_, lamp, boxes) => {
   const scene = { room: [3, 2.4, 3], boxes, lamp, albedo: 0.7 };
-  const shapes = boxes.map(({ min, max }) => `<box material="paint" min="${min}" max="${max}"/>`);
   const truth = countOnFarWall(scene, 500_000);
   for (const texelSize of TEXEL_SIZES) {
-    const result = await bakeBody(
-      `<material id="paint" color="0.7"/><room id="room" material="paint" min="0 0 0" max="${scene.room}"/>
-       ${shapes.join('')}<point-light position="${lamp}" intensity="1"/>`,
-      { texelSize },
-    );
-    const wall = tilesOf(result, 'room').filter(({ center }) => center[0] > 2.9999);
-    expect(relativeGap(meanLux(wall), truth)).toBeLessThan(0.03);
+    const { result, wall } = await bakeRoom(scene, { texelSize });
+    expect(relativeGap(wall, truth)).toBeLessThan(0.03);
     expect(Math.abs(imbalanceOf(result.diagnostics.energy))).toBeLessThan(0.01);
     const at = sampler(result, 'room');
     const foot = steps(0.4, 2.6, 23).map((z) => at([3, 0.015, z], [-1, 0, 0]));
     for (let i = 1; i < foot.length - 1; i++)
       expect(relativeGap(foot[i], (foot[i - 1] + foot[i + 1]) / 2)).toBeLessThan(0.03);
   }
+});
+
+test('slats that are hardly brighter than a white room pass no more light than photons do', async () => {
+  const boxes = steps(0, 1.4, 15).map((y, i) => {
+    const x = i % 2 ? 0.55 : 0.5;
+    return box([x, y - 0.03, 0], [x + 0.003, y + 0.13, 1.5]);
+  });
+  const scene = { room: [3, 1.5, 1.5], boxes, lamp: [0.25, 0.76, 0.75], albedo: 0.85 };
+  const { wall } = await bakeRoom(scene, { texelSize: 0.08 });
+  expect(relativeGap(wall, countOnFarWall(scene, 500_000))).toBeLessThan(0.03);
+});
+
+test('the gather mends most of what coarse tiles let too far along a winding passage', async () => {
+  const boxes = [1, 2, 3].map((x) => box([x, 0, x % 2 ? 0 : 0.7], [x + 0.05, 1.5, x % 2 ? 0.8 : 1.5]));
+  const scene = { room: [4, 1.5, 1.5], boxes, lamp: [0.4, 1, 0.5], albedo: 0.85 };
+  const coarse = await bakeRoom(scene, { texelSize: 0.05, tileSize: 1 });
+  const fine = await bakeRoom(scene, { texelSize: 0.05, tileSize: 0.2 });
+  expect(relativeGap(coarse.wall, fine.wall)).toBeLessThan(0.04);
 });
 
 test('a glowing strip under a cabinet lights the room the same, wherever it falls among the texels', async () => {
