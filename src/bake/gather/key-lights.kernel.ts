@@ -1,21 +1,9 @@
 // Finds the shadows that bright tiles and openings cast across a rectangle of texels, so that cells can be cut along them.
-import { reserve, Vectors } from '../../compute/arrays.kernel';
+import { Floats, reserve, Vectors } from '../../compute/arrays.kernel';
 import { hitU, hitV } from '../../compute/rays/hit.kernel';
 import { transmittanceBetween } from '../../compute/rays/traverse.kernel';
 import { hash } from '../../compute/sampling.kernel';
-import {
-  largest,
-  normalize,
-  scale,
-  splat,
-  sub,
-  upper,
-  vector,
-  withW,
-  wOf,
-  xOf,
-  zOf,
-} from '../../compute/vector.kernel';
+import { normalize, scale, splat, sub, upper, vector, withW, wOf, xOf, yOf, zOf } from '../../compute/vector.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
 import { Block, columnOf, isLit, rowOf, texelAt } from '../atlas/texel.kernel';
 import { send, targetOf } from '../matrix/hemisphere.kernel';
@@ -38,17 +26,18 @@ export declare namespace keyLights {
 export const KEY_LIGHTS = 4;
 /** Texels are tested on a lattice of this many a side. */
 const SIDE = 6;
+/** One key light more or less is only the grain of a wide penumbra, which cells follow well. */
+const GRAIN: f32 = 1;
 /**
- * A light is keen if its tile gives off this many times the irradiance that it falls on. A duller one that matters
- * fills so much of the view that its shadows are soft, though any point of it casts sharp ones.
+ * Behind slats or leaves, lights come and go each on its own, and so by chance at once. At a shadow's edge, the squares
+ * of their joint steps add up to at least this many times those of their own.
  */
-const KEEN: f32 = 8;
+const TOGETHER: f32 = 1.5;
 
-const keen = reserve<i32>(SIGHTINGS);
-
-/** The texel at each point of the lattice, or -1 where there is none; and how many of the key lights it sees. */
+/** The texel at each point of the lattice, or -1 where there is none; how many of the key lights it sees; and how well it sees the last. */
 const lattice = reserve<i32>(SIDE * SIDE);
 const seen = reserve<f32>(SIDE * SIDE);
+const seesOne = reserve<f32>(SIDE * SIDE);
 /** The lattice's columns, and from `SIDE` on its rows. */
 const lines = reserve<i32>(2 * SIDE);
 
@@ -62,17 +51,12 @@ export function keyShareOf(key: i32): f32 {
   return wOf(keyLights.points[KEY_LIGHTS * key]);
 }
 
-/** @job For each tile: takes a few of its keen sightings, if they give more of its light than those of earlier layers did. */
+/** @job For each tile: takes a few of its sightings, if they give more of its light than those of earlier layers did. */
 export function chooseKeyLights(tile: i32): void {
-  let count = 0;
-  for (let i = 0; i < scouts.counts[tile]; i++) {
-    const light = scouts.sightings[SIGHTINGS * tile + i];
-    if (wOf(virtualLights.normals[light]) > KEEN * zOf(scouts.shares[tile])) keen[count++] = light;
-  }
-  const share = (xOf(scouts.shares[tile]) * (count as f32)) / (scouts.counts[tile] as f32);
+  const share = xOf(scouts.shares[tile]);
   if (!(share > keyShareOf(2 * tile))) return;
   for (let i = 0; i < KEY_LIGHTS; i++) {
-    const light = keen[((2 * i + 1) * count) / (2 * KEY_LIGHTS)];
+    const light = scouts.sightings[SIGHTINGS * tile + ((2 * i + 1) * scouts.counts[tile]) / (2 * KEY_LIGHTS)];
     keyLights.points[KEY_LIGHTS * 2 * tile + i] = withW(virtualLights.points[light], share);
   }
 }
@@ -122,16 +106,19 @@ function sightOf(texel: i32, light: i32): f32 {
   return answers[at];
 }
 
-function jumpBetween(a: i32, b: i32): f32 {
-  return min(lattice[a], lattice[b]) < 0 ? 0 : abs(seen[a] - seen[b]);
+function jumpBetween(sights: Floats, a: i32, b: i32): f32 {
+  return min(lattice[a], lattice[b]) < 0 ? 0 : abs(sights[a] - sights[b]);
 }
 
-/** The greatest step in `seen` across the lattice (second lane) and down it (third). */
-function greatestJumps(width: i32, height: i32): v128 {
+/** Of the steps between neighbours in the lattice: the sum of their squares, the greatest across it and the greatest down. */
+function measureJumps(sights: Floats, width: i32, height: i32): v128 {
   let jumps = splat(0);
   for (let y = 0, i = 0; y < height; y++) {
-    for (let x = 0; x < width; x++, i++)
-      jumps = upper(jumps, vector(0, x ? jumpBetween(i, i - 1) : 0, y ? jumpBetween(i, i - width) : 0));
+    for (let x = 0; x < width; x++, i++) {
+      const across = x ? jumpBetween(sights, i, i - 1) : 0;
+      const down = y ? jumpBetween(sights, i, i - width) : 0;
+      jumps = upper(jumps, vector(xOf(jumps) + across * across + down * down, across, down));
+    }
   }
   return jumps;
 }
@@ -150,13 +137,16 @@ export function shadowStepsIn(block: Block, key: i32, allowed: f32): v128 {
     seen[i] = 0;
   }
   const each = keyShareOf(key) / ((KEY_LIGHTS as f32) * allowed);
-  // One key light more or less is only the grain of a wide penumbra, which cells follow well.
-  let jumps = splat(-1);
+  let jumps = splat(0);
+  let apart: f32 = 0;
   for (let light = 0; light < KEY_LIGHTS; light++) {
-    if ((largest(jumps) + ((KEY_LIGHTS - light) as f32)) * each <= 1) return splat(0);
-    for (let i = 0; i < width * height; i++)
-      if (lattice[i] >= 0) seen[i] += sightOf(lattice[i], KEY_LIGHTS * key + light);
-    jumps = sub(greatestJumps(width, height), splat(1));
+    if ((max(yOf(jumps), zOf(jumps)) - GRAIN + ((KEY_LIGHTS - light) as f32)) * each <= 1) return splat(0);
+    for (let i = 0; i < width * height; i++) {
+      seesOne[i] = lattice[i] < 0 ? 0 : sightOf(lattice[i], KEY_LIGHTS * key + light);
+      seen[i] += seesOne[i];
+    }
+    apart += xOf(measureJumps(seesOne, width, height));
+    jumps = measureJumps(seen, width, height);
   }
-  return scale(jumps, each);
+  return xOf(jumps) > TOGETHER * apart ? scale(vector(0, yOf(jumps) - GRAIN, zOf(jumps) - GRAIN), each) : splat(0);
 }

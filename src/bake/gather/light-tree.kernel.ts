@@ -22,10 +22,8 @@ import {
   sum,
   sumLanes,
   upper,
-  withW,
   wOf,
 } from '../../compute/vector.kernel';
-import { patches } from '../atlas/tables.kernel';
 import { carriage } from '../photons/carry.kernel';
 import { paths } from '../photons/tables.kernel';
 
@@ -34,7 +32,6 @@ export declare namespace virtualLights {
   const count: i32;
   /** With the near radius of their tile. */
   const points: Vectors;
-  /** With the mean radiosity of their tile, summed over the channels. */
   const normals: Vectors;
   /** In lumens. */
   const fluxes: Vectors;
@@ -197,9 +194,7 @@ export function listVirtualLights(_: i32): void {
     if (!(sum(carriage.fluxes[path]) > 0)) continue;
     const light = lightList.count[0]++;
     virtualLights.points[light] = paths.points[path];
-    const tile = paths.tiles[path];
-    const radiosity: f32 = tile < patches.count ? sum(carriage.reflected[tile]) / patches.weights[tile] : f32.MAX_VALUE;
-    virtualLights.normals[light] = withW(paths.normals[path], radiosity);
+    virtualLights.normals[light] = paths.normals[path];
     virtualLights.fluxes[light] = carriage.fluxes[path];
   }
 }

@@ -19,16 +19,12 @@ const FAINTEST = 1e-5;
 const MAX_DEPTH = 24;
 
 /** One for each path that reflects any light. */
-async function listVirtualLights(
-  kernel: Kernel,
-  patches: Patches,
-  { paths, ...carriage }: PhotonLight,
-): Promise<Data['virtualLights']> {
+async function listVirtualLights(kernel: Kernel, { paths, ...carriage }: PhotonLight): Promise<Data['virtualLights']> {
   const { arena } = kernel;
   const [points, normals, fluxes] = [0, 1, 2].map(() => arena.vectors(paths.count));
   const [steps, count] = [paths.count + 2, 1].map((length) => arena.array(Int32Array, length));
   const virtualLights = { points, normals, fluxes, cumulative: arena.array(Float64Array, paths.count + 1), steps };
-  await jobs.listVirtualLights(kernel, 1, { patches, paths, carriage, virtualLights, lightList: { count } });
+  await jobs.listVirtualLights(kernel, 1, { paths, carriage, virtualLights, lightList: { count } });
   return { ...virtualLights, count: count[0] };
 }
 
@@ -76,7 +72,7 @@ async function scoutVirtualLights(
   { solved, bright }: { solved: TileLight; bright?: BrightTiles },
   seed: number,
 ): Promise<Scouted | undefined> {
-  const virtualLights = solved.photons && (await listVirtualLights(kernel, tiles, solved.photons));
+  const virtualLights = solved.photons && (await listVirtualLights(kernel, solved.photons));
   if (!virtualLights?.count || !bright) return undefined;
   const scouted = {
     virtualLights,

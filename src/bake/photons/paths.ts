@@ -16,7 +16,7 @@ export type Paths = Data['paths'];
 export type PhotonLight = Omit<Data['carriage'], 'arrivals'> & {
   /** The sum of the arrivals. */
   brought: Vector;
-  paths: Pick<Paths, 'count' | 'points' | 'normals' | 'tiles'>;
+  paths: Pick<Paths, 'count' | 'points' | 'normals'>;
 };
 
 /** Traces the paths of one layer's light across the bright tiles. */
@@ -49,7 +49,7 @@ export async function tracePaths(
 export async function lightPaths(kernel: Kernel, paths: Paths, shining: Data['shining']): Promise<PhotonLight> {
   const { arena } = kernel;
   const [reflected, delivered] = [0, 1].map(() => arena.vectors(shining.glow.length / 4));
-  const { count, points, normals, tiles } = paths;
+  const { count, points, normals } = paths;
   const [arrivals, fluxes] = [0, 1].map(() => arena.uncleared(Float32Array, 4 * count));
   const data = { paths, shining, carriage: { arrivals, fluxes, reflected, delivered } };
   await jobs.carryPath(kernel, count, data);
@@ -58,5 +58,5 @@ export async function lightPaths(kernel: Kernel, paths: Paths, shining: Data['sh
     jobs.sumDelivered(kernel, 1, data),
     sumVectors(kernel, arrivals, [0, count]),
   ]);
-  return { fluxes, reflected, delivered, brought, paths: { count, points, normals, tiles } };
+  return { fluxes, reflected, delivered, brought, paths: { count, points, normals } };
 }
