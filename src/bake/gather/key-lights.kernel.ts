@@ -54,7 +54,8 @@ export function keyShareOf(key: i32): f32 {
 /** @job For each tile: takes a few of its sightings, if they give more of its light than those of earlier layers did. */
 export function chooseKeyLights(tile: i32): void {
   const share = xOf(scouts.shares[tile]);
-  if (!(share > keyShareOf(2 * tile))) return;
+  // A light that stood twice would seem to be two that agree.
+  if (scouts.counts[tile] < KEY_LIGHTS || !(share > keyShareOf(2 * tile))) return;
   for (let i = 0; i < KEY_LIGHTS; i++) {
     const light = scouts.sightings[SIGHTINGS * tile + ((2 * i + 1) * scouts.counts[tile]) / (2 * KEY_LIGHTS)];
     keyLights.points[KEY_LIGHTS * 2 * tile + i] = withW(virtualLights.points[light], share);
