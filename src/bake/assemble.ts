@@ -60,10 +60,8 @@ async function sumLayers(
   for (const [index, { texels, shown, hiddenTiles }] of layers.entries()) {
     means.push(await average(kernel, sampled, tiles, texels));
     const skyFlux = await measureSkyFlux(kernel, sampled, cells, shown);
-    const light = {
-      ...bounces.tiles[index],
-      irradiance: addTo(kernel.arena.copy(Float32Array, means[index]), hiddenTiles),
-    };
+    const irradiance = hiddenTiles ? addTo(kernel.arena.copy(Float32Array, means[index]), hiddenTiles) : means[index];
+    const light = { ...bounces.tiles[index], irradiance };
     energies.push(await balanceEnergy(kernel, survey.layers[index], skyFlux, formFactors, light, bounces.bright));
   }
   return { means, energies };

@@ -18,14 +18,8 @@ export interface Canvas {
   pages: Pages;
 }
 
-/** Readies a vector for each texel for bilinear filtering. One thread stitches, so the others can draw the tiles. */
-async function mend(kernel: Kernel, canvas: Canvas, values: Float32Array, drawsTiles = false): Promise<void> {
-  const { sampled, tiles, seams, pages } = canvas;
-  await fill(kernel, sampled, values, tiles);
-  await together([
-    seams && jobs.stitchSeams(kernel, 1, { seams, repair: { irradiance: values } }),
-    drawsTiles && pages.drawTiles(sampled, tiles),
-  ]);
+async function stitch(kernel: Kernel, { seams }: Canvas, values: Float32Array): Promise<void> {
+  if (seams) await jobs.stitchSeams(kernel, 1, { seams, repair: { irradiance: values } });
 }
 
 async function drawMap(
@@ -35,7 +29,8 @@ async function drawMap(
   levels: Float32Array,
   layer?: number,
 ): Promise<void> {
-  await mend(kernel, canvas, levels);
+  await fill(kernel, canvas.sampled, levels, canvas.tiles);
+  await stitch(kernel, canvas, levels);
   await canvas.pages.drawMap(canvas.sampled, kind, levels, layer);
 }
 
@@ -46,13 +41,15 @@ export async function drawLayer(
   layer: number,
   { texels: irradiance, directions }: { texels: Float32Array; directions?: Directions },
 ): Promise<void> {
-  const { sampled, pages } = canvas;
+  const { sampled, tiles, pages } = canvas;
   if (directions) {
     const directing = { irradiance, ...directions, ...DIRECTION };
     await jobs.directBlock(kernel, sampled.blocks.count, { ...sampled, directing });
     await drawMap(kernel, canvas, 'direction', directions.moments, layer);
   }
-  await mend(kernel, canvas, irradiance, layer === 0);
+  await fill(kernel, sampled, irradiance, tiles);
+  // One thread stitches, so the others can draw the tiles.
+  await together([stitch(kernel, canvas, irradiance), layer === 0 && pages.drawTiles(sampled, tiles)]);
   await pages.drawLight(sampled, layer, irradiance);
 }
 
