@@ -14,7 +14,7 @@ export interface Effort {
   cellProbes: number;
   /** Gather rays for a cell of 16 texels whose rays vary as much as their mean. */
   cellRays: number;
-  /** Each pass of the gather replaces one more bounce from the tiles with a finer one, until one changes the light by less than this share. */
+  /** Each pass of the gather replaces one more bounce from the tiles with a finer one, until hardly any cell changes by this share. */
   passChange: number;
   /** Paths across the bright tiles that start at lamps and emitters; and as many that start on those tiles. */
   paths: number;
@@ -39,7 +39,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellTolerance: 0.2,
     cellProbes: 10,
     cellRays: 24,
-    passChange: 0.008,
+    passChange: 0.015,
     paths: 2 ** 15,
     photonRays: 4e5,
     virtualNoise: 0.04,
@@ -52,7 +52,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellTolerance: 0.014,
     cellProbes: 32,
     cellRays: 240,
-    passChange: 0.0012,
+    passChange: 0.003,
     paths: 2 ** 18,
     photonRays: 2e6,
     virtualNoise: 0.01,
@@ -65,7 +65,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     cellTolerance: 0.006,
     cellProbes: 48,
     cellRays: 1000,
-    passChange: 0.0007,
+    passChange: 0.002,
     paths: 2 ** 19,
     photonRays: 1e7,
     virtualNoise: 0.004,

@@ -25,6 +25,8 @@ interface Gathering {
 }
 
 const MAX_PASSES = 24;
+/** The passes end once less than this share of the surface still changes. A mean change would hide a stairwell. */
+const UNSETTLED = 0.012;
 /** Light below this share of the mean may be the solver's error, which no number of passes settles. */
 const FAINT = 1e-4;
 
@@ -49,10 +51,13 @@ async function lightCells(
   const shown = addGlow(arena.vectors(hits.targets), sampled, patches, layer.shown);
   const everything = addGlow(arena.copy(Float32Array, shown), sampled, patches, layer.hidden);
   const [radiosity, collected] = [arena.vectors(hits.targets), arena.vectors(patches.count)];
-  const changes = arena.array(Float32Array, patches.count);
-  const faint = FAINT * weightedMean(solved.irradiance, tiles.gradedWeights);
+  const settling = {
+    unsettled: arena.array(Float32Array, patches.count),
+    tolerance: sampling.effort.passChange,
+    faint: FAINT * weightedMean(solved.irradiance, tiles.gradedWeights),
+  };
   const pass = async (glow: Float32Array): Promise<void> => {
-    const passing = { collected, virtual, gathered, reflected, glow, radiosity, changes, faint };
+    const passing = { collected, virtual, gathered, reflected, glow, radiosity, ...settling };
     radiosity.set(glow);
     if (indirect) {
       await jobs.shineCell(kernel, patches.count, { patches, passing });
@@ -63,7 +68,7 @@ async function lightCells(
   };
   for (let done = 0; indirect && done < MAX_PASSES; done++) {
     await pass(everything);
-    if (weightedMean(changes, patches.gradedWeights) < sampling.effort.passChange) break;
+    if (weightedMean(settling.unsettled, patches.gradedWeights) < UNSETTLED) break;
   }
   if (!indirect || glows(layer.hidden)) await pass(shown);
   return { radiosity, moments, gathered };

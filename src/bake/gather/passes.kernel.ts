@@ -14,8 +14,9 @@ declare namespace passing {
   const reflected: Vectors;
   const glow: Vectors;
   const radiosity: Vectors;
-  /** The share by which the pass has changed that; and the radiosity below which a change hardly counts. */
-  const changes: Floats;
+  /** 1 if the pass has changed that by over `tolerance` of its sum with `faint`, and else 0. */
+  const unsettled: Floats;
+  const tolerance: f32;
   const faint: f32;
 }
 
@@ -47,6 +48,6 @@ function withoutFirefly(cell: i32): v128 {
 export function totalCell(cell: i32): void {
   const gathered = add(withoutFirefly(cell), passing.virtual[cell]);
   const change = abs(sum(mul(patches.colors[cell], sub(gathered, passing.gathered[cell]))));
-  passing.changes[cell] = change > 0 ? min<f32>(1, change / (sum(passing.radiosity[cell]) + passing.faint)) : 0;
+  passing.unsettled[cell] = change > passing.tolerance * (sum(passing.radiosity[cell]) + passing.faint) ? 1 : 0;
   passing.gathered[cell] = gathered;
 }

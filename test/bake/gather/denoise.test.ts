@@ -80,8 +80,8 @@ test.each([
   const [kernel, middle] = [checkedKernel(workers), 20 * SIDE + 20];
   const [collected, virtual, gathered] = [0, 1, 2].map(() => kernel.arena.vectors(CELLS.length));
   collected.fill(1).set([100, 100, 100, noise], 4 * middle);
-  const changes = kernel.arena.array(Float32Array, CELLS.length);
-  const passing = { collected, virtual, gathered, radiosity: virtual, changes, faint: 1 };
+  const unsettled = kernel.arena.array(Float32Array, CELLS.length);
+  const passing = { collected, virtual, gathered, radiosity: virtual, unsettled, tolerance: 0, faint: 1 };
   await jobs.totalCell(kernel, CELLS.length, { ...(await gridOf(kernel)), patches: { colors: collected }, passing });
   expect(CELLS.map((_, cell) => gathered[4 * cell])).toEqual(
     CELLS.map((_, cell) => expect.closeTo(cell === middle ? expected : 1, 4)),
