@@ -26,7 +26,7 @@ interface Gathering {
 
 const MAX_PASSES = 24;
 /** The passes end once less than this share of the surface still changes. A mean change would hide a stairwell. */
-const UNSETTLED = 0.012;
+const UNSETTLED = 0.008;
 /** Light below this share of the mean may be the solver's error, which no number of passes settles. */
 const FAINT = 1e-4;
 
