@@ -65,3 +65,23 @@ test('the shade at the foot of a screen ends where the screen does', async () =>
   const gaps = steps(-1.7, 0.9, 53).map((x) => relativeGap(lux([x, 0, 0.075]), 100 * Math.PI * (1 - hidden(x, 0.075))));
   expect(Math.max(...gaps)).toBeLessThan(0.07);
 });
+
+test('a wall beside blinds is smooth, though each virtual light beyond them casts stripes', async () => {
+  const slats = steps(0.92, 2.28, 33).map(
+    (y) => `<box min="-0.025 -0.001 1" max="0.025 0.001 3" rotate="0 0 55" translate="-0.05 ${y} 0"/>`,
+  );
+  const walls = ['0 0" max="0 0.9 4', '2.3 0" max="0 2.8 4', '0.9 0" max="0 2.3 1', '0.9 3" max="0 2.3 4'];
+  const result = await bakeBody(
+    `<material id="earth" color="0.3"/><sky radiance="1000"/><sun direction="-0.6 -0.6 0.3" irradiance="8000"/>
+     ${level([-10, 0], -0.01, [-8, 12], 'material="earth"')}${level([0, 4], 0, [0, 4])}${level([0, 4], 2.8, [0, 4], '', true)}
+     <quad id="wall" points="0 0 0, 4 0 0, 4 2.8 0, 0 2.8 0"/><quad points="0 0 4, 0 2.8 4, 4 2.8 4, 4 0 4"/>
+     <quad points="4 0 0, 4 0 4, 4 2.8 4, 4 2.8 0"/>${walls.map((wall) => `<box min="-0.25 ${wall}"/>`).join('')}${slats.join('')}`,
+    { texelSize: 0.03 },
+  );
+  const at = sampler(result, 'wall');
+  const lux = (x, y) => at([x, y, 0], [0, 0, 1]);
+  const bumps = steps(0.4, 1.2, 17).flatMap((x) =>
+    steps(0.3, 2.5, 45).map((y) => relativeGap(lux(x, y), (lux(x, y - 0.06) + lux(x, y + 0.06)) / 2)),
+  );
+  expect(Math.max(...bumps)).toBeLessThan(0.015);
+});
