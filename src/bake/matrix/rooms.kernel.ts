@@ -25,7 +25,7 @@ const MOST_TEXELS: f32 = 32;
 const MOST_BACKS: f32 = 0.1;
 /** This share of the rays of a tile within a room meet spacious ones. */
 const SEEN_SHARE: f32 = 0.05;
-/** This share of the rays of a tile in a gap cross that, to tiles whose normals oppose its own by at least this cosine. */
+/** A tile is in a gap if this share of its rays meet near tiles that face it, to within this cosine. */
 const GAP_SHARE: f32 = 0.15;
 const FACING: f32 = 0.5;
 
