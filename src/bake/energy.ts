@@ -7,7 +7,7 @@ import { add, ORIGIN, subtract, type Vector } from '../model/geometry/vector.js'
 import { UNCHANGED } from '../model/mix.js';
 import { sumVectors } from './atlas/sums.js';
 import type { SampledScene } from './atlas/texels.js';
-import type { Sources } from './lights/layers.js';
+import { glows, type Sources } from './lights/layers.js';
 import type { FormFactors } from './matrix/form-factors.js';
 import { addGlow, collect, type Hits } from './matrix/hemisphere.js';
 import { type BrightTiles, nearRadiiOf } from './photons/bright-tiles.js';
@@ -24,10 +24,11 @@ export async function measureSkyFlux(
   cells: Hits,
   { sky }: Sources,
 ): Promise<Vector> {
-  if (!sky.some((value) => value > 0)) return ORIGIN;
+  const skyAlone = { sky, broad: [] };
+  if (!glows(skyAlone)) return ORIGIN;
   const { weights, firstOfSurface } = cells.patches;
   return kernel.arena.scope(async () => {
-    const glow = addGlow(kernel.arena.vectors(cells.targets), sampled, cells.patches, { sky, broad: [] });
+    const glow = addGlow(kernel.arena.vectors(cells.targets), sampled, cells.patches, skyAlone);
     const irradiance = await collect(kernel, cells, glow);
     return sumVectors(kernel, irradiance, [0, firstOfSurface[firstOfSurface.length - 2]], weights);
   });

@@ -75,6 +75,6 @@ export function splitLayers(scene: Scene, emitters: Emitter[], grid: SkyGrid): L
 }
 
 /** Whether hemisphere rays can find any of them. */
-export function glows({ sky, broad }: Sources): boolean {
+export function glows({ sky, broad }: Pick<Sources, 'sky' | 'broad'>): boolean {
   return broad.length > 0 || sky.some((value) => value > 0);
 }

@@ -64,13 +64,11 @@ export async function findAreasLit(
     assembly: { frontShares },
     brightness: light,
     contrast: { lit, levels },
+    gaps: { losses },
   };
   await jobs.measureLevel(kernel, size, data);
-  await together([
-    jobs.measureContrast(kernel, size, data),
-    jobs.measureLoss(kernel, size, { ...data, gaps: { losses } }),
-  ]);
-  await jobs.measureSupply(kernel, size, { ...data, gaps: { losses } });
+  await together([jobs.measureContrast(kernel, size, data), jobs.measureLoss(kernel, size, data)]);
+  await jobs.measureSupply(kernel, size, data);
   const areasLit = new Map<number, number>();
   /** Each bright tile, and the irradiance past which one that faces it joins. A loop over it meets those that join meanwhile. */
   const queue = new Map<number, number>();
