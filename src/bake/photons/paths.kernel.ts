@@ -5,27 +5,12 @@
 
 import { focusOn, unfocus } from '../../compute/rays/focus.kernel';
 import { hitFace, hitU, hitV, passedHue, SOLID } from '../../compute/rays/hit.kernel';
-import { faceOf, hitOf } from '../../compute/rays/intersect.kernel';
 import { followRay, rayDirection, rayGain, rayTint, rayTurns } from '../../compute/rays/optics.kernel';
 import { dropOutlook } from '../../compute/rays/outlook.kernel';
 import { colorAt, hasTrait, marginOf, pointAt, TRANSLUCENT, translucencyAt } from '../../compute/rays/surface.kernel';
 import { nearestHit, transmittance } from '../../compute/rays/traverse.kernel';
 import { cosineDirection, plasticU, plasticV, seedOf, sobolU, sobolV } from '../../compute/sampling.kernel';
-import {
-  add,
-  addScaled,
-  dot,
-  largest,
-  length,
-  mul,
-  scale,
-  splat,
-  sub,
-  sum,
-  withW,
-  wOf,
-  zOf,
-} from '../../compute/vector.kernel';
+import { add, addScaled, dot, largest, length, mul, scale, splat, sub, sum, withW } from '../../compute/vector.kernel';
 import { locate } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { offHit, planeOf } from '../atlas/texel.kernel';
@@ -202,7 +187,9 @@ export function traceFromTile(tile: i32): void {
     landInTexel(texel, plasticU(path), plasticV(path));
     const point = landing;
     const normal = planeOf(face);
-    const start = hitOf(face, 0, u, v);
+    const ownFace = face;
+    const ownU = u;
+    const ownV = v;
     const share = ((i as f64) + (nextUnit() as f64)) / (count as f64);
     let direct = paths.caustic ? scale(paths.caustics[texel], 1 / startsOn(tile)) : splat(0);
     if (sources.firstSun > 0) {
@@ -224,9 +211,9 @@ export function traceFromTile(tile: i32): void {
     // What comes from another bright tile is on a path of its own.
     if (sum(direct) === 0 && isBright(paths.from[path])) continue;
     landing = point;
-    face = faceOf(start);
-    u = zOf(start);
-    v = wOf(start);
+    face = ownFace;
+    u = ownU;
+    v = ownV;
     follow(path, tile);
   }
   unfocus();
