@@ -30,6 +30,9 @@ export interface Cells {
   cutFor: Guidance;
 }
 
+/** One tile's rays often miss a small, bright thing that makes its cells noisy, so the survey is pooled this widely. */
+const SURVEY_BLURS = 3;
+
 /** What each tile's own rays found, as vectors: the mean and the mean square of the guidance, and the share of backs. */
 async function surveyTiles(kernel: Kernel, tiles: Hits, { farRadiosity: radiosity }: Guidance): Promise<Float32Array> {
   const table = kernel.arena.vectors(tiles.targets);
@@ -117,10 +120,18 @@ async function planCells(
   const neighbourhood = await findNeighbours(kernel, sampled, patches, levels);
   const toward = openings ? await inheritViews(kernel, neighbourhood, openings) : noOpenings(arena);
 
-  const atCells = async (values: Float32Array): Promise<Float32Array> =>
-    new Smoother(kernel, neighbourhood).blur(await averageTiles(kernel, sampled, patches, tiles.patches, values));
+  const atCells = async (values: Float32Array, blurs = 1): Promise<Float32Array> => {
+    const means = await averageTiles(kernel, sampled, patches, tiles.patches, values);
+    return new Smoother(kernel, neighbourhood).blur(means, blurs);
+  };
   const rays = await arena.scope(async () =>
-    countRays(kernel, sampled, neighbourhood, { survey: await atCells(survey), ...steering, ...toward }, effort),
+    countRays(
+      kernel,
+      sampled,
+      neighbourhood,
+      { survey: await atCells(survey, SURVEY_BLURS), ...steering, ...toward },
+      effort,
+    ),
   );
   const leans = arena.vectors(patches.count);
   await arena.scope(async () => leans.set(await atCells(await leanTiles(kernel, formFactors, guidance, survey))));

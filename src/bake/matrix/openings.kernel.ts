@@ -3,7 +3,7 @@
 // An opening is a box. A patch's last rays go to even points within its boxes, and every ray of the patch is then weighed
 // by Veach's balance heuristic. So the result is unbiased, however badly a box fits.
 
-import { golden, plasticU, plasticV } from '../../compute/sampling.kernel';
+import { hash, plasticU, plasticV, toUnit } from '../../compute/sampling.kernel';
 import {
   add,
   addScaled,
@@ -34,6 +34,8 @@ export const VIEWS = 4;
 const AIMED: f32 = 0.6;
 /** A crack is no wider than this share of its length. */
 const CRACK: f32 = 0.1;
+/** The points of a box stray from their lattice by this share of its spacing, or they could keep step with slats. */
+const JITTER: f32 = 0.4;
 
 /** @inline */
 function axisOf(opening: i32, axis: i32): v128 {
@@ -62,8 +64,13 @@ export function outlineOf(opening: i32, direction: v128): f32 {
 export function directionInto(opening: i32, origin: v128, index: i32, count: i32, shift: u32): v128 {
   let point = openings.boxes[4 * opening];
   for (let axis = 0; axis < 3; axis++) {
-    let unit = ((index as f32) + golden(index, shift)) / (count as f32);
-    if (axis > 0) unit = axis === 1 ? plasticU(shift + (index as u32)) : plasticV(shift + (index as u32));
+    const chance = toUnit(hash(shift + ((3 * index + axis) as u32)));
+    let unit = ((index as f32) + chance) / (count as f32);
+    if (axis > 0) {
+      unit = axis === 1 ? plasticU(shift + (index as u32)) : plasticV(shift + (index as u32));
+      unit += (JITTER * chance) / sqrt(count as f32);
+      unit -= floor(unit);
+    }
     const half = wOf(axisOf(opening, axis));
     point = addScaled(point, axisOf(opening, axis), (2 * unit - 1) * half * half);
   }

@@ -13,6 +13,12 @@ import { type Pinch, thin } from './pinches.js';
 /** The tiles' rays, with their seed; and each layer that has any light. */
 export type Search = SampledScene & Hits & Pick<Data, 'random'> & { glooms: Data['gloom'][] };
 
+/**
+ * The contrast at which a ray is dazzled, and the widest that it may then be pinched. At less contrast, a spiral covers
+ * a window evenly enough; but it finds the gaps between slats only by chance.
+ */
+const WINDOW = { contrast: 40, widest: 0.3 };
+const SLATS = { contrast: 12, widest: 0.02 };
 /** The most tiles that take part in a round, in each layer. */
 const MAX_SEEKERS = 5000;
 /** A very dim tile sends this share of its contrast with the brightest thing as rays, within a budget for all. */
@@ -35,7 +41,7 @@ export function allocateGlimpses(arena: Arena, from: Int32Array, most: number, o
 export function seek(
   kernel: Kernel,
   search: Search,
-  { tiles, openings = 1 }: { tiles: Int32Array; openings?: number },
+  { tiles, openings = 1, widest = WINDOW.widest }: { tiles: Int32Array; openings?: number; widest?: number },
   send: (count: number, glimpses: Data['glimpses']) => Promise<void>,
 ): Promise<Pinch[]> {
   return kernel.arena.scope(async () => {
@@ -43,7 +49,7 @@ export function seek(
     const count = glimpses.tiles.length;
     const points = kernel.arena.vectors(count);
     await send(count, glimpses);
-    await jobs.pinchRay(kernel, count, { ...search, glimpses, pinches: { points } });
+    await jobs.pinchRay(kernel, count, { ...search, glimpses, pinches: { points, widest } });
     const pinches: Pinch[] = [];
     for (let i = 0; i < count; i++) {
       if (points[4 * i + 3] === 0) continue;
@@ -57,15 +63,16 @@ export function seek(
 /** The first pinches of a layer: of the tiles' own rays, and of more from those so dim that a crack could light them. */
 export async function prospect(kernel: Kernel, search: Search, gloom: Data['gloom']): Promise<Pinch[]> {
   const { arena } = kernel;
-  const { ambient, dazzled, glare } = gloom;
-  const recall = (tiles: Int32Array, starts: Int32Array, glare: Float32Array): Promise<Pinch[]> =>
-    seek(kernel, search, { tiles }, (count, glimpses) => {
+  const { ambient, contrasts, glare } = gloom;
+  const recall = (tiles: Int32Array, starts: Int32Array, glare: Float32Array, dazzle = WINDOW): Promise<Pinch[]> =>
+    seek(kernel, search, { tiles, ...dazzle }, (count, glimpses) => {
       const rows = { ...search.rows, starts };
       return jobs.recallGlimpse(kernel, count, {
         ...search,
         ...evenAim(arena, search),
         rows,
         gloom: { ambient, glare },
+        dazzle,
         glimpses,
       });
     });
@@ -75,7 +82,13 @@ export async function prospect(kernel: Kernel, search: Search, gloom: Data['gloo
   const starts = arena.array(Int32Array, ambient.length + 1);
   for (const tile of blinded) starts[tile + 1] = Math.min(most, (PROSPECT_RAYS.share * brightest) / ambient[tile]);
   sumUp(starts);
-  const own = await recall(placesBetween(dazzled, 0, Infinity), search.rows.starts, glare);
+  const own = await recall(placesBetween(contrasts, WINDOW.contrast, Infinity), search.rows.starts, glare);
+  const faint = await recall(
+    placesBetween(contrasts, SLATS.contrast, WINDOW.contrast),
+    search.rows.starts,
+    glare,
+    SLATS,
+  );
   // Most of what lies just beyond a crack is bright tiles, and a ray to one shows the crack as well as any.
-  return own.concat(await recall(blinded, starts, gloom.radiosity));
+  return own.concat(faint, await recall(blinded, starts, gloom.radiosity));
 }

@@ -12,8 +12,8 @@ export declare namespace gloom {
   const glare: Floats;
   /** For each tile: its irradiance from all but rare, bright rays. It is infinite unless it is in a room. */
   const ambient: Floats;
-  /** For each tile: 1 if one of its rays was dazzled. */
-  const dazzled: Floats;
+  /** For each tile: the greatest glare that its rays met, as a multiple of that. */
+  const contrasts: Floats;
 }
 
 /** The same as it was solved. */
@@ -27,8 +27,6 @@ declare namespace roughLight {
   const nearRadii: Floats;
 }
 
-/** A ray is dazzled by what is this many times brighter than its tile's ambient light. */
-export const DAZZLING: f32 = 40;
 /** Rays that are this many times brighter than their tile's mean are rare. */
 const RARE: f32 = 8;
 
@@ -51,6 +49,7 @@ function meanUpTo(tile: i32, most: f32): f32 {
 export function measureGloom(tile: i32): void {
   const ambient = meanUpTo(tile, RARE * meanUpTo(tile, Infinity)) + sum(roughLight.direct[tile]) / roughLight.mean;
   gloom.ambient[tile] = rooms.within[tile] ? ambient : Infinity;
-  for (let at = rows.starts[tile]; at < rows.ends[tile]; at++)
-    if (gloom.glare[rows.columns[at]] > DAZZLING * gloom.ambient[tile]) gloom.dazzled[tile] = 1;
+  let glare: f32 = 0;
+  for (let at = rows.starts[tile]; at < rows.ends[tile]; at++) glare = max(glare, gloom.glare[rows.columns[at]]);
+  gloom.contrasts[tile] = glare > 0 ? min<f32>(1e30, glare / gloom.ambient[tile]) : 0;
 }

@@ -21,10 +21,10 @@ async function measureGloom(
   roughLight: Data['roughLight'],
 ): Promise<Data['gloom']> {
   const { patches, rows, targets } = hits;
-  const [radiosity, glare, ambient, dazzled] = [targets, targets, patches.count, patches.count].map((length) =>
+  const [radiosity, glare, ambient, contrasts] = [targets, targets, patches.count, patches.count].map((length) =>
     kernel.arena.array(Float32Array, length),
   );
-  const gloom = { radiosity, glare, ambient, dazzled };
+  const gloom = { radiosity, glare, ambient, contrasts };
   await jobs.measureGlare(kernel, targets, { patches, roughLight, gloom });
   await jobs.measureGloom(kernel, patches.count, { rows, rooms, roughLight, gloom });
   return gloom;

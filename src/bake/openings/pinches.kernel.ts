@@ -12,12 +12,13 @@ import { glimpses } from './scouts.kernel';
 declare namespace pinches {
   /** For each of `glimpses`: where it was pinched, and how far from its start; or zeros. */
   const points: Vectors;
+  /** The tangent of the widest cone about a ray that is tried. */
+  const widest: f32;
 }
 
-/** The tangents of the narrowest and the widest cone about a ray that are tried. */
+/** The same for the narrowest. */
 const NARROWEST: f32 = 0.0005;
-const WIDEST: f32 = 0.3;
-/** The same for a gap between an edge and a surface that runs on past it. */
+/** The widest for a gap between an edge and a surface that runs on past it. */
 const WIDEST_GAP: f32 = 0.04;
 /** Two things pinch a ray if neither is this many times further along it. */
 const ABREAST: f32 = 1.6;
@@ -41,7 +42,7 @@ function skims(texel: i32, direction: v128, distance: f32, side: v128, spread: f
 
 /** How far along a ray lies the narrowest place that closes in on two opposite sides of it, or 0. */
 function findPinch(texel: i32, direction: v128): f32 {
-  for (let spread = NARROWEST; spread < WIDEST; spread *= 2) {
+  for (let spread = NARROWEST; spread < pinches.widest; spread *= 2) {
     let side = tangentOf(direction);
     for (let eighth = 0; eighth < 4; eighth++, side = normalize(add(side, cross(direction, side)))) {
       const left = stopOf(texel, direction, scale(side, spread));

@@ -23,7 +23,7 @@ import { densityInto, directionInto, offerView, outlineOf, VIEWS } from '../matr
 import { beginPatch, nextOrigin, nextRandom } from '../matrix/origins.kernel';
 import { appendToRow } from '../matrix/sparse-rows.kernel';
 import { hits, openings, rows, views } from '../matrix/tables.kernel';
-import { DAZZLING, gloom } from './gloom.kernel';
+import { gloom } from './gloom.kernel';
 
 /** For each of some tiles, a ray to something far brighter. */
 export declare namespace glimpses {
@@ -36,6 +36,11 @@ export declare namespace glimpses {
   const texels: Ints;
   /** With how far it went. */
   const directions: Vectors;
+}
+
+declare namespace dazzle {
+  /** A ray is dazzled by what is this many times brighter than its tile's ambient light. */
+  const contrast: f32;
 }
 
 /** @shared */
@@ -75,7 +80,7 @@ function look(item: i32, texel: i32, direction: v128, chance: u32, share: f32, l
 /** @job For each tile of `glimpses`: sends as many rays as its row has room for, and takes one that is dazzled. */
 export function recallGlimpse(item: i32): void {
   const rays = beginRays(glimpses.tiles[item]);
-  const least = DAZZLING * gloom.ambient[glimpses.tiles[item]];
+  const least = dazzle.contrast * gloom.ambient[glimpses.tiles[item]];
   for (let left = rays; left > 0; left -= WAVE) {
     drawRays(min(left, WAVE));
     memory.copy(drawn.slot(0), directions.slot(0), 16 * WAVE);

@@ -161,3 +161,20 @@ test('every probe finds the sky through a small skylight', async () => {
     expect(relativeGap(sampleProbes(result, place, scale(span, 1 / distance))[1], expected)).toBeLessThan(0.1);
   }
 });
+
+test('sky that is glimpsed between slats leaves no dashes along the corners of a white room', async () => {
+  const slats = steps(0.82, 2.28, 34).map(
+    (y) => `<box min="-0.025 -0.001 1" max="0.025 0.001 3.4" rotate="0 0 -55" translate="-0.08 ${y} 0"/>`,
+  );
+  const walls = ['0 0" max="0 0.8 4.4', '2.3 0" max="0 2.6 4.4', '0.8 0" max="0 2.3 1', '0.8 3.4" max="0 2.3 4.4'];
+  const room = `<sky radiance="1000"/>${level([0, 5.5], 0, [0, 4.4], 'id="floor"')}${level([0, 5.5], 2.6, [0, 4.4], '', true)}
+    <quad points="0 0 0, 5.5 0 0, 5.5 2.6 0, 0 2.6 0"/><quad points="0 0 4.4, 0 2.6 4.4, 5.5 2.6 4.4, 5.5 0 4.4"/>
+    <quad points="5.5 0 0, 5.5 0 4.4, 5.5 2.6 4.4, 5.5 2.6 0"/>${walls.map((wall) => `<box min="-0.3 ${wall}"/>`).join('')}`;
+  const at = sampler(await bakeBody(room + slats.join(''), { texelSize: 0.03 }), 'floor');
+  const bumps = [0.02, 0.08, 4.32, 4.38].flatMap((z) =>
+    steps(1.5, 5, 36).map((x) => relativeGap(at([x, 0, z]), (at([x - 0.25, 0, z]) + at([x + 0.25, 0, z])) / 2)),
+  );
+  // Five seeds gave means of 0.4 to 0.6%, and at most 3%. Rays that go by chance alone leave 5 to 15%.
+  expect(bumps.reduce((a, b) => a + b) / bumps.length).toBeLessThan(0.0075);
+  expect(Math.max(...bumps)).toBeLessThan(0.04);
+});
