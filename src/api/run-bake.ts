@@ -60,7 +60,7 @@ export async function runBake(
     if (folder === undefined) return;
     // The writers load while the workers trace. A failure is thrown when the files are written.
     sceneGlb = import('../formats/glb/encode.js').then(({ encodeSceneGlb }) => encodeSceneGlb(shape));
-    Promise.allSettled([sceneGlb, import('../store/save-bake.js')]);
+    Promise.allSettled([sceneGlb, import('../store/save-bake.js'), import('../compute/node/garbage.js')]);
   };
   const bake = await withDevice(options, (device) => baker(sized, stages, device, { ...options, onShape }));
   stages.begin('export');

@@ -37,7 +37,7 @@ interface Passage {
 }
 
 /** Numbers in one run, and about as many numbers and letters in one job. As a multiple of 3, it keeps an offset in step. */
-const JOB_NUMBERS = 3 * 2 ** 16;
+const JOB_NUMBERS = 3 * 2 ** 14;
 const COMMA = 0x2c;
 
 /** The JSON text of `value`, in chunks that the workers format. No string ever holds a column. */

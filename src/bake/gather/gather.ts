@@ -2,7 +2,7 @@ import { jobs } from '../../compute/boundary.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
 import { averageTiles, type Patches, reflect } from '../atlas/patches.js';
-import { weightedMean } from '../atlas/sums.js';
+import { sumOf, weightedMean } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { addTransmitted } from '../atlas/twins.js';
 import { gatherCaustics } from '../caustics/caustics.js';
@@ -56,21 +56,22 @@ async function lightCells(
     tolerance: sampling.effort.passChange,
     faint: FAINT * weightedMean(solved.irradiance, tiles.gradedWeights),
   };
-  const pass = async (glow: Float32Array): Promise<void> => {
+  const settled = UNSETTLED * sumOf(patches.gradedWeights);
+  const passes = async (glow: Float32Array, most: number): Promise<void> => {
     const passing = { collected, virtual, gathered, reflected, glow, radiosity, ...settling };
     radiosity.set(glow);
-    if (indirect) {
-      await jobs.shineCell(kernel, patches.count, { patches, passing });
-      await addTransmitted(kernel, sampled, patches, gathered, radiosity);
+    for (let done = 0; done < most; done++) {
+      if (indirect) {
+        await jobs.shineCell(kernel, patches.count, { patches, passing });
+        await addTransmitted(kernel, sampled, patches, gathered, radiosity);
+      }
+      await collect(kernel, hits, radiosity, collected);
+      await jobs.totalCell(kernel, patches.count, { ...neighbourhood, passing });
+      if (sumOf(settling.unsettled) < settled) break;
     }
-    await collect(kernel, hits, radiosity, collected);
-    await jobs.totalCell(kernel, patches.count, { ...neighbourhood, passing });
   };
-  for (let done = 0; indirect && done < MAX_PASSES; done++) {
-    await pass(everything);
-    if (weightedMean(settling.unsettled, patches.gradedWeights) < UNSETTLED) break;
-  }
-  if (!indirect || glows(layer.hidden)) await pass(shown);
+  if (indirect) await passes(everything, MAX_PASSES);
+  if (!indirect || glows(layer.hidden)) await passes(shown, 1);
   return { radiosity, moments, gathered };
 }
 

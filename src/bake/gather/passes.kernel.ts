@@ -14,7 +14,7 @@ declare namespace passing {
   const reflected: Vectors;
   const glow: Vectors;
   const radiosity: Vectors;
-  /** 1 if the pass has changed that by over `tolerance` of its sum with `faint`, and else 0. */
+  /** Its graded weight if the pass has changed that by over `tolerance` of its sum with `faint`, and else 0. */
   const unsettled: Floats;
   const tolerance: f32;
   const faint: f32;
@@ -48,6 +48,7 @@ function withoutFirefly(cell: i32): v128 {
 export function totalCell(cell: i32): void {
   const gathered = add(withoutFirefly(cell), passing.virtual[cell]);
   const change = abs(sum(mul(patches.colors[cell], sub(gathered, passing.gathered[cell]))));
-  passing.unsettled[cell] = change > passing.tolerance * (sum(passing.radiosity[cell]) + passing.faint) ? 1 : 0;
+  passing.unsettled[cell] =
+    change > passing.tolerance * (sum(passing.radiosity[cell]) + passing.faint) ? patches.gradedWeights[cell] : 0;
   passing.gathered[cell] = gathered;
 }
