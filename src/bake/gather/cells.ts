@@ -1,4 +1,5 @@
 import { jobs } from '../../compute/boundary.js';
+import { together } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
 import { averageTiles, collectPatches, takeFromTiles } from '../atlas/patches.js';
@@ -110,9 +111,14 @@ async function planCells(
     const unevenness = arena.vectors(2 * tiles.targets);
     const cutting = { ...plan, unevenness, probes: effort.cellProbes, tolerance: effort.cellTolerance };
     const data = { ...sampled, ...steering, plan: cutting, patches: tiles.patches, sky, bright: guidance };
-    await jobs.measureUnevenness(kernel, tiles.patches.count, data);
+    const leaps = { fineness: arena.vectors(tiles.patches.count) };
+    const toward = openings ?? noOpenings(arena);
+    await together([
+      jobs.measureUnevenness(kernel, tiles.patches.count, data),
+      jobs.measureLeaps(kernel, tiles.patches.count, { ...data, ...toward, hits: tiles.rows, leaps }),
+    ]);
     const keyLights = await chooseKeyLights(kernel, tiles.patches, scouted, openings);
-    await jobs.planBlock(kernel, sampled.blocks.count, { ...data, keyLights, random: { seed: seed + 1 } });
+    await jobs.planBlock(kernel, sampled.blocks.count, { ...data, leaps, keyLights, random: { seed: seed + 1 } });
   });
   const patches = await collectPatches(kernel, sampled, sampled.blocks, plan.labels);
   const levels = arena.array(Float32Array, patches.count);

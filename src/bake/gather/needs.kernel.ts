@@ -38,8 +38,8 @@ const POWER: f32 = 0.6;
 /** Past this deviation of a ray, relative to its cell's light, noise would show; such cells get more than their share. */
 const NOISY: f32 = 1.5;
 const MAX_DEVIATION: f32 = 4;
-/** The same for a cell that gets this share of its light through an opening. */
-const AIMED_DEVIATION: f32 = 2.5;
+/** Rays toward an opening take away this share of that, where it gives this share of the light. */
+const AIMED_GAIN: f32 = 0.33;
 const MOSTLY: f32 = 0.25;
 /** A cell of more texels than this lies in the open, where smoothing lends it the rays of many others. */
 const OPEN: f32 = 96;
@@ -69,10 +69,9 @@ function noiseKept(cell: i32): f32 {
   return min<f32>(1, kept);
 }
 
-/** The survey knows nothing of the rays that go toward openings, which take away what those add to the deviation. */
-function mostDeviationOf(cell: i32): f32 {
-  const aimed: f32 = openings.count > 0 ? min<f32>(1, views.shares[VIEWS * cell] / MOSTLY) : 0;
-  return MAX_DEVIATION + aimed * (AIMED_DEVIATION - MAX_DEVIATION);
+/** How far a patch is lit through an opening, from 0 to 1. The survey does not know that rays toward it lessen the noise. */
+export function aimedShareOf(patch: i32): f32 {
+  return openings.count > 0 ? min<f32>(1, views.shares[VIEWS * patch] / MOSTLY) : 0;
 }
 
 /** In m²: how much shows of some area of a texel's face, of which light meets `weight`. Holes and clear glass show little. */
@@ -96,10 +95,8 @@ export function measureNeed(cell: i32): void {
   const mean = xOf(survey);
   // A few rays that happen to agree do not prove that the light is even.
   const variance = max<f32>(0, yOf(survey) - mean * mean) + mean * mean * 0.1;
-  const deviation = min(
-    mostDeviationOf(cell),
-    sqrt(variance) / (mean + direct + darknessOf(guide.ofTexel[patches.anchors[cell]])),
-  );
+  const light = mean + direct + darknessOf(guide.ofTexel[patches.anchors[cell]]);
+  const deviation = min(MAX_DEVIATION, sqrt(variance) / light) * (1 - AIMED_GAIN * aimedShareOf(cell));
   const smoothed = deviation * sqrt(noiseKept(cell) / USUAL_KEPT);
   const share = Mathf.pow(smoothed * sizeOf(cell, 0), POWER);
   const importance = importanceFor(zOf(survey)) * charts.budgets[chartOf(patches.anchors[cell])];

@@ -30,6 +30,7 @@ import { send, targetOf } from '../matrix/hemisphere.kernel';
 import { lookOutFrom } from '../matrix/origins.kernel';
 import { bright } from '../photons/tables.kernel';
 import { keyShareOf, shadowStepsIn } from './key-lights.kernel';
+import { leaps } from './leaps.kernel';
 import { darknessOf, importanceFor, shownArea } from './needs.kernel';
 import { guidance, plan } from './tables.kernel';
 import { tiltOf } from './tilt.kernel';
@@ -48,12 +49,14 @@ const UNEVEN: f32 = 0.5;
 const OVERHEAD: f32 = 0.5;
 /** A shadow's edge is cut out once its step is this many times the error that is allowed. */
 const KEY_STEP: f32 = 4;
-/** One texel in so many names its tile's keys. */
+/** One texel in so many names its tile's keys and leaps. */
 const KEY_STRIDE = 3;
 /** Where probes meet nothing, a cell's light may be tilted this many times more, since little is near enough to tell. */
 const OPEN_TILT: f32 = 6;
 /** The widest turn of the normal across one cell, in radians. */
 const MAX_TURN: f32 = 0.3;
+/** In texels. A cell that spans its chart has no neighbour to take a slope from, so it holds its light flat. */
+const WIDEST_SPAN: f32 = 7;
 
 /** A cell with no more area than this many texels is never cut. */
 const LEAST_CUT: f32 = 1.5;
@@ -195,6 +198,15 @@ function strongestKey(count: i32, outer: i32): i32 {
   return best;
 }
 
+/** The rectangle's width and height, as multiples of the most that leaps in the light and a narrow chart allow. */
+function coarsenessOf(block: Block, count: i32): v128 {
+  const spansAcross = block.width === charts.width[block.chart];
+  const spansDown = block.height === charts.height[block.chart];
+  let fineness = scale(vector(0, spansAcross as f32, spansDown as f32), 1 / WIDEST_SPAN);
+  for (let i = 0; i < count; i += KEY_STRIDE) fineness = upper(fineness, leaps.fineness[patches.ofTexel[members[i]]]);
+  return mul(fineness, vector(0, block.width as f32, block.height as f32));
+}
+
 function planCells(block: Block, depth: i32, inherited: i32, outerLights: i32, outerOpening: i32): void {
   let count = 0;
   for (let place = 0; place < block.size; place++) if (isLit(block.texel(place))) members[count++] = block.texel(place);
@@ -211,6 +223,7 @@ function planCells(block: Block, depth: i32, inherited: i32, outerLights: i32, o
     let excess = upper(scale(blur, 1 / allowed), turnOf(block, count));
     const around = xOf(plan.survey[patches.ofTexel[members[0]]]) + darknessOf(patches.ofTexel[members[0]]);
     if (largest(excess) <= 1) excess = tiltOf(block, around, largest(blur) > 0 ? allowed : OPEN_TILT * allowed);
+    if (largest(excess) <= 1) excess = coarsenessOf(block, count);
     const lights = strongestKey(count, outerLights);
     const opening = strongestKey(count, outerOpening);
     for (let kind = 0; kind < 2 && largest(excess) <= 1; kind++) {

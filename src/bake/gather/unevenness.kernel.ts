@@ -19,19 +19,25 @@ function stepTo(tile: i32, texel: i32): f32 {
   return min<f32>(1, step / (max(own, xOf(plan.survey[tile])) + darknessOf(tile)));
 }
 
+/** In texels, were it square. */
+export function widthOf(tile: i32): i32 {
+  return ceil(sqrt((patches.first[tile + 1] - patches.first[tile]) as f32)) as i32;
+}
+
+/** The texel so many of a tile's widths from its anchor, across its chart (axis 0) or down it; or -1. */
+export function texelBeside(tile: i32, axis: i32, widths: i32): i32 {
+  const anchor = patches.anchors[tile];
+  const chart = chartOf(anchor);
+  const step = widths * widthOf(tile);
+  return texelAt(chart, columnOf(chart, anchor) + (axis ? 0 : step), rowOf(chart, anchor) + (axis ? step : 0));
+}
+
 /** @job For each tile: its `plan.unevenness`. */
 export function measureUnevenness(tile: i32): void {
   const anchor = patches.anchors[tile];
   if (isSensor(anchor)) return;
-  const chart = chartOf(anchor);
-  const column = columnOf(chart, anchor);
-  const row = rowOf(chart, anchor);
-  const width = ceil(sqrt((patches.first[tile + 1] - patches.first[tile]) as f32)) as i32;
   for (let axis = 0; axis < 2; axis++) {
-    const right = axis ? 0 : width;
-    const down = axis ? width : 0;
-    const before = stepTo(tile, texelAt(chart, column - right, row - down));
-    const after = stepTo(tile, texelAt(chart, column + right, row + down));
-    plan.unevenness[2 * tile + axis] = scale(normalize(chartAxis(texels.faces[anchor] >> 1, axis)), max(before, after));
+    const step = max(stepTo(tile, texelBeside(tile, axis, -1)), stepTo(tile, texelBeside(tile, axis, 1)));
+    plan.unevenness[2 * tile + axis] = scale(normalize(chartAxis(texels.faces[anchor] >> 1, axis)), step);
   }
 }

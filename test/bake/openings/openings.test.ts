@@ -34,14 +34,18 @@ function cellar([x, z]) {
   return BLACK + level([-2, 2], 0, [-2, 2], 'id="floor" material="black"') + roof.join('') + walls.join('');
 }
 
-/** The form factor from a point of the floor to that hole. */
-function viewOf([x, z], point) {
+/** The form factor to a level rectangle at some height, given by its bounds as seen from below. */
+function viewWithin([left, right], [near, far], height) {
   const corner = (a, b) => {
-    const term = (p, q) => (p / Math.hypot(HEIGHT, p)) * Math.atan(q / Math.hypot(HEIGHT, p));
+    const term = (p, q) => (p / Math.hypot(height, p)) * Math.atan(q / Math.hypot(height, p));
     return (term(a, b) + term(b, a)) / (2 * Math.PI);
   };
-  const [a, b, c, d] = [x - point[0], -x - point[0], z - point[2], -z - point[2]];
-  return corner(a, c) - corner(b, c) - corner(a, d) + corner(b, d);
+  return corner(right, far) - corner(left, far) - corner(right, near) + corner(left, near);
+}
+
+/** The form factor from a point of the floor to that hole. */
+function viewOf([x, z], point) {
+  return viewWithin([-x - point[0], x - point[0]], [-z - point[2], z - point[2]], HEIGHT);
 }
 
 const POINTS = steps(-1.6, 1.6, 9).flatMap((x) => steps(-1.6, 1.6, 9).map((z) => [x, 0, z]));
@@ -177,4 +181,44 @@ test('sky that is glimpsed between slats leaves no dashes along the corners of a
   // Five seeds gave means of 0.4 to 0.6%, and at most 3%. Rays that go by chance alone leave 5 to 15%.
   expect(bumps.reduce((a, b) => a + b) / bumps.length).toBeLessThan(0.0075);
   expect(Math.max(...bumps)).toBeLessThan(0.04);
+});
+
+test('a narrow face holds the slope of the light across it', async () => {
+  const board = level([0.7, 1.06], 0, [-0.18, 0.18], 'id="board" material="black"');
+  const room = cellar([0.5, 0.5]).replace(/<quad id="floor"[^>]*>/, level([-2, 2], -1.5, [-2, 2], 'material="black"'));
+  const at = sampler(await bakeBody(`${room}${board}<sky radiance="1000"/>`, { texelSize: 0.03 }), 'board');
+  const [near, far] = [0.71, 1.05].map((x) => [x, 0, 0]);
+  expect(relativeGap(at(near) / at(far), viewOf([0.5, 0.5], near) / viewOf([0.5, 0.5], far))).toBeLessThan(0.06);
+});
+
+test("the sky's patch under a light well of three storeys keeps its edge", async () => {
+  const [half, storey] = [1.5, 4];
+  const slab = (y) =>
+    [0, 90, 180, 270].map(
+      (turn) => `<box material="black" min="${half} ${y} -8" max="8 ${y + 0.01} ${half}" rotate="0 ${turn} 0"/>`,
+    );
+  const walls = [0, 90, 180, 270].map(
+    (turn) => `<quad material="black" points="-8 0 -8, 8 0 -8, 8 12 -8, -8 12 -8" rotate="0 ${turn} 0"/>`,
+  );
+  const body = [
+    BLACK,
+    level([-8, 8], 0, [-8, 8], 'id="floor"'),
+    ...walls,
+    ...[1, 2, 3].flatMap((i) => slab(i * storey)),
+  ];
+  const at = sampler(await bakeBody(`${body.join('')}<sky radiance="1000"/>`, { texelSize: 0.1 }), 'floor');
+  // The top hole, as far as the lowest shows it.
+  const bounds = (x) => [Math.max(-half - x, 3 * (-half - x)), Math.min(half - x, 3 * (half - x))];
+  const lux = (x, z) => 1000 * Math.PI * Math.max(0, viewWithin(bounds(x), bounds(z), 3 * storey));
+  const gaps = steps(-3.2, 3.2, 33).flatMap((along) =>
+    steps(-1, 1, 5).flatMap((aside) =>
+      [
+        [along, aside],
+        [aside, along],
+      ].map(([x, z]) => Math.abs(at([x, 0, z]) - lux(x, z)) / lux(0, 0)),
+    ),
+  );
+  // Four seeds gave means of 1.2 to 1.6% of the patch's light, and at most 7%.
+  expect(gaps.reduce((a, b) => a + b) / gaps.length).toBeLessThan(0.02);
+  expect(Math.max(...gaps)).toBeLessThan(0.085);
 });
