@@ -57,6 +57,8 @@ const OPEN_TILT: f32 = 6;
 const MAX_TURN: f32 = 0.3;
 /** In texels. A cell that spans its chart has no neighbour to take a slope from, so it holds its light flat. */
 const WIDEST_SPAN: f32 = 7;
+/** That and the leaps hold at this `plan.tolerance`. The error of a cell grows with the square of its width. */
+const USUAL_TOLERANCE: f32 = 0.014;
 
 /** A cell with no more area than this many texels is never cut. */
 const LEAST_CUT: f32 = 1.5;
@@ -204,7 +206,10 @@ function coarsenessOf(block: Block, count: i32): v128 {
   const spansDown = block.height === charts.height[block.chart];
   let fineness = scale(vector(0, spansAcross as f32, spansDown as f32), 1 / WIDEST_SPAN);
   for (let i = 0; i < count; i += KEY_STRIDE) fineness = upper(fineness, leaps.fineness[patches.ofTexel[members[i]]]);
-  return mul(fineness, vector(0, block.width as f32, block.height as f32));
+  return scale(
+    mul(fineness, vector(0, block.width as f32, block.height as f32)),
+    sqrt(USUAL_TOLERANCE / plan.tolerance),
+  );
 }
 
 function planCells(block: Block, depth: i32, inherited: i32, outerLights: i32, outerOpening: i32): void {

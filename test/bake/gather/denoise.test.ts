@@ -28,7 +28,7 @@ async function gridOf(kernel) {
       cells[at] = other;
     });
   });
-  const patches = { count: CELLS.length, centers };
+  const patches = { count: CELLS.length, centers, gradedWeights: arena.array(Float32Array, CELLS.length).fill(1) };
   const neighbours = { counts, cells, weights, fits };
   const grid = { patches, shapes: { across, down }, neighbours };
   await jobs.weighNeighbours(kernel, CELLS.length, grid);
