@@ -42,9 +42,9 @@ export async function layOut(
 ): Promise<Layout> {
   const { arena } = kernel;
   const { tileSize } = scene.settings;
-  const { survey, unwrapped, grading } = await stages.run('charts', () => chartScene(kernel, scene));
+  const { survey, unwrapping, grading, warnings } = await stages.run('charts', () => chartScene(kernel, scene));
   return stages.run('texels', async () => {
-    const charts = await listCharts(kernel, scene, survey, unwrapped.unwrapping);
+    const charts = await listCharts(kernel, scene, survey, unwrapping);
     const parts = charts.firstTexel[charts.count] > room ? splitCharts(charts, SHARES.part * room) : undefined;
     const whole = parts ? coarsenCharts(arena, survey, charts, SHARES.whole * room) : charts;
     // The parts are baked within the gather. Each texel of theirs takes about twice what that stage spends on one.
@@ -59,6 +59,6 @@ export async function layOut(
     const tiles = await cutTiles(kernel, sampled, tileSize);
     checkTiles(scene, tiles.count, tileSize);
     const seams = await findSeams(kernel, sampled);
-    return { sampled, parts, tiles, seams, packing, meshes, grading, warnings: unwrapped.warnings };
+    return { sampled, parts, tiles, seams, packing, meshes, grading, warnings };
   });
 }

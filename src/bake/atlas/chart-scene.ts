@@ -5,7 +5,7 @@ import { cutAtBarriers, cutAtZones } from './cuts.js';
 import { findZones, sizeTexels } from './density.js';
 import { coarsenPlainCharts } from './plain-charts.js';
 import { type SizedSurvey, surveyScene } from './survey.js';
-import { type Unwrapped, unwrap } from './unwrap.js';
+import { type Unwrapping, unwrap } from './unwrap.js';
 
 /** How the lamps' places bore on the size of the texels. */
 export interface Grading {
@@ -33,13 +33,11 @@ async function cutScene(
 export async function chartScene(
   kernel: Kernel,
   scene: SizedScene,
-): Promise<{ survey: SizedSurvey; unwrapped: Unwrapped; grading: Grading }> {
+): Promise<{ survey: SizedSurvey; unwrapping: Unwrapping; grading: Grading; warnings: string[] }> {
   // Each cut leaves a whole set of the triangles' tables behind.
   const { survey, barriers, zoned } = await kernel.arena.compact(() => cutScene(kernel, scene));
-  const unwrapped = await unwrap(kernel, scene, survey, barriers);
+  const { unwrapping, warnings } = await unwrap(kernel, scene, survey, barriers);
   const exposed =
-    scene.fittedTexels && scene.fittedTiles
-      ? await coarsenPlainCharts(kernel, scene, survey, unwrapped.unwrapping)
-      : [];
-  return { survey, unwrapped, grading: { zoned, exposed } };
+    scene.fittedTexels && scene.fittedTiles ? await coarsenPlainCharts(kernel, scene, survey, unwrapping) : [];
+  return { survey, unwrapping, grading: { zoned, exposed }, warnings };
 }

@@ -34,11 +34,11 @@ export async function sumVectors(
   return Array.from({ length: batches }, (_, batch) => vectorAt(sums, batch)).reduce(add, ORIGIN);
 }
 
-/** The places of the values that lie strictly between two bounds, of one value in every `stride`. */
-export function placesBetween(values: Float32Array, low: number, high: number, stride = 1): Int32Array {
-  const places = new Int32Array(values.length / stride);
+/** The places of the values that lie strictly between two bounds. */
+export function placesBetween(values: Float32Array, low: number, high: number): Int32Array {
+  const places = new Int32Array(values.length);
   let found = 0;
   for (let place = 0; place < places.length; place++)
-    if (values[stride * place] > low && values[stride * place] < high) places[found++] = place;
+    if (values[place] > low && values[place] < high) places[found++] = place;
   return places.subarray(0, found);
 }

@@ -16,11 +16,6 @@ export type Unwrapping = Omit<Data['charts'], 'firstTexel' | 'budgets' | 'grades
   total: number;
 };
 
-export interface Unwrapped {
-  unwrapping: Unwrapping;
-  warnings: string[];
-}
-
 const REJECTIONS = new Map([
   [NO_AREA, 'have no area'],
   [LITTLE_AREA, 'have almost no area'],
@@ -87,7 +82,7 @@ export async function unwrap(
   scene: Scene,
   survey: SizedSurvey,
   barriers: Barriers,
-): Promise<Unwrapped> {
+): Promise<{ unwrapping: Unwrapping; warnings: string[] }> {
   const { arena } = kernel;
   const { count } = survey.triangles;
   const ints = (length = count): Int32Array => arena.array(Int32Array, length);

@@ -1,4 +1,4 @@
-import { jobs } from '../../compute/boundary.js';
+import { type Data, jobs } from '../../compute/boundary.js';
 import { together } from '../../compute/job.js';
 import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
@@ -94,32 +94,43 @@ export async function traceCells(
   return cells;
 }
 
+/** What steers the cutting of cells, and their rays. */
+type Steering = Pick<Data, 'guide' | 'rooms'> & { guidance: Guidance; plan: Pick<Data['plan'], 'survey' | 'labels'> };
+
+/** Fills `plan.labels`. `tiles` are the hits that were surveyed. */
+async function cutCells(
+  kernel: Kernel,
+  sampled: SampledScene,
+  { tiles: { patches, rows, targets, sky }, scouted, openings }: Pick<Solved, 'scouted' | 'openings'> & { tiles: Hits },
+  steering: Steering,
+  { effort, seed }: Sampling,
+): Promise<void> {
+  const { arena } = kernel;
+  const unevenness = arena.vectors(2 * targets);
+  const plan = { ...steering.plan, unevenness, probes: effort.cellProbes, tolerance: effort.cellTolerance };
+  const leaps = { fineness: arena.vectors(patches.count) };
+  const data = { ...sampled, ...steering, plan, leaps, patches, sky, bright: steering.guidance };
+  await together([
+    jobs.measureLeaps(kernel, patches.count, { ...data, ...(openings ?? noOpenings(arena)), hits: rows }),
+    jobs.measureUnevenness(kernel, patches.count, data),
+  ]);
+  const keyLights = await chooseKeyLights(kernel, patches, scouted, openings);
+  await jobs.planBlock(kernel, sampled.blocks.count, { ...data, keyLights, random: { seed: seed + 1 } });
+}
+
 /** Cuts the texels into cells, and gives each the rays that it deserves. */
 async function planCells(
   kernel: Kernel,
   sampled: SampledScene,
   { formFactors, guidance, scouted, openings }: Solved,
-  { effort, seed }: Sampling,
+  sampling: Sampling,
 ): Promise<Cells> {
   const { arena } = kernel;
   const tiles = openings?.hits ?? formFactors.hits;
   const survey = await surveyTiles(kernel, tiles, guidance);
   const plan = { survey, labels: arena.array(Int32Array, sampled.texels.count) };
-  const { sky } = tiles;
   const steering = { guidance, plan, rooms: formFactors.rooms, guide: tiles.patches };
-  await arena.scope(async () => {
-    const unevenness = arena.vectors(2 * tiles.targets);
-    const cutting = { ...plan, unevenness, probes: effort.cellProbes, tolerance: effort.cellTolerance };
-    const data = { ...sampled, ...steering, plan: cutting, patches: tiles.patches, sky, bright: guidance };
-    const leaps = { fineness: arena.vectors(tiles.patches.count) };
-    const toward = openings ?? noOpenings(arena);
-    await together([
-      jobs.measureUnevenness(kernel, tiles.patches.count, data),
-      jobs.measureLeaps(kernel, tiles.patches.count, { ...data, ...toward, hits: tiles.rows, leaps }),
-    ]);
-    const keyLights = await chooseKeyLights(kernel, tiles.patches, scouted, openings);
-    await jobs.planBlock(kernel, sampled.blocks.count, { ...data, leaps, keyLights, random: { seed: seed + 1 } });
-  });
+  await arena.scope(() => cutCells(kernel, sampled, { tiles, scouted, openings }, steering, sampling));
   const patches = await collectPatches(kernel, sampled, sampled.blocks, plan.labels);
   const levels = arena.array(Float32Array, patches.count);
   await jobs.foretellLevel(kernel, patches.count, { ...steering, patches, shapes: { levels } });
@@ -130,18 +141,13 @@ async function planCells(
     const means = await averageTiles(kernel, sampled, patches, tiles.patches, values);
     return new Smoother(kernel, neighbourhood).blur(means, blurs);
   };
-  const rays = await arena.scope(async () =>
-    countRays(
-      kernel,
-      sampled,
-      neighbourhood,
-      { survey: await atCells(survey, SURVEY_BLURS), ...steering, ...toward },
-      effort,
-    ),
-  );
+  const rays = await arena.scope(async () => {
+    const pooled = await atCells(survey, SURVEY_BLURS);
+    return countRays(kernel, sampled, neighbourhood, { survey: pooled, ...steering, ...toward }, sampling.effort);
+  });
   const leans = arena.vectors(patches.count);
   await arena.scope(async () => leans.set(await atCells(await leanTiles(kernel, formFactors, guidance, survey))));
-  const hits = allocateHits(arena, sampled, { patches, sky }, rays, !kernel.device);
+  const hits = allocateHits(arena, sampled, { patches, sky: tiles.sky }, rays, !kernel.device);
   const radii = await takeFromTiles(kernel, patches, tiles.patches, guidance.nearRadii, hits.targets);
   return { hits, aim: { shooting: { leans, signed: 1, radii }, ...toward }, neighbourhood, cutFor: guidance };
 }

@@ -38,7 +38,7 @@ const POWER: f32 = 0.6;
 /** Past this deviation of a ray, relative to its cell's light, noise would show; such cells get more than their share. */
 const NOISY: f32 = 1.5;
 const MAX_DEVIATION: f32 = 4;
-/** Rays toward an opening take away this share of that, where it gives this share of the light. */
+/** Rays toward an opening lessen a cell's deviation by this share, once that gives this share of its light. */
 const AIMED_GAIN: f32 = 0.33;
 const MOSTLY: f32 = 0.25;
 /** A cell of more texels than this lies in the open, where smoothing lends it the rays of many others. */

@@ -48,7 +48,7 @@ function withoutFirefly(cell: i32): v128 {
 export function totalCell(cell: i32): void {
   const gathered = add(withoutFirefly(cell), passing.virtual[cell]);
   const change = abs(sum(mul(patches.colors[cell], sub(gathered, passing.gathered[cell]))));
-  passing.unsettled[cell] =
-    change > passing.tolerance * (sum(passing.radiosity[cell]) + passing.faint) ? patches.gradedWeights[cell] : 0;
+  const allowed = passing.tolerance * (sum(passing.radiosity[cell]) + passing.faint);
+  passing.unsettled[cell] = change > allowed ? patches.gradedWeights[cell] : 0;
   passing.gathered[cell] = gathered;
 }

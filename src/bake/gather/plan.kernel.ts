@@ -206,10 +206,8 @@ function coarsenessOf(block: Block, count: i32): v128 {
   const spansDown = block.height === charts.height[block.chart];
   let fineness = scale(vector(0, spansAcross as f32, spansDown as f32), 1 / WIDEST_SPAN);
   for (let i = 0; i < count; i += KEY_STRIDE) fineness = upper(fineness, leaps.fineness[patches.ofTexel[members[i]]]);
-  return scale(
-    mul(fineness, vector(0, block.width as f32, block.height as f32)),
-    sqrt(USUAL_TOLERANCE / plan.tolerance),
-  );
+  const sides = vector(0, block.width as f32, block.height as f32);
+  return scale(mul(fineness, sides), sqrt(USUAL_TOLERANCE / plan.tolerance));
 }
 
 function planCells(block: Block, depth: i32, inherited: i32, outerLights: i32, outerOpening: i32): void {

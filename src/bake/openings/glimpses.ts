@@ -82,13 +82,9 @@ export async function prospect(kernel: Kernel, search: Search, gloom: Data['gloo
   const starts = arena.array(Int32Array, ambient.length + 1);
   for (const tile of blinded) starts[tile + 1] = Math.min(most, (PROSPECT_RAYS.share * brightest) / ambient[tile]);
   sumUp(starts);
-  const own = await recall(placesBetween(contrasts, WINDOW.contrast, Infinity), search.rows.starts, glare);
-  const faint = await recall(
-    placesBetween(contrasts, SLATS.contrast, WINDOW.contrast),
-    search.rows.starts,
-    glare,
-    SLATS,
-  );
+  const own = search.rows.starts;
+  const plain = await recall(placesBetween(contrasts, WINDOW.contrast, Infinity), own, glare);
+  const faint = await recall(placesBetween(contrasts, SLATS.contrast, WINDOW.contrast), own, glare, SLATS);
   // Most of what lies just beyond a crack is bright tiles, and a ray to one shows the crack as well as any.
-  return own.concat(faint, await recall(blinded, starts, gloom.radiosity));
+  return plain.concat(faint, await recall(blinded, starts, gloom.radiosity));
 }

@@ -12,7 +12,7 @@ export declare namespace gloom {
   const glare: Floats;
   /** For each tile: its irradiance from all but rare, bright rays. It is infinite unless it is in a room. */
   const ambient: Floats;
-  /** For each tile: the greatest glare that its rays met, as a multiple of that. */
+  /** For each tile: the greatest glare that its rays met, as a multiple of that. It is finite, even in the dark. */
   const contrasts: Floats;
 }
 

@@ -16,7 +16,7 @@ declare namespace pinches {
   const widest: f32;
 }
 
-/** The same for the narrowest. */
+/** The tangent of the narrowest cone about a ray that is tried. */
 const NARROWEST: f32 = 0.0005;
 /** The widest for a gap between an edge and a surface that runs on past it. */
 const WIDEST_GAP: f32 = 0.04;

@@ -5,7 +5,7 @@ import { totalOf } from '../../model/total.js';
 import { sumUp } from '../atlas/groups.js';
 import type { Seams } from '../atlas/mend.js';
 import type { Patches } from '../atlas/patches.js';
-import { placesBetween, sumOf, weightedMean, wholeArea } from '../atlas/sums.js';
+import { sumOf, weightedMean, wholeArea } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import { shareWithTwins } from '../atlas/twins.js';
 import type { FormFactors } from '../matrix/form-factors.js';
@@ -77,7 +77,7 @@ export async function findAreasLit(
     areasLit.set(tile, area);
     queue.set(tile, bar);
   };
-  for (const tile of placesBetween(lit, 0, Infinity, 4)) join(tile, lit[4 * tile], lit[4 * tile + 1]);
+  for (let tile = 0; tile < size; tile++) join(tile, lit[4 * tile], lit[4 * tile + 1]);
   const close = CLOSE * Math.sqrt(wholeArea(areas));
   const gap = (a: number, b: number, axis: number): number => centers[4 * a + axis] - centers[4 * b + axis];
   for (const [tile, bar] of queue) {

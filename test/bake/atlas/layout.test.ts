@@ -157,10 +157,10 @@ test('a field of tiny facets has few charts, and a patch of them keeps one for e
     );
     const files = { 'field.obj': corners.join('') + faces.join('') };
     const scene = await readBody('<mesh src="field.obj"/>', files, { texelSize: 1 });
-    const { unwrapped } = await withWorkers({ threads: 1 }, async (workers) =>
+    const { unwrapping } = await withWorkers({ threads: 1 }, async (workers) =>
       chartScene(await loadKernel(workers), scene),
     );
-    return unwrapped.unwrapping.back.filter((back) => !back).length;
+    return unwrapping.back.filter((back) => !back).length;
   };
   expect(await chartsFor(10)).toBe(100);
   expect(await chartsFor(370)).toBeLessThan(100);

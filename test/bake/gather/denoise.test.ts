@@ -28,7 +28,7 @@ async function gridOf(kernel) {
       cells[at] = other;
     });
   });
-  const patches = { count: CELLS.length, centers, gradedWeights: arena.array(Float32Array, CELLS.length).fill(1) };
+  const patches = { count: CELLS.length, centers };
   const neighbours = { counts, cells, weights, fits };
   const grid = { patches, shapes: { across, down }, neighbours };
   await jobs.weighNeighbours(kernel, CELLS.length, grid);
@@ -82,7 +82,8 @@ test.each([
   collected.fill(1).set([100, 100, 100, noise], 4 * middle);
   const unsettled = kernel.arena.array(Float32Array, CELLS.length);
   const passing = { collected, virtual, gathered, radiosity: virtual, unsettled, tolerance: 0, faint: 1 };
-  await jobs.totalCell(kernel, CELLS.length, { ...(await gridOf(kernel)), patches: { colors: collected }, passing });
+  const patches = { colors: collected, gradedWeights: unsettled };
+  await jobs.totalCell(kernel, CELLS.length, { ...(await gridOf(kernel)), patches, passing });
   expect(CELLS.map((_, cell) => gathered[4 * cell])).toEqual(
     CELLS.map((_, cell) => expect.closeTo(cell === middle ? expected : 1, 4)),
   );
