@@ -33,7 +33,10 @@ import {
   forwardOf,
   has,
   LINEAR,
+  PANEL,
   RODS,
+  radianceOf,
+  radiusOf,
   SHADOWLESS,
   SUNS,
   THICKET,
@@ -77,6 +80,8 @@ const BREADTH: f32 = 0.5;
 const FEW = 16;
 /** More facets than this would not fit in a shaft's list. */
 const CROWD = 64;
+/** The share of a panel's width or radiance that is lost in rounding. */
+const ROUNDING: f32 = 1e-3;
 
 // The keys that members are halved by, in order. The last two compete.
 const BY_WAYS = 0;
@@ -227,7 +232,7 @@ function areApart(cluster: i32): bool {
 function describeLeaf(leaf: i32): void {
   const member = members.order[start];
   clusters.children[leaf] = ~start;
-  clusters.kinds[leaf] = members.kinds[member] | UNBROKEN;
+  clusters.kinds[leaf] = members.kinds[member] | UNBROKEN | (members.kinds[member] === FACETS ? PANEL : 0);
   clusters.ranges[leaf] = members.ranges[member];
   clusters.centers[leaf] = members.centers[member];
   clusters.axes[leaf] = members.axes[member];
@@ -284,6 +289,14 @@ function classify(cluster: i32, area: f32, boxArea: f32): void {
   clusters.kinds[cluster] |= (unbroken ? UNBROKEN : 0) | (areApart(cluster) ? APART : 0) | (thicket ? THICKET : 0);
 }
 
+function isPanel(cluster: i32): bool {
+  const child = clusters.children[cluster];
+  if (!has(child, PANEL) || !has(child + 1, PANEL) || !has(cluster, UNBROKEN) || end - start > CROWD) return false;
+  const axis = clusters.axes[cluster];
+  const flat = wOf(axis) > 0.999 && boxAt(clusters.boxes, cluster).reach(axis) < ROUNDING * radiusOf(cluster);
+  return flat && largest(f32x4.abs(sub(radianceOf(child), radianceOf(child + 1)))) < ROUNDING * sum(radianceOf(child));
+}
+
 /** Builds a cluster of the members from `from` up to `to`. Returns the area that its power is in effect spread over. */
 function build(cluster: i32, from: i32, to: i32): f32 {
   start = from;
@@ -303,7 +316,7 @@ function build(cluster: i32, from: i32, to: i32): f32 {
   const first: f32 = 1 - second;
   const area: f32 = 1 / ((first * first) / firstArea + (second * second) / secondArea);
   clusters.children[cluster] = child;
-  clusters.kinds[cluster] = (clusters.kinds[child] | clusters.kinds[child + 1]) & ~(UNBROKEN | APART | THICKET);
+  clusters.kinds[cluster] = (clusters.kinds[child] | clusters.kinds[child + 1]) & ~(UNBROKEN | APART | THICKET | PANEL);
   clusters.ranges[cluster] = max(clusters.ranges[child], clusters.ranges[child + 1]);
   if (clusters.bodies[2 * child + 1] === clusters.bodies[2 * child + 3])
     for (let k = 0; k < 2; k++) clusters.bodies[2 * cluster + k] = clusters.bodies[2 * child + k];
@@ -317,6 +330,7 @@ function build(cluster: i32, from: i32, to: i32): f32 {
   bound(cluster);
   if (clusters.kinds[cluster] === FACETS) describeLobe(cluster);
   classify(cluster, area, fitBox(cluster));
+  if (isPanel(cluster)) clusters.kinds[cluster] |= PANEL;
   const peak = max(first * clusters.peaks[child], second * clusters.peaks[child + 1]);
   clusters.peaks[cluster] = has(cluster, UNBROKEN) ? 1 : peak;
   return area;

@@ -31,6 +31,8 @@ export const APART: i32 = 512;
 export const THICKET: i32 = 1024;
 /** It is such a thicket, and some of those are fittings. */
 export const FITTINGS: i32 = 2048;
+/** It is a few facets of one radiance, in one plane. */
+export const PANEL: i32 = 4096;
 
 export function has(cluster: i32, kinds: i32): bool {
   return (clusters.kinds[cluster] & kinds) !== 0;
@@ -46,6 +48,11 @@ export function isBall(cluster: i32): bool {
 
 export function shapeOf(leaf: i32, index: i32): v128 {
   return clusters.shapes[3 * ~clusters.children[leaf] + index];
+}
+
+export function radianceOf(panel: i32): v128 {
+  if (!isLeaf(panel)) return radianceOf(clusters.children[panel]);
+  return scale(clusters.powers[panel], 1 / wOf(shapeOf(panel, 0)));
 }
 
 export function radiusOf(cluster: i32): f32 {

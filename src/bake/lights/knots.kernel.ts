@@ -5,8 +5,10 @@ import { splat, wOf } from '../../compute/vector.kernel';
 import { BLOCK_SIZE } from '../atlas/texel.kernel';
 import { gridHeight, gridWidth } from './grid.kernel';
 import { MAX_SAMPLES, MAX_SCOUTS } from './samples.kernel';
-import { breadth, sampleCount, scoutCount, scouted, visibilityOf } from './visibility.kernel';
+import { breadth, sampleCount, scoutCount, scouted, viewed, visibilityOf } from './visibility.kernel';
 
+/** More than any boost. */
+const SETTLED: u8 = 255;
 const MAX_KNOTS = (BLOCK_SIZE + 1) * (BLOCK_SIZE + 1);
 export const knotValues = reserve<v128>(MAX_KNOTS);
 /** What got through along each of a knot's scouts. */
@@ -40,8 +42,8 @@ export function traceKnot(x: i32, y: i32, corner: i32): i32 {
   const knot = (y + (corner >> 1)) * (gridWidth + 1) + x + (corner & 1);
   placeCorners[knot] = 4 * (y * gridWidth + x) + corner;
   if (boosts[knot]) return knot;
-  boosts[knot] = 1;
   knotValues[knot] = visibilityOf(y * gridWidth + x, corner, sampleCount, listStart, listEnd);
+  boosts[knot] = viewed ? SETTLED : 1;
   firsts[knot] = wOf(knotValues[knot]);
   for (let i = 0, count = distinctScouts(); i < count; i++)
     knotScouts[knot * MAX_SCOUTS + i] = listEnd < 0 ? scouted[i] : firsts[knot];
@@ -52,9 +54,9 @@ export function traceKnot(x: i32, y: i32, corner: i32): i32 {
 export function refineKnot(knot: i32, wanted: i32): v128 {
   const boost = min(wanted, MAX_SAMPLES / sampleCount);
   if ((boosts[knot] as i32) >= boost) return knotValues[knot];
-  boosts[knot] = boost as u8;
   const place = placeCorners[knot] >> 2;
   knotValues[knot] = visibilityOf(place, placeCorners[knot] & 3, boost * sampleCount, listStart, listEnd);
+  boosts[knot] = viewed ? SETTLED : (boost as u8);
   return knotValues[knot];
 }
 

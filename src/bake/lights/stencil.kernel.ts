@@ -1,7 +1,7 @@
 // Sets of the grid's places, as bits, and those that lie on one side of a plane.
 
 import { reserve } from '../../compute/arrays.kernel';
-import { add, addScaled, dotFour, mul, scale, splat, sub, upper } from '../../compute/vector.kernel';
+import { add, addScaled, dotFour, held, mul, scale, splat, sub, upper } from '../../compute/vector.kernel';
 import { cellBox, gridAcross, gridBox, gridDown, gridHeight, gridTexels, gridWidth } from './grid.kernel';
 
 /** A byte for each row: of its first eight columns, and of the rest. */
@@ -79,10 +79,12 @@ export function toBytes(a: v128, b: v128, c: v128, d: v128): v128 {
   return i8x16.narrow_i16x8_s(i16x8.narrow_i32x4_s(a, b), i16x8.narrow_i32x4_s(c, d));
 }
 
+/** A byte with the bits from each of its places on. */
+export const TAILS = held(i8x16(-1, -2, -4, -8, -16, -32, -64, -128, 0, 0, 0, 0, 0, 0, 0, 0));
+
 /** For each of sixteen numbers, a byte with the bits from that one on. @inline */
 export function bytesFrom(firsts: v128): v128 {
-  const table = i8x16(-1, -2, -4, -8, -16, -32, -64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
-  return i8x16.swizzle(table, i8x16.max_s(firsts, splat(0)));
+  return i8x16.swizzle(TAILS, i8x16.max_s(firsts, splat(0)));
 }
 
 /** The same for the next eight bits. @inline */

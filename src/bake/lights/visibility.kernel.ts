@@ -36,6 +36,7 @@ import {
 } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
 import { departure, offHit, planeOf } from '../atlas/texel.kernel';
+import { MAX_ROWS } from './bitmask.kernel';
 import { FACETS, gap, has, isLeaf, radiusOf, SPOTS, SUNS, strengthAt } from './clusters.kernel';
 import { isHiddenBy } from './fittings.kernel';
 import {
@@ -47,13 +48,20 @@ import {
   gridNormal,
   gridTexels,
   gridWidth,
+  pointOf,
   texelSize,
 } from './grid.kernel';
+import { choosePanels, offered, received, viewPanels } from './panel-views.kernel';
 import { drawSamples, firstOfSet, MAX_SAMPLES, MAX_SCOUTS, Samples, sampleAt, samplesAt } from './samples.kernel';
 import { clusters } from './tables.kernel';
 
 /** Pass as a corner to take the whole footprint. */
 export const WHOLE = -1;
+/** A view of a panel takes as long as this many samples, and each sample as long as this many of its leaves. */
+const VIEW_SAMPLES = 64;
+const LEAVES_A_SAMPLE = 2;
+const BROAD: f32 = 0.25;
+const MAX_STEP: f32 = 0.15;
 
 let light: i32 = 0;
 /** The light's radius over its distance, up to 1. */
@@ -66,6 +74,10 @@ let chink: bool = false;
 /** Whether the scouts are in the table, and the sum of the counts of the sets of samples that are. */
 let scoutsDrawn: bool = false;
 let setsDrawn: i32 = 0;
+/** No more samples than these are quicker than a view of its panels. It is -1 until those have been chosen. */
+let tooFew: i32 = -1;
+/** Whether the last `visibilityOf` was such a view, which more samples would not improve. */
+export let viewed: bool = false;
 const texelBox = boxAt(reserve<v128>(4), 0);
 /** The samples' weights for each packet. */
 const weights = reserve<v128>(MAX_PACKETS);
@@ -85,6 +97,7 @@ export function chooseLight(cluster: i32, samples: i32): void {
   near = radiusOf(cluster) > gap && !has(cluster, SUNS);
   scoutsDrawn = chink = false;
   setsDrawn = 0;
+  tooFew = -1;
 }
 
 /** Multiplies the samples by a power of two. Scouts then no longer speak for them, since a chink may fall between those. */
@@ -233,6 +246,34 @@ function send(place: i32, origin: v128, whole: bool, set: i32, rays: i32, start:
   }
 }
 
+/** Sets `sent` and `arrived` from a view of the light's panels, if that is quicker than so many samples. */
+function view(place: i32, origin: v128, samples: i32): bool {
+  if (samples < VIEW_SAMPLES) return false;
+  if (tooFew < 0) tooFew = choosePanels(light, gridBox, gridNormal) ? 0 : MAX_SAMPLES;
+  if (samples <= tooFew) return false;
+  const rows = sampleCount > 2 * MAX_ROWS ? MAX_ROWS : MAX_ROWS / 2;
+  if (!viewPanels(origin, texels.normals[gridTexels[place]], rows, LEAVES_A_SAMPLE * samples)) {
+    tooFew = samples;
+    return false;
+  }
+  sent = withW(offered, sum(offered));
+  arrived = withW(received, sum(received));
+  // A corner that just peeps over the horizon may fall between the rows.
+  return wOf(sent) > 0;
+}
+
+/** The same for a whole footprint, from two of its points. They speak for it only if the light is broad, and they agree. */
+function viewFootprint(place: i32, samples: i32): bool {
+  if (breadth < BROAD || !view(place, pointOf(place, 0.25, 0.25), samples)) return false;
+  const firstSent = sent;
+  const firstArrived = arrived;
+  if (!view(place, pointOf(place, 0.75, 0.75), samples)) return false;
+  const step = abs(wOf(arrived) / wOf(sent) - wOf(firstArrived) / wOf(firstSent));
+  sent = add(sent, firstSent);
+  arrived = add(arrived, firstArrived);
+  return step < MAX_STEP;
+}
+
 /** Whether the last scouts, but for those that carry no light, all got through alike. */
 function areUnanimous(): bool {
   const mean = splat(wOf(arrived) / wOf(sent));
@@ -250,6 +291,7 @@ function areUnanimous(): bool {
  */
 export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, end: i32): v128 {
   const point = gridCorners[4 * place + max(corner, 0)];
+  viewed = false;
   if (corner !== WHOLE && radiusOf(light) === 0) {
     // From a point to a point, all the samples are one ray.
     scouted[0] = max<f32>(0, traceScout(place, point, 0));
@@ -263,7 +305,9 @@ export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, 
     send(place, origin, whole, 0, scoutCount, start, end);
     settled = (areUnanimous() && !chink) || scoutCount === sampleCount;
   }
-  if (!settled) send(place, origin, whole, 1, min(MAX_SAMPLES, samples), start, end);
+  samples = min(MAX_SAMPLES, samples);
+  if (!settled) viewed = whole ? viewFootprint(place, samples) : view(place, origin, samples);
+  if (!settled && !viewed) send(place, origin, whole, 1, samples, start, end);
   if (!(wOf(sent) > 0)) return splat(0);
   // A colour that no sample happened to carry goes as the others do.
   const shares = f32x4.div(arrived, sent);

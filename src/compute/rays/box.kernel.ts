@@ -10,6 +10,12 @@ export class Box {
   ys: v128;
   zs: v128;
 
+  /** One of its half axes. */
+  axis(index: i32): v128 {
+    const at = changetype<usize>(this) + 4 * index;
+    return vector(load<f32>(at, 16), load<f32>(at, 32), load<f32>(at, 48));
+  }
+
   /** The dot products of a vector with the half axes. */
   @inline
   project(a: v128): v128 {

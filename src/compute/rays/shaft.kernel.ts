@@ -18,7 +18,6 @@ import {
   splat,
   sub,
   upper,
-  vector,
   xOf,
   yOf,
   zOf,
@@ -85,11 +84,6 @@ const halves = reserve<f32>(4 * (MAX_LISTED + 1));
 let halfCount: i32 = 0;
 const MIXER = f32x4(0.7548777, 0.5698403, 0.4301597, 0);
 
-function axisOf(box: Box, axis: i32): v128 {
-  const at = changetype<usize>(box) + 4 * axis;
-  return vector(load<f32>(at, 16), load<f32>(at, 32), load<f32>(at, 48));
-}
-
 /** With `parallel`, rays run from each point of `from` by the vectors in `to`, rather than to its points. */
 export function aimShaft(from: Box, to: Box, parallel: bool): void {
   near = from;
@@ -101,7 +95,7 @@ export function aimShaft(from: Box, to: Box, parallel: bool): void {
   speck = wide ? (to.radius * to.radius) / (1024 * dot(span, span) + 1e-30) : 0;
   twist = splat(0);
   for (let i = 0; wide && i < 3; i++) {
-    for (let k = 0; k < 3; k++) twist = add(twist, f32x4.abs(cross(axisOf(from, k), axisOf(to, i))));
+    for (let k = 0; k < 3; k++) twist = add(twist, f32x4.abs(cross(from.axis(k), to.axis(i))));
   }
 }
 
@@ -151,7 +145,7 @@ function isBlurred(corners: usize): bool {
   let narrowest: f32 = Infinity;
   for (let i = 0; i < 3; i++) {
     along = min(along, dot(sub(laneOf(corners + i * LEAF_CORNER), near.center), span) / dot(span, span));
-    const across = cross(span, axisOf(far, i));
+    const across = cross(span, far.axis(i));
     if (length(across) > 0) narrowest = min(narrowest, far.reach(across) / length(across));
   }
   return along * narrowest > BLUR * (1 - converging * along) * near.radius;

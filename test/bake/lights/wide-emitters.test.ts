@@ -2,21 +2,58 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { joinPanels } from '../../../dist/bake/lights/panels.js';
-import { add, cross, dot, length, normalize, scale, subtract } from '../../../dist/model/geometry/vector.js';
-import { BLACK, bakeBody, level, relativeGap, sampler, steps } from '../../support/baking.ts';
+import {
+  add,
+  cross,
+  dot,
+  length,
+  normalize,
+  scale,
+  subtract,
+  tangentsOf,
+} from '../../../dist/model/geometry/vector.js';
+import { BLACK, bakeBody, level, readings, relativeGap, sampler, sensors, steps } from '../../support/baking.ts';
 
 const GLOW = `${BLACK}<material id="glow" color="0" emission="1"/>`;
 const DIRECT = { indirect: false, texelSize: 0.02 };
 /** It makes the emitters a small share of the scene, so that shadow rays sample them. */
 const GROUND = level([-15, 15], -1, [-15, 15], 'material="black" texel-scale="0.02"');
 
-/** Lambert's formula, for a point that faces up and a level rectangle of unit radiance. */
+/** Lambert's formula, for a polygon of unit radiance above a point's horizon. */
+function fromPolygon(point, normal, polygon) {
+  const corners = polygon.map((corner) => normalize(subtract(corner, point)));
+  const terms = corners.map((a, i) => {
+    const span = cross(a, corners.at(i - 1));
+    return (Math.atan2(length(span), dot(a, corners.at(i - 1))) * dot(span, normal)) / (length(span) || 1);
+  });
+  return Math.abs(terms.reduce((a, b) => a + b, 0)) / 2;
+}
+
+/** The same for a point that faces up, and a level rectangle. */
 function throughOpening(point, [x0, x1], y, [z0, z1]) {
-  const corners = [x0, x1, x1, x0].map((x, i) => normalize(subtract([x, y, i < 2 ? z0 : z1], point)));
-  const terms = corners.map(
-    (a, i) => Math.acos(dot(a, corners[(i + 1) % 4])) * normalize(cross(a, corners[(i + 1) % 4]))[1],
+  return fromPolygon(
+    point,
+    [0, 1, 0],
+    [x0, x1, x1, x0].map((x, i) => [x, y, i < 2 ? z0 : z1]),
   );
-  return Math.abs(terms.reduce((a, b) => a + b)) / 2;
+}
+
+/** The part of a convex polygon that lies before a plane. */
+function clip(polygon, [point, normal]) {
+  return polygon.flatMap((b, i) => {
+    const a = polygon.at(i - 1);
+    const [from, to] = [a, b].map((corner) => dot(subtract(corner, point), normal));
+    return [...(from * to < 0 ? [add(a, scale(subtract(b, a), from / (from - to)))] : []), ...(to >= 0 ? [b] : [])];
+  });
+}
+
+/** The planes around what a convex occluder hides from a point. */
+function shadowOf(occluder, point) {
+  const [a, b, c] = occluder;
+  const normal = cross(subtract(b, a), subtract(c, a));
+  const side = Math.sign(dot(normal, subtract(a, point)));
+  const edges = occluder.map((corner, i) => cross(subtract(occluder.at(i - 1), point), subtract(corner, point)));
+  return [[a, scale(normal, side)], ...edges.map((edge) => [point, scale(edge, side)])];
 }
 
 /** A black sheet at this height, with a square hole. */
@@ -105,6 +142,52 @@ test('a recess just under an emitter of many triangles gets the light of the few
   const points = steps(-0.06, 0.06, 7).flatMap((x) => steps(-0.06, 0.06, 7).map((z) => [x, 0, z]));
   const errors = points.map((point) => relativeGap(at(point), throughOpening(point, [-0.1, 0.1], 0.05, [-0.1, 0.1])));
   expect(Math.max(...errors)).toBeLessThan(0.1);
+});
+
+test('a panel of any shape, however near, gives the light that passes slats and glass at any angle', async () => {
+  const between = (low, high) => fc.noBias(fc.integer({ min: 0, max: 997 })).map((x) => low + ((high - low) * x) / 997);
+  const direction = fc.tuple(between(-1, 1), between(-1, 1), between(-1, 1)).map(normalize);
+  const place = fc.tuple(between(-1.5, 1.5), between(-1.5, 1.5), between(0.15, 1.4), direction);
+  const scenes = fc.record({
+    forward: direction,
+    corners: fc.constantFrom(3, 4, 4, 11),
+    height: between(0.3, 1.5),
+    slope: direction,
+    width: between(0.02, 0.2),
+    places: fc.array(place, { minLength: 10, maxLength: 10 }),
+  });
+  const property = fc.asyncProperty(scenes, async ({ forward, corners, height, slope, width, places }) => {
+    const along = (axes, shares) => axes.map((axis, i) => scale(axis, shares[i])).reduce(add);
+    const frame = [...tangentsOf(forward), forward];
+    const angles = steps(0, 2 * Math.PI, corners + 1).slice(1);
+    const panel = angles.map((angle) => along(frame, [1.5 * Math.cos(angle + 0.7), height * Math.sin(angle + 0.7), 0]));
+    // The slats lie in one plane, which passes through the panel and among the sensors.
+    const screen = [...tangentsOf(slope), forward];
+    const slats = steps(-2, 2, 17).map((x, i) => ({
+      outline: [x, x + width, x + width, x].map((u, k) => along(screen, [u, k < 2 ? -4 : 4, 0.4])),
+      passes: i % 3 ? 0 : 0.6,
+    }));
+    const eyes = places.map(([u, v, depth, normal]) => [along(frame, [u, v, depth ** 2]), normal]);
+    const body = [
+      `${GLOW}<material id="glass" color="0" transmission="0.6"/>`,
+      level([-30, 30], -9, [-30, 30], 'material="black" texel-scale="0.1"'),
+      `<polygon material="glow" points="${panel.join(', ')}"/>`,
+      ...slats.map(
+        ({ outline, passes }) => `<quad material="${passes ? 'glass' : 'black'}" points="${outline.join(', ')}"/>`,
+      ),
+      sensors(eyes),
+    ];
+    const found = readings(await bakeBody(body.join(''), { indirect: false, texelSize: 0.5 }));
+    for (const [i, eye] of eyes.entries()) {
+      const inView = clip(panel, eye);
+      const all = fromPolygon(...eye, inView);
+      const losses = slats.map(
+        ({ outline, passes }) => (1 - passes) * fromPolygon(...eye, shadowOf(outline, eye[0]).reduce(clip, inView)),
+      );
+      expect(Math.abs(found[i] - losses.reduce((a, b) => a - b, all))).toBeLessThan(0.01 * all + 1e-3);
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 10, endOnFailure: true });
 });
 
 /** Two facets for each cell of a grid that `keeps`, in the plane of two axes. */

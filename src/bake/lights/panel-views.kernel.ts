@@ -1,0 +1,254 @@
+// How much of a light's flat, even panels a point sees, by drawing all that stands before each into a bitmask.
+
+import { reserve } from '../../compute/arrays.kernel';
+import { Box, boxAt } from '../../compute/rays/box.kernel';
+import { passedHue } from '../../compute/rays/hit.kernel';
+import { entryOf } from '../../compute/rays/intersect.kernel';
+import {
+  firstChild,
+  LEAF_BYTES,
+  LEAF_CORNER,
+  LEAF_SIZE,
+  LEAF_TRIANGLES,
+  laneBits,
+  leafAt,
+  NODE_AXIS,
+  NODE_HIGH,
+  NODE_WIDTH,
+  SEE_THROUGH,
+  storeLanes,
+} from '../../compute/rays/node.kernel';
+import { RAY_LENGTH } from '../../compute/rays/shaft.kernel';
+import { MAX_FRAMES } from '../../compute/rays/steps.kernel';
+import { castsPicture } from '../../compute/rays/surface.kernel';
+import { bvh } from '../../compute/rays/tables.kernel';
+import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
+import { golden } from '../../compute/sampling.kernel';
+import {
+  add,
+  addScaled,
+  dot,
+  dotFour,
+  held,
+  largest,
+  lower,
+  mul,
+  scale,
+  splat,
+  sub,
+  sumLanes,
+  upper,
+  vector,
+  withW,
+  wOf,
+  xOf,
+  yOf,
+  zOf,
+} from '../../compute/vector.kernel';
+import {
+  aimRows,
+  axisZ,
+  BOUNDS,
+  bounds,
+  depth,
+  describeRow,
+  drawTriangles,
+  eye,
+  fillMask,
+  loadTriangles,
+  MAX_ROWS,
+  rowCount,
+  spanOf,
+  weightsOf,
+} from './bitmask.kernel';
+import { FACETS, has, isLeaf, PANEL, radianceOf, shapeOf, strengthAt } from './clusters.kernel';
+import { clusters } from './tables.kernel';
+
+/** As many triangles as a box shows. */
+const MAX_PANELS = 6;
+const MAX_LEAVES = 8192;
+/** The rays that measure the glass before a panel, and the most that they may differ by. */
+const PANE_RAYS = 32;
+const PANE_SPREAD: f32 = 0.2;
+
+/** The middle column of each word's first byte. */
+const MIDDLES = held(f32x4(3.5, 35.5, 67.5, 99.5));
+
+const panels = reserve<i32>(MAX_PANELS);
+let panelCount: i32 = 0;
+/** The light of the last `viewPanels`, and what arrives of it, by channel. */
+export let offered: v128 = splat(0);
+export let received: v128 = splat(0);
+
+// The bits whose rays miss the panel, meet nothing opaque, and meet no glass.
+const beside = reserve<v128>(MAX_ROWS);
+const open = reserve<v128>(MAX_ROWS);
+const bare = reserve<v128>(MAX_ROWS);
+/** Those whose light comes through glass. */
+const glazed = reserve<v128>(MAX_ROWS);
+
+const facets = reserve<u8>(LEAF_BYTES);
+let facetCount: i32 = 0;
+const pending = reserve<i32>(MAX_FRAMES * NODE_WIDTH);
+const leaves = reserve<i32>(MAX_LEAVES + NODE_WIDTH);
+
+function addPanels(cluster: i32, surface: Box, normal: v128): bool {
+  if (strengthAt(cluster, surface, normal) === 0) return true;
+  if (clusters.fittings[cluster] || !has(cluster, FACETS)) return false;
+  if (!has(cluster, PANEL)) {
+    const child = clusters.children[cluster];
+    return addPanels(child, surface, normal) && addPanels(child + 1, surface, normal);
+  }
+  if (panelCount === MAX_PANELS) return false;
+  panels[panelCount++] = cluster;
+  return true;
+}
+
+/** Finds the panels of a cluster that light some surface. False unless they are few, and all of it that does. */
+export function choosePanels(cluster: i32, surface: Box, normal: v128): bool {
+  panelCount = 0;
+  return addPanels(cluster, surface, normal);
+}
+
+function drawFacets(): void {
+  drawTriangles(beside, loadTriangles(facets.slot(0), 2) & ((1 << facetCount) - 1));
+  facetCount = 0;
+}
+
+/** Four at a time. */
+function addFacets(cluster: i32): void {
+  if (!isLeaf(cluster)) {
+    for (let i = 0; i < 2; i++) addFacets(clusters.children[cluster] + i);
+    return;
+  }
+  for (let i = 0; i < 3; i++) storeLanes(facets.slot(4 * facetCount + i * LEAF_CORNER), shapeOf(cluster, i));
+  if (++facetCount === LEAF_SIZE) drawFacets();
+}
+
+/** Which of four boxes reach past a plane. @inline */
+function reachesPast(boxes: usize, normal: v128, offset: f32): v128 {
+  const xs = v128.load(boxes + select(NODE_HIGH, 0, xOf(normal) > 0));
+  const ys = v128.load(boxes + select(NODE_HIGH, 0, yOf(normal) > 0), NODE_AXIS);
+  const zs = v128.load(boxes + select(NODE_HIGH, 0, zOf(normal) > 0), 2 * NODE_AXIS);
+  return f32x4.gt(dotFour(normal, xs, ys, zs), splat(offset));
+}
+
+/** Lists the leaves in view, and gives how many. It stops once they are more than `most`. */
+function listLeaves(most: i32): i32 {
+  const back = scale(axisZ, -1);
+  const far = dot(back, eye) - RAY_LENGTH * depth;
+  let count = 0;
+  pending[0] = 0;
+  for (let top = 1; top > 0 && count <= most; ) {
+    const node = bvh.nodes.address(pending[--top]);
+    let first = reachesPast(node, back, far);
+    let second = reachesPast(node + 16, back, far);
+    for (let i = 0; i < BOUNDS; i++) {
+      const offset = dot(bounds[i], eye);
+      first = v128.and(first, reachesPast(node, bounds[i], offset));
+      second = v128.and(second, reachesPast(node + 16, bounds[i], offset));
+    }
+    for (let met = laneBits(first, second); met; met &= met - 1) {
+      const child = firstChild(node, met);
+      if (child < 0) leaves[count++] = ~child;
+      else pending[top++] = child;
+    }
+  }
+  return count;
+}
+
+/** False if one of them casts a picture, which only rays can read. */
+function drawLeaves(count: i32): bool {
+  for (let i = 0; i < count; i++) {
+    const leaf = leafAt(leaves[i]);
+    const lanes = loadTriangles(leaf, RAY_LENGTH);
+    if (!lanes) continue;
+    const panes = lanes & i32x4.bitmask(i32x4.ge_s(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(SEE_THROUGH)));
+    for (let rest = panes; rest; rest &= rest - 1)
+      if (castsPicture(entryOf(leaf, ctz(rest)) & ~SEE_THROUGH)) return false;
+    drawTriangles(bare, panes);
+    drawTriangles(open, lanes & ~panes);
+  }
+  return true;
+}
+
+/** @inline */
+function countsAt(counts: v128, byte: i32): v128 {
+  return f32x4.convert_i32x4_s(v128.and(i32x4.shr_u(counts, 8 * byte), i32x4.splat(255)));
+}
+
+/** Fills `glazed`, and gives the weight of the panel's bits, of those that are open, and of those that are glazed too. */
+function weighBits(): v128 {
+  let all = splat(0);
+  let shown = splat(0);
+  let dimmed = splat(0);
+  for (let row = 0; row < rowCount; row++) {
+    const lit = v128.not(beside[row]);
+    glazed[row] = v128.andnot(v128.and(lit, open[row]), bare[row]);
+    const litCounts = i8x16.popcnt(lit);
+    const shownCounts = i8x16.popcnt(v128.and(lit, open[row]));
+    const dimmedCounts = i8x16.popcnt(glazed[row]);
+    // The bits of one byte weigh alike.
+    const described = describeRow(row);
+    for (let byte = 0, columns = MIDDLES; byte < 4; byte++, columns = add(columns, splat(8))) {
+      const weights = weightsOf(described, columns);
+      all = add(all, mul(weights, countsAt(litCounts, byte)));
+      shown = add(shown, mul(weights, countsAt(shownCounts, byte)));
+      dimmed = add(dimmed, mul(weights, countsAt(dimmedCounts, byte)));
+    }
+  }
+  return vector(sumLanes(all), sumLanes(shown), sumLanes(dimmed));
+}
+
+/** The share of each colour that passes the glass, from rays along some `glazed` bits. It is negative if they differ much. */
+function measurePanes(): v128 {
+  const words = glazed.slot(0);
+  let count: i32 = 0;
+  for (let word = 0; word < 2 * rowCount; word++) count += popcnt(load<u64>(words + 8 * word)) as i32;
+  let total = splat(0);
+  let least = splat(Infinity);
+  let most = splat(0);
+  for (let ray = 0, word = 0, passed = 0; ray < PANE_RAYS; ray++) {
+    const rank = min(((((ray as f32) + golden(ray, 0)) * (count as f32)) / (PANE_RAYS as f32)) as i32, count - 1);
+    let bits = load<u64>(words + 8 * word);
+    for (; passed + (popcnt(bits) as i32) <= rank; bits = load<u64>(words + 8 * ++word)) passed += popcnt(bits) as i32;
+    for (let skipped = passed; skipped < rank; skipped++) bits &= bits - 1;
+    const column = 64 * (word & 1) + (ctz(bits) as i32);
+    const share = transmittanceAlong(eye, scale(spanOf(word >> 1, column), RAY_LENGTH));
+    const color = scale(passedHue, share);
+    least = lower(least, color);
+    most = upper(most, color);
+    total = addScaled(total, withW(color, 1), xOf(weightsOf(describeRow(word >> 1), splat(column as f32))) + 1e-30);
+  }
+  return largest(sub(most, least)) > PANE_SPREAD ? splat(-1) : scale(total, 1 / wOf(total));
+}
+
+/**
+ * Sets `offered` and `received`, for a point with a normal. False if rays would do better: past `budget` leaves of the
+ * hierarchy, behind a cut-out, or behind glass of many shades.
+ */
+export function viewPanels(point: v128, normal: v128, rows: i32, budget: i32): bool {
+  offered = received = splat(0);
+  budget = min(budget, MAX_LEAVES);
+  for (let i = 0; i < panelCount; i++) {
+    const panel = panels[i];
+    if (!aimRows(point, normal, boxAt(clusters.boxes, panel), clusters.axes[panel], rows)) continue;
+    const count = listLeaves(budget);
+    budget -= count;
+    fillMask(beside);
+    fillMask(open);
+    fillMask(bare);
+    if (budget < 0 || !drawLeaves(count)) return false;
+    addFacets(panel);
+    drawFacets();
+    const weights = weighBits();
+    const filter = zOf(weights) > 0 ? measurePanes() : splat(0);
+    if (xOf(filter) < 0) return false;
+    offered = addScaled(offered, radianceOf(panel), xOf(weights));
+    received = add(
+      received,
+      mul(radianceOf(panel), addScaled(splat(yOf(weights) - zOf(weights)), filter, zOf(weights))),
+    );
+  }
+  return true;
+}
