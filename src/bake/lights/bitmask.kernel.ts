@@ -6,7 +6,7 @@
 
 import { reserve, Vectors } from '../../compute/arrays.kernel';
 import { Box } from '../../compute/rays/box.kernel';
-import { LEAF_CORNER } from '../../compute/rays/node.kernel';
+import { LEAF_CORNER, NODE_AXIS, NODE_HIGH } from '../../compute/rays/node.kernel';
 import { golden } from '../../compute/sampling.kernel';
 import {
   add,
@@ -41,7 +41,7 @@ const COLUMNS: f32 = 127;
 /** Rows rise by this share of the light's height over its width, so that no slat or mullion lies along one. */
 const SLANT: f32 = 0.38;
 /** The rectangle's four sides and the horizon. */
-export const BOUNDS = 5;
+const BOUNDS = 5;
 const FAR: f32 = 1e18;
 const BYTE_STARTS = held(i8x16(0, 8, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120));
 
@@ -50,11 +50,11 @@ export let rowCount: i32 = 0;
 export let eye: v128 = splat(0);
 let axisX: v128 = splat(0);
 let axisY: v128 = splat(0);
-export let axisZ: v128 = splat(0);
+let axisZ: v128 = splat(0);
 /** From the eye to the light's plane. */
-export let depth: f32 = 0;
+let depth: f32 = 0;
 /** The normals of the planes through the eye that all rays lie before. */
-export const bounds = reserve<v128>(BOUNDS);
+const bounds = reserve<v128>(BOUNDS);
 /** The surface's normal in the eye's frame. */
 let facing: v128 = splat(0);
 /** On the octahedron: where the rows begin, and the step between them. */
@@ -266,6 +266,17 @@ function placeCorners(leaf: usize, reach: f32): v128 {
   return i32x4.eq(before, i32x4.splat((2 << BOUNDS) - 1));
 }
 
+/** The first row from a place on the octahedron on, and the last up to one, with some room for rounding. @inline */
+function rowFrom(place: v128): v128 {
+  return upper(f32x4.ceil(addScaled(splat(-0.51), sub(place, splat(firstRow)), 1 / rowStep)), splat(0));
+}
+
+/** @inline */
+function rowUpTo(place: v128): v128 {
+  const row = f32x4.floor(addScaled(splat(-0.49), sub(place, splat(firstRow)), 1 / rowStep));
+  return lower(row, splat((rowCount - 1) as f32));
+}
+
 /** Fills `rowRanges`, and tells which triangles cross a row. One that reaches behind the eye may cross any. */
 function findRows(): v128 {
   let low = splat(1);
@@ -276,14 +287,39 @@ function findRows(): v128 {
     low = lower(low, v128.bitselect(folded, splat(-1), ahead));
     high = upper(high, v128.bitselect(folded, splat(1), ahead));
   }
-  const first = upper(f32x4.ceil(addScaled(splat(-0.51), sub(low, splat(firstRow)), 1 / rowStep)), splat(0));
-  const last = lower(
-    f32x4.floor(addScaled(splat(-0.49), sub(high, splat(firstRow)), 1 / rowStep)),
-    splat((rowCount - 1) as f32),
-  );
-  v128.store(rowRanges.slot(0), i32x4.trunc_sat_f32x4_s(first));
-  v128.store(rowRanges.slot(4), i32x4.trunc_sat_f32x4_s(last));
-  return f32x4.le(first, last);
+  v128.store(rowRanges.slot(0), i32x4.trunc_sat_f32x4_s(rowFrom(low)));
+  v128.store(rowRanges.slot(4), i32x4.trunc_sat_f32x4_s(rowUpTo(high)));
+  return f32x4.le(rowFrom(low), rowUpTo(high));
+}
+
+/** Which of four of a node's boxes some row may cross. Most of a fine mesh lies between the rows. */
+export function boxesInView(boxes: usize): v128 {
+  const lowX = sub(v128.load(boxes), allX(eye));
+  const lowY = sub(v128.load(boxes, NODE_AXIS), allY(eye));
+  const lowZ = sub(v128.load(boxes, 2 * NODE_AXIS), allZ(eye));
+  const halfX = scale(sub(v128.load(boxes, NODE_HIGH), v128.load(boxes)), 0.5);
+  const halfY = scale(sub(v128.load(boxes, NODE_HIGH + NODE_AXIS), v128.load(boxes, NODE_AXIS)), 0.5);
+  const halfZ = scale(sub(v128.load(boxes, NODE_HIGH + 2 * NODE_AXIS), v128.load(boxes, 2 * NODE_AXIS)), 0.5);
+  const x = add(lowX, halfX);
+  const y = add(lowY, halfY);
+  const z = add(lowZ, halfZ);
+  const ahead = dotFour(axisZ, x, y, z);
+  const thickness = dotFour(f32x4.abs(axisZ), halfX, halfY, halfZ);
+  const nearest = upper(sub(ahead, thickness), splat(1e-30));
+  const furthest = upper(add(ahead, thickness), splat(1e-30));
+  const height = dotFour(axisY, x, y, z);
+  const rise = dotFour(f32x4.abs(axisY), halfX, halfY, halfZ);
+  const bottom = sub(height, rise);
+  const top = add(height, rise);
+  const low = fold(bottom, v128.bitselect(nearest, furthest, i32x4.shr_s(bottom, 31)));
+  const high = fold(top, v128.bitselect(furthest, nearest, i32x4.shr_s(top, 31)));
+  // Unused lanes come to NaN, and fail.
+  let met = v128.and(f32x4.le(rowFrom(low), rowUpTo(high)), f32x4.lt(nearest, splat(depth)));
+  for (let i = 0; i < BOUNDS; i++) {
+    const reach = dotFour(f32x4.abs(bounds[i]), halfX, halfY, halfZ);
+    met = v128.and(met, f32x4.gt(add(dotFour(bounds[i], x, y, z), reach), splat(0)));
+  }
+  return met;
 }
 
 /** Sets the `cuts` to the triangles' edges, and to the lines along which they pass `reach`. */

@@ -12,8 +12,6 @@ import {
   LEAF_TRIANGLES,
   laneBits,
   leafAt,
-  NODE_AXIS,
-  NODE_HIGH,
   NODE_WIDTH,
   SEE_THROUGH,
   storeLanes,
@@ -27,8 +25,6 @@ import { golden } from '../../compute/sampling.kernel';
 import {
   add,
   addScaled,
-  dot,
-  dotFour,
   held,
   largest,
   lower,
@@ -47,10 +43,7 @@ import {
 } from '../../compute/vector.kernel';
 import {
   aimRows,
-  axisZ,
-  BOUNDS,
-  bounds,
-  depth,
+  boxesInView,
   describeRow,
   drawTriangles,
   eye,
@@ -67,6 +60,8 @@ import { clusters } from './tables.kernel';
 /** As many triangles as a box shows. */
 const MAX_PANELS = 6;
 const MAX_LEAVES = 8192;
+/** A panel takes as long as this many leaves, with nothing before it. */
+const PANEL_LEAVES = 12;
 /** The rays that measure the glass before a panel, and the most that they may differ by. */
 const PANE_RAYS = 32;
 const PANE_SPREAD: f32 = 0.2;
@@ -125,30 +120,13 @@ function addFacets(cluster: i32): void {
   if (++facetCount === LEAF_SIZE) drawFacets();
 }
 
-/** Which of four boxes reach past a plane. @inline */
-function reachesPast(boxes: usize, normal: v128, offset: f32): v128 {
-  const xs = v128.load(boxes + select(NODE_HIGH, 0, xOf(normal) > 0));
-  const ys = v128.load(boxes + select(NODE_HIGH, 0, yOf(normal) > 0), NODE_AXIS);
-  const zs = v128.load(boxes + select(NODE_HIGH, 0, zOf(normal) > 0), 2 * NODE_AXIS);
-  return f32x4.gt(dotFour(normal, xs, ys, zs), splat(offset));
-}
-
 /** Lists the leaves in view, and gives how many. It stops once they are more than `most`. */
 function listLeaves(most: i32): i32 {
-  const back = scale(axisZ, -1);
-  const far = dot(back, eye) - RAY_LENGTH * depth;
   let count = 0;
   pending[0] = 0;
   for (let top = 1; top > 0 && count <= most; ) {
     const node = bvh.nodes.address(pending[--top]);
-    let first = reachesPast(node, back, far);
-    let second = reachesPast(node + 16, back, far);
-    for (let i = 0; i < BOUNDS; i++) {
-      const offset = dot(bounds[i], eye);
-      first = v128.and(first, reachesPast(node, bounds[i], offset));
-      second = v128.and(second, reachesPast(node + 16, bounds[i], offset));
-    }
-    for (let met = laneBits(first, second); met; met &= met - 1) {
+    for (let met = laneBits(boxesInView(node), boxesInView(node + 16)); met; met &= met - 1) {
       const child = firstChild(node, met);
       if (child < 0) leaves[count++] = ~child;
       else pending[top++] = child;
@@ -229,7 +207,7 @@ function measurePanes(): v128 {
  */
 export function viewPanels(point: v128, normal: v128, rows: i32, budget: i32): bool {
   offered = received = splat(0);
-  budget = min(budget, MAX_LEAVES);
+  budget = min(budget - PANEL_LEAVES * panelCount, MAX_LEAVES);
   for (let i = 0; i < panelCount; i++) {
     const panel = panels[i];
     if (!aimRows(point, normal, boxAt(clusters.boxes, panel), clusters.axes[panel], rows)) continue;

@@ -58,8 +58,8 @@ import { clusters } from './tables.kernel';
 /** Pass as a corner to take the whole footprint. */
 export const WHOLE = -1;
 /** A view of a panel takes as long as this many samples, and each sample as long as this many of its leaves. */
-const VIEW_SAMPLES = 64;
-const LEAVES_A_SAMPLE = 2;
+const LEAVES_A_RAY: f32 = 2;
+const LEAVES_A_LISTED: f32 = 0.5;
 const BROAD: f32 = 0.25;
 const MAX_STEP: f32 = 0.15;
 
@@ -247,13 +247,12 @@ function send(place: i32, origin: v128, whole: bool, set: i32, rays: i32, start:
 }
 
 /** Sets `sent` and `arrived` from a view of the light's panels, if that is quicker than so many samples. */
-function view(place: i32, origin: v128, samples: i32): bool {
-  if (samples < VIEW_SAMPLES) return false;
-  if (tooFew < 0) tooFew = choosePanels(light, gridBox, gridNormal) ? 0 : MAX_SAMPLES;
-  if (samples <= tooFew) return false;
+function view(place: i32, origin: v128, budget: i32): bool {
+  if (tooFew < 0) tooFew = choosePanels(light, gridBox, gridNormal) ? 0 : i32.MAX_VALUE;
+  if (budget <= tooFew) return false;
   const rows = sampleCount > 2 * MAX_ROWS ? MAX_ROWS : MAX_ROWS / 2;
-  if (!viewPanels(origin, texels.normals[gridTexels[place]], rows, LEAVES_A_SAMPLE * samples)) {
-    tooFew = samples;
+  if (!viewPanels(origin, texels.normals[gridTexels[place]], rows, budget)) {
+    tooFew = budget;
     return false;
   }
   sent = withW(offered, sum(offered));
@@ -263,11 +262,11 @@ function view(place: i32, origin: v128, samples: i32): bool {
 }
 
 /** The same for a whole footprint, from two of its points. They speak for it only if the light is broad, and they agree. */
-function viewFootprint(place: i32, samples: i32): bool {
-  if (breadth < BROAD || !view(place, pointOf(place, 0.25, 0.25), samples)) return false;
+function viewFootprint(place: i32, budget: i32): bool {
+  if (breadth < BROAD || !view(place, pointOf(place, 0.25, 0.25), budget / 2)) return false;
   const firstSent = sent;
   const firstArrived = arrived;
-  if (!view(place, pointOf(place, 0.75, 0.75), samples)) return false;
+  if (!view(place, pointOf(place, 0.75, 0.75), budget / 2)) return false;
   const step = abs(wOf(arrived) / wOf(sent) - wOf(firstArrived) / wOf(firstSent));
   sent = add(sent, firstSent);
   arrived = add(arrived, firstArrived);
@@ -306,7 +305,8 @@ export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, 
     settled = (areUnanimous() && !chink) || scoutCount === sampleCount;
   }
   samples = min(MAX_SAMPLES, samples);
-  if (!settled) viewed = whole ? viewFootprint(place, samples) : view(place, origin, samples);
+  const budget = ((samples as f32) * (end < 0 ? LEAVES_A_RAY : LEAVES_A_LISTED)) as i32;
+  if (!settled) viewed = whole ? viewFootprint(place, budget) : view(place, origin, budget);
   if (!settled && !viewed) send(place, origin, whole, 1, samples, start, end);
   if (!(wOf(sent) > 0)) return splat(0);
   // A colour that no sample happened to carry goes as the others do.
