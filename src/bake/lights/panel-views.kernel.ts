@@ -25,9 +25,12 @@ import { golden } from '../../compute/sampling.kernel';
 import {
   add,
   addScaled,
+  dots,
   held,
+  inverseOf,
   largest,
   lower,
+  mix,
   mul,
   scale,
   splat,
@@ -65,6 +68,8 @@ const PANEL_LEAVES = 12;
 /** The rays that measure the glass before a panel, and the most that they may differ by. */
 const PANE_RAYS = 32;
 const PANE_SPREAD: f32 = 0.2;
+/** Too few bits lie in this share of a panel. */
+const CHINK: f32 = 0.1;
 
 /** The middle column of each word's first byte. */
 const MIDDLES = held(f32x4(3.5, 35.5, 67.5, 99.5));
@@ -82,6 +87,9 @@ const bare = reserve<v128>(MAX_ROWS);
 /** Those whose light comes through glass. */
 const glazed = reserve<v128>(MAX_ROWS);
 
+const chinkBox = boxAt(reserve<v128>(4), 0);
+/** The leaves that may still be drawn. It is negative once the view is given up. */
+let allowance: i32 = 0;
 const facets = reserve<u8>(LEAF_BYTES);
 let facetCount: i32 = 0;
 const pending = reserve<i32>(MAX_FRAMES * NODE_WIDTH);
@@ -201,32 +209,70 @@ function measurePanes(): v128 {
   return largest(sub(most, least)) > PANE_SPREAD ? splat(-1) : scale(total, 1 / wOf(total));
 }
 
+/** Sets `chinkBox` around the bits of a box that are lit and open. False if that is not much smaller. */
+function encloseChink(box: Box): bool {
+  const sizes = dots(box.xs, box.ys, box.zs, box.xs, box.ys, box.zs);
+  let low = splat(Infinity);
+  let high = splat(-Infinity);
+  let rows: f32 = 0;
+  for (let row = 0; row < rowCount; row++) {
+    const bits = v128.andnot(open[row], beside[row]);
+    if (!v128.any_true(bits)) continue;
+    const left = i64x2.extract_lane(bits, 0);
+    const right = i64x2.extract_lane(bits, 1);
+    for (let end = 0; end < 2; end++) {
+      const column = end ? (right ? 127 - clz(right) : 63 - clz(left)) : left ? ctz(left) : 64 + ctz(right);
+      const shares = mul(box.project(sub(add(eye, spanOf(row, column as i32)), box.center)), inverseOf(sizes));
+      low = lower(low, shares);
+      high = upper(high, shares);
+    }
+    rows++;
+  }
+  // Its ends lie somewhere before the next ray that would have found it.
+  const margin = addScaled(splat(4 / (rowCount as f32)), sub(high, low), 3 / rows);
+  low = upper(sub(low, margin), splat(-1));
+  high = lower(add(high, margin), splat(1));
+  const halves = scale(sub(high, low), 0.5);
+  chinkBox.center = add(box.center, box.offset(mix(low, high, 0.5)));
+  chinkBox.xs = mul(box.xs, halves);
+  chinkBox.ys = mul(box.ys, halves);
+  chinkBox.zs = mul(box.zs, halves);
+  return chinkBox.area < box.area / 3;
+}
+
+/** Draws the part of a panel that lies in a box, and gives what `weighBits` does. */
+function drawPanel(panel: i32, box: Box, point: v128, normal: v128, rows: i32): v128 {
+  if (!aimRows(point, normal, box, clusters.axes[panel], rows)) return splat(0);
+  fillMask(beside);
+  fillMask(open);
+  fillMask(bare);
+  const count = listLeaves(allowance);
+  allowance -= count;
+  if (allowance < 0 || !drawLeaves(count)) allowance = -1;
+  if (allowance < 0) return splat(0);
+  addFacets(panel);
+  drawFacets();
+  return weighBits();
+}
+
 /**
  * Sets `offered` and `received`, for a point with a normal. False if rays would do better: past `budget` leaves of the
- * hierarchy, behind a cut-out, or behind glass of many shades.
+ * hierarchy, behind a cut-out, or behind glass of many shades. With `closely`, a chink is drawn again on its own.
  */
-export function viewPanels(point: v128, normal: v128, rows: i32, budget: i32): bool {
+export function viewPanels(point: v128, normal: v128, rows: i32, closely: bool, budget: i32): bool {
   offered = received = splat(0);
-  budget = min(budget - PANEL_LEAVES * panelCount, MAX_LEAVES);
-  for (let i = 0; i < panelCount; i++) {
+  allowance = min(budget - PANEL_LEAVES * panelCount, MAX_LEAVES);
+  for (let i = 0; i < panelCount && allowance >= 0; i++) {
     const panel = panels[i];
-    if (!aimRows(point, normal, boxAt(clusters.boxes, panel), clusters.axes[panel], rows)) continue;
-    const count = listLeaves(budget);
-    budget -= count;
-    fillMask(beside);
-    fillMask(open);
-    fillMask(bare);
-    if (budget < 0 || !drawLeaves(count)) return false;
-    addFacets(panel);
-    drawFacets();
-    const weights = weighBits();
+    const box = boxAt(clusters.boxes, panel);
+    let weights = drawPanel(panel, box, point, normal, rows);
+    offered = addScaled(offered, radianceOf(panel), xOf(weights));
+    if (closely && yOf(weights) > 0 && yOf(weights) < CHINK * xOf(weights) && encloseChink(box))
+      weights = drawPanel(panel, chinkBox, point, normal, rows / 2);
     const filter = zOf(weights) > 0 ? measurePanes() : splat(0);
     if (xOf(filter) < 0) return false;
-    offered = addScaled(offered, radianceOf(panel), xOf(weights));
-    received = add(
-      received,
-      mul(radianceOf(panel), addScaled(splat(yOf(weights) - zOf(weights)), filter, zOf(weights))),
-    );
+    const passed = addScaled(splat(yOf(weights) - zOf(weights)), filter, zOf(weights));
+    received = add(received, mul(radianceOf(panel), passed));
   }
-  return true;
+  return allowance >= 0;
 }

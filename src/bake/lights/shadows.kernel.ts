@@ -45,7 +45,16 @@ import {
   tolerance,
   tolerate,
 } from './tolerance.kernel';
-import { breadth, sampleCount, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
+import {
+  breadth,
+  isMagnified,
+  magnification,
+  sampleCount,
+  traceScout,
+  viewed,
+  visibilityOf,
+  WHOLE,
+} from './visibility.kernel';
 
 /** The share of the light that gets to each place, by channel. */
 export const visible = reserve<v128>(MAX_PLACES);
@@ -60,6 +69,9 @@ const DEVIATIONS: f32 = 2.5;
 const NOISY: f32 = 0.6;
 /** A grid that seems dark is searched for a chink of the light with up to this many times its samples. */
 const CHINK_SEARCH = 8;
+const CHINK_PLACES = 6;
+/** In texels. A chink casts thin shadows, and scouts seldom pass it to find them. */
+const CHINK_PLOT = 4;
 
 let light: i32 = 0;
 /** What the knots of the plot in hand may be off by, beyond the `tolerance`. */
@@ -186,15 +198,17 @@ function chooseBoost(): i32 {
 
 /** Whether the plot's corners, which have been traced, speak for all of it. */
 function isSmooth(crowded: bool): bool {
+  if (isMagnified() && max(right - left, bottom - top) > CHINK_PLOT) return false;
   const rough = spreadOfCorners(1);
   const boost = isWide(rough, crowded ? PATTERN_SPREAD : WIDE_SPREAD) ? chooseBoost() : 1;
   const spread = spreadOfCorners(boost);
   noise = max<f32>(
-    isWide(rough, WIDE_SPREAD) ? outlineNoise(boost * sampleCount) : 0,
+    isWide(rough, WIDE_SPREAD) && !isMagnified() ? outlineNoise(boost * sampleCount) : 0,
     boost > 1 ? DEVIATIONS * deviationOfCorners() : 0,
   );
   // A penumbra's curvature goes as the square of its slope.
-  if ((spread - noise) * spread > min<f32>(4 * tolerance, 0.5)) return false;
+  const gain: f32 = isMagnified() ? (magnification as f32) : 1;
+  if ((spread - noise) * spread * gain > min<f32>(4 * tolerance, 0.5)) return false;
   // Where it fades to nothing, the least error is all the light there is.
   if (share * (wOf(most) - 2 * wOf(least) - noise) > 1 - share) return false;
   if (spread > 0 || !crowded) {
@@ -227,9 +241,16 @@ function fillBetweenCorners(): void {
   }
 }
 
+/** The middle may lie in a shadow, and views are cheap enough to try other places too. */
 function searchForChink(): void {
-  const factor = chinkFactor(0);
-  if (factor > 1) tracePlace(gridMiddle, min(factor, CHINK_SEARCH) * sampleCount);
+  const boost = min(chinkFactor(0), CHINK_SEARCH);
+  if (boost === 1) return;
+  tracePlace(gridMiddle, boost * sampleCount);
+  for (let i = 0; i < CHINK_PLACES && viewed && brightest === 0; i++) {
+    const column = (golden(i, 1 << 28) * (gridWidth as f32)) as i32;
+    const place = (((2 * i + 1) * gridHeight) / (2 * CHINK_PLACES)) * gridWidth + column;
+    if (gridTexels[place] >= 0) brightest = wOf(visibilityOf(place, 0, boost * sampleCount, listStart, listEnd));
+  }
 }
 
 /**

@@ -60,6 +60,8 @@ export const WHOLE = -1;
 /** A view of a panel takes as long as this many samples, and each sample as long as this many of its leaves. */
 const LEAVES_A_RAY: f32 = 2;
 const LEAVES_A_LISTED: f32 = 0.5;
+/** From this magnification on, a chink is nearly all the light there is. */
+const NARROW = 8;
 const BROAD: f32 = 0.25;
 const MAX_STEP: f32 = 0.15;
 
@@ -69,8 +71,8 @@ export let breadth: f32 = 0;
 export let sampleCount: i32 = 1;
 /** Whether the light is so near that each texel needs samples of its own. */
 let near: bool = false;
-/** Whether only a chink of it arrives. */
-let chink: bool = false;
+/** What has multiplied the samples, since only a chink of it arrives; or 1. */
+export let magnification: i32 = 1;
 /** Whether the scouts are in the table, and the sum of the counts of the sets of samples that are. */
 let scoutsDrawn: bool = false;
 let setsDrawn: i32 = 0;
@@ -95,7 +97,8 @@ export function chooseLight(cluster: i32, samples: i32): void {
   strengthAt(cluster, gridBox, gridNormal);
   breadth = min<f32>(1, radiusOf(cluster) / (gap + 1e-20));
   near = radiusOf(cluster) > gap && !has(cluster, SUNS);
-  scoutsDrawn = chink = false;
+  scoutsDrawn = false;
+  magnification = 1;
   setsDrawn = 0;
   tooFew = -1;
 }
@@ -103,7 +106,12 @@ export function chooseLight(cluster: i32, samples: i32): void {
 /** Multiplies the samples by a power of two. Scouts then no longer speak for them, since a chink may fall between those. */
 export function sampleChink(factor: i32): void {
   sampleCount *= factor;
-  chink = true;
+  magnification = factor;
+}
+
+/** Whether views are drawing a narrow chink on its own, and so have no noise to speak of. */
+export function isMagnified(): bool {
+  return magnification >= NARROW && tooFew < sampleCount;
 }
 
 /** Has the scouts (0) or so many samples (1) drawn for a place, and gives the first of them in the table. */
@@ -251,7 +259,7 @@ function view(place: i32, origin: v128, budget: i32): bool {
   if (tooFew < 0) tooFew = choosePanels(light, gridBox, gridNormal) ? 0 : i32.MAX_VALUE;
   if (budget <= tooFew) return false;
   const rows = sampleCount > 2 * MAX_ROWS ? MAX_ROWS : MAX_ROWS / 2;
-  if (!viewPanels(origin, texels.normals[gridTexels[place]], rows, budget)) {
+  if (!viewPanels(origin, texels.normals[gridTexels[place]], rows, magnification >= NARROW, budget)) {
     tooFew = budget;
     return false;
   }
@@ -302,7 +310,7 @@ export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, 
   let settled = false;
   if (end < 0 && corner !== WHOLE && samples === sampleCount) {
     send(place, origin, whole, 0, scoutCount, start, end);
-    settled = (areUnanimous() && !chink) || scoutCount === sampleCount;
+    settled = (areUnanimous() && magnification === 1) || scoutCount === sampleCount;
   }
   samples = min(MAX_SAMPLES, samples);
   const budget = ((samples as f32) * (end < 0 ? LEAVES_A_RAY : LEAVES_A_LISTED)) as i32;

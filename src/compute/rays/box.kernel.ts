@@ -46,6 +46,12 @@ export class Box {
     return vector(sum(f32x4.abs(this.xs)), sum(f32x4.abs(this.ys)), sum(f32x4.abs(this.zs)));
   }
 
+  /** Of three of its sides, over 4. */
+  get area(): f32 {
+    const sizes = f32x4.sqrt(dots(this.xs, this.ys, this.zs, this.xs, this.ys, this.zs));
+    return sum(mul(sizes, f32x4.shuffle(sizes, sizes, 1, 2, 0, 3)));
+  }
+
   get radius(): f32 {
     return sqrt(sum(add(mul(this.xs, this.xs), add(mul(this.ys, this.ys), mul(this.zs, this.zs)))));
   }

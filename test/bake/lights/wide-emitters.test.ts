@@ -100,8 +100,31 @@ test('a slit that shows a fortieth of an emitter lights a floor as evenly as an 
     const [low, high] = [-1, 1].map((end) => point[2] + ((end - point[2]) * 1.95) / 2);
     return throughOpening(point, [-0.025, 0.025], 1.95, [low, high]);
   });
-  expect(mean).toBeLessThan(0.03);
-  expect(worst).toBeLessThan(0.1);
+  expect(mean).toBeLessThan(0.005);
+  expect(worst).toBeLessThan(0.02);
+});
+
+test('a slit that shows a hundredth of an emitter casts every thin shadow, and lights every gap between those', async () => {
+  const sheet = (xs, y) => level(xs, y, [-3, 3], 'material="black" texel-scale="0.1"', true);
+  const rods = [-0.71, -0.52, -0.4, -0.13, 0.02, 0.31, 0.44, 0.66].map((x) => [x, x + 0.06]);
+  const parts = [
+    level([-1, 1], 0, [-1, 1], 'id="floor" material="black"'),
+    level([-1, 1], 2, [-1, 1], 'material="glow" texel-scale="0.1"', true),
+    ...[-3, 0.01].map((x) => sheet([x, x + 2.99], 1.95)),
+    ...rods.map((xs) => sheet(xs, 0.3)),
+  ];
+  const at = sampler(await bakeBody(GLOW + GROUND + parts.join(''), DIRECT), 'floor');
+  const isShaded = (x) => rods.some(([low, high]) => low < (x * 1.65) / 1.95 && (x * 1.65) / 1.95 < high);
+  const clearOfEdges = steps(-0.9, 0.9, 181).filter(
+    (x) => isShaded(x - 0.03) === isShaded(x) && isShaded(x + 0.03) === isShaded(x),
+  );
+  const errors = clearOfEdges.flatMap((x) =>
+    steps(-0.9, 0.9, 13).map((z) => {
+      const ends = [-1, 1].map((end) => z + ((end - z) * 1.95) / 2);
+      return Math.abs(at([x, 0, z]) / throughOpening([x, 0, z], [-0.01, 0.01], 1.95, ends) - (isShaded(x) ? 0 : 1));
+    }),
+  );
+  expect(Math.max(...errors)).toBeLessThan(0.03);
 });
 
 test('a louvre that passes a quarter of an emitter, or far less, leaves no blocks', async () => {
