@@ -5,7 +5,7 @@ import { splat, wOf } from '../../compute/vector.kernel';
 import { BLOCK_SIZE } from '../atlas/texel.kernel';
 import { gridHeight, gridWidth } from './grid.kernel';
 import { MAX_SAMPLES, MAX_SCOUTS } from './samples.kernel';
-import { breadth, sampleCount, scoutCount, scouted, viewed, visibilityOf } from './visibility.kernel';
+import { breadth, masked, sampleCount, scoutCount, scouted, visibilityOf } from './visibility.kernel';
 
 /** More than any boost. */
 const SETTLED: u8 = 255;
@@ -43,7 +43,7 @@ export function traceKnot(x: i32, y: i32, corner: i32): i32 {
   placeCorners[knot] = 4 * (y * gridWidth + x) + corner;
   if (boosts[knot]) return knot;
   knotValues[knot] = visibilityOf(y * gridWidth + x, corner, sampleCount, listStart, listEnd);
-  boosts[knot] = viewed ? SETTLED : 1;
+  boosts[knot] = masked ? SETTLED : 1;
   firsts[knot] = wOf(knotValues[knot]);
   for (let i = 0, count = distinctScouts(); i < count; i++)
     knotScouts[knot * MAX_SCOUTS + i] = listEnd < 0 ? scouted[i] : firsts[knot];
@@ -56,7 +56,7 @@ export function refineKnot(knot: i32, wanted: i32): v128 {
   if ((boosts[knot] as i32) >= boost) return knotValues[knot];
   const place = placeCorners[knot] >> 2;
   knotValues[knot] = visibilityOf(place, placeCorners[knot] & 3, boost * sampleCount, listStart, listEnd);
-  boosts[knot] = viewed ? SETTLED : (boost as u8);
+  boosts[knot] = masked ? SETTLED : (boost as u8);
   return knotValues[knot];
 }
 

@@ -17,6 +17,7 @@ import { clearVeil, veilShares } from '../../compute/rays/veil.kernel';
 import { golden, hash, toUnit } from '../../compute/sampling.kernel';
 import { add, addScaled, largest, lower, mix, scale, splat, sub, upper, wOf } from '../../compute/vector.kernel';
 import { BLOCK_SIZE } from '../atlas/texel.kernel';
+import { zoom } from './bitmasks.kernel';
 import { aimAt, has, radiusOf, SHADOWLESS, THICKET } from './clusters.kernel';
 import { isMeasured, overlookFitting } from './fittings.kernel';
 import { within } from './footprint.kernel';
@@ -45,16 +46,7 @@ import {
   tolerance,
   tolerate,
 } from './tolerance.kernel';
-import {
-  breadth,
-  isMagnified,
-  magnification,
-  sampleCount,
-  traceScout,
-  viewed,
-  visibilityOf,
-  WHOLE,
-} from './visibility.kernel';
+import { breadth, masked, sampleCount, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
 
 /** The share of the light that gets to each place, by channel. */
 export const visible = reserve<v128>(MAX_PLACES);
@@ -69,6 +61,7 @@ const DEVIATIONS: f32 = 2.5;
 const NOISY: f32 = 0.6;
 /** A grid that seems dark is searched for a chink of the light with up to this many times its samples. */
 const CHINK_SEARCH = 8;
+/** Its middle may lie in a shadow, and bitmasks are cheap enough to try so many more places. */
 const CHINK_PLACES = 6;
 /** In texels. A chink casts thin shadows, and scouts seldom pass it to find them. */
 const CHINK_PLOT = 4;
@@ -198,17 +191,16 @@ function chooseBoost(): i32 {
 
 /** Whether the plot's corners, which have been traced, speak for all of it. */
 function isSmooth(crowded: bool): bool {
-  if (isMagnified() && max(right - left, bottom - top) > CHINK_PLOT) return false;
+  if (zoom > 1 && max(right - left, bottom - top) > CHINK_PLOT) return false;
   const rough = spreadOfCorners(1);
   const boost = isWide(rough, crowded ? PATTERN_SPREAD : WIDE_SPREAD) ? chooseBoost() : 1;
   const spread = spreadOfCorners(boost);
   noise = max<f32>(
-    isWide(rough, WIDE_SPREAD) && !isMagnified() ? outlineNoise(boost * sampleCount) : 0,
+    isWide(rough, WIDE_SPREAD) && zoom === 1 ? outlineNoise(boost * sampleCount) : 0,
     boost > 1 ? DEVIATIONS * deviationOfCorners() : 0,
   );
   // A penumbra's curvature goes as the square of its slope.
-  const gain: f32 = isMagnified() ? (magnification as f32) : 1;
-  if ((spread - noise) * spread * gain > min<f32>(4 * tolerance, 0.5)) return false;
+  if ((spread - noise) * spread * (zoom as f32) > min<f32>(4 * tolerance, 0.5)) return false;
   // Where it fades to nothing, the least error is all the light there is.
   if (share * (wOf(most) - 2 * wOf(least) - noise) > 1 - share) return false;
   if (spread > 0 || !crowded) {
@@ -241,12 +233,11 @@ function fillBetweenCorners(): void {
   }
 }
 
-/** The middle may lie in a shadow, and views are cheap enough to try other places too. */
 function searchForChink(): void {
   const boost = min(chinkFactor(0), CHINK_SEARCH);
   if (boost === 1) return;
   tracePlace(gridMiddle, boost * sampleCount);
-  for (let i = 0; i < CHINK_PLACES && viewed && brightest === 0; i++) {
+  for (let i = 0; i < CHINK_PLACES && masked && brightest === 0; i++) {
     const column = (golden(i, 1 << 28) * (gridWidth as f32)) as i32;
     const place = (((2 * i + 1) * gridHeight) / (2 * CHINK_PLACES)) * gridWidth + column;
     if (gridTexels[place] >= 0) brightest = wOf(visibilityOf(place, 0, boost * sampleCount, listStart, listEnd));

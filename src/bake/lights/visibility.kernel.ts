@@ -36,7 +36,7 @@ import {
 } from '../../compute/vector.kernel';
 import { texels } from '../atlas/tables.kernel';
 import { departure, offHit, planeOf } from '../atlas/texel.kernel';
-import { MAX_ROWS } from './bitmask.kernel';
+import { maskFootprint, maskPoint, offered, prepareMasks, received } from './bitmasks.kernel';
 import { FACETS, gap, has, isLeaf, radiusOf, SPOTS, SUNS, strengthAt } from './clusters.kernel';
 import { isHiddenBy } from './fittings.kernel';
 import {
@@ -48,22 +48,13 @@ import {
   gridNormal,
   gridTexels,
   gridWidth,
-  pointOf,
   texelSize,
 } from './grid.kernel';
-import { choosePanels, offered, received, viewPanels } from './panel-views.kernel';
 import { drawSamples, firstOfSet, MAX_SAMPLES, MAX_SCOUTS, Samples, sampleAt, samplesAt } from './samples.kernel';
 import { clusters } from './tables.kernel';
 
 /** Pass as a corner to take the whole footprint. */
 export const WHOLE = -1;
-/** A view of a panel takes as long as this many samples, and each sample as long as this many of its leaves. */
-const LEAVES_A_RAY: f32 = 2;
-const LEAVES_A_LISTED: f32 = 0.5;
-/** From this magnification on, a chink is nearly all the light there is. */
-const NARROW = 8;
-const BROAD: f32 = 0.25;
-const MAX_STEP: f32 = 0.15;
 
 let light: i32 = 0;
 /** The light's radius over its distance, up to 1. */
@@ -71,15 +62,13 @@ export let breadth: f32 = 0;
 export let sampleCount: i32 = 1;
 /** Whether the light is so near that each texel needs samples of its own. */
 let near: bool = false;
-/** What has multiplied the samples, since only a chink of it arrives; or 1. */
-export let magnification: i32 = 1;
+/** Whether only a chink of it arrives. */
+let chink: bool = false;
 /** Whether the scouts are in the table, and the sum of the counts of the sets of samples that are. */
 let scoutsDrawn: bool = false;
 let setsDrawn: i32 = 0;
-/** No more samples than these are quicker than a view of its panels. It is -1 until those have been chosen. */
-let tooFew: i32 = -1;
-/** Whether the last `visibilityOf` was such a view, which more samples would not improve. */
-export let viewed: bool = false;
+/** Whether the last `visibilityOf` came from bitmasks, which more samples would not improve. */
+export let masked: bool = false;
 const texelBox = boxAt(reserve<v128>(4), 0);
 /** The samples' weights for each packet. */
 const weights = reserve<v128>(MAX_PACKETS);
@@ -97,21 +86,16 @@ export function chooseLight(cluster: i32, samples: i32): void {
   strengthAt(cluster, gridBox, gridNormal);
   breadth = min<f32>(1, radiusOf(cluster) / (gap + 1e-20));
   near = radiusOf(cluster) > gap && !has(cluster, SUNS);
-  scoutsDrawn = false;
-  magnification = 1;
+  scoutsDrawn = chink = false;
   setsDrawn = 0;
-  tooFew = -1;
+  prepareMasks(cluster, samples, 1);
 }
 
 /** Multiplies the samples by a power of two. Scouts then no longer speak for them, since a chink may fall between those. */
 export function sampleChink(factor: i32): void {
   sampleCount *= factor;
-  magnification = factor;
-}
-
-/** Whether views are drawing a narrow chink on its own, and so have no noise to speak of. */
-export function isMagnified(): bool {
-  return magnification >= NARROW && tooFew < sampleCount;
+  chink = true;
+  prepareMasks(light, sampleCount, factor);
 }
 
 /** Has the scouts (0) or so many samples (1) drawn for a place, and gives the first of them in the table. */
@@ -254,33 +238,6 @@ function send(place: i32, origin: v128, whole: bool, set: i32, rays: i32, start:
   }
 }
 
-/** Sets `sent` and `arrived` from a view of the light's panels, if that is quicker than so many samples. */
-function view(place: i32, origin: v128, budget: i32): bool {
-  if (tooFew < 0) tooFew = choosePanels(light, gridBox, gridNormal) ? 0 : i32.MAX_VALUE;
-  if (budget <= tooFew) return false;
-  const rows = sampleCount > 2 * MAX_ROWS ? MAX_ROWS : MAX_ROWS / 2;
-  if (!viewPanels(origin, texels.normals[gridTexels[place]], rows, magnification >= NARROW, budget)) {
-    tooFew = budget;
-    return false;
-  }
-  sent = withW(offered, sum(offered));
-  arrived = withW(received, sum(received));
-  // A corner that just peeps over the horizon may fall between the rows.
-  return wOf(sent) > 0;
-}
-
-/** The same for a whole footprint, from two of its points. They speak for it only if the light is broad, and they agree. */
-function viewFootprint(place: i32, budget: i32): bool {
-  if (breadth < BROAD || !view(place, pointOf(place, 0.25, 0.25), budget / 2)) return false;
-  const firstSent = sent;
-  const firstArrived = arrived;
-  if (!view(place, pointOf(place, 0.75, 0.75), budget / 2)) return false;
-  const step = abs(wOf(arrived) / wOf(sent) - wOf(firstArrived) / wOf(firstSent));
-  sent = add(sent, firstSent);
-  arrived = add(arrived, firstArrived);
-  return step < MAX_STEP;
-}
-
 /** Whether the last scouts, but for those that carry no light, all got through alike. */
 function areUnanimous(): bool {
   const mean = splat(wOf(arrived) / wOf(sent));
@@ -292,13 +249,20 @@ function areUnanimous(): bool {
   return wOf(sent) > 0 && !v128.any_true(differ);
 }
 
+/** A colour that no sample happened to carry goes as the others do. */
+function sharesOf(part: v128, all: v128): v128 {
+  if (!(wOf(all) > 0)) return splat(0);
+  const shares = f32x4.div(part, all);
+  return v128.bitselect(shares, splat(wOf(shares)), f32x4.gt(all, splat(0)));
+}
+
 /**
  * The share of the light that reaches a place's footprint or one corner of it: by channel, and of all in the fourth
  * lane. It takes so many `samples`. `start` and `end` are as `tracePackets` takes them.
  */
 export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, end: i32): v128 {
   const point = gridCorners[4 * place + max(corner, 0)];
-  viewed = false;
+  masked = false;
   if (corner !== WHOLE && radiusOf(light) === 0) {
     // From a point to a point, all the samples are one ray.
     scouted[0] = max<f32>(0, traceScout(place, point, 0));
@@ -307,19 +271,15 @@ export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, 
   const grazed = isGrazed(place);
   const origin = grazed ? crestOf(gridTexels[place]) : point;
   const whole = corner === WHOLE && !grazed;
-  let settled = false;
   if (end < 0 && corner !== WHOLE && samples === sampleCount) {
     send(place, origin, whole, 0, scoutCount, start, end);
-    settled = (areUnanimous() && magnification === 1) || scoutCount === sampleCount;
+    if ((areUnanimous() && !chink) || scoutCount === sampleCount) return sharesOf(arrived, sent);
   }
-  samples = min(MAX_SAMPLES, samples);
-  const budget = ((samples as f32) * (end < 0 ? LEAVES_A_RAY : LEAVES_A_LISTED)) as i32;
-  if (!settled) viewed = whole ? viewFootprint(place, budget) : view(place, origin, budget);
-  if (!settled && !viewed) send(place, origin, whole, 1, samples, start, end);
-  if (!(wOf(sent) > 0)) return splat(0);
-  // A colour that no sample happened to carry goes as the others do.
-  const shares = f32x4.div(arrived, sent);
-  return v128.bitselect(shares, splat(wOf(shares)), f32x4.gt(sent, splat(0)));
+  const rays = min(MAX_SAMPLES, samples);
+  masked = whole ? maskFootprint(place, breadth, rays, end >= 0) : maskPoint(place, origin, rays, end >= 0);
+  if (masked) return sharesOf(received, offered);
+  send(place, origin, whole, 1, rays, start, end);
+  return sharesOf(arrived, sent);
 }
 
 /** What gets through from one scout to a point of a place, or -1 if the two do not face each other or the light is in its own way. */

@@ -1,4 +1,4 @@
-// How much of a light's flat, even panels a point sees, by drawing all that stands before each into a bitmask.
+// The masks of one panel, as the eye sees it, and the light that they pass.
 
 import { reserve } from '../../compute/arrays.kernel';
 import { Box, boxAt } from '../../compute/rays/box.kernel';
@@ -41,44 +41,18 @@ import {
   withW,
   wOf,
   xOf,
-  yOf,
-  zOf,
 } from '../../compute/vector.kernel';
-import {
-  aimRows,
-  boxesInView,
-  describeRow,
-  drawTriangles,
-  eye,
-  fillMask,
-  loadTriangles,
-  MAX_ROWS,
-  rowCount,
-  spanOf,
-  weightsOf,
-} from './bitmask.kernel';
-import { FACETS, has, isLeaf, PANEL, radianceOf, shapeOf, strengthAt } from './clusters.kernel';
+import { boxesInView, drawTriangles, fillMask, loadTriangles } from './bitmask-draw.kernel';
+import { aimRows, describeRow, eye, MAX_ROWS, rowCount, spanOf, weightsOf } from './bitmask-rows.kernel';
+import { isLeaf, shapeOf } from './clusters.kernel';
 import { clusters } from './tables.kernel';
 
-/** As many triangles as a box shows. */
-const MAX_PANELS = 6;
 const MAX_LEAVES = 8192;
-/** A panel takes as long as this many leaves, with nothing before it. */
-const PANEL_LEAVES = 12;
 /** The rays that measure the glass before a panel, and the most that they may differ by. */
 const PANE_RAYS = 32;
 const PANE_SPREAD: f32 = 0.2;
-/** Too few bits lie in this share of a panel. */
-const CHINK: f32 = 0.1;
-
 /** The middle column of each word's first byte. */
 const MIDDLES = held(f32x4(3.5, 35.5, 67.5, 99.5));
-
-const panels = reserve<i32>(MAX_PANELS);
-let panelCount: i32 = 0;
-/** The light of the last `viewPanels`, and what arrives of it, by channel. */
-export let offered: v128 = splat(0);
-export let received: v128 = splat(0);
 
 // The bits whose rays miss the panel, meet nothing opaque, and meet no glass.
 const beside = reserve<v128>(MAX_ROWS);
@@ -87,30 +61,16 @@ const bare = reserve<v128>(MAX_ROWS);
 /** Those whose light comes through glass. */
 const glazed = reserve<v128>(MAX_ROWS);
 
-const chinkBox = boxAt(reserve<v128>(4), 0);
-/** The leaves that may still be drawn. It is negative once the view is given up. */
-let allowance: i32 = 0;
+export const chinkBox = boxAt(reserve<v128>(4), 0);
+/** The leaves that may still be drawn. It is negative once rays would do better. */
+export let allowance: i32 = 0;
 const facets = reserve<u8>(LEAF_BYTES);
 let facetCount: i32 = 0;
 const pending = reserve<i32>(MAX_FRAMES * NODE_WIDTH);
 const leaves = reserve<i32>(MAX_LEAVES + NODE_WIDTH);
 
-function addPanels(cluster: i32, surface: Box, normal: v128): bool {
-  if (strengthAt(cluster, surface, normal) === 0) return true;
-  if (clusters.fittings[cluster] || !has(cluster, FACETS)) return false;
-  if (!has(cluster, PANEL)) {
-    const child = clusters.children[cluster];
-    return addPanels(child, surface, normal) && addPanels(child + 1, surface, normal);
-  }
-  if (panelCount === MAX_PANELS) return false;
-  panels[panelCount++] = cluster;
-  return true;
-}
-
-/** Finds the panels of a cluster that light some surface. False unless they are few, and all of it that does. */
-export function choosePanels(cluster: i32, surface: Box, normal: v128): bool {
-  panelCount = 0;
-  return addPanels(cluster, surface, normal);
+export function allowLeaves(count: i32): void {
+  allowance = min(count, MAX_LEAVES);
 }
 
 function drawFacets(): void {
@@ -186,8 +146,8 @@ function weighBits(): v128 {
   return vector(sumLanes(all), sumLanes(shown), sumLanes(dimmed));
 }
 
-/** The share of each colour that passes the glass, from rays along some `glazed` bits. It is negative if they differ much. */
-function measurePanes(): v128 {
+/** The share of each colour that passes the glass, from rays along some `glazed` bits. It gives up if they differ much. */
+export function measurePanes(): v128 {
   const words = glazed.slot(0);
   let count: i32 = 0;
   for (let word = 0; word < 2 * rowCount; word++) count += popcnt(load<u64>(words + 8 * word)) as i32;
@@ -206,11 +166,12 @@ function measurePanes(): v128 {
     most = upper(most, color);
     total = addScaled(total, withW(color, 1), xOf(weightsOf(describeRow(word >> 1), splat(column as f32))) + 1e-30);
   }
-  return largest(sub(most, least)) > PANE_SPREAD ? splat(-1) : scale(total, 1 / wOf(total));
+  if (largest(sub(most, least)) > PANE_SPREAD) allowance = -1;
+  return scale(total, 1 / wOf(total));
 }
 
 /** Sets `chinkBox` around the bits of a box that are lit and open. False if that is not much smaller. */
-function encloseChink(box: Box): bool {
+export function encloseChink(box: Box): bool {
   const sizes = dots(box.xs, box.ys, box.zs, box.xs, box.ys, box.zs);
   let low = splat(Infinity);
   let high = splat(-Infinity);
@@ -241,7 +202,7 @@ function encloseChink(box: Box): bool {
 }
 
 /** Draws the part of a panel that lies in a box, and gives what `weighBits` does. */
-function drawPanel(panel: i32, box: Box, point: v128, normal: v128, rows: i32): v128 {
+export function drawPanel(panel: i32, box: Box, point: v128, normal: v128, rows: i32): v128 {
   if (!aimRows(point, normal, box, clusters.axes[panel], rows)) return splat(0);
   fillMask(beside);
   fillMask(open);
@@ -253,26 +214,4 @@ function drawPanel(panel: i32, box: Box, point: v128, normal: v128, rows: i32): 
   addFacets(panel);
   drawFacets();
   return weighBits();
-}
-
-/**
- * Sets `offered` and `received`, for a point with a normal. False if rays would do better: past `budget` leaves of the
- * hierarchy, behind a cut-out, or behind glass of many shades. With `closely`, a chink is drawn again on its own.
- */
-export function viewPanels(point: v128, normal: v128, rows: i32, closely: bool, budget: i32): bool {
-  offered = received = splat(0);
-  allowance = min(budget - PANEL_LEAVES * panelCount, MAX_LEAVES);
-  for (let i = 0; i < panelCount && allowance >= 0; i++) {
-    const panel = panels[i];
-    const box = boxAt(clusters.boxes, panel);
-    let weights = drawPanel(panel, box, point, normal, rows);
-    offered = addScaled(offered, radianceOf(panel), xOf(weights));
-    if (closely && yOf(weights) > 0 && yOf(weights) < CHINK * xOf(weights) && encloseChink(box))
-      weights = drawPanel(panel, chinkBox, point, normal, rows / 2);
-    const filter = zOf(weights) > 0 ? measurePanes() : splat(0);
-    if (xOf(filter) < 0) return false;
-    const passed = addScaled(splat(yOf(weights) - zOf(weights)), filter, zOf(weights));
-    received = add(received, mul(radianceOf(panel), passed));
-  }
-  return allowance >= 0;
 }
