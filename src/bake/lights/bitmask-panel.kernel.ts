@@ -76,6 +76,7 @@ export function allowLeaves(count: i32): void {
 function drawFacets(): void {
   drawTriangles(beside, loadTriangles(facets.slot(0), 2) & ((1 << facetCount) - 1));
   facetCount = 0;
+  allowance--;
 }
 
 /** Four at a time. */

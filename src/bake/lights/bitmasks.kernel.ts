@@ -7,7 +7,7 @@ import { add, addScaled, mul, splat, sum, withW, wOf, xOf, yOf, zOf } from '../.
 import { texels } from '../atlas/tables.kernel';
 import { allowance, allowLeaves, chinkBox, drawPanel, encloseChink, measurePanes } from './bitmask-panel.kernel';
 import { MAX_ROWS } from './bitmask-rows.kernel';
-import { FACETS, has, PANEL, radianceOf, strengthAt } from './clusters.kernel';
+import { FACETS, has, PANEL, radianceOf, strengthAt, UNBROKEN } from './clusters.kernel';
 import { gridBox, gridNormal, gridTexels, pointOf } from './grid.kernel';
 import { clusters } from './tables.kernel';
 
@@ -48,7 +48,9 @@ export function prepareMasks(cluster: i32, samples: i32, magnification: i32): vo
 function listPanels(cluster: i32): bool {
   if (strengthAt(cluster, gridBox, gridNormal) === 0) return true;
   if (clusters.fittings[cluster] || !has(cluster, FACETS)) return false;
-  if (!has(cluster, PANEL)) return listPanels(clusters.children[cluster]) && listPanels(clusters.children[cluster] + 1);
+  // Few bits would lie on one that fills little of its box.
+  if (!has(cluster, PANEL) || !has(cluster, UNBROKEN))
+    return listPanels(clusters.children[cluster]) && listPanels(clusters.children[cluster] + 1);
   if (panelCount === MAX_PANELS) return false;
   panels[panelCount++] = cluster;
   return true;

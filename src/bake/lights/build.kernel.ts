@@ -80,6 +80,8 @@ const BREADTH: f32 = 0.5;
 const FEW = 16;
 /** More facets than this would not fit in a shaft's list. */
 const CROWD = 64;
+/** The most that a panel has: enough for a disc. */
+const PANEL_FACETS = 256;
 /** The share of a panel's width or radiance that is lost in rounding. */
 const ROUNDING: f32 = 1e-3;
 
@@ -291,7 +293,7 @@ function classify(cluster: i32, area: f32, boxArea: f32): void {
 
 function isPanel(cluster: i32): bool {
   const child = clusters.children[cluster];
-  if (!has(child, PANEL) || !has(child + 1, PANEL) || !has(cluster, UNBROKEN) || end - start > CROWD) return false;
+  if (!has(child, PANEL) || !has(child + 1, PANEL) || end - start > PANEL_FACETS) return false;
   const axis = clusters.axes[cluster];
   const flat = wOf(axis) > 0.999 && boxAt(clusters.boxes, cluster).reach(axis) < ROUNDING * radiusOf(cluster);
   return flat && largest(f32x4.abs(sub(radianceOf(child), radianceOf(child + 1)))) < ROUNDING * sum(radianceOf(child));
