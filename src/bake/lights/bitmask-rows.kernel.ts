@@ -5,7 +5,7 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { Box } from '../../compute/rays/box.kernel';
-import { golden } from '../../compute/sampling.kernel';
+import { golden, hash, toUnit } from '../../compute/sampling.kernel';
 import {
   add,
   addScaled,
@@ -32,8 +32,12 @@ import {
 export const MAX_ROWS = 64;
 /** A signed byte counts them. */
 const COLUMNS: f32 = 127;
-/** Rows rise by this share of the light's height over its width, so that no slat or mullion lies along one. */
-const SLANT: f32 = 0.38;
+/**
+ * Rows rise by one to three times this share of the light's height over its width. So no slat or mullion lies along
+ * them, and any other edge does so for few eyes.
+ */
+const SLANT: f32 = 0.25;
+const MIXER = f32x4(1, 1.37, 0.71, 0);
 /** The rectangle's four sides and the horizon. */
 export const BOUNDS = 5;
 const FAR: f32 = 1e18;
@@ -136,7 +140,8 @@ export function aimRows(from: v128, normal: v128, box: Box, forward: v128, rows:
   const across = length(box.axis(0)) > length(box.axis(1)) ? box.axis(0) : box.axis(1);
   const upright = normalize(cross(axisZ, across));
   const down = scale(upright, box.reach(upright));
-  axisX = normalize(addScaled(across, down, SLANT));
+  const chance = toUnit(hash(reinterpret<u32>(dot(eye, MIXER))));
+  axisX = normalize(addScaled(across, down, SLANT * (1 + 2 * chance)));
   axisY = cross(axisZ, axisX);
   facing = inFrame(normal);
   bounds[0] = cross(across, sub(middle, down));
