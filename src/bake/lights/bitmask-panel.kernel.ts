@@ -51,6 +51,7 @@ const MAX_LEAVES = 8192;
 /** The rays that measure the glass before a panel, and the most that they may differ by. */
 const PANE_RAYS = 32;
 const PANE_SPREAD: f32 = 0.2;
+
 /** The middle column of each word's first byte. */
 const MIDDLES = held(f32x4(3.5, 35.5, 67.5, 99.5));
 

@@ -48,7 +48,7 @@ export let eye: v128 = splat(0);
 export let axisX: v128 = splat(0);
 export let axisY: v128 = splat(0);
 export let axisZ: v128 = splat(0);
-/** From the eye to the light's plane. */
+/** From the eye to the light's plane, or to the front of one that is a little warped. */
 export let depth: f32 = 0;
 /** The normals of the planes through the eye that all rays lie before. */
 export const bounds = reserve<v128>(BOUNDS);
@@ -135,7 +135,7 @@ export function aimRows(from: v128, normal: v128, box: Box, forward: v128, rows:
   eye = from;
   axisZ = scale(forward, -1);
   const middle = sub(box.center, eye);
-  depth = dot(middle, axisZ);
+  depth = dot(middle, axisZ) - box.reach(axisZ);
   if (!(depth > 0)) return false;
   const across = length(box.axis(0)) > length(box.axis(1)) ? box.axis(0) : box.axis(1);
   const upright = normalize(cross(axisZ, across));
