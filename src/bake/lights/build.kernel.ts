@@ -82,8 +82,8 @@ const FEW = 16;
 const CROWD = 64;
 /** The most that a panel has: enough for a disc. */
 const PANEL_FACETS = 256;
-/** The share of a panel's width or radiance that is lost in rounding. */
-const ROUNDING: f32 = 1e-3;
+/** The share of a panel's radius or radiance that is lost in rounding. Within that, no facet can hide another. */
+const ROUNDING: f32 = 3e-5;
 
 // The keys that members are halved by, in order. The last two compete.
 const BY_WAYS = 0;

@@ -79,10 +79,10 @@ test('a large emitter behind an opening lights a floor with no rings or streaks'
   expect(Math.max(...errors)).toBeLessThan(0.045);
 });
 
-test('an emitter that is warped by a millimetre does not shade itself', async () => {
+test.each([0.0004, 0.002])('an emitter that is warped by %s m does not shade itself', async (warp) => {
   const floor = level([-1, 1], 0, [-1, 1], 'id="floor" material="black"');
   const warped = '<mesh src="warped.obj" material="glow" texel-scale="0.1"/>';
-  const files = { 'warped.obj': 'v -2 1.6 -2\nv 2 1.601 -2\nv 2 1.6 2\nv -2 1.6 2\nf 1 2 3\nf 1 3 4' };
+  const files = { 'warped.obj': `v -2 1.6 -2\nv 2 ${1.6 + warp} -2\nv 2 1.6 2\nv -2 1.6 2\nf 1 2 3\nf 1 3 4` };
   const at = sampler(await bakeBody(GLOW + GROUND + floor + mask(1.5, 0.7) + warped, DIRECT, files), 'floor');
   const points = steps(-0.9, 0.9, 7).flatMap((x) => steps(-0.9, 0.9, 7).map((z) => [x, 0, z]));
   const errors = points.map((point) => relativeGap(at(point), throughOpening(point, [-0.7, 0.7], 1.5, [-0.7, 0.7])));
