@@ -152,9 +152,11 @@ function findRows(): v128 {
     low = lower(low, v128.bitselect(folded, splat(-1), ahead));
     high = upper(high, v128.bitselect(folded, splat(1), ahead));
   }
-  v128.store(rowRanges.slot(0), i32x4.trunc_sat_f32x4_s(rowFrom(low)));
-  v128.store(rowRanges.slot(4), i32x4.trunc_sat_f32x4_s(rowUpTo(high)));
-  return f32x4.le(rowFrom(low), rowUpTo(high));
+  const first = rowFrom(low);
+  const last = rowUpTo(high);
+  v128.store(rowRanges.slot(0), i32x4.trunc_sat_f32x4_s(first));
+  v128.store(rowRanges.slot(4), i32x4.trunc_sat_f32x4_s(last));
+  return f32x4.le(first, last);
 }
 
 /** Which of four of a node's boxes some row may cross. Most of a fine mesh lies between the rows. */

@@ -2,6 +2,7 @@
 
 import { reserve } from '../../compute/arrays.kernel';
 import { Box, boxAt } from '../../compute/rays/box.kernel';
+import { halfArea } from '../../compute/rays/build.kernel';
 import { passedHue } from '../../compute/rays/hit.kernel';
 import { entryOf } from '../../compute/rays/intersect.kernel';
 import {
@@ -9,11 +10,11 @@ import {
   LEAF_BYTES,
   LEAF_CORNER,
   LEAF_SIZE,
-  LEAF_TRIANGLES,
   laneBits,
   leafAt,
   NODE_WIDTH,
   SEE_THROUGH,
+  seeThroughIn,
   storeLanes,
 } from '../../compute/rays/node.kernel';
 import { RAY_LENGTH } from '../../compute/rays/shaft.kernel';
@@ -111,7 +112,7 @@ function drawLeaves(count: i32): bool {
     const leaf = leafAt(leaves[i]);
     const lanes = loadTriangles(leaf, RAY_LENGTH);
     if (!lanes) continue;
-    const panes = lanes & i32x4.bitmask(i32x4.ge_s(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(SEE_THROUGH)));
+    const panes = lanes & i32x4.bitmask(seeThroughIn(leaf));
     for (let rest = panes; rest; rest &= rest - 1)
       if (castsPicture(entryOf(leaf, ctz(rest)) & ~SEE_THROUGH)) return false;
     drawTriangles(bare, panes);
@@ -200,7 +201,8 @@ export function encloseChink(box: Box): bool {
   chinkBox.xs = mul(box.xs, halves);
   chinkBox.ys = mul(box.ys, halves);
   chinkBox.zs = mul(box.zs, halves);
-  return chinkBox.area < box.area / 3;
+  const sides = f32x4.sqrt(sizes);
+  return halfArea(splat(0), mul(sides, f32x4.abs(halves))) < halfArea(splat(0), sides) / 3;
 }
 
 /** Draws the part of a panel that lies in a box, and gives what `weighBits` does. */

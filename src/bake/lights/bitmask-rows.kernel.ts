@@ -207,7 +207,8 @@ export function weightsOf(row: v128, columns: v128): v128 {
 
 /** From the eye to the light's plane, along the ray of one bit. */
 export function spanOf(row: i32, column: i32): v128 {
-  const folded = xOf(describeRow(row)) + (column as f32) * yOf(describeRow(row));
+  const described = describeRow(row);
+  const folded = xOf(described) + (column as f32) * yOf(described);
   const x = (folded * ofRow(row, offsetof<Band>('others'))) / (1 - abs(folded));
   return scale(addScaled(addScaled(axisZ, axisY, ofRow(row, offsetof<Band>('y'))), axisX, x), depth);
 }

@@ -58,9 +58,9 @@ function listPanels(cluster: i32): bool {
 
 function addPanel(panel: i32, point: v128, normal: v128): void {
   const box = boxAt(clusters.boxes, panel);
-  const radiance = withW(radianceOf(panel), sum(radianceOf(panel)));
+  const radiance = radianceOf(panel);
   let weights = drawPanel(panel, box, point, normal, rows);
-  offered = addScaled(offered, radiance, xOf(weights));
+  offered = addScaled(offered, withW(radiance, sum(radiance)), xOf(weights));
   if (zoom > 1 && yOf(weights) > 0 && yOf(weights) < CHINK * xOf(weights) && encloseChink(box))
     weights = drawPanel(panel, chinkBox, point, normal, rows / 2);
   const filter = zOf(weights) > 0 ? measurePanes() : splat(0);

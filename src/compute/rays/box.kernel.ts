@@ -1,5 +1,6 @@
 import { Vectors } from '../arrays.kernel';
 import { add, allX, allY, allZ, dotFour, dots, mul, sum, vector } from '../vector.kernel';
+import { laneOf } from './node.kernel';
 
 /** A box at any angle, in four vectors. */
 @unmanaged
@@ -12,8 +13,7 @@ export class Box {
 
   /** One of its half axes. */
   axis(index: i32): v128 {
-    const at = changetype<usize>(this) + 4 * index;
-    return vector(load<f32>(at, 16), load<f32>(at, 32), load<f32>(at, 48));
+    return laneOf(changetype<usize>(this) + offsetof<Box>('xs') + 4 * index);
   }
 
   /** The dot products of a vector with the half axes. */
@@ -44,12 +44,6 @@ export class Box {
   /** Half the size of the axis-aligned box around it. */
   get halfSize(): v128 {
     return vector(sum(f32x4.abs(this.xs)), sum(f32x4.abs(this.ys)), sum(f32x4.abs(this.zs)));
-  }
-
-  /** Of three of its sides, over 4. */
-  get area(): f32 {
-    const sizes = f32x4.sqrt(dots(this.xs, this.ys, this.zs, this.xs, this.ys, this.zs));
-    return sum(mul(sizes, f32x4.shuffle(sizes, sizes, 1, 2, 0, 3)));
   }
 
   get radius(): f32 {

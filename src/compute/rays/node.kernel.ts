@@ -47,6 +47,11 @@ export function leafAt(leaf: i32): usize {
   return bvh.leaves.address(leaf * LEAF_BYTES);
 }
 
+/** Which of a leaf's triangles are `SEE_THROUGH`. @inline */
+export function seeThroughIn(leaf: usize): v128 {
+  return i32x4.ge_s(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(SEE_THROUGH));
+}
+
 /** One lane of three vectors in a row. */
 export function laneOf(address: usize): v128 {
   return vector(load<f32>(address), load<f32>(address, 16), load<f32>(address, 32));

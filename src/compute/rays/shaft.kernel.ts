@@ -23,7 +23,7 @@ import {
   zOf,
 } from '../vector.kernel';
 import { Box } from './box.kernel';
-import { LEAF_CORNER, LEAF_TRIANGLES, laneOf, leafAt, SEE_THROUGH } from './node.kernel';
+import { LEAF_CORNER, LEAF_TRIANGLES, laneOf, leafAt, SEE_THROUGH, seeThroughIn } from './node.kernel';
 import { hollow, withoutBody } from './overlook.kernel';
 import {
   ALL,
@@ -252,7 +252,7 @@ export function sift(index: i32, before: v128): bool {
   }
   const met = v128.or(front, back);
   if (!v128.any_true(met)) return false;
-  const seeThrough = i32x4.ge_s(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(SEE_THROUGH));
+  const seeThrough = seeThroughIn(leaf);
   const walls = v128.andnot(v128.and(met, parts), seeThrough);
   if (v128.any_true(v128.and(walls, i32x4.eq(crossings, zero)))) return true;
   const halved = i32x4.bitmask(v128.and(walls, i32x4.eq(crossings, i32x4.splat(1))));

@@ -6,7 +6,7 @@ import { reserve } from '../arrays.kernel';
 import { dot, length, scale, splat, sub, withW, wOf } from '../vector.kernel';
 import { passedHue, passHits, tintShare } from './hit.kernel';
 import { aim, entryOf, RAY_BYTES, takeRay, testLeaf } from './intersect.kernel';
-import { LEAF_TRIANGLES, laneBits, laneOf, leafAt, SEE_THROUGH } from './node.kernel';
+import { laneBits, laneOf, leafAt, SEE_THROUGH, seeThroughIn } from './node.kernel';
 import { withoutBody } from './overlook.kernel';
 import { forgetPanes } from './panes.kernel';
 import { isInPieces } from './pieces.kernel';
@@ -50,7 +50,7 @@ function isCrossedCleanly(triangle: i32, corner: v128): bool {
 /** Adds what it can of a leaf to the veil, and gives the lanes that are left for `sift`. */
 export function takeVeil(index: i32): v128 {
   const leaf = leafAt(index);
-  let lanes = i32x4.bitmask(withoutBody(i32x4.ge_s(v128.load(leaf, LEAF_TRIANGLES), i32x4.splat(SEE_THROUGH)), leaf));
+  let lanes = i32x4.bitmask(withoutBody(seeThroughIn(leaf), leaf));
   if (!lanes) return ALL;
   v128.store(kept.slot(0), ALL);
   for (; lanes; lanes &= lanes - 1) {
