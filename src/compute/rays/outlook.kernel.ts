@@ -148,6 +148,21 @@ function serves(origin: v128, direction: v128): bool {
   return i32x4.all_true(v128.and(f32x4.le(nearLow, start), f32x4.le(start, nearHigh)));
 }
 
+/** The shell that a ray takes first: past the last, unless the outlook serves it. @inline */
+export function firstShellFor(origin: v128, direction: v128): i32 {
+  return serves(origin, direction) ? 0 : SHELLS;
+}
+
+/** @inline */
+export function shellAt(shell: i32): i32 {
+  return ownNode(FIRST_SHELL + shell);
+}
+
+/** Whether there is such a shell, and no further off than the bits of a distance. @inline */
+export function isShellWithin(shell: i32, reach: u32): bool {
+  return (shellKeys[shell] as u32) <= (reach | SLOT_BITS);
+}
+
 /** The first step of a ray whose frames begin at `frame`, if the outlook serves it; or else 0. @inline */
 export function stepOut(origin: v128, direction: v128, frame: i32, stride: i32): u64 {
   if (!serves(origin, direction)) return 0;

@@ -4,9 +4,9 @@
 import { reserve } from '../arrays.kernel';
 import { yOf } from '../vector.kernel';
 import { acceptHits, shortOf } from './hit.kernel';
-import { aim, faceOf, HIT, hitOf, RAY_BYTES, takeRay, testLeaf } from './intersect.kernel';
-import { leafAt } from './node.kernel';
-import { stepOut } from './outlook.kernel';
+import { aim, faceOf, HIT, hitOf, RAY_BYTES, REACH, takeRay, testLeaf } from './intersect.kernel';
+import { leafAt, SHELLS } from './node.kernel';
+import { firstShellFor, isShellWithin, shellAt } from './outlook.kernel';
 import { clearShelves, fetchPanes, shelvePanes, tintWithin } from './panes.kernel';
 import { childToward, pieces, pieceU, pieceV, placeOnPiece } from './pieces.kernel';
 import { FRAME_BYTES, frameOf, referenceOf, stepBack, stepDown, stepTo, WAVE } from './steps.kernel';
@@ -15,6 +15,7 @@ import { bvh, materials } from './tables.kernel';
 // After a ray's own record come its chance, and what its last leaf test gave.
 const CHANCE = RAY_BYTES;
 const STRUCK = RAY_BYTES + 4;
+const SHELL = RAY_BYTES + 8;
 const RECORD_BYTES = 3 * FRAME_BYTES;
 /** The rays' frames of one depth lie side by side. */
 const STRIDE = WAVE * FRAME_BYTES;
@@ -23,9 +24,9 @@ const STRIDE = WAVE * FRAME_BYTES;
 const AT_NODES: u64 = 0;
 const AT_LEAVES: u64 = 16;
 const GOING_BACK: u64 = 32;
-const DONE: u64 = 48;
+const GOING_OUT: u64 = 48;
 const QUEUE_BYTES: u64 = 8 * WAVE;
-const EMPTY: u64 = (QUEUE_BYTES << AT_LEAVES) | ((2 * QUEUE_BYTES) << GOING_BACK) | ((3 * QUEUE_BYTES) << DONE);
+const EMPTY: u64 = (QUEUE_BYTES << AT_LEAVES) | ((2 * QUEUE_BYTES) << GOING_BACK) | ((3 * QUEUE_BYTES) << GOING_OUT);
 
 const records = reserve<u8>(WAVE * RECORD_BYTES);
 const queues = reserve<u8>(4 * (QUEUE_BYTES as i32));
@@ -69,8 +70,9 @@ export function putRay(index: i32, origin: v128, direction: v128, limit: f32, ch
   const ray = rayAt(index);
   aim(ray, origin, direction, limit);
   store<u32>(ray + CHANCE, chance);
-  const frame = index * FRAME_BYTES;
-  store<u64>(queues.slot(8 * index), stepOut(origin, direction, frame, STRIDE) || stepTo(0, frame));
+  const shell = firstShellFor(origin, direction);
+  store<i32>(ray + SHELL, shell + 1);
+  store<u64>(queues.slot(8 * index), stepTo(shell < SHELLS ? shellAt(shell) : 0, index * FRAME_BYTES));
 }
 
 /** Moves each step of a queue to the one that it is now for. The loops that take steps overlap better without this. @inline */
@@ -95,6 +97,19 @@ function goBack(ends: u64): u64 {
     store<u64>(queues.slot(at), stepBack(rayOf(step), step, STRIDE));
   }
   return requeue(ends, GOING_BACK);
+}
+
+function goOut(ends: u64): u64 {
+  let to = endOf(ends, AT_NODES);
+  for (let at = endOf(EMPTY, GOING_OUT), end = endOf(ends, GOING_OUT); at < end; at += 8) {
+    const step = load<u64>(queues.address(at));
+    const ray = rayOf(step);
+    const shell = load<i32>(ray + SHELL);
+    store<i32>(ray + SHELL, shell + 1);
+    store<u64>(queues.slot(to), stepTo(shellAt(shell), frameOf(step)));
+    to += 8 * (isShellWithin(shell, load<u32>(ray + REACH)) as i32);
+  }
+  return emptied(emptied(ends, GOING_OUT), AT_NODES) + (to as u64);
 }
 
 function acceptAll(count: i32): void {
@@ -166,7 +181,7 @@ function settleHits(count: i32): void {
 export function traceWave(count: i32): void {
   clearShelves();
   let ends = EMPTY + 8 * (count as u64);
-  while (emptied(ends, DONE) !== EMPTY) ends = goBack(testLeaves(openNodes(ends)));
+  while (ends !== EMPTY) ends = goOut(goBack(testLeaves(openNodes(ends))));
   if (pieces.count > 0) settleHits(count);
 }
 
