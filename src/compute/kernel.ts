@@ -2,11 +2,12 @@ import { Arena } from './arena.js';
 import { FIELDS, SCRATCH_BYTES } from './boundary.js';
 import type { Device } from './device.js';
 import { fieldIn, type Job, type JobOptions, type JobRunner, together } from './job.js';
-import { type ItemsInput, RUN_ITEMS } from './run-items.js';
+import { type ItemsInput, type KernelContext, RUN_ITEMS } from './run-items.js';
 import { sharedArray } from './shared.js';
 import type { Workers } from './workers.js';
 
 const PROGRESS_MILLISECONDS = 100;
+const MAX_OVERLAPPING_JOBS = 1024;
 const THREAD_FIELDS = ['index', 'scratch'].map((field) =>
   FIELDS.findIndex(([table, name]) => table === 'thread' && name === field),
 );
@@ -24,41 +25,44 @@ export class Kernel implements JobRunner {
   meanwhile?: () => void;
   /** Traces hemisphere rays in place of the workers. */
   device?: Device;
-  readonly #module: WebAssembly.Module;
-  readonly #scratch: ItemsInput['scratch'];
+  readonly #context: KernelContext;
+  /** The places in `cursors` that no job holds. */
+  readonly #idleCursors = Array.from({ length: MAX_OVERLAPPING_JOBS }, (_, place) => place);
 
   constructor(workers: Workers, module: WebAssembly.Module) {
     this.workers = workers;
-    this.#module = module;
     const addresses = Array.from(
       { length: workers.limit },
       () => this.arena.array(Uint8Array, SCRATCH_BYTES).byteOffset,
     );
-    this.#scratch = { addresses, held: sharedArray(Int32Array, workers.limit) };
+    this.#context = {
+      module,
+      memory: this.arena.memory,
+      cursors: sharedArray(Int32Array, MAX_OVERLAPPING_JOBS),
+      scratch: { addresses, held: sharedArray(Int32Array, workers.limit) },
+      threadFields: THREAD_FIELDS,
+    };
   }
 
   async run(job: Job, count: number, data: object, { long, grain = Infinity }: JobOptions = {}): Promise<void> {
     const { threads } = this.workers;
-    const input: ItemsInput = {
-      module: this.#module,
-      memory: this.arena.memory,
-      bindings: this.#bind(job, data),
-      job: { name: job.name, index: job.index },
-      count,
-      threads,
-      grain,
-      cursor: sharedArray(Int32Array, 1),
-      scratch: this.#scratch,
-      threadFields: THREAD_FIELDS,
-    };
-    const report = (): void => this.onProgress?.(Math.min(1, input.cursor[0] / count));
+    const { cursors } = this.#context;
+    const bindings = this.#bind(job, data);
+    const cursor = this.#idleCursors.pop();
+    if (cursor === undefined) throw new RangeError(`${job.name}: over ${MAX_OVERLAPPING_JOBS} jobs overlap`);
+    cursors[cursor] = 0;
+    const input: ItemsInput = { bindings, job: { name: job.name, index: job.index }, count, threads, grain, cursor };
+    const report = (): void => this.onProgress?.(Math.min(1, cursors[cursor] / count));
     const timer = long ? setInterval(report, PROGRESS_MILLISECONDS) : undefined;
-    const tasks = Array.from({ length: Math.min(count, threads) }, () => this.workers.run(RUN_ITEMS, input));
+    const tasks = Array.from({ length: Math.min(count, threads) }, () => this.workers.run(RUN_ITEMS, input, this.#context));
     if (long) {
       this.meanwhile?.();
       this.meanwhile = undefined;
     }
-    await together(tasks).finally(() => clearInterval(timer));
+    await together(tasks).finally(() => {
+      clearInterval(timer);
+      this.#idleCursors.push(cursor);
+    });
   }
 
   #bind({ name, reads, writes }: Job, data: object): Float64Array {

@@ -1,6 +1,16 @@
-export interface ItemsInput {
+/** What all the jobs of a kernel share. Sending such objects to a thread takes longer than many a job does. */
+export interface KernelContext {
   module: WebAssembly.Module;
   memory: WebAssembly.Memory;
+  /** For each job that is under way: the next item that no thread has taken. */
+  cursors: Int32Array;
+  /** The address of each thread's scratch memory, and whether some thread holds it. */
+  scratch: { addresses: number[]; held: Int32Array };
+  /** The places of `thread.index` and `thread.scratch` in `bindings`. */
+  threadFields: number[];
+}
+
+export interface ItemsInput {
   /** The kernel's imports, in the order of `FIELDS`: numbers, and addresses of arrays. Those out of reach are 0. */
   bindings: Float64Array;
   job: { name: string; index: number };
@@ -9,12 +19,8 @@ export interface ItemsInput {
   threads: number;
   /** The most items in a chunk. */
   grain: number;
-  /** The next item that no thread has taken. */
-  cursor: Int32Array;
-  /** The address of each thread's scratch memory, and whether some thread holds it. */
-  scratch: { addresses: number[]; held: Int32Array };
-  /** The places of `thread.index` and `thread.scratch` in `bindings`. */
-  threadFields: number[];
+  /** Its place in `cursors`. */
+  cursor: number;
 }
 
 /** A thread's share of a job is so many of its first chunks. The last are this much smaller. */
@@ -24,17 +30,17 @@ const LAST_CHUNK = 1 / 32;
 type RunRange = (job: number, start: number, end: number) => void;
 
 /** Runs items of a job until none is left. Every thread of the job runs this at once. */
-export function runItems(input: ItemsInput): void {
-  const { module, memory, bindings, job, count, cursor, scratch, threadFields } = input;
+export function runItems(input: ItemsInput, { module, memory, cursors, scratch, threadFields }: KernelContext): void {
+  const { bindings, job, count, cursor } = input;
   const thread = scratch.addresses.findIndex((_, i) => Atomics.compareExchange(scratch.held, i, 0, 1) === 0);
   if (thread < 0) throw new Error(`${job.name}: more threads are running than there is scratch memory for`);
   try {
     bindings[threadFields[0]] = thread;
     bindings[threadFields[1]] = scratch.addresses[thread];
     const { exports } = new WebAssembly.Instance(module, { env: { memory }, data: bindings as never });
-    takeChunks(exports.runRange as RunRange, input);
+    takeChunks(exports.runRange as RunRange, input, cursors);
   } catch (cause) {
-    Atomics.store(cursor, 0, count);
+    Atomics.store(cursors, cursor, count);
     throw new Error(`${job.name}: ${(cause as Error).message}`, { cause });
   } finally {
     Atomics.store(scratch.held, thread, 0);
@@ -42,10 +48,10 @@ export function runItems(input: ItemsInput): void {
 }
 
 /** Chunks shrink toward the end, so that the threads finish together. */
-function takeChunks(runRange: RunRange, { job, count, threads, grain, cursor }: ItemsInput): void {
+function takeChunks(runRange: RunRange, { job, count, threads, grain, cursor }: ItemsInput, cursors: Int32Array): void {
   for (let end = 0; end < count; ) {
     const size = Math.min(grain, Math.ceil((count - (1 - LAST_CHUNK) * end) / (CHUNKS * threads)));
-    const start = Atomics.add(cursor, 0, size);
+    const start = Atomics.add(cursors, cursor, size);
     end = Math.min(count, start + size);
     runRange(job.index, start, end);
   }

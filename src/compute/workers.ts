@@ -6,9 +6,9 @@ export interface WorkerOptions {
 }
 
 /** A function that a worker can run: it is exported, under its own name, by the module at `url`. */
-export interface Task<Input, Output> {
+export interface Task<Input, Output, Context = void> {
   url: string;
-  run: (input: Input) => Output | Promise<Output>;
+  run: (input: Input, context: Context) => Output | Promise<Output>;
   /**
    * For a task whose code takes as long to compile as to run: it waits for a thread that has run it before, unless all
    * such threads are running it now.
@@ -27,5 +27,6 @@ export interface Workers {
   readonly signal?: AbortSignal;
   /** Starts the threads that were held back. */
   startAll(): void;
-  run<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output>;
+  /** A thread keeps its last task's `context`, and is sent this one only if it is another object. It must not change. */
+  run<Input, Output, Context>(task: Task<Input, Output, Context>, input: Input, context?: Context): Promise<Output>;
 }

@@ -30,7 +30,7 @@ export async function collectPatches(
   const [count, members] = [firstOfSurface[census.sensors + 1], bySurface.texels[0]];
   const patches: Patches = {
     first: arena.array(Int32Array, count + 1).fill(members, count),
-    members: arena.array(Int32Array, members),
+    members: arena.uncleared(Int32Array, members),
     count,
     ofTexel: labels,
     firstOfSurface,

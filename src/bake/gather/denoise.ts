@@ -19,7 +19,7 @@ export class Smoother {
   constructor(kernel: Kernel, neighbourhood: Neighbourhood) {
     this.#kernel = kernel;
     this.#neighbourhood = neighbourhood;
-    this.#buffers = [0, 1].map(() => kernel.arena.vectors(neighbourhood.patches.count));
+    this.#buffers = [0, 1].map(() => kernel.arena.uncleared(Float32Array, 4 * neighbourhood.patches.count));
   }
 
   async #mix(weights: Float32Array, from: Float32Array, to: Float32Array): Promise<Float32Array> {
@@ -60,7 +60,7 @@ export class Smoother {
   async planesOf(means: Float32Array): Promise<Planes> {
     const { patches } = this.#neighbourhood;
     const denoising = { means, smoothed: await this.#sharpen(means, 1) };
-    const [values, across, down, floors] = [0, 1, 2, 3].map(() => this.#kernel.arena.vectors(patches.count));
+    const [values, across, down, floors] = [0, 1, 2, 3].map(() => this.#kernel.arena.uncleared(Float32Array, 4 * patches.count));
     const planes = { values, across, down, floors };
     await jobs.fitPlane(this.#kernel, patches.count, { ...this.#neighbourhood, denoising, planes });
     return planes;
@@ -76,7 +76,7 @@ export function denoise(kernel: Kernel, neighbourhood: Neighbourhood, means: Flo
   const { count } = neighbourhood.patches;
   return kernel.arena.scope(async () => {
     const [light, noise] = [0, 1].map(() => new Smoother(kernel, neighbourhood));
-    const samples = kernel.arena.vectors(count);
+    const samples = kernel.arena.uncleared(Float32Array, 4 * count);
     for (const fits of SCALES) {
       const smoothed = await light.fit(means, fits);
       await jobs.measureDetail(kernel, count, { denoising: { means, smoothed, power: samples } });

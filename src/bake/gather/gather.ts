@@ -49,8 +49,9 @@ async function lightCells(
   await gatherCaustics(kernel, sampled, patches, layer, scouted, { virtual, gathered }, sampling);
   const reflected = await reflect(kernel, sampled, patches, [layer.texels, layer.hiddenTexels]);
   const shown = addGlow(arena.vectors(hits.targets), sampled, patches, layer.shown);
-  const everything = addGlow(arena.copy(Float32Array, shown), sampled, patches, layer.hidden);
-  const [radiosity, collected] = [arena.vectors(hits.targets), arena.vectors(patches.count)];
+  const hides = glows(layer.hidden);
+  const everything = hides ? addGlow(arena.copy(Float32Array, shown), sampled, patches, layer.hidden) : shown;
+  const [radiosity, collected] = [hits.targets, patches.count].map((count) => arena.uncleared(Float32Array, 4 * count));
   const settling = {
     unsettled: arena.array(Float32Array, patches.count),
     tolerance: sampling.effort.passChange,
@@ -59,7 +60,8 @@ async function lightCells(
   const settled = UNSETTLED * sumOf(patches.gradedWeights);
   const passes = async (glow: Float32Array, most: number): Promise<void> => {
     const passing = { collected, virtual, gathered, reflected, glow, radiosity, ...settling };
-    radiosity.set(glow);
+    const fixed = indirect ? 4 * patches.count : 0;
+    radiosity.set(glow.subarray(fixed), fixed);
     for (let done = 0; done < most; done++) {
       if (indirect) {
         await jobs.shineCell(kernel, patches.count, { patches, passing });
@@ -71,7 +73,7 @@ async function lightCells(
     }
   };
   if (indirect) await passes(everything, MAX_PASSES);
-  if (!indirect || glows(layer.hidden)) await passes(shown, 1);
+  if (!indirect || hides) await passes(shown, 1);
   return { radiosity, moments, gathered };
 }
 

@@ -37,7 +37,7 @@ export async function gatherVirtualLights(
     const [samples, variances, taken] = [0, 1, 2].map(() => arena.array(Float32Array, cells.count));
     const ofTiles = await averageTiles(kernel, sampled, cells, tiles, scouted.scouts.shares);
     const smoother = new Smoother(kernel, neighbourhood);
-    const shares = arena.copy(Float32Array, await smoother.blur(ofTiles));
+    const shares = await new Smoother(kernel, neighbourhood).blur(ofTiles);
     const spare = Math.max(1, Math.min(SPARE.factor, SPARE.cells / cells.count));
     const budget = Math.max(spare * effort.virtualSamples, BUDGET * hits.rows.starts[cells.count]);
     const sampleCounts = { shares, powers: arena.vectors(cells.count), taken, noise: effort.virtualNoise / spare };

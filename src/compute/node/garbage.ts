@@ -9,7 +9,7 @@ export function collectGarbage(): void {
 /**
  * Gives back the memory of kernels that are no longer in use. Shared WebAssembly memory cannot shrink or be detached:
  * every thread holds it until its next full collection, and V8 does not count it toward starting one.
- * The workers must be idle, so that each takes one task.
+ * The workers must be idle, so that each takes one task, and with that drops its last task's context.
  */
 export async function releaseKernels(workers: Workers): Promise<void> {
   const wasExposed = 'gc' in globalThis;

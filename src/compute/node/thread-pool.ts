@@ -9,6 +9,7 @@ const MAX_THREADS = 256;
 
 interface Job {
   message: TaskMessage;
+  context: unknown;
   /** If the task stays warm: the threads that have run it. */
   warm?: Set<Worker>;
   fillsIn?: boolean;
@@ -25,6 +26,8 @@ export class ThreadPool implements Workers {
   readonly signal?: AbortSignal;
   /** Each thread, and what it is doing. */
   readonly #busy = new Map<Worker, Job | undefined>();
+  /** That of each thread's last task. */
+  readonly #contexts = new Map<Worker, unknown>();
   readonly #waiting: Job[] = [];
   readonly #warm = new Map<string, Set<Worker>>();
   readonly #onAbort = (): void => this.#stop(this.signal?.reason);
@@ -50,12 +53,13 @@ export class ThreadPool implements Workers {
     while (this.threads < this.limit && !this.#stopped) this.#start();
   }
 
-  run<Input, Output>({ url, run, staysWarm, fillsIn }: Task<Input, Output>, input: Input): Promise<Output> {
+  run<Input, Output, Context>(task: Task<Input, Output, Context>, input: Input, context?: Context): Promise<Output> {
+    const { url, run, staysWarm, fillsIn } = task;
     return new Promise((resolve, reject) => {
       if (this.#stopped) throw this.#stopped.reason;
       const warm = staysWarm ? once(this.#warm, url, () => new Set<Worker>()) : undefined;
       const place = fillsIn ? this.#waiting.length : this.#waiting.findLastIndex((job) => !job.fillsIn) + 1;
-      this.#waiting.splice(place, 0, { message: { url, name: run.name, input }, warm, fillsIn, resolve, reject });
+      this.#waiting.splice(place, 0, { message: { url, name: run.name, input }, context, warm, fillsIn, resolve, reject });
       this.#dispatch();
     });
   }
@@ -88,7 +92,9 @@ export class ThreadPool implements Workers {
       const [job] = this.#waiting.splice(next, 1);
       this.#busy.set(worker, job);
       job.warm?.add(worker);
-      worker.postMessage(job.message);
+      const { message, context } = job;
+      worker.postMessage(this.#contexts.get(worker) === context ? message : { ...message, context });
+      this.#contexts.set(worker, context);
       // A thread that was passed over may now suit a task that stays warm.
       if (job.warm) this.#dispatch();
     }
