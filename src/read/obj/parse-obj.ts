@@ -45,7 +45,7 @@ export class ObjParser {
   #smoothingGroup?: string;
   readonly #names: Pick<ObjPart, 'object' | 'group' | 'material'> = {};
   #part?: ObjPart;
-  readonly #face: [positions: number[], uvs: number[], normals: number[]] = [[], [], []];
+  readonly #face: Record<'positions' | 'uvs' | 'normals', number[]> = { positions: [], uvs: [], normals: [] };
 
   readLine(scanner: LineScanner): void {
     const { bytes, at } = scanner;
@@ -104,7 +104,7 @@ export class ObjParser {
   }
 
   #readFace(scanner: LineScanner): void {
-    const [positions, uvs, normals] = this.#face;
+    const { positions, uvs, normals } = this.#face;
     let count = 0;
     for (; scanner.hasWord(); count++) {
       const start = scanner.at;
@@ -118,16 +118,21 @@ export class ObjParser {
     if (positions.length !== count) positions.length = count;
 
     const part = this.#part ?? this.#startRun(scanner);
-    const order = triangulate(this.positions.values, positions);
+    this.#addCorners(part, triangulate(this.positions.values, positions));
+    if (this.corners.count > LIMITS.triangles * 3)
+      checkLimit('triangles', Infinity, scanner.place(0), 'simplify the mesh');
+  }
+
+  /** Those of the face in hand, in this order. */
+  #addCorners(part: ObjPart, order: readonly number[]): void {
+    const { positions, uvs, normals } = this.#face;
     if (this.#smoothingGroup && normals[0] < 0) {
       const members = once(this.smoothingGroups, this.#smoothingGroup, () => []);
       for (let i = 0; i < order.length; i++) members.push(this.corners.count + i);
     }
-    for (const i of order) this.corners.push(positions[i], uvs[i], normals[i]);
+    for (let i = 0; i < order.length; i++) this.corners.push(positions[order[i]], uvs[order[i]], normals[order[i]]);
     part.corners += order.length;
     part.runs[part.runs.length - 1] += order.length;
-    if (this.corners.count > LIMITS.triangles * 3)
-      checkLimit('triangles', Infinity, scanner.place(0), 'simplify the mesh');
   }
 
   #startRun(scanner: LineScanner): ObjPart {
