@@ -42,7 +42,7 @@ import { defineJob, type Field } from './job.js';
 
 ${[...constants].map(([name, { value }]) => `export const ${name} = ${value};`).join('\n')}
 
-/** The kernel imports each field by its place here. */
+/** The kernel takes each field by its place here. */
 export const FIELDS: Field[] = [
 ${[...tables].flatMap(fieldRows).join('\n')}
 ];

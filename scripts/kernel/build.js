@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import asc from 'assemblyscript/asc';
 import { formatBoundary } from './boundary.js';
 import { describeKernel } from './jobs.js';
+import { addRestart } from './restart.js';
 import { formatShaders } from './shaders.js';
 import { adaptSyntax } from './transform.js';
 
@@ -20,7 +21,7 @@ const JOBS = readdirSync('src', { recursive: true })
     return [...jobs].map(([, name]) => ({ name, path: `./src/${file.replaceAll('\\', '/').slice(0, -3)}` }));
   });
 
-/** The kernel has one export, since each one slows every instantiation. It calls through a table, so no job is inlined. */
+/** One export runs every job. It calls through a table, so no job is inlined. */
 function formatEntry() {
   return `${JOBS.map(({ name, path }) => `import { ${name} } from '${path}';`).join('\n')}
 function jobAt(index: i32): (item: i32) => void {
@@ -46,12 +47,12 @@ function afterParse({ sources }) {
   adaptSyntax(own, described.fields);
 }
 
-const flags = `${ENTRY} --runtime stub --disableWarning 112 --disableWarning 201 --enable simd,threads --use abort=
+const flags = `${ENTRY} --runtime stub --exportStart start --disableWarning 112 --disableWarning 201 --enable simd,threads --use abort=
   --importMemory --sharedMemory --noExportMemory --initialMemory 1 --maximumMemory 65536 --optimizeLevel 3 --shrinkLevel 0
   ${checked ? '--debug --outFile dist/kernel-checked.wasm' : '--noAssert --outFile dist/kernel.wasm'}`;
 const { error } = await asc.main(flags.split(/\s+/), {
   stderr: process.stderr,
   readFile,
-  transforms: [{ afterParse }],
+  transforms: [{ afterParse, afterCompile: addRestart }],
 });
 if (error) throw error;

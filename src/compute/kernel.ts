@@ -31,15 +31,16 @@ export class Kernel implements JobRunner {
 
   constructor(workers: Workers, module: WebAssembly.Module) {
     this.workers = workers;
-    const addresses = Array.from(
-      { length: workers.limit },
-      () => this.arena.array(Uint8Array, SCRATCH_BYTES).byteOffset,
-    );
+    const desks = Array.from({ length: workers.limit }, () => ({
+      bindings: this.arena.array(Float64Array, FIELDS.length),
+      scratch: this.arena.array(Uint8Array, SCRATCH_BYTES).byteOffset,
+    }));
     this.#context = {
       module,
       memory: this.arena.memory,
       cursors: sharedArray(Int32Array, MAX_OVERLAPPING_JOBS),
-      scratch: { addresses, held: sharedArray(Int32Array, workers.limit) },
+      desks,
+      held: sharedArray(Int32Array, workers.limit),
       threadFields: THREAD_FIELDS,
     };
   }
@@ -54,7 +55,9 @@ export class Kernel implements JobRunner {
     const input: ItemsInput = { bindings, job: { name: job.name, index: job.index }, count, threads, grain, cursor };
     const report = (): void => this.onProgress?.(Math.min(1, cursors[cursor] / count));
     const timer = long ? setInterval(report, PROGRESS_MILLISECONDS) : undefined;
-    const tasks = Array.from({ length: Math.min(count, threads) }, () => this.workers.run(RUN_ITEMS, input, this.#context));
+    const tasks = Array.from({ length: Math.min(count, threads) }, () =>
+      this.workers.run(RUN_ITEMS, input, this.#context),
+    );
     if (long) {
       this.meanwhile?.();
       this.meanwhile = undefined;

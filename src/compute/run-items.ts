@@ -1,17 +1,21 @@
+import { once } from '../model/once.js';
+
 /** What all the jobs of a kernel share. Sending such objects to a thread takes longer than many a job does. */
 export interface KernelContext {
   module: WebAssembly.Module;
   memory: WebAssembly.Memory;
   /** For each job that is under way: the next item that no thread has taken. */
   cursors: Int32Array;
-  /** The address of each thread's scratch memory, and whether some thread holds it. */
-  scratch: { addresses: number[]; held: Int32Array };
+  /** For each thread that is running: room in the arena for a job's bindings, and the address of its scratch memory. */
+  desks: { bindings: Float64Array; scratch: number }[];
+  /** Whether some thread holds each of those. */
+  held: Int32Array;
   /** The places of `thread.index` and `thread.scratch` in `bindings`. */
   threadFields: number[];
 }
 
 export interface ItemsInput {
-  /** The kernel's imports, in the order of `FIELDS`: numbers, and addresses of arrays. Those out of reach are 0. */
+  /** The kernel's fields, in the order of `FIELDS`: numbers, and addresses of arrays. Those out of reach are 0. */
   bindings: Float64Array;
   job: { name: string; index: number };
   count: number;
@@ -27,28 +31,44 @@ export interface ItemsInput {
 const CHUNKS = 64;
 const LAST_CHUNK = 1 / 32;
 
-type RunRange = (job: number, start: number, end: number) => void;
+interface Instance {
+  /** Forgets the last job, and takes the bindings that lie at an address. */
+  restart(bindings: number): void;
+  runRange(job: number, start: number, end: number): void;
+}
+
+/** This thread's. */
+const instances = new WeakMap<KernelContext, Instance>();
 
 /** Runs items of a job until none is left. Every thread of the job runs this at once. */
-export function runItems(input: ItemsInput, { module, memory, cursors, scratch, threadFields }: KernelContext): void {
-  const { bindings, job, count, cursor } = input;
-  const thread = scratch.addresses.findIndex((_, i) => Atomics.compareExchange(scratch.held, i, 0, 1) === 0);
+export function runItems(input: ItemsInput, context: KernelContext): void {
+  const { module, memory, cursors, desks, held, threadFields } = context;
+  const { job, count, cursor } = input;
+  const thread = desks.findIndex((_, i) => Atomics.compareExchange(held, i, 0, 1) === 0);
   if (thread < 0) throw new Error(`${job.name}: more threads are running than there is scratch memory for`);
   try {
+    const { bindings, scratch } = desks[thread];
+    bindings.set(input.bindings);
     bindings[threadFields[0]] = thread;
-    bindings[threadFields[1]] = scratch.addresses[thread];
-    const { exports } = new WebAssembly.Instance(module, { env: { memory }, data: bindings as never });
-    takeChunks(exports.runRange as RunRange, input, cursors);
+    bindings[threadFields[1]] = scratch;
+    const instantiate = (): Instance => new WebAssembly.Instance(module, { env: { memory } }).exports as never;
+    const instance = once(instances, context, instantiate);
+    instance.restart(bindings.byteOffset);
+    takeChunks(instance, input, cursors);
   } catch (cause) {
     Atomics.store(cursors, cursor, count);
     throw new Error(`${job.name}: ${(cause as Error).message}`, { cause });
   } finally {
-    Atomics.store(scratch.held, thread, 0);
+    Atomics.store(held, thread, 0);
   }
 }
 
 /** Chunks shrink toward the end, so that the threads finish together. */
-function takeChunks(runRange: RunRange, { job, count, threads, grain, cursor }: ItemsInput, cursors: Int32Array): void {
+function takeChunks(
+  { runRange }: Instance,
+  { job, count, threads, grain, cursor }: ItemsInput,
+  cursors: Int32Array,
+): void {
   for (let end = 0; end < count; ) {
     const size = Math.min(grain, Math.ceil((count - (1 - LAST_CHUNK) * end) / (CHUNKS * threads)));
     const start = Atomics.add(cursors, cursor, size);

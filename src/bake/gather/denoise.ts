@@ -60,7 +60,9 @@ export class Smoother {
   async planesOf(means: Float32Array): Promise<Planes> {
     const { patches } = this.#neighbourhood;
     const denoising = { means, smoothed: await this.#sharpen(means, 1) };
-    const [values, across, down, floors] = [0, 1, 2, 3].map(() => this.#kernel.arena.uncleared(Float32Array, 4 * patches.count));
+    const [values, across, down, floors] = [0, 1, 2, 3].map(() =>
+      this.#kernel.arena.uncleared(Float32Array, 4 * patches.count),
+    );
     const planes = { values, across, down, floors };
     await jobs.fitPlane(this.#kernel, patches.count, { ...this.#neighbourhood, denoising, planes });
     return planes;

@@ -59,7 +59,14 @@ export class ThreadPool implements Workers {
       if (this.#stopped) throw this.#stopped.reason;
       const warm = staysWarm ? once(this.#warm, url, () => new Set<Worker>()) : undefined;
       const place = fillsIn ? this.#waiting.length : this.#waiting.findLastIndex((job) => !job.fillsIn) + 1;
-      this.#waiting.splice(place, 0, { message: { url, name: run.name, input }, context, warm, fillsIn, resolve, reject });
+      this.#waiting.splice(place, 0, {
+        message: { url, name: run.name, input },
+        context,
+        warm,
+        fillsIn,
+        resolve,
+        reject,
+      });
       this.#dispatch();
     });
   }
