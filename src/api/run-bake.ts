@@ -2,7 +2,8 @@ import { estimateBake, withTileSize } from '../bake/estimate.js';
 import { computeBake, type Extras } from '../bake/pipeline.js';
 import { type Progress, Stages } from '../bake/stages.js';
 import type { Device, DeviceKind } from '../compute/device.js';
-import { loadKernel } from '../compute/node/load-kernel.js';
+import { together } from '../compute/job.js';
+import { compileKernel, loadKernel } from '../compute/node/load-kernel.js';
 import { withDevice } from '../compute/node/with-device.js';
 import type { WorkerOptions, Workers } from '../compute/workers.js';
 import type { Bake, BakeShape } from '../model/bake.js';
@@ -46,7 +47,8 @@ export async function runBake(
 ): Promise<Bake> {
   const stages = new Stages(options.onProgress);
   const slow = setTimeout(() => workers.startAll(), TINY.milliseconds);
-  const scene = await stages.run('load', () => load(source, options)).finally(() => clearTimeout(slow));
+  const loading = stages.run('load', () => load(source, options)).finally(() => clearTimeout(slow));
+  const [scene] = await together([loading, compileKernel()]);
   const estimate = estimateBake(scene);
   const { texels, triangles } = estimate;
   if (texels > TINY.texels || triangles > TINY.triangles || scene.sensors.length > 0 || scene.probes?.length)

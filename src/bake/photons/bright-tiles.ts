@@ -77,7 +77,7 @@ export async function findAreasLit(
     areasLit.set(tile, area);
     queue.set(tile, bar);
   };
-  for (let tile = 0; tile < size; tile++) join(tile, lit[4 * tile], lit[4 * tile + 1]);
+  for (let tile = 0; tile < size; tile++) if (lit[4 * tile] !== 0) join(tile, lit[4 * tile], lit[4 * tile + 1]);
   const close = CLOSE * Math.sqrt(wholeArea(areas));
   const gap = (a: number, b: number, axis: number): number => centers[4 * a + axis] - centers[4 * b + axis];
   for (const [tile, bar] of queue) {
@@ -115,16 +115,16 @@ function tilesBeside(tile: number, sampled: SampledScene, tiles: Patches, { star
   const chart = chartOfTile(sampled, tiles, tile);
   const [start, end, width] = [charts.firstTexel[chart], charts.firstTexel[chart + 1], charts.width[chart]];
   const beside = new Set<number>();
-  for (const texel of members.subarray(first[tile], first[tile + 1])) {
+  const add = (texel: number): void => {
+    if (texel >= start && texel < end && ofTexel[texel] >= 0) beside.add(ofTexel[texel]);
+  };
+  for (let at = first[tile]; at < first[tile + 1]; at++) {
+    const texel = members[at];
     const column = (texel - start) % width;
-    for (const other of [
-      texel - width,
-      texel + width,
-      column > 0 ? texel - 1 : -1,
-      column < width - 1 ? texel + 1 : -1,
-    ]) {
-      if (other >= start && other < end && ofTexel[other] >= 0) beside.add(ofTexel[other]);
-    }
+    add(texel - width);
+    add(texel + width);
+    if (column > 0) add(texel - 1);
+    if (column < width - 1) add(texel + 1);
   }
   const sides = new Int32Array(pairs.buffer, pairs.byteOffset, pairs.length);
   for (let at = 8 * starts[chart] + 2; at < 8 * ends[chart]; at += 8)

@@ -4,8 +4,13 @@ import type { Workers } from '../workers.js';
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
+/** Other threads do the work, so a caller that will need a kernel may start this ahead. */
+export function compileKernel(): Promise<WebAssembly.Module> {
+  compiled ??= readFile(new URL('../../kernel.wasm', import.meta.url)).then(WebAssembly.compile);
+  return compiled;
+}
+
 /** A kernel with an empty arena. */
 export async function loadKernel(workers: Workers): Promise<Kernel> {
-  compiled ??= readFile(new URL('../../kernel.wasm', import.meta.url)).then(WebAssembly.compile);
-  return new Kernel(workers, await compiled);
+  return new Kernel(workers, await compileKernel());
 }
