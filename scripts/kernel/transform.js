@@ -8,8 +8,8 @@ function decorator(name, { range }, ...words) {
 }
 
 /**
- * Imports each field by its place in `fields`. The compiler wants an initializer on every global of class type, even
- * one that the host supplies, while its parser forbids one there. This adds one in between, and the import replaces it.
+ * Imports each field by its place in `fields`, where `addRestart` finds it. The compiler wants an initializer on every global of class
+ * type, even one that the host supplies, while its parser forbids one there. This adds one in between, and the import replaces it.
  */
 function importFields({ name, members }, fields) {
   for (const field of members.flatMap(({ declarations }) => declarations)) {

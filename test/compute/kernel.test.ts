@@ -14,7 +14,7 @@ const kernel = checkedKernel(workers);
 const { arena } = kernel;
 
 /** A matrix of one entry, `factor`, times the vector 1 2 3 4. */
-function productData(factor = 2) {
+function productData(factor = 2, { arena } = kernel) {
   const [starts, ends, columns] = [[0, 1], [1], [0]].map((values) => arena.copy(Int32Array, values));
   return {
     rows: {
@@ -77,14 +77,29 @@ test.each([
   await expect(multiplyWith(await makeRows())).rejects.toThrow(message);
 });
 
-test('any number of jobs may overlap, and each is run', async () => {
-  const list = [1, 2, 3, 4, 5, 6, 7].map(productData);
+test('more jobs than threads may overlap, and each is run', async () => {
+  const list = [1, 2, 3, 4, 5, 6, 7].map((factor) => productData(factor));
   await Promise.all(list.map((data) => jobs.collectRow(kernel, 1, data)));
   expect(list.map(({ collection }) => collection.irradiance[1])).toEqual([2, 4, 6, 8, 10, 12, 14]);
 });
 
+test('a job that fails gives back what it held, and leaves its thread fit for the next', async () => {
+  const [good, bad] = [productData(), productData()];
+  bad.rows.columns[0] = -1;
+  for (let i = 0; i < 1100; i++) await expect(jobs.collectRow(kernel, 1, bad)).rejects.toThrow(/unreachable/);
+  await jobs.collectRow(kernel, 1, good);
+  expect(good.collection.irradiance[1]).toBe(4);
+});
+
+test('kernels that take turns on the same threads each work in their own arena', async () => {
+  const other = checkedKernel(workers);
+  const list = [kernel, other, kernel, other].map((runner, i) => [runner, productData(i + 1, runner)]);
+  await Promise.all(list.map(([runner, data]) => jobs.collectRow(runner, 1, data)));
+  expect(list.map(([, { collection }]) => collection.irradiance[1])).toEqual([2, 4, 6, 8]);
+});
+
 test('a thread that finds no scratch memory fails its job', async () => {
-  const overbooked = { limit: 0, threads: 1, run: (task, input) => workers.run(task, input) };
+  const overbooked = { limit: 0, threads: 1, run: (...task) => workers.run(...task) };
   const other = new Kernel(overbooked, {});
   await expect(other.run({ name: 'job', reads: [], writes: [] }, 1, {})).rejects.toThrow(/job: more threads/);
 });

@@ -158,9 +158,9 @@ export function shellAt(shell: i32): i32 {
   return ownNode(FIRST_SHELL + shell);
 }
 
-/** Whether there is such a shell, and no further off than the bits of a distance. @inline */
-export function isShellWithin(shell: i32, reach: u32): bool {
-  return (shellKeys[shell] as u32) <= (reach | SLOT_BITS);
+/** Whether there is such a shell, and no further off than the bits of a distance: 1 or 0, with no branch. @inline */
+export function isShellWithin(shell: i32, reach: u32): i32 {
+  return ((shell < shellCount) as i32) & (((shellKeys[shell] as u32) <= (reach | SLOT_BITS)) as i32);
 }
 
 /** The first step of a ray whose frames begin at `frame`, if the outlook serves it; or else 0. @inline */

@@ -107,7 +107,7 @@ function goOut(ends: u64): u64 {
     const shell = load<i32>(ray + SHELL);
     store<i32>(ray + SHELL, shell + 1);
     store<u64>(queues.slot(to), stepTo(shellAt(shell), frameOf(step)));
-    to += 8 * (isShellWithin(shell, load<u32>(ray + REACH)) as i32);
+    to += 8 * isShellWithin(shell, load<u32>(ray + REACH));
   }
   return emptied(emptied(ends, GOING_OUT), AT_NODES) + (to as u64);
 }
