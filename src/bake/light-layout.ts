@@ -11,6 +11,7 @@ import { type Cells, traceCells } from './gather/cells.js';
 import { gather } from './gather/gather.js';
 import { guideBy } from './gather/guidance.js';
 import { scoutLayers } from './gather/scouts.js';
+import { rescoutShadedTiles } from './gather/shaded-tiles.js';
 import type { Layout } from './layout.js';
 import { lightLayers } from './lights/direct-light.js';
 import { skyGridFor } from './lights/sky.js';
@@ -70,9 +71,11 @@ export async function lightLayout(
   kernel.meanwhile = () => extras.onShape?.(shape());
   const [cells, scouted] = await stages.run('gather rays', async () => {
     const [scouted, guidance] = await together([
-      scoutLayers(kernel, sampled, tiles, bounces, sampling.seed),
+      scoutLayers(kernel, sampled, formFactors, bounces, sampling.seed),
       guideBy(kernel, sampled, formFactors.hits, layers, { ...bounces, ...settings }),
     ]);
+    for (const layer of scouted)
+      if (layer) await rescoutShadedTiles(kernel, sampled, formFactors.hits, layer, sampling);
     const solved = { formFactors, guidance, scouted, openings: bounces.openings };
     return [await traceCells(kernel, sampled, solved, sampling, cache.cells), scouted] as const;
   });

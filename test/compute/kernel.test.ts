@@ -42,7 +42,7 @@ test('a job names what it reads and writes, through calls and parameters too', (
     expect.arrayContaining(['collection.radiosity: Float32Array', 'rows.tinted: Number']),
   );
   expect(named(jobs.collectRow.reads)).not.toContain('sky.rows: Number');
-  expect(named(jobs.labelBlock.writes)).toEqual(['patches.ofTexel: Int32Array']);
+  expect(named(jobs.labelTiles.writes)).toEqual(['texels.links: Uint8Array', 'patches.ofTexel: Int32Array']);
   expect(named(jobs.castRays.reads)).toContain('vertices.uvs: Float32Array');
 });
 

@@ -20,18 +20,12 @@ import {
   xOf,
   yOf,
 } from '../../compute/vector.kernel';
-import { labelLit } from './regions.kernel';
 import { averaging, charts, frames, patches, texels } from './tables.kernel';
-import { blockAt, chartAxis, chartPoint, columnOf, isSensor, rowOf } from './texel.kernel';
+import { chartAxis, chartPoint, columnOf, isSensor, rowOf } from './texel.kernel';
 
 declare namespace taking {
   const ofTiles: Floats;
   const ofCells: Floats;
-}
-
-/** @job For each block of the tiles' size. */
-export function labelBlock(index: i32): void {
-  labelLit(blockAt(index), patches.ofTexel);
 }
 
 export function chartOf(texel: i32): i32 {

@@ -14,18 +14,25 @@ function join(labels: Ints, a: i32, b: i32): void {
   labels[max(rootA, rootB)] = min(rootA, rootB);
 }
 
+/** Whether a texel is open toward a later one, and alike in the `parting` bits of its links. @inline */
+function leadsTo(texel: i32, later: i32, open: u8, parting: u8): bool {
+  return ((texels.links[texel] ^ (texels.links[later] & parting)) & (open | parting)) === open;
+}
+
 /**
  * Gives each texel whose state, under `mask`, is `wanted` the first texel of its connected part. The others get -1.
  */
-export function labelWhere(block: Block, labels: Ints, mask: u8, wanted: u8): void {
+export function labelWhere(block: Block, labels: Ints, mask: u8, wanted: u8, parting: u8 = 0): void {
   const stride = block.stride;
   for (let row = 0; row < block.height; row++) {
     for (let column = 0, texel = block.first + row * stride; column < block.width; column++, texel++) {
       labels[texel] = (texels.states[texel] & mask) === wanted ? texel : -1;
       if (labels[texel] < 0) continue;
-      if (column && labels[texel - 1] >= 0 && texels.links[texel - 1] & OPEN_RIGHT) labels[texel] = labels[texel - 1];
+      if (column && labels[texel - 1] >= 0 && leadsTo(texel - 1, texel, OPEN_RIGHT, parting))
+        labels[texel] = labels[texel - 1];
       const above = row ? labels[texel - stride] : -1;
-      if (above >= 0 && above !== labels[texel] && texels.links[texel - stride] & OPEN_DOWN) join(labels, texel, above);
+      if (above >= 0 && above !== labels[texel] && leadsTo(texel - stride, texel, OPEN_DOWN, parting))
+        join(labels, texel, above);
     }
   }
   for (let row = 0; row < block.height; row++) {
@@ -36,8 +43,8 @@ export function labelWhere(block: Block, labels: Ints, mask: u8, wanted: u8): vo
 }
 
 /** Labels the connected parts among the texels that take light. */
-export function labelLit(block: Block, labels: Ints): void {
-  labelWhere(block, labels, COVERED | BURIED, COVERED);
+export function labelLit(block: Block, labels: Ints, parting: u8 = 0): void {
+  labelWhere(block, labels, COVERED | BURIED, COVERED, parting);
 }
 
 /** Lists the texels of a block that carry `label`, and returns how many. */

@@ -34,6 +34,9 @@ export const BLOCKED_DOWN: u8 = 8;
 export const BLOCKED_ABOVE: u8 = 16;
 /** Another face lies on it, or within a texel over it. */
 export const OVERHUNG: u8 = 32;
+/** It lies in a crack; it lies beside a lit texel that does. These are set as tiles are cut. */
+export const NARROW: u8 = 64;
+export const MOUTH: u8 = 128;
 
 /** Whether the texel's light is computed. */
 export function isLit(texel: i32): bool {

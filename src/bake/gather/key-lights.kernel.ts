@@ -11,8 +11,8 @@ import { isCrack, VIEWS } from '../matrix/openings.kernel';
 import { openings, views } from '../matrix/tables.kernel';
 import { BEYOND } from '../openings/scouts.kernel';
 import { virtualLights } from './light-tree.kernel';
+import { SIGHTINGS, scouts } from './scouts.kernel';
 import { guidance, plan } from './tables.kernel';
-import { SIGHTINGS, scouts } from './virtual-lights.kernel';
 
 export declare namespace keyLights {
   /**

@@ -6,6 +6,7 @@ import { CHILD, END, estimateChildren, linkOf, START, specks, virtualLights } fr
 
 /** The most samples that may be asked for. @shared */
 export const MAX_PICKS = 16384;
+/** @shared */
 export const MAX_GUIDES = 144;
 /** The share of a node's samples that follow the guides, if it has many. The rest follow the estimates. */
 const TRUST: f32 = 0.8;

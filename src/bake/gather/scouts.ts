@@ -4,6 +4,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import type { Patches } from '../atlas/patches.js';
 import { weightedMean, wholeArea } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
+import type { FormFactors } from '../matrix/form-factors.js';
 import type { Openings } from '../openings/openings.js';
 import type { BrightTiles } from '../photons/bright-tiles.js';
 import type { PhotonLight } from '../photons/paths.js';
@@ -11,7 +12,7 @@ import type { Bounces } from '../solve/bounces.js';
 import type { TileLight } from '../solve/tile-system.js';
 
 /** A layer's virtual lights, and what each tile sees of them. */
-export type Scouted = Pick<Data, 'virtualLights' | 'lightTree' | 'scouts'>;
+export type Scouted = Pick<Data, 'virtualLights' | 'lightTree' | 'scouts' | 'bright'>;
 
 /** Light below this share of the layer's mean is mostly the solver's error, so noise is measured against no less. */
 const FAINTEST = 1e-5;
@@ -59,6 +60,7 @@ function allocateScouts(
     faintest,
     whole: wholeArea(gradedWeights),
     shares: arena.vectors(count),
+    shade: arena.array(Float32Array, count),
     counts,
     sightings,
   };
@@ -68,36 +70,32 @@ function allocateScouts(
 async function scoutVirtualLights(
   kernel: Kernel,
   sampled: SampledScene,
-  tiles: Patches,
+  { hits: { patches }, rooms }: FormFactors,
   { solved, bright }: { solved: TileLight; bright?: BrightTiles },
   seed: number,
 ): Promise<Scouted | undefined> {
   const virtualLights = solved.photons && (await listVirtualLights(kernel, solved.photons));
   if (!virtualLights?.count || !bright) return undefined;
   const scouted = {
+    bright,
     virtualLights,
     lightTree: await buildLightTree(kernel, virtualLights),
-    scouts: allocateScouts(kernel.arena, tiles, solved),
+    scouts: allocateScouts(kernel.arena, patches, solved),
   };
-  await jobs.scoutTile(kernel, tiles.count, {
-    ...sampled,
-    ...scouted,
-    patches: tiles,
-    bright,
-    random: { seed: ~seed },
-  });
+  await jobs.scoutTile(kernel, patches.count, { ...sampled, ...scouted, patches, rooms, random: { seed: ~seed } });
   return scouted;
 }
 
 export async function scoutLayers(
   kernel: Kernel,
   sampled: SampledScene,
-  tiles: Patches,
+  formFactors: FormFactors,
   { tiles: layers, bright }: Bounces,
   seed: number,
 ): Promise<(Scouted | undefined)[]> {
   const scouted: (Scouted | undefined)[] = [];
-  for (const solved of layers) scouted.push(await scoutVirtualLights(kernel, sampled, tiles, { solved, bright }, seed));
+  for (const solved of layers)
+    scouted.push(await scoutVirtualLights(kernel, sampled, formFactors, { solved, bright }, seed));
   return scouted;
 }
 

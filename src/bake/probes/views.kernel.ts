@@ -8,7 +8,7 @@ import { texelOfHit } from '../atlas/locate.kernel';
 import { patches } from '../atlas/tables.kernel';
 import { inheritFromTile } from '../gather/aim.kernel';
 import { guides, MAX_GUIDES } from '../gather/picks.kernel';
-import { SIGHTINGS, scouts } from '../gather/virtual-lights.kernel';
+import { SIGHTINGS, scouts } from '../gather/scouts.kernel';
 import { aimedDensity } from '../matrix/openings.kernel';
 import { sphereDirection } from './place.kernel';
 import { probes } from './tables.kernel';

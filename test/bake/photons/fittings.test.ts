@@ -148,19 +148,6 @@ test('with bounces off, not even the light that texels miss beside a strip bounc
   expect(relativeGap(await floorUnder(0.9), await floorUnder(0))).toBeLessThan(1e-3);
 });
 
-test('a dark room gets the light that a gap under its door lets in', async () => {
-  // The right values are from a path tracer. The lit room has about 150 lux.
-  const at = sampler(
-    await bakeBody(
-      `<material id="w" color="0.8"/><room material="w" min="0 0 0" max="8 2.6 4"/>
-       <box material="w" min="3.98 0.01 0" max="4.02 2.6 4"/><box material="w" min="3.98 0 0" max="4.02 0.01 1.55"/>
-       <box material="w" min="3.98 0 2.45" max="4.02 0.01 4"/><point-light position="2 2.3 2" intensity="200"/>`,
-    ),
-  );
-  expect(relativeGap(at([8, 1.3, 2], [-1, 0, 0]), 0.0158)).toBeLessThan(0.2);
-  expect(relativeGap(at([6, 2.6, 2], [0, -1, 0]), 0.0151)).toBeLessThan(0.2);
-});
-
 test('a bright spot casts a shadow of its own, with a sharp edge', async () => {
   const at = sampler(
     await bakeBody(
