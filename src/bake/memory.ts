@@ -16,7 +16,7 @@ export interface Load {
   tiles: number;
 }
 
-const BASE_BYTES = 145e6;
+const BASE_BYTES = 115e6;
 const TRIANGLE_BYTES = 400;
 /** More for one that glows: its facets, and their place in the tree of lights. */
 const EMITTER_BYTES = 2500;
