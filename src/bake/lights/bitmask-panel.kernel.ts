@@ -18,10 +18,12 @@ import {
   storeLanes,
 } from '../../compute/rays/node.kernel';
 import { RAY_LENGTH } from '../../compute/rays/shaft.kernel';
+import { AT_BACK, AT_FRONT, doubts, hasBit, occluders } from '../../compute/rays/shaft-list.kernel';
 import { MAX_FRAMES } from '../../compute/rays/steps.kernel';
 import { castsPicture } from '../../compute/rays/surface.kernel';
 import { bvh } from '../../compute/rays/tables.kernel';
 import { transmittanceAlong } from '../../compute/rays/traverse.kernel';
+import { veilLeaves } from '../../compute/rays/veil.kernel';
 import { golden } from '../../compute/sampling.kernel';
 import {
   add,
@@ -66,12 +68,18 @@ const glazed = reserve<v128>(MAX_ROWS);
 export const chinkBox = boxAt(reserve<v128>(4), 0);
 /** The leaves that may still be drawn. It is negative once rays would do better. */
 export let allowance: i32 = 0;
+// The shaft's list, if that holds all that can stand before the panel. Else its end is -1.
+let listStart: i32 = 0;
+let listEnd: i32 = 0;
 const facets = reserve<u8>(LEAF_BYTES);
 let facetCount: i32 = 0;
 const pending = reserve<i32>(MAX_FRAMES * NODE_WIDTH);
 const leaves = reserve<i32>(MAX_LEAVES + NODE_WIDTH);
 
-export function allowLeaves(count: i32): void {
+/** `start` and `end` are as `tracePackets` takes them. */
+export function allowLeaves(count: i32, start: i32, end: i32): void {
+  listStart = start;
+  listEnd = veilLeaves > 0 ? -1 : end;
   allowance = min(count, MAX_LEAVES);
 }
 
@@ -106,19 +114,28 @@ function listLeaves(most: i32): i32 {
   return count;
 }
 
-/** False if one of them casts a picture, which only rays can read. */
-function drawLeaves(count: i32): bool {
-  for (let i = 0; i < count; i++) {
-    const leaf = leafAt(leaves[i]);
-    const lanes = loadTriangles(leaf, RAY_LENGTH);
-    if (!lanes) continue;
-    const panes = lanes & i32x4.bitmask(seeThroughIn(leaf));
-    for (let rest = panes; rest; rest &= rest - 1)
-      if (castsPicture(entryOf(leaf, ctz(rest)) & ~SEE_THROUGH)) return false;
-    drawTriangles(bare, panes);
-    drawTriangles(open, lanes & ~panes);
-  }
+/** Draws those of a leaf's triangles that have a bit. False if one casts a picture, which only rays can read. @inline */
+function drawLeaf(leaf: usize, wanted: i32): bool {
+  const lanes = wanted & loadTriangles(leaf, RAY_LENGTH);
+  if (!lanes) return true;
+  const panes = lanes & i32x4.bitmask(seeThroughIn(leaf));
+  for (let rest = panes; rest; rest &= rest - 1)
+    if (castsPicture(entryOf(leaf, ctz(rest)) & ~SEE_THROUGH)) return false;
+  drawTriangles(bare, panes);
+  drawTriangles(open, lanes & ~panes);
   return true;
+}
+
+/** Draws all that stands before the panel. False if rays would do better. */
+function drawOccluders(): bool {
+  const listed = listEnd >= 0;
+  const count = listed ? listEnd - listStart : listLeaves(allowance);
+  allowance -= count;
+  for (let i = 0; i < count && allowance >= 0; i++) {
+    const wanted = listed ? i32x4.bitmask(hasBit(doubts[listStart + i], AT_FRONT | AT_BACK)) : -1;
+    if (!drawLeaf(leafAt(listed ? occluders[listStart + i] : leaves[i]), wanted)) allowance = -1;
+  }
+  return allowance >= 0;
 }
 
 /** @inline */
@@ -211,10 +228,7 @@ export function drawPanel(panel: i32, box: Box, point: v128, normal: v128, rows:
   fillMask(beside);
   fillMask(open);
   fillMask(bare);
-  const count = listLeaves(allowance);
-  allowance -= count;
-  if (allowance < 0 || !drawLeaves(count)) allowance = -1;
-  if (allowance < 0) return splat(0);
+  if (!drawOccluders()) return splat(0);
   addFacets(panel);
   drawFacets();
   return weighBits();

@@ -7,7 +7,7 @@ import { isBlockedBy } from '../../compute/rays/shaft.kernel';
 import { materials, triangles } from '../../compute/rays/tables.kernel';
 import { forgetBlocker, lastBlocker } from '../../compute/rays/traverse.kernel';
 import { veilShares } from '../../compute/rays/veil.kernel';
-import { add, lower, mul, PI, splat, sum, withW } from '../../compute/vector.kernel';
+import { mul, PI, sum, withW } from '../../compute/vector.kernel';
 import { focusOnBlock } from '../atlas/blocks.kernel';
 import { nextRegion } from '../atlas/regions.kernel';
 import { charts, texels } from '../atlas/tables.kernel';
@@ -18,7 +18,6 @@ import {
   gap,
   has,
   isLeaf,
-  RODS,
   radiusOf,
   SHADOWLESS,
   SPOTS,
@@ -26,7 +25,7 @@ import {
   strengthAt,
   UNBROKEN,
 } from './clusters.kernel';
-import { isMeasured, isOneLight } from './fittings.kernel';
+import { isOneLight } from './fittings.kernel';
 import {
   gridBox,
   gridHeight,
@@ -35,18 +34,17 @@ import {
   gridTexels,
   gridWidth,
   loadGrid,
-  MAX_PLACES,
   outlineGrid,
 } from './grid.kernel';
 import { DRAWN, drawShadows, prepareDrawing, shade, UNDRAWN } from './hard-shadows.kernel';
 import { factors } from './irradiance.kernel';
 import { addMoments, moments } from './moments.kernel';
-import { MAX_SAMPLES } from './samples.kernel';
 import { forgetPlots, traceShadows, visible } from './shadows.kernel';
 import { clusters, direct } from './tables.kernel';
-import { isSlight } from './tolerance.kernel';
+import { edgeOf, effort, isSlight, setEffort, weighLight } from './tolerance.kernel';
+import { addFilteredLight, addScaledLight, clearTotals, darkest, totals } from './totals.kernel';
 import { findFactors, findUnshadowed, isHard, placePoints, unshadowed } from './unshadowed.kernel';
-import { chooseLight, glimpse } from './visibility.kernel';
+import { glimpse } from './visibility.kernel';
 
 /**
  * A light that seems hidden still counts for this much against those that are no weaker, which bounds the work in the
@@ -73,13 +71,8 @@ let waiting: i32 = 0;
 let expected: f64 = 0;
 /** Of the clusters that have had their turn. */
 let done: i32 = 0;
-/** Infinite at a place with no texel, so that it is never the darkest. */
-const total = reserve<v128>(MAX_PLACES);
-/** The least total at any place. */
-let darkest: f32 = 0;
 /** What the surface itself gives off, and the ambient light, beside which fainter light shows less. */
 let glow: f32 = 0;
-let effort: f32 = 0;
 
 function entryAt(index: i32): Entry {
   return changetype<Entry>(heap.slot(index));
@@ -89,70 +82,33 @@ function expectedOf(entry: Entry): f64 {
   return max(entry.seen, HIDDEN * entry.strength) as f64;
 }
 
-/** How plainly a faint light's shadows show. Those of a rod are blurred by its whole length, unless they run along it. */
-function edgeOf(cluster: i32): f32 {
-  return has(cluster, RODS) ? 0.35 : 1;
-}
-
-/** Adds a light whose shadows have been drawn. */
-function addDrawn(leaf: i32): void {
-  findFactors(leaf);
-  shade(factors);
-  const power = mul(clusters.powers[leaf], veilShares());
-  let least = splat(Infinity);
-  // V8 would read a variable of the module again after each store.
-  const sums = total;
-  const shares = factors;
-  const size = gridWidth * gridHeight;
-  let place = 0;
-  do {
-    const light = add(sums[place], mul(power, v128.load32_splat(shares.address(place))));
-    sums[place] = light;
-    least = lower(least, light);
-  } while (++place < size);
-  darkest = sum(least);
-}
-
-/** Adds a light of which `visible` gets through. */
-function addVisible(cluster: i32, share: f32): void {
-  findUnshadowed(cluster, 1 / (effort * sqrt(share)));
-  const sums = total;
-  const lights = unshadowed;
-  const shares = visible;
-  const size = gridWidth * gridHeight;
-  let least = splat(Infinity);
-  let place = 0;
-  do {
-    const light = add(sums[place], mul(lights[place], shares[place]));
-    sums[place] = light;
-    least = lower(least, light);
-  } while (++place < size);
-  darkest = sum(least);
-}
-
-function addIrradiance(cluster: i32, share: f32): void {
-  const hard = isHard(cluster);
-  // The errors of many soft lights are unrelated, and partly cancel.
-  const weight = share * min<f32>(1, 0.4 * edgeOf(cluster) + 2 * share);
-  const wanted = effort * (hard ? sqrt(share) : min<f32>(sqrt(weight), 2 * weight));
-  let samples = 8;
-  while ((samples as f32) * 1.5 < wanted && samples < MAX_SAMPLES) samples <<= 1;
-  // A fitting hides about half of its own samples.
-  if (isMeasured(cluster)) samples = min(2 * samples, MAX_SAMPLES);
-  chooseLight(cluster, samples);
-  const drawn = hard && !has(cluster, SHADOWLESS) ? drawShadows(cluster) : UNDRAWN;
-  if (drawn === DRAWN) addDrawn(cluster);
-  else if (drawn === UNDRAWN && traceShadows(cluster, weight)) addVisible(cluster, share);
-}
-
-function addLight(cluster: i32, share: f32): void {
-  addIrradiance(cluster, share);
-  if (moments.wanted) addMoments(cluster, total);
+/** All the light that a cluster of this strength is weighed against, but for what the grid has got so far. */
+function levelBeside(strength: f32): f32 {
+  return strength * (1 + HIDDEN * (done as f32)) + glow + (max(0, expected) as f32);
 }
 
 /** A cluster's share of the light at the region's darkest place, were it all to get there. */
 function shareOf(strength: f32): f32 {
-  return strength / (strength * (1 + HIDDEN * (done as f32)) + glow + darkest + (max(0, expected) as f32));
+  return strength / (levelBeside(strength) + darkest);
+}
+
+function addIrradiance(cluster: i32, strength: f32): void {
+  const hard = isHard(cluster);
+  weighLight(cluster, hard, strength, levelBeside(strength));
+  const drawn = hard && !has(cluster, SHADOWLESS) ? drawShadows(cluster) : UNDRAWN;
+  if (drawn === DRAWN) {
+    findFactors(cluster);
+    shade(factors);
+    addScaledLight(mul(clusters.powers[cluster], veilShares()), factors);
+  } else if (drawn === UNDRAWN && traceShadows(cluster)) {
+    findUnshadowed(cluster, 1 / (effort * sqrt(shareOf(strength))));
+    addFilteredLight(unshadowed, visible);
+  }
+}
+
+function addLight(cluster: i32, strength: f32): void {
+  addIrradiance(cluster, strength);
+  if (moments.wanted) addMoments(cluster, totals);
 }
 
 function enqueue(cluster: i32): void {
@@ -164,7 +120,7 @@ function enqueue(cluster: i32): void {
   const strength = strengthAt(cluster, gridBox, gridNormal);
   if (strength === 0) return;
   if (has(cluster, SHADOWLESS) || waiting === MAX_WAITING) {
-    addLight(cluster, shareOf(strength));
+    addLight(cluster, strength);
     return;
   }
   // One ray says little of a cluster that spreads around the grid, and such a one will be opened.
@@ -210,27 +166,24 @@ function castsOneShadow(cluster: i32, share: f32): bool {
 }
 
 function lightGrid(): void {
-  const size = gridWidth * gridHeight;
-  for (let place = 0; place < size; place++) total[place] = splat(gridTexels[place] < 0 ? Infinity : 0);
+  clearTotals();
   placePoints();
   prepareDrawing();
   forgetPlots();
   forgetBlocker();
   waiting = done = 0;
   expected = 0;
-  darkest = 0;
   enqueue(0);
   while (waiting > 0) {
     const entry = dequeue();
     const cluster = entry.cluster;
-    const share = shareOf(entry.strength);
-    if (castsOneShadow(cluster, share) || waiting + 2 > MAX_WAITING) {
-      addLight(cluster, share);
+    if (castsOneShadow(cluster, shareOf(entry.strength)) || waiting + 2 > MAX_WAITING) {
+      addLight(cluster, entry.strength);
       done++;
     } else for (let i = 0; i < 2; i++) enqueue(clusters.children[cluster] + i);
   }
-  for (let place = 0; place < size; place++) {
-    if (gridTexels[place] >= 0) direct.irradiance[gridTexels[place]] = withW(total[place], 0);
+  for (let place = 0; place < gridWidth * gridHeight; place++) {
+    if (gridTexels[place] >= 0) direct.irradiance[gridTexels[place]] = withW(totals[place], 0);
   }
 }
 
@@ -253,7 +206,7 @@ export function lightBlock(index: i32): void {
   const block = blockAt(index);
   focusOnBlock(block);
   for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
-    effort = (direct.samples as f32) * (isSensor(root) ? SENSOR_EFFORT : charts.budgets[block.chart]);
+    setEffort(isSensor(root) ? SENSOR_EFFORT : charts.budgets[block.chart]);
     glow = isSensor(root) ? 0 : glowOf(texels.faces[root]) + direct.ambient;
     outlineGrid(block, root);
     if (!facesLight(0)) continue;

@@ -43,8 +43,9 @@ import {
   isStrong,
   outlineNoise,
   share,
+  texelSamples,
   tolerance,
-  tolerate,
+  tolerateWithin,
 } from './tolerance.kernel';
 import { breadth, masked, sampleCount, traceScout, visibilityOf, WHOLE } from './visibility.kernel';
 
@@ -269,10 +270,11 @@ function resolve(plot: i32, x0: i32, y0: i32, x1: i32, y1: i32, start: i32, end:
   const ownStart = max(end, 0);
   const ownEnd = holds === CROWDED ? -1 : occludersEnd;
   useList(ownStart, ownEnd);
+  tolerateWithin(x0, y0, x1, y1);
   const size = max(x1 - x0, y1 - y0);
   if (size === 1) {
     // Along an outline, noise only shifts it by a little of a texel. A gleam between the corners needs all the samples.
-    const samples = outlined && holds === CROWDED ? max(8, sampleCount >> 2) : sampleCount;
+    const samples = outlined && holds === CROWDED ? max(8, texelSamples >> 2) : texelSamples;
     fill(tracePlace(y0 * gridWidth + x0, samples));
     return;
   }
@@ -308,10 +310,9 @@ function resolveGrid(): void {
   resolve(0, 0, 0, gridWidth, gridHeight, 0, has(light, SHADOWLESS) ? 0 : -1, false);
 }
 
-/** Fills `visible` for the chosen light, which gives this share of the light here. False if none of it gets through. */
-export function traceShadows(cluster: i32, itsShare: f32): bool {
+/** Fills `visible` for the chosen light. False if none of it gets through. */
+export function traceShadows(cluster: i32): bool {
   light = cluster;
-  tolerate(itsShare);
   fewestRays = sampleCount >> 3;
   measured = isMeasured(cluster);
   resolveGrid();

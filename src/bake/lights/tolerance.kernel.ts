@@ -1,10 +1,14 @@
-// How far off the chosen light's visibility may be before that shows. Errors are shares of the light, were it all to
-// arrive. They show most where only a chink of it does, as between curtains, and there is little other light.
+// How far off the chosen light's visibility may be before that shows, and so how many samples it gets. Errors are shares
+// of the light, were it all to arrive. They show most where only a chink of it does, as between curtains, and there is
+// little other light.
 
+import { has, RODS } from './clusters.kernel';
+import { isMeasured } from './fittings.kernel';
 import { gridHeight, gridWidth } from './grid.kernel';
 import { MAX_SAMPLES } from './samples.kernel';
 import { direct } from './tables.kernel';
-import { breadth, sampleChink, sampleCount, visibilityAround } from './visibility.kernel';
+import { darkest, darkestWithin } from './totals.kernel';
+import { breadth, chooseLight, sampleChink, sampleCount, visibilityAround } from './visibility.kernel';
 
 /** A soft light with this share of all the light gets more samples where its noise would show. */
 const STRONG: f32 = 0.1;
@@ -18,18 +22,69 @@ const CHINK: f32 = 0.25;
 /** Their factor is at most the grid's places over this, since no block shows on a thing as small as a leaf. */
 const PLACES_A_FACTOR = 8;
 
-/** The light's share of all the light here. */
+/** The samples that a lone light gets in this grid. */
+export let effort: f32 = 0;
+
+// As `weighLight` was given them.
+let light: i32 = 0;
+let hard: bool = false;
+let strength: f32 = 0;
+let level: f32 = 0;
+
+// Of the part of the grid that is in hand.
+/** The light's share of all the light at its darkest place. It counts for less where it is one of many. */
 export let share: f32 = 0;
 /** The error that is lost among its own samples, or among the other lights. */
 export let tolerance: f32 = 0;
+/** The samples that a texel needs there. */
+export let texelSamples: i32 = 0;
 /** `visibilityAround`, or -1 until that is needed. */
 let around: f32 = -1;
+/** What the samples are multiplied by, since only a chink of the light arrives. */
+let chink: i32 = 1;
 
-/** Call this once the light is chosen. */
-export function tolerate(itsShare: f32): void {
-  share = itsShare;
-  tolerance = 1 / (share * (direct.samples as f32));
+/** Call this for each grid, with a multiple of the quality's samples. */
+export function setEffort(factor: f32): void {
+  effort = factor * (direct.samples as f32);
+}
+
+/** How plainly a faint light's shadows show. Those of a rod are blurred by its whole length, unless they run along it. */
+export function edgeOf(cluster: i32): f32 {
+  return has(cluster, RODS) ? 0.35 : 1;
+}
+
+/** For a place that has got so much light already. */
+function tolerateBeside(got: f32): void {
+  const part = strength / (level + got);
+  // The errors of many soft lights are unrelated, and partly cancel.
+  share = part * min<f32>(1, 0.4 * edgeOf(light) + 2 * part);
+  tolerance = 1 / (share * ((direct.samples * chink) as f32));
+  const wanted = effort * (hard ? sqrt(part) : min<f32>(sqrt(share), 2 * share));
+  let samples = 8;
+  while ((samples as f32) * 1.5 < wanted && samples < MAX_SAMPLES) samples <<= 1;
+  // A fitting hides about half of its own samples.
+  texelSamples = chink * (isMeasured(light) ? min(2 * samples, MAX_SAMPLES) : samples);
+}
+
+/**
+ * Chooses a light, with the samples that the grid's darkest place needs. `itsLevel` is all the light that it is weighed
+ * against, but for the grid's `totals`.
+ */
+export function weighLight(cluster: i32, isHard: bool, itsStrength: f32, itsLevel: f32): void {
+  light = cluster;
+  hard = isHard;
+  strength = itsStrength;
+  level = itsLevel;
+  chink = 1;
   around = -1;
+  tolerateBeside(darkest);
+  chooseLight(cluster, texelSamples);
+}
+
+/** One place in deep shade must not make work for all those that other lights have reached. */
+export function tolerateWithin(left: i32, top: i32, right: i32, bottom: i32): void {
+  const whole = right - left === gridWidth && bottom - top === gridHeight;
+  tolerateBeside(whole ? darkest : darkestWithin(left, top, right, bottom));
 }
 
 /** Whether a change of this share of the light here, over one texel, is too small to trace. */
@@ -67,9 +122,8 @@ export function chinkFactor(brightest: f32): i32 {
 
 /** If only a chink arrives, this narrows the tolerance, gives the light more samples, and returns true. */
 export function allowForChink(brightest: f32): bool {
-  const factor = brightest > 0 ? chinkFactor(brightest) : 1;
-  if (factor === 1) return false;
-  sampleChink(factor);
-  tolerance /= factor as f32;
-  return true;
+  tolerateBeside(darkest);
+  chink = brightest > 0 ? chinkFactor(brightest) : 1;
+  if (chink > 1) sampleChink(chink);
+  return chink > 1;
 }

@@ -82,20 +82,20 @@ export const scouted = reserve<f32>(MAX_SCOUTS);
 export function chooseLight(cluster: i32, samples: i32): void {
   light = cluster;
   sampleCount = samples;
-  scoutCount = min(max(8, samples >> 1), MAX_SCOUTS);
+  scoutCount = min(max(8, samples >> 2), MAX_SCOUTS);
   strengthAt(cluster, gridBox, gridNormal);
   breadth = min<f32>(1, radiusOf(cluster) / (gap + 1e-20));
   near = radiusOf(cluster) > gap && !has(cluster, SUNS);
   scoutsDrawn = chink = false;
   setsDrawn = 0;
-  prepareMasks(cluster, samples, 1);
+  prepareMasks(cluster, 1);
 }
 
 /** Multiplies the samples by a power of two. Scouts then no longer speak for them, since a chink may fall between those. */
 export function sampleChink(factor: i32): void {
   sampleCount *= factor;
   chink = true;
-  prepareMasks(light, sampleCount, factor);
+  prepareMasks(light, factor);
 }
 
 /** Has the scouts (0) or so many samples (1) drawn for a place, and gives the first of them in the table. */
@@ -276,7 +276,7 @@ export function visibilityOf(place: i32, corner: i32, samples: i32, start: i32, 
     if ((areUnanimous() && !chink) || scoutCount === sampleCount) return sharesOf(arrived, sent);
   }
   const rays = min(MAX_SAMPLES, samples);
-  masked = whole ? maskFootprint(place, breadth, rays, end >= 0) : maskPoint(place, origin, rays, end >= 0);
+  masked = whole ? maskFootprint(place, breadth, rays, start, end) : maskPoint(place, origin, rays, start, end);
   if (masked) return sharesOf(received, offered);
   send(place, origin, whole, 1, rays, start, end);
   return sharesOf(arrived, sent);

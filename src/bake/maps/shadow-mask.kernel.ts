@@ -13,10 +13,10 @@ import { isLeaf, radiusOf, strengthAt } from '../lights/clusters.kernel';
 import { gridBox, gridHeight, gridNormal, gridTexels, gridWidth, loadGrid, outlineGrid } from '../lights/grid.kernel';
 import { DRAWN, drawShadows, prepareDrawing, shade, UNDRAWN } from '../lights/hard-shadows.kernel';
 import { factors } from '../lights/irradiance.kernel';
-import { MAX_SAMPLES } from '../lights/samples.kernel';
 import { forgetPlots, traceShadows, visible } from '../lights/shadows.kernel';
-import { clusters, direct } from '../lights/tables.kernel';
-import { chooseLight } from '../lights/visibility.kernel';
+import { clusters } from '../lights/tables.kernel';
+import { setEffort, weighLight } from '../lights/tolerance.kernel';
+import { clearTotals } from '../lights/totals.kernel';
 
 declare namespace masking {
   /** Four for each texel, from 0 to 255. The green of a lamp's power says which is the lamp's. */
@@ -25,9 +25,10 @@ declare namespace masking {
 
 /** Sets `factors` to the share of a lamp that gets to each place. False if none of it does. */
 function findShares(lamp: i32): bool {
-  chooseLight(lamp, min(direct.samples, MAX_SAMPLES));
-  const drawn = radiusOf(lamp) === 0 ? drawShadows(lamp) : UNDRAWN;
-  if (drawn !== DRAWN && (drawn !== UNDRAWN || !traceShadows(lamp, 1))) return false;
+  const hard = radiusOf(lamp) === 0;
+  weighLight(lamp, hard, 1, 1);
+  const drawn = hard ? drawShadows(lamp) : UNDRAWN;
+  if (drawn !== DRAWN && (drawn !== UNDRAWN || !traceShadows(lamp))) return false;
   for (let place = 0; place < gridWidth * gridHeight; place++)
     factors[place] = sum(drawn === DRAWN ? veilShares() : visible[place]) / 3;
   if (drawn === DRAWN) shade(factors);
@@ -52,9 +53,11 @@ function maskCluster(cluster: i32): void {
 export function maskBlock(index: i32): void {
   const block = blockAt(index);
   focusOnBlock(block);
+  setEffort(1);
   for (let root = nextRegion(block, -1); root >= 0; root = nextRegion(block, root)) {
     outlineGrid(block, root);
     loadGrid(block, root);
+    clearTotals();
     prepareDrawing();
     forgetPlots();
     forgetBlocker();
