@@ -7,7 +7,7 @@ import { chartOf } from '../atlas/patches.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { isSensor } from '../atlas/texel.kernel';
 import { VIEWS } from '../matrix/openings.kernel';
-import { rooms } from '../matrix/rooms.kernel';
+import { isCrevice, rooms } from '../matrix/rooms.kernel';
 import { openings, views } from '../matrix/tables.kernel';
 import { guidance, guide, NEIGHBOURS, neighbours } from './tables.kernel';
 
@@ -32,6 +32,8 @@ declare namespace cellRays {
 
 const DARK_ROOM: f32 = 1e-6;
 const DARK_NOOK: f32 = 0.005;
+/** The importance of what can hardly be seen. */
+const UNSEEN: f32 = 0.4;
 const MIN_RAYS: f32 = 16;
 /** A cell's error falls with about this power of its rays, so the best share of them goes by the same power. */
 const POWER: f32 = 0.6;
@@ -56,9 +58,9 @@ export function darknessOf(tile: i32): f32 {
   return tile >= 0 && rooms.within[tile] ? DARK_ROOM : DARK_NOOK;
 }
 
-/** Surface that mostly faces backs is probably inside something, and gets less work. */
-export function importanceFor(backShare: f32): f32 {
-  return max<f32>(0.4, min<f32>(1, 2 - 3 * backShare));
+/** A crevice gets less work. So does surface that mostly faces backs, which is probably inside something. */
+export function importanceFor(tile: i32, backShare: f32): f32 {
+  return tile >= 0 && isCrevice(tile) ? UNSEEN : max<f32>(UNSEEN, min<f32>(1, 2 - 3 * backShare));
 }
 
 /** The share of its noise's power that a cell keeps when it is smoothed. On a narrow face, it has few others to lean on. */
@@ -99,7 +101,8 @@ export function measureNeed(cell: i32): void {
   const deviation = min(MAX_DEVIATION, sqrt(variance) / light) * (1 - AIMED_GAIN * aimedShareOf(cell));
   const smoothed = deviation * sqrt(noiseKept(cell) / USUAL_KEPT);
   const share = Mathf.pow(smoothed * sizeOf(cell, 0), POWER);
-  const importance = importanceFor(zOf(survey)) * charts.budgets[chartOf(patches.anchors[cell])];
+  const importance =
+    importanceFor(guide.ofTexel[patches.anchors[cell]], zOf(survey)) * charts.budgets[chartOf(patches.anchors[cell])];
   needs.rays[cell] = importance * max<f32>(1, deviation / NOISY) * share;
   needs.even[cell] = importance * EVEN * Mathf.pow(deviation, 2 * POWER);
 }

@@ -107,7 +107,7 @@ function sendProbe(texel: i32, u: f32, v: f32, side: i32): v128 {
   const contrast =
     (abs(guidance.radiosity[target] - mean) + mean * UNSEEN) /
     (mean + guidance.direct[texel] + darknessOf(patches.ofTexel[texel]));
-  const importance = importanceFor(zOf(survey)) * charts.budgets[charts.ofFace[met & ~1]];
+  const importance = importanceFor(patches.ofTexel[texel], zOf(survey)) * charts.budgets[charts.ofFace[met & ~1]];
   const anyway = max(ALONG, abs(dot(plane, normal)) * OVERHEAD);
   const nearAcross = changeAlong(across, plane, target, anyway) / distance;
   const nearDown = changeAlong(down, plane, target, anyway) / distance;

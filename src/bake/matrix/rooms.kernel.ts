@@ -29,6 +29,11 @@ const SEEN_SHARE: f32 = 0.05;
 const GAP_SHARE: f32 = 0.15;
 const FACING: f32 = 0.5;
 
+/** Whether a tile lies deep in a gap, as between books, where no noise shows. */
+export function isCrevice(tile: i32): bool {
+  return rooms.inGap[tile] > rooms.within[tile];
+}
+
 function isInGap(tile: i32): bool {
   const normal = patches.normals[tile];
   const width = sqrt(patches.areas[tile]);

@@ -1,6 +1,7 @@
-// How much surface each tile lights that is far darker than itself.
+// How much surface each tile lights that is far darker than itself. Crevices do not count.
 import { Floats, Vectors } from '../../compute/arrays.kernel';
 import { patches } from '../atlas/tables.kernel';
+import { isCrevice } from '../matrix/rooms.kernel';
 import { rows } from '../matrix/tables.kernel';
 import { brightness } from './tables.kernel';
 
@@ -47,7 +48,7 @@ function litBy(tile: i32, gain: f32): v128 {
   for (let at = rows.starts[tile], end = rows.ends[tile]; at < end; at++) {
     const flux = rows.values[at] * radiosity;
     const lux = max(contrast.levels[rows.columns[at]], flux / patches.weights[rows.columns[at]]);
-    if (peak <= CONTRAST * lux || lux === 0) continue;
+    if (peak <= CONTRAST * lux || lux === 0 || isCrevice(rows.columns[at])) continue;
     // The other tile counts by the share of its light that comes from this one.
     area += flux / lux;
     logs += (flux / lux) * Mathf.log(lux);

@@ -223,6 +223,34 @@ test('a panel of any shape, however near, gives the light that passes slats and 
   await fc.assert(property, { seed: 1, numRuns: 10, endOnFailure: true });
 });
 
+test('the shadows of many panels add up rightly, in the open and in deep shade beside it', async () => {
+  const outline = ([x0, x1], y, [z0, z1]) => [x0, x1, x1, x0].map((x, i) => [x, y, i < 2 ? z0 : z1]);
+  const spans = [-1.7, -0.2, 1.3].map((start) => [start, start + 0.5]);
+  const panels = spans.flatMap((xs) => spans.map((zs) => [xs, 2, zs]));
+  const boards = [[-1, -0.1], ...steps(0, 1, 11).map((x) => [x, x + 0.04])].map((xs) => [xs, 0.4, [-0.9, 0.7]]);
+  const body = [
+    GLOW + GROUND + level([-1, 1], 0, [-1, 1], 'id="floor" material="black"'),
+    ...panels.map((panel) => level(...panel, 'material="glow" texel-scale="0.1"', true)),
+    ...boards.map((board) => level(...board, 'material="black" texel-scale="0.1"')),
+  ];
+  const at = sampler(await bakeBody(body.join(''), DIRECT), 'floor');
+  const points = steps(-0.9, 0.9, 40).flatMap((x) => steps(-0.9, 0.9, 9).map((z) => [x, 0, z]));
+  const exact = points.map((point) => {
+    const parts = panels.flatMap((panel) => [
+      throughOpening(point, ...panel),
+      ...boards.map(
+        (board) => -fromPolygon(point, [0, 1, 0], shadowOf(outline(...board), point).reduce(clip, outline(...panel))),
+      ),
+    ]);
+    return parts.reduce((a, b) => a + b);
+  });
+  const brightest = Math.max(...exact);
+  expect(Math.min(...exact)).toBeLessThan(0.05 * brightest);
+  const errors = points.map((point, i) => Math.abs(at(point) - exact[i]) / brightest);
+  expect(Math.max(...errors)).toBeLessThan(0.04);
+  expect(errors.reduce((a, b) => a + b) / errors.length).toBeLessThan(0.006);
+});
+
 /** Two facets for each cell of a grid that `keeps`, in the plane of two axes. */
 function gridOf([across, down], size, keeps = () => true, radianceOf = () => [1, 2, 3]) {
   const place = (x, y) => add(scale(across, x), scale(down, y));

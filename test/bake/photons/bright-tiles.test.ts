@@ -7,16 +7,21 @@ const workers = new ThreadPool({ threads: 1 });
 afterAll(() => workers.close());
 
 /** Form factors by which only contrast can make a tile bright. */
-function withNoGaps({ arena }, matrix, patches) {
-  const [spacious, inGap] = [0, 1].map(() => arena.array(Uint8Array, matrix.size));
-  return { matrix, hits: { patches }, rooms: { spacious, inGap }, frontShares: arena.array(Float32Array, matrix.size) };
+function withNoRooms({ arena }, matrix, patches, gaps = false) {
+  const [spacious, within, inGap] = [0, 0, Number(gaps)].map((flag) => arena.array(Uint8Array, matrix.size).fill(flag));
+  return {
+    matrix,
+    hits: { patches },
+    rooms: { spacious, within, inGap },
+    frontShares: arena.array(Float32Array, matrix.size),
+  };
 }
 
 /**
  * Which are bright of a sunlit slat, the underside that faces it from this far, and a room of 1 lux that both light.
  * Each slat sends half its light to the other, and half to the room's hundred tiles.
  */
-async function brightSlats(underside: number, distance: number) {
+async function brightSlats(underside: number, distance: number, crevices = false) {
   const room = Array.from({ length: 100 }, (_, i) => 2 + i);
   const size = 2 + room.length;
   const row = [0.5, ...room.map(() => 0.005)];
@@ -36,7 +41,7 @@ async function brightSlats(underside: number, distance: number) {
   const light = { radiosity, peak: radiosity, irradiance: floats(radiosity.map((value) => Math.max(0, value))) };
   const lit = await findAreasLit(
     kernel,
-    withNoGaps(kernel, matrix, { weights: floats(Array(size).fill(1)), centers }),
+    withNoRooms(kernel, matrix, { weights: floats(Array(size).fill(1)), centers }, crevices),
     light,
   );
   expect(room.some((tile) => lit.has(tile))).toBe(false);
@@ -47,6 +52,10 @@ test('a tile that forms a gap with a bright one needs less contrast than one tha
   expect(await brightSlats(9, 0.1)).toEqual([true, true]);
   expect(await brightSlats(9, 10)).toEqual([true, false]);
   expect(await brightSlats(15, 10)).toEqual([true, true]);
+});
+
+test('a tile that lights only crevices stays ordinary, however dark they are', async () => {
+  expect(await brightSlats(15, 10, true)).toEqual([false, false]);
 });
 
 test('a tile in a gap stays ordinary if it is hardly brighter than the room, or was solved to below zero', async () => {
@@ -70,7 +79,7 @@ test('the tiles of an even room are not bright against those that noise has solv
   };
   const irradiance = floats(tiles.map((tile) => (tile >= 1 && tile <= 3 ? 0.01 : 100)));
   const patches = { weights: floats(tiles.map((tile) => (tile === 0 ? 1 / 6 : 1))), centers: new Float32Array(80) };
-  const lit = await findAreasLit(kernel, withNoGaps(kernel, matrix, patches), {
+  const lit = await findAreasLit(kernel, withNoRooms(kernel, matrix, patches), {
     radiosity: irradiance,
     peak: irradiance,
     irradiance,
