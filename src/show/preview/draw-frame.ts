@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sharedArray, sharedCopy } from '../../compute/shared.js';
 import type { Workers } from '../../compute/workers.js';
 import type { Bake } from '../../model/bake.js';
@@ -24,6 +25,28 @@ export interface FrameOptions extends Look {
 const SHADOWS_AT_ONCE = 8e6;
 /** Each thread compiles the drawing code for itself, which takes as long as to shade this many plain pixels. */
 const PIXELS_PER_THREAD = 2 ** 19;
+/** In milliseconds. With this much left to draw, a thread that joins repays its start. */
+const WORTH_JOINING = 250;
+
+/** Watches the bands being taken, until they go so slowly that more threads should join, or `drawing` ends. */
+async function needsHelp({ nextBand, endBand }: DrawJob, drawing: Promise<unknown>): Promise<boolean> {
+  for (let before = nextBand[0]; ; before = nextBand[0]) {
+    if (await Promise.race([drawing, sleep(WORTH_JOINING, false, { ref: false })])) return false;
+    // Each thread sorts the triangles for itself before it takes a band, so none can help with that.
+    if (nextBand[0] > before && endBand - nextBand[0] > nextBand[0] - before) return true;
+  }
+}
+
+/** Starts on so many threads, and goes on with all if the picture turns out slow, as one of leaves does. */
+async function shareBands(job: DrawJob, threads: number, workers: Workers): Promise<[number, Traced][]> {
+  const start = (count: number): Promise<[number, Traced][][]> =>
+    Promise.all(
+      Array.from({ length: Math.min(count, job.endBand - job.nextBand[0]) }, () => workers.run(DRAW_BANDS, job)),
+    );
+  const first = start(threads);
+  const others = needsHelp(job, first).then((slow) => (slow ? start(workers.threads - threads) : []));
+  return (await Promise.all([first, others])).flat(2);
+}
 
 /** Rasterizes and shades a bake on the workers, at the bake's exposure. */
 export async function drawFrame(bake: Bake, camera: Camera, options: FrameOptions, workers: Workers): Promise<Frame> {
@@ -56,11 +79,8 @@ export async function drawFrame(bake: Bake, camera: Camera, options: FrameOption
   const needed = Math.ceil((count * (1 + lamps.length)) / PIXELS_PER_THREAD);
   // A bake's other files keep only a few threads busy, so a large pool has some to spare.
   const threads = Math.min(workers.threads, Math.max(needed, workers.threads >> 2));
-  const draw = async (first: number, end: number, answers?: DrawJob['answers']): Promise<[number, Traced][]> => {
-    const input = { ...job, nextBand: sharedCopy(Int32Array, [first]), endBand: end, answers };
-    const runs = Array.from({ length: Math.min(threads, end - first) }, () => workers.run(DRAW_BANDS, input));
-    return (await Promise.all(runs)).flat();
-  };
+  const draw = (first: number, end: number, answers?: DrawJob['answers']): Promise<[number, Traced][]> =>
+    shareBands({ ...job, nextBand: sharedCopy(Int32Array, [first]), endBand: end, answers }, threads, workers);
   const casting = lamps.filter(({ shadows }) => shadows).length;
   const batch = Math.max(workers.threads, Math.floor(SHADOWS_AT_ONCE / (width * BAND_ROWS * (casting + 1))));
   const trace = options.trace ?? lazyTracer(bake, workers);

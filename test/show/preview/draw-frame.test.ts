@@ -1,7 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { ThreadPool, withWorkers } from '../../../dist/compute/node/thread-pool.js';
 import { sharedCopy } from '../../../dist/compute/shared.js';
+import { DRAW_BANDS, drawBands } from '../../../dist/show/preview/draw-bands.js';
 import { drawFrame } from '../../../dist/show/preview/draw-frame.js';
 import { fixtureBake, fixtureCamera, fixtureIrradiance, ROOM } from '../../support/bake-fixture.ts';
 
@@ -102,6 +104,28 @@ describe('visibility', () => {
       material: { emission: [1e5, 1e5, 1e5] },
     };
     expect((await draw({ quads: [lamp] }, SQUARE_ON, { linear: false })).at(16, 9)[0]).toBeCloseTo(127.5, -0.5);
+  });
+
+  test('another thread finishes a picture that the first is slow at', async () => {
+    const bake = fixtureBake({ exposure: -7 });
+    const [camera] = bake.cameras;
+    const look = { surfaces: 'materials', flat: false };
+    let release;
+    const run = async (task, job) => {
+      if (task !== DRAW_BANDS) return workers.run(task, job);
+      if (release) return workers.run(task, job).finally(release);
+      // The first takes one band, and stalls until another has drawn the rest.
+      const helped = new Promise((resolve) => {
+        release = resolve;
+      });
+      await setImmediate();
+      const wanted = drawBands({ ...job, nextBand: Int32Array.of(job.nextBand[0]++), endBand: 1 });
+      await helped;
+      return wanted;
+    };
+    const frame = await drawFrame(bake, camera, look, { limit: 2, threads: 2, run });
+    expect(frame.pixels).toEqual((await drawFrame(bake, camera, look, workers)).pixels);
+    expect(frame.coverage[60 * 160 + 80]).toBeGreaterThan(0);
   });
 
   test('the picture is the same for any number of threads', async () => {
