@@ -27,5 +27,5 @@ export function largestOf(values: Float32Array): number {
 
 /** The value below which this share of some items' values lie. It reads them all, of either sign. */
 export function rankOf<T>(items: T[], share: number, measure: (item: T) => number): number {
-  return Float64Array.from(items, measure).sort()[Math.floor(share * items.length)];
+  return new Float64Array(items.map(measure)).sort()[Math.floor(share * items.length)];
 }

@@ -17,9 +17,15 @@ export interface Pinch {
 const LINK = 0.12;
 /** A crack runs within this share of its reach of a line, which is the best of so many tries, each on so many pinches. */
 const CRACK = { width: 0.12, tries: 24, sample: 64 };
-/** Pinches are sorted into a grid that wraps after so many cubes a side. These are the steps to a cube and those around it. */
+/** Pinches are sorted into a grid that wraps after so many cubes a side. */
 const SIDE = 1024;
-const AROUND = [-1, 0, 1].flatMap((x) => [-1, 0, 1].flatMap((y) => [-1, 0, 1].map((z) => [x, y, z])));
+const LAST_KEY = SIDE ** 3 - 1;
+/** What a cube's key changes by, to itself and to those around it. */
+const AROUND = [-1, 0, 1].flatMap((x) => [-1, 0, 1].flatMap((y) => [-1, 0, 1].map((z) => keyOf([x, y, z]))));
+
+function keyOf([x, y, z]: number[]): number {
+  return (SIDE * (SIDE * x + y) + z) & LAST_KEY;
+}
 
 /** At most `count` of some items, evenly spaced. */
 export function thin<Item>(items: ArrayLike<Item>, count: number): Item[] {
@@ -33,8 +39,7 @@ export function reachOf(pinches: Pinch[]): number {
 
 export function groupPinches(pinches: Pinch[]): Pinch[][] {
   const reach = reachOf(pinches);
-  const cubeOf = ({ point }: Pinch, step = [0, 0, 0]): number =>
-    point.reduce((key, value, axis) => SIDE * key + ((Math.floor(value / reach) + step[axis]) & (SIDE - 1)), 0);
+  const cubeOf = ({ point }: Pinch): number => keyOf(point.map((value) => Math.floor(value / reach)));
   const waiting = new Map<number, Set<Pinch>>();
   for (const pinch of pinches) once(waiting, cubeOf(pinch), () => new Set()).add(pinch);
   const groups: Pinch[][] = [];
@@ -43,10 +48,12 @@ export function groupPinches(pinches: Pinch[]): Pinch[][] {
       own.delete(first);
       const group = [first];
       for (const pinch of group) {
+        const cube = cubeOf(pinch);
         for (const step of AROUND) {
-          const near = waiting.get(cubeOf(pinch, step));
-          for (const other of near ?? [])
-            if (length(subtract(other.point, pinch.point)) < reach && near?.delete(other)) group.push(other);
+          const near = waiting.get((cube + step) & LAST_KEY);
+          if (!near?.size) continue;
+          for (const other of near)
+            if (length(subtract(other.point, pinch.point)) < reach && near.delete(other)) group.push(other);
         }
       }
       groups.push(group);
