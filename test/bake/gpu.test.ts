@@ -100,6 +100,7 @@ describeOnGpu('bakes on the GPU', () => {
     const random = seededRandom(1);
     const shooting = {
       signed: 1,
+      centered: cache.cells.aim.shooting.centered,
       leans: kernel.arena.copy(
         Float32Array,
         Array.from({ length: patches.count }, () => [...randomDirection(random).map((x) => 0.2 * x), 0]).flat(),

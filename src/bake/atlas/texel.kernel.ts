@@ -68,9 +68,14 @@ export function offHit(): v128 {
  * @inline
  */
 export function departure(texel: i32, direction: v128): v128 {
+  return departureFrom(texels.origins[texel], texel, direction);
+}
+
+/** The same from a point beside its origin. @inline */
+export function departureFrom(point: v128, texel: i32, direction: v128): v128 {
   const normal = texels.normals[texel];
-  if (wOf(normal) === 0 || dot(planeOf(texels.faces[texel]), direction) > 0.02) return texels.origins[texel];
-  return addScaled(texels.origins[texel], normal, wOf(normal));
+  if (wOf(normal) === 0 || dot(planeOf(texels.faces[texel]), direction) > 0.02) return point;
+  return addScaled(point, normal, wOf(normal));
 }
 
 export function chartU(triangle: i32, corner: i32): f32 {

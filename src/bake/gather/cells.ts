@@ -149,5 +149,7 @@ async function planCells(
   await arena.scope(async () => leans.set(await atCells(await leanTiles(kernel, formFactors, guidance, survey))));
   const hits = allocateHits(arena, sampled, { patches, sky: tiles.sky }, rays, !kernel.device);
   const radii = await takeFromTiles(kernel, patches, tiles.patches, guidance.nearRadii, hits.targets);
-  return { hits, aim: { shooting: { leans, signed: 1, radii }, ...toward }, neighbourhood, cutFor: guidance };
+  const centered = arena.array(Uint8Array, patches.count);
+  await jobs.centerCell(kernel, patches.count, { ...sampled, ...neighbourhood, centering: { centered } });
+  return { hits, aim: { shooting: { leans, centered, signed: 1, radii }, ...toward }, neighbourhood, cutFor: guidance };
 }

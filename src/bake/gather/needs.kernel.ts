@@ -112,8 +112,8 @@ export function findLack(cell: i32): void {
   needs.even[cell] = max<f32>(0, needs.even[cell] - cellRays.factor * needs.rays[cell]);
 }
 
-/** @job For each cell of a surface. */
+/** @job For each cell of a surface: an even number, since the difference of two halves is its sample of noise. */
 export function countCellRays(cell: i32): void {
   const rays = cellRays.unit * (cellRays.factor * needs.rays[cell] + cellRays.paid * needs.even[cell]);
-  cellRays.counts[cell] = nearest(max(min(MIN_RAYS, cellRays.unit / 4), rays)) as i32;
+  cellRays.counts[cell] = 2 * (nearest(max(min(MIN_RAYS, cellRays.unit / 4), rays) / 2) as i32);
 }

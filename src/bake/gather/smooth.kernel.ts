@@ -39,7 +39,7 @@ declare namespace denoising {
 /** Holds a slope near zero in a direction along which the neighbours do not spread, in squared cell sizes. */
 const RIDGE: f32 = 0.02;
 /** Detail is dropped altogether where its power is at most this times that of its noise. */
-const SIGNIFICANCE: f32 = 0.7;
+const SIGNIFICANCE: f32 = 0.9;
 /** A fit may fall to this share of its dimmest cell; and a plane, which runs on to a border, to this share. */
 const UNDERSHOOT: f32 = 0.93;
 const PLANE_UNDERSHOOT: f32 = 0.85;

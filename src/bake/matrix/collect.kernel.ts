@@ -12,7 +12,7 @@ declare namespace collection {
 }
 
 /**
- * What every `step`th entry of a row brings. The colours take each entry's magnitude. A cell's entries have random signs,
+ * What every `step`th entry of a row brings. The colours take each entry's magnitude. Half of a cell's rays are negative,
  * so their signed sum over the colours, in the fourth lane, is a sample of its noise.
  * @inline
  */

@@ -33,11 +33,11 @@ import {
 } from '../../compute/vector.kernel';
 import { isWhole, locate, nearestTexel } from '../atlas/locate.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
-import { departure } from '../atlas/texel.kernel';
+import { departure, departureFrom } from '../atlas/texel.kernel';
 import { balanceOf, beginViews, spiralRays, towardOpening } from './openings.kernel';
-import { beginPatch, heaviestOf, lookOutFor, nextOrigin, nextRandom } from './origins.kernel';
+import { beginPatch, heaviestOf, lookOutFor, lookOutFromCenter, nextOrigin, nextRandom } from './origins.kernel';
 import { addToRow } from './sparse-rows.kernel';
-import { beginSpiral, nextOnSpiral } from './spiral.kernel';
+import { beginSpiral, lastPoint, nextOnSpiral } from './spiral.kernel';
 import { rows, shooting, sky } from './tables.kernel';
 import { packTint } from './tints.kernel';
 
@@ -50,9 +50,13 @@ export function skyBin(direction: v128): i32 {
 }
 
 /** What a ray meets within `range`: a face, or the bitwise complement of a bin of the sky. @inline */
+function sendFrom(origin: v128, direction: v128, range: f32, chance: u32): i32 {
+  return followRay(origin, direction, range, chance) ? hitFace() : ~skyBin(rayDirection);
+}
+
+/** The same from a texel. @inline */
 export function send(texel: i32, direction: v128, range: f32, chance: u32): i32 {
-  const found = followRay(departure(texel, direction), direction, range, chance);
-  return found ? hitFace() : ~skyBin(rayDirection);
+  return sendFrom(departure(texel, direction), direction, range, chance);
 }
 
 /** The target of a ray from a texel. A front face with no lit texel in sight counts as the ray's own patch. */
@@ -64,8 +68,9 @@ export function targetOf(texel: i32, met: i32, u: f32, v: f32): i32 {
   return patches.ofTexel[found < 0 ? texel : found];
 }
 
-// For each ray of the wave: its texel, chance, direction, weight, tint and target.
+// For each ray of the wave: its texel, origin, chance, direction, weight, tint and target.
 export const starts = reserve<i32>(WAVE);
+const origins = reserve<v128>(WAVE);
 export const chances = reserve<u32>(WAVE);
 export const directions = reserve<v128>(WAVE);
 const weights = reserve<f32>(WAVE);
@@ -110,27 +115,29 @@ function turnFrame(to: v128): void {
   bitangent = cross(normal, tangent);
 }
 
-function drawOrigins(count: i32): void {
+function drawOrigins(patch: i32, count: i32): void {
+  const centered = shooting.centered[patch];
   for (let ray = 0; ray < count; ray++) {
     chances[ray] = nextRandom();
-    starts[ray] = nextOrigin();
+    starts[ray] = centered ? patches.anchors[patch] : nextOrigin();
+    origins[ray] = centered ? patches.centers[patch] : texels.origins[starts[ray]];
   }
 }
 
-/** @inline */
-function withSign(weight: f32, ray: i32): f32 {
-  return reinterpret<f32>(reinterpret<i32>(weight) ^ ((shooting.signed & (chances[ray & ~1] ^ ray)) << 31));
+/** Every other point of a spiral, or of an opening, counts as negative. Each half is then as even as the whole. @inline */
+function withSign(weight: f32, point: i32): f32 {
+  return reinterpret<f32>(reinterpret<i32>(weight) ^ ((shooting.signed & point) << 31));
 }
 
 /** Draws the next rays of the spiral, and gives the sum of their weights. */
-export function drawRays(count: i32): f64 {
-  drawOrigins(count);
+export function drawRays(patch: i32, count: i32): f64 {
+  drawOrigins(patch, count);
   let total: f64 = 0;
   for (let ray = 0; ray < count; ray++) {
     if (v128.any_true(v128.xor(texels.normals[starts[ray]], normal))) turnFrame(texels.normals[starts[ray]]);
     const local = nextOnSpiral();
     directions[ray] = add(add(mul(tangent, allX(local)), mul(bitangent, allY(local))), mul(normal, allZ(local)));
-    weights[ray] = withSign(wOf(local), ray);
+    weights[ray] = withSign(wOf(local), lastPoint());
     total += wOf(local);
   }
   return total;
@@ -140,7 +147,7 @@ export function drawRays(count: i32): f64 {
 function aimAtOpenings(patch: i32, first: i32, count: i32): f64 {
   let total: f64 = 0;
   for (let ray = 0; ray < count; ray++) {
-    const origin = texels.origins[starts[ray]];
+    const origin = origins[ray];
     if (first + ray >= spiralRays) {
       directions[ray] = towardOpening(origin, first + ray, seedOf(patch));
       weights[ray] = withSign(1, ray);
@@ -152,8 +159,10 @@ function aimAtOpenings(patch: i32, first: i32, count: i32): f64 {
 }
 
 function putRays(count: i32): void {
-  for (let ray = 0; ray < count; ray++)
-    putRay(ray, departure(starts[ray], directions[ray]), directions[ray], Infinity, chances[ray] | 1);
+  for (let ray = 0; ray < count; ray++) {
+    origins[ray] = departureFrom(origins[ray], starts[ray], directions[ray]);
+    putRay(ray, origins[ray], directions[ray], Infinity, chances[ray] | 1);
+  }
 }
 
 /** Tints the rays, and sends again, one by one, those that may turn. */
@@ -162,7 +171,7 @@ function followOptics(count: i32): void {
     const face = faceOf(waveHit(ray));
     tints[ray] = rows.tinted ? packTint(waveTint(ray)) : 0;
     if (face < 0 || !hasTrait(face >> 1, MIRRORS | REFRACTS)) continue;
-    const met = send(starts[ray], directions[ray], Infinity, chances[ray]);
+    const met = sendFrom(origins[ray], directions[ray], Infinity, chances[ray]);
     setWaveHit(ray, hitOf(met, nearDistance(), hitU, hitV));
     directions[ray] = rayDirection;
     weights[ray] *= gainOf(met);
@@ -214,7 +223,8 @@ export function beginRays(patch: i32): i32 {
   tangent = tangentOf(normal);
   bitangent = cross(normal, tangent);
   beginPatch(patch);
-  lookOutFor(rays);
+  if (shooting.centered[patch]) lookOutFromCenter(patch);
+  else lookOutFor(rays);
   beginViews(patch, rays);
   beginSpiral(spiralRays, leanOf(patch, normal, tangent));
   return rays;
@@ -228,7 +238,7 @@ export function shootPatch(patch: i32): void {
   let total: f64 = 0;
   for (let first = 0; first < rays; first += WAVE) {
     const count = min(rays - first, WAVE);
-    const drawn = drawRays(count);
+    const drawn = drawRays(patch, count);
     total += spiralRays < rays ? aimAtOpenings(patch, first, count) : drawn;
     traceRays(count);
     end = recordRays(count, start, end);

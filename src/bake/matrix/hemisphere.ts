@@ -43,7 +43,12 @@ export function noOpenings(arena: Arena): Toward {
 
 /** Every ray then counts as 1. */
 export function evenAim(arena: Arena, { patches, targets }: Hits): Aim {
-  const shooting = { leans: arena.vectors(patches.count), signed: 0, radii: arena.array(Float32Array, targets) };
+  const shooting = {
+    leans: arena.vectors(patches.count),
+    centered: arena.array(Uint8Array, patches.count),
+    signed: 0,
+    radii: arena.array(Float32Array, targets),
+  };
   return { shooting, ...noOpenings(arena) };
 }
 

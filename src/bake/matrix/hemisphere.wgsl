@@ -34,12 +34,16 @@ fn trace(item: i32, ray: i32) -> vec4u {
   let onSpiral = openings_spiralRays;
   let point = pointOf(min(ray, onSpiral - 1), onSpiral);
   let angle = vector_PI / 2147483648 * f32(bitcast<i32>(origins_nextRandom()) + point * spiral_GOLDEN_TURN);
-  origins_random += u32(ray & ~1) * GOLDEN;
-  let pair = vec2u(origins_nextRandom(), origins_nextRandom());
-  let bits = pair[ray & 1];
-  let negative = u32(shooting_signed()) & (pair.x ^ u32(ray)) & 1;
+  origins_random += u32(ray) * GOLDEN;
+  let bits = origins_nextRandom();
+  let negative = u32(shooting_signed() & select(point, ray, ray >= onSpiral));
   origins_random = ~bits;
-  let texel = originOf(item, turn);
+  var texel = patches_anchors(item);
+  var origin = patches_centers(item);
+  if shooting_centered(item) == 0 {
+    texel = originOf(item, turn);
+    origin = texels_origins(texel);
+  }
 
   let mean = patches_normals(item);
   let even = vector_tangentOf(mean);
@@ -50,12 +54,12 @@ fn trace(item: i32, ray: i32) -> vec4u {
   let tangent = vector_carryTangent(even, normal).xyz;
   var direction = vec4f(mat3x3f(tangent, cross(normal.xyz, tangent), normal.xyz) * local.xyz, 0);
   if ray >= onSpiral {
-    direction = openings_towardOpening(texels_origins(texel), ray, sampling_seedOf(item));
+    direction = openings_towardOpening(origin, ray, sampling_seedOf(item));
     local.w = 1;
   }
-  if onSpiral < raysOf(item) { local.w *= openings_balanceOf(texels_origins(texel), normal, direction); }
+  if onSpiral < raysOf(item) { local.w *= openings_balanceOf(origin, normal, direction); }
 
-  let met = hemisphere_send(texel, direction, 1e15, bits);
+  let met = hemisphere_sendFrom(texel_departureFrom(origin, texel, direction), direction, 1e15, bits);
   var tint = 0;
   if rows_tinted() != 0 { tint = tints_packTint(optics_rayTint); }
   let weight = local.w * hemisphere_gainOf(met);

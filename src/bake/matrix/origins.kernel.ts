@@ -36,6 +36,10 @@ export function beginPatch(index: i32): void {
   heaviest = heaviestOf(index);
 }
 
+function lookOutOver(face: i32, low: v128, high: v128, height: f32): void {
+  lookOut(low, high, withW(planeOf(face), height - marginOf(face >> 1) / 3));
+}
+
 /** Speeds up the rays from a run of a list of texels, until `dropOutlook`. */
 export function lookOutFrom(list: Ints, start: i32, end: i32): void {
   const face = texels.faces[list[(start + end) >> 1]];
@@ -49,7 +53,14 @@ export function lookOutFrom(list: Ints, start: i32, end: i32): void {
     high = upper(high, origin);
     lowest = min(lowest, dot(origin, normal));
   }
-  lookOut(low, high, withW(normal, lowest - marginOf(face >> 1) / 3));
+  lookOutOver(face, low, high, lowest);
+}
+
+/** The same for rays from a patch's centre. */
+export function lookOutFromCenter(index: i32): void {
+  const face = texels.faces[patches.anchors[index]];
+  const center = patches.centers[index];
+  lookOutOver(face, center, center, dot(center, planeOf(face)));
 }
 
 /** The same for so many rays from the patch in hand. */

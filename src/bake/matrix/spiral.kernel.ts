@@ -143,3 +143,8 @@ export function nextOnSpiral(): v128 {
   if ((taken & (BATCH - 1)) === 0) makeBatch();
   return directions[taken++ & (BATCH - 1)];
 }
+
+/** The number of that direction's point, from the middle of the spiral outward. @inline */
+export function lastPoint(): i32 {
+  return indices[(taken - 1) & (BATCH - 1)];
+}

@@ -1,5 +1,5 @@
 // The data that this folder's jobs read and write. The host's types are generated from these.
-import { Doubles, Floats, Ints, Vectors } from '../../compute/arrays.kernel';
+import { Bytes, Doubles, Floats, Ints, Vectors } from '../../compute/arrays.kernel';
 
 /** The bins that escaping rays are sorted into. */
 export declare namespace sky {
@@ -53,7 +53,9 @@ export declare namespace assembly {
 export declare namespace shooting {
   /** For each patch: about how far its rays' mean direction is to move. Their weights undo that. */
   const leans: Vectors;
-  /** Whether one of each two neighbouring rays counts as negative: see `collectRow`. */
+  /** For each patch: whether its rays start at its centre, and not all over it. */
+  const centered: Bytes;
+  /** Whether every other ray counts as negative: see `collectRow`. */
   const signed: i32;
   /** For each patch: the weight of its heaviest texel. Only the GPU needs it. */
   const heaviest: Floats;

@@ -82,7 +82,7 @@ export function recallGlimpse(item: i32): void {
   const rays = beginRays(glimpses.tiles[item]);
   const least = dazzle.contrast * gloom.ambient[glimpses.tiles[item]];
   for (let left = rays; left > 0; left -= WAVE) {
-    drawRays(min(left, WAVE));
+    drawRays(glimpses.tiles[item], min(left, WAVE));
     memory.copy(drawn.slot(0), directions.slot(0), 16 * WAVE);
     traceRays(min(left, WAVE));
     for (let ray = 0; ray < min(left, WAVE); ray++)
