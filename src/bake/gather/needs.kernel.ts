@@ -35,7 +35,10 @@ const DARK_NOOK: f32 = 0.005;
 /** The importance of what can hardly be seen. */
 const UNSEEN: f32 = 0.4;
 const MIN_RAYS: f32 = 16;
-/** A cell's error falls with about this power of its rays, so the best share of them goes by the same power. */
+/**
+ * A cell's error falls with about this power of its rays, so the best share of them goes by the same power.
+ * Its size counts by a little less, which evens out the worst noise.
+ */
 const POWER: f32 = 0.6;
 /** Past this deviation of a ray, relative to its cell's light, noise would show; such cells get more than their share. */
 const NOISY: f32 = 1.5;
@@ -49,7 +52,7 @@ const USUAL: f32 = 16;
 /** A texel is sampled at one point, so one that seems clear may yet hold the edge of a leaf. */
 const LEAST_SHOWN: f32 = 0.15;
 /** Noise in a thin cell adds little to the mean error, but shows as dashes along a corner. This prevents those. */
-const EVEN: f32 = 1.8;
+const EVEN: f32 = 2.2;
 /** The share of its noise's power that smoothing leaves to a cell with neighbours all round. */
 const USUAL_KEPT: f32 = 0.2;
 
@@ -100,7 +103,7 @@ export function measureNeed(cell: i32): void {
   const light = mean + direct + darknessOf(guide.ofTexel[patches.anchors[cell]]);
   const deviation = min(MAX_DEVIATION, sqrt(variance) / light) * (1 - AIMED_GAIN * aimedShareOf(cell));
   const smoothed = deviation * sqrt(noiseKept(cell) / USUAL_KEPT);
-  const share = Mathf.pow(smoothed * sizeOf(cell, 0), POWER);
+  const share = Mathf.pow(smoothed, POWER) * sqrt(sizeOf(cell, 0));
   const importance =
     importanceFor(guide.ofTexel[patches.anchors[cell]], zOf(survey)) * charts.budgets[chartOf(patches.anchors[cell])];
   needs.rays[cell] = importance * max<f32>(1, deviation / NOISY) * share;

@@ -6,7 +6,7 @@ import type { SampledScene } from '../atlas/texels.js';
 import type { Neighbourhood } from './neighbours.js';
 
 /** A small scene has time to spare, so its cells' rays are multiplied toward this many times `cellRays` in all. */
-const SPARE = { rays: 8000, factor: 2 };
+const SPARE = { rays: 10_000, factor: 2.5 };
 /** Fewer rays than these, for a cell or else for the scene, would leave whole walls too bright or too dark. */
 const LEAST = { each: 300, all: 600_000 };
 /** This many times `cellRays` in all may go to cells that need more than their share for their noise not to show. */
