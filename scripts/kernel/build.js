@@ -5,6 +5,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import asc from 'assemblyscript/asc';
 import { formatBoundary } from './boundary.js';
+import { hoistGlobals } from './hoist.js';
 import { describeKernel } from './jobs.js';
 import { addRestart } from './restart.js';
 import { formatShaders } from './shaders.js';
@@ -12,6 +13,7 @@ import { adaptSyntax } from './transform.js';
 
 const ENTRY = 'jobs.ts';
 const checked = process.argv.includes('--checked');
+const OUTPUT = checked ? 'dist/kernel-checked.wasm' : 'dist/kernel.wasm';
 
 const JOBS = readdirSync('src', { recursive: true })
   .filter((file) => file.endsWith('.kernel.ts'))
@@ -49,10 +51,11 @@ function afterParse({ sources }) {
 
 const flags = `${ENTRY} --runtime stub --exportStart start --disableWarning 112 --disableWarning 201 --enable simd,threads --use abort=
   --importMemory --sharedMemory --noExportMemory --initialMemory 1 --maximumMemory 65536 --optimizeLevel 3 --shrinkLevel 0
-  ${checked ? '--debug --outFile dist/kernel-checked.wasm' : '--noAssert --outFile dist/kernel.wasm'}`;
+  ${checked ? '--debug' : '--noAssert'} --outFile ${OUTPUT}`;
 const { error } = await asc.main(flags.split(/\s+/), {
   stderr: process.stderr,
   readFile,
   transforms: [{ afterParse, afterCompile: addRestart }],
 });
 if (error) throw error;
+if (!checked) writeFileSync(OUTPUT, hoistGlobals(readFileSync(OUTPUT)));

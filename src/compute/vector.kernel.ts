@@ -1,7 +1,5 @@
 // Points, directions and colours are the first three lanes of a v128. The fourth is ignored unless stated.
 
-import { thread } from './arrays.kernel';
-
 export const PI: f32 = Mathf.PI;
 
 export function vector(x: f32, y: f32, z: f32): v128 {
@@ -121,12 +119,7 @@ export function dot(a: v128, b: v128): f32 {
   return sum(f32x4.mul(a, b));
 }
 
-/** The same vector, hidden from the compilers. V8 builds a constant anew at each use, but loads this in one instruction. */
-export function held(constant: v128): v128 {
-  return v128.or(constant, i32x4.splat(thread.index >> 31));
-}
-
-const ROTATION = held(i32x4(0x07060504, 0x0b0a0908, 0x03020100, 0x0f0e0d0c));
+const ROTATION = i32x4(0x07060504, 0x0b0a0908, 0x03020100, 0x0f0e0d0c);
 
 /** On Arm, V8 makes five instructions of a shuffle like this one. */
 function rotateLanes(a: v128): v128 {

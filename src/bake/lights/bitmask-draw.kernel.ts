@@ -10,7 +10,6 @@ import {
   allZ,
   dotFour,
   dots,
-  held,
   lower,
   mul,
   scale,
@@ -41,7 +40,7 @@ import {
 import { TAILS } from './stencil.kernel';
 
 /** The first column of each byte of a row. */
-const BYTE_STARTS = held(i8x16(0, 8, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120));
+const BYTE_STARTS = i8x16(0, 8, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120);
 
 /** The first row that each of four triangles crosses, and then the last. */
 const rowRanges = reserve<i32>(8);

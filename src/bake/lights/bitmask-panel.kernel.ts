@@ -29,7 +29,6 @@ import {
   add,
   addScaled,
   dots,
-  held,
   inverseOf,
   largest,
   lower,
@@ -56,7 +55,7 @@ const PANE_RAYS = 32;
 const PANE_SPREAD: f32 = 0.2;
 
 /** The middle column of each word's first byte. */
-const MIDDLES = held(f32x4(3.5, 35.5, 67.5, 99.5));
+const MIDDLES = f32x4(3.5, 35.5, 67.5, 99.5);
 
 // The bits whose rays miss the panel, meet nothing opaque, and meet no glass.
 const beside = reserve<v128>(MAX_ROWS);

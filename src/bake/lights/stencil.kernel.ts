@@ -1,7 +1,7 @@
 // Sets of the grid's places, as bits, and those that lie on one side of a plane.
 
 import { reserve } from '../../compute/arrays.kernel';
-import { add, addScaled, dotFour, held, mul, scale, splat, sub, upper } from '../../compute/vector.kernel';
+import { add, addScaled, dotFour, mul, scale, splat, sub, upper } from '../../compute/vector.kernel';
 import { cellBox, gridAcross, gridBox, gridDown, gridHeight, gridTexels, gridWidth } from './grid.kernel';
 
 /** A byte for each row: of its first eight columns, and of the rest. */
@@ -80,7 +80,7 @@ export function toBytes(a: v128, b: v128, c: v128, d: v128): v128 {
 }
 
 /** A byte with the bits from each of its places on. */
-export const TAILS = held(i8x16(-1, -2, -4, -8, -16, -32, -64, -128, 0, 0, 0, 0, 0, 0, 0, 0));
+export const TAILS = i8x16(-1, -2, -4, -8, -16, -32, -64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
 
 /** For each of sixteen numbers, a byte with the bits from that one on. @inline */
 export function bytesFrom(firsts: v128): v128 {

@@ -4,7 +4,7 @@
 // runs along z, the two triangles of an edge compute the same products for it, so no ray slips between them.
 // traverse.wgsl has the GPU's own form of this file.
 
-import { add, allX, allY, allZ, dots, held, inverseOf, mul, splat, sub, withW, xOf, yOf, zOf } from '../vector.kernel';
+import { add, allX, allY, allZ, dots, inverseOf, mul, splat, sub, withW, xOf, yOf, zOf } from '../vector.kernel';
 import { HIGH_SIDES, LEAF_CORNER, LEAF_TRIANGLES, LOW_SIDES, laneBits } from './node.kernel';
 import { bvh } from './tables.kernel';
 
@@ -29,8 +29,8 @@ export const RAY_BYTES = 176;
 /** The distance past which nothing matters to the ray any more. */
 export const REACH = INVERSE + 12;
 
-const LANE_OF_BYTE = held(i32x4(0, 0x01010101, 0x02020202, 0x03030303));
-const BYTE_IN_LANE = held(i32x4.splat(0x03020100));
+const LANE_OF_BYTE = i32x4(0, 0x01010101, 0x02020202, 0x03030303);
+const BYTE_IN_LANE = i32x4.splat(0x03020100);
 
 /** The record of the ray in hand. */
 let lanes: usize = 0;

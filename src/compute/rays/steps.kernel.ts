@@ -5,7 +5,7 @@
 // A step gives the reference to visit next, or 0 if the ray must go back; and below that, its first free frame.
 
 import { reserve } from '../arrays.kernel';
-import { allX, allY, allZ, dotFour, held, lower, mul, splat, sub, upper } from '../vector.kernel';
+import { allX, allY, allZ, dotFour, lower, mul, splat, sub, upper } from '../vector.kernel';
 import { DIRECTION, INVERSE, ORIGIN, REACH, SIDES } from './intersect.kernel';
 import {
   firstChild,
@@ -31,8 +31,8 @@ const FRAME_NODE = 32;
 export const MAX_FRAMES = 64;
 
 const frames = reserve<u8>(MAX_FRAMES * WAVE * FRAME_BYTES);
-const FIRST_SLOTS = held(i32x4(0, 1, 2, 3));
-const LAST_SLOTS = held(i32x4(4, 5, 6, 7));
+const FIRST_SLOTS = i32x4(0, 1, 2, 3);
+const LAST_SLOTS = i32x4(4, 5, 6, 7);
 
 /** @inline */
 export function stepTo(reference: i32, frame: i32): u64 {
