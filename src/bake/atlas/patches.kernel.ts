@@ -32,6 +32,11 @@ export function chartOf(texel: i32): i32 {
   return charts.ofFace[texels.faces[texel]];
 }
 
+/** Whether its texels have one normal, but for rounding. */
+export function isFlat(patch: i32): bool {
+  return wOf(patches.normals[patch]) < 1e-4;
+}
+
 /** @job For each patch: its centre, normal and anchor. Means are by area that light can meet. */
 export function measurePatch(patch: i32): void {
   const first = patches.members[patches.first[patch]];

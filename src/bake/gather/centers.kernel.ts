@@ -2,9 +2,9 @@
 // A cell is cut until its light is nearly a plane, and so the centre can speak for it, with less noise.
 
 import { Bytes } from '../../compute/arrays.kernel';
-import { length, sub, wOf } from '../../compute/vector.kernel';
+import { length, sub } from '../../compute/vector.kernel';
 import { isClear } from '../atlas/links.kernel';
-import { chartOf } from '../atlas/patches.kernel';
+import { chartOf, isFlat } from '../atlas/patches.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { CUT, INNER, isSensor } from '../atlas/texel.kernel';
 import { neighbours } from './tables.kernel';
@@ -14,14 +14,12 @@ declare namespace centering {
   const centered: Bytes;
 }
 
-/** The furthest that a flat cell's normals stray. */
-const FLAT: f32 = 1e-4;
 /** With fewer cells than this in its list, a cell is shown nearly flat, for which its mean is the better value. */
 const LEAST_COMPANY = 6;
 
 function speaksForCell(cell: i32): bool {
   const anchor = patches.anchors[cell];
-  if (isSensor(anchor) || wOf(patches.normals[cell]) > FLAT || neighbours.counts[cell] < LEAST_COMPANY) return false;
+  if (isSensor(anchor) || !isFlat(cell) || neighbours.counts[cell] < LEAST_COMPANY) return false;
   for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++)
     if (texels.states[patches.members[at]] & CUT) return false;
   // The centre of a cell that runs round a corner may lie in the wall.

@@ -1,6 +1,7 @@
 // Ambient occlusion, by short rays from small patches. Glass and cut-outs stop as much of a ray as they do of light.
 import { Vectors } from '../../compute/arrays.kernel';
 import { focusOn, unfocus } from '../../compute/rays/focus.kernel';
+import { WAVE } from '../../compute/rays/steps.kernel';
 import { forgetBlocker, transmittance } from '../../compute/rays/traverse.kernel';
 import {
   add,
@@ -18,7 +19,7 @@ import {
 import { patches, texels } from '../atlas/tables.kernel';
 import { departure } from '../atlas/texel.kernel';
 import { beginPatch, nextOrigin, nextRandom } from '../matrix/origins.kernel';
-import { beginSpiral, nextOnSpiral } from '../matrix/spiral.kernel';
+import { beginSpiral, drawSpiral, onSpiral } from '../matrix/spiral.kernel';
 
 declare namespace occluding {
   /** In metres. */
@@ -47,7 +48,8 @@ export function occludePatch(patch: i32): void {
     const texel = nextOrigin();
     const normal = texels.normals[texel];
     tangent = carryTangent(tangent, normal);
-    const local = nextOnSpiral();
+    if (ray % WAVE === 0) drawSpiral(min(WAVE, rays - ray));
+    const local = onSpiral[ray % WAVE];
     const level = add(mul(tangent, allX(local)), mul(cross(normal, tangent), allY(local)));
     const direction = add(level, mul(normal, allZ(local)));
     const passed = transmittance(departure(texel, direction), direction, occluding.reach);

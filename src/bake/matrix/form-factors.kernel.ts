@@ -1,5 +1,6 @@
 // Makes the tiles' rays into the symmetric matrix of form factors.
 
+import { thread } from '../../compute/arrays.kernel';
 import { addToRow, appendToRow, raysShotBy } from './sparse-rows.kernel';
 import { assembly, hits, rows } from './tables.kernel';
 
@@ -49,7 +50,8 @@ export function transposeHits(band: i32): void {
 
 /** Tinted entries are never merged, so that two rows hold the very same ones for each other. @inline */
 function addLink(start: i32, end: i32, other: i32, count: f32, tint: i32): i32 {
-  return tint ? appendToRow(end, other, count, tint) : addToRow(start, end, other, count, 0);
+  if (tint) return appendToRow(end, other, count, tint);
+  return addToRow(start, end, other, count, 0, assembly.hints.slot(thread.index * assembly.size + other));
 }
 
 /** Rays for each m². */

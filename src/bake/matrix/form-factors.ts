@@ -3,7 +3,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import type { Sampling } from '../../model/effort.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { LitLayer } from '../lights/direct-light.js';
-import { allocateHits, allocateRowIndex, evenAim, type Hits, readHits, shoot } from './hemisphere.js';
+import { allocateHits, evenAim, type Hits, readHits, shoot } from './hemisphere.js';
 import { countTileRays } from './ray-counts.js';
 import { countEntries, type SparseMatrix } from './sparse-rows.js';
 
@@ -52,8 +52,9 @@ export async function estimateFormFactors(
   await arena.scope(async () => {
     const bands = Math.min(MAX_BANDS, kernel.workers.threads);
     const places = arena.array(Int32Array, bands * count);
-    const assembly = { size: count, areas: tiles.patches.weights, ...shares, bands, places };
-    const data = { hits: hits.rows, rows: matrix, rowIndex: allocateRowIndex(kernel, hits.targets), assembly };
+    const hints = arena.array(Int32Array, kernel.workers.limit * count);
+    const assembly = { size: count, areas: tiles.patches.weights, ...shares, bands, places, hints };
+    const data = { hits: hits.rows, rows: matrix, assembly };
     await jobs.countHitsOn(kernel, bands, data);
     await jobs.layOutRows(kernel, 1, data);
     await jobs.transposeHits(kernel, bands, data);

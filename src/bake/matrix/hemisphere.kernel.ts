@@ -32,12 +32,13 @@ import {
   zOf,
 } from '../../compute/vector.kernel';
 import { isWhole, locate, nearestTexel } from '../atlas/locate.kernel';
+import { isFlat } from '../atlas/patches.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { departure, departureFrom } from '../atlas/texel.kernel';
 import { balanceOf, beginViews, spiralRays, towardOpening } from './openings.kernel';
 import { beginPatch, heaviestOf, lookOutFor, lookOutFromCenter, nextOrigin, nextRandom } from './origins.kernel';
 import { addToRow } from './sparse-rows.kernel';
-import { beginSpiral, lastPoint, nextOnSpiral } from './spiral.kernel';
+import { beginSpiral, drawSpiral, onSpiral, spiralPoints } from './spiral.kernel';
 import { rows, shooting, sky } from './tables.kernel';
 import { packTint } from './tints.kernel';
 
@@ -76,6 +77,10 @@ export const directions = reserve<v128>(WAVE);
 const weights = reserve<f32>(WAVE);
 const tints = reserve<i32>(WAVE);
 export const targets = reserve<i32>(WAVE);
+
+/** Targets share so many hints, which then stay in the cache. One that has lost its hint gets another entry in the row. */
+const HINTS = 2048;
+const hints = reserve<i32>(HINTS);
 
 // The frame of the last ray's texel.
 let normal: v128 = splat(0);
@@ -129,16 +134,27 @@ function withSign(weight: f32, point: i32): f32 {
   return reinterpret<f32>(reinterpret<i32>(weight) ^ ((shooting.signed & point) << 31));
 }
 
+/** Takes some of the spiral's directions into the frame, and gives the sum of their weights. @inline */
+function placeRays(first: i32, end: i32): f64 {
+  let total: f64 = 0;
+  for (let ray = first; ray < end; ray++) {
+    const local = onSpiral[ray];
+    directions[ray] = add(add(mul(tangent, allX(local)), mul(bitangent, allY(local))), mul(normal, allZ(local)));
+    weights[ray] = withSign(wOf(local), spiralPoints[ray]);
+    total += wOf(local);
+  }
+  return total;
+}
+
 /** Draws the next rays of the spiral, and gives the sum of their weights. */
 export function drawRays(patch: i32, count: i32): f64 {
   drawOrigins(patch, count);
+  drawSpiral(count);
+  if (isFlat(patch)) return placeRays(0, count);
   let total: f64 = 0;
   for (let ray = 0; ray < count; ray++) {
     if (v128.any_true(v128.xor(texels.normals[starts[ray]], normal))) turnFrame(texels.normals[starts[ray]]);
-    const local = nextOnSpiral();
-    directions[ray] = add(add(mul(tangent, allX(local)), mul(bitangent, allY(local))), mul(normal, allZ(local)));
-    weights[ray] = withSign(wOf(local), lastPoint());
-    total += wOf(local);
+    total += placeRays(ray, ray + 1);
   }
   return total;
 }
@@ -209,9 +225,11 @@ export function traceRays(count: i32): void {
 
 /** Adds the rays to a row that runs from `start` to `end`, and returns its new end. */
 function recordRays(count: i32, start: i32, end: i32): i32 {
+  for (let ray = 0; ray < count; ray++) weights[ray] *= shareOf(targets[ray], yOf(waveHit(ray)));
   for (let ray = 0; ray < count; ray++) {
-    const weight = weights[ray] * shareOf(targets[ray], yOf(waveHit(ray)));
-    if (weight !== 0) end = addToRow(start, end, targets[ray], weight, rows.tinted ? tints[ray] : 0);
+    const weight = weights[ray];
+    const hint = hints.slot((2 * targets[ray] + ((weight < 0) as i32)) & (HINTS - 1));
+    if (weight !== 0) end = addToRow(start, end, targets[ray], weight, rows.tinted ? tints[ray] : 0, hint);
   }
   return end;
 }

@@ -78,11 +78,6 @@ export function allocateHits(
   return { patches, sky, targets, rows };
 }
 
-/** What a job needs to make rows of this many targets. */
-export function allocateRowIndex({ arena, workers }: Kernel, targets: number): Data['rowIndex'] {
-  return { size: 2 * targets, slots: arena.array(Int32Array, 2 * targets * workers.limit) };
-}
-
 /**
  * Fills the rows of some hits. A GPU goes on with that after this has returned, so the threads can do other work:
  * await `hits.traced` before anything that they are made from is freed.
@@ -91,11 +86,7 @@ export async function shoot(kernel: Kernel, sampled: SampledScene, hits: Hits, a
   const { arena, device, onProgress } = kernel;
   const { count } = hits.patches;
   const data = { ...sampled, ...hits, ...aim, random: { seed } };
-  if (!device) {
-    const run = (): Promise<void> =>
-      jobs.shootPatch(kernel, count, { ...data, rowIndex: allocateRowIndex(kernel, hits.targets) }, { long: true });
-    return arena.scope(run);
-  }
+  if (!device) return jobs.shootPatch(kernel, count, data, { long: true });
   const shooting = { ...aim.shooting, heaviest: arena.array(Float32Array, count) };
   await jobs.findHeaviest(kernel, count, { ...data, shooting });
   const byRay = ['rows.columns', 'rows.values', ...(hits.rows.tinted ? ['rows.tints'] : [])];

@@ -15,7 +15,7 @@ fn originOf(item: i32, turn: u32) -> i32 {
   }
 }
 
-// The point of the spiral that `nextOnSpiral` reaches with this ray. The first arms are longer by one.
+// The point of the spiral that `drawSpiral` reaches with this ray. The first arms are longer by one.
 fn pointOf(ray: i32, rays: i32) -> i32 {
   var arms = vec2i(1, 1);
   while arms.x * arms.x < rays { arms = vec2i(arms.x + arms.y, arms.x); }

@@ -29,8 +29,6 @@ const MAX_SHIFT: f32 = 0.6;
 const COSINE_STEP: f32 = 2.0 / 15;
 /** The golden angle, where 2³² is a whole turn. */
 const GOLDEN_TURN = 0x61c88647;
-/** Directions are made this many at a time, four to a vector. */
-const BATCH = WAVE;
 
 let count: i32 = 0;
 /** Every so many points lie side by side, along an arm. Rays go arm by arm, so that each two in a row are neighbours. */
@@ -40,9 +38,10 @@ let index: i32 = 0;
 let offset: f32 = 0;
 let firstTurn: i32 = 0;
 
-const indices = reserve<i32>(BATCH);
-const directions = reserve<v128>(BATCH);
-let taken: i32 = 0;
+/** What `drawSpiral` gives: the numbers of its points, from the middle outward. */
+export const spiralPoints = reserve<i32>(WAVE);
+/** Their directions, in the frame of the surface. The fourth lane is a weight: exactly 1 unless the spiral is aimed. */
+export const onSpiral = reserve<v128>(WAVE);
 
 let aimed: bool = false;
 let shiftX: f32 = 0;
@@ -63,7 +62,7 @@ export function beginSpiral(rays: i32, lean: v128): void {
     arms += fewer;
     fewer = arms - fewer;
   }
-  arm = index = taken = 0;
+  arm = index = 0;
   offset = nextUnit();
   firstTurn = nextRandom();
   aimSpiral(lean);
@@ -110,12 +109,13 @@ function liftPoints(squared: v128, angles: v128): void {
   liftedWeights = !aimed ? one : scale(mul(mul(inverse, stretch), mul(inverse, stretch)), steepness);
 }
 
-function makeBatch(): void {
-  const size = (min(BATCH, count - taken) + 3) & ~3;
+/** Draws the next rays, four at a time. Only the last draw may be of less than a wave. */
+export function drawSpiral(rays: i32): void {
+  const size = (rays + 3) & ~3;
   let point = index;
   let start = arm;
   for (let i = 0, step = arms, last = count - 1 - arms; i < size; i++) {
-    indices[i] = point;
+    spiralPoints[i] = point;
     const past = (last - point) >> 31;
     start -= past;
     point = (start & past) | ((point + step) & ~past);
@@ -123,7 +123,7 @@ function makeBatch(): void {
   index = point;
   arm = start;
   for (let i = 0; i < size; i += 4) {
-    const points = v128.load(indices.address(i));
+    const points = v128.load(spiralPoints.address(i));
     const turns = i32x4.add(i32x4.splat(firstTurn), i32x4.mul(points, i32x4.splat(GOLDEN_TURN)));
     const squared = scale(add(f32x4.convert_i32x4_s(points), splat(offset)), 1 / (count as f32));
     liftPoints(squared, scale(f32x4.convert_i32x4_s(turns), PI / 2147483648.0));
@@ -131,20 +131,9 @@ function makeBatch(): void {
     const second = f32x4.shuffle(liftedZ, liftedWeights, 0, 4, 1, 5);
     const third = f32x4.shuffle(liftedX, liftedY, 2, 6, 3, 7);
     const fourth = f32x4.shuffle(liftedZ, liftedWeights, 2, 6, 3, 7);
-    directions[i] = f32x4.shuffle(first, second, 0, 1, 4, 5);
-    directions[i + 1] = f32x4.shuffle(first, second, 2, 3, 6, 7);
-    directions[i + 2] = f32x4.shuffle(third, fourth, 0, 1, 4, 5);
-    directions[i + 3] = f32x4.shuffle(third, fourth, 2, 3, 6, 7);
+    onSpiral[i] = f32x4.shuffle(first, second, 0, 1, 4, 5);
+    onSpiral[i + 1] = f32x4.shuffle(first, second, 2, 3, 6, 7);
+    onSpiral[i + 2] = f32x4.shuffle(third, fourth, 0, 1, 4, 5);
+    onSpiral[i + 3] = f32x4.shuffle(third, fourth, 2, 3, 6, 7);
   }
-}
-
-/** The next direction, in the frame of the surface. The fourth lane is its weight: exactly 1 unless it is aimed. @inline */
-export function nextOnSpiral(): v128 {
-  if ((taken & (BATCH - 1)) === 0) makeBatch();
-  return directions[taken++ & (BATCH - 1)];
-}
-
-/** The number of that direction's point, from the middle of the spiral outward. @inline */
-export function lastPoint(): i32 {
-  return indices[(taken - 1) & (BATCH - 1)];
 }

@@ -21,14 +21,6 @@ export declare namespace rows {
   const tints: Ints;
 }
 
-/** Finds a target's entry in the row that a thread is making. */
-export declare namespace rowIndex {
-  /** Twice the number of targets. */
-  const size: i32;
-  /** For each thread, target and sign: the place in `rows` where it was last put. */
-  const slots: Ints;
-}
-
 /** The rows of the tiles' own rays. */
 export declare namespace hits {
   const starts: Ints;
@@ -47,6 +39,8 @@ export declare namespace assembly {
   /** Runs of tiles. For each of those and each tile: the hits of the one on the other, and later where they go. */
   const bands: i32;
   const places: Ints;
+  /** For each thread and tile: the place in `rows` where it was last put. */
+  const hints: Ints;
 }
 
 /** How the patches shoot. */

@@ -3,7 +3,7 @@ import type { Kernel } from '../../compute/kernel.js';
 import { sumOf } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { FormFactors } from '../matrix/form-factors.js';
-import { allocateHits, allocateRowIndex, evenAim, type Hits, type Toward } from '../matrix/hemisphere.js';
+import { allocateHits, evenAim, type Hits, type Toward } from '../matrix/hemisphere.js';
 import { findViews, searchOpenings } from './search.js';
 
 /** The small openings that dim tiles get their light through, and their views of them. */
@@ -38,7 +38,7 @@ async function reshoot(kernel: Kernel, sampled: SampledScene, hits: Hits, toward
   );
   const again = allocateHits(kernel.arena, sampled, hits, rays);
   await kernel.arena.scope(() => {
-    const aim = { ...evenAim(kernel.arena, hits), ...toward, rowIndex: allocateRowIndex(kernel, hits.targets) };
+    const aim = { ...evenAim(kernel.arena, hits), ...toward };
     return jobs.reshootTile(kernel, rays.length, { ...sampled, ...again, ...aim, hits: hits.rows, random: { seed } });
   });
   return again;

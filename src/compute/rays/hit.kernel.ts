@@ -95,22 +95,38 @@ function winsTie(triangle: i32, back: bool, distance: f32): bool {
   return back === heldBack ? triangle > held : heldBack;
 }
 
+/** @inline */
+function mayTie(slot: usize): bool {
+  return heldFace() >= 0 && lane(DISTANCES, slot) > yOf(laneVector(HIT)) - bvh.tieReach;
+}
+
+/** @inline */
+function takeHit(triangle: i32, slot: usize): void {
+  const determinant = lane(DETERMINANTS, slot);
+  const u = lane(WEIGHTS_U, slot) / determinant;
+  const v = lane(WEIGHTS_V, slot) / determinant;
+  holdHit(2 * triangle + ((determinant < 0) as i32), lane(DISTANCES, slot), u, v);
+}
+
 /** Takes the nearest of the hits that `testLeaf` found. @inline */
 export function acceptHits(leaf: usize, hits: i32, chance: u32): void {
   for (; hits; hits &= hits - 1) {
     const slot = (ctz(hits) >> 3) as usize;
     const entry = entryOf(leaf, slot);
     const triangle = entry & ~SEE_THROUGH;
-    const distance = lane(DISTANCES, slot);
-    const determinant = lane(DETERMINANTS, slot);
-    if (heldFace() >= 0 && distance > yOf(laneVector(HIT)) - bvh.tieReach) {
-      if (!winsTie(triangle, determinant < 0, distance)) continue;
-    }
+    if (mayTie(slot) && !winsTie(triangle, lane(DETERMINANTS, slot) < 0, lane(DISTANCES, slot))) continue;
     if (entry !== triangle && chance !== SOLID && passesBy(chance, triangle, slot)) continue;
-    const u = lane(WEIGHTS_U, slot) / determinant;
-    const v = lane(WEIGHTS_V, slot) / determinant;
-    holdHit(2 * triangle + ((determinant < 0) as i32), distance, u, v);
+    takeHit(triangle, slot);
   }
+}
+
+/** Takes the first of those hits if it is opaque and clearly the nearest so far, and gives those that are left. @inline */
+export function acceptPlainHit(leaf: usize, hits: i32): i32 {
+  const slot = (ctz(hits) >> 3) as usize;
+  const entry = entryOf(leaf, slot);
+  if (entry & SEE_THROUGH || mayTie(slot)) return hits;
+  takeHit(entry, slot);
+  return hits & (hits - 1);
 }
 
 /** Ends the search. If there is a hit, and on a triangle that is in pieces, it becomes one on its piece. @inline */

@@ -3,7 +3,7 @@
 
 import { reserve } from '../arrays.kernel';
 import { yOf } from '../vector.kernel';
-import { acceptHits, shortOf } from './hit.kernel';
+import { acceptHits, acceptPlainHit, shortOf } from './hit.kernel';
 import { aim, faceOf, HIT, hitOf, RAY_BYTES, REACH, takeRay, testLeaf } from './intersect.kernel';
 import { leafAt, SHELLS } from './node.kernel';
 import { firstShellFor, isShellWithin, shellAt } from './outlook.kernel';
@@ -112,6 +112,21 @@ function goOut(ends: u64): u64 {
   return emptied(emptied(ends, GOING_OUT), AT_NODES) + (to as u64);
 }
 
+/** Most hits need no more than this loop, which calls nothing. Gives how many steps are left in `struck`. */
+function acceptPlain(count: i32): i32 {
+  let left = 0;
+  for (let i = 0; i < count; i++) {
+    const step = struck[i];
+    const ray = rayOf(step);
+    takeRay(ray);
+    const rest = acceptPlainHit(leafAt(~referenceOf(step)), load<i32>(ray + STRUCK));
+    store<i32>(ray + STRUCK, rest);
+    struck[left] = step;
+    left += (rest !== 0) as i32;
+  }
+  return left;
+}
+
 function acceptAll(count: i32): void {
   for (let i = 0; i < count; i++) {
     const index = (frameOf(struck[i]) & (STRIDE - 1)) / FRAME_BYTES;
@@ -136,7 +151,7 @@ function testLeaves(ends: u64): u64 {
     count += (hits !== 0) as i32;
     ends = enqueue(ends, stepTo(0, frameOf(step)));
   }
-  acceptAll(count);
+  acceptAll(acceptPlain(count));
   return ends;
 }
 
