@@ -38,7 +38,7 @@ const LAYER_TEXEL_BYTES = 40;
 const DIRECTION_BYTES = 32;
 const OCCLUSION_BYTES = 30;
 /** For each texel and each of the quality's `cellRays`. */
-const RAY_BYTES = 0.3;
+const RAY_BYTES = 0.35;
 /** The share of all that which a usual scene fills. */
 const FILLED = 0.95;
 

@@ -6,7 +6,7 @@ import { length, sub } from '../../compute/vector.kernel';
 import { isClear } from '../atlas/links.kernel';
 import { chartOf, isFlat } from '../atlas/patches.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
-import { CUT, INNER, isSensor } from '../atlas/texel.kernel';
+import { CUT, isSensor } from '../atlas/texel.kernel';
 import { neighbours } from './tables.kernel';
 
 declare namespace centering {
@@ -26,7 +26,7 @@ function speaksForCell(cell: i32): bool {
   const origin = texels.origins[anchor];
   const face = texels.faces[anchor];
   if (length(sub(patches.centers[cell], origin)) > charts.texelSize[chartOf(anchor)]) return false;
-  return (texels.states[anchor] & INNER) !== 0 || isClear(origin, face, patches.centers[cell], face);
+  return isClear(origin, face, patches.centers[cell], face);
 }
 
 /** @job For each cell: whether its rays start at its centre. */

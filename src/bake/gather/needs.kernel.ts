@@ -46,8 +46,6 @@ const MAX_DEVIATION: f32 = 4;
 /** Rays toward an opening lessen a cell's deviation by this share, once that gives this share of its light. */
 const AIMED_GAIN: f32 = 0.33;
 const MOSTLY: f32 = 0.25;
-/** A cell of more texels than this lies in the open, where smoothing lends it the rays of many others. */
-const OPEN: f32 = 96;
 const USUAL: f32 = 16;
 /** A texel is sampled at one point, so one that seems clear may yet hold the edge of a leaf. */
 const LEAST_SHOWN: f32 = 0.15;
@@ -87,8 +85,9 @@ export function shownArea(texel: i32, area: f32, weight: f32): f32 {
 /** How much a cell shows, as a multiple of a usual one, if it counts as at least so many texels. */
 export function sizeOf(cell: i32, least: f32): f32 {
   const side = charts.texelSize[chartOf(patches.anchors[cell])];
-  const size = max(least, shownArea(patches.anchors[cell], patches.areas[cell], patches.weights[cell]) / (side * side));
-  return min(size, sqrt(OPEN * size)) / USUAL;
+  return (
+    max(least, shownArea(patches.anchors[cell], patches.areas[cell], patches.weights[cell]) / (side * side)) / USUAL
+  );
 }
 
 /** @job For each cell of a surface. */
