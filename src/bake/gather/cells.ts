@@ -150,6 +150,6 @@ async function planCells(
   const hits = allocateHits(arena, sampled, { patches, sky: tiles.sky }, rays, !kernel.device);
   const radii = await takeFromTiles(kernel, patches, tiles.patches, guidance.nearRadii, hits.targets);
   const centered = arena.array(Uint8Array, patches.count);
-  await jobs.centerCell(kernel, patches.count, { ...sampled, ...neighbourhood, centering: { centered } });
+  await jobs.centerCell(kernel, patches.count, { ...sampled, ...neighbourhood, ...toward, centering: { centered } });
   return { hits, aim: { shooting: { leans, centered, signed: 1, radii }, ...toward }, neighbourhood, cutFor: guidance };
 }

@@ -7,6 +7,7 @@ import { isClear } from '../atlas/links.kernel';
 import { chartOf, isFlat } from '../atlas/patches.kernel';
 import { charts, patches, texels } from '../atlas/tables.kernel';
 import { CUT, isSensor } from '../atlas/texel.kernel';
+import { aimedShareOf } from './needs.kernel';
 import { neighbours } from './tables.kernel';
 
 declare namespace centering {
@@ -20,6 +21,8 @@ const LEAST_COMPANY = 6;
 function speaksForCell(cell: i32): bool {
   const anchor = patches.anchors[cell];
   if (isSensor(anchor) || !isFlat(cell) || neighbours.counts[cell] < LEAST_COMPANY) return false;
+  // An opening casts beams, which may be narrower than the cell.
+  if (aimedShareOf(cell) > 0) return false;
   for (let at = patches.first[cell]; at < patches.first[cell + 1]; at++)
     if (texels.states[patches.members[at]] & CUT) return false;
   // The centre of a cell that runs round a corner may lie in the wall.

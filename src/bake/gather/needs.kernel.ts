@@ -50,7 +50,7 @@ const USUAL: f32 = 16;
 /** A texel is sampled at one point, so one that seems clear may yet hold the edge of a leaf. */
 const LEAST_SHOWN: f32 = 0.15;
 /** Noise in a thin cell adds little to the mean error, but shows as dashes along a corner. This prevents those. */
-const EVEN: f32 = 2.2;
+const EVEN: f32 = 2.5;
 /** The share of its noise's power that smoothing leaves to a cell with neighbours all round. */
 const USUAL_KEPT: f32 = 0.2;
 

@@ -5,8 +5,11 @@ import { sumOf } from '../atlas/sums.js';
 import type { SampledScene } from '../atlas/texels.js';
 import type { Neighbourhood } from './neighbours.js';
 
-/** A small scene has time to spare, so its cells' rays are multiplied toward this many times `cellRays` in all. */
-const SPARE = { rays: 10_000, factor: 2.5 };
+/**
+ * A small scene has time to spare, so its cells' rays are multiplied toward this many times `cellRays` in all:
+ * by at most this factor, and by at most 1 for each so many cells.
+ */
+const SPARE = { rays: 11_000, factor: 2.8, cells: 700 };
 /** Fewer rays than these, for a cell or else for the scene, would leave whole walls too bright or too dark. */
 const LEAST = { each: 300, all: 600_000 };
 /** This many times `cellRays` in all may go to cells that need more than their share for their noise not to show. */
@@ -28,7 +31,7 @@ export async function countRays(
   await jobs.measureNeed(kernel, count, { ...sampled, ...steering, patches, neighbours, needs });
   const total = sumOf(needs.rays);
   const least = Math.min(LEAST.each, LEAST.all / total) / unit;
-  const factor = Math.max(1, least, Math.min(SPARE.factor, SPARE.rays / total, patches.count / 1000));
+  const factor = Math.max(1, least, Math.min(SPARE.factor, SPARE.rays / total, patches.count / SPARE.cells));
   await jobs.findLack(kernel, count, { needs, cellRays: { factor } });
   const paid = Math.min(1, EVEN_RAYS / sumOf(needs.even));
   const counts = arena.array(Int32Array, patches.count);

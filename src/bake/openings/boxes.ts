@@ -113,9 +113,10 @@ export function isSure({ pinches }: Opening): boolean {
   return pinches.length >= LEAST_PINCHES;
 }
 
-/** Enough of its pinches to keep its shape. They stand for half its area, which the next round measures anew. */
-export function remember({ pinches, area }: Opening): Pinch[] {
-  const kept = thin(pinches, REMEMBERED);
+/** Enough of its pinches to keep its shape, and both its ends. They stand for half its area, which the next round measures anew. */
+export function remember({ pinches, area, axes: [{ direction }] }: Opening): Pinch[] {
+  const along = pinches.toSorted((a, b) => dot(subtract(a.point, b.point), direction));
+  const kept = [...thin(along.slice(0, -1), REMEMBERED - 1), ...along.slice(-1)];
   return kept.map((pinch) => ({ ...pinch, area: area / (2 * kept.length) }));
 }
 

@@ -9,8 +9,9 @@ import { fitOpenings, isSure, type Opening, remember, widen } from './boxes.js';
 import { allocateGlimpses, prospect, type Search, seek } from './glimpses.js';
 import type { Pinch } from './pinches.js';
 
-/** The search goes on while the openings' lengths grow by this factor in a round. */
-const GROWTH = 1.1;
+/** The search goes on while the openings' lengths grow by this factor in a round, or it finds too few pinches to tell. */
+const GROWTH = 1.05;
+const TELLING = 100;
 const MAX_ROUNDS = 5;
 
 function tabulateOpenings(arena: Arena, list: Opening[]): Data['openings'] {
@@ -69,11 +70,11 @@ export async function searchOpenings(kernel: Kernel, search: Search): Promise<Op
   for (const gloom of search.glooms) pinches = pinches.concat(await prospect(kernel, search, gloom));
   let list = fitOpenings(pinches).slice(0, MAX_OPENINGS);
   for (let round = 1, before = 0; list.length > 0 && round <= MAX_ROUNDS; round++) {
+    const found = await scoutAround(kernel, search, list, round);
     // A round may miss what an earlier one found.
-    pinches = (await scoutAround(kernel, search, list, round)).concat(list.flatMap(remember));
-    list = fitOpenings(pinches).slice(0, MAX_OPENINGS);
+    list = fitOpenings(found.concat(list.flatMap(remember))).slice(0, MAX_OPENINGS);
     const length = totalOf(list.filter(isSure).map(({ axes }) => axes[0].half));
-    if (length <= GROWTH * before) break;
+    if (length <= GROWTH * before && (length === 0 || found.length >= TELLING)) break;
     before = length;
   }
   return list.filter(isSure);

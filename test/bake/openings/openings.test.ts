@@ -117,26 +117,29 @@ test('the cracks around a door each get a box', () => {
   for (const { axes } of openings) expect(axes[1].half).toBeLessThan(0.05);
 });
 
-test('daylight comes evenly through a gap of 2 cm under a thick wall', async () => {
-  const [gap, thickness, radiance] = [0.02, 0.1, 1000];
-  const result = await bakeBody(
-    `${BLACK}<material id="glow" color="0" emission="${radiance}"/>${level([-9, 0], 0, [-9, 9], 'material="glow" texel-scale="0.1"')}
+test.each([0, 10, 25])(
+  'daylight comes evenly through all of a gap of 2 cm under a thick wall, with seed %d',
+  async (seed) => {
+    const [gap, thickness, radiance] = [0.02, 0.1, 1000];
+    const result = await bakeBody(
+      `${BLACK}<material id="glow" color="0" emission="${radiance}"/>${level([-9, 0], 0, [-9, 9], 'material="glow" texel-scale="0.1"')}
      ${level([0, 2], 0, [-2, 2], 'material="black"')}<box material="black" min="0 ${gap} -2" max="${thickness} 2 2"/>
      <box id="wall" material="black" min="1.1 0 -2" max="2 2 2"/><box material="black" min="0 2 -2.1" max="2 2.1 2.1"/>
      <box material="black" min="0 0 -2.1" max="2 2 -2"/><box material="black" min="0 0 2" max="2 2 2.1"/>`,
-    { texelSize: 0.02 },
-  );
-  // A point 8 cm up sees the ground through what the wall's inner edge leaves of the gap: a strip 4 m long.
-  const [height, at] = [0.08, sampler(result, 'wall')];
-  const width = gap - thickness * (height - gap);
-  const stripAt = (z) => {
-    const distance = Math.hypot(1.1, height - width / 2);
-    const along = (end) => Math.atan(end / distance) + (end * distance) / (end ** 2 + distance ** 2);
-    return (radiance * width * 1.1 ** 2 * (along(2 - z) + along(2 + z))) / (2 * distance ** 3);
-  };
-  const gaps = steps(-1.5, 1.5, 31).map((z) => relativeGap(at([1.1, height, z], [-1, 0, 0]), stripAt(z)));
-  expect(Math.max(...gaps)).toBeLessThan(0.1);
-});
+      { texelSize: 0.02, seed },
+    );
+    // A point 8 cm up sees the ground through what the wall's inner edge leaves of the gap: a strip 4 m long.
+    const [height, at] = [0.08, sampler(result, 'wall')];
+    const width = gap - thickness * (height - gap);
+    const stripAt = (z) => {
+      const distance = Math.hypot(1.1, height - width / 2);
+      const along = (end) => Math.atan(end / distance) + (end * distance) / (end ** 2 + distance ** 2);
+      return (radiance * width * 1.1 ** 2 * (along(2 - z) + along(2 + z))) / (2 * distance ** 3);
+    };
+    const gaps = steps(-1.5, 1.5, 31).map((z) => relativeGap(at([1.1, height, z], [-1, 0, 0]), stripAt(z)));
+    expect(Math.max(...gaps)).toBeLessThan(0.1);
+  },
+);
 
 test('a white room behind a deep hatch has the same light with any seed', async () => {
   const walls = ['-3 0 -3" max="-2 3 3', '2 0 -3" max="3 3 3', '-2 0 -3" max="2 3 -2', '-2 0 2" max="2 3 3'];
