@@ -50,7 +50,7 @@ export const EFFORTS: Record<Quality, Effort> = {
     tileRays: 52,
     shadowSamples: 128,
     cellTolerance: 0.014,
-    cellProbes: 24,
+    cellProbes: 32,
     cellRays: 170,
     passChange: 0.003,
     paths: 2 ** 18,

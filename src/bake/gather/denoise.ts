@@ -6,9 +6,9 @@ import type { Neighbourhood } from './neighbours.js';
 export type Planes = Data['planes'];
 
 /** The scales at which noise is dropped, as fits in a row. The radius of those grows with their square root. */
-const SCALES = [1, 4];
+const SCALES = [2, 6];
 /** Blurs of the power of detail and of noise, of which each cell has only one sample. */
-const POWER_BLURS = 6;
+const POWER_BLURS = 4;
 
 /** Smooths a vector for each cell over the cell's neighbours. Inputs lie in the arena; results last until the next call. */
 export class Smoother {

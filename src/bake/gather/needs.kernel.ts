@@ -43,8 +43,8 @@ const POWER: f32 = 0.6;
 /** Past this deviation of a ray, relative to its cell's light, noise would show; such cells get more than their share. */
 const NOISY: f32 = 1.5;
 const MAX_DEVIATION: f32 = 4;
-/** Rays toward an opening lessen a cell's deviation by this share, once that gives this share of its light. */
-const AIMED_GAIN: f32 = 0.33;
+/** A cell counts as this much less noisy once an opening gives this share of its light: its rays are aimed, but not centred. */
+const AIMED_GAIN: f32 = 0.15;
 const MOSTLY: f32 = 0.25;
 const USUAL: f32 = 16;
 /** A texel is sampled at one point, so one that seems clear may yet hold the edge of a leaf. */

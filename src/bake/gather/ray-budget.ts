@@ -13,7 +13,7 @@ const SPARE = { rays: 11_000, factor: 2.8, cells: 700 };
 /** Fewer rays than these, for a cell or else for the scene, would leave whole walls too bright or too dark. */
 const LEAST = { each: 300, all: 600_000 };
 /** This many times `cellRays` in all may go to cells that need more than their share for their noise not to show. */
-const EVEN_RAYS = 8000;
+const EVEN_RAYS = 11_000;
 const SENSOR_RAYS = { each: 2 ** 18, least: 256, all: 2 ** 23 };
 
 /** The rays of each cell. `survey` is the plan's, of the tiles around each cell. */
