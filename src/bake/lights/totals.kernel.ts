@@ -18,13 +18,11 @@ export function clearTotals(): void {
 /** Adds one colour, times a factor for each place. */
 export function addScaledLight(color: v128, factors: Floats): void {
   let least = splat(Infinity);
-  // V8 would read a variable of the module again after each store.
-  const sums = totals;
   const size = gridWidth * gridHeight;
   let place = 0;
   do {
-    const light = add(sums[place], mul(color, v128.load32_splat(factors.address(place))));
-    sums[place] = light;
+    const light = add(totals[place], mul(color, v128.load32_splat(factors.address(place))));
+    totals[place] = light;
     least = lower(least, light);
   } while (++place < size);
   darkest = sum(least);
@@ -33,12 +31,11 @@ export function addScaledLight(color: v128, factors: Floats): void {
 /** Adds each place's own light, times its own shares. */
 export function addFilteredLight(lights: Vectors, shares: Vectors): void {
   let least = splat(Infinity);
-  const sums = totals;
   const size = gridWidth * gridHeight;
   let place = 0;
   do {
-    const light = add(sums[place], mul(lights[place], shares[place]));
-    sums[place] = light;
+    const light = add(totals[place], mul(lights[place], shares[place]));
+    totals[place] = light;
     least = lower(least, light);
   } while (++place < size);
   darkest = sum(least);

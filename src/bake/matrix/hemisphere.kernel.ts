@@ -129,7 +129,7 @@ function drawOrigins(patch: i32, count: i32): void {
   }
 }
 
-/** Every other point of a spiral, or of an opening, counts as negative. Each half is then as even as the whole. @inline */
+/** Every other point of a spiral, or of an opening, counts as negative. Each half then covers all of it. @inline */
 function withSign(weight: f32, point: i32): f32 {
   return reinterpret<f32>(reinterpret<i32>(weight) ^ ((shooting.signed & point) << 31));
 }

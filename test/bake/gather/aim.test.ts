@@ -1,11 +1,6 @@
 import { expect, test } from 'vitest';
-import { estimateBake } from '../../../dist/bake/estimate.js';
-import { computeBake } from '../../../dist/bake/pipeline.js';
-import { Stages } from '../../../dist/bake/stages.js';
-import { withWorkers } from '../../../dist/compute/node/thread-pool.js';
 import { BLACK, level } from '../../support/baking.ts';
-import { checkedKernel } from '../../support/checked-kernel.ts';
-import { readBody } from '../../support/scene-files.ts';
+import { withCells } from '../../support/cells.ts';
 
 const SIDE = 0.4 / Math.hypot(0.4, 2);
 /** From a point to a square 0.8 m across, 2 m straight above it. */
@@ -15,15 +10,10 @@ const FORM_FACTOR = (4 / Math.PI) * SIDE * Math.atan(SIDE);
 async function cellsUnder(light) {
   const roof = (xs, zs) => level(xs, 2, zs, 'material="black"', true);
   const wall = (turn) => `<quad material="black" points="-3 0 -3, 3 0 -3, 3 2 -3, -3 2 -3" rotate="0 ${turn} 0"/>`;
-  const scene = await readBody(
-    `<bake texel-size="0.1"/>${BLACK}${light}${level([-0.05, 0.05], 0, [-0.05, 0.05], 'material="black" texel-scale="160"')}
+  const body = `<bake texel-size="0.1"/>${BLACK}${light}${level([-0.05, 0.05], 0, [-0.05, 0.05], 'material="black" texel-scale="160"')}
      ${roof([-3, -0.4], [-3, 3]) + roof([0.4, 3], [-3, 3]) + roof([-0.4, 0.4], [-3, -0.4]) + roof([-0.4, 0.4], [0.4, 3])}
-     ${[0, 90, 180, 270].map(wall).join('')}`,
-  );
-  const cache = {};
-  const sized = { ...scene, settings: { ...scene.settings, tileSize: estimateBake(scene).tileSize } };
-  await withWorkers({}, (workers) => computeBake(checkedKernel(workers), sized, {}, new Stages(), cache));
-  const { patches, rows } = cache.cells.hits;
+     ${[0, 90, 180, 270].map(wall).join('')}`;
+  const { patches, rows } = await withCells(body, (_, __, { hits }) => hits);
   return Array.from({ length: patches.firstOfSurface[1] }, (_, cell) => {
     const counts = { rays: rows.starts[cell + 1] - rows.starts[cell], all: 0, sky: 0 };
     for (let at = rows.starts[cell]; at < rows.ends[cell]; at++) {

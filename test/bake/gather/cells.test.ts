@@ -1,20 +1,14 @@
 import { expect, test } from 'vitest';
 import { BLACK, bakeBody, level, readings, relativeGap, sampler, sensors, steps } from '../../support/baking.ts';
+import { viewWithin } from '../../support/form-factors.ts';
 import { pngOf } from '../../support/png.ts';
 
 /** Between texels, since each has one colour. */
 const [X0, X1, Z0, Z1] = [-1.325, 0.925, -0.725, 1.525];
 const HEIGHT = 0.5;
 
-/** The form factor from a point to a parallel rectangle that has one corner under it. */
-function cornerFactor(a, b) {
-  const side = (p, q) => (p / Math.hypot(p, HEIGHT)) * Math.atan(q / Math.hypot(p, HEIGHT));
-  return (side(a, b) + side(b, a)) / (2 * Math.PI);
-}
-
 function formFactor([x, , z], [x0, x1], [z0, z1]) {
-  const across = (b) => cornerFactor(x1 - x, b) - cornerFactor(x0 - x, b);
-  return across(z1 - z) - across(z0 - z);
+  return viewWithin([x0 - x, x1 - x], [z0 - z, z1 - z], HEIGHT);
 }
 
 // The patch gives off 500 lm/m², and the rest of the floor 125: too little contrast for photons.

@@ -1,33 +1,15 @@
 import { beforeAll, expect, test } from 'vitest';
-import { estimateBake } from '../../../dist/bake/estimate.js';
 import { collect, shoot } from '../../../dist/bake/matrix/hemisphere.js';
-import { computeBake } from '../../../dist/bake/pipeline.js';
-import { Stages } from '../../../dist/bake/stages.js';
-import { withWorkers } from '../../../dist/compute/node/thread-pool.js';
 import { BLACK, level } from '../../support/baking.ts';
-import { checkedKernel } from '../../support/checked-kernel.ts';
-import { readBody } from '../../support/scene-files.ts';
+import { withCells } from '../../support/cells.ts';
+import { viewWithin } from '../../support/form-factors.ts';
 
+const SETTING = `<bake texel-size="0.02"/>${BLACK}<sky radiance="1"/>`;
 const [HALF, HEIGHT] = [0.8, 0.7];
 
 /** The share of the sky that the square roof leaves to a point of the floor. */
 function openShare(x, z) {
-  const corner = (a, b) => {
-    const part = (p, q) => (p / Math.hypot(HEIGHT, p)) * Math.atan(q / Math.hypot(HEIGHT, p));
-    return (part(a, b) + part(b, a)) / (2 * Math.PI);
-  };
-  return 1 - [HALF - x, HALF + x].flatMap((a) => [HALF - z, HALF + z].map((b) => corner(a, b))).reduce((s, f) => s + f);
-}
-
-/** Bakes a scene, and gives what `use` makes of its cells. */
-async function withCells(body, use) {
-  const scene = await readBody(`<bake texel-size="0.02"/>${BLACK}<sky radiance="1"/>${body}`);
-  const sized = { ...scene, settings: { ...scene.settings, tileSize: estimateBake(scene).tileSize } };
-  return withWorkers({}, async (workers) => {
-    const [kernel, cache] = [checkedKernel(workers), {}];
-    await computeBake(kernel, sized, {}, new Stages(), cache);
-    return use(kernel, cache.layout.sampled, cache.cells);
-  });
+  return 1 - viewWithin([-HALF - x, HALF - x], [-HALF - z, HALF - z], HEIGHT);
 }
 
 const mean = (values) => values.reduce((a, b) => a + b) / values.length;
@@ -40,7 +22,7 @@ let spread;
 beforeAll(async () => {
   const floor = level([-2, 2], 0, [-2, 2], 'material="black"');
   const roof = level([-HALF, HALF], HEIGHT, [-HALF, HALF], 'material="black"', true);
-  [centered, spread] = await withCells(floor + roof, async (kernel, sampled, { hits, aim }) => {
+  [centered, spread] = await withCells(SETTING + floor + roof, async (kernel, sampled, { hits, aim }) => {
     const { patches, targets } = hits;
     const cells = [...Array(patches.firstOfSurface[1]).keys()].filter((cell) => aim.shooting.centered[cell]);
     const sky = kernel.arena.vectors(targets);
@@ -80,7 +62,7 @@ test('no cell shoots from within a post, or a ball', async () => {
   const boxes = posts.map(([x, z, side]) => `<box min="${x} -0.5 ${z}" max="${x + side} 0 ${z + side}"/>`);
   // Cells lie in a frame about the middle of the scene.
   const body = `${level([-2, 2], -0.5, [-2, 2])}${boxes.join('')}<sphere center="0 0.1 -1" radius="0.4"/>`;
-  const centers = await withCells(body, (_, __, { hits: { patches }, aim }) =>
+  const centers = await withCells(SETTING + body, (_, __, { hits: { patches }, aim }) =>
     [...aim.shooting.centered.keys()]
       .filter((cell) => aim.shooting.centered[cell])
       .map((cell) => [...patches.centers.subarray(4 * cell, 4 * cell + 3)]),

@@ -4,6 +4,7 @@ import { fitOpenings } from '../../../dist/bake/openings/boxes.js';
 import { sampleProbes } from '../../../dist/index.js';
 import { add, dot, scale, subtract } from '../../../dist/model/geometry/vector.js';
 import { BLACK, bakeBody, level, meanLux, relativeGap, sampler, steps, tilesOf } from '../../support/baking.ts';
+import { viewWithin } from '../../support/form-factors.ts';
 import { seededRandom } from '../../support/random.js';
 
 const HEIGHT = 2;
@@ -32,15 +33,6 @@ function cellar([x, z]) {
     (turn) => `<quad material="black" points="-2 0 -2, 2 0 -2, 2 ${HEIGHT} -2, -2 ${HEIGHT} -2" rotate="0 ${turn} 0"/>`,
   );
   return BLACK + level([-2, 2], 0, [-2, 2], 'id="floor" material="black"') + roof.join('') + walls.join('');
-}
-
-/** The form factor to a level rectangle at some height, given by its bounds as seen from below. */
-function viewWithin([left, right], [near, far], height) {
-  const corner = (a, b) => {
-    const term = (p, q) => (p / Math.hypot(height, p)) * Math.atan(q / Math.hypot(height, p));
-    return (term(a, b) + term(b, a)) / (2 * Math.PI);
-  };
-  return corner(right, far) - corner(left, far) - corner(right, near) + corner(left, near);
 }
 
 /** The form factor from a point of the floor to that hole. */
